@@ -1,0 +1,93 @@
+/* The integration flow behind a sender: it takes messages, runs the steps of a flow file on each, and
+ * reports how each ended.
+ *
+ * Invariants:
+ * 1. A message is in the message log from flow_accept() until it completes. One that fails or is cut short
+ * stays.
+ * 2. A callback never runs inside the call that asked for it, and never after flow_abandon() or flow_free().
+ * 3. A body is parsed only when a step looks into it. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct flow;
+struct flow_plan;
+struct flow_run;
+struct http_client;
+struct journal;
+struct login;
+struct loop;
+struct node;
+struct shape;
+
+/* The keys of a flow file. */
+extern const struct shape flow_shape;
+
+/* Checks a flow and makes it ready to run. `value` is the `flow` key of a scenario or send file: a bundled
+ * name, a path relative to that file, a mapping, or NULL for `forward`. It must outlive the plan, and the
+ * plan its flows. */
+struct flow_plan *flow_plan_load(const struct node *value, GError **error);
+void flow_plan_free(struct flow_plan *plan);
+
+/* Fails at the first step that a scenario may not take: an `http` step with an address of its own, or `exec`
+ * without `allow_exec`. */
+bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **error);
+
+/* What a flow works with. All of it is borrowed and must outlive the flow. */
+struct flow_env {
+    struct loop *loop;
+    struct journal *journal;
+    struct http_client *http;
+    sqlite3 *db;            /* the sender's state, where the flow keeps its message log and queues */
+    struct login *login;    /* for the `salesforce` and `skyvva` steps */
+    const char *target_url; /* where an `http` step without a `url` posts, or NULL */
+    bool simulated;         /* under a scenario: mail is recorded instead of sent */
+};
+
+/* Starts a flow: reports what an earlier process cut short, and resumes the queues. */
+struct flow *flow_new(const struct flow_plan *plan, const struct flow_env *env, GError **error);
+
+/* Ends a flow at once, as a kill does. Messages under way stay in the log or in their queue. */
+void flow_free(struct flow *flow);
+
+/* A message as a source hands it over. Everything is borrowed for the call. */
+struct flow_message {
+    const char *channel; /* the name of the sender's channel */
+    const char
+        *key; /* the same for each delivery of one event, so that a repeat replaces its log row; or NULL */
+    const char *content_type;
+    const char *body;
+    size_t body_size;
+    const char *const *headers; /* name, value, ..., NULL; or NULL */
+    bool redelivered; /* the source sends it again unless it completes, so it is logged only if it fails */
+};
+
+/* How a message ended. Valid during the callback. */
+struct flow_outcome {
+    const char *message_id;
+    bool completed;    /* it reached the end of the flow, or of `onError` */
+    const char *error; /* why it failed, or NULL */
+    const char *body;  /* the body after the last step */
+    size_t body_size;
+    const char *content_type;
+};
+
+typedef void flow_done_fn(const struct flow_outcome *outcome, void *user);
+
+/* Gives the message its ID, journals it and writes it to the message log, inside the caller's transaction if
+ * there is one: that is how a position and its message are stored together. The flow owns the result, which
+ * waits for flow_start(). Fails only if the state cannot be written. */
+struct flow_run *flow_accept(struct flow *flow, const struct flow_message *message, void *user,
+                             GError **error);
+
+/* The message's ID, which is unique within the state. Valid as long as the run. */
+const char *flow_run_id(const struct flow_run *run);
+
+/* Runs the steps, calls `done` once with the `user` of flow_accept(), and frees the run. */
+void flow_start(struct flow_run *run, flow_done_fn *done);
+
+/* Cuts short every run, started or not, that was accepted with `user`. */
+void flow_abandon(struct flow *flow, const void *user);
