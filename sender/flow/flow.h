@@ -4,12 +4,11 @@
  * Invariants:
  * 1. A message is in the message log from flow_accept() until it completes. One that fails or is cut short
  * stays.
- * 2. A callback never runs inside the call that asked for it, and never after flow_abandon() or flow_free().
+ * 2. `done` may run inside flow_start(), and never runs after flow_abandon() or flow_free().
  * 3. A body is parsed only when a step looks into it. */
 #pragma once
 
 #include <glib.h>
-#include <sqlite3.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -22,6 +21,7 @@ struct login;
 struct loop;
 struct node;
 struct shape;
+struct state;
 
 /* The keys of a flow file. */
 extern const struct shape flow_shape;
@@ -41,7 +41,7 @@ struct flow_env {
     struct loop *loop;
     struct journal *journal;
     struct http_client *http;
-    sqlite3 *db;            /* the sender's state, where the flow keeps its message log and queues */
+    struct state *state;    /* the sender's state, where the flow keeps its message log and queues */
     struct login *login;    /* for the `salesforce` and `skyvva` steps */
     const char *target_url; /* where an `http` step without a `url` posts, or NULL */
     bool simulated;         /* under a scenario: mail is recorded instead of sent */
