@@ -1,0 +1,100 @@
+/* One record or platform event in memory: a typed value for each field of its object, and the ways
+ * in and out of JSON, text and users' files. Nothing here touches the store. */
+#pragma once
+
+#include "sim/meta/meta.h"
+#include "wire/record_id.h"
+
+#include <jansson.h>
+#include <stdint.h>
+
+struct value {
+    enum value_kind kind;
+    union {
+        const char *text; /* valid UTF-8, trimmed, never empty */
+        double number;
+        int64_t integer;
+    };
+};
+
+/* Owns its texts. A field's value is `values[field->index]`, for a field of this very `object`. */
+struct record {
+    const struct object *object;
+    struct value values[];
+};
+
+/* A refusal in Salesforce's words. Functions that take one set it when they fail. */
+struct record_error {
+    const char *code; /* such as "REQUIRED_FIELD_MISSING" */
+    char *message;
+    char **fields; /* NULL where the reply has no "fields" */
+};
+
+/* `field` is a name, "" for an empty list of fields, or NULL for no list. Always returns false. */
+bool record_fail(struct record_error **error, const char *code, const char *field, const char *format, ...)
+    G_GNUC_PRINTF(4, 5);
+void record_error_free(struct record_error *error);
+
+/* A record in which every field is VALUE_UNSET. */
+struct record *record_new(const struct object *object);
+struct record *record_copy(const struct record *record);
+void record_free(struct record *record);
+
+typedef struct record record;
+typedef struct record_error record_error;
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(record_error, record_error_free)
+
+/* Borrowed. NULL until the record has been stored. */
+const char *record_id(const struct record *record);
+
+/* By the name of a field that the object is known to have. Text is borrowed, and NULL if empty;
+ * an empty number is 0. */
+const struct value *record_value(const struct record *record, const char *name);
+const char *record_text(const struct record *record, const char *name);
+double record_number(const struct record *record, const char *name);
+bool record_flag(const struct record *record, const char *name);
+
+/* Copies `value`, which is null, unset or of the field's kind. */
+void record_set(struct record *record, const struct field *field, struct value value);
+
+/* Sets a field from text in the forms of the REST API: `2026-01-05`, `19.99`, `true`. NULL and blank
+ * text are null. Length, picklist values and the like are checked when the record is written. */
+bool record_parse(struct record *record, const struct field *field, const char *text,
+                  struct record_error **error);
+
+/* The same by name, for the program's own values: a refusal is a bug. */
+void record_put(struct record *record, const char *name, const char *text);
+
+bool record_parse_json(struct record *record, const struct field *field, const json_t *json,
+                       struct record_error **error);
+
+/* Sets every field of a JSON object, passing over `attributes`. */
+bool record_read_json(struct record *record, const json_t *body, struct record_error **error);
+
+/* Sets every field of a mapping in a user's file. With `templates`, a value that holds `${` is passed
+ * over, for checking a step ahead of its run. */
+bool record_read_node(struct record *record, const struct node *fields, bool templates, GError **error);
+
+bool value_equal(const struct value *a, const struct value *b);
+
+static inline bool value_is_empty(const struct value *value)
+{
+    return value->kind == VALUE_UNSET || value->kind == VALUE_NULL;
+}
+
+/* Appends a value as the REST API writes it: `300.0`, `"2026-01-05T10:00:00.000+0000"`, `null`. */
+void value_write_json(GString *out, enum field_type type, const struct value *value);
+
+/* The same without quotes or escapes, and nothing for null. */
+void value_write_text(GString *out, enum field_type type, const struct value *value);
+
+/* Appends an address or geolocation as the REST API writes it. `members` has a value for each of
+ * `field->members`. */
+void compound_write_json(GString *out, const struct field *field, const struct value *members);
+
+/* Appends the value of any field, compound or not. */
+void record_write_field(GString *out, const struct record *record, const struct field *field);
+
+/* Orders text as Salesforce does, without case (beyond ASCII too). */
+int text_compare(const char *a, size_t a_length, const char *b, size_t b_length);

@@ -1,0 +1,126 @@
+/* The org's records. Every write, by any route, comes through here: it is validated, stamped and
+ * stored, and at commit it is told to the listeners.
+ *
+ * Writes happen between records_begin() and records_commit() or records_rollback(). These nest: an
+ * inner pair is a savepoint, and only the outermost commit is heard. A refused write changes
+ * nothing and leaves the transaction open. No transaction stays open across a turn of the loop. */
+#pragma once
+
+#include "sim/records/record.h"
+
+#include <sqlite3.h>
+
+struct records;
+
+/* Who writes. The texts are borrowed until the transaction ends. */
+struct writer {
+    const char *user_id; /* NULL for the first user, record_id_make(id, "005", 1) */
+    const char *origin;  /* a change event's changeOrigin; NULL for none */
+    bool system;         /* may set read-only fields, Id included, and write any object */
+    bool quiet;          /* loads what was there all along: no listener hears of it */
+};
+
+enum change_kind { CHANGE_CREATE, CHANGE_UPDATE, CHANGE_DELETE, CHANGE_UNDELETE };
+
+/* Whole records, of the same object. */
+struct change {
+    enum change_kind kind;
+    const struct record *before; /* for an update or delete, else NULL */
+    const struct record *after;  /* never NULL; for a delete, the last values */
+};
+
+/* Borrowed for the length of the call. */
+struct commit {
+    const char *user_id;
+    const char *origin; /* never NULL */
+    int64_t time_ms;    /* in whole seconds; the records' LastModifiedDate unless it commits late */
+
+    /* One for each record, in the order first written: the first kind with the final values, but a
+     * delete if it ends deleted, and none if it was neither there before nor is after. */
+    const struct change *changes;
+    size_t change_count;
+
+    /* Each write as it was made. */
+    const struct change *writes;
+    size_t write_count;
+};
+
+/* Called inside the SQLite transaction, just before it commits. Must not write records. */
+typedef void records_listener(void *data, const struct commit *commit);
+
+/* Called with the whole record before it is created (`before` is NULL) or updated. It may change the
+ * record, or refuse it with record_fail(). */
+typedef bool records_guard(void *data, struct record *record, const struct record *before,
+                           struct record_error **error);
+
+/* The org keys `records` and `recordFiles`. */
+extern const struct shape records_shape, records_files_shape;
+
+struct records *records_new(struct org *org);
+void records_free(struct records *records);
+
+/* Call straight after meta_define(): brings stored records into line with changed objects. */
+bool records_define(struct records *records, const struct node *definition, GError **error);
+
+/* Call once the users exist: loads those of the definition's records that are not loaded yet. */
+bool records_load(struct records *records, const struct node *definition, GError **error);
+
+/* Listeners are called in the order added. An object has one guard; its name is borrowed. */
+void records_listen(struct records *records, records_listener *listener, void *data);
+void records_set_guard(struct records *records, const char *object, records_guard *guard, void *data);
+
+/* `writer` counts for the outermost call only; NULL is the first user. */
+void records_begin(struct records *records, const struct writer *writer);
+void records_commit(struct records *records);
+void records_rollback(struct records *records);
+
+/* Commits if `ok`, else rolls back. Returns `ok`. */
+bool records_end(struct records *records, bool ok);
+
+/* Ends the outermost transaction so that it takes effect `delay_ms` later by the calendar. Its records
+ * keep the timestamps of now, stay unseen till then, and are locked against other writers. */
+void records_commit_late(struct records *records, int64_t delay_ms);
+
+/* `given` holds the fields to write and is only read. `id` receives the record's ID, and may be NULL. */
+bool records_create(struct records *records, const struct record *given, char id[RECORD_ID_SIZE],
+                    struct record_error **error);
+bool records_update(struct records *records, const char *id, const struct record *given,
+                    struct record_error **error);
+
+/* Updates the record whose `key` has the value in `given`, or creates it. Several matches are
+ * DUPLICATE_EXTERNAL_ID. */
+bool records_upsert(struct records *records, const struct field *key, const struct record *given,
+                    char id[RECORD_ID_SIZE], bool *created, struct record_error **error);
+
+/* Moves a record, with the children that depend on it, into the recycle bin and out again. */
+bool records_delete(struct records *records, const char *id, struct record_error **error);
+bool records_undelete(struct records *records, const char *id, struct record_error **error);
+
+/* The caller's own copy, or NULL if it is missing or deleted. Takes either form of ID. */
+struct record *records_get(struct records *records, const char *id);
+
+/* The records outside the recycle bin whose `field` is `value`, or all if `field` is NULL, oldest
+ * first. The caller unrefs the array, which owns them. */
+GPtrArray *records_find(struct records *records, const struct object *object, const struct field *field,
+                        struct value value);
+
+int64_t records_count(struct records *records, const struct object *object);
+
+/* For readers that write their own SQL on `org->db`.
+ *
+ * An object's table has its name, and a column with the name of each stored field, holding values as
+ * `enum value_kind` says. Names need only double quotes round them. Rowids rise in order of creation,
+ * Id has a unique index, and checkboxes are never NULL. Deleted rows have IsDeleted = 1 (if the object
+ * has that field). Text columns compare by the collation RECORDS_COLLATION, which is text_compare(),
+ * except IDs, lookups and case-sensitive fields, which are binary. */
+#define RECORDS_COLLATION "nocase_unicode"
+
+/* Tables are made on demand: call this before each use of one. Cheap once it exists. */
+void records_need_table(struct records *records, const struct object *object);
+
+/* Indexes are too: call this for a field that you filter or join on. Cheap once it exists. */
+void records_need_index(struct records *records, const struct object *object, const struct field *field);
+
+/* Text is borrowed: by the statement until it is reset, and from it until its next step. */
+void value_bind(sqlite3_stmt *statement, int parameter, const struct value *value);
+struct value value_of_column(sqlite3_stmt *statement, int column);
