@@ -1,0 +1,88 @@
+/* The org's HTTP front door. For every request it finds the route, passes the fault gate, checks the session
+ * and the API quota, journals a `request` entry, and sends the handler's reply, compressed and indented on
+ * request. */
+#pragma once
+
+#include "sim/errors.h"
+#include "sim/fault_points.h"
+
+#include <jansson.h>
+
+struct auth_user;
+struct http_exchange;
+struct org;
+struct router;
+
+#define API_NEWEST_VERSION 66
+#define API_MAX_ARGS 4
+
+/* Valid until the handler returns. */
+struct api_request {
+    struct org *org;
+    struct http_exchange *exchange;
+    const char *method; /* HEAD reaches a GET route as GET */
+    const char *path;   /* as sent, without the query */
+    const char *query;  /* as sent; "" if there is none */
+    const char *body;   /* decompressed, and followed by a NUL */
+    size_t body_length;
+    int version;                    /* 66 for v66.0; 0 if the route has no version */
+    const char *args[API_MAX_ARGS]; /* what each `*` of the pattern matched, decoded */
+    const struct auth_user *user;   /* NULL on an open route */
+    const char *client;             /* from Sforce-Call-Options, or NULL */
+    GPtrArray *scratch;             /* freed with the request, by g_free */
+};
+
+struct api_response {
+    int status;               /* starts as 200 */
+    const char *content_type; /* static; starts as JSON */
+    GString *body;            /* starts empty */
+    GPtrArray *headers;       /* name, value, name, value, ...; NULL until one is added */
+};
+
+/* On failure the error becomes the reply, in place of whatever was written. */
+typedef bool api_handler(struct api_request *request, struct api_response *response, GError **error);
+
+enum route_flags {
+    ROUTE_OPEN = 1 << 0,       /* needs no session and uses no API call */
+    ROUTE_NO_NESTING = 1 << 1, /* cannot be a sub-request */
+};
+
+/* A table of routes ends with a row of zeros; the first row that fits wins. In a pattern, `*` is one segment,
+ * a leading `$V` is /services/data/vNN.0, and a trailing slash on the request is ignored. Letter case is too.
+ */
+struct route {
+    const char *method;
+    const char *pattern;
+    enum fault_point point;
+    api_handler *handle;
+    unsigned flags;
+    enum fault_point (*point_of)(struct api_request *request); /* optional; overrides `point` */
+};
+
+struct router *router_new(struct org *org);
+void router_free(struct router *router);
+void router_serve(struct router *router, struct http_exchange *exchange);
+
+/* Runs a sub-request of `parent` as the same user, past no gate, quota or journal. `url` has path and query,
+ * and `body` may be NULL. Fills in `response`, which must be initialised; an error becomes its status and
+ * body. */
+void router_dispatch(const struct api_request *parent, const char *method, const char *url, const char *body,
+                     struct api_response *response);
+
+/* API calls in the last 24 hours; and a way to count more, for the parts of a batch. */
+int64_t router_calls_used(struct router *router);
+void router_count_calls(struct router *router, int64_t count);
+
+/* These return NULL for what is absent, and otherwise text that lives as long as the request. */
+const char *api_header(const struct api_request *request, const char *name);
+const char *api_param(struct api_request *request, const char *name); /* of the query, decoded */
+
+/* Scheme, host and port as the client wrote them, with no trailing slash. */
+const char *api_instance_url(struct api_request *request);
+
+/* Parses the body, or fails with JSON_PARSER_ERROR. The caller owns the result. */
+json_t *api_json_body(const struct api_request *request, GError **error);
+
+void api_response_init(struct api_response *response);
+void api_response_clear(struct api_response *response);
+void api_response_add_header(struct api_response *response, const char *name, const char *value);

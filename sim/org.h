@@ -1,0 +1,103 @@
+/* The simulated org: a plain struct of its parts, built from a definition (an org file with `extends`
+ * resolved). It owns no socket. Whoever owns the listeners hands it requests, and may replace it while they
+ * stay open. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct grpc_call;
+struct grpc_server;
+struct http_exchange;
+struct http_server;
+struct node;
+
+/* The `timeouts` key, in milliseconds. */
+struct org_timeouts {
+    int64_t session_ms;        /* calendar: how long a login may be idle */
+    int64_t query_locator_ms;  /* calendar */
+    int64_t poll_ms;           /* timers from here on: how long a CometD connect is held */
+    int64_t reconnect_ms;      /* how long a CometD client may stay away */
+    int64_t keep_alive_ms;     /* between empty Pub/Sub responses */
+    int64_t fetch_ms;          /* how long a Pub/Sub stream may stay without demand */
+    int64_t commit_ms;         /* how long a managed subscription may go without a commit */
+    int64_t publish_stream_ms; /* how long a PublishStream may be idle */
+};
+
+#define ORG_UNLIMITED INT64_MAX
+
+/* The `limits` key; ORG_UNLIMITED where none is set. */
+struct org_limits {
+    int64_t daily_api_requests;
+    int64_t daily_delivered_events; /* platform and change events, on both transports */
+    int64_t daily_push_topic_events;
+    int64_t daily_generic_events;
+    int64_t hourly_published_events;
+    int64_t hourly_logins;  /* per user */
+    int64_t cometd_clients; /* at one time, as are the next two */
+    int64_t pubsub_clients;
+    int64_t topic_subscribers;
+    int64_t cometd_batch; /* events in one connect reply */
+};
+
+/* What `cut: refuse` closes and a move disconnects. Borrowed; any may be NULL. */
+struct org_listeners {
+    struct http_server *http[2]; /* plain and TLS */
+    struct grpc_server *grpc[2];
+    struct http_server *target;
+};
+
+/* Everything is borrowed and outlives the org. */
+struct org_options {
+    struct loop *loop;
+    struct journal *journal;
+    struct rng *rng;
+    const char *data_dir;  /* NULL keeps everything in memory */
+    uint64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
+    uint64_t event_floor;  /* likewise the highest event number */
+    bool no_files;         /* the definition came over the network, so it may name no file */
+    struct org_listeners listeners;
+};
+
+struct org {
+    struct loop *loop;
+    struct journal *journal;
+    struct rng *rng;
+    sqlite3 *db;
+    bool persistent; /* `db` is a file */
+    bool restored;   /* and an earlier process has filled it, so the definition's records are there already */
+    struct org_options options;
+    char id[19];
+    const struct node *definition; /* with every `define` so far merged in */
+    struct org_timeouts timeouts;
+    struct org_limits limits;
+
+    struct meta *meta;
+    struct records *records;
+    struct auth *auth;
+    struct faults *faults;
+    struct bus *bus;
+    struct streaming *streaming;
+    struct skyvva *skyvva;
+    struct query_api *query;
+    struct pubsub *pubsub;
+    struct cometd *cometd;
+    struct router *router;
+};
+
+extern const struct shape org_shape;
+
+/* Returns NULL and says why if the definition is wrong or the data folder cannot be used. */
+struct org *org_new(const struct org_options *options, const struct node *definition, GError **error);
+
+/* Cuts the streams and polls that are still open. */
+void org_free(struct org *org);
+
+/* Merges `changes` into the definition. After a failure the org is as it was. */
+bool org_define(struct org *org, const struct node *changes, GError **error);
+
+/* The handlers for the listeners; `org` is a struct org. */
+void org_serve_http(struct http_exchange *exchange, void *org);
+void org_serve_grpc(struct grpc_call *call, void *org);
