@@ -1,0 +1,21 @@
+/* The matcher behind `expect`, and behind `when` and `check` in faults and flows.
+ *
+ * A mapping matches on the keys it gives, a list in full, and a number stands for a list of that length.
+ * A plain scalar takes the type of the value it meets; a quoted one matches only text. Operators:
+ *   $exact: X      X, with no further keys at any depth
+ *   $contains: X   text that holds X; a list with an element that matches X, or each element of a list X
+ *   $absent: BOOL  the key is missing, which is not the same as null
+ *   $gte, $lte     bounds on a number, a list's length, a duration in ms, or text in byte order
+ *   $xpath: EXPR   XML text for which EXPR is true; or {EXPR: X}, whose string value matches X
+ *   $type: WORD    string, number, boolean, null, array or object
+ *   $not: X        anything that X does not match */
+#pragma once
+
+#include "base/node.h"
+
+/* Refuses unknown operators and wrong operands, with their place. */
+bool match_check(const struct node *pattern, GError **error);
+
+/* `actual` is NULL for a missing value. On a mismatch `why`, which may be NULL, gains a line such as
+ * `items[0].fields.Phone: expected null, got "1"`. */
+bool match(const struct node *pattern, const json_t *actual, GString *why);

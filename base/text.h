@@ -1,0 +1,17 @@
+/* Users' text files, and the files that come with the program. */
+#pragma once
+
+#include "base/fail.h"
+
+/* The file as UTF-8 without a byte-order mark, ending in NUL; the caller frees it. `length` may be NULL.
+ * A file that is unreadable, over `max_bytes` or not UTF-8 gives NULL and a FAIL_INPUT error. */
+char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error);
+
+/* Replaces `path` in one step, making its folder first. FAIL_HARNESS on failure. */
+bool text_save(const char *path, const char *text, size_t length, GError **error);
+
+/* Where a bundled file or folder such as "fixtures/orgs" is, from any working folder. The caller frees it. */
+char *text_bundled_path(const char *relative);
+
+/* The sorted names, without ".yaml", of the YAML files in a bundled folder. Free with g_strfreev. */
+char **text_bundled_names(const char *folder);

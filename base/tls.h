@@ -1,0 +1,23 @@
+/* A certificate authority of our own, and the server certificate it signs. The authority is constrained to
+ * localhost, the loopback addresses and the given host names, so trusting it opens nothing else. */
+#pragma once
+
+#include "base/fail.h"
+
+#include <gnutls/gnutls.h>
+
+struct tls_authority {
+    char *ca_pem;
+    char *certificate_pem; /* the server's, followed by the authority's */
+    char *key_pem;         /* the server's; the authority's key is destroyed once it has signed */
+    gnutls_certificate_credentials_t credentials;
+};
+
+/* `hostnames` (names or addresses) ends with NULL, and may be NULL. With a `folder`, the certificates are
+ * kept there, private to the user, and reused while they are valid for the same names. */
+struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, GError **error);
+void tls_authority_free(struct tls_authority *authority);
+
+/* Writes the authority's certificate as a PKCS#12 trust store that Java reads. */
+#define TLS_TRUST_STORE_PASSWORD "changeit"
+bool tls_save_trust_store(const struct tls_authority *authority, const char *path, GError **error);

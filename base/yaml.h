@@ -1,0 +1,18 @@
+/* Reads YAML and JSON into nodes, and writes nodes as YAML. Duplicate keys are refused. */
+#pragma once
+
+#include "base/node.h"
+
+enum {
+    YAML_MAX_BYTES = 64 << 20,
+    YAML_MAX_DEPTH = 64,
+    YAML_MAX_ALIASED_NODES = 1000000, /* what aliases may stand for, in all */
+};
+
+/* Both return a new reference, or NULL with a FAIL_INPUT error. An empty document is a NODE_NULL node.
+ * `name` stands for the file in messages. */
+struct node *yaml_load(const char *path, GError **error);
+struct node *yaml_parse(const char *name, const char *text, size_t length, GError **error);
+
+/* Appends a document that yaml_parse reads back the same: block style, with short values on one line. */
+void yaml_write(GString *out, const struct node *node);
