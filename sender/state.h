@@ -1,0 +1,41 @@
+/* What the sender keeps across restarts: one SQLite database, in which each module makes its own tables.
+ *
+ * Invariants:
+ * 1. One process at a time holds a state file.
+ * 2. A transaction is stored whole or not at all, also under SIGKILL.
+ * 3. After the first failure to write, every commit fails: nothing may build on what was not stored. */
+#pragma once
+
+#include <glib.h>
+#include <sqlite3.h>
+#include <stdbool.h>
+
+#define STATE_ERROR state_error_quark()
+GQuark state_error_quark(void);
+
+struct state;
+
+/* Opens or creates the file at `path`, or a database in memory if that is NULL. */
+struct state *state_open(const char *path, GError **error);
+void state_close(struct state *state);
+
+/* Borrowed, for sqlite3_changes() and the like. */
+sqlite3 *state_db(const struct state *state);
+
+/* Runs statements that take no parameters, such as "CREATE TABLE IF NOT EXISTS ...". */
+bool state_define(struct state *state, const char *sql, GError **error);
+
+/* The prepared form of `sql`, reset and without bindings. The state owns it and finds it again by the address
+ * of `sql`, which must be a literal. Reset it after reading rows. */
+sqlite3_stmt *state_statement(struct state *state, const char *sql);
+
+/* Runs a statement that writes, and resets it. A failure also fails the transaction, so `error` may be NULL
+ * in one. */
+bool state_write(struct state *state, sqlite3_stmt *statement, GError **error);
+
+/* Transactions nest, and the outermost commit stores. One in which nothing is written costs nothing. */
+void state_begin(struct state *state);
+bool state_commit(struct state *state, GError **error);
+
+/* The first failure to write, or NULL. Borrowed. */
+const GError *state_failure(const struct state *state);
