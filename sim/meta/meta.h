@@ -163,6 +163,9 @@ void meta_add_package(struct meta *meta, const struct package *package);
 /* Applies the whole definition, or on an error nothing of it. */
 bool meta_define(struct meta *meta, const struct node *definition, GError **error);
 
+/* Changes whenever a definition changes an object. */
+unsigned meta_generation(const struct meta *meta);
+
 /* The current objects and platform events, standard ones first. */
 size_t meta_count(const struct meta *meta);
 const struct object *meta_at(const struct meta *meta, size_t index);

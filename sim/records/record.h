@@ -1,5 +1,6 @@
 /* One record or platform event in memory: a typed value for each field of its object, and the ways
- * in and out of JSON, text and users' files. Nothing here touches the store. */
+ * in and out of JSON, text and users' files. Nothing here touches the store. Errors are
+ * Salesforce's (sim/errors.h), except where the input is a node. */
 #pragma once
 
 #include "sim/meta/meta.h"
@@ -23,27 +24,13 @@ struct record {
     struct value values[];
 };
 
-/* A refusal in Salesforce's words. Functions that take one set it when they fail. */
-struct record_error {
-    const char *code; /* such as "REQUIRED_FIELD_MISSING" */
-    char *message;
-    char **fields; /* NULL where the reply has no "fields" */
-};
-
-/* `field` is a name, "" for an empty list of fields, or NULL for no list. Always returns false. */
-bool record_fail(struct record_error **error, const char *code, const char *field, const char *format, ...)
-    G_GNUC_PRINTF(4, 5);
-void record_error_free(struct record_error *error);
-
 /* A record in which every field is VALUE_UNSET. */
 struct record *record_new(const struct object *object);
 struct record *record_copy(const struct record *record);
 void record_free(struct record *record);
 
 typedef struct record record;
-typedef struct record_error record_error;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(record_error, record_error_free)
 
 /* Borrowed. NULL until the record has been stored. */
 const char *record_id(const struct record *record);
@@ -60,17 +47,15 @@ void record_set(struct record *record, const struct field *field, struct value v
 
 /* Sets a field from text in the forms of the REST API: `2026-01-05`, `19.99`, `true`. NULL and blank
  * text are null. Length, picklist values and the like are checked when the record is written. */
-bool record_parse(struct record *record, const struct field *field, const char *text,
-                  struct record_error **error);
+bool record_parse(struct record *record, const struct field *field, const char *text, GError **error);
 
 /* The same by name, for the program's own values: a refusal is a bug. */
 void record_put(struct record *record, const char *name, const char *text);
 
-bool record_parse_json(struct record *record, const struct field *field, const json_t *json,
-                       struct record_error **error);
+bool record_parse_json(struct record *record, const struct field *field, const json_t *json, GError **error);
 
 /* Sets every field of a JSON object, passing over `attributes`. */
-bool record_read_json(struct record *record, const json_t *body, struct record_error **error);
+bool record_read_json(struct record *record, const json_t *body, GError **error);
 
 /* Sets every field of a mapping in a user's file. With `templates`, a value that holds `${` is passed
  * over, for checking a step ahead of its run. */

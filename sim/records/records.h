@@ -3,7 +3,8 @@
  *
  * Writes happen between records_begin() and records_commit() or records_rollback(). These nest: an
  * inner pair is a savepoint, and only the outermost commit is heard. A refused write changes
- * nothing and leaves the transaction open. No transaction stays open across a turn of the loop. */
+ * nothing, sets one of Salesforce's errors and leaves the transaction open. No transaction stays open across
+ * a turn of the loop. */
 #pragma once
 
 #include "sim/records/record.h"
@@ -49,9 +50,8 @@ struct commit {
 typedef void records_listener(void *data, const struct commit *commit);
 
 /* Called with the whole record before it is created (`before` is NULL) or updated. It may change the
- * record, or refuse it with record_fail(). */
-typedef bool records_guard(void *data, struct record *record, const struct record *before,
-                           struct record_error **error);
+ * record, or refuse it with sf_fail(). */
+typedef bool records_guard(void *data, struct record *record, const struct record *before, GError **error);
 
 /* The org keys `records` and `recordFiles`. */
 extern const struct shape records_shape, records_files_shape;
@@ -83,18 +83,17 @@ void records_commit_late(struct records *records, int64_t delay_ms);
 
 /* `given` holds the fields to write and is only read. `id` receives the record's ID, and may be NULL. */
 bool records_create(struct records *records, const struct record *given, char id[RECORD_ID_SIZE],
-                    struct record_error **error);
-bool records_update(struct records *records, const char *id, const struct record *given,
-                    struct record_error **error);
+                    GError **error);
+bool records_update(struct records *records, const char *id, const struct record *given, GError **error);
 
 /* Updates the record whose `key` has the value in `given`, or creates it. Several matches are
  * DUPLICATE_EXTERNAL_ID. */
 bool records_upsert(struct records *records, const struct field *key, const struct record *given,
-                    char id[RECORD_ID_SIZE], bool *created, struct record_error **error);
+                    char id[RECORD_ID_SIZE], bool *created, GError **error);
 
 /* Moves a record, with the children that depend on it, into the recycle bin and out again. */
-bool records_delete(struct records *records, const char *id, struct record_error **error);
-bool records_undelete(struct records *records, const char *id, struct record_error **error);
+bool records_delete(struct records *records, const char *id, GError **error);
+bool records_undelete(struct records *records, const char *id, GError **error);
 
 /* The caller's own copy, or NULL if it is missing or deleted. Takes either form of ID. */
 struct record *records_get(struct records *records, const char *id);
@@ -110,8 +109,8 @@ int64_t records_count(struct records *records, const struct object *object);
  *
  * An object's table has its name, and a column with the name of each stored field, holding values as
  * `enum value_kind` says. Names need only double quotes round them. Rowids rise in order of creation,
- * Id has a unique index, and checkboxes are never NULL. Deleted rows have IsDeleted = 1 (if the object
- * has that field). Text columns compare by the collation RECORDS_COLLATION, which is text_compare(),
+ * Id has a unique index, and checkboxes are never NULL. Every table has IsDeleted, which is 1 in the
+ * recycle bin. Text columns compare by the collation RECORDS_COLLATION, which is text_compare(),
  * except IDs, lookups and case-sensitive fields, which are binary. */
 #define RECORDS_COLLATION "nocase_unicode"
 

@@ -1,0 +1,6 @@
+/* The REST API apart from queries and events: records, describe, composite, limits and versions. */
+#pragma once
+
+#include "sim/api/router.h"
+
+extern const struct route rest_routes[];
