@@ -8,11 +8,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-struct grpc_call;
-struct grpc_server;
 struct http_exchange;
 struct http_server;
 struct node;
+struct rpc_server;
+struct rpc_stream;
 
 /* The `timeouts` key, in milliseconds. */
 struct org_timeouts {
@@ -42,10 +42,10 @@ struct org_limits {
     int64_t cometd_batch; /* events in one connect reply */
 };
 
-/* What `cut: refuse` closes and a move disconnects. Borrowed; any may be NULL. */
+/* What `cut: refuse` closes. Borrowed; any may be NULL. */
 struct org_listeners {
-    struct http_server *http[2]; /* plain and TLS */
-    struct grpc_server *grpc[2];
+    struct http_server *http;
+    struct rpc_server *rpc;
     struct http_server *target;
 };
 
@@ -54,10 +54,7 @@ struct org_options {
     struct loop *loop;
     struct journal *journal;
     struct rng *rng;
-    const char *data_dir;  /* NULL keeps everything in memory */
-    uint64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
-    uint64_t event_floor;  /* likewise the highest event number */
-    bool no_files;         /* the definition came over the network, so it may name no file */
+    const char *data_dir; /* NULL keeps everything in memory */
     struct org_listeners listeners;
 };
 
@@ -70,6 +67,7 @@ struct org {
     bool restored;   /* and an earlier process has filled it, so the definition's records are there already */
     struct org_options options;
     char id[19];
+    char *moved_to;                /* the instance URL that a `move` gave, or NULL */
     const struct node *definition; /* with every `define` so far merged in */
     struct org_timeouts timeouts;
     struct org_limits limits;
@@ -87,17 +85,23 @@ struct org {
     struct router *router;
 };
 
-extern const struct shape org_shape;
-
 /* Returns NULL and says why if the definition is wrong or the data folder cannot be used. */
 struct org *org_new(const struct org_options *options, const struct node *definition, GError **error);
 
 /* Cuts the streams and polls that are still open. */
 void org_free(struct org *org);
 
-/* Merges `changes` into the definition. After a failure the org is as it was. */
+/* The `define` step: merges `changes` into the definition. After a failure the org is as it was. */
 bool org_define(struct org *org, const struct node *changes, GError **error);
 
 /* The handlers for the listeners; `org` is a struct org. */
 void org_serve_http(struct http_exchange *exchange, void *org);
-void org_serve_grpc(struct grpc_call *call, void *org);
+void org_serve_rpc(struct rpc_stream *stream, void *org);
+
+/* The `expire` step. */
+extern const struct shape org_expire_shape;
+void org_expire(struct org *org, const struct node *args);
+
+/* The `move` step, whose shape is bus_move_shape. The check has no effect. */
+bool org_move_check(struct org *org, const struct node *args, GError **error);
+bool org_move(struct org *org, const struct node *args, GError **error);
