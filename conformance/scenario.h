@@ -1,0 +1,35 @@
+/* Scenario files. A file with `cases` gives one scenario for each case. */
+#pragma once
+
+#include "base/shape.h"
+
+extern const struct shape scenario_shape;
+
+struct scenario {
+    char *name;        /* with its case in brackets */
+    char *id;          /* the file's stem and the case; unique in a list, and safe as a file name */
+    char *file;        /* as it is shown: relative for a bundled scenario */
+    struct node *root; /* has passed scenario_shape, with the case merged in and `vars` filled in */
+    struct node *org;  /* the org's definition, with `extends` resolved */
+};
+
+/* An empty list that owns its scenarios. */
+GPtrArray *scenario_list_new(void);
+
+/* Appends the scenarios of a file, or of every YAML file below a folder in the order of their names. In a
+ * folder, files that are plainly an org, a flow or other data are passed over. Names of objects, fields and
+ * records are not looked at yet: that is rehearse_scenario(). */
+bool scenario_load(GPtrArray *list, const char *path, GError **error);
+
+/* The same for a bundled folder, such as "scenarios" or "scenarios/conformance". */
+bool scenario_load_bundled(GPtrArray *list, const char *folder, GError **error);
+
+/* Appends the scenarios of a document that is in memory. */
+bool scenario_add(GPtrArray *list, const char *file, const struct node *document, GError **error);
+
+/* Replaces a top-level key, such as `steps` or `org`; a NULL `value` removes it. Borrows `value`. After a
+ * failure the scenario is as it was. */
+bool scenario_replace(struct scenario *scenario, const char *key, const struct node *value, GError **error);
+
+/* Whether the list under a key such as `tags` or `covers` has this word. */
+bool scenario_lists(const struct scenario *scenario, const char *key, const char *word);

@@ -1,0 +1,40 @@
+/* results.json, from which every other report is made. `?` marks a key that may be missing.
+ *
+ *   summary        {passed, failed, skipped}
+ *   subject        "sender" or "consumer"
+ *   seed, durationMs, standard?, interrupted?
+ *   scenarios[]    name, id, file, status (a word of the summary), fates {FATE: COUNT}, durationMs,
+ *                  tags[], covers[], description?, symptom?, cause?, remedy?,
+ *                  reason?    why it was skipped
+ *                  known?     true for a listed known failure, which counts as skipped and keeps `failure`
+ *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, entries[] (of the journal)}
+ *                  findings[] what the checker found
+ *                  output?    what an outside consumer printed
+ *                  journal?   "journals/ID.jsonl", below the report's folder
+ *                  events?    "journals/ID.fates.json": an array with each event's fate and its cause
+ *   requirements[] id, text, level (MUST or SHOULD), why, fix, ... as in the catalogue, and
+ *                  verdict    pass, fail, warning or skipped
+ *                  scenarios[] the ids of those that cover it */
+#pragma once
+
+#include "base/fail.h"
+#include "base/jw.h"
+
+enum result_status { RESULT_PASSED, RESULT_FAILED, RESULT_SKIPPED };
+
+/* "passed", "failed", "skipped", NULL. */
+extern const char *const result_status_names[];
+
+enum result_status result_status_of(const json_t *scenario);
+
+/* The text under a key, or `fallback`. Borrowed. */
+const char *result_text(const json_t *object, const char *key, const char *fallback);
+
+/* Fills in `summary`, and each requirement's `verdict` and `scenarios`, from the scenarios of `results`. */
+void results_tally(json_t *results);
+
+/* 0 if no scenario failed, else the highest `exit` among the failures. */
+int results_exit_status(const json_t *results);
+
+/* Writes results.json, junit.xml, summary.md and index.html into a folder that has the journals already. */
+bool results_write(const json_t *results, const char *folder, GError **error);
