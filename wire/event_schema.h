@@ -1,5 +1,6 @@
 /* The Avro schema of an event, parsed into a tree that is immutable and has no cycles. Salesforce's schemas
- * use records, unions, arrays, enums and primitives; maps, fixed and recursive types are refused. */
+ * use records, unions, arrays, enums and primitives; maps, fixed, recursive types and types that take no
+ * bytes are refused. */
 #pragma once
 
 #include <glib.h>
@@ -8,6 +9,7 @@
 enum {
     EVENT_SCHEMA_ID_SIZE = 23, /* 22 characters and the terminator */
     EVENT_SCHEMA_MAX_DEPTH = 16,
+    EVENT_SCHEMA_MAX_FIELDS = 4096,  /* of one record */
     EVENT_SCHEMA_MAX_TYPES = 100000, /* with every reference to a named type written out */
 };
 

@@ -19,7 +19,7 @@ struct shape;
 extern const struct shape bus_capture_shape, bus_channels_shape, bus_managed_shape, bus_retention_shape,
     bus_replay_ids_shape;
 
-/* Where the numbering stands. An org that replaces another goes on from there. */
+/* Where the numbering stands. An org that replaces another is given these as its floors. */
 struct bus_numbering {
     int64_t event;
     int64_t replay_id;
@@ -42,17 +42,14 @@ bool bus_define(struct bus *bus, const struct node *definition, GError **error);
 
 struct bus_numbering bus_numbering(const struct bus *bus);
 
-/* Raises the numbering to at least `earlier`, whose replay IDs are all invalid here. */
-void bus_continue(struct bus *bus, struct bus_numbering earlier);
-
-/* Events published between these reach subscribers, and the data folder, together. Pairs nest, and
- * a publish outside any is a batch of its own. */
+/* Events published between these reach the data folder together. Pairs nest, and a publish outside any is
+ * a batch of its own. Subscribers are woken only after the current callback of the loop. */
 void bus_begin(struct bus *bus);
 void bus_end(struct bus *bus);
 
-/* Publishes a platform event. `via` is the journal's word for the route, such as "rest". CreatedDate and
- * CreatedById are filled in unless given. `receipt` may be NULL. */
-void bus_publish_record(struct bus *bus, const struct record *record, const char *user_id, const char *via,
+/* Publishes a platform event. CreatedDate and CreatedById are filled in unless given. `receipt` may be NULL.
+ */
+void bus_publish_record(struct bus *bus, const struct record *record, const char *user_id,
                         struct bus_receipt *receipt);
 
 /* Makes, or removes, the topic of a PushTopic ("/topic/Name") or generic channel ("/u/path"). Adding one

@@ -6,8 +6,8 @@
 
 #include "sim/bus/bus.h"
 
+struct auth_user;
 struct subscription;
-struct user;
 
 enum bus_start { BUS_LATEST, BUS_EARLIEST, BUS_AFTER };
 
@@ -25,10 +25,10 @@ enum bus_refusal {
 
 struct subscription_request {
     const char *channel;
-    const char *transport;   /* "pubsub" or "cometd" */
-    const char *client;      /* from Sforce-Call-Options, or NULL */
-    const char *managed;     /* the managed subscription's name, or NULL */
-    const struct user *user; /* only its ID is kept */
+    const char *transport; /* "pubsub" or "cometd" */
+    const char *client;    /* from Sforce-Call-Options, or NULL */
+    const char *managed;   /* the managed subscription's name, or NULL */
+    const struct auth_user *user;
     enum bus_start start;
     int64_t replay_id; /* for BUS_AFTER */
 
