@@ -2,6 +2,7 @@
  * and Tooling queries. It follows the same rules for types, null and letter case as a query does. */
 #pragma once
 
+#include "sim/records/record.h"
 #include "sim/soql/parser.h"
 
 /* How the values of a column compare. */
@@ -51,3 +52,7 @@ bool soql_predicate_matches(const struct soql_predicate *predicate, soql_fetch_f
 
 /* Orders two values as an ascending ORDER BY does, with null first. */
 int soql_compare(enum soql_kind kind, struct soql_value a, struct soql_value b);
+
+/* For callers whose columns are the stored fields of records. */
+enum soql_kind soql_kind_of(const struct field *field);
+struct soql_value soql_value_of(const struct value *value);

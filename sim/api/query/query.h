@@ -1,0 +1,27 @@
+/* The REST resources `query` and `queryAll`, and the locators that page through their results. */
+#pragma once
+
+#include "sim/api/router.h"
+
+struct auth_user;
+struct node;
+struct org;
+struct query_api;
+
+/* The org key `queryPageSize`. */
+extern const struct shape query_page_size_shape;
+
+extern const struct route query_routes[];
+
+/* Holds prepared statements: free it before the database is closed. */
+struct query_api *query_new(struct org *org);
+void query_free(struct query_api *query);
+bool query_define(struct query_api *query, const struct node *definition, GError **error);
+
+/* Makes every locator handed out so far invalid. */
+void query_expire_locators(struct query_api *query);
+
+/* Appends the body that `query` would answer with, but with all rows on one page and no locator. A NULL
+ * `user` is the org itself. Fails with an SF_ERROR and appends nothing. */
+bool query_run(struct query_api *query, const struct auth_user *user, const char *soql, GString *out,
+               GError **error);

@@ -1,0 +1,441 @@
+/* A recursive descent with one token of lookahead.
+ *
+ * The first error is kept and turns the rest of the text into its end, so every loop stops and no rule has to
+ * check on the ones it calls. */
+#include "sim/soql/parser.h"
+
+#include "sim/soql/lexer.h"
+#include "sim/soql/period.h"
+
+#include <string.h>
+
+enum {
+    MAX_QUERY_CHARACTERS = 100000,
+    MAX_CONDITION_CHARACTERS = 131072,
+    MAX_DEPTH = 100,
+    MAX_COMPARISONS = 2000,
+    MAX_PERIOD_COUNT = 100000,
+};
+
+struct parser {
+    struct soql_tree *tree;
+    struct soql_token token;
+    GError *error;
+    int depth;
+    int comparisons;
+};
+
+static const char *const function_names[] = {
+    [SOQL_PLAIN] = "",
+    [SOQL_COUNT] = "count",
+    [SOQL_COUNT_DISTINCT] = "count_distinct",
+    [SOQL_SUM] = "sum",
+    [SOQL_AVG] = "avg",
+    [SOQL_MIN] = "min",
+    [SOQL_MAX] = "max",
+    [SOQL_FIELDS] = "fields",
+    [SOQL_TO_LABEL] = "tolabel",
+    [SOQL_CALENDAR_YEAR] = "calendar_year",
+    [SOQL_CALENDAR_QUARTER] = "calendar_quarter",
+    [SOQL_CALENDAR_MONTH] = "calendar_month",
+    [SOQL_DAY_IN_MONTH] = "day_in_month",
+    [SOQL_DAY_IN_WEEK] = "day_in_week",
+    [SOQL_DAY_IN_YEAR] = "day_in_year",
+    [SOQL_DAY_ONLY] = "day_only",
+    [SOQL_HOUR_IN_DAY] = "hour_in_day",
+};
+
+static const char *const reserved_words[] = {
+    "AND",   "ASC", "DESC", "EXCLUDES", "FOR",    "FROM", "GROUP", "HAVING", "IN",    "INCLUDES", "LIKE",
+    "LIMIT", "NOT", "NULL", "NULLS",    "OFFSET", "OR",   "ORDER", "SELECT", "USING", "WHERE",    "WITH",
+};
+
+static const struct {
+    const char *spelling;
+    enum soql_operator op;
+} operators[] = {
+    {"=", SOQL_EQUAL},       {"!=", SOQL_NOT_EQUAL},      {"<>", SOQL_NOT_EQUAL},      {"<", SOQL_LESS},
+    {"<=", SOQL_LESS_EQUAL}, {">", SOQL_GREATER},         {">=", SOQL_GREATER_EQUAL},  {"LIKE", SOQL_LIKE},
+    {"IN", SOQL_IN},         {"INCLUDES", SOQL_INCLUDES}, {"EXCLUDES", SOQL_EXCLUDES},
+};
+
+static struct soql_select *parse_select(struct parser *p);
+static struct soql_condition *parse_condition(struct parser *p);
+
+static void *allocate(struct parser *p, size_t size)
+{
+    void *block = g_malloc0(size);
+    g_ptr_array_add(p->tree->blocks, block);
+    return block;
+}
+
+static size_t offset_of(const struct parser *p, const char *place)
+{
+    return (size_t)(place - p->tree->text);
+}
+
+static void fail(struct parser *p, enum sf_code code, const char *place, const char *message)
+{
+    if (!p->error)
+        soql_fail_at(&p->error, code, p->tree->text, offset_of(p, place), "%s", message);
+    p->token = soql_scan(strchr(place, '\0'));
+}
+
+static void fail_token(struct parser *p, struct soql_token token)
+{
+    g_autofree char *message = token.type == SOQL_TOKEN_END ? g_strdup("unexpected token: '<EOF>'")
+                                                            : g_strdup_printf("unexpected token: '%.*s'",
+                                                                              (int)token.length, token.start);
+    fail(p, SF_MALFORMED_QUERY, token.start, message);
+}
+
+static void fail_too_complicated(struct parser *p)
+{
+    fail(p, SF_QUERY_TOO_COMPLICATED, p->token.start, sf_row(SF_QUERY_TOO_COMPLICATED)->text);
+}
+
+static struct soql_token advance(struct parser *p)
+{
+    struct soql_token taken = p->token;
+    p->token = soql_scan(taken.start + taken.length);
+    return taken;
+}
+
+static bool take(struct parser *p, const char *spelling)
+{
+    if (!soql_token_is(p->token, spelling))
+        return false;
+    advance(p);
+    return true;
+}
+
+static void expect(struct parser *p, const char *spelling)
+{
+    if (!take(p, spelling))
+        fail_token(p, p->token);
+}
+
+static bool at_name(const struct parser *p)
+{
+    if (p->token.type != SOQL_TOKEN_WORD)
+        return false;
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved_words); i++)
+        if (soql_token_is(p->token, reserved_words[i]))
+            return false;
+    return true;
+}
+
+static const char *take_word(struct parser *p)
+{
+    if (p->token.type != SOQL_TOKEN_WORD)
+        fail_token(p, p->token);
+    struct soql_token word = advance(p);
+    return memcpy(allocate(p, word.length + 1), word.start, word.length);
+}
+
+static const char *parse_name(struct parser *p)
+{
+    if (!at_name(p))
+        fail_token(p, p->token);
+    return take_word(p);
+}
+
+static int parse_count(struct parser *p, int max)
+{
+    struct soql_token token = advance(p);
+    if (token.length == 0 || strspn(token.start, "0123456789") < token.length) {
+        fail_token(p, token);
+        return 0;
+    }
+    guint64 count = g_ascii_strtoull(token.start, NULL, 10);
+    if (count <= (guint64)max)
+        return (int)count;
+    fail(p, SF_NUMBER_OUTSIDE_VALID_RANGE, token.start, "numeric value is out of range");
+    return 0;
+}
+
+static enum soql_function function_named(const char *name)
+{
+    for (size_t function = SOQL_COUNT; function < G_N_ELEMENTS(function_names); function++)
+        if (g_ascii_strcasecmp(name, function_names[function]) == 0)
+            return (enum soql_function)function;
+    return SOQL_PLAIN;
+}
+
+static struct soql_term parse_term(struct parser *p)
+{
+    struct soql_term term = {.at = offset_of(p, p->token.start)};
+    term.path = parse_name(p);
+    if (!soql_token_is(p->token, "("))
+        return term;
+    term.function = function_named(term.path);
+    if (term.function == SOQL_PLAIN)
+        fail_token(p, p->token);
+    advance(p);
+    term.at = offset_of(p, p->token.start);
+    term.path = term.function == SOQL_COUNT && soql_token_is(p->token, ")") ? NULL : parse_name(p);
+    expect(p, ")");
+    return term;
+}
+
+static void read_string(struct parser *p, struct soql_token token, bool pattern, struct soql_literal *literal)
+{
+    char *text = allocate(p, token.length);
+    const char *bad = soql_read_string(token, pattern, text);
+    if (bad) {
+        g_autofree char *message = g_strdup_printf(
+            "Invalid string literal %.*s. Illegal character sequence '%.*s' in string literal.",
+            (int)token.length, token.start, (int)(g_utf8_next_char(bad + 1) - bad), bad);
+        fail(p, SF_MALFORMED_QUERY, token.start, message);
+    }
+    literal->type = SOQL_LITERAL_STRING;
+    literal->text = text;
+}
+
+static bool read_word(struct parser *p, struct soql_token word, struct soql_literal *literal)
+{
+    if (soql_token_is(word, "NULL"))
+        return true;
+    literal->type = SOQL_LITERAL_BOOLEAN;
+    literal->number = soql_token_is(word, "TRUE");
+    if (literal->number || soql_token_is(word, "FALSE"))
+        return true;
+    int n = 0;
+    if (soql_period_is_counted(word)) {
+        expect(p, ":");
+        n = parse_count(p, MAX_PERIOD_COUNT);
+    }
+    literal->type = SOQL_LITERAL_PERIOD;
+    return soql_period_read(word, n, &literal->period);
+}
+
+static struct soql_literal *parse_literal(struct parser *p, bool pattern)
+{
+    struct soql_literal *literal = allocate(p, sizeof *literal);
+    struct soql_token token = advance(p);
+    if (token.type == SOQL_TOKEN_STRING)
+        read_string(p, token, pattern, literal);
+    else if (token.type == SOQL_TOKEN_UNCLOSED)
+        fail(p, SF_MALFORMED_QUERY, token.start, "mismatched character '<EOF>' expecting '''");
+    else if (soql_token_is(token, ":"))
+        fail(p, SF_MALFORMED_QUERY, token.start, "Bind variables only allowed in Apex code");
+    else if (token.type == SOQL_TOKEN_NUMERAL ? !soql_read_numeral(token, literal)
+                                              : !read_word(p, token, literal))
+        fail_token(p, token);
+    return literal;
+}
+
+static void open_parenthesis(struct parser *p)
+{
+    expect(p, "(");
+    if (++p->depth > MAX_DEPTH)
+        fail_too_complicated(p);
+}
+
+static void close_parenthesis(struct parser *p)
+{
+    p->depth--;
+    expect(p, ")");
+}
+
+static enum soql_operator parse_operator(struct parser *p)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(operators); i++)
+        if (take(p, operators[i].spelling))
+            return operators[i].op;
+    expect(p, "NOT");
+    expect(p, "IN");
+    return SOQL_NOT_IN;
+}
+
+static void parse_list(struct parser *p, struct soql_condition *comparison)
+{
+    open_parenthesis(p);
+    if (comparison->op <= SOQL_NOT_IN && soql_token_is(p->token, "SELECT")) {
+        comparison->subselect = parse_select(p);
+    } else {
+        struct soql_literal **tail = &comparison->literals;
+        do {
+            *tail = parse_literal(p, false);
+            tail = &(*tail)->next;
+        } while (take(p, ","));
+    }
+    close_parenthesis(p);
+}
+
+static struct soql_condition *parse_operand(struct parser *p)
+{
+    if (soql_token_is(p->token, "(")) {
+        open_parenthesis(p);
+        struct soql_condition *inner = parse_condition(p);
+        close_parenthesis(p);
+        return inner;
+    }
+    if (++p->comparisons > MAX_COMPARISONS)
+        fail_too_complicated(p);
+    struct soql_condition *comparison = allocate(p, sizeof *comparison);
+    comparison->term = parse_term(p);
+    comparison->op = parse_operator(p);
+    if (comparison->op >= SOQL_IN)
+        parse_list(p, comparison);
+    else
+        comparison->literals = parse_literal(p, comparison->op == SOQL_LIKE);
+    return comparison;
+}
+
+static struct soql_condition *combine(struct parser *p, enum soql_operator op,
+                                      struct soql_condition *operands)
+{
+    struct soql_condition *condition = allocate(p, sizeof *condition);
+    *condition = (struct soql_condition){.op = op, .operands = operands};
+    return condition;
+}
+
+/* SOQL has no precedence: AND, OR and NOT meet only across parentheses. */
+static struct soql_condition *parse_condition(struct parser *p)
+{
+    if (take(p, "NOT"))
+        return combine(p, SOQL_NOT, parse_operand(p));
+    struct soql_condition *first = parse_operand(p);
+    bool any = soql_token_is(p->token, "OR");
+    for (struct soql_condition *last = first; take(p, any ? "OR" : "AND"); last = last->next)
+        last->next = parse_operand(p);
+    return first->next ? combine(p, any ? SOQL_OR : SOQL_AND, first) : first;
+}
+
+static void parse_selected(struct parser *p, struct soql_item *item)
+{
+    if (soql_token_is(p->token, "(")) {
+        open_parenthesis(p);
+        item->subselect = parse_select(p);
+        item->term.at = item->subselect->object_at;
+        close_parenthesis(p);
+        return;
+    }
+    item->term = parse_term(p);
+    if (at_name(p))
+        item->alias = take_word(p);
+}
+
+static void parse_grouped(struct parser *p, struct soql_item *item)
+{
+    item->term = parse_term(p);
+}
+
+static void parse_ordered(struct parser *p, struct soql_item *item)
+{
+    item->term = parse_term(p);
+    item->descending = !take(p, "ASC") && take(p, "DESC");
+    if (take(p, "NULLS") && !take(p, "FIRST")) {
+        expect(p, "LAST");
+        item->nulls_last = true;
+    }
+}
+
+static struct soql_item *parse_items(struct parser *p, void (*parse)(struct parser *, struct soql_item *))
+{
+    struct soql_item *first = NULL;
+    struct soql_item **tail = &first;
+    do {
+        *tail = allocate(p, sizeof **tail);
+        parse(p, *tail);
+        tail = &(*tail)->next;
+    } while (take(p, ","));
+    return first;
+}
+
+static struct soql_select *parse_select(struct parser *p)
+{
+    struct soql_select *select = allocate(p, sizeof *select);
+    expect(p, "SELECT");
+    select->items = parse_items(p, parse_selected);
+    expect(p, "FROM");
+    select->object_at = offset_of(p, p->token.start);
+    select->object = take_word(p);
+    if (take(p, "AS") || at_name(p))
+        select->alias = parse_name(p);
+    if (take(p, "WHERE"))
+        select->where = parse_condition(p);
+    if (take(p, "GROUP")) {
+        expect(p, "BY");
+        select->group_by = parse_items(p, parse_grouped);
+        if (take(p, "HAVING"))
+            select->having = parse_condition(p);
+    }
+    if (take(p, "ORDER")) {
+        expect(p, "BY");
+        select->order_by = parse_items(p, parse_ordered);
+    }
+    select->limit = take(p, "LIMIT") ? parse_count(p, G_MAXINT) : -1;
+    select->offset = take(p, "OFFSET") ? parse_count(p, G_MAXINT) : -1;
+    return select;
+}
+
+static struct soql_tree *parse(const char *text, bool whole_query, GError **error)
+{
+    int max = whole_query ? MAX_QUERY_CHARACTERS : MAX_CONDITION_CHARACTERS;
+    if (!g_utf8_validate(text, -1, NULL)) {
+        sf_fail(error, SF_MALFORMED_QUERY, "SOQL statements must be valid UTF-8");
+        return NULL;
+    }
+    if (strlen(text) > (size_t)max && g_utf8_strlen(text, -1) > max) {
+        sf_fail(error, SF_MALFORMED_QUERY, "SOQL statements can not be longer than %d characters", max);
+        return NULL;
+    }
+    g_autoptr(soql_tree) tree = g_new0(struct soql_tree, 1);
+    tree->text = g_strdup(text);
+    tree->blocks = g_ptr_array_new_full(32, g_free);
+    struct parser p = {.tree = tree, .token = soql_scan(tree->text)};
+    if (whole_query)
+        tree->select = parse_select(&p);
+    else
+        tree->condition = parse_condition(&p);
+    if (p.token.type != SOQL_TOKEN_END)
+        fail_token(&p, p.token);
+    if (!p.error)
+        return g_steal_pointer(&tree);
+    g_propagate_error(error, p.error);
+    return NULL;
+}
+
+struct soql_tree *soql_parse(const char *text, GError **error)
+{
+    return parse(text, true, error);
+}
+
+struct soql_tree *soql_parse_condition(const char *text, GError **error)
+{
+    return parse(text, false, error);
+}
+
+void soql_tree_free(struct soql_tree *tree)
+{
+    if (!tree)
+        return;
+    g_ptr_array_unref(tree->blocks);
+    g_free(tree->text);
+    g_free(tree);
+}
+
+const char *soql_function_name(enum soql_function function)
+{
+    return function_names[function];
+}
+
+bool soql_is_aggregate(enum soql_function function)
+{
+    return function >= SOQL_COUNT && function <= SOQL_MAX;
+}
+
+bool soql_condition_any(const struct soql_condition *condition,
+                        bool (*visit)(const struct soql_condition *condition, void *data), void *data)
+{
+    if (!condition)
+        return false;
+    if (visit(condition, data))
+        return true;
+    for (const struct soql_condition *operand = condition->operands; operand; operand = operand->next)
+        if (soql_condition_any(operand, visit, data))
+            return true;
+    return false;
+}
