@@ -12,6 +12,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+struct credentials;
 struct flow;
 struct flow_plan;
 struct flow_run;
@@ -41,10 +42,11 @@ struct flow_env {
     struct loop *loop;
     struct journal *journal;
     struct http_client *http;
-    struct state *state;    /* the sender's state, where the flow keeps its message log and queues */
-    struct login *login;    /* for the `salesforce` and `skyvva` steps */
-    const char *target_url; /* where an `http` step without a `url` posts, or NULL */
-    bool simulated;         /* under a scenario: mail is recorded instead of sent */
+    struct state *state; /* the sender's state, where the flow keeps its message log and queues */
+    struct login *login; /* for the `salesforce` and `skyvva` steps */
+    const struct credentials *credentials; /* for `http` steps and the mail server */
+    const char *target_url;                /* where an `http` step without a `url` posts, or NULL */
+    bool simulated;                        /* under a scenario: mail is recorded instead of sent */
 };
 
 /* Starts a flow: reports what an earlier process cut short, and resumes the queues. */
@@ -69,6 +71,7 @@ struct flow_message {
 struct flow_outcome {
     const char *message_id;
     bool completed;    /* it reached the end of the flow, or of `onError` */
+    const char *code;  /* of the error, or NULL */
     const char *error; /* why it failed, or NULL */
     const char *body;  /* the body after the last step */
     size_t body_size;
@@ -77,7 +80,7 @@ struct flow_outcome {
 
 typedef void flow_done_fn(const struct flow_outcome *outcome, void *user);
 
-/* Gives the message its ID, journals it and writes it to the message log, inside the caller's transaction if
+/* Gives the message its ID and writes it to the message log, inside the caller's transaction if
  * there is one: that is how a position and its message are stored together. The flow owns the result, which
  * waits for flow_start(). Fails only if the state cannot be written. */
 struct flow_run *flow_accept(struct flow *flow, const struct flow_message *message, void *user,

@@ -1,0 +1,10 @@
+/* Compares an org with the customer master, field by field. */
+#pragma once
+
+#include "sim/target/customer_master.h"
+
+struct object;
+struct org;
+
+/* As target_reconcile(). */
+GPtrArray *reconcile(const struct customer_master *master, struct org *org, const struct object *object);
