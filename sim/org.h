@@ -55,6 +55,9 @@ struct org_options {
     struct journal *journal;
     struct rng *rng;
     const char *data_dir; /* NULL keeps everything in memory */
+    bool fresh; /* empties the data folder's database first */
+    int64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
+    int64_t event_floor;  /* likewise the highest event number */
     struct org_listeners listeners;
 };
 
@@ -105,3 +108,6 @@ void org_expire(struct org *org, const struct node *args);
 /* The `move` step, whose shape is bus_move_shape. The check has no effect. */
 bool org_move_check(struct org *org, const struct node *args, GError **error);
 bool org_move(struct org *org, const struct node *args, GError **error);
+
+/* Call after moving the calendar, so that a data folder keeps it for the next process. */
+void org_keep_calendar(struct org *org);
