@@ -27,20 +27,26 @@ enum sf_family { SF_FAMILY_REST, SF_FAMILY_PAGE, SF_FAMILY_OAUTH, SF_FAMILY_BAYE
 struct sf_row {
     const char *name; /* as a scenario writes it */
     enum sf_family family;
-    int status;       /* HTTP's, or gRPC's in that family */
+    int status;       /* HTTP's, or gRPC's in that family; a Bayeux error's is in its text */
     const char *code; /* `errorCode`, OAuth's `error`, or the whole `error-code` trailer */
     const char *text;
     const char *advice; /* Bayeux's `advice.reconnect`, or NULL */
     bool lists_fields;  /* the REST body has `fields` even when it is empty */
 };
 
+#define SF_JSON_TYPE "application/json;charset=UTF-8"
+#define SF_XML_TYPE "text/xml;charset=UTF-8"
+
 #define SF_ERROR sf_error_quark()
 GQuark sf_error_quark(void);
 
 const struct sf_row *sf_row(enum sf_code code);
 
-/* Returns SF_OK if no row has that name. */
+/* Finds a row by its name, its whole code or its whole Bayeux error string. SF_OK if there is none. */
 enum sf_code sf_code_named(const char *name);
+
+/* The row that means the same in another family, such as a dead session's; `code` itself if there is none. */
+enum sf_code sf_translate(enum sf_code code, enum sf_family family);
 
 /* Set `error` to the row with its usual text, or with the text given. Both return false. */
 bool sf_refuse(GError **error, enum sf_code code);
@@ -60,3 +66,6 @@ void sf_write_record_error(GString *out, const GError *error);
 
 /* Appends the whole HTTP body for a REST, OAuth or page error and returns its content type. */
 const char *sf_write_body(GString *out, const GError *error);
+
+/* The same for the SOAP API, whose status is always 500. */
+const char *sf_write_soap_fault(GString *out, const GError *error);

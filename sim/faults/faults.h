@@ -48,6 +48,9 @@ struct fault_watch {
 struct faults *faults_new(struct org *org);
 void faults_free(struct faults *faults);
 
+/* Resets every call that is still inside a gate, telling its owner. */
+void faults_cut_all(struct faults *faults);
+
 /* The `fault` step. The check has no effect. */
 extern const struct shape fault_shape;
 bool fault_check(const struct node *args, GError **error);
@@ -70,6 +73,9 @@ bool faults_inspect(const struct faults *faults);
 void faults_watch(struct faults *faults, struct fault_watch *watch);
 void faults_count_response(struct faults *faults, struct fault_watch *watch);
 void faults_unwatch(struct faults *faults, struct fault_watch *watch);
+
+/* Counts a response that also ends the watch. */
+void faults_count_last_response(struct faults *faults, struct fault_watch *watch);
 
 /* Journals a `refused` entry. `replay_id` is the one that the client offered, or NULL. */
 void faults_journal_refusal(struct faults *faults, const struct visit *visit, const GError *error,

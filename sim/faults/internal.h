@@ -1,0 +1,35 @@
+/* What the files of this folder share. */
+#pragma once
+
+#include "sim/faults/faults.h"
+
+struct faults {
+    struct org *org;
+    GPtrArray *all;   /* every fault ever armed, so that an effect outlives its last firing */
+    GPtrArray *armed; /* those that can still fire, oldest first */
+    GQueue watches;
+    GQueue http_gates;
+    GQueue rpc_gates;
+};
+
+/* Reads the effect of a `fault` step whose shape has been checked. Clear it afterwards, even on failure. */
+bool effect_read(struct effect *effect, enum fault_point point, const struct node *args, GError **error);
+void effect_clear(struct effect *effect);
+
+/* Whether the step says `cut: refuse`. */
+bool effect_refuses(const struct node *args);
+
+/* Adds `effect` and `text` to a journal entry. */
+void effect_journal(GString *entry, const struct effect *effect, const struct node *args);
+
+extern const struct shape effect_shape;
+
+/* Whether the request fits a fault's `when`. */
+bool visit_matches(const struct visit *visit, const struct node *when);
+
+/* Journals a refusal that has no row in the table of errors. */
+void faults_journal_status(struct faults *faults, const struct visit *visit, int status, const char *code,
+                           const char *text, const char *replay_id);
+
+void http_gates_cut_all(struct faults *faults);
+void rpc_gates_cut_all(struct faults *faults);
