@@ -7,12 +7,14 @@
 #pragma once
 
 /* The runner. */
-#define ENTRY_STEP "step"     /* index, step (its name), line?, arguments? */
-#define ENTRY_LOST "lost"     /* send: something was sent on a call that had ended */
-#define ENTRY_OUTPUT "output" /* text: a line that an outside consumer printed */
+#define ENTRY_STEP "step"         /* index, step (its name), line?, arguments? */
+#define ENTRY_LOST "lost"         /* send: something was sent on a call that had ended */
+#define ENTRY_OUTPUT "output"     /* text: a line that an outside consumer printed */
+#define ENTRY_OBSERVED "observed" /* text: the lines that are new in what its `observe` command prints */
 
 /* The org: calls. */
-#define ENTRY_REQUEST "request" /* point, method?, path? (no query), client?; on arrival, before any fault   \
+#define ENTRY_REQUEST                                                                                        \
+    "request"                   /* point, method?, path? (no query), client?; on arrival, before any fault   \
                                  */
 #define ENTRY_REFUSED "refused" /* point, status, code, text, client?, replayId? (the one offered) */
 #define ENTRY_FAULT "fault"     /* fault (its number), point, effect, text? */

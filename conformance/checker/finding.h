@@ -33,7 +33,8 @@ extern const char *const finding_names[FINDING_COUNT + 1]; /* ends with NULL */
 /* Events that suffered the same on one channel share a finding, which tells of the first. */
 struct finding {
     enum finding_kind kind;
-    bool fails;      /* otherwise it is a warning */
+    bool fails;
+    bool warns;      /* with neither, the standard allows it */
     const char *key; /* static, and names the cause: two failures with one key are the same failure */
     int64_t count;   /* of events, or of requests */
     int64_t seq;     /* the entry to look at */
@@ -47,5 +48,5 @@ GPtrArray *checker_findings(const struct checker *checker, enum standard standar
 /* Whether none of them fails. `why`, which may be NULL, gains lines for each that does. */
 bool checker_meets(const struct checker *checker, enum standard standard, int64_t now_ms, GString *why);
 
-/* {"kind","verdict":"fail"|"warning","count","seq","text","remedy"} */
+/* {"kind","verdict":"fail"|"warning"|"allowed","count","seq","text","remedy"} */
 void finding_write_json(const struct finding *finding, GString *out);

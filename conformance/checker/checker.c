@@ -1,0 +1,71 @@
+#include "base/instant.h"
+#include "conformance/checker/readers.h"
+#include "wire/entry.h"
+
+static void read_call(struct checker *checker, const json_t *entry)
+{
+    read_message_call(checker, entry);
+    read_outsider_call(checker, entry);
+}
+
+static const struct reader {
+    const char *kind;
+    entry_reader *read; /* NULL if it matters only as traffic */
+} readers[] = {
+    {ENTRY_PUBLISHED, read_published},
+    {ENTRY_RECEIVED, read_received},
+    {ENTRY_SAVED, read_saved},
+    {ENTRY_CALL, read_call},
+    {ENTRY_FINISHED, read_finished},
+    {ENTRY_REQUEST, NULL},
+    {ENTRY_DELIVERED, read_delivered},
+    {ENTRY_COMMITTED, read_committed},
+    {ENTRY_STEP, NULL},
+    {ENTRY_LOGIN, NULL},
+    {ENTRY_SUBSCRIBED, read_subscribed},
+    {ENTRY_UNSUBSCRIBED, read_unsubscribed},
+    {ENTRY_WITHHELD, read_withheld},
+    {ENTRY_KEEPALIVE, read_keepalive},
+    {ENTRY_MOVED, read_moved},
+    {ENTRY_REFUSED, read_refused},
+    {ENTRY_STARTED, read_started},
+    {ENTRY_STOPPED, read_stopped},
+    {ENTRY_PASSED, read_passed},
+    {ENTRY_ACCEPTED, read_accepted},
+    {ENTRY_QUEUED, read_queued},
+    {ENTRY_DEQUEUED, read_dequeued},
+    {ENTRY_DEAD_LETTERED, read_dead_lettered},
+    {ENTRY_OBSERVED, read_observed},
+};
+
+static const struct reader *find_reader(const char *kind)
+{
+    for (size_t i = 0; kind && i < G_N_ELEMENTS(readers); i++)
+        if (strcmp(readers[i].kind, kind) == 0)
+            return &readers[i];
+    return NULL;
+}
+
+void checker_read(struct checker *checker, const json_t *entry)
+{
+    const struct reader *reader = find_reader(books_text(entry, "kind"));
+    if (!reader)
+        return;
+    checker->seq = books_integer(entry, "seq");
+    if (books_text(entry, "at"))
+        instant_parse(books_text(entry, "at"), &checker->at_ms);
+    traffic_read(&checker->traffic, reader->kind, entry);
+    if (reader->read)
+        reader->read(checker, entry);
+}
+
+void checker_catch_up(struct checker *checker, const struct journal *journal)
+{
+    checker->read_seq = MAX(checker->read_seq, journal_first(journal) - 1);
+    while (checker->read_seq < journal_last(journal)) {
+        if (!find_reader(journal_kind(journal, ++checker->read_seq)))
+            continue;
+        g_autoptr(json_t) entry = journal_parse(journal, checker->read_seq);
+        checker_read(checker, entry);
+    }
+}

@@ -1,0 +1,227 @@
+#include "conformance/checker/finding.h"
+
+#include "conformance/checker/cause.h"
+
+#include <inttypes.h>
+
+/* How often in a row a refused replay ID may be offered before that is a habit. */
+enum { STALE_OFFERS = 5 };
+
+const char *const standard_names[STANDARD_COUNT + 1] = {"at-least-once", "at-most-once", "skyvva", NULL};
+
+const char *const finding_names[FINDING_COUNT + 1] = {
+    "lost",        "duplicated",  "reordered",           "commit-ahead",    "stall",
+    "retry-storm", "login-storm", "leaked-subscription", "stale-replay-id", NULL,
+};
+
+enum weight { ALLOWED, WARNS, FAILS };
+
+/* By standard: at-least-once, at-most-once, skyvva. A requirement can ask for more (`expect: {findings}`). */
+static const enum weight weights[FINDING_COUNT][STANDARD_COUNT] = {
+    [FINDING_DUPLICATED] = {ALLOWED, FAILS, ALLOWED},      [FINDING_REORDERED] = {ALLOWED, ALLOWED, ALLOWED},
+    [FINDING_COMMIT_AHEAD] = {WARNS, ALLOWED, FAILS},      [FINDING_STALL] = {FAILS, FAILS, FAILS},
+    [FINDING_RETRY_STORM] = {WARNS, WARNS, WARNS},         [FINDING_LOGIN_STORM] = {WARNS, WARNS, WARNS},
+    [FINDING_LEAKED_SUBSCRIPTION] = {WARNS, WARNS, WARNS}, [FINDING_STALE_REPLAY_ID] = {FAILS, FAILS, FAILS},
+};
+
+static const enum weight loss_weights[][STANDARD_COUNT] = {
+    [BLAME_NOBODY] = {ALLOWED, ALLOWED, ALLOWED},
+    [BLAME_PAYLOAD] = {WARNS, ALLOWED, ALLOWED},
+    [BLAME_DOCUMENTED] = {FAILS, ALLOWED, ALLOWED},
+    [BLAME_CONSUMER] = {FAILS, ALLOWED, FAILS},
+};
+
+bool standard_parse(const char *name, enum standard *standard, GError **error)
+{
+    for (*standard = 0; *standard < STANDARD_COUNT; ++*standard)
+        if (!name || strcmp(name, standard_names[*standard]) == 0)
+            return true;
+    return fail(error, FAIL_INPUT, "unknown standard \"%s\"; did you mean \"%s\"?", name,
+                fail_nearest(name, standard_names));
+}
+
+struct trial {
+    enum standard standard;
+    int64_t now_ms;
+    GPtrArray *findings;
+};
+
+static void free_finding(void *data)
+{
+    g_free(((struct finding *)data)->text);
+    g_free(data);
+}
+
+/* Takes `text`. */
+static struct finding *add(struct trial *trial, enum finding_kind kind, const struct tally *tally, char *text,
+                           const char *remedy)
+{
+    enum weight weight = weights[kind][trial->standard];
+    struct finding *finding = g_new(struct finding, 1);
+    *finding = (struct finding){
+        kind, weight == FAILS, weight == WARNS, finding_names[kind], tally->count, tally->seq, text, remedy};
+    g_ptr_array_add(trial->findings, finding);
+    return finding;
+}
+
+/* "Event 4 (replay ID 17) and 2 more on consumer: ..." */
+static char *tell_events(const struct tally *tally, const char *what)
+{
+    const struct debt *debt = tally->debt;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "Event %" PRId64 " (replay ID %s)", debt->notice->number, debt->notice->replay_id);
+    if (tally->count > 1)
+        g_string_append_printf(text, " and %" PRId64 " more", tally->count - 1);
+    g_string_append_printf(text, " on %s: %s", debt->account->party->name, what);
+    return g_string_free(text, false);
+}
+
+struct group {
+    struct outcome first;
+    enum weight weight;
+    struct tally tally;
+};
+
+static enum finding_kind kind_of(enum fate fate)
+{
+    if (fate_is_loss(fate))
+        return FINDING_LOST;
+    return fate == FATE_PENDING ? FINDING_STALL : FINDING_DUPLICATED;
+}
+
+static enum weight weigh(const struct outcome *outcome, enum standard standard)
+{
+    const struct debt *debt = outcome->debt;
+    if (fate_is_loss(outcome->fate))
+        return loss_weights[outcome->cause->blame][standard];
+    /* A consumer that may lose events need not try one twice, nor go back for one. */
+    bool given_up = debt->refusal || debt->index < debt->account->accepted_end;
+    if (outcome->fate == FATE_PENDING && standard == STANDARD_AT_MOST_ONCE && given_up)
+        return ALLOWED;
+    return weights[kind_of(outcome->fate)][standard];
+}
+
+static void join_group(GArray *groups, const struct outcome *outcome, enum weight weight)
+{
+    struct group *group = (struct group *)(void *)groups->data;
+    unsigned i = 0;
+    while (i < groups->len && (group[i].first.cause != outcome->cause || group[i].weight != weight))
+        i++;
+    if (i == groups->len)
+        g_array_append_vals(groups, &(struct group){*outcome, weight}, 1);
+    books_count(&g_array_index(groups, struct group, i).tally, outcome->seq, outcome->debt);
+}
+
+static void find_in_fates(struct trial *trial, const struct account *account)
+{
+    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct group));
+    for (unsigned i = 0; i < account->debts->len; i++) {
+        struct outcome outcome = cause_outcome(account->debts->pdata[i], trial->now_ms);
+        if (outcome.fate == FATE_DUPLICATED || outcome.fate >= FATE_PENDING)
+            join_group(groups, &outcome, weigh(&outcome, trial->standard));
+    }
+    for (unsigned i = 0; i < groups->len; i++) {
+        const struct group *group = &g_array_index(groups, struct group, i);
+        g_autofree char *cause = outcome_cause(&group->first);
+        g_autofree char *what = g_strdup_printf("%s. %s", fate_names[group->first.fate], cause);
+        struct finding *finding = add(trial, kind_of(group->first.fate), &group->tally,
+                                      tell_events(&group->tally, what), outcome_remedy(&group->first));
+        finding->key = group->first.cause->key;
+        finding->fails = group->weight == FAILS;
+        finding->warns = group->weight == WARNS;
+    }
+}
+
+static void find_in_tally(struct trial *trial, enum finding_kind kind, const struct tally *tally,
+                          const char *what, const char *remedy)
+{
+    if (tally->count > 0)
+        add(trial, kind, tally, tell_events(tally, what), remedy);
+}
+
+static void find_in_account(struct trial *trial, const struct account *account)
+{
+    find_in_fates(trial, account);
+    find_in_tally(trial, FINDING_REORDERED, &account->reordered,
+                  "accepted after an event that was published later.",
+                  "Hand events on one at a time, in the order of the stream.");
+    find_in_tally(trial, FINDING_COMMIT_AHEAD, &account->committed_ahead, "committed before it was accepted.",
+                  "Commit a position only when every event up to it has been accepted.");
+    find_in_tally(trial, FINDING_LEAKED_SUBSCRIPTION, &account->leaked,
+                  "sent on two subscriptions that were open at once.",
+                  "Run one recovery at a time, and close the subscription that it replaces.");
+}
+
+static void find_stale_id(struct trial *trial, const struct party *party)
+{
+    if (party->stale.count < STALE_OFFERS)
+        return;
+    add(trial, FINDING_STALE_REPLAY_ID, &party->stale,
+        g_strdup_printf("The org has refused the replay ID %s%sof %s %" PRId64
+                        " times in a row, and it has not "
+                        "subscribed since.",
+                        party->stale_id, *party->stale_id ? " " : "", party->name, party->stale.count),
+        "When a replay ID is refused, report the gap and subscribe from Earliest.");
+}
+
+static void find_storms(struct trial *trial, const struct traffic *traffic)
+{
+    const struct storm *retries = &traffic->retry_storm, *logins = &traffic->login_storm;
+    if (retries->count > 0)
+        add(trial, FINDING_RETRY_STORM, &(struct tally){retries->count, retries->seq},
+            g_strdup_printf("%s was tried %d times within %d s.", retries->point, RETRY_STORM_TRIES,
+                            RETRY_STORM_MS / 1000),
+            "Pause before each retry, and longer each time.");
+    if (logins->count > 0)
+        add(trial, FINDING_LOGIN_STORM, &(struct tally){logins->count, logins->seq},
+            g_strdup_printf("The consumer logged in %d times within %d s.", LOGIN_STORM_LOGINS,
+                            LOGIN_STORM_MS / 1000),
+            "Keep one access token until the org rejects it.");
+}
+
+static int compare_weight(const void *a, const void *b)
+{
+    const struct finding *left = *(struct finding *const *)a, *right = *(struct finding *const *)b;
+    return (2 * right->fails + right->warns) - (2 * left->fails + left->warns);
+}
+
+GPtrArray *checker_findings(const struct checker *checker, enum standard standard, int64_t now_ms)
+{
+    struct trial trial = {standard, now_ms, g_ptr_array_new_with_free_func(free_finding)};
+    for (unsigned i = 0; i < checker->parties->len; i++)
+        find_stale_id(&trial, checker->parties->pdata[i]);
+    for (unsigned i = 0; i < checker->accounts->len; i++)
+        find_in_account(&trial, checker->accounts->pdata[i]);
+    find_storms(&trial, &checker->traffic);
+    g_ptr_array_sort(trial.findings, compare_weight);
+    return trial.findings;
+}
+
+bool checker_meets(const struct checker *checker, enum standard standard, int64_t now_ms, GString *why)
+{
+    g_autoptr(GPtrArray) findings = checker_findings(checker, standard, now_ms);
+    unsigned failing = 0;
+    for (; failing < findings->len; failing++) {
+        const struct finding *finding = findings->pdata[failing];
+        if (!finding->fails)
+            break;
+        if (why)
+            g_string_append_printf(why, "%s\n", finding->text);
+        if (why && finding->remedy)
+            g_string_append_printf(why, "Remedy: %s\n", finding->remedy);
+    }
+    return failing == 0;
+}
+
+void finding_write_json(const struct finding *finding, GString *out)
+{
+    static const char *const verdicts[] = {"allowed", "warning", "fail"};
+    jw_object(out);
+    jw_put_string(out, "kind", finding_names[finding->kind]);
+    jw_put_string(out, "verdict", verdicts[finding->fails ? FAILS : finding->warns]);
+    jw_put_integer(out, "count", finding->count);
+    jw_put_integer(out, "seq", finding->seq);
+    jw_put_string(out, "text", finding->text);
+    jw_put_optional(out, "remedy", finding->remedy);
+    jw_object_end(out);
+}

@@ -1,0 +1,170 @@
+#include "conformance/checker/marker.h"
+
+#include "conformance/checker/books.h"
+
+enum { SHORT_ID_LENGTH = 15, LONG_ID_LENGTH = 18 };
+
+struct marker_index {
+    GHashTable *notices; /* a marker, an ID, or "TRANSACTION RECORD" -> the notices that it stands for */
+    GHashTable *transactions, *records; /* sets */
+};
+
+/* Reads `letters` in either case, and at least one digit after them. */
+static const char *skip_part(const char *text, const char *letters)
+{
+    size_t length = strlen(letters);
+    if (!text || g_ascii_strncasecmp(text, letters, length) != 0 || !g_ascii_isdigit(text[length]))
+        return NULL;
+    return text + length + strspn(text + length, "0123456789");
+}
+
+const char *marker_find(const char *text, size_t *length)
+{
+    for (; (text = strpbrk(text, "mM")); text++) {
+        const char *end = skip_part(skip_part(skip_part(text, "mk"), "s"), "n");
+        if (end && g_ascii_tolower(*end) == 'x') {
+            *length = (size_t)(end + 1 - text);
+            return text;
+        }
+    }
+    return NULL;
+}
+
+struct marker_index *marker_index_new(void)
+{
+    struct marker_index *index = g_new(struct marker_index, 1);
+    index->notices =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    index->transactions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    index->records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return index;
+}
+
+void marker_index_free(struct marker_index *index)
+{
+    g_hash_table_unref(index->notices);
+    g_hash_table_unref(index->transactions);
+    g_hash_table_unref(index->records);
+    g_free(index);
+}
+
+/* Takes `key`. */
+static void add_key(struct marker_index *index, char *key, struct notice *notice)
+{
+    GPtrArray *notices = g_hash_table_lookup(index->notices, key);
+    if (notices)
+        g_free(key);
+    else
+        g_hash_table_insert(index->notices, key, notices = g_ptr_array_sized_new(1));
+    g_ptr_array_add(notices, notice);
+}
+
+static bool add_markers(struct marker_index *index, struct notice *notice, json_t *value)
+{
+    bool marked = false;
+    size_t length;
+    const char *text = json_string_value(value);
+    for (; text && (text = marker_find(text, &length)); text += length) {
+        add_key(index, g_ascii_strdown(text, (gssize)length), notice);
+        marked = true;
+    }
+    const char *key;
+    json_t *member;
+    json_object_foreach (value, key, member)
+        marked |= add_markers(index, notice, member);
+    return marked;
+}
+
+void marker_index_add(struct marker_index *index, struct notice *notice, const json_t *entry)
+{
+    bool marked = add_markers(index, notice, json_object_get(entry, "payload"));
+    const char *transaction = books_text(entry, "transactionKey");
+    for (unsigned i = 0; i < notice->record_count; i++) {
+        char *record = g_strndup(notice->record_ids[i], SHORT_ID_LENGTH);
+        if (transaction)
+            add_key(index, g_strconcat(transaction, " ", record, NULL), notice);
+        g_hash_table_add(index->records, record);
+    }
+    if (transaction)
+        g_hash_table_add(index->transactions, g_strdup(transaction));
+    if (marked || (transaction && notice->decodes))
+        return;
+    add_key(index, g_strdup(notice->replay_id), notice);
+    if (notice->event_id)
+        add_key(index, g_strdup(notice->event_id), notice);
+}
+
+static void look_up(const struct marker_index *index, const char *key, struct marker_matches *matches)
+{
+    GPtrArray *notices = g_hash_table_lookup(index->notices, key);
+    if (notices)
+        g_ptr_array_extend(matches->notices, notices, NULL, NULL);
+}
+
+static bool is_word_character(char c)
+{
+    return g_ascii_isalnum(c) || c == '-';
+}
+
+static void read_word(const struct marker_index *index, GString *word, GPtrArray *transactions,
+                      struct marker_matches *matches)
+{
+    size_t length;
+    const char *marker = marker_find(word->str, &length);
+    if (!marker)
+        look_up(index, word->str, matches);
+    for (; marker; marker = marker_find(marker + length, &length)) {
+        g_autofree char *key = g_ascii_strdown(marker, (gssize)length);
+        look_up(index, key, matches);
+    }
+    char *known = g_hash_table_lookup(index->transactions, word->str);
+    if (known && !g_ptr_array_find(transactions, known, NULL))
+        g_ptr_array_add(transactions, known);
+    if (word->len == LONG_ID_LENGTH)
+        g_string_truncate(word, SHORT_ID_LENGTH);
+    known = g_hash_table_lookup(index->records, word->str);
+    if (known)
+        g_hash_table_add(matches->records, known);
+}
+
+static void look_up_changes(const struct marker_index *index, const char *transaction,
+                            struct marker_matches *matches)
+{
+    GHashTableIter records;
+    void *record;
+    g_hash_table_iter_init(&records, matches->records);
+    while (g_hash_table_iter_next(&records, &record, NULL)) {
+        g_autofree char *key = g_strconcat(transaction, " ", record, NULL);
+        look_up(index, key, matches);
+    }
+}
+
+void marker_index_search(const struct marker_index *index, const char *text, struct marker_matches *matches)
+{
+    g_autoptr(GString) word = g_string_new(NULL);
+    g_autoptr(GPtrArray) transactions = g_ptr_array_new();
+    *matches = (struct marker_matches){g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal)};
+    do {
+        if (is_word_character(*text)) {
+            g_string_append_c(word, *text);
+        } else if (word->len > 0) {
+            read_word(index, word, transactions, matches);
+            g_string_truncate(word, 0);
+        }
+    } while (*text++);
+    for (unsigned i = 0; i < transactions->len; i++)
+        look_up_changes(index, transactions->pdata[i], matches);
+}
+
+bool marker_matches_record(const struct marker_matches *matches, const char *record_id)
+{
+    char short_id[SHORT_ID_LENGTH + 1];
+    g_strlcpy(short_id, record_id, sizeof short_id);
+    return g_hash_table_contains(matches->records, short_id);
+}
+
+void marker_matches_clear(struct marker_matches *matches)
+{
+    g_ptr_array_unref(matches->notices);
+    g_hash_table_unref(matches->records);
+}

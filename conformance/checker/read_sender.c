@@ -1,0 +1,212 @@
+#include "conformance/checker/readers.h"
+
+#define ERROR_EVENT_HEADER "CamelSalesforceErrorEvent"
+
+/* One run of the flow for a debt, with its retries. */
+struct errand {
+    struct debt *debt;
+    unsigned try; /* how many tries have finished */
+    bool flying, queued;
+};
+
+/* What one destination has had of one debt. */
+struct arrival {
+    unsigned times;
+    const struct errand *errand; /* the last to arrive, and in which try */
+    unsigned try;
+};
+
+void read_started(struct checker *checker, const json_t *entry)
+{
+    if (!json_is_true(json_object_get(entry, "outside"))) {
+        books_party(checker, books_text(entry, "channel"))->built_in = true;
+        return;
+    }
+    const char *topic = books_text(entry, "owes");
+    if (topic)
+        books_account(checker, books_party(checker, NULL), topic, 0)->queries = true;
+}
+
+static void land(struct errand *errand, enum ending ending)
+{
+    errand->debt->flying -= errand->flying;
+    errand->flying = false;
+    errand->debt->ending = ending;
+}
+
+void read_stopped(struct checker *checker, const json_t *entry)
+{
+    if (!json_is_true(json_object_get(entry, "killed")))
+        return;
+    struct party *party = books_party(checker, books_text(entry, "channel"));
+    GHashTableIter flying;
+    void *errand;
+    g_hash_table_iter_init(&flying, party->flying);
+    while (g_hash_table_iter_next(&flying, &errand, NULL))
+        land(errand, ENDING_KILLED);
+    g_hash_table_remove_all(party->flying);
+}
+
+/* The next debt in its account, if it has the same replay ID. */
+static struct debt *next_twin(const struct debt *debt)
+{
+    const GPtrArray *debts = debt->account->debts;
+    struct debt *next = debt->index + 1 < debts->len ? debts->pdata[debt->index + 1] : NULL;
+    bool twin = next && next->notice->moves == debt->notice->moves &&
+                strcmp(next->notice->replay_id, debt->notice->replay_id) == 0;
+    return twin ? next : NULL;
+}
+
+static struct debt *find_sent(struct checker *checker, const json_t *entry)
+{
+    const char *replay_id = books_text(entry, "replayId");
+    const struct party *party = books_party(checker, books_text(entry, "channel"));
+    return replay_id ? g_hash_table_lookup(party->sent, replay_id) : NULL;
+}
+
+/* The debt that the sender takes in with this entry: of those with its replay ID, the first still awaited. */
+static struct debt *take_in(struct checker *checker, const json_t *entry)
+{
+    struct debt *debt = find_sent(checker, entry);
+    while (debt && !debt->awaited && next_twin(debt))
+        debt = next_twin(debt);
+    if (debt)
+        debt->awaited = false;
+    return debt;
+}
+
+void read_received(struct checker *checker, const json_t *entry)
+{
+    const char *id = books_text(entry, "message");
+    if (!id || json_object_get(json_object_get(entry, "headers"), ERROR_EVENT_HEADER) ||
+        g_hash_table_contains(checker->messages, id))
+        return;
+    struct debt *debt = take_in(checker, entry);
+    if (!debt)
+        return;
+
+    /* It is tried afresh, so whatever passed it unsent before is no longer why it might be lost. */
+    if (!debt->crossing.sent)
+        debt->crossing =
+            debt->index < debt->account->passed ? debt->account->last_crossing : (struct crossing){0};
+    struct errand *errand = g_new(struct errand, 1);
+    *errand = (struct errand){debt, .flying = true};
+    debt->flying++;
+    g_hash_table_insert(checker->messages, (void *)books_keep(checker, id), errand);
+    g_hash_table_add(debt->account->party->flying, errand);
+}
+
+void read_passed(struct checker *checker, const json_t *entry)
+{
+    struct debt *debt = take_in(checker, entry);
+    const char *reason = books_text(entry, "reason");
+    if (!debt || !reason)
+        return;
+    if (strcmp(reason, "filter") == 0)
+        debt->ending = ENDING_FILTERED;
+    else if (strcmp(reason, "undecodable") == 0)
+        debt->ending = ENDING_UNDECODABLE;
+    else if (strcmp(reason, "duplicate") == 0 && debt->ending == ENDING_NONE)
+        debt->ending = ENDING_SUPPRESSED;
+}
+
+void read_saved(struct checker *checker, const json_t *entry)
+{
+    const struct party *party = books_party(checker, books_text(entry, "channel"));
+    const struct debt *debt = find_sent(checker, entry);
+    if (party->keepalive_id && g_strcmp0(party->keepalive_id, books_text(entry, "replayId")) == 0)
+        account_pass(checker, party->keepalive_account, party->keepalive_end, PASSAGE_SAVED);
+    while (debt && next_twin(debt))
+        debt = next_twin(debt);
+    if (debt)
+        account_pass(checker, debt->account, debt->index + 1, PASSAGE_SAVED);
+}
+
+static struct errand *find_errand(const struct checker *checker, const json_t *entry)
+{
+    const char *id = books_text(entry, "message");
+    return id ? g_hash_table_lookup(checker->messages, id) : NULL;
+}
+
+/* A flow may hand one event to several destinations; only a second arrival at one of them is a duplicate. */
+static struct arrival *find_arrival(struct checker *checker, const struct debt *debt, const char *destination)
+{
+    char *key = g_strdup_printf("%p %s", (const void *)debt, destination ? destination : "");
+    struct arrival *arrival = g_hash_table_lookup(checker->arrivals, key);
+    if (arrival) {
+        g_free(key);
+        return arrival;
+    }
+    arrival = g_new0(struct arrival, 1);
+    g_hash_table_insert(checker->arrivals, key, arrival);
+    return arrival;
+}
+
+void read_message_call(struct checker *checker, const json_t *entry)
+{
+    const struct errand *errand = find_errand(checker, entry);
+    int status = (int)books_integer(entry, "status");
+    if (!errand)
+        return;
+    if (status / 100 == 2)
+        debt_accept(checker, errand->debt,
+                    ++find_arrival(checker, errand->debt, books_text(entry, "path"))->times);
+    else
+        errand->debt->refusal = status;
+}
+
+/* Steps without names cannot be told apart, so what they write in one try counts once. */
+void read_accepted(struct checker *checker, const json_t *entry)
+{
+    const struct errand *errand = find_errand(checker, entry);
+    if (!errand)
+        return;
+    struct arrival *arrival = find_arrival(checker, errand->debt, books_text(entry, "step"));
+    if (arrival->errand != errand || arrival->try != errand->try)
+        *arrival = (struct arrival){arrival->times + 1, errand, errand->try};
+    debt_accept(checker, errand->debt, arrival->times);
+}
+
+void read_finished(struct checker *checker, const json_t *entry)
+{
+    struct errand *errand = find_errand(checker, entry);
+    if (!errand)
+        return;
+    const json_t *error = json_object_get(entry, "error");
+    const char *why = books_text(error, "text") ? books_text(error, "text") : books_text(error, "code");
+    enum ending ending = ENDING_FAILED;
+    if (g_strcmp0(books_text(entry, "status"), "completed") == 0)
+        ending = json_is_true(json_object_get(entry, "handled")) ? ENDING_HANDLED : ENDING_COMPLETED;
+    if (why)
+        errand->debt->error = books_keep(checker, why);
+    errand->try++;
+    land(errand, ending);
+    g_hash_table_remove(errand->debt->account->party->flying, errand);
+}
+
+static struct errand *set_queued(struct checker *checker, const json_t *entry, bool queued)
+{
+    struct errand *errand = find_errand(checker, entry);
+    if (errand) {
+        errand->debt->queued = errand->debt->queued - errand->queued + queued;
+        errand->queued = queued;
+    }
+    return errand;
+}
+
+void read_queued(struct checker *checker, const json_t *entry)
+{
+    set_queued(checker, entry, true);
+}
+
+void read_dequeued(struct checker *checker, const json_t *entry)
+{
+    set_queued(checker, entry, false);
+}
+
+void read_dead_lettered(struct checker *checker, const json_t *entry)
+{
+    struct errand *errand = set_queued(checker, entry, false);
+    if (errand)
+        errand->debt->dead_lettered = true;
+}
