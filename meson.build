@@ -14,6 +14,7 @@ endforeach
 libraries += [meson.get_compiler('c').find_library('grpc'), meson.get_compiler('c').find_library('gpr')]
 
 root = include_directories('.')
+source_dir = '-DORGSIM_SOURCE_DIR="' + meson.project_source_root() + '"'
 fs = import('fs')
 generated = []
 if fs.exists('wire/pubsub.proto')
@@ -29,7 +30,7 @@ foreach folder : ['base', 'wire', 'sim', 'sender', 'reports', 'conformance']
     subdir('reports')
     found += pages
   endif
-  layers = [static_library(folder + 'lib', found, include_directories: root, dependencies: libraries)] + layers
+  layers = [static_library(folder + 'lib', found, include_directories: root, dependencies: libraries, c_args: folder == 'base' ? [source_dir] : [])] + layers
 endforeach
 headers = generated.length() > 0 ? [generated[0][1]] : []
 executable('orgsim', run_command('sh', '-c', 'ls cli/*.c', check: false).stdout().split(), headers,

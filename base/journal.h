@@ -12,7 +12,8 @@ struct journal;
 struct journal *journal_new(struct loop *loop, size_t max_bytes);
 void journal_free(struct journal *journal);
 
-/* Opens an entry. Add its fields with jw_put_*, then call journal_end before anything else is journalled. */
+/* Opens an entry; `kind` is a literal. Add its fields with jw_put_*, then call journal_end before anything
+ * else is journalled. */
 GString *journal_begin(struct journal *journal, const char *kind);
 void journal_end(struct journal *journal);
 

@@ -7,6 +7,9 @@
  * A file that is unreadable, over `max_bytes` or not UTF-8 gives NULL and a FAIL_INPUT error. */
 char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error);
 
+/* Refuses text that is over `max_bytes` or not UTF-8, naming the line and column in the file `name`. */
+bool text_check(const char *name, const char *text, size_t length, size_t max_bytes, GError **error);
+
 /* Replaces `path` in one step, making its folder first. FAIL_HARNESS on failure. */
 bool text_save(const char *path, const char *text, size_t length, GError **error);
 

@@ -1,0 +1,93 @@
+#include "base/instant.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#define FIRST_MS INT64_C(-62135596800000) /* 0001-01-01 */
+#define LAST_MS INT64_C(253402300799999)  /* 9999-12-31 */
+
+static const struct unit {
+    const char *name;
+    int64_t ms;
+} units[] = {{"d", DAYS(1)}, {"h", HOURS(1)}, {"m", MINUTES(1)}, {"s", SECONDS(1)}, {"ms", 1}};
+
+static char *put_digits(char *to, unsigned value, int count, char after)
+{
+    for (int i = count; i-- > 0; value /= 10)
+        to[i] = (char)('0' + value % 10);
+    to[count] = after;
+    return to + count + 1;
+}
+
+/* GDate, unlike GDateTime, needs no allocation: this runs for every journal entry and every dated field. */
+char *instant_format(int64_t epoch_ms, char text[INSTANT_SIZE])
+{
+    int64_t since_first = CLAMP(epoch_ms, FIRST_MS, LAST_MS) - FIRST_MS;
+    unsigned ms = (unsigned)(since_first % DAYS(1));
+    GDate date = {0};
+
+    g_date_set_julian(&date, (guint32)(since_first / DAYS(1)) + 1);
+    char *to = put_digits(text, g_date_get_year(&date), 4, '-');
+    to = put_digits(to, date.month, 2, '-');
+    to = put_digits(to, date.day, 2, 'T');
+    to = put_digits(to, ms / 3600000, 2, ':');
+    to = put_digits(to, ms / 60000 % 60, 2, ':');
+    to = put_digits(to, ms / 1000 % 60, 2, '.');
+    *put_digits(to, ms % 1000, 3, 'Z') = '\0';
+    return text;
+}
+
+bool instant_parse(const char *text, int64_t *epoch_ms)
+{
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text, utc);
+    if (time)
+        *epoch_ms = SECONDS(g_date_time_to_unix(time)) + (g_date_time_get_microsecond(time) + 1) / 1000;
+    return time != NULL;
+}
+
+bool instant_parse_date(const char *text, int64_t *epoch_ms)
+{
+    char midnight[INSTANT_SIZE];
+    if (strlen(text) != INSTANT_DATE_LENGTH || text[4] != '-' || text[7] != '-')
+        return false;
+    g_snprintf(midnight, sizeof midnight, "%sT00:00:00Z", text);
+    return instant_parse(midnight, epoch_ms);
+}
+
+bool instant_parse_duration(const char *text, int64_t *ms)
+{
+    double total = 0;
+
+    for (bool more = strcmp(text, "0") != 0; more; more = *text) {
+        char *end;
+        double amount = g_ascii_strtod(text, &end);
+        if (!g_ascii_isdigit(*text) || end != text + strspn(text, ".0123456789"))
+            return false;
+        text = end + strspn(end, " ");
+        size_t length = strspn(text, G_CSET_a_2_z), i = 0;
+        while (i < G_N_ELEMENTS(units) &&
+               (strlen(units[i].name) != length || strncmp(text, units[i].name, length) != 0))
+            i++;
+        if (i == G_N_ELEMENTS(units))
+            return false;
+        total += amount * (double)units[i].ms;
+        text += length + strspn(text + length, " ");
+    }
+    if (total > (double)DAYS(36525))
+        return false;
+    *ms = (int64_t)(total + 0.5);
+    return true;
+}
+
+char *instant_format_duration(int64_t ms)
+{
+    GString *text = g_string_new(ms > 0 ? "" : "0s");
+    /* Retention is spoken of in hours, so days begin at a week. */
+    for (size_t i = ms < DAYS(7); i < G_N_ELEMENTS(units); i++)
+        if (ms >= units[i].ms) {
+            g_string_append_printf(text, "%" PRId64 "%s", ms / units[i].ms, units[i].name);
+            ms %= units[i].ms;
+        }
+    return g_string_free(text, false);
+}

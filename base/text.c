@@ -1,0 +1,96 @@
+#include "base/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+bool text_check(const char *name, const char *text, size_t length, size_t max_bytes, GError **error)
+{
+    const char *bad;
+    if (length > max_bytes)
+        return fail(error, FAIL_INPUT, "%s:1:1: larger than the limit of %zu MiB", name, max_bytes >> 20);
+    if (g_utf8_validate_len(text, length, &bad))
+        return true;
+
+    unsigned line = 1, column = 1;
+    for (const char *c = text; c < bad; c = g_utf8_next_char(c)) {
+        line += *c == '\n';
+        column = *c == '\n' ? 1 : column + 1;
+    }
+    return fail(error, FAIL_INPUT,
+                "%s:%u:%u: not UTF-8 text (byte 0x%02X); save the file with the encoding UTF-8", name, line,
+                column, (unsigned char)*bad);
+}
+
+char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error)
+{
+    /* Read by hand, since g_file_get_contents has no ceiling and the path may be a pipe. */
+    g_autoptr(GString) text = g_string_new(NULL);
+    FILE *file = fopen(path, "rbe");
+    char block[1 << 16];
+    size_t got;
+
+    while (file && text->len <= max_bytes && (got = fread(block, 1, sizeof block, file)) > 0)
+        g_string_append_len(text, block, (gssize)got);
+    int cause = !file || ferror(file) ? errno : 0;
+    if (file)
+        fclose(file);
+    if (cause) {
+        fail(error, FAIL_INPUT, "%s: cannot read it: %s", path, g_strerror(cause));
+        return NULL;
+    }
+    if (text->len <= max_bytes && g_str_has_prefix(text->str, BYTE_ORDER_MARK))
+        g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
+    if (!text_check(path, text->str, text->len, max_bytes, error))
+        return NULL;
+    if (length)
+        *length = text->len;
+    return g_string_free(g_steal_pointer(&text), false);
+}
+
+bool text_save(const char *path, const char *text, size_t length, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(path);
+    g_autoptr(GError) cause = NULL;
+
+    if (g_mkdir_with_parents(folder, 0777) != 0)
+        return fail(error, FAIL_HARNESS, "cannot make the folder %s: %s", folder, g_strerror(errno));
+    /* A device such as /dev/stdout is written to, never replaced. */
+    bool device = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    GFileSetContentsFlags how = device ? G_FILE_SET_CONTENTS_NONE : G_FILE_SET_CONTENTS_CONSISTENT;
+    if (!g_file_set_contents_full(path, text, (gssize)length, how, 0666, &cause))
+        return fail(error, FAIL_HARNESS, "cannot write %s: %s", path, cause->message);
+    return true;
+}
+
+/* An installed program has share/orgsim beside its bin/; any other reads the tree it was built from. */
+char *text_bundled_path(const char *relative)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    g_autofree char *installed = g_build_filename(folder, "..", "share", "orgsim", NULL);
+    g_autofree char *root = g_file_test(installed, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&installed)
+                                                                       : g_strdup(ORGSIM_SOURCE_DIR);
+    return g_canonicalize_filename(relative, root);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+char **text_bundled_names(const char *folder)
+{
+    g_autofree char *path = text_bundled_path(folder);
+    g_autoptr(GDir) dir = g_dir_open(path, 0, NULL);
+    GPtrArray *names = g_ptr_array_new();
+
+    for (const char *name; dir && (name = g_dir_read_name(dir));)
+        if (g_str_has_suffix(name, ".yaml"))
+            g_ptr_array_add(names, g_strndup(name, strlen(name) - strlen(".yaml")));
+    g_ptr_array_sort(names, compare_names);
+    g_ptr_array_add(names, NULL);
+    return (char **)g_ptr_array_free(names, false);
+}

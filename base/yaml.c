@@ -1,0 +1,287 @@
+/* Builds nodes from libfyaml's events. An alias shares its anchor's node, and is charged for the size and
+ * depth of what it stands for, so that nothing that walks the tree can be made to run away. */
+#include "base/yaml.h"
+
+#include "base/text.h"
+
+#include <libfyaml.h>
+#include <string.h>
+
+enum { HASHED_KEYS_FROM = 16 };
+
+struct anchor {
+    struct node *node;
+    size_t size;
+    unsigned height;
+};
+
+struct reader {
+    struct fy_parser *parser;
+    struct fy_diag *diag;
+    const char *file;
+    GHashTable *anchors; /* name -> struct anchor */
+    size_t nodes;        /* so far, with aliases expanded */
+    size_t aliased;
+    unsigned deepest;
+    struct place last; /* for an empty value, which has no place of its own */
+    GError **error;
+};
+
+static void anchor_free(void *data)
+{
+    node_unref(((struct anchor *)data)->node);
+    g_free(data);
+}
+
+static struct fy_event *next_event(struct reader *reader)
+{
+    struct fy_event *event = fy_parser_parse(reader->parser);
+    if (event)
+        return event;
+
+    void *iterator = NULL;
+    const struct fy_diag_error *cause = fy_diag_errors_iterate(reader->diag, &iterator);
+    struct node at = {.place = reader->last};
+    if (cause && cause->line > 0)
+        at.place = (struct place){reader->file, (unsigned)cause->line, (unsigned)cause->column};
+    node_fail(&at, reader->error, "not valid YAML or JSON: %s",
+              cause ? cause->msg : "cannot read on from here");
+    return NULL;
+}
+
+static struct node *node_of(struct reader *reader, enum node_kind kind, struct fy_event *event)
+{
+    const struct fy_mark *mark = fy_event_start_mark(event);
+    if (mark)
+        reader->last = (struct place){reader->file, (unsigned)mark->line + 1, (unsigned)mark->column + 1};
+    reader->nodes++;
+    return node_new(kind, &(struct node){.place = reader->last});
+}
+
+static char *token_text(struct fy_token *token, size_t *length)
+{
+    const char *text = fy_token_get_text(token, length);
+    return g_strndup(text ? text : "", *length);
+}
+
+static struct node *read_scalar(struct reader *reader, struct fy_event *event)
+{
+    static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
+    g_autoptr(Node) node = node_of(reader, NODE_SCALAR, event);
+    enum fy_scalar_style style =
+        event->scalar.value ? fy_token_scalar_style(event->scalar.value) : FYSS_PLAIN;
+    size_t length = 0;
+
+    node->text = token_text(event->scalar.value, &length);
+    node->quoted = style != FYSS_PLAIN || event->scalar.tag;
+    /* libfyaml marks a quoted scalar after its opening quote. */
+    if ((style == FYSS_SINGLE_QUOTED || style == FYSS_DOUBLE_QUOTED) && node->place.column > 1)
+        node->place.column--;
+    if (!g_utf8_validate_len(node->text, length, NULL)) {
+        node_fail(node, reader->error, "this text holds a NUL or a broken character");
+        return NULL;
+    }
+    if (!node->quoted && g_strv_contains(nulls, node->text))
+        return node_new(NODE_NULL, node);
+    return g_steal_pointer(&node);
+}
+
+static struct node *read_alias(struct reader *reader, struct fy_event *event, unsigned depth)
+{
+    size_t length = 0;
+    g_autofree char *name = token_text(event->alias.anchor, &length);
+    g_autoptr(Node) at = node_of(reader, NODE_NULL, event);
+    const struct anchor *anchor = g_hash_table_lookup(reader->anchors, name);
+
+    if (!anchor) {
+        g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(reader->anchors, NULL);
+        node_fail_unknown(at, reader->error, "anchor", name, names);
+        return NULL;
+    }
+    reader->nodes += anchor->size;
+    reader->aliased += anchor->size;
+    reader->deepest = MAX(reader->deepest, depth + anchor->height);
+    if (reader->aliased > YAML_MAX_ALIASED_NODES || depth + anchor->height > YAML_MAX_DEPTH) {
+        node_fail(at, reader->error, "aliases stand for more than %d values or %d levels",
+                  YAML_MAX_ALIASED_NODES, YAML_MAX_DEPTH);
+        return NULL;
+    }
+    return node_ref(anchor->node);
+}
+
+/* `seen` is filled only once the mapping is too large to search. */
+static bool check_key(struct reader *reader, const struct node *map, const struct node *key,
+                      GHashTable **seen)
+{
+    if (key->kind != NODE_SCALAR)
+        return node_fail(key, reader->error,
+                         "a key must be text; quote a value that holds braces, such as \"${name}\"");
+    if (!*seen && map->count >= HASHED_KEYS_FROM) {
+        *seen = g_hash_table_new(g_str_hash, g_str_equal);
+        node_foreach (map, entry)
+            g_hash_table_add(*seen, entry->key->text);
+    }
+    if (*seen ? !g_hash_table_add(*seen, key->text) : node_get(map, key->text) != NULL)
+        return node_fail(key, reader->error, "duplicate key \"%s\"; it is already on line %u", key->text,
+                         node_key(map, key->text)->place.line);
+    return true;
+}
+
+/* Resolves `<<: *anchor`, the merge key of YAML 1.1. Takes `map`. */
+static struct node *resolve_merge_key(struct node *map)
+{
+    const struct node *key = node_key(map, "<<"), *sources = node_get(map, "<<");
+    if (!key || key->quoted)
+        return map;
+
+    struct node *merged = node_new(NODE_MAP, map);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    node_foreach (map, entry)
+        g_hash_table_add(taken, entry->key->text);
+    bool several = node_is(sources, NODE_LIST);
+    for (unsigned i = 0; i < (several ? sources->count : 1); i++)
+        node_foreach (several ? node_at(sources, i) : sources, entry)
+            if (entry->key && g_hash_table_add(taken, entry->key->text))
+                node_add(merged, node_ref(entry->key), node_ref(entry->value));
+    node_foreach (map, entry)
+        if (entry->key != key)
+            node_add(merged, node_ref(entry->key), node_ref(entry->value));
+    node_unref(map);
+    return merged;
+}
+
+static struct node *read_node(struct reader *reader, struct fy_event *event, unsigned depth);
+
+static struct node *read_collection(struct reader *reader, struct fy_event *start, unsigned depth)
+{
+    g_autoptr(Node) parent = node_of(reader, start->type == FYET_MAPPING_START ? NODE_MAP : NODE_LIST, start);
+    g_autoptr(GHashTable) seen = NULL;
+    g_autoptr(Node) key = NULL;
+
+    if (depth >= YAML_MAX_DEPTH) {
+        node_fail(parent, reader->error, "nested more than %d levels deep", YAML_MAX_DEPTH);
+        return NULL;
+    }
+    for (struct fy_event *event; (event = next_event(reader));) {
+        if (event->type == FYET_MAPPING_END || event->type == FYET_SEQUENCE_END) {
+            fy_parser_event_free(reader->parser, event);
+            return resolve_merge_key(g_steal_pointer(&parent));
+        }
+        struct node *child = read_node(reader, event, depth + 1);
+        if (!child)
+            break;
+        if (parent->kind == NODE_LIST || key) {
+            node_add(parent, g_steal_pointer(&key), child);
+            continue;
+        }
+        key = child;
+        if (!check_key(reader, parent, key, &seen))
+            break;
+    }
+    return NULL;
+}
+
+static struct fy_token *anchor_of(struct fy_event *event)
+{
+    if (event->type == FYET_SCALAR)
+        return event->scalar.anchor;
+    if (event->type == FYET_MAPPING_START)
+        return event->mapping_start.anchor;
+    return event->type == FYET_SEQUENCE_START ? event->sequence_start.anchor : NULL;
+}
+
+/* Takes `event`. */
+static struct node *read_node(struct reader *reader, struct fy_event *event, unsigned depth)
+{
+    size_t nodes_before = reader->nodes, length = 0;
+    unsigned deepest_before = reader->deepest;
+    reader->deepest = depth;
+
+    struct node *node = event->type == FYET_ALIAS    ? read_alias(reader, event, depth)
+                        : event->type == FYET_SCALAR ? read_scalar(reader, event)
+                                                     : read_collection(reader, event, depth);
+    if (node && anchor_of(event)) {
+        struct anchor anchor = {node_ref(node), reader->nodes - nodes_before, reader->deepest - depth};
+        g_hash_table_insert(reader->anchors, token_text(anchor_of(event), &length),
+                            g_memdup2(&anchor, sizeof anchor));
+    }
+    reader->deepest = MAX(reader->deepest, deepest_before);
+    fy_parser_event_free(reader->parser, event);
+    return node;
+}
+
+static struct node *read_stream(struct reader *reader)
+{
+    g_autoptr(Node) root = node_new(NODE_NULL, &(struct node){.place = reader->last});
+
+    for (struct fy_event *event; (event = next_event(reader));) {
+        enum fy_event_type type = event->type;
+        if (type == FYET_STREAM_START || type == FYET_DOCUMENT_START || type == FYET_DOCUMENT_END ||
+            type == FYET_STREAM_END) {
+            fy_parser_event_free(reader->parser, event);
+            if (type == FYET_STREAM_END)
+                return g_steal_pointer(&root);
+            continue;
+        }
+        g_autoptr(Node) document = read_node(reader, event, 0);
+        if (!document)
+            break;
+        if (document->kind == NODE_NULL)
+            continue;
+        if (root->kind != NODE_NULL) {
+            node_fail(document, reader->error, "a second document begins here; keep one to a file");
+            break;
+        }
+        node_unref(root);
+        root = g_steal_pointer(&document);
+    }
+    return NULL;
+}
+
+static void ignore_diagnostic(struct fy_diag *diag, void *data, const char *text, size_t length)
+{
+}
+
+/* JSON has rules of its own for tabs and escapes. */
+static bool is_json(const char *text, size_t length)
+{
+    size_t start = 0;
+    while (start < length && g_ascii_isspace(text[start]))
+        start++;
+    if (start == length || (text[start] != '{' && text[start] != '['))
+        return false;
+    json_t *json = json_loadb(text, length, 0, NULL);
+    json_decref(json);
+    return json != NULL;
+}
+
+struct node *yaml_parse(const char *name, const char *text, size_t length, GError **error)
+{
+    if (!text_check(name, text, length, YAML_MAX_BYTES, error))
+        return NULL;
+
+    struct fy_diag_cfg diag_options = {
+        .output_fn = ignore_diagnostic, .level = FYET_ERROR, .module_mask = ~0U};
+    struct reader reader = {
+        .diag = fy_diag_create(&diag_options), .file = g_intern_string(name), .error = error};
+    fy_diag_set_collect_errors(reader.diag, true);
+    enum fy_parse_cfg_flags dialect = is_json(text, length) ? FYPCF_JSON_FORCE : FYPCF_JSON_NONE;
+    reader.parser =
+        fy_parser_create(&(struct fy_parse_cfg){.flags = FYPCF_QUIET | dialect, .diag = reader.diag});
+    reader.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
+    reader.last = (struct place){reader.file, 1, 1};
+    fy_parser_set_string(reader.parser, length ? text : "\n", length ? length : 1);
+
+    struct node *root = read_stream(&reader);
+    g_hash_table_unref(reader.anchors);
+    fy_parser_destroy(reader.parser);
+    fy_diag_destroy(reader.diag);
+    return root;
+}
+
+struct node *yaml_load(const char *path, GError **error)
+{
+    size_t length;
+    g_autofree char *text = text_load(path, YAML_MAX_BYTES, &length, error);
+    return text ? yaml_parse(path, text, length, error) : NULL;
+}
