@@ -1,0 +1,23 @@
+name: The connection is cut, and an event is published in the gap
+covers: [CONSUMER-RECONNECTS]
+tags: [stream-reset-without-status]
+sender: {eventType: platform-event, channelName: /event/Order__e}
+vars: {stream: pubsub.stream}
+cases:
+  pubsub reset: {features: [pubsub], vars: {cut: reset}}
+  pubsub rst-stream: {features: [pubsub], vars: {cut: rst-stream}}
+  pubsub goaway: {features: [pubsub], vars: {cut: goaway}}
+  cometd:
+    features: [cometd]
+    sender: {transport: cometd}
+    vars: {stream: cometd.poll, cut: reset}
+steps:
+  - start: {}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}
+  - expect: {fates: {delivered: 1}}
+  - fault: {at: "${stream}", cut: "${cut}"}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: inTheGap}, as: inTheGap}
+  - wait: 1m
+  - expect: {fates: {delivered: 2}}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: after}, as: after}
+  - expect: {fates: {delivered: 3}}

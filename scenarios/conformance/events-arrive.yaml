@@ -1,0 +1,11 @@
+name: Published events reach the target
+covers: [CONSUMER-EVERY-EVENT]
+tags: [cookies-not-returned]
+sender: {eventType: platform-event, channelName: /event/Order__e}
+cases:
+  pubsub: {features: [pubsub]}
+  cometd: {features: [cometd], sender: {transport: cometd}}
+steps:
+  - start: {}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: order}, as: order, count: 3}
+  - expect: {fates: {delivered: 3}}

@@ -1,0 +1,12 @@
+name: A field is added during a subscription
+covers: [CONSUMER-SCHEMA-PER-EVENT]
+tags: [field-added-mid-stream]
+features: [pubsub]
+sender: {eventType: platform-event, channelName: /event/Order__e}
+steps:
+  - start: {}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}
+  - expect: {fates: {delivered: 1}}
+  - define: {events: {Order__e: {fields: {Added__c: text}}}}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: wider, Added__c: new}}
+  - expect: {fates: {delivered: 2}}

@@ -1,0 +1,16 @@
+name: A query fails, and the next run succeeds
+covers: [CONSUMER-QUERIES-AGAIN]
+tags: [query-timeout-counted-as-empty, query-locator-gone]
+features: [query]
+org: {extends: default, queryPageSize: 200}
+sender: {processingMode: schedule, integration: SAP, interface: AccountExport, scheduler: {every: 1s}}
+cases:
+  timeout: {vars: {at: rest.query, error: QUERY_TIMEOUT, accepted: 3}}
+  locator gone: {vars: {at: rest.queryMore, error: INVALID_QUERY_LOCATOR, accepted: 4}}
+steps:
+  - create: {object: Account, fields: {Name: "Customer ${n}"}, count: 450}
+  - fault: {at: "${at}", error: "${error}"}
+  - start: {}
+  - trigger: {}
+  - trigger: {}
+  - expect: {target: "${accepted}"}

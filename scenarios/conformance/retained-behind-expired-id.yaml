@@ -1,0 +1,19 @@
+name: Events are still retained when the saved replay ID has expired
+covers: [CONSUMER-FALLS-BACK-TO-EARLIEST]
+sender: {eventType: platform-event, channelName: /event/Order__e}
+cases:
+  pubsub: {features: [pubsub]}
+  cometd: {features: [cometd], sender: {transport: cometd}}
+steps:
+  - start: {}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: before}, as: before, count: 2}
+  - expect: {fates: {delivered: 2}}
+  - stop: {}
+  - advance: 48h
+  - publish: {channel: /event/Order__e, fields: {Ref__c: retained}, as: retained, count: 2}
+  - advance: 25h
+  - start: {}
+  - wait: 1m
+  - until: {subscribed: /event/Order__e}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: after}, as: after}
+  - expect: {fates: {delivered: [before, after], skipped: [retained]}}

@@ -1,0 +1,15 @@
+name: The first event of a batch is slow to handle
+covers: [CONSUMER-KEEPS-ORDER]
+tags: [batch-delivered-out-of-order]
+sender: {eventType: platform-event, channelName: /event/Order__e}
+cases:
+  pubsub: {features: [pubsub]}
+  cometd: {features: [cometd], sender: {transport: cometd}}
+steps:
+  - start: {}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}
+  - expect: {fates: {delivered: 1}}
+  - fault: {at: target, delay: 400ms}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: order}, as: order, count: 5}
+  - wait: 1m
+  - expect: {fates: {delivered: 6}, findings: {reordered: 0}}
