@@ -5,6 +5,9 @@
 #include <glib.h>
 #include <stdbool.h>
 
+#define CREDENTIALS_USER "SalesforceUser"
+#define CREDENTIALS_CLIENT "SalesforceClient"
+
 struct credentials;
 struct node;
 struct shape;

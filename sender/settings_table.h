@@ -1,0 +1,19 @@
+/* The table of settings: how each may be spelt, and when it applies. */
+#pragma once
+
+#include "sender/settings.h"
+
+extern const char *const settings_event_types[];
+extern const char *const settings_replay_presets[];
+
+/* `given` with our own keys and words in place of the screens' labels, checked against the table. A new
+ * reference. */
+struct node *settings_table_spell(const struct node *given, GError **error);
+
+/* The settings of `merged` that apply, as a new reference. Fails at one of `given` that does not, or at
+ * `given` if one that the channel needs is missing. */
+struct node *settings_table_apply(const struct node *merged, const struct node *given, unsigned *traits,
+                                  GError **error);
+
+/* The type of event that a channel name's prefix stands for, or -1. */
+int settings_table_type_of(const char *channel_name);
