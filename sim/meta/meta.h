@@ -184,6 +184,14 @@ const struct field *object_relationship(const struct object *object, const char 
 const struct field *meta_child_relationship(const struct meta *meta, const struct object *parent,
                                             const char *name, const struct object **child);
 
+/* Walks the lookups that point to `parent`. Start with a zeroed `child`. */
+struct meta_child {
+    const struct object *object;
+    const struct field *field;
+    size_t next_object, next_field;
+};
+bool meta_next_child(const struct meta *meta, const struct object *parent, struct meta_child *child);
+
 /* As above for names in a user's file: a miss is an error at `at` with the nearest valid name. */
 const struct object *meta_need_object(const struct meta *meta, const char *name, const struct node *at,
                                       GError **error);

@@ -9,6 +9,8 @@
 #include <jansson.h>
 #include <stdint.h>
 
+struct node_entry;
+
 struct value {
     enum value_kind kind;
     union {
@@ -29,8 +31,8 @@ struct record *record_new(const struct object *object);
 struct record *record_copy(const struct record *record);
 void record_free(struct record *record);
 
-typedef struct record record;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(record, record_free)
+typedef struct record Record; /* for g_autoptr(Record) */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 
 /* Borrowed. NULL until the record has been stored. */
 const char *record_id(const struct record *record);
@@ -45,6 +47,9 @@ bool record_flag(const struct record *record, const char *name);
 /* Copies `value`, which is null, unset or of the field's kind. */
 void record_set(struct record *record, const struct field *field, struct value value);
 
+/* The same, but takes the text, which g_malloc gave. */
+void record_take(struct record *record, const struct field *field, struct value value);
+
 /* Sets a field from text in the forms of the REST API: `2026-01-05`, `19.99`, `true`. NULL and blank
  * text are null. Length, picklist values and the like are checked when the record is written. */
 bool record_parse(struct record *record, const struct field *field, const char *text, GError **error);
@@ -54,12 +59,29 @@ void record_put(struct record *record, const char *name, const char *text);
 
 bool record_parse_json(struct record *record, const struct field *field, const json_t *json, GError **error);
 
+/* The same for a value in a user's file: the error has its place, and says what was expected. */
+bool record_parse_node(struct record *record, const struct field *field, const struct node *value,
+                       GError **error);
+
 /* Sets every field of a JSON object, passing over `attributes`. */
 bool record_read_json(struct record *record, const json_t *body, GError **error);
 
 /* Sets every field of a mapping in a user's file. With `templates`, a value that holds `${` is passed
  * over, for checking a step ahead of its run. */
 bool record_read_node(struct record *record, const struct node *fields, bool templates, GError **error);
+
+/* The parts of those two: one key with its value, and the check that a body is a JSON object. */
+bool record_read_member(struct record *record, const char *name, const json_t *json, GError **error);
+bool record_read_entry(struct record *record, const struct node_entry *entry, bool templates, GError **error);
+bool record_check_body(const json_t *body, GError **error);
+
+/* Salesforce's refusals of fields that may not be written (joined by ", ") and of a wrong ID. They return
+ * false. */
+bool record_refuse_write(const char *field_names, GError **error);
+bool record_refuse_id(const struct field *field, const char *text, GError **error);
+
+/* Whether a value on its own suits its field. */
+bool validate_value(const struct field *field, const struct value *value, GError **error);
 
 bool value_equal(const struct value *a, const struct value *b);
 

@@ -13,6 +13,9 @@
 
 struct records;
 
+/* How long the recycle bin keeps a record. */
+enum { RECORDS_BIN_DAYS = 15 };
+
 /* Who writes. The texts are borrowed until the transaction ends. */
 struct writer {
     const char *user_id; /* NULL for the first user, record_id_make(id, "005", 1) */
@@ -81,6 +84,9 @@ bool records_end(struct records *records, bool ok);
  * keep the timestamps of now, stay unseen till then, and are locked against other writers. */
 void records_commit_late(struct records *records, int64_t delay_ms);
 
+/* The time before which nothing more will appear: now, or that of the oldest transaction yet to commit. */
+int64_t records_settled_ms(const struct records *records);
+
 /* `given` holds the fields to write and is only read. `id` receives the record's ID, and may be NULL. */
 bool records_create(struct records *records, const struct record *given, char id[RECORD_ID_SIZE],
                     GError **error);
@@ -98,12 +104,32 @@ bool records_undelete(struct records *records, const char *id, GError **error);
 /* The caller's own copy, or NULL if it is missing or deleted. Takes either form of ID. */
 struct record *records_get(struct records *records, const char *id);
 
+bool records_exists(struct records *records, const char *id);
+
 /* The records outside the recycle bin whose `field` is `value`, or all if `field` is NULL, oldest
  * first. The caller unrefs the array, which owns them. */
 GPtrArray *records_find(struct records *records, const struct object *object, const struct field *field,
                         struct value value);
 
 int64_t records_count(struct records *records, const struct object *object);
+
+/* The object behind the parent relationship `name` of `object`, and its lookup; NULL if there is none. */
+const struct object *records_parent(const struct records *records, const struct object *object,
+                                    const char *name, const struct field **lookup);
+
+/* Points `lookup` at the one record whose `key` has the value that it has in `parent`. */
+bool records_link(struct records *records, struct record *record, const struct field *lookup,
+                  const struct record *parent, const struct field *key, GError **error);
+
+/* As record_read_member() and record_read_entry(), but a lookup may also be given as a field of its parent:
+ * `Account: {Ext__c: A-1}`. While `checking`, the parent need not exist. */
+bool records_read_member(struct records *records, struct record *record, const char *name, const json_t *json,
+                         GError **error);
+bool records_read_entry(struct records *records, struct record *record, const struct node_entry *entry,
+                        bool checking, GError **error);
+
+/* Turns the Salesforce error just set into a user's mistake at `at`. Returns false. */
+bool records_blame(const struct node *at, GError **error);
 
 /* For readers that write their own SQL on `org->db`.
  *

@@ -38,7 +38,7 @@ static bool agrees(const struct record *ours, const struct field *field, const j
     const struct value *value = &ours->values[field->index];
     if (!held || json_is_null(held))
         return value_is_empty(value);
-    g_autoptr(record) theirs = record_new(ours->object);
+    g_autoptr(Record) theirs = record_new(ours->object);
     return record_parse_json(theirs, field, held, NULL) && value_equal(value, &theirs->values[field->index]);
 }
 

@@ -1,0 +1,205 @@
+#include "base/shape.h"
+#include "sim/load/loader.h"
+#include "sim/warning.h"
+
+#include <string.h>
+
+static const struct shape_key file_keys[] = {
+    {"file", &shape_text, "A CSV file, or a tree or plan file from `sf data export tree`.", true},
+    {"object", &shape_text, "The object of a CSV file. The default is the file's name, as in Account.csv."},
+    {"ignore", &shape_text_list, "Columns or fields to leave out."},
+    {"dateOrder", SHAPE_WORDS("day-first", "month-first"), "How a CSV file means a date such as 01/02/2026."},
+    {"decimalMark", SHAPE_WORDS("point", "comma"), "How a CSV file means a number such as 1,234."},
+    {0},
+};
+
+static const struct shape file_shape = {SHAPE_RECORD, "recordFile", .keys = file_keys};
+
+const struct shape records_shape = {SHAPE_MAP, .item = SHAPE_LIST_OF(&shape_any_map)};
+const struct shape records_files_shape = {SHAPE_LIST, .item = SHAPE_EITHER_OF(&shape_text, &file_shape)};
+
+struct link {
+    char id[RECORD_ID_SIZE];
+    const struct field *field;
+    char *parent; /* as the source names it */
+    struct place place;
+};
+
+static void link_clear(void *link)
+{
+    g_free(((struct link *)link)->parent);
+}
+
+char *load_path(const struct node *name)
+{
+    g_autofree char *folder = g_path_get_dirname(name->place.file ? name->place.file : "");
+    if (g_path_is_absolute(name->text) || g_str_equal(folder, "."))
+        return g_strdup(name->text);
+    return g_build_filename(folder, name->text, NULL);
+}
+
+bool loader_ignores(const struct loader *loader, const char *name)
+{
+    node_foreach (node_get(loader->options, "ignore"), entry)
+        if (g_ascii_strcasecmp(node_text(entry->value, NULL, ""), name) == 0)
+            return true;
+    return false;
+}
+
+bool loader_suggest_ignore(const char *name, GError **error)
+{
+    g_autoptr(GError) cause = error ? g_steal_pointer(error) : NULL;
+    return cause && fail(error, FAIL_INPUT, "%s (`ignore: [%s]` under `recordFiles` leaves it out)",
+                         cause->message, name);
+}
+
+/* The ID of the record that the source calls `name`, if it has been loaded. */
+static const char *resolve(const struct loader *loader, const char *name)
+{
+    const char *id = g_hash_table_lookup(loader->ids, name);
+    return id || !records_exists(loader->org->records, name) ? id : name;
+}
+
+static void pass_over_user(struct loader *loader, const struct field *field, const struct node *value)
+{
+    if (g_hash_table_add(loader->warned, (void *)field))
+        org_warn(loader->org, value, "%s names users that this org lacks; %s", field->name,
+                 field->flags & (FIELD_SYSTEM | FIELD_REQUIRED) ? "its first user stands in"
+                                                                : "it is left empty");
+}
+
+static bool set_lookup(struct loader *loader, struct record *record, const struct field *field,
+                       const struct node *value, GError **error)
+{
+    bool is_reference = value->text[0] == '@';
+    if (!is_reference && !record_parse_node(record, field, value, error))
+        return false;
+    const struct value *read = &record->values[field->index];
+    if (!is_reference && value_is_empty(read))
+        return true;
+    g_autofree char *name = g_strdup(is_reference ? value->text : read->text);
+    const char *id = resolve(loader, name);
+    bool is_checked =
+        is_reference || (field->reference_to && meta_object(loader->org->meta, field->reference_to));
+    if (id || !is_checked) {
+        record_set(record, field, (struct value){VALUE_TEXT, .text = id ? id : name});
+        return true;
+    }
+    record_set(record, field, (struct value){VALUE_NULL});
+    if (!is_reference && g_str_equal(field->reference_to, "User"))
+        pass_over_user(loader, field, value);
+    else if (field->flags & FIELD_REQUIRED)
+        return node_fail(value, error, "%s needs the record %s, which has to be loaded before this one",
+                         field->name, name);
+    else
+        g_array_append_vals(
+            loader->links,
+            &(struct link){.field = field, .parent = g_steal_pointer(&name), .place = value->place}, 1);
+    return true;
+}
+
+bool loader_set(struct loader *loader, struct record *record, const struct field *field,
+                const struct node *value, GError **error)
+{
+    if (field->type == FIELD_LOOKUP && node_is(value, NODE_SCALAR))
+        return set_lookup(loader, record, field, value, error);
+    if (!record_parse_node(record, field, value, error))
+        return false;
+
+    /* An ID is kept, unless its object had another key prefix in the org that it comes from. */
+    const char *id = field == record->object->id ? record_id(record) : NULL;
+    if (id && !g_str_has_prefix(id, record->object->prefix)) {
+        g_free(loader->source_name);
+        loader->source_name = g_strdup(id);
+        record_set(record, field, (struct value){VALUE_UNSET});
+    }
+    return true;
+}
+
+bool loader_store(struct loader *loader, const struct record *record, const struct node *at,
+                  char id[RECORD_ID_SIZE], GError **error)
+{
+    char stored[RECORD_ID_SIZE];
+    if (!records_create(loader->org->records, record, stored, error))
+        return records_blame(at, error);
+    for (; loader->first_link < loader->links->len; loader->first_link++)
+        memcpy(g_array_index(loader->links, struct link, loader->first_link).id, stored, sizeof stored);
+    if (loader->source_name)
+        g_hash_table_insert(loader->ids, g_steal_pointer(&loader->source_name), g_strdup(stored));
+    if (id)
+        memcpy(id, stored, sizeof stored);
+    return true;
+}
+
+static bool settle(struct loader *loader, const struct link *link, GError **error)
+{
+    const struct node at = {.place = link->place};
+    const char *parent = resolve(loader, link->parent);
+    if (!parent) {
+        node_fail(&at, error, "%s points to %s, which is in none of the files", link->field->name,
+                  link->parent);
+        return loader_suggest_ignore(link->field->name, error);
+    }
+    /* The whole record is written again, so that it keeps its timestamps. */
+    g_autoptr(Record) child = records_get(loader->org->records, link->id);
+    if (!child)
+        return true;
+    record_set(child, link->field, (struct value){VALUE_TEXT, .text = parent});
+    return records_update(loader->org->records, link->id, child, error) || records_blame(&at, error);
+}
+
+static bool load_list(struct loader *loader, const struct node_entry *list, GError **error)
+{
+    struct org *org = loader->org;
+    const struct object *object = meta_need_object(org->meta, list->key->text, list->key, error);
+    if (!object)
+        return false;
+    node_foreach (list->value, item) {
+        g_autoptr(Record) given = record_new(object);
+        node_foreach (item->value, entry)
+            if (!records_read_entry(org->records, given, entry, false, error))
+                return false;
+        if (!loader_store(loader, given, item->value, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+static bool load_file(struct loader *loader, const struct node *entry, GError **error)
+{
+    loader->options = node_is(entry, NODE_MAP) ? entry : NULL;
+    const struct node *name = loader->options ? node_get(entry, "file") : entry;
+    if (!node_is(name, NODE_SCALAR))
+        return node_fail(entry, error, "name a file here");
+    g_autofree char *lower = g_ascii_strdown(name->text, -1);
+    return (g_str_has_suffix(lower, ".json") ? load_tree : load_csv)(loader, name, error);
+}
+
+static bool load_all(struct loader *loader, const struct node *lists, const struct node *files,
+                     GError **error)
+{
+    node_foreach (lists, list)
+        if (!load_list(loader, list, error))
+            return false;
+    node_foreach (files, file)
+        if (!load_file(loader, file->value, error))
+            return false;
+    for (guint i = 0; i < loader->links->len; i++)
+        if (!settle(loader, &g_array_index(loader->links, struct link, i), error))
+            return false;
+    return true;
+}
+
+bool load_records(struct org *org, const struct node *lists, const struct node *files, GError **error)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(GHashTable) warned = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    g_array_set_clear_func(links, link_clear);
+    struct loader loader = {.org = org, .ids = ids, .links = links, .warned = warned};
+
+    records_begin(org->records, &(struct writer){.system = true, .quiet = true});
+    bool ok = load_all(&loader, lists, files, error);
+    g_free(loader.source_name);
+    return records_end(org->records, ok);
+}

@@ -1,0 +1,177 @@
+/* Transactions that commit late: the cause of rows that a query by timestamp never sees.
+ *
+ * Such a transaction is run, rolled back, and at its time run again from its log with the same IDs and
+ * timestamps. The second run cannot fail, because locks keep others off whatever it depends on. */
+#include "base/instant.h"
+#include "base/loop.h"
+#include "sim/records/store.h"
+
+struct late {
+    struct records *records;
+    struct timer alarm;
+    char *user_id, *origin;
+    int64_t written_ms;
+    GArray *writes;
+};
+
+void late_free(void *data)
+{
+    struct late *late = data;
+    timer_stop(&late->alarm);
+    g_array_unref(late->writes);
+    g_free(late->user_id);
+    g_free(late->origin);
+    g_free(late);
+}
+
+static char *unique_key(const struct record *record, const struct field *field)
+{
+    g_autoptr(GString) key = g_string_new(NULL);
+    g_string_printf(key, "%s.%s=", record->object->name, field->name);
+    value_write_text(key, field->type, &record->values[field->index]);
+    return field->flags & FIELD_CASE_SENSITIVE ? g_strdup(key->str) : g_utf8_casefold(key->str, -1);
+}
+
+static enum lock lock_of(const struct records *records, const char *key)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(records->locks, key));
+}
+
+static void hold(struct records *records, const char *key, enum lock lock)
+{
+    if (lock > lock_of(records, key))
+        g_hash_table_insert(records->locks, g_strdup(key), GUINT_TO_POINTER(lock));
+}
+
+static void hold_write(struct records *records, const struct change *write)
+{
+    const struct record *after = write->after;
+    hold(records, record_id(after), write->kind == CHANGE_DELETE ? LOCK_NO_REFERENCE : LOCK_NO_WRITE);
+    for (size_t i = 0; i < after->object->field_count; i++) {
+        const struct field *field = after->object->fields[i];
+        if (value_is_empty(&after->values[i]))
+            continue;
+        if (field->type == FIELD_LOOKUP)
+            hold(records, after->values[i].text, LOCK_NO_DELETE);
+        if (field->flags & FIELD_UNIQUE) {
+            g_autofree char *key = unique_key(after, field);
+            hold(records, key, LOCK_NO_WRITE);
+        }
+    }
+}
+
+static void hold_writes(struct records *records, const GArray *writes)
+{
+    for (guint i = 0; i < writes->len; i++)
+        hold_write(records, &g_array_index(writes, struct change, i));
+}
+
+static void hold_all(struct records *records)
+{
+    g_hash_table_remove_all(records->locks);
+    for (guint i = 0; i < records->late->len; i++)
+        hold_writes(records, ((struct late *)records->late->pdata[i])->writes);
+}
+
+static bool refuse(const char *id, GError **error)
+{
+    return sf_fail(error, SF_UNABLE_TO_LOCK_ROW, "%s: %s", sf_row(SF_UNABLE_TO_LOCK_ROW)->text, id);
+}
+
+bool late_check(const struct records *records, const char *id, enum lock lock, GError **error)
+{
+    return !records->late->len || lock_of(records, id) < lock || refuse(id, error);
+}
+
+bool late_check_unique(const struct records *records, const struct record *record, const struct field *field,
+                       GError **error)
+{
+    g_autofree char *key = records->late->len ? unique_key(record, field) : NULL;
+    return !key || lock_of(records, key) == LOCK_NONE || refuse(record_id(record), error);
+}
+
+/* A delete or undelete brings its children along, so their own entries find nothing left to do. */
+static void replay(struct records *records, struct change *write)
+{
+    if (write->kind == CHANGE_DELETE) {
+        records_delete(records, record_id(write->after), NULL);
+    } else if (write->kind == CHANGE_UNDELETE) {
+        records_undelete(records, record_id(write->after), NULL);
+    } else {
+        (write->before ? table_update : table_insert)(table_of(records, write->after->object), write->after);
+        transaction_log(records, write->kind, (struct record *)write->before, (struct record *)write->after);
+        *write = (struct change){0};
+    }
+}
+
+static void commit_now(void *data)
+{
+    struct late *late = data;
+    struct records *records = late->records;
+    g_hash_table_remove_all(records->locks);
+    records_begin(records, &(struct writer){late->user_id, late->origin});
+    int64_t now_ms = records->time_ms;
+    records->time_ms = late->written_ms;
+    for (guint i = 0; i < late->writes->len; i++)
+        replay(records, &g_array_index(late->writes, struct change, i));
+    records->time_ms = now_ms;
+    records_commit(records);
+    g_ptr_array_remove(records->late, late);
+    hold_all(records);
+}
+
+void records_commit_late(struct records *records, int64_t delay_ms)
+{
+    g_assert(records->marks->len == 1);
+    struct loop *loop = records->org->loop;
+    struct late *late = g_new0(struct late, 1);
+    late->records = records;
+    late->user_id = g_strdup(records->writer.user_id);
+    late->origin = g_strdup(records->writer.origin);
+    late->written_ms = records->time_ms;
+    late->writes = records->writes;
+    records->writes = transaction_new_log();
+    records_rollback(records);
+    g_ptr_array_add(records->late, late);
+    hold_writes(records, late->writes);
+    timer_start_at(loop, &late->alarm, loop_calendar_ms(loop) + delay_ms, commit_now, late);
+}
+
+int64_t records_settled_ms(const struct records *records)
+{
+    const struct late *oldest = records->late->len ? records->late->pdata[0] : NULL;
+    return oldest ? oldest->written_ms : loop_calendar_ms(records->org->loop);
+}
+
+static void follow(const struct record **held, const struct object *object)
+{
+    const struct record *old = *held;
+    if (!old || old->object == object)
+        return;
+    struct record *converted = record_new(object);
+    for (size_t i = 0; i < object->field_count; i++) {
+        const struct field *was = object_field(old->object, object->fields[i]->name);
+        migrate_value(converted, object->fields[i], was ? was->type : FIELD_TEXT,
+                      was ? &old->values[was->index] : &NULL_VALUE);
+    }
+    record_free((struct record *)old);
+    *held = converted;
+}
+
+void late_follow_objects(struct records *records)
+{
+    for (guint i = 0; i < records->late->len; i++) {
+        GArray *writes = ((struct late *)records->late->pdata[i])->writes;
+        for (guint k = writes->len; k-- > 0;) {
+            struct change *write = &g_array_index(writes, struct change, k);
+            const struct object *object = meta_object(records->org->meta, write->after->object->name);
+            if (!object) {
+                g_array_remove_index(writes, k);
+                continue;
+            }
+            follow(&write->before, object);
+            follow(&write->after, object);
+        }
+    }
+    hold_all(records);
+}

@@ -1,0 +1,157 @@
+/* Transactions: an SQLite savepoint for the rows, and a log of writes for the listeners. The two are cut back
+ * together, so a listener hears of exactly what was stored. */
+#include "base/instant.h"
+#include "base/loop.h"
+#include "sim/records/store.h"
+
+static void change_clear(void *data)
+{
+    struct change *change = data;
+    record_free((struct record *)change->before);
+    record_free((struct record *)change->after);
+}
+
+GArray *transaction_new_log(void)
+{
+    GArray *log = g_array_new(false, false, sizeof(struct change));
+    g_array_set_clear_func(log, change_clear);
+    return log;
+}
+
+void transaction_log(struct records *records, enum change_kind kind, struct record *before,
+                     struct record *after)
+{
+    g_assert(records->marks->len);
+    struct change change = {kind, before, after};
+    if (records->writer.quiet)
+        change_clear(&change);
+    else
+        g_array_append_val(records->writes, change);
+}
+
+static void stamp(struct record *record, const struct record *given, const struct field *field,
+                  struct value value)
+{
+    if (!given || value_is_empty(&given->values[field->index]))
+        record_set(record, field, value);
+}
+
+void transaction_stamp(const struct records *records, struct record *record, const struct record *given)
+{
+    const struct object *object = record->object;
+    stamp(record, given, object->modified_date, INTEGER_VALUE(records->time_ms));
+    stamp(record, given, object->modified_by, TEXT_VALUE(records->writer.user_id));
+    stamp(record, given, object->modstamp, record->values[object->modified_date->index]);
+}
+
+static int64_t whole_seconds_now(const struct records *records)
+{
+    return loop_calendar_ms(records->org->loop) / SECONDS(1) * SECONDS(1);
+}
+
+/* It cannot be done once the transaction is open. */
+static void purge_bins(struct records *records)
+{
+    for (guint i = 0; i < records->tables->len; i++) {
+        const struct table *table = records->tables->pdata[i];
+        if (table && table->object && table->next_purge_ms <= records->time_ms)
+            table_of(records, table->object);
+    }
+}
+
+void records_begin(struct records *records, const struct writer *writer)
+{
+    if (!records->marks->len) {
+        records->writer = writer ? *writer : (struct writer){0};
+        if (!records->writer.user_id)
+            records->writer.user_id = records->first_user;
+        records->time_ms = whole_seconds_now(records);
+        purge_bins(records);
+        records->schema_changed = false;
+    }
+    g_array_append_val(records->marks, records->writes->len);
+    database_step(records->begin);
+}
+
+/* Folds a later write of the same record into `net`. */
+static void fold(struct change *net, const struct change *write)
+{
+    net->after = write->after;
+    if (net->before)
+        net->kind = write->kind == CHANGE_DELETE ? CHANGE_DELETE : CHANGE_UPDATE;
+}
+
+/* Assumption: a record that is updated and then deleted gives a delete, and one that is created and then
+ * deleted gives nothing. */
+static GArray *net_changes(const GArray *writes)
+{
+    GArray *changes = g_array_sized_new(false, false, sizeof(struct change), writes->len);
+    struct change *net = (struct change *)changes->data;
+    g_autoptr(GHashTable) by_id = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < writes->len; i++) {
+        const struct change *write = &g_array_index(writes, struct change, i);
+        struct change *earlier = g_hash_table_lookup(by_id, record_id(write->after));
+        if (earlier) {
+            fold(earlier, write);
+            continue;
+        }
+        g_hash_table_insert(by_id, (char *)record_id(write->after), &net[changes->len]);
+        g_array_append_vals(changes, write, 1);
+    }
+    guint kept = 0;
+    for (guint i = 0; i < changes->len; i++)
+        if (net[i].before || !record_is_deleted(net[i].after))
+            net[kept++] = net[i];
+    return g_array_set_size(changes, kept);
+}
+
+static void announce(struct records *records)
+{
+    const GArray *writes = records->writes;
+    g_autoptr(GArray) net = writes->len > 1 ? net_changes(writes) : NULL;
+    const GArray *changes = net ? net : writes;
+    const struct commit commit = {
+        .user_id = records->writer.user_id,
+        .origin = records->writer.origin ? records->writer.origin : "",
+        .time_ms = records->time_ms,
+        .changes = (const struct change *)changes->data,
+        .change_count = changes->len,
+        .writes = (const struct change *)writes->data,
+        .write_count = writes->len,
+    };
+    for (guint i = 0; i < records->listeners->len; i++) {
+        const struct listener *listener = &g_array_index(records->listeners, struct listener, i);
+        listener->call(listener->data, &commit);
+    }
+}
+
+void records_commit(struct records *records)
+{
+    g_assert(records->marks->len);
+    if (records->marks->len == 1 && records->writes->len) {
+        announce(records);
+        g_array_set_size(records->writes, 0);
+    }
+    database_step(records->release);
+    g_array_set_size(records->marks, records->marks->len - 1);
+}
+
+void records_rollback(struct records *records)
+{
+    g_assert(records->marks->len);
+    database_step(records->undo);
+    g_array_set_size(records->writes, g_array_index(records->marks, guint, records->marks->len - 1));
+    if (records->schema_changed)
+        table_forget_schema(records);
+    database_step(records->release);
+    g_array_set_size(records->marks, records->marks->len - 1);
+}
+
+bool records_end(struct records *records, bool ok)
+{
+    if (ok)
+        records_commit(records);
+    else
+        records_rollback(records);
+    return ok;
+}

@@ -1,0 +1,168 @@
+/* Salesforce's checks on a record. Only what a write changes is checked, so a record that an old definition
+ * allowed can still be updated. Assumption: the order of the checks, which decides among several errors. */
+#include "base/jw.h"
+#include "sim/records/store.h"
+
+#include <math.h>
+
+static void list_name(GString **names, const char *name)
+{
+    *names = *names ? g_string_append(g_string_append(*names, ", "), name) : g_string_new(name);
+}
+
+bool validate_writable(const struct records *records, const struct record *given, GError **error)
+{
+    g_autoptr(GString) names = NULL;
+    for (size_t i = 1; !records->writer.system && i < given->object->field_count; i++)
+        if (given->values[i].kind != VALUE_UNSET && given->object->fields[i]->flags & FIELD_READ_ONLY)
+            list_name(&names, given->object->fields[i]->name);
+    return !names || record_refuse_write(names->str, error);
+}
+
+static bool check_required(const struct record *record, const struct record *before, GError **error)
+{
+    g_autoptr(GString) names = NULL;
+    for (size_t i = 0; i < record->object->field_count; i++)
+        if (record->object->fields[i]->flags & FIELD_REQUIRED && value_is_empty(&record->values[i]) &&
+            !(before && value_is_empty(&before->values[i])))
+            list_name(&names, record->object->fields[i]->name);
+    if (!names)
+        return true;
+    sf_fail(error, SF_REQUIRED_FIELD_MISSING, "Required fields are missing: [%s]", names->str);
+    g_auto(GStrv) each = g_strsplit(names->str, ", ", -1);
+    for (char **name = each; *name; name++)
+        sf_blame(error, *name);
+    return false;
+}
+
+static bool refuse(const struct field *field, enum sf_code code, const char *text, GError **error)
+{
+    sf_fail(error, code, "%s: %s: %s", field->label, sf_row(code)->text, text);
+    sf_blame(error, field->name);
+    return false;
+}
+
+/* Salesforce counts UTF-16 units, so a character beyond the basic plane is two. */
+static bool is_too_long(const char *text, size_t most)
+{
+    size_t units = strlen(text);
+    if (units <= most)
+        return false;
+    units = 0;
+    for (const char *c = text; *c; c = g_utf8_next_char(c))
+        units += (unsigned char)*c >= 0xF0 ? 2 : 1;
+    return units > most;
+}
+
+static bool is_email(const char *text)
+{
+    const char *at = strchr(text, '@');
+    if (!at || at == text || strchr(at + 1, '@') || strpbrk(text, " \t\r\n,;:<>()[]\\\""))
+        return false;
+    const char *dot = strrchr(at, '.');
+    return dot && at[1] != '.' && dot[1] && !strstr(at, "..");
+}
+
+static bool check_picklist(const struct field *field, const char *text, GError **error)
+{
+    g_auto(GStrv) chosen = g_strsplit(text, ";", field->type == FIELD_MULTI_PICKLIST ? -1 : 1);
+    for (char **value = chosen; *value; value++)
+        if (!field->values || !g_strv_contains(field->values, *value))
+            return refuse(field, SF_INVALID_OR_NULL_FOR_RESTRICTED_PICKLIST, *value, error);
+    return true;
+}
+
+static bool check_text(const struct field *field, const char *text, GError **error)
+{
+    if (is_too_long(text, (size_t)field->length)) {
+        g_autofree char *shown = g_strdup_printf("%s (max length=%d)", text, field->length);
+        return refuse(field, SF_STRING_TOO_LONG, shown, error);
+    }
+    if (field->type == FIELD_EMAIL && !is_email(text))
+        return refuse(field, SF_INVALID_EMAIL_ADDRESS, text, error);
+    return !(field->flags & FIELD_RESTRICTED) || check_picklist(field, text, error);
+}
+
+static bool is_in_range(const struct field *field, double number)
+{
+    if (field->compound)
+        return fabs(number) <= (g_str_equal(field->member_name, "Latitude") ? 90 : 180);
+    return fabs(number) < pow(10, field->precision - field->scale);
+}
+
+bool validate_value(const struct field *field, const struct value *value, GError **error)
+{
+    if (value->kind == VALUE_TEXT)
+        return check_text(field, value->text, error);
+    if (value_is_empty(value) || !field->precision ||
+        is_in_range(field, value->kind == VALUE_NUMBER ? value->number : (double)value->integer))
+        return true;
+    g_autoptr(GString) text = g_string_new(NULL);
+    value_write_text(text, field->type, value);
+    return refuse(field, SF_NUMBER_OUTSIDE_VALID_RANGE, text->str, error);
+}
+
+static bool check_reference(struct records *records, const struct field *field, const char *id,
+                            GError **error)
+{
+    const struct object *target =
+        field->reference_to ? meta_object(records->org->meta, field->reference_to) : NULL;
+    if (!target || (g_str_equal(id, records->writer.user_id) && g_str_equal(target->name, "User")))
+        return true;
+    if (!g_str_has_prefix(id, target->prefix))
+        return record_refuse_id(field, id, error);
+    switch (table_state(table_of(records, target), id)) {
+    case ROW_MISSING:
+        return sf_fail(error, SF_INSUFFICIENT_ACCESS_ON_CROSS_REFERENCE_ENTITY,
+                       "insufficient access rights on cross-reference id: %.15s", id);
+    case ROW_DELETED:
+        return sf_refuse(error, SF_ENTITY_IS_DELETED);
+    default:
+        return late_check(records, id, LOCK_NO_REFERENCE, error);
+    }
+}
+
+bool validate_unique(struct records *records, const struct record *record, const struct field *field,
+                     GError **error)
+{
+    const struct value *value = &record->values[field->index];
+    if (!(field->flags & FIELD_UNIQUE) || value_is_empty(value))
+        return true;
+    g_autoptr(GPtrArray) holders = table_find(records, record->object, field, value, ROW_LIVE, 2);
+    for (guint i = 0; i < holders->len; i++)
+        if (!g_str_equal(record_id(holders->pdata[i]), record_id(record)))
+            return sf_fail(error, SF_DUPLICATE_VALUE,
+                           "duplicate value found: %s duplicates value on record with id: %.15s", field->name,
+                           record_id(holders->pdata[i]));
+    return late_check_unique(records, record, field, error);
+}
+
+static bool pass_guard(const struct records *records, struct record *record, const struct record *before,
+                       GError **error)
+{
+    for (guint i = 0; i < records->guards->len; i++) {
+        const struct guard *guard = &g_array_index(records->guards, struct guard, i);
+        if (g_str_equal(guard->object, record->object->name))
+            return guard->call(guard->data, record, before, error);
+    }
+    return true;
+}
+
+bool validate_record(struct records *records, struct record *record, const struct record *before,
+                     GError **error)
+{
+    if (!check_required(record, before, error))
+        return false;
+    for (size_t i = 1; i < record->object->field_count; i++) {
+        const struct value *value = &record->values[i];
+        if (value_is_empty(value) || (before && value_equal(value, &before->values[i])))
+            continue;
+        const struct field *field = record->object->fields[i];
+        bool valid = field->type == FIELD_LOOKUP ? check_reference(records, field, value->text, error)
+                                                 : validate_value(field, value, error) &&
+                                                       validate_unique(records, record, field, error);
+        if (!valid)
+            return false;
+    }
+    return pass_guard(records, record, before, error);
+}
