@@ -37,6 +37,9 @@ void flow_plan_free(struct flow_plan *plan);
  * without `allow_exec`. */
 bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **error);
 
+/* The names of its queues, ending with NULL. Borrowed. */
+const char *const *flow_plan_queues(const struct flow_plan *plan);
+
 /* What a flow works with. All of it is borrowed and must outlive the flow. */
 struct flow_env {
     struct loop *loop;

@@ -1,0 +1,136 @@
+#include "sender/flow/content.h"
+
+enum { MAX_JOURNALLED_BYTES = 256 << 10 };
+
+void content_init(struct content *content, const char *type, const char *body, size_t size,
+                  const char *const *headers)
+{
+    g_autoptr(GString) text = g_string_sized_new(512);
+    jw_object(text);
+    for (; headers && *headers; headers += 2)
+        jw_put_string(text, headers[0], headers[1]);
+    jw_object_end(text);
+    *content = (struct content){g_bytes_new(body, size), g_ref_string_new(type),
+                                g_ref_string_new_len(text->str, (gssize)text->len)};
+}
+
+void content_copy(struct content *to, const struct content *from)
+{
+    *to = (struct content){
+        .body = g_bytes_ref(from->body),
+        .type = g_ref_string_acquire(from->type),
+        .headers_text = from->headers_text ? g_ref_string_acquire(from->headers_text) : NULL,
+        .headers = json_incref(from->headers),
+        .parsed_body = json_incref(from->parsed_body),
+    };
+}
+
+void content_clear(struct content *content)
+{
+    g_clear_pointer(&content->body, g_bytes_unref);
+    g_clear_pointer(&content->type, g_ref_string_release);
+    g_clear_pointer(&content->headers_text, g_ref_string_release);
+    g_clear_pointer(&content->headers, json_decref);
+    g_clear_pointer(&content->parsed_body, json_decref);
+}
+
+void content_set_body(struct content *content, const char *type, GBytes *body)
+{
+    GRefString *new_type = g_ref_string_new(type);
+    g_ref_string_release(content->type);
+    g_bytes_unref(content->body);
+    g_clear_pointer(&content->parsed_body, json_decref);
+    content->type = new_type;
+    content->body = body;
+}
+
+void content_set_header(struct content *content, const char *name, json_t *value)
+{
+    g_autoptr(json_t) changes = json_pack("{s:o?}", name, value);
+    content_set_headers(content, changes);
+}
+
+void content_set_headers(struct content *content, json_t *changes)
+{
+    json_t *headers = json_copy(content_headers(content));
+    const char *name;
+    json_t *value;
+    json_object_foreach (changes, name, value) {
+        if (json_is_null(value))
+            json_object_del(headers, name);
+        else
+            json_object_set(headers, name, value);
+    }
+    json_decref(content->headers);
+    content->headers = headers;
+    g_clear_pointer(&content->headers_text, g_ref_string_release);
+}
+
+const char *content_bytes(const struct content *content, size_t *size)
+{
+    const char *bytes = g_bytes_get_data(content->body, size);
+    return bytes ? bytes : "";
+}
+
+const char *content_headers_text(struct content *content)
+{
+    if (!content->headers_text) {
+        g_autofree char *text = jw_dump(content->headers);
+        content->headers_text = g_ref_string_new(text);
+    }
+    return content->headers_text;
+}
+
+json_t *content_headers(struct content *content)
+{
+    if (!content->headers)
+        content->headers = json_loads(content->headers_text, JSON_ALLOW_NUL, NULL);
+    return content->headers;
+}
+
+json_t *content_value(struct content *content)
+{
+    size_t size;
+    const char *bytes = content_bytes(content, &size);
+    if (!content->parsed_body)
+        content->parsed_body = json_loadb(bytes, size, JSON_ALLOW_NUL, NULL);
+    if (!content->parsed_body)
+        content->parsed_body = json_stringn_nocheck(bytes, size);
+    return content->parsed_body;
+}
+
+void content_journal_body(const char *body, size_t size, GString *out)
+{
+    jw_key(out, "body");
+    jw_string_len(out, body, MIN(size, MAX_JOURNALLED_BYTES));
+    if (size > MAX_JOURNALLED_BYTES)
+        jw_put_boolean(out, "truncated", true);
+}
+
+void content_journal(struct content *content, GString *out)
+{
+    const char *headers = content_headers_text(content);
+    size_t size;
+    const char *body = content_bytes(content, &size);
+    jw_put_raw(out, "headers", headers, strlen(headers));
+    content_journal_body(body, size, out);
+}
+
+void content_bind(struct content *content, sqlite3_stmt *statement, int first)
+{
+    size_t size;
+    const char *body = content_bytes(content, &size);
+    sqlite3_bind_text(statement, first, content->type, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, first + 1, content_headers_text(content), -1, SQLITE_STATIC);
+    sqlite3_bind_blob64(statement, first + 2, body, size, SQLITE_STATIC);
+}
+
+void content_of_row(struct content *content, sqlite3_stmt *statement, int first)
+{
+    const void *body = sqlite3_column_blob(statement, first + 2);
+    *content = (struct content){
+        .body = g_bytes_new(body, (size_t)sqlite3_column_bytes(statement, first + 2)),
+        .type = g_ref_string_new((const char *)sqlite3_column_text(statement, first)),
+        .headers_text = g_ref_string_new((const char *)sqlite3_column_text(statement, first + 1)),
+    };
+}

@@ -1,0 +1,47 @@
+/* What a message holds at one moment: a body, its media type, and headers.
+ *
+ * The parts are shared and never changed in place, so a copy is cheap and stays as it was. JSON is parsed on
+ * first use. */
+#pragma once
+
+#include "base/jw.h"
+
+#include <sqlite3.h>
+
+struct content {
+    GBytes *body;
+    GRefString *type;
+    GRefString *headers_text; /* a JSON object; NULL once a header has been set, until it is needed again */
+    json_t *headers;          /* NULL until needed */
+    json_t *parsed_body;      /* NULL until needed */
+};
+
+/* `headers` is name, value, ..., NULL; or NULL. */
+void content_init(struct content *content, const char *type, const char *body, size_t size,
+                  const char *const *headers);
+void content_copy(struct content *to, const struct content *from);
+void content_clear(struct content *content);
+
+/* Takes `body`. */
+void content_set_body(struct content *content, const char *type, GBytes *body);
+
+/* Takes `value`; NULL removes the header. */
+void content_set_header(struct content *content, const char *name, json_t *value);
+
+/* Sets each header of a JSON object, where null removes one. Passes over anything else. */
+void content_set_headers(struct content *content, json_t *changes);
+
+/* All are borrowed until the content changes. */
+const char *content_bytes(const struct content *content, size_t *size);
+const char *content_headers_text(struct content *content);
+json_t *content_headers(struct content *content);
+json_t *content_value(struct content *content); /* a JSON object or array as such, any other body as text */
+
+/* Adds `headers` and `body` to a journal entry. A long body is cut, and marked `truncated`. */
+void content_journal(struct content *content, GString *out);
+void content_journal_body(const char *body, size_t size, GString *out);
+
+/* To and from three adjacent columns: type, headers, body. What is bound is borrowed until the next change.
+ */
+void content_bind(struct content *content, sqlite3_stmt *statement, int first);
+void content_of_row(struct content *content, sqlite3_stmt *statement, int first);

@@ -1,0 +1,107 @@
+#include "sender/flow/exec.h"
+
+#include "sender/flow/line_child.h"
+
+struct exec_child {
+    const struct node *command;
+    struct line_child *process;
+};
+
+bool exec_check(struct flow_plan *plan, const struct node *command, GError **error)
+{
+    if (node_count(command) == 0)
+        return node_fail(command, error, "`exec` needs a command, such as [node, transform.js]");
+    node_foreach (command, entry)
+        if (!node_is(entry->value, NODE_SCALAR))
+            return node_fail(entry->value, error, "an argument cannot be null; put it in quotes");
+    plan->exec = plan->exec ? plan->exec : command;
+    return true;
+}
+
+void exec_child_free(void *data)
+{
+    struct exec_child *child = data;
+    line_child_free(child->process);
+    g_free(child);
+}
+
+static struct line_child *child_for(struct flow *flow, const struct node *command)
+{
+    for (unsigned i = 0; i < flow->children->len; i++) {
+        const struct exec_child *child = flow->children->pdata[i];
+        if (child->command == command)
+            return child->process;
+    }
+    g_autoptr(GStrvBuilder) arguments = g_strv_builder_new();
+    node_foreach (command, entry)
+        g_strv_builder_add(arguments, entry->value->text);
+    struct exec_child child = {
+        command, line_child_new(flow->env.loop, g_strv_builder_end(arguments), plan_folder_of(command))};
+    g_ptr_array_add(flow->children, g_memdup2(&child, sizeof child));
+    return child.process;
+}
+
+/* An error is text, or `{code, text}`. */
+static void raise_error(struct flow_run *run, const json_t *error)
+{
+    const char *code = json_string_value(json_object_get(error, "code"));
+    const char *text = json_string_value(json_is_object(error) ? json_object_get(error, "text") : error);
+    run_raise(run, code ? code : "EXEC_REJECTED", "%s", text ? text : "the command refused the message");
+}
+
+static void apply_body(struct content *content, const json_t *answer)
+{
+    const json_t *body = json_object_get(answer, "body");
+    const char *type = json_string_value(json_object_get(answer, "contentType"));
+    if (json_is_string(body)) {
+        content_set_body(content, type ? type : content->type,
+                         g_bytes_new(json_string_value(body), json_string_length(body)));
+    } else if (body) {
+        char *text = jw_dump(body);
+        content_set_body(content, type ? type : "application/json", g_bytes_new_take(text, strlen(text)));
+    }
+}
+
+static bool is_answer(const json_t *answer, const char *id)
+{
+    const char *answered = json_string_value(json_object_get(answer, "id"));
+    return answered ? g_str_equal(answered, id)
+                    : json_object_get(answer, "body") || json_object_get(answer, "headers") ||
+                          json_object_get(answer, "error");
+}
+
+static void on_answer(struct line_child *child, const char *line, const char *trouble, void *user)
+{
+    struct flow_run *run = user;
+    g_autoptr(json_t) answer = line ? json_loads(line, JSON_ALLOW_NUL, NULL) : NULL;
+    const json_t *error = json_object_get(answer, "error");
+    if (trouble) {
+        run_raise(run, "EXEC_FAILED", "%s", trouble);
+    } else if (!is_answer(answer, run->id)) {
+        line_child_restart(child);
+        run_raise(run, "EXEC_FAILED",
+                  "the command must answer each message with one line of JSON that has its "
+                  "`id`, or `body`, `headers` or `error`; it can log to standard error");
+    } else if (error && !json_is_null(error)) {
+        raise_error(run, error);
+    } else {
+        apply_body(&run->content, answer);
+        content_set_headers(&run->content, json_object_get(answer, "headers"));
+    }
+    run_resume(run);
+}
+
+void exec_take(struct flow_run *run, const struct node *command)
+{
+    const char *headers = content_headers_text(&run->content);
+    GString *line = g_string_new(NULL);
+    jw_object(line);
+    jw_put_string(line, "id", run->id);
+    jw_put_string(line, "channel", run->channel);
+    jw_put_string(line, "contentType", run->content.type);
+    jw_put_raw(line, "headers", headers, strlen(headers));
+    jw_put_json(line, "body", content_value(&run->content));
+    jw_object_end(line);
+    g_string_append_c(line, '\n');
+    run_await(run, line_child_cancel, line_child_ask(child_for(run->flow, command), line, on_answer, run));
+}

@@ -1,0 +1,157 @@
+/* The `http` step: a request and its reply. */
+#include "base/http_client.h"
+#include "base/instant.h"
+#include "sender/credentials.h"
+#include "sender/flow/scope.h"
+#include "sender/flow/steps.h"
+
+enum { MAX_REPLY_BYTES = 64 << 20, QUOTED_REPLY_BYTES = 200 };
+
+const struct shape http_step_shape = {
+    SHAPE_RECORD,
+    .keys = SHAPE_KEYS(
+        {"url", &shape_text,
+         "A whole address, or a path on the target. The default is the target's own address."},
+        {"method", SHAPE_WORDS("POST", "PUT", "PATCH", "DELETE", "GET"),
+         "POST by default. A GET sends no body."},
+        {"headers", SHAPE_MAP_OF(&shape_text),
+         "Request headers. Content-Type is the body's unless given; the message's own headers are not sent."},
+        {"credential", &shape_text, "The alias of a credential to sign in with."},
+        {"authentication", SHAPE_WORDS("basic", "bearer"),
+         "basic by default; bearer sends the password as a token."},
+        {"timeout", &shape_duration, "60s by default."},
+        {"failOnStatus", &shape_boolean,
+         "Whether a status outside 2xx fails the step, as HTTP_503 and so on. True by default."})};
+
+static const char *const failure_codes[] = {
+    [HTTP_UNREACHABLE] = "HTTP_UNREACHABLE", [HTTP_BROKEN] = "HTTP_BROKEN",
+    [HTTP_TIMED_OUT] = "HTTP_TIMED_OUT",     [HTTP_TOO_LARGE] = "HTTP_TOO_LARGE",
+    [HTTP_UNTRUSTED] = "HTTP_UNTRUSTED",     [HTTP_INVALID] = "HTTP_INVALID",
+};
+
+struct request {
+    struct flow_run *run;
+    const struct node *arguments;
+    struct http_call *call;
+};
+
+bool http_step_check(struct flow_plan *plan, const struct node *arguments, GError **error)
+{
+    const struct node *at = node_get(arguments, "url");
+    const char *url = node_text(arguments, "url", "/");
+    if (*url == '/')
+        plan->needs_target = plan->needs_target ? plan->needs_target : arguments;
+    else if (g_str_has_prefix(url, "http://") || g_str_has_prefix(url, "https://"))
+        plan->own_url = plan->own_url ? plan->own_url : at;
+    else
+        return node_fail(at, error, "`url` must begin with https://, http:// or /");
+    plan_note_alias(plan, node_get(arguments, "credential"));
+    return scope_check_templates(arguments, error);
+}
+
+static char *request_url(struct flow_run *run, const struct node *url)
+{
+    const char *target = run->flow->env.target_url;
+    if (node_is(url, NODE_NULL))
+        return g_strdup(target);
+    g_autofree char *filled = scope_url(run, url);
+    if (!filled || *filled != '/')
+        return g_steal_pointer(&filled);
+    const char *host = strstr(target, "//");
+    host = host ? host + 2 : target;
+    return g_strdup_printf("%.*s%s", (int)(host + strcspn(host, "/?#") - target), target, filled);
+}
+
+/* Returns "Name: value" lines with room for more, or NULL if the run has failed. */
+static GPtrArray *request_headers(struct flow_run *run, const struct node *given)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(4, g_free, true);
+    bool typed = false;
+    node_foreach (given, entry) {
+        if (node_is(entry->value, NODE_NULL))
+            continue;
+        g_autofree char *value = scope_text(run, entry->value);
+        if (!value)
+            return NULL;
+        typed |= g_ascii_strcasecmp(entry->key->text, "Content-Type") == 0;
+        g_ptr_array_add(lines, g_strconcat(entry->key->text, ": ", value, NULL));
+    }
+    if (!typed)
+        g_ptr_array_add(lines, g_strconcat("Content-Type: ", run->content.type, NULL));
+    g_ptr_array_add(lines, g_strconcat("SAP_MessageProcessingLogID: ", run->id, NULL));
+    return g_steal_pointer(&lines);
+}
+
+static void sign(const struct flow_run *run, const struct node *arguments, struct http_request *request,
+                 GPtrArray *headers)
+{
+    const char *alias = node_text(arguments, "credential", NULL);
+    if (!alias)
+        return;
+    const struct credential *credential = credentials_find(run->flow->env.credentials, alias);
+    if (g_str_equal(node_text(arguments, "authentication", "basic"), "bearer")) {
+        g_ptr_array_add(headers, g_strconcat("Authorization: Bearer ", credential->password, NULL));
+        return;
+    }
+    request->username = credential->user;
+    request->password = credential->password;
+}
+
+static void raise_status(struct flow_run *run, const struct http_reply *reply)
+{
+    g_autofree char *code = g_strdup_printf("HTTP_%u", reply->status);
+    g_autofree char *quote =
+        g_utf8_make_valid(reply->body, (gssize)MIN(reply->body_length, QUOTED_REPLY_BYTES));
+    run_raise(run, code, "the receiver answered %u%s%s", reply->status, *quote ? " " : "",
+              g_strdelimit(quote, "\r\n", ' '));
+    run->error.status = reply->status;
+}
+
+static void on_reply(const struct http_reply *reply, void *data)
+{
+    g_autofree struct request *request = data;
+    struct flow_run *run = request->run;
+    if (reply->failure != HTTP_ANSWERED) {
+        run_raise(run, failure_codes[reply->failure], "%s", reply->failure_text);
+    } else if (reply->status / 100 != 2 && node_boolean(request->arguments, "failOnStatus", true)) {
+        content_set_header(&run->content, HEADER_HTTP_STATUS, json_integer(reply->status));
+        raise_status(run, reply);
+    } else {
+        const char *type = http_reply_header(reply, "Content-Type", 0);
+        content_set_header(&run->content, HEADER_HTTP_STATUS, json_integer(reply->status));
+        content_set_body(&run->content, type ? type : "text/plain",
+                         g_bytes_new(reply->body, reply->body_length));
+    }
+    run_resume(run);
+}
+
+static void cancel(void *data)
+{
+    struct request *request = data;
+    http_call_cancel(request->call);
+    g_free(request);
+}
+
+void http_step_take(struct flow_run *run, const struct node *arguments)
+{
+    g_autofree char *url = request_url(run, node_get(arguments, "url"));
+    g_autoptr(GPtrArray) headers = url ? request_headers(run, node_get(arguments, "headers")) : NULL;
+    if (!headers)
+        return;
+
+    struct http_request wire = {
+        .method = node_text(arguments, "method", "POST"),
+        .url = url,
+        .timeout_ms = node_duration_ms(arguments, "timeout", SECONDS(60)),
+        .max_reply_bytes = MAX_REPLY_BYTES,
+    };
+    if (!g_str_equal(wire.method, "GET"))
+        wire.body = content_bytes(&run->content, &wire.body_length);
+    sign(run, arguments, &wire, headers);
+    wire.headers = (const char *const *)headers->pdata;
+
+    struct request *request = g_new(struct request, 1);
+    *request = (struct request){run, arguments};
+    request->call = http_client_call(run->flow->env.http, &wire, on_reply, request);
+    run_await(run, cancel, request);
+}

@@ -1,0 +1,218 @@
+#include "sender/flow/message_log.h"
+
+#include "sender/state.h"
+#include "wire/entry.h"
+
+#include <inttypes.h>
+
+static const char schema[] =
+    "CREATE TABLE IF NOT EXISTS flow_generation (number INTEGER NOT NULL);"
+    "CREATE TABLE IF NOT EXISTS flow_messages (id TEXT NOT NULL, channel TEXT NOT NULL, key TEXT,"
+    " status TEXT NOT NULL, error TEXT, at INTEGER NOT NULL, queue TEXT, process TEXT,"
+    " type TEXT NOT NULL, headers TEXT NOT NULL, body BLOB NOT NULL);"
+    "CREATE INDEX IF NOT EXISTS flow_kept ON flow_messages (channel, key) WHERE status <> '" LOG_RUNNING "';"
+    "INSERT INTO flow_generation SELECT 0 WHERE NOT EXISTS (SELECT * FROM flow_generation);"
+    "UPDATE flow_generation SET number = number + 1;";
+
+static char *column_text(sqlite3_stmt *row, int column)
+{
+    return g_strdup((const char *)sqlite3_column_text(row, column));
+}
+
+static void warn(const struct flow *flow, const char *channel, const char *text)
+{
+    GString *out = journal_begin(flow->env.journal, ENTRY_LOG);
+    jw_put_optional(out, "channel", channel);
+    jw_put_string(out, "level", "warning");
+    jw_put_string(out, "text", text);
+    journal_end(flow->env.journal);
+}
+
+static void report_cut_short(const struct flow *flow, const char *channel, const char *id)
+{
+    g_autofree char *text = g_strdup_printf("Message %s was cut short, and stays in the message log", id);
+    warn(flow, channel, text);
+}
+
+static int64_t read_number(sqlite3_stmt *query)
+{
+    int64_t number = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
+    sqlite3_reset(query);
+    return number;
+}
+
+bool message_log_open(struct flow *flow, GError **error)
+{
+    struct state *state = flow->env.state;
+    if (!state_define(state, schema, error))
+        return false;
+    flow->generation = read_number(state_statement(state, "SELECT number FROM flow_generation"));
+    int64_t kept = read_number(state_statement(state, "SELECT count(*) FROM flow_messages"));
+    if (kept == 0)
+        return true;
+
+    sqlite3_stmt *running = state_statement(
+        state, "SELECT channel, id FROM flow_messages WHERE status = '" LOG_RUNNING "' ORDER BY rowid");
+    while (sqlite3_step(running) == SQLITE_ROW)
+        report_cut_short(flow, (const char *)sqlite3_column_text(running, 0),
+                         (const char *)sqlite3_column_text(running, 1));
+    sqlite3_reset(running);
+
+    g_autofree char *text =
+        g_strdup_printf("The message log holds %" PRId64 " undelivered message%s: see `orgsim resend`", kept,
+                        kept == 1 ? "" : "s");
+    warn(flow, NULL, text);
+    flow->keeps_keys = true;
+    return state_write(state,
+                       state_statement(state, "UPDATE flow_messages SET status = '" LOG_CUT_SHORT
+                                              "' WHERE status = '" LOG_RUNNING "'"),
+                       error);
+}
+
+static bool update_row(const struct flow_run *run, const char *status, const char *text, GError **error)
+{
+    struct state *state = run->flow->env.state;
+    sqlite3_stmt *update =
+        state_statement(state, "UPDATE flow_messages SET status = ?, error = ? WHERE rowid = ?");
+    sqlite3_bind_text(update, 1, status, -1, SQLITE_STATIC);
+    sqlite3_bind_text(update, 2, text, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(update, 3, run->log_row);
+    return state_write(state, update, error);
+}
+
+bool message_log_write(struct flow_run *run, const char *status, const char *process, GError **error)
+{
+    if (run->log_row)
+        return update_row(run, status, run->error.text, error);
+
+    struct state *state = run->flow->env.state;
+    sqlite3_stmt *insert = state_statement(state, "INSERT INTO flow_messages VALUES (?,?,?,?,?,?,?,?,?,?,?)");
+    sqlite3_bind_text(insert, 1, run->id, -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 2, run->channel, -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 3, run->key, -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 4, status, -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 5, run->error.text, -1, SQLITE_STATIC);
+    sqlite3_bind_int64(insert, 6, loop_calendar_ms(run->flow->env.loop));
+    sqlite3_bind_text(insert, 7, run->queue, -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 8, process, -1, SQLITE_STATIC);
+    content_bind(&run->original, insert, 9);
+    if (!state_write(state, insert, error))
+        return false;
+    run->log_row = sqlite3_last_insert_rowid(state_db(state));
+    return true;
+}
+
+static bool delete_row(struct state *state, int64_t row, GError **error)
+{
+    sqlite3_stmt *delete = state_statement(state, "DELETE FROM flow_messages WHERE rowid = ?");
+    sqlite3_bind_int64(delete, 1, row);
+    return state_write(state, delete, error);
+}
+
+/* A repeat of an event stands for its earlier deliveries, whichever way it ends. */
+static void forget_earlier_deliveries(const struct flow_run *run)
+{
+    struct state *state = run->flow->env.state;
+    sqlite3_stmt *delete = state_statement(
+        state, "DELETE FROM flow_messages WHERE channel = ? AND key = ? AND status <> '" LOG_RUNNING "'");
+    sqlite3_bind_text(delete, 1, run->channel, -1, SQLITE_STATIC);
+    sqlite3_bind_text(delete, 2, run->key, -1, SQLITE_STATIC);
+    state_write(state, delete, NULL);
+}
+
+/* A write that fails is remembered by the state, and stops the sender at its next commit. */
+void message_log_finish(struct flow_run *run)
+{
+    struct flow *flow = run->flow;
+    state_begin(flow->env.state);
+    if (run->key && flow->keeps_keys)
+        forget_earlier_deliveries(run);
+    if (run->failing)
+        message_log_write(run, run->queue ? LOG_DEAD_LETTERED : LOG_FAILED, NULL, NULL);
+    else if (run->log_row)
+        delete_row(flow->env.state, run->log_row, NULL);
+    flow->keeps_keys |= run->failing;
+    state_commit(flow->env.state, NULL);
+    run_conclude(run);
+}
+
+void message_log_cut_short(struct flow_run *run)
+{
+    if (!run->log_row)
+        return;
+    update_row(run, LOG_CUT_SHORT, NULL, NULL);
+    run->flow->keeps_keys = true;
+    report_cut_short(run->flow, run->channel, run->id);
+}
+
+static void kept_message_free(void *data)
+{
+    struct kept_message *message = data;
+    g_free(message->id);
+    g_free(message->channel);
+    g_free(message->status);
+    g_free(message->error);
+    g_free(message);
+}
+
+GPtrArray *message_log_list(struct flow *flow)
+{
+    GPtrArray *messages = g_ptr_array_new_with_free_func(kept_message_free);
+    sqlite3_stmt *row =
+        state_statement(flow->env.state, "SELECT rowid, id, channel, status, error, at FROM flow_messages"
+                                         " WHERE status <> '" LOG_RUNNING "' ORDER BY rowid");
+    while (sqlite3_step(row) == SQLITE_ROW) {
+        struct kept_message message = {sqlite3_column_int64(row, 0), column_text(row, 1),
+                                       column_text(row, 2),          column_text(row, 3),
+                                       column_text(row, 4),          sqlite3_column_int64(row, 5)};
+        g_ptr_array_add(messages, g_memdup2(&message, sizeof message));
+    }
+    sqlite3_reset(row);
+    return messages;
+}
+
+/* The run has no `key`, so it settles its own row alone. `process` is set to new text, or NULL. */
+static struct flow_run *load_run(struct flow *flow, const struct kept_message *message, char **process)
+{
+    sqlite3_stmt *row = state_statement(
+        flow->env.state, "SELECT queue, process, type, headers, body FROM flow_messages WHERE rowid = ?");
+    sqlite3_bind_int64(row, 1, message->row);
+    if (sqlite3_step(row) != SQLITE_ROW)
+        g_error("message %s cannot be read from the log", message->id);
+    struct content content;
+    content_of_row(&content, row, 2);
+    struct flow_run *run = run_new(flow, message->id, message->channel, &content);
+    run->log_row = message->row;
+    run->queue = column_text(row, 0);
+    *process = column_text(row, 1);
+    sqlite3_reset(row);
+    return run;
+}
+
+GBytes *message_log_body(struct flow *flow, const struct kept_message *message)
+{
+    g_autofree char *process = NULL;
+    struct flow_run *run = load_run(flow, message, &process);
+    GBytes *body = g_bytes_ref(run->original.body);
+    run_free(run);
+    return body;
+}
+
+void message_log_resend(struct flow *flow, const struct kept_message *message, flow_done_fn *done, void *user)
+{
+    g_autofree char *process = NULL;
+    struct flow_run *run = load_run(flow, message, &process);
+    run->on_end = message_log_finish;
+    run->done = done;
+    run->user = user;
+    if (run->queue)
+        run_enter_process(run, process);
+    else
+        run_enter_flow(run);
+    run_resume(run);
+}
+
+bool message_log_discard(struct flow *flow, const struct kept_message *message, GError **error)
+{
+    return delete_row(flow->env.state, message->row, error);
+}

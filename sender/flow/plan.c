@@ -1,0 +1,240 @@
+#include "sender/flow/plan.h"
+
+#include "base/text.h"
+#include "base/yaml.h"
+#include "sender/credentials.h"
+#include "sender/flow/mail.h"
+#include "sender/flow/queues.h"
+#include "sender/flow/scope.h"
+#include "sender/flow/steps.h"
+
+#define BUNDLED_FLOWS "fixtures/flows"
+
+enum { MAX_EXTENDS = 8 };
+
+static const struct shape process_shape = {
+    SHAPE_RECORD, "flow process",
+    .keys = SHAPE_KEYS({"steps", &flow_steps_shape, "What the process does.", true},
+                       {"onError", &flow_steps_shape,
+                        "Runs when one of them fails. If it reaches its end, the caller goes on."})};
+
+const struct shape flow_shape = {
+    SHAPE_RECORD, "flow",
+    .keys = SHAPE_KEYS(
+        {"extends", &shape_text,
+         "A bundled name or a path, to start from. Mappings merge, and lists replace."},
+        {"description", &shape_text, "What the flow is for."},
+        {"steps", &flow_steps_shape, "What happens to each message."},
+        {"onError", &flow_steps_shape,
+         "The exception subprocess. If it reaches its end, the message counts as processed."},
+        {"processes", SHAPE_MAP_OF(SHAPE_EITHER_OF(&flow_steps_shape, &process_shape)),
+         "Named lists of steps, for `call` and for queues."},
+        {"queues", SHAPE_MAP_OF(&queue_shape), "Named retry queues, for `enqueue`."},
+        {"smtp", &mail_server_shape, "The server that `mail` steps use under `orgsim send`."},
+        {"trace", &shape_duration,
+         "For how long after the start named steps journal their input. By default they always do."})};
+
+const struct node *plan_process(const struct flow_plan *plan, const char *name)
+{
+    return node_get(node_get(plan->root, "processes"), name);
+}
+
+const struct node *process_steps(const struct node *process)
+{
+    return node_is(process, NODE_MAP) ? node_get(process, "steps") : process;
+}
+
+/* A bare `onError:` must not swallow errors; `onError: []` says so on purpose. */
+const struct node *process_on_error(const struct node *process)
+{
+    const struct node *handler = node_is(process, NODE_MAP) ? node_get(process, "onError") : NULL;
+    return node_is(handler, NODE_LIST) ? handler : NULL;
+}
+
+char *plan_folder_of(const struct node *node)
+{
+    return g_path_get_dirname(node->place.file ? node->place.file : ".");
+}
+
+char *plan_path_of(const struct node *scalar)
+{
+    g_autofree char *folder = plan_folder_of(scalar);
+    return g_path_is_absolute(scalar->text) ? g_strdup(scalar->text)
+                                            : g_build_filename(folder, scalar->text, NULL);
+}
+
+static struct node *load_bundled(const char *name, GError **error)
+{
+    g_autofree char *relative = g_strdup_printf(BUNDLED_FLOWS "/%s.yaml", name);
+    g_autofree char *path = text_bundled_path(relative);
+    return yaml_load(path, error);
+}
+
+static struct node *load_named(const struct node *name, GError **error)
+{
+    if (strpbrk(name->text, "./")) {
+        g_autofree char *path = plan_path_of(name);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return yaml_load(path, error);
+        node_fail(name, error, "there is no flow file %s", path);
+        return NULL;
+    }
+    g_auto(GStrv) bundled = text_bundled_names(BUNDLED_FLOWS);
+    if (g_strv_contains((const char *const *)bundled, name->text))
+        return load_bundled(name->text, error);
+    node_fail_unknown(name, error, "flow", name->text, (const char *const *)bundled);
+    return NULL;
+}
+
+static struct node *resolve(const struct node *value, int depth, GError **error)
+{
+    if (node_is(value, NODE_NULL))
+        return load_bundled("forward", error);
+    g_autoptr(Node) own = node_is(value, NODE_SCALAR) ? load_named(value, error) : node_ref(value);
+    if (!own)
+        return NULL;
+    const struct node *extends = node_is(own, NODE_MAP) ? node_get(own, "extends") : NULL;
+    if (!node_is(extends, NODE_SCALAR))
+        return g_steal_pointer(&own);
+    if (depth == MAX_EXTENDS) {
+        node_fail(extends, error, "flows extend one another in a circle, or more than %d deep", MAX_EXTENDS);
+        return NULL;
+    }
+    g_autoptr(Node) base = resolve(extends, depth + 1, error);
+    return base ? node_merge(base, own) : NULL;
+}
+
+static const char **names_of(const struct node *map)
+{
+    const char **names = g_new0(const char *, node_count(map) + 1);
+    for (unsigned i = 0; i < node_count(map); i++)
+        names[i] = map->entries[i].key->text;
+    return names;
+}
+
+static bool check_defined(const char *const *names, const char *what, const struct node *name, GError **error)
+{
+    return g_strv_contains(names, name->text) || node_fail_unknown(name, error, what, name->text, names);
+}
+
+bool plan_check_call(struct flow_plan *plan, const struct node *name, GError **error)
+{
+    if (strstr(name->text, "${"))
+        return scope_check_templates(name, error);
+    return check_defined(plan->processes, "process", name, error);
+}
+
+bool plan_check_enqueue(struct flow_plan *plan, const struct node *name, GError **error)
+{
+    return check_defined(plan->queues, "queue", name, error);
+}
+
+void plan_note_alias(struct flow_plan *plan, const struct node *alias)
+{
+    if (node_is(alias, NODE_SCALAR))
+        g_ptr_array_add(plan->aliases, (void *)alias);
+}
+
+bool plan_check_steps(struct flow_plan *plan, const struct node *steps, GError **error)
+{
+    node_foreach (steps, entry) {
+        const struct step_kind *kind = step_kind_of(entry->value);
+        const struct node *arguments = node_get(entry->value, kind->key.name);
+        if (kind->key.shape->kind != SHAPE_RECORD && node_is(arguments, NODE_NULL))
+            return node_fail(entry->value, error, "`%s` needs a value", kind->key.name);
+        plan->acts |= kind->acts;
+        if (kind->check && !kind->check(plan, arguments, error))
+            return false;
+    }
+    return true;
+}
+
+static bool check_process(struct flow_plan *plan, const struct node *process, GError **error)
+{
+    return plan_check_steps(plan, process_steps(process), error) &&
+           plan_check_steps(plan, process_on_error(process), error);
+}
+
+static bool check(struct flow_plan *plan, GError **error)
+{
+    const struct node *root = plan->root;
+    if (!shape_check(&flow_shape, root, error))
+        return false;
+    plan->processes = names_of(node_get(root, "processes"));
+    plan->queues = names_of(node_get(root, "queues"));
+    plan->steps = process_steps(root);
+    plan->on_error = process_on_error(root);
+    if (!node_is(plan->steps, NODE_LIST))
+        return node_fail(root, error, "a flow needs `steps`; write `steps: []` for one that does nothing");
+    if (!check_process(plan, root, error))
+        return false;
+    node_foreach (node_get(root, "processes"), entry)
+        if (!check_process(plan, entry->value, error))
+            return false;
+    node_foreach (node_get(root, "queues"), entry)
+        if (!queue_check(plan, entry->value, error))
+            return false;
+    return mail_check_server(node_get(root, "smtp"), error);
+}
+
+struct flow_plan *flow_plan_load(const struct node *value, GError **error)
+{
+    struct flow_plan *plan = g_new0(struct flow_plan, 1);
+    plan->aliases = g_ptr_array_new();
+    plan->root = resolve(value, 0, error);
+    if (plan->root && check(plan, error))
+        return plan;
+    flow_plan_free(plan);
+    return NULL;
+}
+
+void flow_plan_free(struct flow_plan *plan)
+{
+    if (!plan)
+        return;
+    g_ptr_array_unref(plan->aliases);
+    g_free(plan->processes);
+    g_free(plan->queues);
+    node_unref(plan->root);
+    g_free(plan);
+}
+
+const char *const *flow_plan_queues(const struct flow_plan *plan)
+{
+    return plan->queues;
+}
+
+bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **error)
+{
+    if (plan->own_url)
+        return node_fail(
+            plan->own_url, error,
+            "a scenario reaches only the simulated target: leave `url` out, or give just a path");
+    if (plan->exec && !allow_exec)
+        return node_fail(plan->exec, error, "this flow runs a command; pass --allow-exec if you trust it");
+    return true;
+}
+
+static bool check_alias(const struct node *alias, const struct flow_env *env, GError **error)
+{
+    return !node_is(alias, NODE_SCALAR) || credentials_find(env->credentials, alias->text) ||
+           node_fail(alias, error, "no credential is deployed under the alias \"%s\"", alias->text);
+}
+
+bool plan_check_env(const struct flow_plan *plan, const struct flow_env *env, GError **error)
+{
+    if (plan->needs_target && !env->target_url)
+        return node_fail(
+            plan->needs_target, error,
+            "this step posts to the target, and there is none: set `targetUrl`, or give a whole `url`");
+    for (unsigned i = 0; i < plan->aliases->len; i++)
+        if (!check_alias(plan->aliases->pdata[i], env, error))
+            return false;
+    if (env->simulated)
+        return flow_plan_confine(plan, true, error);
+
+    const struct node *smtp = node_get(plan->root, "smtp");
+    if (plan->mail && node_is(smtp, NODE_NULL))
+        return node_fail(plan->mail, error, "mail needs a server: add `smtp: {url, from}` to the flow");
+    return check_alias(node_get(smtp, "credential"), env, error);
+}

@@ -1,0 +1,293 @@
+#include "sender/flow/run.h"
+
+#include "sender/flow/plan.h"
+#include "sender/flow/steps.h"
+#include "wire/entry.h"
+
+enum frame_kind { FRAME_BRANCH, FRAME_PROCESS, FRAME_HANDLER };
+
+struct frame {
+    enum frame_kind kind;
+    const struct node *steps;
+    unsigned next;
+    const struct node *on_error;
+    const struct node *process; /* the named process that these steps, or this handler, belong to */
+};
+
+struct input {
+    const struct node *process;
+    struct content content;
+};
+
+static void input_clear(void *data)
+{
+    content_clear(&((struct input *)data)->content);
+}
+
+struct flow_run *run_new(struct flow *flow, const char *id, const char *channel, struct content *content)
+{
+    struct flow_run *run = g_new0(struct flow_run, 1);
+    run->link.data = run;
+    run->flow = flow;
+    g_strlcpy(run->id, id, sizeof run->id);
+    run->channel = g_strdup(channel);
+    run->original = *content;
+    content_copy(&run->content, content);
+    run->frames = g_array_sized_new(false, false, sizeof(struct frame), 4);
+    g_queue_push_tail_link(&flow->runs, &run->link);
+    return run;
+}
+
+/* Parts the run from its flow, which may then go first. */
+static void run_detach(struct flow_run *run)
+{
+    if (run->cancel)
+        run->cancel(run->awaited);
+    g_queue_unlink(&run->flow->runs, &run->link);
+}
+
+static void run_release(struct flow_run *run)
+{
+    content_clear(&run->original);
+    content_clear(&run->content);
+    g_array_unref(run->frames);
+    g_clear_pointer(&run->inputs, g_array_unref);
+    g_free(run->error.code);
+    g_free(run->error.text);
+    g_free(run->channel);
+    g_free(run->key);
+    g_free(run->queue);
+    g_free(run);
+}
+
+void run_free(struct flow_run *run)
+{
+    run_detach(run);
+    run_release(run);
+}
+
+static struct frame *frame_at(const struct flow_run *run, unsigned index)
+{
+    return &g_array_index(run->frames, struct frame, index);
+}
+
+static void push(struct flow_run *run, struct frame frame)
+{
+    g_array_append_val(run->frames, frame);
+}
+
+static struct frame pop(struct flow_run *run)
+{
+    struct frame top = *frame_at(run, run->frames->len - 1);
+    g_array_set_size(run->frames, run->frames->len - 1);
+    return top;
+}
+
+static struct content *input_of(const struct flow_run *run, const struct node *process)
+{
+    for (unsigned i = 0; run->inputs && i < run->inputs->len; i++) {
+        struct input *input = &g_array_index(run->inputs, struct input, i);
+        if (input->process == process)
+            return &input->content;
+    }
+    return NULL;
+}
+
+struct content *run_input_of(const struct flow_run *run, const char *process)
+{
+    return process ? input_of(run, plan_process(run->flow->plan, process)) : NULL;
+}
+
+static void remember_input(struct flow_run *run, const struct node *process)
+{
+    if (!run->inputs) {
+        run->inputs = g_array_new(false, false, sizeof(struct input));
+        g_array_set_clear_func(run->inputs, input_clear);
+    }
+    if (!input_of(run, process))
+        g_array_append_vals(run->inputs, &(struct input){process}, 1);
+    struct content *input = input_of(run, process);
+    content_clear(input);
+    content_copy(input, &run->content);
+}
+
+static bool is_inside(const struct flow_run *run, const struct node *process)
+{
+    for (unsigned i = 0; i < run->frames->len; i++)
+        if (frame_at(run, i)->process == process)
+            return true;
+    return false;
+}
+
+void run_enter_flow(struct flow_run *run)
+{
+    const struct flow_plan *plan = run->flow->plan;
+    push(run, (struct frame){FRAME_PROCESS, plan->steps, .on_error = plan->on_error});
+}
+
+void run_enter_process(struct flow_run *run, const char *process)
+{
+    if (!process) {
+        push(run, (struct frame){FRAME_PROCESS, run->flow->plan->steps});
+        return;
+    }
+    const struct node *found = plan_process(run->flow->plan, process);
+    if (!found) {
+        run_raise(run, "UNKNOWN_PROCESS", "the flow has no process \"%s\"", process);
+    } else if (is_inside(run, found)) {
+        run_raise(run, "RECURSIVE_CALL", "the process \"%s\" calls itself", process);
+    } else {
+        remember_input(run, found);
+        push(run, (struct frame){FRAME_PROCESS, process_steps(found), 0, process_on_error(found), found});
+    }
+}
+
+void run_enter_branch(struct flow_run *run, const struct node *steps)
+{
+    push(run, (struct frame){FRAME_BRANCH, steps});
+}
+
+void run_enter_handler(struct flow_run *run, const struct node *steps)
+{
+    push(run, (struct frame){FRAME_HANDLER, steps});
+    run->failing = false;
+}
+
+void run_leave(struct flow_run *run)
+{
+    while (pop(run).kind == FRAME_BRANCH)
+        continue;
+}
+
+bool run_is_handling(const struct flow_run *run)
+{
+    for (unsigned i = 0; i < run->frames->len; i++)
+        if (frame_at(run, i)->kind == FRAME_HANDLER)
+            return true;
+    return false;
+}
+
+void run_raise(struct flow_run *run, const char *code, const char *format, ...)
+{
+    GString *text = g_string_new(code);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append(text, ": ");
+    g_string_append_vprintf(text, format, arguments);
+    va_end(arguments);
+    if (run_is_handling(run))
+        g_string_append_printf(text, " (while handling %s)", run->error.text);
+
+    struct run_error error = {g_strdup(code), g_string_free(text, false), .step = run->step};
+    g_free(run->error.code);
+    g_free(run->error.text);
+    run->error = error;
+    run->failing = true;
+}
+
+void run_await(struct flow_run *run, GDestroyNotify cancel, void *awaited)
+{
+    run->cancel = cancel;
+    run->awaited = awaited;
+}
+
+/* Unwinds to the innermost `onError`, which takes the place of the steps that it guarded. */
+static void find_handler(struct flow_run *run)
+{
+    while (run->failing && run->frames->len > 0) {
+        struct frame left = pop(run);
+        if (left.on_error) {
+            run_enter_handler(run, left.on_error);
+            frame_at(run, run->frames->len - 1)->process = left.process;
+        }
+    }
+}
+
+static const struct node *next_step(struct flow_run *run)
+{
+    find_handler(run);
+    while (run->frames->len > 0) {
+        struct frame *top = frame_at(run, run->frames->len - 1);
+        if (top->next < node_count(top->steps))
+            return node_at(top->steps, top->next++);
+        pop(run);
+    }
+    return NULL;
+}
+
+static void take_step(struct flow_run *run, const struct node *step)
+{
+    const struct step_kind *kind = step_kind_of(step);
+    const char *name = node_text(step, "name", NULL);
+    run->step = name ? name : kind->key.name;
+    if (name && loop_elapsed_ms(run->flow->env.loop) < run->flow->trace_until_ms) {
+        GString *out = run_journal(run, ENTRY_STEPPED);
+        jw_put_string(out, "step", name);
+        content_journal(&run->content, out);
+        run_journal_end(run);
+    }
+    kind->take(run, node_get(step, kind->key.name));
+}
+
+void run_resume(struct flow_run *run)
+{
+    run->cancel = NULL;
+    while (!run->cancel) {
+        const struct node *step = next_step(run);
+        if (!step) {
+            run->on_end(run);
+            return;
+        }
+        take_step(run, step);
+    }
+}
+
+GString *run_journal(const struct flow_run *run, const char *kind)
+{
+    GString *out = journal_begin(run->flow->env.journal, kind);
+    jw_put_string(out, "message", run->id);
+    return out;
+}
+
+void run_journal_end(const struct flow_run *run)
+{
+    journal_end(run->flow->env.journal);
+}
+
+void run_journal_finished(const struct flow_run *run, const char *status)
+{
+    GString *out = run_journal(run, ENTRY_FINISHED);
+    jw_put_string(out, "channel", run->channel);
+    jw_put_string(out, "status", status);
+    if (run->error.code) {
+        jw_put_boolean(out, "handled", !run->failing);
+        jw_put_object(out, "error");
+        jw_put_string(out, "code", run->error.code);
+        jw_put_string(out, "text", run->error.text);
+        jw_put_optional(out, "step", run->error.step);
+        jw_object_end(out);
+    }
+    run_journal_end(run);
+}
+
+void run_journal_accepted(const struct flow_run *run)
+{
+    jw_put_string(run_journal(run, ENTRY_ACCEPTED), "step", run->step);
+    run_journal_end(run);
+}
+
+void run_conclude(struct flow_run *run)
+{
+    struct flow_outcome outcome = {
+        .message_id = run->id,
+        .completed = !run->failing,
+        .code = run->failing ? run->error.code : NULL,
+        .error = run->failing ? run->error.text : NULL,
+        .content_type = run->content.type,
+    };
+    outcome.body = content_bytes(&run->content, &outcome.body_size);
+    run_journal_finished(run, run->failing ? "failed" : "completed");
+    run_detach(run);
+    run->done(&outcome, run->user);
+    run_release(run);
+}

@@ -1,0 +1,165 @@
+/* The steps that write to the org: `salesforce`, through the REST API, and `skyvva`, through the receiver. */
+#include "sender/flow/scope.h"
+#include "sender/flow/steps.h"
+#include "sender/login.h"
+#include "sender/receiver/receiver.h"
+
+enum operation { CREATE, UPDATE, UPSERT, DELETE };
+
+static const char *const operations[] = {"create", "update", "upsert", "delete", NULL};
+static const char *const methods[] = {"POST", "PATCH", "PATCH", "DELETE"};
+
+const struct shape salesforce_step_shape = {
+    SHAPE_RECORD,
+    .keys =
+        SHAPE_KEYS({"operation", &(const struct shape){SHAPE_WORD, .words = operations}, "What to do.", true},
+                   {"object", &shape_text, "The object's API name.", true},
+                   {"id", &shape_text, "The record to update or delete; or give `Id` among the fields."},
+                   {"externalId", &shape_text, "For an upsert: which of the fields finds the record."},
+                   {"fields", &shape_any_map, "The values to write."})};
+
+const struct shape skyvva_step_shape = {
+    SHAPE_RECORD,
+    .keys =
+        SHAPE_KEYS({"integration", &shape_text, "The name of the SKYVVA Integration.", true},
+                   {"interface", &shape_text, "The name of its inbound Interface.", true},
+                   {"mode", &(const struct shape){SHAPE_WORD, .words = tier_names},
+                    "normal by default. auto-switch picks one of the others by the number of root records."},
+                   {"timeout", &shape_duration, "For each call to the org. By default it is a query's."})};
+
+static enum operation operation_of(const struct node *arguments)
+{
+    return node_word(arguments, "operation", operations, CREATE);
+}
+
+/* The field whose value goes into the path instead of the body. */
+static const char *key_field(const struct node *arguments)
+{
+    return operation_of(arguments) == UPSERT ? node_text(arguments, "externalId", NULL) : "Id";
+}
+
+/* What names the record, or NULL. */
+static const struct node *key_of(const struct node *arguments)
+{
+    const struct node *id = node_get(arguments, "id");
+    if (node_is(id, NODE_SCALAR) && operation_of(arguments) != UPSERT)
+        return id;
+    const char *field = key_field(arguments);
+    const struct node *key = field ? node_get(node_get(arguments, "fields"), field) : NULL;
+    return node_is(key, NODE_SCALAR) ? key : NULL;
+}
+
+bool salesforce_step_check(struct flow_plan *plan, const struct node *arguments, GError **error)
+{
+    enum operation operation = operation_of(arguments);
+    if (operation == UPSERT && !key_of(arguments))
+        return node_fail(arguments, error, "an upsert needs `externalId`, and that field among its `fields`");
+    if (operation != CREATE && !key_of(arguments))
+        return node_fail(arguments, error, "`%s` needs the record's `id`", operations[operation]);
+    return scope_check_templates(arguments, error);
+}
+
+static void append_segment(GString *path, const char *segment)
+{
+    g_string_append_c(path, '/');
+    g_string_append_uri_escaped(path, segment, NULL, false);
+}
+
+static char *record_path(struct flow_run *run, const struct node *arguments)
+{
+    enum operation operation = operation_of(arguments);
+    g_autofree char *object = scope_text(run, node_get(arguments, "object"));
+    g_autofree char *key = object && operation != CREATE ? scope_text(run, key_of(arguments)) : NULL;
+    /* Dots alone would be read as a step up the path. */
+    if (key && key[strspn(key, ".")] == '\0')
+        run_raise(run, "MISSING_VALUE", "%s has no value to find the record by", key_field(arguments));
+    if (run->failing)
+        return NULL;
+
+    GString *path = g_string_new(NULL);
+    g_string_printf(path, "/services/data/v%s/sobjects", login_api_version(run->flow->env.login));
+    append_segment(path, object);
+    if (operation == UPSERT)
+        append_segment(path, key_field(arguments));
+    if (key)
+        append_segment(path, key);
+    return g_string_free(path, false);
+}
+
+static void raise_refusal(struct flow_run *run, const struct login_reply *reply)
+{
+    const char *text = reply->error + strlen(reply->code);
+    run_raise(run, reply->code, "%s", text + strspn(text, ": "));
+    run->error.status = (unsigned)reply->status;
+}
+
+static void on_written(const struct login_reply *reply, void *user)
+{
+    struct flow_run *run = user;
+    if (reply->code) {
+        raise_refusal(run, reply);
+    } else {
+        g_autoptr(json_t) result = json_loadb(reply->body, reply->body_size, 0, NULL);
+        content_set_header(&run->content, "SalesforceId", json_incref(json_object_get(result, "id")));
+        run_journal_accepted(run);
+    }
+    run_resume(run);
+}
+
+static void cancel_write(void *call)
+{
+    login_call_cancel(call);
+}
+
+void salesforce_step_take(struct flow_run *run, const struct node *arguments)
+{
+    enum operation operation = operation_of(arguments);
+    g_autofree char *path = record_path(run, arguments);
+    g_autoptr(json_t) fields = path ? scope_json(run, node_get(arguments, "fields")) : NULL;
+    if (!fields)
+        return;
+    if (operation != CREATE)
+        json_object_del(fields, key_field(arguments));
+    g_autofree char *body = json_is_object(fields) ? jw_dump(fields) : g_strdup("{}");
+
+    struct login_request request = {
+        .method = methods[operation],
+        .path = path,
+        .headers = (const char *const[]){"Content-Type", "application/json", "SAP_MessageProcessingLogID",
+                                         run->id, NULL},
+        .body = operation == DELETE ? NULL : body,
+        .body_size = operation == DELETE ? 0 : strlen(body),
+    };
+    run_await(run, cancel_write, login_call(run->flow->env.login, &request, on_written, run));
+}
+
+static void on_transferred(const struct login_reply *reply, void *user)
+{
+    struct flow_run *run = user;
+    if (reply->code) {
+        raise_refusal(run, reply);
+    } else {
+        content_set_body(&run->content, reply->content_type, g_bytes_new(reply->body, reply->body_size));
+        run_journal_accepted(run);
+    }
+    run_resume(run);
+}
+
+static void cancel_transfer(void *transfer)
+{
+    receiver_cancel(transfer);
+}
+
+void skyvva_step_take(struct flow_run *run, const struct node *arguments)
+{
+    struct receiver_request request = {
+        .integration = node_text(arguments, "integration", NULL),
+        .interface = node_text(arguments, "interface", NULL),
+        .mode = node_word(arguments, "mode", tier_names, TIER_NORMAL),
+        .timeout_ms = node_duration_ms(arguments, "timeout", 0),
+        .message_id = run->id,
+        .body = run->content.body,
+    };
+    const struct flow_env *env = &run->flow->env;
+    run_await(run, cancel_transfer, receiver_send(env->login, env->journal, &request, on_transferred, run));
+}

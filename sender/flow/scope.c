@@ -1,0 +1,203 @@
+#include "sender/flow/scope.h"
+
+#include "base/match.h"
+#include "base/template.h"
+
+/* Returns a new reference, or NULL if the run has no such value. */
+typedef json_t *scope_reader(struct flow_run *run);
+
+static json_t *read_body(struct flow_run *run)
+{
+    return json_incref(content_value(&run->content));
+}
+
+static json_t *read_original(struct flow_run *run)
+{
+    return json_incref(content_value(&run->original));
+}
+
+static json_t *read_headers(struct flow_run *run)
+{
+    return json_incref(content_headers(&run->content));
+}
+
+static json_t *read_status(struct flow_run *run)
+{
+    return json_incref(json_object_get(content_headers(&run->content), HEADER_HTTP_STATUS));
+}
+
+static json_t *read_error(struct flow_run *run)
+{
+    const struct run_error *error = &run->error;
+    if (!error->code)
+        return NULL;
+    return json_pack("{s:o, s:o, s:s*, s:o*}", "code", json_string_nocheck(error->code), "text",
+                     json_string_nocheck(error->text), "step", error->step, "status",
+                     error->status ? json_integer(error->status) : NULL);
+}
+
+static json_t *read_channel(struct flow_run *run)
+{
+    return json_string(run->channel);
+}
+
+static json_t *read_message(struct flow_run *run)
+{
+    return json_string(run->id);
+}
+
+static const struct scope_name {
+    struct shape_key key;
+    scope_reader *read;
+} names[] = {
+    {{"body", &shape_any, "The body: JSON as its value, anything else as text."}, read_body},
+    {{"original", &shape_any, "The body as it arrived."}, read_original},
+    {{"headers", &shape_any, "The message's headers."}, read_headers},
+    {{"status", &shape_any, "The HTTP status of the last `http` step."}, read_status},
+    {{"error", &shape_any, "The latest error: its `code`, `text`, `step` and HTTP `status`."}, read_error},
+    {{"channel", &shape_any, "The name of the channel that received the message."}, read_channel},
+    {{"message", &shape_any, "The message's ID."}, read_message},
+    {{0}},
+};
+
+const struct shape scope_condition_shape = {SHAPE_RECORD, "flow condition", .keys = &names[0].key,
+                                            .stride = sizeof names[0]};
+
+static const struct scope_name *find_name(const char *name)
+{
+    return (const struct scope_name *)shape_find(&scope_condition_shape, name);
+}
+
+static char *first_name(const char *placeholder)
+{
+    return g_strndup(placeholder, strcspn(placeholder, ".[?"));
+}
+
+static bool check_placeholder(const char *placeholder, const struct node *at, GString *out, void *data,
+                              GError **error)
+{
+    g_autofree char *name = first_name(placeholder);
+    if (find_name(name))
+        return true;
+    const char *known[G_N_ELEMENTS(names)];
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        known[i] = names[i].key.name;
+    return node_fail_unknown(at, error, "placeholder", name, known);
+}
+
+bool scope_check_templates(const struct node *tree, GError **error)
+{
+    if (!tree)
+        return true;
+    g_autoptr(Node) filled = template_expand_tree(tree, check_placeholder, NULL, error);
+    return filled != NULL;
+}
+
+static void add_value(struct flow_run *run, json_t *scope, const char *name)
+{
+    json_t *value = find_name(name)->read(run);
+    if (value)
+        json_object_set_new(scope, name, value);
+}
+
+bool scope_matches(struct flow_run *run, const struct node *condition, GString *why)
+{
+    if (node_is(condition, NODE_NULL))
+        return true;
+    g_autoptr(json_t) scope = json_object();
+    node_foreach (condition, entry)
+        add_value(run, scope, entry->key->text);
+    return match(condition, scope, why);
+}
+
+/* Returns a new reference. NULL fails the run unless the placeholder is optional. */
+static json_t *look_up(struct flow_run *run, const char *placeholder)
+{
+    bool optional = g_str_has_suffix(placeholder, "?");
+    g_autofree char *path = g_strndup(placeholder, strlen(placeholder) - optional);
+    g_autofree char *name = first_name(path);
+    g_autoptr(json_t) scope = json_object();
+    add_value(run, scope, name);
+    json_t *value = template_path(scope, path);
+    if (!value && !optional)
+        run_raise(run, "MISSING_VALUE", "the message has nothing at ${%s}", path);
+    return json_incref(value);
+}
+
+static bool fill_text(const char *placeholder, const struct node *at, GString *out, void *data,
+                      GError **error)
+{
+    struct flow_run *run = data;
+    g_autoptr(json_t) value = look_up(run, placeholder);
+    if (json_is_string(value)) {
+        g_string_append(out, json_string_value(value));
+    } else if (value && !json_is_null(value)) {
+        g_autofree char *text = jw_dump(value);
+        g_string_append(out, text);
+    }
+    return !run->failing;
+}
+
+static bool fill_url(const char *placeholder, const struct node *at, GString *out, void *data, GError **error)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool filled = fill_text(placeholder, at, text, data, error);
+    g_string_append_uri_escaped(out, text->str, NULL, false);
+    return filled;
+}
+
+static char *expand(struct flow_run *run, const struct node *scalar, template_lookup *fill)
+{
+    GString *out = g_string_new(NULL);
+    bool filled = template_expand(scalar, fill, run, out, NULL);
+    return g_string_free(out, !filled);
+}
+
+char *scope_text(struct flow_run *run, const struct node *scalar)
+{
+    return expand(run, scalar, fill_text);
+}
+
+char *scope_url(struct flow_run *run, const struct node *scalar)
+{
+    return expand(run, scalar, fill_url);
+}
+
+static json_t *scalar_json(struct flow_run *run, const struct node *scalar)
+{
+    const char *text = scalar->text;
+    if (!strstr(text, "${"))
+        return node_to_json(scalar);
+    if (g_str_has_prefix(text, "${") && strchr(text, '}')[1] == '\0') {
+        g_autofree char *placeholder = g_strndup(text + 2, strlen(text) - 3);
+        return look_up(run, placeholder);
+    }
+    g_autofree char *filled = scope_text(run, scalar);
+    return filled ? json_string_nocheck(filled) : NULL;
+}
+
+/* NULL without a failure is an optional value that is missing. */
+static json_t *tree_json(struct flow_run *run, const struct node *tree)
+{
+    if (node_is(tree, NODE_SCALAR))
+        return scalar_json(run, tree);
+    if (node_is(tree, NODE_NULL))
+        return json_null();
+    g_autoptr(json_t) result = tree->kind == NODE_MAP ? json_object() : json_array();
+    node_foreach (tree, entry) {
+        json_t *value = tree_json(run, entry->value);
+        if (run->failing)
+            return NULL;
+        if (value && entry->key)
+            json_object_set_new(result, entry->key->text, value);
+        else if (value)
+            json_array_append_new(result, value);
+    }
+    return g_steal_pointer(&result);
+}
+
+json_t *scope_json(struct flow_run *run, const struct node *tree)
+{
+    json_t *value = tree_json(run, tree);
+    return value || run->failing ? value : json_null();
+}

@@ -1,0 +1,27 @@
+/* What a flow's conditions and `${...}` placeholders can see of a run: `body`, `original` (the body as it
+ * arrived), `headers`, `status` (of the last `http` step), `error`, `channel` and `message` (its ID).
+ *
+ * A placeholder that finds nothing fails its step, unless it ends in `?`. */
+#pragma once
+
+#include "base/shape.h"
+#include "sender/flow/run.h"
+
+#define HEADER_HTTP_STATUS "CamelHttpResponseCode"
+
+/* The keys of `when` and `check`. */
+extern const struct shape scope_condition_shape;
+
+/* Refuses a placeholder that starts with none of the names above. */
+bool scope_check_templates(const struct node *tree, GError **error);
+
+/* `why` may be NULL. */
+bool scope_matches(struct flow_run *run, const struct node *condition, GString *why);
+
+/* Each fills in the placeholders and returns a new value; or fails the run, and returns NULL. */
+char *scope_text(struct flow_run *run, const struct node *scalar);
+char *scope_url(struct flow_run *run, const struct node *scalar); /* percent-encodes what it puts in */
+
+/* A scalar that is one placeholder alone keeps the type of its value. If that is optional and missing, its
+ * key is left out. */
+json_t *scope_json(struct flow_run *run, const struct node *tree);
