@@ -196,7 +196,7 @@ void account_pass(struct checker *checker, struct account *account, unsigned end
 void debt_accept(struct checker *checker, struct debt *debt, unsigned times)
 {
     struct account *account = debt->account;
-    if (debt->accepted == 0 && debt->index < account->accepted_end && !account->queries)
+    if (debt->accepted == 0 && debt->index < account->accepted_end && !account->queries && !checker->observed)
         books_count(&account->reordered, checker->seq, debt);
     account->accepted_end = MAX(account->accepted_end, debt->index + 1);
     debt->accepted = MAX(debt->accepted, times);

@@ -71,6 +71,7 @@ struct debt {
     unsigned queued; /* messages that wait for a retry */
     enum ending ending;
     const char *error;      /* of a failed try, or NULL */
+    bool tried;             /* it has been seen at the target */
     int refusal;            /* the target's last status other than 2xx, or 0 */
     bool dead_lettered;     /* or, for an outside consumer, reported as undecodable */
     unsigned accepted;      /* the most that any one destination has accepted it */
@@ -141,6 +142,7 @@ struct checker {
     GHashTable *messages; /* by ID */
     GHashTable *arrivals; /* how often each destination has accepted each debt */
     struct marker_index *markers;
+    bool observed;  /* acceptances are seen late, so their order says nothing */
     bool outsiders; /* some party is not the built-in sender */
     struct traffic traffic;
 };

@@ -143,7 +143,7 @@ static const struct cause *why_dropped(const struct debt *debt)
         return &committed_ahead;
     if (debt->crossing.passage >= PASSAGE_LATEST)
         return &left_behind;
-    return debt->ending != ENDING_NONE || debt->refusal ? &saved_on_receipt : &abandoned;
+    return debt->ending != ENDING_NONE || debt->tried ? &saved_on_receipt : &abandoned;
 }
 
 const struct cause *cause_of(const struct debt *debt, int64_t now_ms)

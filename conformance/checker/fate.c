@@ -48,6 +48,8 @@ static void tell_last_try(const struct outcome *outcome, GString *out)
         g_string_append(out, "The sender was killed while its flow was working on it.");
     else if (debt->refusal)
         g_string_append_printf(out, "The target answered %d.", debt->refusal);
+    else if (debt->tried)
+        g_string_append(out, "The call to the target ended without an answer.");
     else if (debt->error)
         g_string_append_printf(out, "The flow failed with \"%s\".", debt->error);
     else if (outcome->fate != FATE_DEAD_LETTERED)

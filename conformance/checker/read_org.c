@@ -177,7 +177,7 @@ void read_committed(struct checker *checker, const json_t *entry)
     }
     unsigned end = account_find(account, books_integer(entry, "after"));
     for (unsigned i = account->passed; i < end; i++)
-        if (is_unprocessed(account->debts->pdata[i]))
+        if (!checker->observed && is_unprocessed(account->debts->pdata[i]))
             books_count(&account->committed_ahead, checker->seq, account->debts->pdata[i]);
     account_pass(checker, account, end, PASSAGE_COMMITTED);
     account->managed_latest = PASSAGE_RECOVERY;

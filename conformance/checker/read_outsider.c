@@ -58,6 +58,7 @@ static void read_text(struct checker *checker, const char *text, int status)
         for (struct debt *debt = notice->debts; debt; debt = debt->sibling) {
             if (debt->account->party->built_in)
                 continue;
+            debt->tried = true;
             if (status / 100 == 2)
                 credit(checker, debt, &matches);
             else

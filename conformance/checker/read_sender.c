@@ -22,6 +22,7 @@ void read_started(struct checker *checker, const json_t *entry)
         books_party(checker, books_text(entry, "channel"))->built_in = true;
         return;
     }
+    checker->observed = json_is_true(json_object_get(entry, "observed"));
     const char *topic = books_text(entry, "owes");
     if (topic)
         books_account(checker, books_party(checker, NULL), topic, 0)->queries = true;

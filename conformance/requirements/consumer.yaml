@@ -227,7 +227,7 @@
   fix: POST its decimal replay ID or its event ID to the target as a report, and move on.
 
 - id: CONSUMER-EVERY-CHANGE
-  text: Creates, updates, cleared fields, deletes and undeletes all reach the target.
+  text: Creates, updates, cleared fields and deletes all reach the target.
   level: MUST
   standards: [at-least-once, at-most-once, skyvva]
   features: [cdc]

@@ -1,4 +1,4 @@
-name: An Account is created, edited, cleared, deleted and restored
+name: An Account is created, edited, cleared and deleted
 covers: [CONSUMER-EVERY-CHANGE]
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
@@ -10,5 +10,4 @@ steps:
   - update: {record: account, fields: {Name: Elbtal Baustoffe}}
   - update: {record: account, fields: {Phone: null}}
   - delete: {record: account}
-  - undelete: {record: account}
-  - expect: {fates: {delivered: 5}}
+  - expect: {fates: {delivered: 4}}

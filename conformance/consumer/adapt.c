@@ -1,0 +1,252 @@
+#include "conformance/consumer/adapt.h"
+
+#include "base/instant.h"
+#include "conformance/checker/marker.h"
+
+/* The kinds of channel, and how the suite makes an event on each. */
+static const struct channel_kind {
+    const char *prefix;
+    const char *event_type;
+    const char *marker_field; /* by default; NULL puts the marker in the payload */
+    bool creates;             /* records, rather than publishing */
+} channel_kinds[] = {
+    {"/event/", "platform-event", SUITE_MARKER_FIELD},
+    {"/data/", "change-data-capture", "Name", true},
+    {"/topic/", "push-topic", "Name", true},
+    {"/u/", "generic"},
+};
+
+struct adaptation {
+    const struct consumer *consumer;
+    const char *channel;
+    const struct channel_kind *kind;
+    char *object; /* the event or object behind the channel */
+    bool queries;
+    unsigned number, steps; /* of the scenario, and of those with markers so far */
+};
+
+static void put_text(struct node *map, const char *key, const char *text)
+{
+    node_put(map, key, node_new_scalar(text, true, map));
+}
+
+/* A mapping that can be changed, with the entries of `map` whose keys are not in `omitted`. */
+static struct node *copy_without(const struct node *map, const char *const *omitted)
+{
+    struct node *copy = node_new(NODE_MAP, map);
+    node_foreach (map, entry)
+        if (!omitted || !g_strv_contains(omitted, entry->key->text))
+            node_add(copy, node_ref(entry->key), node_ref(entry->value));
+    return copy;
+}
+
+#define COPY_WITHOUT(map, ...) copy_without(map, (const char *const[]){__VA_ARGS__, NULL})
+
+static const struct channel_kind *find_kind(const char *channel)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(channel_kinds); i++)
+        if (g_str_has_prefix(channel, channel_kinds[i].prefix))
+            return &channel_kinds[i];
+    return NULL;
+}
+
+/* NULL if the file has to say. */
+static char *find_object(const struct node *file, const char *channel)
+{
+    const char *name = strrchr(channel, '/') + 1;
+    if (node_text(file, "object", NULL))
+        return g_strdup(node_text(file, "object", NULL));
+    if (g_str_has_suffix(name, "__e") || g_str_has_prefix(channel, "/u/"))
+        return g_strdup(name);
+    if (!g_str_has_suffix(name, "ChangeEvent"))
+        return NULL;
+    g_autofree char *stem = g_strndup(name, strlen(name) - strlen("ChangeEvent"));
+    return g_strconcat(stem, g_str_has_suffix(stem, "__") ? "c" : "", NULL);
+}
+
+bool adapt_check(const struct consumer *consumer, GError **error)
+{
+    const char *channel = node_text(consumer->file, "channel", SUITE_CHANNEL);
+    const struct node *at = node_get(consumer->file, "channel");
+    if (!find_kind(channel))
+        return node_fail(at, error, "a channel begins with /event/, /data/, /topic/ or /u/");
+    g_autofree char *object = find_object(consumer->file, channel);
+    return object || node_fail(at, error, "add `object`, to say what makes events on %s", channel);
+}
+
+static const char *own_name(const struct adaptation *adaptation, const char *name)
+{
+    const struct node *file = adaptation->consumer->file;
+    if (strcmp(name, SUITE_CHANNEL) == 0)
+        return adaptation->channel;
+    if (strcmp(name, SUITE_EVENT) == 0)
+        return adaptation->object;
+    if (strcmp(name, SUITE_SUBSCRIPTION) == 0)
+        return node_text(file, "managedSubscription", name);
+    if (strcmp(name, SUITE_MARKER_FIELD) == 0 && adaptation->kind->marker_field)
+        return node_text(file, "markerField", adaptation->kind->marker_field);
+    return name;
+}
+
+static struct node *rename_all(const struct adaptation *adaptation, const struct node *node)
+{
+    if (node->kind == NODE_SCALAR)
+        return node_new_scalar(own_name(adaptation, node->text), node->quoted, node);
+    struct node *copy = node_new(node->kind, node);
+    node_foreach (node, entry)
+        if (entry->key)
+            node_put(copy, own_name(adaptation, entry->key->text), rename_all(adaptation, entry->value));
+        else
+            node_append(copy, rename_all(adaptation, entry->value));
+    return copy;
+}
+
+const char *adapt_name_field(const struct node *arguments)
+{
+    const struct node *fields = node_get(arguments, "fields");
+    if (node_is(node_get(fields, "Name"), NODE_SCALAR))
+        return "Name";
+    return node_is(node_get(fields, "LastName"), NODE_SCALAR) ? "LastName" : NULL;
+}
+
+/* Puts a new marker into a field of `arguments`, or with no `field` into its payload. */
+static void mark(struct adaptation *adaptation, struct node *arguments, const char *field,
+                 const struct node *more)
+{
+    g_autofree char *marker = g_strdup_printf(MARKER_FORMAT, adaptation->number, ++adaptation->steps,
+                                              node_get(arguments, "count") ? "${n}" : "1");
+    if (!field) {
+        put_text(arguments, "payload", marker);
+        return;
+    }
+    struct node *fields = copy_without(node_get(arguments, "fields"), NULL);
+    node_foreach (more, entry)
+        node_put(fields, entry->key->text, node_ref(entry->value));
+    put_text(fields, field, marker);
+    node_put(arguments, "fields", fields);
+}
+
+static struct node *adapt_publish(struct adaptation *adaptation, const struct node *original,
+                                  const char **step)
+{
+    const struct channel_kind *kind = adaptation->kind;
+    const struct node *more = node_get(adaptation->consumer->file, "fields");
+    if (strcmp(node_text(original, "channel", ""), adaptation->channel) != 0)
+        return node_ref(original);
+    if (!kind->marker_field) {
+        struct node *arguments = COPY_WITHOUT(original, "fields");
+        mark(adaptation, arguments, NULL, NULL);
+        return arguments;
+    }
+    struct node *arguments = COPY_WITHOUT(original, "channel");
+    g_autofree char *event_channel = g_strconcat(kind->prefix, adaptation->object, NULL);
+    if (kind->creates)
+        *step = "create";
+    put_text(arguments, kind->creates ? "object" : "channel",
+             kind->creates ? adaptation->object : event_channel);
+    mark(adaptation, arguments, own_name(adaptation, SUITE_MARKER_FIELD), more);
+    return arguments;
+}
+
+static struct node *adapt_write(struct adaptation *adaptation, const struct node *original)
+{
+    struct node *arguments = copy_without(original, NULL);
+    if (adapt_name_field(original))
+        mark(adaptation, arguments, adapt_name_field(original), NULL);
+    return arguments;
+}
+
+static struct node *adapt_check_step(const struct adaptation *adaptation, const struct node *original)
+{
+    const struct consumer *consumer = adaptation->consumer;
+    bool exact = consumer->standard == STANDARD_SKYVVA && !adaptation->queries;
+    struct node *arguments = exact ? copy_without(original, NULL)
+                                   : COPY_WITHOUT(original, "fates", "target", "messages", "errors", "runs",
+                                                  "queues", "mail", "positions");
+    if (node_get(original, "fates") || node_get(original, "target") ||
+        node_count(arguments) < node_count(original))
+        put_text(arguments, "standard", standard_names[consumer->standard]);
+    if (node_duration_ms(original, "within", 0) < consumer->within_ms) {
+        g_autofree char *within = instant_format_duration(consumer->within_ms);
+        put_text(arguments, "within", within);
+    }
+    return arguments;
+}
+
+static bool is_check_step(const struct node *step)
+{
+    return node_get(step, "expect") || node_get(step, "until");
+}
+
+static struct node *adapt_steps(struct adaptation *adaptation, const struct node *steps);
+
+/* Returns the new arguments, and may change which step it is. */
+static struct node *adapt_step(struct adaptation *adaptation, const struct node *step, const char **name)
+{
+    const struct node *arguments = node_at(step, 0);
+    if (is_check_step(step))
+        return adapt_check_step(adaptation, arguments);
+    if (strcmp(*name, "publish") == 0)
+        return adapt_publish(adaptation, arguments, name);
+    if (strcmp(*name, "create") == 0 || strcmp(*name, "update") == 0)
+        return adapt_write(adaptation, arguments);
+    if (strcmp(*name, "transaction") == 0 && node_is(arguments, NODE_LIST))
+        return adapt_steps(adaptation, arguments);
+    return node_ref(arguments);
+}
+
+static struct node *adapt_steps(struct adaptation *adaptation, const struct node *steps)
+{
+    struct node *adapted = node_new(NODE_LIST, steps);
+    for (unsigned i = 0; i < node_count(steps); i++) {
+        const struct node *step = node_at(steps, i);
+        const struct node *key = node_begin(step)->key;
+        const char *name = key->text;
+        if (node_get(step, "trigger") || (node_get(step, "wait") && is_check_step(node_at(steps, i + 1))))
+            continue;
+        struct node *arguments = adapt_step(adaptation, step, &name);
+        struct node *copy = node_new(NODE_MAP, step);
+        node_add(copy, node_new_scalar(name, false, key), arguments);
+        node_append(adapted, copy);
+    }
+    return adapted;
+}
+
+static bool adapt_org(const struct adaptation *adaptation, struct scenario *scenario, GError **error)
+{
+    const struct node *reference = node_get(scenario->root, "org");
+    if (reference) {
+        g_autoptr(Node) renamed = rename_all(adaptation, reference);
+        if (!scenario_replace(scenario, "org", renamed, error))
+            return false;
+    }
+    if (!adaptation->consumer->org)
+        return true;
+    g_autoptr(Node) merged = node_merge(scenario->org, adaptation->consumer->org);
+    return scenario_replace(scenario, "org", merged, error);
+}
+
+static bool adapt_scenario(struct adaptation *adaptation, struct scenario *scenario, GError **error)
+{
+    g_autoptr(Node) sender = rename_all(adaptation, node_get(scenario->root, "sender"));
+    g_autoptr(Node) renamed = rename_all(adaptation, node_get(scenario->root, "steps"));
+    g_autoptr(Node) steps = adapt_steps(adaptation, renamed);
+    if (strcmp(node_text(sender, "channelName", ""), adaptation->channel) == 0)
+        put_text(sender, "eventType", adaptation->kind->event_type);
+    return adapt_org(adaptation, scenario, error) && scenario_replace(scenario, "sender", sender, error) &&
+           scenario_replace(scenario, "steps", steps, error);
+}
+
+bool consumer_adapt(struct consumer *consumer, struct scenario *scenario, unsigned number, GError **error)
+{
+    char *obstacle = adapt_obstacle(consumer, scenario);
+    if (obstacle) {
+        g_hash_table_insert(consumer->skips, scenario, obstacle);
+        return true;
+    }
+    const char *channel = node_text(consumer->file, "channel", SUITE_CHANNEL);
+    g_autofree char *object = find_object(consumer->file, channel);
+    struct adaptation adaptation = {
+        consumer, channel, find_kind(channel), object, scenario_lists(scenario, "features", "query"), number};
+    return adapt_scenario(&adaptation, scenario, error);
+}

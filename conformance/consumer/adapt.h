@@ -1,0 +1,23 @@
+/* Scenarios are written for the built-in sender. For a consumer:
+ *  - each event and record gets a marker;
+ *  - the suite's platform event becomes whatever feeds the consumer's own channel;
+ *  - an `expect` of fates or of the target becomes one of the standard, and only `skyvva` keeps it as well;
+ *  - a `wait` before an `expect` or `until` goes, since those wait by themselves in real time. */
+#pragma once
+
+#include "conformance/consumer/consumer.h"
+
+/* The names in the suite that a consumer's own replace. */
+#define SUITE_EVENT "Order__e"
+#define SUITE_CHANNEL "/event/" SUITE_EVENT
+#define SUITE_MARKER_FIELD "Ref__c"
+#define SUITE_SUBSCRIPTION "Orders"
+
+/* Refuses a consumer for whose channel no events could be made. */
+bool adapt_check(const struct consumer *consumer, GError **error);
+
+/* Why the scenario cannot judge the consumer, which the caller frees; or NULL. */
+char *adapt_obstacle(const struct consumer *consumer, const struct scenario *scenario);
+
+/* The field in which a `create` or `update` step can carry a marker, or NULL. */
+const char *adapt_name_field(const struct node *arguments);

@@ -1,0 +1,52 @@
+/* Somebody's consumer as a subject of scenarios. */
+#pragma once
+
+#include "conformance/checker/finding.h"
+#include "conformance/requirements.h"
+#include "conformance/subject.h"
+
+/* The keys of a consumer file. */
+extern const struct shape consumer_shape;
+
+/* The config of consumer_subject. It owns its members. */
+struct consumer {
+    struct node *file; /* has passed consumer_shape */
+    struct node *org;  /* its own definitions, resolved; or NULL */
+    char *folder;      /* where its commands run; NULL is our own folder */
+    bool templates;    /* its commands hold `${name}`, as in a file; not so on the command line */
+    bool attached;     /* somebody else runs it */
+    enum standard standard;
+    unsigned features; /* bit N is enum feature N; 0 until they are known */
+    int64_t start_timeout_ms, within_ms;
+    json_t *requirements;
+
+    char *scratch;       /* a folder for this run's files */
+    char *trust_store;   /* in it */
+    GHashTable *skips;   /* scenario -> why it cannot judge this consumer */
+    char *trial_failure; /* why its trial start failed, or NULL */
+    char *trial_output;  /* what it printed then */
+};
+typedef struct consumer Consumer;
+
+/* A consumer from its file, or from a command when `path` is NULL. One that is `attached` needs neither. */
+struct consumer *consumer_new(const char *path, char **command, bool attached, GError **error);
+void consumer_free(struct consumer *consumer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Consumer, consumer_free)
+
+/* Sets the features from a list such as "pubsub,cdc". */
+bool consumer_set_features(struct consumer *consumer, const char *list, GError **error);
+
+/* The channel that it always subscribes to; NULL if it takes the one that each scenario gives it. */
+const char *consumer_channel(const struct consumer *consumer);
+
+/* Rewrites a scenario for this consumer, or notes in `skips` why it cannot judge it. `number` is different
+ * for each scenario of a run. */
+bool consumer_adapt(struct consumer *consumer, struct scenario *scenario, unsigned number, GError **error);
+
+/* Starts the consumer once in the world of an adapted scenario, so that one that cannot subscribe fails a
+ * whole suite in one wait. Notes that in `trial_failure`, and otherwise gives the transport that it used. For
+ * one that is attached, first prints what to configure. */
+bool consumer_try(struct consumer *consumer, const struct scenario *scenario, struct world *world,
+                  enum feature *transport, GError **error);
+
+extern const struct subject_type consumer_subject;

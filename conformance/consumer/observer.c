@@ -1,0 +1,109 @@
+#include "conformance/consumer/observer.h"
+
+#include "conformance/checker/marker.h"
+#include "wire/entry.h"
+
+enum { PAUSE_MS = 100, GLANCE_MS = 10 };
+
+/* How often one marker is there. */
+struct sighting {
+    unsigned journalled;
+    unsigned round, in_round;
+};
+
+struct observer {
+    const struct consumer *consumer;
+    const json_t *variables;
+    struct world *world;
+    struct transcript *transcript;
+    struct timer timer;
+    struct process *process; /* NULL between rounds */
+    GHashTable *sightings;   /* by marker */
+    unsigned rounds;
+    char *failure;
+};
+
+static void sight(struct observer *observer, const char *text, size_t length)
+{
+    g_autofree char *marker = g_strndup(text, length);
+    struct sighting *sighting = g_hash_table_lookup(observer->sightings, marker);
+    if (!sighting) {
+        sighting = g_new0(struct sighting, 1);
+        g_hash_table_insert(observer->sightings, g_strdup(marker), sighting);
+    }
+    sighting->in_round = sighting->round == observer->rounds ? sighting->in_round + 1 : 1;
+    sighting->round = observer->rounds;
+    if (sighting->in_round <= sighting->journalled)
+        return;
+    sighting->journalled++;
+    jw_put_string(journal_begin(observer->world->journal, ENTRY_OBSERVED), "text", marker);
+    journal_end(observer->world->journal);
+}
+
+static void on_line(const char *line, bool is_error, void *data)
+{
+    struct observer *observer = data;
+    size_t length;
+    if (is_error) {
+        transcript_add(line, true, observer->transcript);
+        return;
+    }
+    for (; (line = marker_find(line, &length)); line += length)
+        sight(observer, line, length);
+}
+
+/* Takes `failure`. */
+static void end_round(struct observer *observer, char *failure)
+{
+    g_clear_pointer(&observer->process, process_free);
+    g_free(observer->failure);
+    observer->failure = failure;
+    observer->rounds++;
+}
+
+static void on_timer(void *data)
+{
+    struct observer *observer = data;
+    if (!observer->process) {
+        g_autoptr(GError) error = NULL;
+        struct process_plan plan = {.split_errors = true, .on_line = on_line, .data = observer};
+        observer->process = variables_start(observer->consumer, observer->variables, "observe",
+                                            observer->world->loop, plan, &error);
+        if (!observer->process)
+            end_round(observer, g_strdup(error->message));
+    } else if (process_ended(observer->process)) {
+        end_round(observer, process_succeeded(observer->process) ? NULL : process_ending(observer->process));
+    }
+    timer_start(observer->world->loop, &observer->timer, observer->process ? GLANCE_MS : PAUSE_MS, on_timer,
+                observer);
+}
+
+struct observer *observer_new(const struct consumer *consumer, const json_t *variables, struct world *world,
+                              struct transcript *transcript)
+{
+    struct observer *observer = g_new(struct observer, 1);
+    *observer = (struct observer){consumer, variables, world, transcript};
+    observer->sightings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    timer_start(world->loop, &observer->timer, PAUSE_MS, on_timer, observer);
+    return observer;
+}
+
+void observer_free(struct observer *observer)
+{
+    if (!observer)
+        return;
+    timer_stop(&observer->timer);
+    end_round(observer, NULL);
+    g_hash_table_unref(observer->sightings);
+    g_free(observer);
+}
+
+unsigned observer_rounds(const struct observer *observer)
+{
+    return observer->rounds;
+}
+
+const char *observer_failure(const struct observer *observer)
+{
+    return observer->failure;
+}

@@ -1,0 +1,100 @@
+/* Decides whether a scenario can judge a consumer. */
+#include "conformance/consumer/adapt.h"
+
+/* The keys of `expect` that read what only the built-in sender journals. */
+static const char *const inside_keys[] = {"messages", "errors", "runs", "queues", "mail", "positions", NULL};
+
+static bool is_any(const char *word, const char *const *words)
+{
+    return g_strv_contains(words, word);
+}
+
+#define IS_ANY(word, ...) is_any(word, (const char *const[]){__VA_ARGS__, NULL})
+
+static bool has_own_channel(const struct consumer *consumer)
+{
+    return g_strcmp0(node_text(consumer->file, "channel", SUITE_CHANNEL), SUITE_CHANNEL) != 0;
+}
+
+static const char *obstacle_to_watching(const struct consumer *consumer, const char *step,
+                                        const struct node *arguments)
+{
+    if (node_count(node_get(consumer->file, "observe")) == 0)
+        return NULL;
+    if (strcmp(step, "fault") == 0 && strcmp(node_text(arguments, "at", ""), "target") == 0)
+        return "it needs a fault at the target, and this consumer is observed instead";
+    bool unmarked = IS_ANY(step, "delete", "undelete") ||
+                    (strcmp(step, "emit") == 0 && node_get(arguments, "object")) ||
+                    (strcmp(step, "update") == 0 && !adapt_name_field(arguments));
+    return unmarked ? "it has changes without a marker, which `observe` cannot show" : NULL;
+}
+
+static const char *obstacle_in_expect(const struct consumer *consumer, const struct node *arguments)
+{
+    if (consumer->standard != STANDARD_SKYVVA)
+        return NULL;
+    for (const char *const *key = inside_keys; *key; key++)
+        if (node_get(arguments, *key))
+            return "it expects things that only the built-in sender shows";
+    bool shapes = node_is(node_get(arguments, "target"), NODE_LIST);
+    return shapes && has_own_channel(consumer) ? "it expects the fields of the suite's own events" : NULL;
+}
+
+static const char *obstacle_in_step(const struct consumer *consumer, const char *step,
+                                    const struct node *arguments)
+{
+    const char *channel = consumer_channel(consumer);
+    bool defines_events = strcmp(step, "define") == 0 && node_get(arguments, "events");
+    bool emits_events = strcmp(step, "emit") == 0 && node_get(arguments, "channel");
+    if (consumer->attached && IS_ANY(step, "stop", "kill", "restart"))
+        return "it stops the consumer, which is attached";
+    if (strcmp(step, "post") == 0 || (IS_ANY(step, "start", "restart") && node_count(arguments) > 0))
+        return "it has a step that only the built-in sender takes";
+    if (channel && !g_str_has_prefix(channel, "/event/") && (defines_events || emits_events))
+        return "it needs platform events, and the consumer has a channel of another kind";
+    if (strcmp(step, "expect") == 0)
+        return obstacle_in_expect(consumer, arguments);
+    return obstacle_to_watching(consumer, step, arguments);
+}
+
+static const char *obstacle_in_steps(const struct consumer *consumer, const struct node *steps)
+{
+    const char *obstacle = NULL;
+    for (unsigned i = 0; !obstacle && i < node_count(steps); i++) {
+        const struct node_entry *step = node_begin(node_at(steps, i));
+        if (strcmp(step->key->text, "transaction") != 0)
+            obstacle = obstacle_in_step(consumer, step->key->text, step->value);
+        else
+            obstacle = obstacle_in_steps(
+                consumer, node_is(step->value, NODE_MAP) ? node_get(step->value, "steps") : step->value);
+    }
+    return obstacle;
+}
+
+static bool standard_asks_for(const struct consumer *consumer, const struct scenario *scenario)
+{
+    const struct node *covers = node_get(scenario->root, "covers");
+    node_foreach (covers, id)
+        if (requirement_has_standard(requirements_find(consumer->requirements, id->value->text),
+                                     standard_names[consumer->standard]))
+            return true;
+    return node_count(covers) == 0;
+}
+
+char *adapt_obstacle(const struct consumer *consumer, const struct scenario *scenario)
+{
+    const struct node *sender = node_get(scenario->root, "sender");
+    const char *channel = node_text(sender, "channelName", SUITE_CHANNEL);
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        if (scenario_lists(scenario, "features", feature_names[feature]) &&
+            !(consumer->features & 1U << feature))
+            return g_strdup_printf("it needs the feature %s", feature_names[feature]);
+    if (!standard_asks_for(consumer, scenario))
+        return g_strdup_printf("%s does not ask for it", standard_names[consumer->standard]);
+    if (!node_is(sender, NODE_MAP))
+        return g_strdup("it does not have exactly one channel");
+    if (consumer_channel(consumer) && strcmp(channel, SUITE_CHANNEL) != 0 &&
+        strcmp(channel, consumer_channel(consumer)) != 0)
+        return g_strdup_printf("it needs the channel %s", channel);
+    return g_strdup(obstacle_in_steps(consumer, node_get(scenario->root, "steps")));
+}

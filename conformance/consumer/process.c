@@ -1,0 +1,161 @@
+#include "conformance/consumer/guardian.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum { READ_BYTES = 65536, LINE_MAX_BYTES = 1 << 20 };
+
+struct outlet {
+    struct process *process;
+    int fd;
+    struct watch *watch; /* NULL once it has ended */
+    GString *line;
+};
+
+struct process {
+    struct process_plan plan;
+    pid_t guardian;
+    int control;
+    struct watch *watch; /* NULL once the guardian has gone */
+    struct outlet output, errors;
+    bool ended;
+    int status;
+};
+
+static void end_line(struct outlet *outlet)
+{
+    struct process *process = outlet->process;
+    process->plan.on_line(outlet->line->str, outlet == &process->errors, process->plan.data);
+    g_string_truncate(outlet->line, 0);
+}
+
+/* Returns whether there may be more to read at once. */
+static bool read_outlet(struct outlet *outlet)
+{
+    char bytes[READ_BYTES];
+    ssize_t count = outlet->watch ? read(outlet->fd, bytes, sizeof bytes) : -1;
+    for (ssize_t i = 0; i < count; i++) {
+        if (bytes[i] != '\n' && bytes[i] != '\r')
+            g_string_append_c(outlet->line, bytes[i] ? bytes[i] : ' ');
+        if (bytes[i] == '\n' || outlet->line->len == LINE_MAX_BYTES)
+            end_line(outlet);
+    }
+    if (count == 0) {
+        g_clear_pointer(&outlet->watch, watch_free);
+        if (outlet->line->len > 0)
+            end_line(outlet);
+    }
+    return count > 0;
+}
+
+static void on_outlet(uint32_t events, void *data)
+{
+    read_outlet(data);
+}
+
+/* Only once nobody can write any more. */
+static void drain(struct process *process)
+{
+    while (read_outlet(&process->output) || read_outlet(&process->errors))
+        continue;
+}
+
+static void on_control(uint32_t events, void *data)
+{
+    struct process *process = data;
+    int status;
+    if (read(process->control, &status, sizeof status) == sizeof status) {
+        process->status = status;
+    } else {
+        g_clear_pointer(&process->watch, watch_free);
+        drain(process);
+    }
+    process->ended = true;
+}
+
+static void open_outlet(struct process *process, struct outlet *outlet, struct loop *loop, const int ends[2])
+{
+    close(ends[1]);
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    *outlet = (struct outlet){process, ends[0], NULL, g_string_new(NULL)};
+    outlet->watch = watch_new(loop, ends[0], EPOLLIN, on_outlet, outlet);
+}
+
+static void close_outlet(struct outlet *outlet)
+{
+    g_clear_pointer(&outlet->watch, watch_free);
+    close(outlet->fd);
+    g_string_free(outlet->line, true);
+}
+
+struct process *process_start(struct loop *loop, const struct process_plan *plan, GError **error)
+{
+    int ends[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
+    int *control = ends[0], *output = ends[1], *errors = ends[2];
+    pid_t guardian = -1;
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
+        pipe2(errors, O_CLOEXEC) == 0)
+        guardian = fork();
+    if (guardian == 0)
+        guardian_run(plan, control[1], output[1], plan->split_errors ? errors[1] : output[1]);
+    if (guardian < 0) {
+        fail(error, FAIL_HARNESS, "cannot start %s: %s", plan->argv[0], g_strerror(errno));
+        for (size_t i = 0; i < 2 * G_N_ELEMENTS(ends) && ends[i / 2][0] >= 0; i++)
+            close(ends[i / 2][i % 2]);
+        return NULL;
+    }
+
+    struct process *process = g_new(struct process, 1);
+    *process = (struct process){*plan, guardian, control[0], .status = W_EXITCODE(0, SIGKILL)};
+    close(control[1]);
+    process->watch = watch_new(loop, control[0], EPOLLIN, on_control, process);
+    open_outlet(process, &process->output, loop, output);
+    open_outlet(process, &process->errors, loop, errors);
+    return process;
+}
+
+void process_free(struct process *process)
+{
+    if (!process)
+        return;
+    g_clear_pointer(&process->watch, watch_free);
+    close(process->control);
+    while (waitpid(process->guardian, NULL, 0) < 0 && errno == EINTR)
+        continue;
+    drain(process);
+    close_outlet(&process->output);
+    close_outlet(&process->errors);
+    g_free(process);
+}
+
+void process_terminate(struct process *process)
+{
+    send(process->control, "", 1, MSG_NOSIGNAL);
+}
+
+bool process_ended(const struct process *process)
+{
+    return process->ended;
+}
+
+bool process_gone(const struct process *process)
+{
+    return !process->watch;
+}
+
+bool process_succeeded(const struct process *process)
+{
+    return process->status == 0;
+}
+
+char *process_ending(const struct process *process)
+{
+    if (WIFEXITED(process->status))
+        return g_strdup_printf("exited with status %d", WEXITSTATUS(process->status));
+    return g_strdup_printf("was ended by SIG%s", sigabbrev_np(WTERMSIG(process->status)));
+}

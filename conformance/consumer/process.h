@@ -1,0 +1,36 @@
+/* A command in a process group of its own, of which nothing outlives us.
+ *
+ * A guardian process starts the command and adopts whatever it leaves behind, daemons included. It holds one
+ * end of a socket to us, and kills all of them when that closes: so also when we are killed outright. */
+#pragma once
+
+#include "base/loop.h"
+
+struct process;
+
+struct process_plan {
+    char **argv, **envp;
+    const char *folder; /* NULL stays in ours */
+    bool split_errors;  /* standard error is told apart from standard output */
+
+    /* Each line that it prints, without the newline. A long one comes in pieces. */
+    void (*on_line)(const char *line, bool is_error, void *data);
+    void *data;
+};
+
+/* Call it only while this process has one thread. The plan is copied, and its lists are not kept. */
+struct process *process_start(struct loop *loop, const struct process_plan *plan, GError **error);
+
+/* Kills what is left and waits for that. Not from `on_line`, which may still be called. */
+void process_free(struct process *process);
+
+/* Sends SIGTERM to its group. */
+void process_terminate(struct process *process);
+
+/* Whether the command has ended, and whether all that it started has too. */
+bool process_ended(const struct process *process);
+bool process_gone(const struct process *process);
+
+/* Once it has ended: whether with status 0, and how, as in "exited with status 3". The caller frees that. */
+bool process_succeeded(const struct process *process);
+char *process_ending(const struct process *process);

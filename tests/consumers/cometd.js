@@ -1,0 +1,54 @@
+import { call, flaw, handle, position, session, settings } from './common.js';
+
+const { channel } = settings;
+let handshakes = 0;
+
+function refusal(reply) {
+  const reason = reply.ext?.sfdc?.failureReason ?? reply.error ?? 'disconnected';
+  return Object.assign(new Error(reason), { unauthenticated: reason.startsWith('401'), advice: reply.advice?.reconnect });
+}
+
+async function openClient() {
+  const { access_token, instance_url } = await session.get();
+  const cookies = new Map();
+  let clientId;
+  const send = async (message) => {
+    const reply = await call(`${instance_url}/cometd/62.0`, {
+      headers: { 'content-type': 'application/json', authorization: `Bearer ${access_token}`, cookie: [...cookies.values()].join('; ') },
+      body: JSON.stringify([{ clientId, ...message }]),
+    });
+    if (!flaw('cookies-not-returned'))
+      for (const cookie of reply.headers['set-cookie'] ?? []) cookies.set(cookie.split('=')[0], cookie.split(';')[0]);
+    return JSON.parse(reply.text);
+  };
+  const [reply] = await send({ channel: '/meta/handshake', version: '1.0', supportedConnectionTypes: ['long-polling'] });
+  if (!reply.successful) throw refusal(reply);
+  clientId = reply.clientId;
+  handshakes++;
+  return send;
+}
+
+async function subscribe(send) {
+  if (flaw('no-resubscribe') && handshakes > 1) return;
+  const from = flaw('restarts-at-latest') ? -1 : (position.value ?? -2);
+  const replay = flaw('replay-map-emptied') && handshakes > 1 ? { '/event/Other__e': -1 } : { [channel]: from };
+  const [reply] = await send({ channel: '/meta/subscribe', subscription: channel, ext: { replay } });
+  if (reply.successful || flaw('subscribe-reply-ignored')) return;
+  if (reply.error.includes('you provided was invalid')) position.save(null);
+  throw refusal(reply);
+}
+
+export async function consume() {
+  const send = await openClient();
+  try {
+    await subscribe(send);
+    for (;;) {
+      const messages = await send({ channel: '/meta/connect', connectionType: 'long-polling' });
+      for (const { data } of messages.filter((message) => message.data)) await handle(data, () => position.save(data.event.replayId));
+      const failure = messages.find((message) => message.successful === false);
+      if (failure) throw refusal(failure);
+    }
+  } finally {
+    await send({ channel: '/meta/disconnect' }).catch(() => {});
+  }
+}

@@ -1,0 +1,65 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
+import { setTimeout as sleep } from 'node:timers/promises';
+
+export const settings = JSON.parse(readFileSync(process.env.ORGSIM_SETTINGS, 'utf8'));
+export const { sender } = settings;
+export const flaw = (name) => process.argv.slice(2).includes(name);
+
+/** Node's fetch takes longer to load than most scenarios take to run. */
+export function call(url, { method = 'POST', headers = {}, body = '' } = {}) {
+  return new Promise((resolve, reject) => {
+    const outgoing = request(url, { method, headers }, (reply) => {
+      reply.toArray().then((chunks) => {
+        resolve({ status: reply.statusCode, headers: reply.headers, text: Buffer.concat(chunks).toString() });
+      }, reject);
+    });
+    outgoing.on('error', reject).end(body);
+  });
+}
+
+let current;
+export const session = {
+  forget: () => (current = undefined),
+  async get() {
+    if (current) return current;
+    const { clientId, clientSecret, loginUrl } = settings;
+    const reply = await call(`${loginUrl}/services/oauth2/token`, {
+      headers: { 'content-type': 'application/x-www-form-urlencoded' },
+      body: String(new URLSearchParams({ grant_type: 'client_credentials', client_id: clientId, client_secret: clientSecret })),
+    });
+    if (reply.status !== 200 && !flaw('maintenance-page-parsed')) throw new Error(`login: ${reply.status}`);
+    return (current = JSON.parse(reply.text));
+  },
+};
+
+const file = `${settings.stateDir}/position`;
+export const position = {
+  value: existsSync(file) ? JSON.parse(readFileSync(file, 'utf8')) : null,
+  save(value) {
+    position.value = value;
+    if (flaw('position-in-memory')) return;
+    writeFileSync(`${file}.new`, JSON.stringify(value));
+    renameSync(`${file}.new`, file);
+  },
+};
+
+export async function post(value) {
+  if (flaw('login-per-event')) {
+    session.forget();
+    await session.get();
+  }
+  const body = typeof value === 'string' ? value : JSON.stringify(value);
+  for (;;) {
+    const reply = await call(settings.targetUrl, { headers: { 'content-type': 'application/json' }, body }).catch(() => ({}));
+    if (reply.status === 200 || flaw('target-not-retried')) return;
+    await sleep(100);
+  }
+}
+
+/** Hands on one event, and moves the position with `advance`. */
+export async function handle(value, advance) {
+  if (flaw('position-on-receipt')) advance();
+  await post(value);
+  if (!flaw('position-on-receipt')) advance();
+}

@@ -1,0 +1,28 @@
+// A consumer of every feature that is sound unless its argument names a flaw: `node flawed.js FLAW`.
+// tests/e2e/conform-flaws.test.js lists the flaws, with the requirement that each must break.
+import { setTimeout as sleep } from 'node:timers/promises';
+import { flaw, sender, session } from './common.js';
+
+function source() {
+  if (sender.processingMode === 'schedule') return './query.js';
+  return sender.transport === 'cometd' ? './cometd.js' : './pubsub.js';
+}
+
+const { consume } = await import(source());
+
+async function keepConsuming() {
+  for (;;) {
+    try {
+      await consume();
+    } catch (error) {
+      console.error(error.message);
+      if (flaw('maintenance-page-parsed') && error instanceof SyntaxError) throw error;
+      if (error.unauthenticated && !flaw('dead-token-kept')) session.forget();
+      if (flaw('never-reconnects') || (flaw('advice-none-is-final') && error.advice === 'none')) await sleep(1e6);
+      if (flaw('two-recoveries') && !error.unauthenticated) void keepConsuming();
+    }
+    if (!flaw('no-pause')) await sleep(100);
+  }
+}
+
+await keepConsuming();

@@ -1,0 +1,107 @@
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import grpc from '@grpc/grpc-js';
+import protoLoader from '@grpc/proto-loader';
+import avro from 'avro-js';
+import { flaw, handle, position, session, settings } from './common.js';
+
+const BATCH = 100;
+const SMALL_BUFFER = 32;
+
+const proto = protoLoader.loadSync(fileURLToPath(new URL('../../wire/pubsub.proto', import.meta.url)), { defaults: true });
+const client = new (grpc.loadPackageDefinition(proto).eventbus.v1.PubSub)(settings.pubsubEndpoint, grpc.credentials.createInsecure());
+const managed = settings.managedSubscription;
+
+const long = avro.types.LongType.using({
+  fromBuffer: (bytes) => String(bytes.readBigInt64LE()),
+  toBuffer: () => Buffer.alloc(8),
+  fromJSON: String,
+  toJSON: Number,
+  isValid: () => true,
+  compare: () => 0,
+});
+
+const schemas = new Map();
+async function schemaOf(id, metadata) {
+  const key = flaw('schema-per-topic') ? settings.channel : id;
+  if (!schemas.has(key)) {
+    const { schemaJson } = await promisify(client.GetSchema).call(client, { schemaId: id }, metadata);
+    schemas.set(key, avro.parse(schemaJson, { registry: { long } }));
+  }
+  return schemas.get(key);
+}
+
+async function decode({ event, replayId }, metadata) {
+  const schema = await schemaOf(event.schemaId, metadata);
+  try {
+    return schema.fromBuffer(event.payload);
+  } catch (error) {
+    if (flaw('broken-event-retried') || flaw('schema-per-topic')) throw error;
+    return { undecodable: String(replayId.readBigUInt64BE()) };
+  }
+}
+
+let fallback = 'EARLIEST';
+function firstRequest() {
+  if (managed) return { developerName: managed };
+  const start = { topicName: settings.channel, replayPreset: fallback };
+  if (!position.value || flaw('restarts-at-earliest')) return start;
+  const bytes = Buffer.from(position.value, 'base64');
+  const replayId = flaw('replay-id-as-text') ? Buffer.from(String(bytes.readBigUInt64BE())) : bytes;
+  return { ...start, replayPreset: 'CUSTOM', replayId };
+}
+
+const isRepeat = (replayId) => position.value && replayId.compare(Buffer.from(position.value, 'base64')) <= 0;
+
+async function take(stream, item, metadata) {
+  if (flaw('eight-byte-ids') && item.replayId.length !== 8) throw new Error('unexpected replay ID');
+  if (flaw('highest-id-wins') && isRepeat(item.replayId)) return;
+  const value = await decode(item, metadata).catch((error) => {
+    if (!flaw('schema-failure-skipped')) throw error;
+    return {};
+  });
+  const header = value.ChangeEventHeader;
+  if (flaw('first-record-only')) header?.recordIds.splice(1);
+  if (flaw('gaps-ignored') && header?.changeType.startsWith('GAP')) return;
+  if (flaw('deletes-ignored') && header?.changeType === 'DELETE') return;
+  await handle(value, () => {
+    if (!managed) position.save(item.replayId.toString('base64'));
+    else if (!flaw('never-commits')) stream.write({ commitReplayIdRequest: { commitRequestId: item.event.id, replayId: item.replayId } });
+  });
+}
+
+async function takeAll(stream, events, metadata) {
+  if (flaw('concurrent-batch')) {
+    for (const item of events) void take(stream, item, metadata);
+    return;
+  }
+  for (const item of flaw('full-buffer-drops') ? events.slice(-SMALL_BUFFER) : events) await take(stream, item, metadata);
+}
+
+function noteRefusal(error) {
+  error.unauthenticated = error.code === grpc.status.UNAUTHENTICATED;
+  if (!String(error.metadata?.get('error-code')).endsWith('replayid.corrupted')) return;
+  if (flaw('stale-id-retried') || flaw('replay-id-as-text')) return;
+  if (flaw('falls-back-to-latest')) fallback = 'LATEST';
+  if (flaw('highest-id-wins')) process.argv.push('restarts-at-earliest');
+  else position.save(null);
+}
+
+export async function consume() {
+  const { access_token, instance_url } = await session.get();
+  const metadata = grpc.Metadata.fromHttp2Headers({ accesstoken: access_token, instanceurl: instance_url, tenantid: settings.orgId });
+  const stream = managed ? client.ManagedSubscribe(metadata) : client.Subscribe(metadata);
+  stream.on('error', () => {});
+  stream.write({ ...firstRequest(), numRequested: BATCH });
+  try {
+    for await (const { events } of stream) {
+      await takeAll(stream, events, metadata);
+      if (events.length > 0 && !flaw('credit-not-renewed')) stream.write({ numRequested: events.length });
+    }
+  } catch (error) {
+    noteRefusal(error);
+    throw error;
+  } finally {
+    stream.cancel();
+  }
+}
