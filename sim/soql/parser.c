@@ -64,9 +64,7 @@ static struct soql_condition *parse_condition(struct parser *p);
 
 static void *allocate(struct parser *p, size_t size)
 {
-    void *block = g_malloc0(size);
-    g_ptr_array_add(p->tree->blocks, block);
-    return block;
+    return soql_tree_keep(p->tree, g_malloc0(size));
 }
 
 static size_t offset_of(const struct parser *p, const char *place)
@@ -415,6 +413,12 @@ void soql_tree_free(struct soql_tree *tree)
     g_ptr_array_unref(tree->blocks);
     g_free(tree->text);
     g_free(tree);
+}
+
+void *soql_tree_keep(struct soql_tree *tree, void *block)
+{
+    g_ptr_array_add(tree->blocks, block);
+    return block;
 }
 
 const char *soql_function_name(enum soql_function function)

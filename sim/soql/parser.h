@@ -130,6 +130,9 @@ void soql_tree_free(struct soql_tree *tree);
 typedef struct soql_tree soql_tree;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(soql_tree, soql_tree_free)
 
+/* Takes `block`, to be freed with the tree by g_free, and returns it. */
+void *soql_tree_keep(struct soql_tree *tree, void *block);
+
 /* The name as SOQL spells it, in lower case. */
 const char *soql_function_name(enum soql_function function);
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "sim/api/router.h"
+#include "sim/soql/plan.h"
 
-struct auth_user;
 struct node;
 struct org;
 struct query_api;
@@ -21,7 +21,14 @@ bool query_define(struct query_api *query, const struct node *definition, GError
 /* Makes every locator handed out so far invalid. */
 void query_expire_locators(struct query_api *query);
 
-/* Appends the body that `query` would answer with, but with all rows on one page and no locator. A NULL
- * `user` is the org itself. Fails with an SF_ERROR and appends nothing. */
-bool query_run(struct query_api *query, const struct auth_user *user, const char *soql, GString *out,
+/* Appends the body that `query` would answer with, but with all rows on one page and no locator. Fails with
+ * an SF_ERROR and appends nothing. */
+bool query_run(struct query_api *query, const struct soql_caller *caller, const char *soql, GString *out,
                GError **error);
+
+/* The same, as the org itself and for a reader with no use for a locator: past `max_rows`, `done` is false.
+ */
+bool query_rows(struct org *org, const char *soql, size_t max_rows, GString *out, GError **error);
+
+/* Whether query_rows() would accept the query. */
+bool query_check(struct org *org, const char *soql, GError **error);

@@ -27,6 +27,6 @@ bool skyvva_define(struct skyvva *skyvva, const struct node *definition, GError 
 bool skyvva_reprocess_check(struct org *org, const struct node *step, GError **error);
 bool skyvva_reprocess(struct org *org, const struct node *step, GError **error);
 
-/* Appends a JSON array with an element for each basket, oldest first:
- * {"id", "interface", "mode": "Batch" or "Bulk", "status", "roots"}. */
+/* Appends a JSON array of the baskets, oldest first, each with the fields of a `basket` entry in the journal.
+ */
 void skyvva_write_baskets(struct org *org, GString *out);

@@ -1,0 +1,217 @@
+#include "sim/api/query/query.h"
+
+#include "base/jw.h"
+#include "base/shape.h"
+#include "sim/api/query/columns.h"
+#include "sim/api/query/locators.h"
+#include "sim/api/skyvva/package.h"
+#include "sim/org.h"
+
+enum { MIN_BATCH_SIZE = 200, MAX_BATCH_SIZE = 2000, MAX_SPARE_BYTES = 4 << 20 };
+
+struct query_api {
+    struct org *org;
+    struct soql_statements *statements;
+    struct locators *locators;
+    struct soql_result *spare; /* serves every query that needs no locator */
+    size_t page_size;
+};
+
+static const struct soql_caller the_org_itself = {.version = API_NEWEST_VERSION};
+
+const struct shape query_page_size_shape = {SHAPE_INTEGER, .min = 1, .max = MAX_BATCH_SIZE};
+
+struct query_api *query_new(struct org *org)
+{
+    struct query_api *query = g_new(struct query_api, 1);
+    *query = (struct query_api){org, soql_statements_new(org->db), locators_new(org), soql_result_new()};
+    return query;
+}
+
+void query_free(struct query_api *query)
+{
+    if (!query)
+        return;
+    soql_result_free(query->spare);
+    locators_free(query->locators);
+    soql_statements_free(query->statements);
+    g_free(query);
+}
+
+bool query_define(struct query_api *query, const struct node *definition, GError **error)
+{
+    query->page_size = (size_t)node_integer(definition, "queryPageSize", MAX_BATCH_SIZE);
+    return true;
+}
+
+void query_expire_locators(struct query_api *query)
+{
+    locators_clear(query->locators);
+}
+
+static struct soql_result *take_spare(struct query_api *query)
+{
+    struct soql_result *result = query->spare;
+    query->spare = soql_result_new();
+    return result;
+}
+
+static void shrink_spare(struct query_api *query)
+{
+    if (query->spare->json->allocated_len > MAX_SPARE_BYTES)
+        soql_result_free(take_spare(query));
+}
+
+static void write_page(GString *out, const struct soql_result *result, size_t first, size_t end,
+                       const char *next_url)
+{
+    jw_object(out);
+    jw_put_integer(out, "totalSize", result->total_size);
+    jw_put_boolean(out, "done", end == result->rows->len);
+    jw_put_optional(out, "nextRecordsUrl", next_url);
+    jw_key(out, "records");
+    soql_write_rows(out, result, first, end);
+    jw_object_end(out);
+}
+
+/* Children count towards the size of a page, but a page always has one row and never splits one. */
+static size_t page_end(const struct soql_result *result, size_t first, size_t page_size)
+{
+    size_t end = first;
+    for (size_t count = 0; end < result->rows->len; end++) {
+        count += g_array_index(result->rows, struct soql_row, end).count;
+        if (count > page_size && end > first)
+            break;
+    }
+    return end;
+}
+
+/* The org's page size is a ceiling on what a client asks for. Assumption: other values are clamped. */
+static size_t page_size_for(const struct api_request *request, size_t fallback)
+{
+    const char *options = api_header(request, "Sforce-Query-Options");
+    const char *option = options ? strcasestr(options, "batchSize") : NULL;
+    const char *equals = option ? strchr(option, '=') : NULL;
+    if (!equals)
+        return fallback;
+    int64_t wanted = g_ascii_strtoll(equals + 1, NULL, 10);
+    return MIN((size_t)CLAMP(wanted, MIN_BATCH_SIZE, MAX_BATCH_SIZE), request->org->query->page_size);
+}
+
+static void serve_page(struct api_request *request, GString *out, struct locator *locator, size_t first)
+{
+    size_t end = page_end(locator->result, first, page_size_for(request, locator->page_size));
+    bool done = end == locator->result->rows->len;
+    g_autofree char *next_url =
+        done ? NULL
+             : g_strdup_printf("/services/data/v%d.0/query/%s-%zu", request->version, locator->id, end);
+    write_page(out, locator->result, first, end, next_url);
+    if (done)
+        locators_finish(request->org->query->locators, locator);
+}
+
+static void serve_first_page(struct api_request *request, GString *out, const struct soql_plan *plan)
+{
+    struct query_api *query = request->org->query;
+    size_t page_size = page_size_for(request, query->page_size);
+    size_t count = query->spare->rows->len;
+    if (!plan->record.object || page_end(query->spare, 0, page_size) == count)
+        write_page(out, query->spare, 0, count, NULL);
+    else
+        serve_page(request, out, locators_open(query->locators, take_spare(query), request->user, page_size),
+                   0);
+}
+
+static bool serve(struct api_request *request, GString *out, bool with_deleted, GError **error)
+{
+    struct query_api *query = request->org->query;
+    const char *text = api_param(request, "q");
+    if (!text || !*text)
+        return sf_fail(error, SF_MALFORMED_QUERY, "A query string has to be specified");
+    g_autoptr(soql_tree) tree = soql_parse(text, error);
+    struct soql_caller caller = {request->user, request->version, with_deleted};
+    const struct soql_plan *plan = tree ? soql_compile(request->org, tree, &caller, error) : NULL;
+    if (!plan)
+        return false;
+    if (g_strcmp0(api_param(request, "columns"), "true") == 0) {
+        columns_write(out, plan);
+        return true;
+    }
+    bool ok = soql_execute(query->statements, plan, query->spare, error);
+    if (ok)
+        serve_first_page(request, out, plan);
+    shrink_spare(query);
+    return ok;
+}
+
+static bool serve_query(struct api_request *request, struct api_response *response, GError **error)
+{
+    return serve(request, response->body, false, error);
+}
+
+static bool serve_query_all(struct api_request *request, struct api_response *response, GError **error)
+{
+    return serve(request, response->body, true, error);
+}
+
+/* The last segment is the locator, a hyphen, and the offset of the first row wanted. */
+static bool serve_more(struct api_request *request, struct api_response *response, GError **error)
+{
+    g_auto(GStrv) parts = g_strsplit(request->args[0], "-", 2);
+    struct locator *locator = g_strv_length(parts) == 2
+                                  ? locators_find(request->org->query->locators, parts[0], request->user)
+                                  : NULL;
+    guint64 first = 0;
+    if (!locator || !g_ascii_string_to_unsigned(parts[1], 10, 0, locator->result->rows->len, &first, NULL))
+        return sf_refuse(error, SF_INVALID_QUERY_LOCATOR);
+    serve_page(request, response->body, locator, first);
+    return true;
+}
+
+static bool run(struct query_api *query, const struct soql_caller *caller, const char *soql, size_t max_rows,
+                GString *out, GError **error)
+{
+    g_autoptr(soql_tree) tree = soql_parse(soql, error);
+    const struct soql_plan *plan = tree ? soql_compile(query->org, tree, caller, error) : NULL;
+    bool ok = plan && soql_execute(query->statements, plan, query->spare, error);
+    if (ok)
+        write_page(out, query->spare, 0, MIN(query->spare->rows->len, max_rows), NULL);
+    shrink_spare(query);
+    return ok;
+}
+
+bool query_run(struct query_api *query, const struct soql_caller *caller, const char *soql, GString *out,
+               GError **error)
+{
+    return run(query, caller, soql, SIZE_MAX, out, error);
+}
+
+bool query_rows(struct org *org, const char *soql, size_t max_rows, GString *out, GError **error)
+{
+    return run(org->query, &the_org_itself, soql, max_rows, out, error);
+}
+
+bool query_check(struct org *org, const char *soql, GError **error)
+{
+    g_autoptr(soql_tree) tree = soql_parse(soql, error);
+    return tree && soql_compile(org, tree, &the_org_itself, error);
+}
+
+/* Reading SKYVVA's settings has a fault point of its own, so that a fault meant for an export passes it by.
+ */
+static enum fault_point point_of_query(struct api_request *request)
+{
+    if (!strcasestr(request->query, SKYVVA("")))
+        return POINT_REST_QUERY;
+    const char *text = api_param(request, "q");
+    g_autoptr(soql_tree) tree = text ? soql_parse(text, NULL) : NULL;
+    return tree && skyvva_holds_settings(tree->select->object) ? POINT_SKYVVA_LOOKUP : POINT_REST_QUERY;
+}
+
+const struct route query_routes[] = {
+    {"GET", "$V/query", POINT_REST_QUERY, serve_query, .point_of = point_of_query},
+    {"GET", "$V/queryAll", POINT_REST_QUERY, serve_query_all, .point_of = point_of_query},
+    {"GET", "$V/query/*", POINT_REST_QUERY_MORE, serve_more},
+    {"GET", "$V/queryAll/*", POINT_REST_QUERY_MORE, serve_more},
+    {0},
+};

@@ -1,0 +1,182 @@
+#include "sim/api/skyvva/posting.h"
+
+#include "base/jw.h"
+#include "sim/api/skyvva/package.h"
+#include "sim/errors.h"
+#include "sim/org.h"
+
+enum { RECORDS_PER_COMMIT = 200 };
+
+const char *const message_status_names[] = {"Completed", "Failed", "Pending"};
+
+enum message_field {
+    INTERFACE,
+    BASKET,
+    TRANSFER_ID,
+    STATUS,
+    COMMENT,
+    WHOLE_COMMENT,
+    EXTERNAL_ID,
+    RECORD_ID,
+    DATA,
+    IS_ROOT,
+    MESSAGE_FIELD_COUNT
+};
+
+static const char *const message_field_names[] = {
+    SKYVVA("Interface__c"), SKYVVA("Basket__c"),   SKYVVA("Transfer_Id__c"),  SKYVVA("Status__c"),
+    SKYVVA("Comment__c"),   SKYVVA("Comment2__c"), SKYVVA("External_Id2__c"), SKYVVA("Related_To__c"),
+    SKYVVA("Data__c"),      SKYVVA("isRoot__c"),
+};
+
+struct poster {
+    struct posting *posting;
+    const struct object *message;
+    const struct field *fields[MESSAGE_FIELD_COUNT];
+    int uncommitted;
+};
+
+/* What became of one record. */
+struct outcome {
+    enum message_status status;
+    const char *external_id;
+    char id[RECORD_ID_SIZE];
+    GString *comment;
+    GString *unmapped;
+};
+
+/* The marks of a record follow its opening one, from `first`. This steps over the records nested in it. */
+#define foreach_mark(mark, first)                                                                            \
+    for (struct mark mark = upload_mark_at(first); (mark).type != MARK_CLOSE;                                \
+         (mark) = upload_mark_at(upload_skip(mark)))
+
+/* Reads on past a bad value, so that the message still gets its external ID. */
+static void read_fields(const struct mapping *level, const char *first, struct record *given,
+                        struct outcome *outcome, GError **error)
+{
+    foreach_mark(mark, first)
+    {
+        const struct field *field = mark.type == MARK_FIELD ? object_field(level->object, mark.name) : NULL;
+        if (field)
+            record_parse(given, field, mark.value, *error ? NULL : error);
+        else if (mark.type != MARK_OPEN || !mapping_child(level, mark.name))
+            g_string_append_printf(outcome->unmapped, ", %s", mark.name);
+        if (field && field == level->key)
+            outcome->external_id = mark.value;
+    }
+}
+
+/* `parent_id` is NULL for a root, and empty below a record that was not written. */
+static void write_record(struct records *records, const struct mapping *level, const char *first,
+                         const char *parent_id, struct outcome *outcome)
+{
+    g_autoptr(Record) given = record_new(level->object);
+    g_autoptr(GError) error = NULL;
+    read_fields(level, first, given, outcome, &error);
+    if (parent_id && !*parent_id) {
+        outcome->status = MESSAGE_PENDING;
+        g_string_append(outcome->comment, "Its parent was not written");
+        return;
+    }
+    if (parent_id)
+        record_set(given, level->link, (struct value){VALUE_TEXT, .text = parent_id});
+    bool created = true;
+    if (!error && (level->key ? records_upsert(records, level->key, given, outcome->id, &created, &error)
+                              : records_create(records, given, outcome->id, &error))) {
+        g_string_append(outcome->comment, created ? "Creation of " : "Modification of ");
+        g_string_append(outcome->comment, level->object->name);
+        return;
+    }
+    outcome->status = MESSAGE_FAILED;
+    outcome->id[0] = '\0';
+    g_string_append_printf(outcome->comment, "%s: %s", sf_row_of(error)->code, error->message);
+}
+
+/* Cuts the text to the field's length, so that a message is never refused for what it has to say. */
+static void set_text(const struct poster *poster, struct record *message, enum message_field which,
+                     const char *text)
+{
+    const struct field *field = poster->fields[which];
+    bool cut = text && field->length > 0 && strlen(text) > (size_t)field->length &&
+               g_utf8_strlen(text, -1) > field->length;
+    g_autofree char *start = cut ? g_utf8_substring(text, 0, field->length) : NULL;
+    if (text)
+        record_parse(message, field, cut ? start : text, NULL);
+}
+
+/* A record that was not written is kept in its message, as JSON. */
+static void set_data(const struct poster *poster, struct record *message, const char *first)
+{
+    g_autoptr(GString) data = g_string_new(NULL);
+    jw_object(data);
+    foreach_mark(mark, first) if (mark.type == MARK_FIELD) jw_put_string(data, mark.name, mark.value);
+    jw_object_end(data);
+    set_text(poster, message, DATA, data->str);
+}
+
+static void write_message(struct poster *poster, const struct mapping *level, const char *first,
+                          const struct outcome *outcome)
+{
+    struct posting *posting = poster->posting;
+    const char *status = message_status_names[outcome->status];
+    g_autoptr(Record) message = record_new(poster->message);
+    set_text(poster, message, INTERFACE, level->interface_id);
+    set_text(poster, message, BASKET, posting->basket_id);
+    set_text(poster, message, TRANSFER_ID, posting->transfer_id);
+    set_text(poster, message, STATUS, status);
+    set_text(poster, message, COMMENT, outcome->comment->str);
+    set_text(poster, message, EXTERNAL_ID, outcome->external_id);
+    set_text(poster, message, RECORD_ID, outcome->id);
+    set_text(poster, message, IS_ROOT, level->link ? "false" : "true");
+    if (outcome->comment->len > SKYVVA_TEXT_LENGTH)
+        set_text(poster, message, WHOLE_COMMENT, outcome->comment->str);
+    if (outcome->status != MESSAGE_COMPLETED)
+        set_data(poster, message, first);
+    char id[RECORD_ID_SIZE];
+    bool stored = records_create(posting->org->records, message, id, NULL);
+    posting->counts[outcome->status]++;
+    if (posting->report)
+        json_array_append_new(posting->report,
+                              json_pack("{ss? ss? ss? ss ss}", "Id", stored ? id : NULL, "ExternalId",
+                                        outcome->external_id, "RecordId", *outcome->id ? outcome->id : NULL,
+                                        "Status", status, "Comment", outcome->comment->str));
+}
+
+static void post_record(struct poster *poster, const struct mapping *level, const char *first,
+                        const char *parent_id)
+{
+    g_autoptr(GString) comment = g_string_new(NULL);
+    g_autoptr(GString) unmapped = g_string_new(NULL);
+    struct outcome outcome = {MESSAGE_COMPLETED, .comment = comment, .unmapped = unmapped};
+    write_record(poster->posting->org->records, level, first, parent_id, &outcome);
+    if (unmapped->len > 0)
+        g_string_append_printf(comment, ". Not mapped:%s", unmapped->str + 1);
+    write_message(poster, level, first, &outcome);
+    poster->uncommitted++;
+    if (!level->children)
+        return;
+    foreach_mark(mark, first)
+    {
+        const struct mapping *child = mark.type == MARK_OPEN ? mapping_child(level, mark.name) : NULL;
+        if (child)
+            post_record(poster, child, mark.next, outcome.id);
+    }
+}
+
+void posting_run(struct posting *posting, const struct mapping *root, const char *marks, size_t length)
+{
+    struct records *records = posting->org->records;
+    struct poster poster = {posting, meta_object(posting->org->meta, SKYVVA_MESSAGE)};
+    for (size_t i = 0; i < MESSAGE_FIELD_COUNT; i++)
+        poster.fields[i] = object_field(poster.message, message_field_names[i]);
+    const char *end = marks + length;
+    while (marks < end) {
+        records_begin(records, &(struct writer){posting->user_id});
+        for (poster.uncommitted = 0; marks < end && poster.uncommitted < RECORDS_PER_COMMIT;) {
+            struct mark opening = upload_mark_at(marks);
+            post_record(&poster, root, opening.next, NULL);
+            marks = upload_skip(opening);
+        }
+        records_commit(records);
+    }
+}

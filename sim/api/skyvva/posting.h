@@ -1,0 +1,23 @@
+/* Writes the records of an upload, parents before children, each with a message that says how it went.
+ *
+ * A refused record fails its own message, and the messages of the records below it stay Pending. All others
+ * go through. */
+#pragma once
+
+#include "sim/api/skyvva/upload.h"
+
+enum message_status { MESSAGE_COMPLETED, MESSAGE_FAILED, MESSAGE_PENDING, MESSAGE_STATUS_COUNT };
+
+extern const char *const message_status_names[];
+
+struct posting {
+    struct org *org;
+    const char *user_id;
+    const char *basket_id;   /* or NULL */
+    const char *transfer_id; /* or NULL */
+    json_t *report;          /* if not NULL, an array that gets an element for each message */
+    int64_t counts[MESSAGE_STATUS_COUNT];
+};
+
+/* Commits as it goes, always between two roots. */
+void posting_run(struct posting *posting, const struct mapping *root, const char *marks, size_t length);

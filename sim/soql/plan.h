@@ -1,0 +1,60 @@
+/* A query compiled for SQLite: its SQL, the values to bind, and how a row of the result becomes a record.
+ *
+ * The SQL holds names from the org's metadata and never a word of the query, so queries that differ only in
+ * their values share one statement. A plan lives in the tree that it was compiled from. */
+#pragma once
+
+#include "sim/soql/predicate.h"
+
+struct auth_user;
+
+enum soql_output_type {
+    SOQL_OUTPUT_VALUE,
+    SOQL_OUTPUT_COMPOUND, /* a column for each member */
+    SOQL_OUTPUT_PARENT,
+    SOQL_OUTPUT_CHILDREN,
+};
+
+/* A key of a record in the result. */
+struct soql_output {
+    struct soql_output *next;
+    enum soql_output_type type;
+    const char *name;
+    const char *key; /* the name as JSON, between a comma and a colon */
+    size_t key_length;
+    int column;
+    enum field_type value_type;
+    enum soql_function function;
+    const struct field *field; /* for a relationship, its lookup */
+    struct soql_record *parent;
+    struct soql_plan *children; /* its first parameter is left for the ID of the parent */
+};
+
+struct soql_record {
+    const struct object *object; /* NULL in an AggregateResult */
+    int id_column;
+    const char *opening; /* the JSON up to the ID in `attributes` */
+    size_t opening_length;
+    struct soql_output *outputs;
+};
+
+struct soql_plan {
+    const char *sql;
+    const struct value *parameters;
+    size_t parameter_count;
+    const struct object *object;
+    struct soql_record record;
+    bool counts_only; /* COUNT(): one row of one column, and no records */
+};
+
+/* Who asks, and how. */
+struct soql_caller {
+    const struct auth_user *user; /* NULL may read everything */
+    int version;                  /* of the API, for the URLs of records */
+    bool with_deleted;
+};
+
+/* Checks the query against the org and the caller's permissions, and makes the tables and indexes that it
+ * needs. Date literals are fixed at the calendar's present. */
+const struct soql_plan *soql_compile(struct org *org, struct soql_tree *tree,
+                                     const struct soql_caller *caller, GError **error);

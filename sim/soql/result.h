@@ -1,0 +1,29 @@
+/* Runs a plan, and holds its records as the JSON of the REST API. A result is a copy: no later write changes
+ * it. */
+#pragma once
+
+#include "sim/soql/plan.h"
+#include "sim/soql/statements.h"
+
+#define SOQL_MAX_RESULT_BYTES ((size_t)1 << 30)
+
+struct soql_row {
+    uint32_t end;   /* in `json` */
+    uint32_t count; /* of the records in it: itself and its children */
+};
+
+struct soql_result {
+    int64_t total_size; /* the number of rows, or the answer to COUNT() */
+    GString *json;      /* the records, each with a comma before it */
+    GArray *rows;       /* of struct soql_row */
+};
+
+struct soql_result *soql_result_new(void);
+void soql_result_free(struct soql_result *result);
+
+/* Replaces what `result` held, keeping its memory. */
+bool soql_execute(struct soql_statements *statements, const struct soql_plan *plan,
+                  struct soql_result *result, GError **error);
+
+/* Appends the rows from `first` up to `end` as a JSON array. */
+void soql_write_rows(GString *out, const struct soql_result *result, size_t first, size_t end);

@@ -1,0 +1,278 @@
+#include "sim/soql/scope.h"
+
+#include "base/jw.h"
+#include "sim/auth/auth.h"
+#include "sim/org.h"
+#include "sim/records/records.h"
+
+enum { MAX_PATH_DEPTH = 5 };
+
+#define KIND(name) (1U << SOQL_##name)
+#define ANY_KIND (~0U)
+#define ORDERED_KINDS (~(KIND(BOOLEAN) | KIND(MULTI_PICKLIST)))
+#define DATE_KINDS (KIND(DATE) | KIND(DATETIME))
+#define DATE_PART(format) "CAST(strftime('" format "',", "/1000.0,'unixepoch') AS INTEGER)"
+
+/* The SQL that goes round a column. A `type` of FIELD_ID stands for the column's own. */
+static const struct function {
+    const char *before, *after;
+    unsigned kinds;
+    enum field_type type;
+} functions[] = {
+    [SOQL_PLAIN] = {"", "", ANY_KIND},
+    [SOQL_COUNT] = {"count(", ")", ANY_KIND, FIELD_INTEGER},
+    [SOQL_COUNT_DISTINCT] = {"count(DISTINCT ", ")", ANY_KIND, FIELD_INTEGER},
+    [SOQL_SUM] = {"soql_sum(", ")", KIND(NUMBER)},
+    [SOQL_AVG] = {"soql_avg(", ")", KIND(NUMBER), FIELD_NUMBER},
+    [SOQL_MIN] = {"min(", ")", ORDERED_KINDS},
+    [SOQL_MAX] = {"max(", ")", ORDERED_KINDS},
+    [SOQL_FIELDS] = {"", "", 0},
+    [SOQL_TO_LABEL] = {"", "", KIND(TEXT) | KIND(MULTI_PICKLIST)},
+    [SOQL_CALENDAR_YEAR] = {DATE_PART("%Y"), DATE_KINDS, FIELD_INTEGER},
+    [SOQL_CALENDAR_QUARTER] = {"((2+" DATE_PART("%m") ")/3)", DATE_KINDS, FIELD_INTEGER},
+    [SOQL_CALENDAR_MONTH] = {DATE_PART("%m"), DATE_KINDS, FIELD_INTEGER},
+    [SOQL_DAY_IN_MONTH] = {DATE_PART("%d"), DATE_KINDS, FIELD_INTEGER},
+    [SOQL_DAY_IN_WEEK] = {"(1+" DATE_PART("%w") ")", DATE_KINDS, FIELD_INTEGER},
+    [SOQL_DAY_IN_YEAR] = {DATE_PART("%j"), DATE_KINDS, FIELD_INTEGER},
+    [SOQL_DAY_ONLY] = {"(1000*strftime('%s',", "/1000.0,'unixepoch','start of day'))", KIND(DATETIME),
+                       FIELD_DATE},
+    [SOQL_HOUR_IN_DAY] = {DATE_PART("%H"), KIND(DATETIME), FIELD_INTEGER},
+};
+
+/* What a user may not read does not exist for that user: the errors are those of an unknown name. */
+bool soql_may_read(const struct soql_compiler *compiler, const struct object *object,
+                   const struct field *field)
+{
+    const struct auth_user *user = compiler->caller->user;
+    if (!user || !user->restrictions)
+        return true;
+    if (field && field->compound && !soql_may_read(compiler, object, field->compound))
+        return false;
+    return auth_can(user, object->name, AUTH_READ) &&
+           (!field || auth_can_field(user, object->name, field->name, AUTH_READ));
+}
+
+const struct object *soql_find_object(struct soql_compiler *compiler, const struct soql_select *select)
+{
+    const struct object *object = meta_object(compiler->org->meta, select->object);
+    if (object && soql_may_read(compiler, object, NULL))
+        return object;
+    soql_fail_no_object(compiler->error, compiler->tree->text, select->object_at, select->object);
+    return NULL;
+}
+
+static struct soql_table table_of(struct soql_compiler *compiler, const struct object *object)
+{
+    records_need_table(compiler->org->records, object);
+    return (struct soql_table){.object = object, .number = compiler->table_count++};
+}
+
+struct soql_scope soql_scope_of(struct soql_compiler *compiler, const struct soql_select *select,
+                                const struct object *object, GArray *parameters)
+{
+    return (struct soql_scope){compiler, select, table_of(compiler, object), parameters};
+}
+
+/* Returns NULL if `child` has no such relationship. */
+static struct soql_table *join(struct soql_scope *scope, struct soql_table *child, const char *relationship)
+{
+    struct soql_compiler *compiler = scope->compiler;
+    const struct field *lookup = object_relationship(child->object, relationship);
+    const struct object *parent =
+        lookup && lookup->reference_to ? meta_object(compiler->org->meta, lookup->reference_to) : NULL;
+    if (!parent || !soql_may_read(compiler, child->object, lookup) || !soql_may_read(compiler, parent, NULL))
+        return NULL;
+    struct soql_table **place = &scope->table.next;
+    while (*place && ((*place)->child != child || (*place)->lookup != lookup))
+        place = &(*place)->next;
+    if (!*place) {
+        *place = soql_new(scope, struct soql_table);
+        **place = table_of(compiler, parent);
+        (*place)->child = child;
+        (*place)->lookup = lookup;
+    }
+    return *place;
+}
+
+/* Drops a first segment that is the alias or the name of the object itself. */
+static const char *without_own_name(const struct soql_scope *scope, const char *path)
+{
+    size_t length = strcspn(path, ".");
+    const char *names[] = {scope->select->alias, scope->table.object->name};
+    for (size_t i = 0; i < G_N_ELEMENTS(names) && path[length]; i++)
+        if (names[i] && g_ascii_strncasecmp(names[i], path, length) == 0 && !names[i][length])
+            return path + length + 1;
+    return path;
+}
+
+struct soql_operand soql_operand_of(struct soql_table *table, const struct field *field)
+{
+    return (struct soql_operand){SOQL_PLAIN, table, field, field->type, soql_kind_of(field)};
+}
+
+static bool follow_path(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
+{
+    const struct soql_compiler *compiler = scope->compiler;
+    struct soql_table *table = &scope->table;
+    const char *name = without_own_name(scope, term->path);
+    for (int depth = 1; strchr(name, '.'); depth++) {
+        g_autofree char *relationship = g_strndup(name, strcspn(name, "."));
+        if (depth > MAX_PATH_DEPTH)
+            return soql_refuse(scope, SF_MALFORMED_QUERY, term->at,
+                               "cannot query foreign key relationships more than 5 levels away from the root "
+                               "SObject");
+        table = join(scope, table, relationship);
+        if (!table)
+            return soql_fail_no_relationship(compiler->error, compiler->tree->text, term->at, relationship,
+                                             "field path");
+        name += strlen(relationship) + 1;
+    }
+    const struct field *field = object_field(table->object, name);
+    if (!field || !soql_may_read(compiler, table->object, field))
+        return soql_fail_no_column(compiler->error, compiler->tree->text, term->at, name,
+                                   table->object->name);
+    *operand = soql_operand_of(table, field);
+    return true;
+}
+
+static bool is_comparable(const struct field *field)
+{
+    return field_is_stored(field) && field->type != FIELD_LONG_TEXT && field->type != FIELD_RICH_TEXT;
+}
+
+bool soql_resolve(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
+{
+    if (!term->path)
+        return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "COUNT() must be the only element selected");
+    if (!follow_path(scope, term, operand))
+        return false;
+    if (term->function == SOQL_PLAIN)
+        return true;
+    const struct function *function = &functions[term->function];
+    if (!is_comparable(operand->field) || !(function->kinds & (1U << operand->kind))) {
+        g_autofree char *name = g_ascii_strup(soql_function_name(term->function), -1);
+        return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "field %s does not support %s %s",
+                           operand->field->name,
+                           soql_is_aggregate(term->function) ? "aggregate operator" : "the function", name);
+    }
+    operand->function = term->function;
+    if (function->type != FIELD_ID) {
+        operand->type = function->type;
+        operand->kind = function->type == FIELD_DATE ? SOQL_DATE : SOQL_NUMBER;
+    }
+    return true;
+}
+
+bool soql_resolve_comparable(struct soql_scope *scope, const struct soql_term *term, const char *verb,
+                             struct soql_operand *operand)
+{
+    if (!soql_resolve(scope, term, operand))
+        return false;
+    return is_comparable(operand->field) ||
+           soql_refuse(scope, SF_INVALID_FIELD, term->at, "field '%s' can not be %s in a query call",
+                       operand->field->name, verb);
+}
+
+static enum soql_function computation(enum soql_function function)
+{
+    return function == SOQL_TO_LABEL ? SOQL_PLAIN : function;
+}
+
+bool soql_require_grouped(struct soql_scope *scope, const struct soql_term *term,
+                          const struct soql_operand *operand)
+{
+    if (soql_is_aggregate(operand->function))
+        return true;
+    for (const struct soql_item *item = scope->select->group_by; item; item = item->next) {
+        struct soql_operand grouped = {0};
+        if (!soql_resolve(scope, &item->term, &grouped))
+            return false;
+        if (grouped.table == operand->table && grouped.field == operand->field &&
+            computation(grouped.function) == computation(operand->function))
+            return true;
+    }
+    return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "Field must be grouped or aggregated: %s",
+                       operand->field->name);
+}
+
+void soql_want_index(const struct soql_scope *scope, const struct soql_operand *operand)
+{
+    struct records *records = scope->compiler->org->records;
+    if (operand->function != SOQL_PLAIN || operand->kind == SOQL_BOOLEAN)
+        return;
+    if (operand->field != operand->table->object->id)
+        records_need_index(records, operand->table->object, operand->field);
+    for (const struct soql_table *table = operand->table; table->child; table = table->child)
+        records_need_index(records, table->child->object, table->lookup);
+}
+
+void soql_write_table(GString *sql, const struct soql_table *table)
+{
+    g_string_append_c(sql, 't');
+    jw_append_integer(sql, table->number);
+}
+
+static void write_quoted(GString *sql, char before, const char *name)
+{
+    g_string_append_c(sql, before);
+    g_string_append_c(sql, '"');
+    jw_append(sql, name, strlen(name));
+    g_string_append_c(sql, '"');
+}
+
+void soql_write_column(GString *sql, const struct soql_table *table, const char *name)
+{
+    soql_write_table(sql, table);
+    write_quoted(sql, '.', name);
+}
+
+void soql_write_operand(GString *sql, const struct soql_operand *operand)
+{
+    /* The checkbox of a missing parent is false. */
+    bool outer_checkbox = operand->kind == SOQL_BOOLEAN && operand->table->child;
+    const struct function *function = &functions[operand->function];
+    g_string_append(sql, outer_checkbox ? "ifnull(" : function->before);
+    soql_write_column(sql, operand->table, operand->field->name);
+    g_string_append(sql, outer_checkbox ? ",0)" : function->after);
+    if (soql_is_aggregate(operand->function) && operand->kind == SOQL_TEXT)
+        g_string_append(sql, " COLLATE " RECORDS_COLLATION);
+}
+
+void soql_write_parameter(struct soql_scope *scope, GString *sql, struct value value)
+{
+    g_string_append_c(sql, '?');
+    g_array_append_val(scope->parameters, value);
+}
+
+static void write_source(GString *sql, const char *keyword, const struct soql_table *table)
+{
+    g_string_append(sql, keyword);
+    write_quoted(sql, ' ', table->object->name);
+    soql_write_table(sql, table);
+}
+
+static void write_visibility(const struct soql_scope *scope, GString *sql, const struct soql_table *table)
+{
+    if (scope->compiler->caller->with_deleted) {
+        g_string_append_c(sql, '1');
+        return;
+    }
+    soql_write_column(sql, table, "IsDeleted");
+    g_string_append(sql, "=0");
+}
+
+void soql_write_from(const struct soql_scope *scope, GString *sql)
+{
+    write_source(sql, " FROM", &scope->table);
+    for (const struct soql_table *parent = scope->table.next; parent; parent = parent->next) {
+        write_source(sql, " LEFT JOIN", parent);
+        g_string_append(sql, " ON ");
+        soql_write_column(sql, parent, "Id");
+        g_string_append_c(sql, '=');
+        soql_write_column(sql, parent->child, parent->lookup->name);
+        g_string_append(sql, " AND ");
+        write_visibility(scope, sql, parent);
+    }
+    g_string_append(sql, " WHERE ");
+    write_visibility(scope, sql, &scope->table);
+}

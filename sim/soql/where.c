@@ -1,0 +1,240 @@
+/* SQL's third truth value already counts as false under AND and OR. So SOQL's two values need only that every
+ * negation is written "IS NOT 1", and comparisons stay plain enough for an index. */
+#include "sim/soql/where.h"
+
+#include "base/loop.h"
+#include "sim/auth/auth.h"
+#include "sim/org.h"
+#include "sim/soql/comparison.h"
+
+/* SQLite limits the depth of an expression, so a long chain is written as groups of this many. */
+enum { CHAIN_GROUP = 50 };
+
+/* Where a condition stands. */
+struct position {
+    bool in_having;
+    const char *no_semi_join; /* why none may come here, or NULL */
+};
+
+static bool write_condition(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
+                            struct position position);
+
+static struct soql_range range_of(struct soql_scope *scope, const struct soql_literal *literal,
+                                  enum soql_kind kind)
+{
+    const struct soql_compiler *compiler = scope->compiler;
+    const struct auth_user *user = compiler->caller->user;
+    struct soql_clock clock = {loop_calendar_ms(compiler->org->loop), user ? user->time_zone : NULL};
+    char *id = kind == SOQL_ID ? soql_tree_keep(compiler->tree, g_malloc(RECORD_ID_SIZE)) : NULL;
+    return soql_range_of(literal, kind, clock, id);
+}
+
+static void write_value(struct soql_scope *scope, GString *sql, const char *before, struct soql_value value)
+{
+    struct value bound = {VALUE_NULL};
+    if (!value.null)
+        bound = value.text ? (struct value){VALUE_TEXT, .text = value.text}
+                           : (struct value){VALUE_NUMBER, .number = value.number};
+    g_string_append(sql, before);
+    soql_write_parameter(scope, sql, bound);
+}
+
+/* Tests one literal. A negative operator is written as its positive twin. */
+static void write_test(struct soql_scope *scope, GString *sql, const struct soql_operand *operand,
+                       enum soql_operator op, const struct soql_literal *literal)
+{
+    static const char *const signs[] = {
+        [SOQL_LESS] = "<", [SOQL_LESS_EQUAL] = "<=", [SOQL_GREATER] = ">", [SOQL_GREATER_EQUAL] = ">="};
+    struct soql_range range = range_of(scope, literal, operand->kind);
+    if (op == SOQL_LIKE || op >= SOQL_INCLUDES) {
+        g_string_append(sql, op == SOQL_LIKE ? "soql_like(" : "soql_includes(");
+        soql_write_operand(sql, operand);
+        write_value(scope, sql, ",", range.low);
+        g_string_append_c(sql, ')');
+        return;
+    }
+    soql_write_operand(sql, operand);
+    if (soql_is_ordering(op)) {
+        write_value(scope, sql, signs[op],
+                    op == SOQL_LESS || op == SOQL_GREATER_EQUAL ? range.low : range.high);
+    } else if (range.low.null) {
+        g_string_append(sql, " IS NULL");
+    } else if (literal->type == SOQL_LITERAL_PERIOD) {
+        write_value(scope, sql, " BETWEEN ", range.low);
+        write_value(scope, sql, " AND ", range.high);
+    } else {
+        write_value(scope, sql, "=", range.low);
+    }
+}
+
+/* Appends what goes before element `index` of a chain, which the caller ends with "))". */
+static void write_link(GString *sql, size_t index, const char *conjunction)
+{
+    bool new_group = index % CHAIN_GROUP == 0;
+    if (index > 0 && new_group)
+        g_string_append_c(sql, ')');
+    g_string_append(sql, index > 0 ? conjunction : "(");
+    if (new_group)
+        g_string_append_c(sql, '(');
+}
+
+static bool fits_sql_list(const struct soql_literal *literal, enum soql_operator op)
+{
+    return (op == SOQL_IN || op == SOQL_NOT_IN) && literal->type != SOQL_LITERAL_NULL &&
+           literal->type != SOQL_LITERAL_PERIOD && (!literal->text || *literal->text);
+}
+
+static void write_literals(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
+                           const struct soql_operand *operand)
+{
+    size_t links = 0;
+    for (const struct soql_literal *literal = comparison->literals; literal; literal = literal->next) {
+        if (!fits_sql_list(literal, comparison->op)) {
+            write_link(sql, links++, " OR ");
+            write_test(scope, sql, operand, comparison->op, literal);
+        }
+    }
+    size_t listed = 0;
+    for (const struct soql_literal *literal = comparison->literals; literal; literal = literal->next) {
+        if (!fits_sql_list(literal, comparison->op))
+            continue;
+        if (listed == 0) {
+            write_link(sql, links, " OR ");
+            soql_write_operand(sql, operand);
+        }
+        write_value(scope, sql, listed++ ? "," : " IN (", range_of(scope, literal, operand->kind).low);
+    }
+    g_string_append(sql, listed ? ")))" : "))");
+}
+
+static bool write_filter(struct soql_scope *scope, GString *sql, const char *no_semi_join)
+{
+    if (!scope->select->where)
+        return true;
+    g_string_append(sql, " AND ");
+    return write_condition(scope, sql, scope->select->where, (struct position){.no_semi_join = no_semi_join});
+}
+
+static bool is_own_id(const struct soql_operand *operand)
+{
+    return operand->kind == SOQL_ID && operand->function == SOQL_PLAIN && !operand->table->child;
+}
+
+static bool identify_the_same(const struct soql_operand *a, const struct soql_operand *b)
+{
+    return g_str_equal(a->field->reference_to ? a->field->reference_to : a->table->object->name,
+                       b->field->reference_to ? b->field->reference_to : b->table->object->name);
+}
+
+static bool resolve_inner(struct soql_scope *inner, const struct soql_operand *left,
+                          struct soql_operand *right)
+{
+    const struct soql_select *select = inner->select;
+    const struct soql_term *term = &select->items->term;
+    if (select->items->next || select->items->subselect || select->group_by || select->order_by ||
+        select->limit >= 0 || select->offset >= 0)
+        return soql_refuse(inner, SF_MALFORMED_QUERY, term->at,
+                           "A semi join sub-select has one field, and no clause but WHERE");
+    if (!soql_resolve(inner, term, right))
+        return false;
+    if (!is_own_id(right))
+        return soql_refuse(inner, SF_INVALID_QUERY_FILTER_OPERATOR, term->at,
+                           "semi join sub selects can only query id fields, cannot use: '%s'", term->path);
+    return identify_the_same(left, right) ||
+           soql_refuse(inner, SF_INVALID_QUERY_FILTER_OPERATOR, term->at,
+                       "The selected field '%s' in the subquery and the left operand field in the where "
+                       "expression in the outer query '%s' should point to the same object type",
+                       right->field->name, left->field->name);
+}
+
+static bool write_semi_join(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
+                            const struct soql_operand *left, struct position position)
+{
+    const struct soql_term *term = &comparison->term;
+    if (position.no_semi_join)
+        return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "%s", position.no_semi_join);
+    if (!is_own_id(left))
+        return soql_refuse(scope, SF_INVALID_QUERY_FILTER_OPERATOR, term->at,
+                           "The left operand field in the where expression for outer query should be an id "
+                           "field, cannot use: '%s'",
+                           term->path);
+    const struct object *object = soql_find_object(scope->compiler, comparison->subselect);
+    if (!object)
+        return false;
+    struct soql_scope inner =
+        soql_scope_of(scope->compiler, comparison->subselect, object, scope->parameters);
+    struct soql_operand right = {0};
+    g_autoptr(GString) filter = g_string_new(NULL);
+    if (!resolve_inner(&inner, left, &right) ||
+        !write_filter(&inner, filter, "Nesting of semi join sub-selects is not supported"))
+        return false;
+    soql_write_operand(sql, left);
+    g_string_append(sql, " IN (SELECT ");
+    soql_write_operand(sql, &right);
+    soql_write_from(&inner, sql);
+    g_string_append_printf(sql, "%s)", filter->str);
+    return true;
+}
+
+static bool write_comparison(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
+                             struct position position)
+{
+    const struct soql_term *term = &comparison->term;
+    struct soql_operand operand = {0};
+    if (!soql_resolve_comparable(scope, term, "filtered", &operand))
+        return false;
+    if (position.in_having && !soql_require_grouped(scope, term, &operand))
+        return false;
+    if (!position.in_having && soql_is_aggregate(term->function))
+        return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "Invalid aggregate function in WHERE clause");
+    if (!soql_comparison_check(comparison, operand.kind, scope->compiler->tree->text, scope->compiler->error))
+        return false;
+    if (comparison->op == SOQL_EQUAL || comparison->op == SOQL_IN || soql_is_ordering(comparison->op))
+        soql_want_index(scope, &operand);
+    if (comparison->subselect)
+        return write_semi_join(scope, sql, comparison, &operand, position);
+    write_literals(scope, sql, comparison, &operand);
+    return true;
+}
+
+static bool write_operands(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
+                           struct position position)
+{
+    if (condition->op != SOQL_AND && !position.no_semi_join)
+        position.no_semi_join = condition->op == SOQL_OR
+                                    ? "Semi join sub-selects are not allowed with the 'OR' operator"
+                                    : "Semi join sub-selects are not allowed with the 'NOT' operator";
+    size_t links = 0;
+    for (const struct soql_condition *operand = condition->operands; operand; operand = operand->next) {
+        write_link(sql, links++, condition->op == SOQL_OR ? " OR " : " AND ");
+        if (!write_condition(scope, sql, operand, position))
+            return false;
+    }
+    g_string_append(sql, "))");
+    return true;
+}
+
+static bool write_condition(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
+                            struct position position)
+{
+    bool negated = condition->op == SOQL_NOT || soql_is_negative(condition->op);
+    if (!(condition->operands ? write_operands : write_comparison)(scope, sql, condition, position))
+        return false;
+    if (negated)
+        g_string_append(sql, " IS NOT 1");
+    return true;
+}
+
+bool soql_write_where(struct soql_scope *scope, GString *sql)
+{
+    return write_filter(scope, sql, NULL);
+}
+
+bool soql_write_having(struct soql_scope *scope, GString *sql)
+{
+    if (!scope->select->having)
+        return true;
+    g_string_append(sql, " HAVING ");
+    return write_condition(scope, sql, scope->select->having,
+                           (struct position){true, "Semi join sub-selects are not allowed in HAVING"});
+}
