@@ -1,4 +1,4 @@
-/* The objects that every org has, as tables. Private to sim/meta. */
+/* The objects that every org has, as tables. */
 #pragma once
 
 #include "sim/meta/meta.h"

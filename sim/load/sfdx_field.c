@@ -1,0 +1,170 @@
+#include "sim/load/sfdx_field.h"
+
+#include "sim/load/metadata_xml.h"
+#include "sim/warning.h"
+
+#include <string.h>
+
+enum { SIZED = 1, NUMERIC = 2, KEYED = 4, LISTED = 8, LINKED = 16, COMPUTED = 32 };
+
+static const struct kind {
+    const char *metadata, *type;
+    unsigned traits;
+    const char *caveat;
+} kinds[] = {
+    {"Text", "text", SIZED | KEYED},
+    {"TextArea", "textArea"},
+    {"LongTextArea", "longText", SIZED},
+    {"Html", "richText", SIZED},
+    {"EncryptedText", "text", SIZED, "is encrypted text, which is stored and shown unmasked"},
+    {"AutoNumber", "text", KEYED},
+    {"Number", "number", NUMERIC | KEYED},
+    {"Currency", "currency", NUMERIC},
+    {"Percent", "percent", NUMERIC},
+    {"Summary", "number", COMPUTED, "is a roll-up summary, which is not computed: it is a read-only number"},
+    {"Checkbox", "checkbox"},
+    {"Date", "date"},
+    {"DateTime", "dateTime"},
+    {"Time", "time"},
+    {"Picklist", "picklist", LISTED},
+    {"MultiselectPicklist", "multiPicklist", LISTED},
+    {"Email", "email", KEYED},
+    {"Phone", "phone"},
+    {"Url", "url"},
+    {"Lookup", "lookup", LINKED},
+    {"MasterDetail", "lookup", LINKED},
+    {"Hierarchy", "lookup", LINKED},
+    {"Location", "geolocation"},
+    {0},
+};
+
+static void put(struct node *map, const char *key, const char *text, const struct node *at)
+{
+    node_put(map, key, node_new_scalar(text, false, at));
+}
+
+void sfdx_copy(struct node *map, const char *to, const struct node *xml, const char *from)
+{
+    if (metadata_text(xml, from, NULL))
+        node_put(map, to, node_ref(metadata_child(xml, from)));
+}
+
+static void read_values(const struct sfdx *sfdx, const char *name, const struct node *set, struct node *field)
+{
+    const char *global = metadata_text(set, "valueSetName", NULL);
+    const struct node *values = global
+                                    ? node_get(g_hash_table_lookup(sfdx->value_sets, global), "customValue")
+                                    : node_get(metadata_child(set, "valueSetDefinition"), "value");
+    if (metadata_child(set, "controllingField"))
+        org_warn(sfdx->org, set, "%s depends on another picklist, which is not enforced", name);
+    if (!values) {
+        if (global)
+            org_warn(sfdx->org, set, "%s takes any value, since the value set %s is not in the folder", name,
+                     global);
+        return;
+    }
+    struct node *list = node_new(NODE_LIST, set);
+    node_foreach (values, entry) {
+        const struct node *value = entry->value;
+        if (!metadata_text(value, "fullName", NULL) ||
+            g_str_equal(metadata_text(value, "isActive", ""), "false"))
+            continue;
+        g_autofree char *text = g_uri_unescape_string(metadata_text(value, "fullName", NULL), NULL);
+        const char *shown =
+            text && g_utf8_validate(text, -1, NULL) ? text : metadata_text(value, "fullName", NULL);
+        node_append(list, node_new_scalar(shown, true, value));
+        if (metadata_flag(value, "default"))
+            put(field, "default", shown, value);
+    }
+    node_put(field, "values", list);
+    sfdx_copy(field, "restricted", set, "restricted");
+}
+
+static void read_link(const struct sfdx *sfdx, const char *name, const struct node *xml, struct node *field)
+{
+    const char *type = metadata_text(xml, "type", "");
+    const char *target = metadata_text(xml, "referenceTo", "User");
+    const char *constraint = metadata_text(xml, "deleteConstraint", "");
+    bool is_master = g_str_equal(type, "MasterDetail");
+    if (is_master)
+        put(field, "required", "true", xml);
+    if (!g_hash_table_contains(sfdx->objects, target)) {
+        org_warn(sfdx->org, xml, "%s takes any ID, since the org has no object %s", name, target);
+        return;
+    }
+    put(field, "referenceTo", target, xml);
+    sfdx_copy(field, "relationshipName", xml, "relationshipName");
+    if (is_master || g_str_equal(constraint, "Cascade"))
+        put(field, "onDelete", "cascade", xml);
+    else if (g_str_equal(constraint, "Restrict"))
+        put(field, "onDelete", "restrict", xml);
+    if (metadata_child(xml, "lookupFilter"))
+        org_warn(sfdx->org, xml, "%s has a lookup filter, which is not enforced", name);
+}
+
+/* A default is a formula. Only one that is a plain value is kept. */
+static void read_default(const struct sfdx *sfdx, const char *name, const struct node *xml,
+                         struct node *field)
+{
+    const char *formula = metadata_text(xml, "defaultValue", NULL);
+    const struct node *at = metadata_child(xml, "defaultValue");
+    double number = 0;
+    bool flag = false;
+    if (!formula)
+        return;
+    size_t length = strlen(formula);
+    if (node_as_number(at, &number) && g_str_equal(node_text(field, "type", ""), "percent")) {
+        char percent[G_ASCII_DTOSTR_BUF_SIZE];
+        put(field, "default", g_ascii_formatd(percent, sizeof percent, "%.15g", number * 100), at);
+    } else if (node_as_number(at, &number) || node_as_boolean(at, &flag)) {
+        node_put(field, "default", node_ref(at));
+    } else if (strchr("\"'", formula[0]) && strchr(formula + 1, formula[0]) == formula + length - 1) {
+        g_autofree char *text = g_strndup(formula + 1, length - 2);
+        put(field, "default", text, at);
+    } else {
+        org_warn(sfdx->org, at, "%s has no default, since its formula %s is not computed", name, formula);
+    }
+}
+
+struct node *sfdx_read_field(const struct sfdx *sfdx, const char *name, const struct node *xml)
+{
+    const char *type = metadata_text(xml, "type", "(none)");
+    const struct kind *kind = kinds;
+    while (kind->metadata && !g_str_equal(kind->metadata, type))
+        kind++;
+    if (!kind->metadata) {
+        org_warn(sfdx->org, xml, "%s is left out: fields of type %s are not simulated", name, type);
+        return NULL;
+    }
+    bool is_formula = metadata_child(xml, "formula");
+    if (kind->caveat || is_formula)
+        org_warn(sfdx->org, xml, "%s %s", name,
+                 kind->caveat ? kind->caveat
+                              : "is a formula, which is not computed: it is a read-only field");
+
+    struct node *field = node_new(NODE_MAP, xml);
+    put(field, "type", kind->type, xml);
+    sfdx_copy(field, "label", xml, "label");
+    sfdx_copy(field, "required", xml, "required");
+    if (is_formula || kind->traits & COMPUTED)
+        put(field, "readOnly", "true", xml);
+    if (g_str_equal(type, "AutoNumber"))
+        put(field, "autoNumber", metadata_text(xml, "displayFormat", "{0}"), xml);
+    if (kind->traits & SIZED)
+        sfdx_copy(field, "length", xml, "length");
+    if (kind->traits & NUMERIC) {
+        sfdx_copy(field, "precision", xml, "precision");
+        sfdx_copy(field, "scale", xml, "scale");
+    }
+    if (kind->traits & KEYED) {
+        sfdx_copy(field, "unique", xml, "unique");
+        sfdx_copy(field, "externalId", xml, "externalId");
+        sfdx_copy(field, "caseSensitive", xml, "caseSensitive");
+    }
+    if (kind->traits & LISTED)
+        read_values(sfdx, name, metadata_child(xml, "valueSet"), field);
+    if (kind->traits & LINKED)
+        read_link(sfdx, name, xml, field);
+    read_default(sfdx, name, xml, field);
+    return field;
+}

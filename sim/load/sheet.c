@@ -1,0 +1,214 @@
+/* Records from a CSV file, as Data Loader, the sf CLI or a spreadsheet writes it. */
+#include "base/text.h"
+#include "sim/load/csv.h"
+#include "sim/load/loader.h"
+#include "sim/load/spelling.h"
+#include "sim/warning.h"
+
+#include <string.h>
+
+enum { MAX_BYTES = 1 << 30, HEADER_SEARCH_ROWS = 10 };
+
+struct column {
+    const struct field *field;   /* NULL if it is ignored or has no heading */
+    const struct object *parent; /* for a heading such as Account.Ext__c, with */
+    const struct field *key;
+    char *heading;
+};
+
+struct sheet {
+    struct loader *loader;
+    const struct object *object;
+    struct spelling spelling;
+    GArray *columns;
+    GString *value;
+};
+
+static void column_clear(void *column)
+{
+    g_free(((struct column *)column)->heading);
+}
+
+/* A heading is a field's name or label. */
+static const struct field *field_headed(const struct object *object, const char *heading)
+{
+    const struct field *field = object_field(object, heading);
+    for (size_t i = 0; !field && i < object->field_count; i++)
+        if (g_ascii_strcasecmp(object->fields[i]->label, heading) == 0)
+            field = object->fields[i];
+    return field;
+}
+
+/* The header is the early row, under whichever delimiter, that names the most fields. */
+static char find_header(const struct object *object, const char *text, unsigned *line)
+{
+    char best = ',';
+    guint most = 0;
+    for (const char *delimiter = ",;\t|"; *delimiter; delimiter++) {
+        g_auto(Csv) csv = {0};
+        csv_init(&csv, NULL, text, *delimiter);
+        for (int row = 0; row < HEADER_SEARCH_ROWS && csv_next(&csv, NULL) && csv.cells->len; row++) {
+            guint named = 0;
+            for (guint i = 0; i < csv.cells->len; i++)
+                named += field_headed(object, csv_cell(&csv, i)->text) != NULL;
+            if (named > most) {
+                most = named;
+                best = *delimiter;
+                *line = csv_cell(&csv, 0)->place.line;
+            }
+        }
+    }
+    return best;
+}
+
+static bool find_field(const struct sheet *sheet, const struct node *cell, struct column *column,
+                       GError **error)
+{
+    column->field = field_headed(sheet->object, cell->text);
+    if (column->field)
+        return true;
+    const char *separator = strpbrk(cell->text, ".:");
+    g_autofree char *relationship = g_strndup(cell->text, separator ? (gsize)(separator - cell->text) : 0);
+    column->parent = records_parent(sheet->loader->org->records, sheet->object, relationship, &column->field);
+    if (!separator || !column->parent)
+        return object_need_field(sheet->object, cell->text, cell, error);
+    column->key = object_need_field(column->parent, separator + 1, cell, error);
+    return column->key;
+}
+
+static bool read_heading(const struct sheet *sheet, const struct node *cell, struct column *column,
+                         GError **error)
+{
+    const char *heading = cell->text;
+    if (!*heading || loader_ignores(sheet->loader, heading))
+        return true;
+    if (!find_field(sheet, cell, column, error))
+        return loader_suggest_ignore(heading, error);
+    for (guint i = 0; i < sheet->columns->len; i++) {
+        const struct column *earlier = &g_array_index(sheet->columns, struct column, i);
+        if (earlier->field == column->field) {
+            node_fail(cell, error, "the columns %s and %s both set %s", earlier->heading, heading,
+                      column->field->name);
+            return loader_suggest_ignore(heading, error);
+        }
+    }
+    return true;
+}
+
+static bool read_header(struct sheet *sheet, struct csv *csv, unsigned line, GError **error)
+{
+    for (;;) {
+        if (!csv_next(csv, error))
+            return false;
+        if (!csv->cells->len)
+            return fail(error, FAIL_INPUT, "%s:1:1: the file is empty; it needs a row of field names",
+                        csv->file);
+        if (csv_cell(csv, 0)->place.line >= line)
+            break;
+        if (!g_str_has_prefix(csv_cell(csv, 0)->text, "sep="))
+            org_warn(sheet->loader->org, csv_cell(csv, 0),
+                     "this line is above the field names, so it is not loaded");
+    }
+    for (guint i = 0; i < csv->cells->len; i++) {
+        struct column column = {0};
+        if (!read_heading(sheet, csv_cell(csv, i), &column, error))
+            return false;
+        column.heading = g_strdup(csv_cell(csv, i)->text);
+        g_array_append_val(sheet->columns, column);
+    }
+    return true;
+}
+
+static bool read_cell(const struct sheet *sheet, struct record *given, const struct column *column,
+                      struct node cell, GError **error)
+{
+    /* Data Loader's word for null. */
+    if (g_str_equal(cell.text, "#N/A"))
+        cell.text = "";
+    if (!spelling_read(&sheet->spelling, column->key ? column->key : column->field, &cell, sheet->value,
+                       error))
+        return false;
+    g_autoptr(Record) parent = column->parent ? record_new(column->parent) : NULL;
+    cell.text = sheet->value->str;
+    if (!parent)
+        return loader_set(sheet->loader, given, column->field, &cell, error);
+    return record_parse_node(parent, column->key, &cell, error) &&
+           (records_link(sheet->loader->org->records, given, column->field, parent, column->key, error) ||
+            records_blame(&cell, error));
+}
+
+static bool repeats_header(const struct sheet *sheet, const struct csv *csv)
+{
+    bool same = csv->cells->len == sheet->columns->len && csv->cells->len > 1;
+    for (guint i = 0; same && i < csv->cells->len; i++)
+        same = g_str_equal(csv_cell(csv, i)->text, g_array_index(sheet->columns, struct column, i).heading);
+    return same;
+}
+
+static bool read_row(const struct sheet *sheet, const struct csv *csv, GError **error)
+{
+    g_autoptr(Record) given = record_new(sheet->object);
+    for (guint i = 0; i < csv->cells->len; i++) {
+        const struct node *cell = csv_cell(csv, i);
+        if (!*cell->text)
+            continue;
+        const struct column *column =
+            i < sheet->columns->len ? &g_array_index(sheet->columns, struct column, i) : NULL;
+        if (!column || !*column->heading)
+            return node_fail(cell, error,
+                             "\"%s\" has no field name above it; a cell that holds \"%c\" needs quotes",
+                             cell->text, csv->delimiter);
+        if (column->field && !read_cell(sheet, given, column, *cell, error))
+            return false;
+    }
+    return loader_store(sheet->loader, given, csv_cell(csv, 0), NULL, error);
+}
+
+static const struct object *object_of(const struct loader *loader, const struct node *name, GError **error)
+{
+    const struct node *given = node_get(loader->options, "object");
+    if (node_is(given, NODE_SCALAR))
+        return meta_need_object(loader->org->meta, given->text, given, error);
+    g_autofree char *stem = g_path_get_basename(name->text);
+    stem[strcspn(stem, ".")] = '\0';
+    const struct object *object = meta_object(loader->org->meta, stem);
+    if (!object)
+        node_fail(name, error,
+                  "no object is called %s; say which one the file holds, as in {file: %s, object: Account}",
+                  stem, name->text);
+    return object;
+}
+
+static bool read_sheet(struct sheet *sheet, const char *path, const char *text, GError **error)
+{
+    static const char *const orders[] = {"day-first", "month-first", NULL};
+    static const char *const marks[] = {"point", "comma", NULL};
+    const struct node *options = sheet->loader->options;
+    unsigned header_line = 0;
+    g_auto(Csv) csv = {0};
+    csv_init(&csv, path, text, find_header(sheet->object, text, &header_line));
+    sheet->spelling =
+        (struct spelling){node_word(options, "dateOrder", orders, ORDER_UNKNOWN),
+                          node_word(options, "decimalMark", marks, MARK_UNKNOWN), csv.delimiter == ','};
+    if (!read_header(sheet, &csv, header_line, error))
+        return false;
+    while (csv_next(&csv, error)) {
+        if (!csv.cells->len)
+            return true;
+        if (!repeats_header(sheet, &csv) && !read_row(sheet, &csv, error))
+            return false;
+    }
+    return false;
+}
+
+bool load_csv(struct loader *loader, const struct node *name, GError **error)
+{
+    const struct object *object = object_of(loader, name, error);
+    g_autofree char *path = load_path(name);
+    g_autofree char *text = object ? text_load(path, MAX_BYTES, NULL, error) : NULL;
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
+    g_autoptr(GString) value = g_string_new(NULL);
+    g_array_set_clear_func(columns, column_clear);
+    return text &&
+           read_sheet(&(struct sheet){loader, object, .columns = columns, .value = value}, path, text, error);
+}

@@ -1,0 +1,175 @@
+#include "sim/load/spelling.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { GROUP = 3, YEAR_DIGITS = 4, MONTHS = 12 };
+
+static bool is_one_of(const char *text, const char *const *words)
+{
+    while (*words && g_ascii_strcasecmp(*words, text) != 0)
+        words++;
+    return *words;
+}
+
+static void respell_checkbox(GString *text)
+{
+    if (is_one_of(text->str, (const char *const[]){"yes", "y", NULL}))
+        g_string_assign(text, "true");
+    else if (is_one_of(text->str, (const char *const[]){"no", "n", NULL}))
+        g_string_assign(text, "false");
+}
+
+/* Keeps the digits, signs and marks. Spaces and apostrophes between digits become "_". */
+static void strip_number(GString *out, const struct field *field, const char *text)
+{
+    bool bracketed = text[0] == '(' && g_str_has_suffix(text, ")");
+    for (const char *c = text; *c; c = g_utf8_next_char(c)) {
+        gunichar letter = g_utf8_get_char(c);
+        const char *next = g_utf8_next_char(c);
+        bool is_gap = g_unichar_isspace(letter) || letter == '\'' || letter == L'’';
+        if (letter == L'−' || (bracketed && c == text))
+            g_string_append_c(out, '-');
+        else if (is_gap && c > text && g_ascii_isdigit(c[-1]) && g_ascii_isdigit(*next))
+            g_string_append_c(out, '_');
+        else if (!is_gap && !(bracketed && !*next) && !(letter == '%' && field->type == FIELD_PERCENT) &&
+                 g_unichar_type(letter) != G_UNICODE_CURRENCY_SYMBOL)
+            g_string_append_unichar(out, letter);
+    }
+}
+
+/* The decimal mark of a number, '?' if it could be either, or 0 if it has none. */
+static char mark_of(const struct spelling *spelling, const struct field *field, const char *number)
+{
+    if (spelling->mark != MARK_UNKNOWN)
+        return spelling->mark == MARK_POINT ? '.' : ',';
+    const char *first = strpbrk(number, ".,");
+    const char *last = first;
+    while (last && strpbrk(last + 1, ".,"))
+        last = strpbrk(last + 1, ".,");
+    if (!first || (first != last && *first == *last))
+        return 0;
+    const char *digits = number + strspn(number, "+-");
+    bool could_group = first == last && strlen(last + 1) == GROUP &&
+                       strspn(last + 1, G_CSET_DIGITS) == GROUP && first - digits <= GROUP && *digits >= '1';
+    if (!could_group || (*last == '.' && spelling->comma_separated && field->type != FIELD_INTEGER))
+        return *last;
+    return field->type == FIELD_INTEGER && spelling->comma_separated && *last == ',' ? 0 : '?';
+}
+
+static bool respell_number(const struct spelling *spelling, const struct field *field,
+                           const struct node *cell, GString *out, GError **error)
+{
+    g_autoptr(GString) number = g_string_new(NULL);
+    strip_number(number, field, cell->text);
+    char mark = mark_of(spelling, field, number->str);
+    if (mark == '?')
+        return node_fail(cell, error,
+                         "%s: \"%s\" can be read two ways; say `decimalMark: point` or `comma` for this file "
+                         "under `recordFiles`",
+                         field->name, cell->text);
+    g_string_truncate(out, 0);
+    bool in_fraction = false;
+    for (const char *c = number->str; *c; c++) {
+        bool groups =
+            *c != mark && strchr(".,_", *c) && !in_fraction && strspn(c + 1, G_CSET_DIGITS) == GROUP;
+        in_fraction = in_fraction || *c == mark;
+        if (*c == mark)
+            g_string_append_c(out, '.');
+        else if (!groups)
+            g_string_append_c(out, *c == '.' ? '_' : *c);
+    }
+    if (!out->len || g_str_equal(out->str, "-"))
+        g_string_assign(out, cell->text);
+    return true;
+}
+
+/* Reads up to three numbers with the same separator between them, and returns how many there were. */
+static int read_numbers(const char **text, const char *separators, long numbers[3], size_t digits[3],
+                        char *separator)
+{
+    int count = 0;
+    for (const char *c = *text; count < 3 && g_ascii_isdigit(*c); c++) {
+        digits[count] = strspn(c, G_CSET_DIGITS);
+        numbers[count] = strtol(c, NULL, 10);
+        c += digits[count++];
+        *text = c;
+        if (count == 1 && *c && strchr(separators, *c))
+            *separator = *c;
+        if (!*c || *c != *separator)
+            break;
+    }
+    return count;
+}
+
+/* "9:05 PM" gives "21:05:00". A fraction or zone after it is kept. */
+static void append_time(GString *out, const char *text)
+{
+    long parts[3] = {0};
+    size_t digits[3];
+    char separator = 0;
+    const char *rest = text;
+    if (read_numbers(&rest, ":", parts, digits, &separator) < 2) {
+        g_string_append(out, text);
+        return;
+    }
+    rest += strspn(rest, " ");
+    bool afternoon = g_ascii_strcasecmp(rest, "PM") == 0;
+    if ((afternoon || g_ascii_strcasecmp(rest, "AM") == 0) && parts[0] <= 12) {
+        parts[0] = parts[0] % 12 + (afternoon ? 12 : 0);
+        rest = "";
+    }
+    g_string_append_printf(out, "%02ld:%02ld:%02ld%s", parts[0], parts[1], parts[2],
+                           g_str_equal(rest, "UTC") ? "Z" : rest);
+}
+
+static enum date_order order_of(const struct spelling *spelling, const long parts[3], char separator)
+{
+    if (spelling->order != ORDER_UNKNOWN)
+        return spelling->order;
+    if (separator == '.' || parts[0] > MONTHS || parts[0] == parts[1])
+        return ORDER_DAY_FIRST;
+    return parts[1] > MONTHS ? ORDER_MONTH_FIRST : ORDER_UNKNOWN;
+}
+
+static bool respell_date(const struct spelling *spelling, const struct field *field, const struct node *cell,
+                         GString *out, GError **error)
+{
+    long parts[3] = {0};
+    size_t digits[3] = {0};
+    char separator = 0;
+    const char *rest = cell->text;
+    if (read_numbers(&rest, "-/.", parts, digits, &separator) < 3 ||
+        (digits[0] == YEAR_DIGITS) == (digits[2] == YEAR_DIGITS))
+        return true;
+    enum date_order order = order_of(spelling, parts, separator);
+    if (digits[0] == YEAR_DIGITS)
+        g_string_printf(out, "%04ld-%02ld-%02ld", parts[0], parts[1], parts[2]);
+    else if (order != ORDER_UNKNOWN)
+        g_string_printf(out, "%04ld-%02ld-%02ld", parts[2], parts[order == ORDER_DAY_FIRST],
+                        parts[order != ORDER_DAY_FIRST]);
+    else
+        return node_fail(cell, error,
+                         "%s: \"%s\" can be read two ways; say `dateOrder: day-first` or `month-first` for "
+                         "this file under "
+                         "`recordFiles`",
+                         field->name, cell->text);
+    if (*rest)
+        append_time(g_string_append_c(out, 'T'), rest + strspn(rest, "T, "));
+    return true;
+}
+
+bool spelling_read(const struct spelling *spelling, const struct field *field, const struct node *cell,
+                   GString *out, GError **error)
+{
+    g_string_assign(out, cell->text);
+    if (field->type == FIELD_CHECKBOX)
+        respell_checkbox(out);
+    else if (field->type == FIELD_TIME)
+        append_time(g_string_truncate(out, 0), cell->text);
+    else if (field->type == FIELD_DATE || field->type == FIELD_DATE_TIME)
+        return respell_date(spelling, field, cell, out, error);
+    else if (field->type == FIELD_INTEGER || field_kind(field) == VALUE_NUMBER)
+        return respell_number(spelling, field, cell, out, error);
+    return true;
+}
