@@ -1,5 +1,6 @@
 #include "base/fail.h"
 
+#include <stdint.h>
 #include <string.h>
 
 enum { NEAREST_MAX_LENGTH = 127 };

@@ -1,5 +1,6 @@
 /* A certificate authority of our own, and the server certificate it signs. The authority is constrained to
- * localhost, the loopback addresses and the given host names, so trusting it opens nothing else. */
+ * localhost and the given host names, and its key is destroyed once it has signed, so trusting it opens
+ * nothing else. Addresses are not constrained, because BoringSSL clients refuse a chain that does so. */
 #pragma once
 
 #include "base/fail.h"
@@ -9,7 +10,7 @@
 struct tls_authority {
     char *ca_pem;
     char *certificate_pem; /* the server's, followed by the authority's */
-    char *key_pem;         /* the server's; the authority's key is destroyed once it has signed */
+    char *key_pem;         /* the server's */
     gnutls_certificate_credentials_t credentials;
 };
 
@@ -18,6 +19,7 @@ struct tls_authority {
 struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, GError **error);
 void tls_authority_free(struct tls_authority *authority);
 
-/* Writes the authority's certificate as a PKCS#12 trust store that Java reads. */
+/* Writes the authority's certificate as a PKCS#12 trust store that Java reads. It holds no secret, so any
+ * password opens it. */
 #define TLS_TRUST_STORE_PASSWORD "changeit"
 bool tls_save_trust_store(const struct tls_authority *authority, const char *path, GError **error);

@@ -70,3 +70,6 @@
 #define ENTRY_DEQUEUED "dequeued"           /* message, queue: a retry succeeded */
 #define ENTRY_DEAD_LETTERED "dead-lettered" /* message, queue */
 #define ENTRY_MAIL "mail"                   /* message, to, subject, body */
+#define ENTRY_POSTED                                                                                         \
+    "posted"              /* path, status, body (text): what an `https` flow answered to the `post` step */
+#define ENTRY_TIER "tier" /* message, interface, roots, tier (normal, batch, bulk), parts, partSize */

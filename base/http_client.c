@@ -1,0 +1,442 @@
+/* libcurl's multi interface on our loop. A call holds a reference to its client, so that a cancel still in
+ * the lockstep queue can be performed after its owner has gone. */
+#include "base/http_client.h"
+
+#include "base/address.h"
+#include "base/jw.h"
+
+#include <curl/curl.h>
+#include <sys/epoll.h>
+
+enum {
+    DEFAULT_MAX_REPLY_BYTES = 256 << 20,
+    /* Below the idle limit of common servers, so that a request seldom meets a connection just closing. */
+    MAX_IDLE_SECONDS = 2,
+};
+
+struct http_client {
+    struct loop *loop;
+    char *ca_file;
+    CURLM *multi;
+    struct timer timer;
+    GHashTable *sockets; /* descriptor -> struct socket */
+    GQueue calls;        /* those whose callback is still due */
+};
+
+struct socket {
+    struct http_client *client;
+    int fd;
+    struct watch *watch;
+};
+
+struct http_call {
+    GList link;
+    struct http_client *client;
+    http_callback *callback; /* NULL once it has run or been cancelled */
+    void *data;
+    CURL *easy;
+    bool under_way, sent, too_large, invalid;
+    struct curl_slist *headers, *recipients;
+    GString *upload, *body;
+    size_t uploaded, max_reply_bytes;
+    GPtrArray *reply_headers;
+    struct timer timeout;
+};
+
+static void client_clear(void *data)
+{
+    struct http_client *client = data;
+    curl_multi_cleanup(client->multi);
+    timer_stop(&client->timer);
+    g_hash_table_unref(client->sockets);
+    g_free(client->ca_file);
+}
+
+static void client_unref(struct http_client *client)
+{
+    g_rc_box_release_full(client, client_clear);
+}
+
+static void leave_multi(struct http_call *call)
+{
+    if (call->under_way)
+        curl_multi_remove_handle(call->client->multi, call->easy);
+    call->under_way = false;
+}
+
+static void call_clear(void *data)
+{
+    struct http_call *call = data;
+    leave_multi(call);
+    curl_easy_cleanup(call->easy);
+    curl_slist_free_all(call->headers);
+    curl_slist_free_all(call->recipients);
+    g_string_free(call->upload, true);
+    g_string_free(call->body, true);
+    g_ptr_array_unref(call->reply_headers);
+    client_unref(call->client);
+}
+
+static void call_unref(void *call)
+{
+    g_rc_box_release_full(call, call_clear);
+}
+
+static http_callback *detach(struct http_call *call)
+{
+    http_callback *callback = call->callback;
+    call->callback = NULL;
+    timer_stop(&call->timeout);
+    g_queue_unlink(&call->client->calls, &call->link);
+    return callback;
+}
+
+static void report(struct http_call *call, http_callback *callback, enum http_failure failure)
+{
+    static const char *const texts[] = {
+        [HTTP_UNREACHABLE] = "the server could not be reached",
+        [HTTP_BROKEN] = "the connection ended before the reply did",
+        [HTTP_TIMED_OUT] = "no reply came in time",
+        [HTTP_TOO_LARGE] = "the reply is larger than the buffer",
+        [HTTP_UNTRUSTED] = "TLS failed: the server's certificate is not trusted, or it does not speak TLS",
+        [HTTP_INVALID] = "the URL or a header is not valid",
+    };
+    long status = 0;
+
+    if (failure == HTTP_ANSWERED)
+        curl_easy_getinfo(call->easy, CURLINFO_RESPONSE_CODE, &status);
+    else
+        g_string_truncate(call->body, 0);
+    g_ptr_array_add(call->reply_headers, NULL);
+    callback(&(struct http_reply){failure, texts[failure], (unsigned)status, call->body->str, call->body->len,
+                                  (const char *const *)call->reply_headers->pdata},
+             call->data);
+}
+
+static enum http_failure failure_of(const struct http_call *call, CURLcode code)
+{
+    long status = 0;
+    curl_easy_getinfo(call->easy, CURLINFO_RESPONSE_CODE, &status);
+    /* A mail server's refusal is an answer too. */
+    if (code == CURLE_OK || (call->recipients && status >= 400))
+        return HTTP_ANSWERED;
+    if (call->too_large)
+        return HTTP_TOO_LARGE;
+
+    switch (code) {
+    case CURLE_COULDNT_CONNECT:
+    case CURLE_COULDNT_RESOLVE_HOST:
+    case CURLE_COULDNT_RESOLVE_PROXY:
+        /* In virtual time it must not matter whether curl saw in time that an idle connection had been cut.
+         */
+        return call->sent && !loop_is_virtual(call->client->loop) ? HTTP_BROKEN : HTTP_UNREACHABLE;
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_PEER_FAILED_VERIFICATION:
+    case CURLE_SSL_CACERT_BADFILE:
+    case CURLE_USE_SSL_FAILED:
+        return HTTP_UNTRUSTED;
+    case CURLE_URL_MALFORMAT:
+    case CURLE_UNSUPPORTED_PROTOCOL:
+        return HTTP_INVALID;
+    default:
+        return HTTP_BROKEN;
+    }
+}
+
+static void drive(struct http_client *client, curl_socket_t fd, int events)
+{
+    int count;
+    g_rc_box_acquire(client);
+    curl_multi_socket_action(client->multi, fd, events, &count);
+
+    for (CURLMsg *message; (message = curl_multi_info_read(client->multi, &count));) {
+        struct http_call *call;
+        curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &call);
+        enum http_failure failure = failure_of(call, message->data.result);
+        leave_multi(call);
+        loop_observed(client->loop);
+        if (call->callback) {
+            report(call, detach(call), failure);
+            call_unref(call);
+        }
+    }
+    client_unref(client);
+}
+
+static void on_socket_ready(uint32_t events, void *data)
+{
+    const struct socket *socket = data;
+    drive(socket->client, socket->fd,
+          (events & (EPOLLIN | EPOLLHUP | EPOLLERR) ? CURL_CSELECT_IN : 0) |
+              (events & EPOLLOUT ? CURL_CSELECT_OUT : 0));
+}
+
+static void socket_free(void *data)
+{
+    watch_free(((struct socket *)data)->watch);
+    g_free(data);
+}
+
+static int on_socket_change(CURL *easy, curl_socket_t fd, int what, void *data, void *unused)
+{
+    struct http_client *client = data;
+    struct socket *socket = g_hash_table_lookup(client->sockets, &fd);
+    uint32_t events = (what & CURL_POLL_IN ? EPOLLIN : 0) | (what & CURL_POLL_OUT ? EPOLLOUT : 0);
+
+    if (what == CURL_POLL_REMOVE) {
+        g_hash_table_remove(client->sockets, &fd);
+    } else if (socket) {
+        watch_change(socket->watch, events);
+    } else {
+        socket = g_new(struct socket, 1);
+        *socket = (struct socket){client, fd, watch_new(client->loop, fd, events, on_socket_ready, socket)};
+        g_hash_table_insert(client->sockets, &socket->fd, socket);
+    }
+    return 0;
+}
+
+static void on_timer(void *client)
+{
+    drive(client, CURL_SOCKET_TIMEOUT, 0);
+}
+
+static int on_timer_change(CURLM *multi, long timeout_ms, void *data)
+{
+    struct http_client *client = data;
+    if (timeout_ms < 0)
+        timer_stop(&client->timer);
+    else
+        timer_start_real(client->loop, &client->timer, timeout_ms, on_timer, client);
+    return 0;
+}
+
+struct http_client *http_client_new(struct loop *loop, const char *ca_file)
+{
+    struct http_client *client = g_rc_box_new0(struct http_client);
+
+    curl_global_init(CURL_GLOBAL_DEFAULT);
+    client->loop = loop;
+    client->ca_file = g_strdup(ca_file);
+    client->sockets = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, socket_free);
+    client->multi = curl_multi_init();
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, on_socket_change);
+    curl_multi_setopt(client->multi, CURLMOPT_SOCKETDATA, client);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERFUNCTION, on_timer_change);
+    curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
+    curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, 128L);
+    return client;
+}
+
+void http_client_free(struct http_client *client)
+{
+    if (!client)
+        return;
+    while (client->calls.head)
+        http_call_cancel(client->calls.head->data);
+    client_unref(client);
+}
+
+static size_t on_body(const char *bytes, size_t size, size_t length, void *data)
+{
+    struct http_call *call = data;
+    call->too_large = call->body->len + length > call->max_reply_bytes;
+    if (call->too_large)
+        return 0;
+    jw_append(call->body, bytes, length);
+    return length;
+}
+
+static size_t on_header(const char *line, size_t size, size_t length, void *data)
+{
+    struct http_call *call = data;
+    if (memchr(line, ':', length))
+        g_ptr_array_add(call->reply_headers, g_strchomp(g_strndup(line, length)));
+    return length;
+}
+
+static size_t on_upload(char *buffer, size_t size, size_t room, void *data)
+{
+    struct http_call *call = data;
+    size_t length = MIN(room, call->upload->len - call->uploaded);
+    memcpy(buffer, call->upload->str + call->uploaded, length);
+    call->uploaded += length;
+    return length;
+}
+
+/* curl asks again when a reused connection has died and it means to repeat the request. */
+static int on_about_to_send(void *data, char *address, char *local_address, int port, int local_port)
+{
+    struct http_call *call = data;
+    bool repeated = call->sent;
+    call->sent = true;
+    return repeated ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
+}
+
+/* Closing then resets the connection, which leaves no TIME_WAIT. */
+static int on_virtual_socket(void *data, curl_socket_t fd, curlsocktype purpose)
+{
+    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    return CURL_SOCKOPT_OK;
+}
+
+static bool has_line_break(const char *text)
+{
+    return text && strpbrk(text, "\r\n");
+}
+
+static struct curl_slist *list_of(struct http_call *call, const char *const *lines)
+{
+    struct curl_slist *list = NULL;
+    for (; lines && *lines; lines++) {
+        call->invalid |= has_line_break(*lines);
+        list = curl_slist_append(list, *lines);
+    }
+    return list;
+}
+
+static void set_mail_options(struct http_call *call, const struct http_request *request, bool loopback)
+{
+    call->invalid |= has_line_break(request->mail_from);
+    call->recipients = list_of(call, request->mail_to);
+    curl_easy_setopt(call->easy, CURLOPT_MAIL_FROM, request->mail_from);
+    curl_easy_setopt(call->easy, CURLOPT_MAIL_RCPT, call->recipients);
+    curl_easy_setopt(call->easy, CURLOPT_USE_SSL,
+                     (long)(request->username && !loopback ? CURLUSESSL_ALL : CURLUSESSL_TRY));
+    curl_easy_setopt(call->easy, CURLOPT_UPLOAD, 1L);
+    curl_easy_setopt(call->easy, CURLOPT_READFUNCTION, on_upload);
+    curl_easy_setopt(call->easy, CURLOPT_READDATA, call);
+    curl_easy_setopt(call->easy, CURLOPT_FORBID_REUSE, 1L);
+}
+
+static void set_http_options(struct http_call *call, const struct http_request *request)
+{
+    const char *method = request->method ? request->method : "GET";
+
+    call->invalid |= method[strspn(method, G_CSET_A_2_Z)] != '\0';
+    call->headers = curl_slist_append(list_of(call, request->headers), "Expect:");
+    curl_easy_setopt(call->easy, CURLOPT_HTTPHEADER, call->headers);
+    curl_easy_setopt(call->easy, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    curl_easy_setopt(call->easy, CURLOPT_USERAGENT, "orgsim/" ORGSIM_VERSION);
+    curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, method);
+    curl_easy_setopt(call->easy, CURLOPT_NOBODY, (long)g_str_equal(method, "HEAD"));
+    if (request->body || g_str_equal(method, "POST")) {
+        curl_easy_setopt(call->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->upload->len);
+        curl_easy_setopt(call->easy, CURLOPT_POSTFIELDS, call->upload->str);
+    }
+}
+
+static void set_options(struct http_call *call, const struct http_request *request)
+{
+    static const char *const mail_schemes[] = {"smtp", "smtps", NULL}, *const http_schemes[] = {
+                                                                           "http", "https", NULL};
+    g_autofree char *scheme = NULL, *host = NULL;
+    CURL *easy = call->easy;
+    bool is_virtual = loop_is_virtual(call->client->loop);
+
+    g_uri_split(request->url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, &scheme, NULL, &host, NULL,
+                NULL, NULL, NULL, NULL);
+    bool loopback = host && address_is_loopback(host);
+    /* A virtual loop never leaves this machine. */
+    call->invalid = !scheme || !host ||
+                    !g_strv_contains(request->mail_to ? mail_schemes : http_schemes, scheme) ||
+                    (is_virtual && !loopback);
+
+    curl_easy_setopt(easy, CURLOPT_URL, request->url);
+    curl_easy_setopt(easy, CURLOPT_PRIVATE, call);
+    curl_easy_setopt(easy, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(easy, CURLOPT_WRITEFUNCTION, on_body);
+    curl_easy_setopt(easy, CURLOPT_WRITEDATA, call);
+    curl_easy_setopt(easy, CURLOPT_HEADERFUNCTION, on_header);
+    curl_easy_setopt(easy, CURLOPT_HEADERDATA, call);
+    curl_easy_setopt(easy, CURLOPT_PREREQFUNCTION, on_about_to_send);
+    curl_easy_setopt(easy, CURLOPT_PREREQDATA, call);
+    curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, is_virtual ? (long)INT_MAX : (long)MAX_IDLE_SECONDS);
+    curl_easy_setopt(easy, CURLOPT_USERNAME, request->username);
+    curl_easy_setopt(easy, CURLOPT_PASSWORD, request->password);
+    if (is_virtual)
+        curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_virtual_socket);
+    if (loopback)
+        curl_easy_setopt(easy, CURLOPT_PROXY, "");
+    else
+        curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
+    if (call->client->ca_file) {
+        curl_easy_setopt(easy, CURLOPT_CAINFO, call->client->ca_file);
+        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
+    }
+    if (request->mail_to)
+        set_mail_options(call, request, loopback);
+    else
+        set_http_options(call, request);
+}
+
+static enum send_outcome perform_request(void *data)
+{
+    struct http_call *call = data;
+    if (!call->callback)
+        return SEND_DONE;
+    call->under_way = true;
+    curl_multi_add_handle(call->client->multi, call->easy);
+    return SEND_AWAITED;
+}
+
+static enum send_outcome perform_cancel(void *data)
+{
+    struct http_call *call = data;
+    bool open = call->under_way;
+    leave_multi(call);
+    return open ? SEND_AWAITED : SEND_DONE;
+}
+
+static const struct send_kind request_send = {"HTTP request", perform_request, call_unref},
+                              cancel_send = {"HTTP cancel", perform_cancel, call_unref};
+
+static void on_give_up(void *data)
+{
+    struct http_call *call = data;
+    http_callback *callback = detach(call);
+
+    loop_send(call->client->loop, &cancel_send, g_rc_box_acquire(call));
+    report(call, callback, call->invalid ? HTTP_INVALID : HTTP_TIMED_OUT);
+    call_unref(call);
+}
+
+struct http_call *http_client_call(struct http_client *client, const struct http_request *request,
+                                   http_callback *callback, void *data)
+{
+    struct http_call *call = g_rc_box_new0(struct http_call);
+
+    call->link.data = call;
+    call->client = g_rc_box_acquire(client);
+    call->callback = callback;
+    call->data = data;
+    call->easy = curl_easy_init();
+    call->upload = g_string_new_len(request->body, (gssize)request->body_length);
+    call->body = g_string_new(NULL);
+    call->reply_headers = g_ptr_array_new_with_free_func(g_free);
+    call->max_reply_bytes = request->max_reply_bytes ? request->max_reply_bytes : DEFAULT_MAX_REPLY_BYTES;
+    set_options(call, request);
+    g_queue_push_tail_link(&client->calls, &call->link);
+
+    if (call->invalid || request->timeout_ms)
+        timer_start(client->loop, &call->timeout, call->invalid ? 0 : request->timeout_ms, on_give_up, call);
+    if (!call->invalid)
+        loop_send(client->loop, &request_send, g_rc_box_acquire(call));
+    return call;
+}
+
+void http_call_cancel(struct http_call *call)
+{
+    if (call && call->callback) {
+        detach(call);
+        loop_send(call->client->loop, &cancel_send, call);
+    }
+}
+
+const char *http_reply_header(const struct http_reply *reply, const char *name, unsigned index)
+{
+    size_t length = strlen(name);
+    for (const char *const *line = reply->headers; *line; line++)
+        if (g_ascii_strncasecmp(*line, name, length) == 0 && (*line)[length] == ':' && index-- == 0)
+            return *line + length + 1 + strspn(*line + length + 1, " \t");
+    return NULL;
+}

@@ -1,0 +1,507 @@
+/* libmicrohttpd on our loop: a daemon for each listener, started by its first connection.
+ *
+ * A request that is not answered inside the handler is suspended. libmicrohttpd does not notice a client that
+ * leaves meanwhile, so the socket is watched here. On a virtual loop every request is suspended, since its
+ * reply waits in the lockstep queue. */
+#include "base/http_server.h"
+
+#include "base/jw.h"
+
+#include <microhttpd.h>
+#include <sys/epoll.h>
+#include <unistd.h>
+
+struct http_server {
+    struct loop *loop;
+    http_handler *handler;
+    void *data;
+    size_t max_body_bytes;
+    bool refusing;
+    GPtrArray *doors;
+    GQueue held; /* the suspended exchanges, oldest first */
+};
+
+struct door {
+    struct http_server *server;
+    struct listener *listener;
+    const struct tls_authority *tls;
+    struct MHD_Daemon *daemon;
+    struct watch *watch;
+    struct timer run_soon, run_later;
+    GQueue connections;
+};
+
+struct connection {
+    GList link;
+    int fd;
+    bool busy;
+};
+
+enum stage {
+    STAGE_NEW,
+    STAGE_READING,
+    STAGE_WAITING, /* for the answer to be sent */
+    STAGE_REPLYING,
+    STAGE_CLOSING,
+};
+
+struct exchange {
+    struct http_exchange public;
+    struct door *door;
+    struct MHD_Connection *mhd;
+    struct connection *connection;
+    enum stage stage;
+    bool released; /* the handler has let go of it */
+    bool too_large;
+    GString *request_body;
+    GList held_link;
+    struct watch *watch; /* set while it is suspended */
+    loop_callback *on_gone;
+    void *gone_data;
+    unsigned status;
+    GString *reply_headers; /* name, NUL, value, NUL, ... */
+    struct MHD_Response *response;
+    size_t chunk_bytes;
+    enum cut cut;
+    char target[];
+};
+
+static void exchange_clear(void *data)
+{
+    struct exchange *exchange = data;
+    if (exchange->request_body)
+        g_string_free(exchange->request_body, true);
+    if (exchange->reply_headers)
+        g_string_free(exchange->reply_headers, true);
+    if (exchange->response)
+        MHD_destroy_response(exchange->response);
+}
+
+static void exchange_unref(void *exchange)
+{
+    g_rc_box_release_full(exchange, exchange_clear);
+}
+
+static void run_daemon(void *data)
+{
+    struct door *door = data;
+    MHD_UNSIGNED_LONG_LONG timeout_ms;
+
+    timer_stop(&door->run_soon);
+    MHD_run(door->daemon);
+    if (MHD_get_timeout(door->daemon, &timeout_ms) != MHD_YES)
+        return;
+    struct timer *timer = timeout_ms ? &door->run_later : &door->run_soon;
+    if (!timer_running(timer))
+        timer_start_real(door->server->loop, timer, (int64_t)timeout_ms, run_daemon, door);
+}
+
+static void on_daemon_ready(uint32_t events, void *door)
+{
+    run_daemon(door);
+}
+
+/* Ends the wait. The daemon then calls on_request again, which acts on the stage. */
+static void move_on(struct exchange *exchange, enum stage stage)
+{
+    struct door *door = exchange->door;
+    exchange->stage = stage;
+    if (!exchange->watch)
+        return;
+    g_clear_pointer(&exchange->watch, watch_free);
+    g_queue_unlink(&door->server->held, &exchange->held_link);
+    MHD_resume_connection(exchange->mhd);
+    timer_start_real(door->server->loop, &door->run_soon, 0, run_daemon, door);
+}
+
+static void tell_gone(struct exchange *exchange)
+{
+    bool tell = !exchange->released && exchange->on_gone;
+    exchange->released = true;
+    if (tell)
+        exchange->on_gone(exchange->gone_data);
+}
+
+static void on_client_left(uint32_t events, void *data)
+{
+    struct exchange *exchange = data;
+    loop_observed(exchange->door->server->loop);
+    move_on(exchange, STAGE_CLOSING);
+    tell_gone(exchange);
+}
+
+static void hold(struct exchange *exchange)
+{
+    struct http_server *server = exchange->door->server;
+    MHD_suspend_connection(exchange->mhd);
+    exchange->watch = watch_new(server->loop, exchange->connection->fd, EPOLLRDHUP, on_client_left, exchange);
+    exchange->held_link.data = exchange;
+    g_queue_push_tail_link(&server->held, &exchange->held_link);
+}
+
+static enum MHD_Result refuse_too_large(struct exchange *exchange)
+{
+    char *text = g_strdup_printf("The request is larger than the limit of %zu MiB.\n",
+                                 exchange->door->server->max_body_bytes >> 20);
+    exchange->response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
+    MHD_add_response_header(exchange->response, "Content-Type", "text/plain");
+    return MHD_queue_response(exchange->mhd, 413, exchange->response);
+}
+
+static enum MHD_Result begin(struct exchange *exchange, const char *path, const char *method)
+{
+    struct door *door = exchange->door;
+    exchange->public = (struct http_exchange){door->server,
+                                              method,
+                                              path,
+                                              exchange->target,
+                                              "",
+                                              0,
+                                              door->tls != NULL,
+                                              listener_port(door->listener)};
+    exchange->stage = STAGE_READING;
+    if (door->server->refusing) {
+        listener_cut_connection(exchange->connection->fd, CUT_RESET);
+        return MHD_NO;
+    }
+    const char *length = http_exchange_header(&exchange->public, "Content-Length");
+    if (length && g_ascii_strtoull(length, NULL, 10) > door->server->max_body_bytes)
+        return refuse_too_large(exchange);
+    return MHD_YES;
+}
+
+/* A reply cannot be queued in mid-upload, so the rest of a body that is too large is thrown away. */
+static void read_body(struct exchange *exchange, const char *bytes, size_t length)
+{
+    if (!exchange->request_body)
+        exchange->request_body = g_string_sized_new(length);
+    exchange->too_large |= exchange->request_body->len + length > exchange->door->server->max_body_bytes;
+    if (!exchange->too_large)
+        jw_append(exchange->request_body, bytes, length);
+    exchange->public.body = exchange->request_body->str;
+    exchange->public.body_length = exchange->request_body->len;
+}
+
+static enum MHD_Result on_request(void *data, struct MHD_Connection *mhd, const char *path,
+                                  const char *method, const char *version, const char *upload,
+                                  size_t *upload_length, void **state)
+{
+    struct exchange *exchange = *state;
+    struct http_server *server = exchange->door->server;
+
+    if (exchange->stage == STAGE_NEW)
+        return begin(exchange, path, method);
+    if (*upload_length) {
+        read_body(exchange, upload, *upload_length);
+        *upload_length = 0;
+        return MHD_YES;
+    }
+    if (exchange->too_large)
+        return refuse_too_large(exchange);
+    if (exchange->stage == STAGE_READING) {
+        exchange->stage = STAGE_WAITING;
+        loop_observed(server->loop);
+        server->handler(&exchange->public, server->data);
+    }
+    if (exchange->stage == STAGE_WAITING) {
+        hold(exchange);
+        return MHD_YES;
+    }
+    return exchange->stage == STAGE_REPLYING ? MHD_queue_response(mhd, exchange->status, exchange->response)
+                                             : MHD_NO;
+}
+
+static void *on_request_line(void *door, const char *target, struct MHD_Connection *mhd)
+{
+    size_t size = strlen(target ? target : "") + 1;
+    struct exchange *exchange = g_rc_box_alloc0(sizeof *exchange + size);
+
+    memcpy(exchange->target, target ? target : "", size);
+    exchange->door = door;
+    exchange->mhd = mhd;
+    exchange->connection = MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+    exchange->connection->busy = true;
+    return exchange;
+}
+
+static void on_request_over(void *data, struct MHD_Connection *mhd, void **state,
+                            enum MHD_RequestTerminationCode code)
+{
+    struct exchange *exchange = g_steal_pointer(state);
+    if (!exchange)
+        return;
+    exchange->connection->busy = false;
+    exchange->stage = STAGE_CLOSING;
+    exchange_unref(exchange);
+}
+
+static void on_connection_event(void *data, struct MHD_Connection *mhd, void **state,
+                                enum MHD_ConnectionNotificationCode code)
+{
+    struct door *door = data;
+    struct connection *connection = *state;
+
+    if (code == MHD_CONNECTION_NOTIFY_STARTED) {
+        *state = connection = g_new0(struct connection, 1);
+        connection->link.data = connection;
+        connection->fd = MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        g_queue_push_tail_link(&door->connections, &connection->link);
+    } else {
+        g_queue_unlink(&door->connections, &connection->link);
+        g_free(connection);
+    }
+}
+
+static bool start_daemon(struct door *door)
+{
+    struct loop *loop = door->server->loop;
+    const struct tls_authority *tls = door->tls;
+    unsigned flags = MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
+    struct MHD_OptionItem options[] = {
+        {MHD_OPTION_CONNECTION_LIMIT, HTTP_MAX_CONNECTIONS},
+        {MHD_OPTION_CONNECTION_TIMEOUT, loop_is_virtual(loop) ? 0 : HTTP_IDLE_SECONDS},
+        {MHD_OPTION_SIGPIPE_HANDLED_BY_APP, 1},
+        {tls ? MHD_OPTION_HTTPS_MEM_KEY : MHD_OPTION_END, 0, tls ? tls->key_pem : NULL},
+        {MHD_OPTION_HTTPS_MEM_CERT, 0, tls ? tls->certificate_pem : NULL},
+        {MHD_OPTION_END},
+    };
+
+    door->daemon = MHD_start_daemon(
+        flags | (tls ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, NULL, MHD_OPTION_URI_LOG_CALLBACK,
+        on_request_line, door, MHD_OPTION_NOTIFY_COMPLETED, on_request_over, NULL,
+        MHD_OPTION_NOTIFY_CONNECTION, on_connection_event, door, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!door->daemon)
+        return false;
+    int fd = MHD_get_daemon_info(door->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    door->watch = watch_new(loop, fd, EPOLLIN, on_daemon_ready, door);
+    return true;
+}
+
+static void on_accepted(int fd, const struct sockaddr *peer, socklen_t peer_length, void *data)
+{
+    struct door *door = data;
+    if (!door->daemon && !start_daemon(door)) {
+        close(fd);
+        return;
+    }
+    MHD_add_connection(door->daemon, fd, peer, peer_length); /* closes `fd` if it refuses */
+    timer_start_real(door->server->loop, &door->run_soon, 0, run_daemon, door);
+}
+
+static void door_free(void *data)
+{
+    struct door *door = data;
+
+    listener_free(door->listener);
+    if (door->daemon) {
+        MHD_run(door->daemon); /* lets resumed connections finish: stopping with one suspended aborts */
+        /* A reset leaves no TIME_WAIT, of which thousands of runs in a row would pile up too many. */
+        for (GList *link = door->connections.head; link && loop_is_virtual(door->server->loop);
+             link = link->next)
+            listener_cut_connection(((struct connection *)link->data)->fd, CUT_RESET);
+        watch_free(door->watch);
+        MHD_stop_daemon(door->daemon);
+    }
+    timer_stop(&door->run_soon);
+    timer_stop(&door->run_later);
+    g_free(door);
+}
+
+struct http_server *http_server_new(struct loop *loop, http_handler *handler, void *data)
+{
+    struct http_server *server = g_new(struct http_server, 1);
+    *server = (struct http_server){loop, handler, data, HTTP_MAX_BODY_BYTES,
+                                   .doors = g_ptr_array_new_with_free_func(door_free)};
+    return server;
+}
+
+void http_server_free(struct http_server *server)
+{
+    if (!server)
+        return;
+    server->refusing = true;
+    for (struct exchange *exchange; (exchange = g_queue_peek_head(&server->held));) {
+        move_on(exchange, STAGE_CLOSING);
+        tell_gone(exchange);
+    }
+    g_ptr_array_unref(server->doors);
+    g_free(server);
+}
+
+int http_server_listen(struct http_server *server, const char *address, int port,
+                       const struct tls_authority *tls, GError **error)
+{
+    g_autofree struct door *door = g_new0(struct door, 1);
+    door->server = server;
+    door->tls = tls;
+    door->listener = listener_new(server->loop, address, port, on_accepted, door, error);
+    if (!door->listener)
+        return 0;
+    port = listener_port(door->listener);
+    g_ptr_array_add(server->doors, g_steal_pointer(&door));
+    return port;
+}
+
+void http_server_limit_body(struct http_server *server, size_t max_bytes)
+{
+    server->max_body_bytes = max_bytes;
+}
+
+void http_server_refuse(struct http_server *server, bool refuse)
+{
+    server->refusing = refuse;
+    for (unsigned i = 0; i < server->doors->len; i++) {
+        struct door *door = server->doors->pdata[i];
+        listener_refuse(door->listener, refuse);
+        for (GList *link = door->connections.head; refuse && link; link = link->next) {
+            const struct connection *connection = link->data;
+            if (!connection->busy)
+                listener_cut_connection(connection->fd, CUT_RESET);
+        }
+    }
+}
+
+static enum send_outcome perform_answer(void *data)
+{
+    struct exchange *exchange = data;
+    if (exchange->stage != STAGE_WAITING)
+        return SEND_LOST;
+    if (!exchange->response)
+        listener_cut_connection(exchange->connection->fd, exchange->cut);
+    move_on(exchange, exchange->response ? STAGE_REPLYING : STAGE_CLOSING);
+    return SEND_AWAITED;
+}
+
+static void answer(struct exchange *exchange)
+{
+    static const struct send_kind kind = {"HTTP reply", perform_answer, exchange_unref};
+    exchange->released = true;
+    loop_send(exchange->door->server->loop, &kind, g_rc_box_acquire(exchange));
+}
+
+void http_exchange_cut(struct http_exchange *exchange, enum cut how)
+{
+    ((struct exchange *)exchange)->cut = how;
+    answer((struct exchange *)exchange);
+}
+
+void http_server_cut_all(struct http_server *server, enum cut how)
+{
+    g_autoptr(GList) held = g_list_copy(server->held.head);
+
+    for (GList *link = held; link; link = link->next) {
+        struct exchange *exchange = link->data;
+        if (exchange->released)
+            continue;
+        http_exchange_cut(&exchange->public, how);
+        if (exchange->on_gone)
+            exchange->on_gone(exchange->gone_data);
+    }
+}
+
+static const char *look_up(const struct http_exchange *exchange, enum MHD_ValueKind kind, const char *name)
+{
+    return MHD_lookup_connection_value(((const struct exchange *)exchange)->mhd, kind, name);
+}
+
+const char *http_exchange_header(const struct http_exchange *exchange, const char *name)
+{
+    return look_up(exchange, MHD_HEADER_KIND, name);
+}
+
+const char *http_exchange_parameter(const struct http_exchange *exchange, const char *name)
+{
+    return look_up(exchange, MHD_GET_ARGUMENT_KIND, name);
+}
+
+const char *http_exchange_cookie(const struct http_exchange *exchange, const char *name)
+{
+    return look_up(exchange, MHD_COOKIE_KIND, name);
+}
+
+struct header_visit {
+    void (*visit)(const char *name, const char *value, void *data);
+    void *data;
+};
+
+static enum MHD_Result visit_header(void *data, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+    const struct header_visit *visit = data;
+    visit->visit(name, value, visit->data);
+    return MHD_YES;
+}
+
+void http_exchange_each_header(const struct http_exchange *exchange,
+                               void (*visit)(const char *name, const char *value, void *data), void *data)
+{
+    MHD_get_connection_values(((const struct exchange *)exchange)->mhd, MHD_HEADER_KIND, visit_header,
+                              &(struct header_visit){visit, data});
+}
+
+void http_exchange_on_gone(struct http_exchange *exchange, loop_callback *on_gone, void *data)
+{
+    ((struct exchange *)exchange)->on_gone = on_gone;
+    ((struct exchange *)exchange)->gone_data = data;
+}
+
+void http_exchange_add_header(struct http_exchange *exchange, const char *name, const char *value)
+{
+    GString **headers = &((struct exchange *)exchange)->reply_headers;
+    if (!*headers)
+        *headers = g_string_sized_new(255);
+    jw_append(*headers, name, strlen(name) + 1);
+    jw_append(*headers, value, strlen(value) + 1);
+}
+
+void http_exchange_set_chunk(struct http_exchange *exchange, size_t bytes)
+{
+    ((struct exchange *)exchange)->chunk_bytes = bytes;
+}
+
+struct drip {
+    GString *body;
+    size_t chunk_bytes;
+};
+
+static ssize_t read_drip(void *data, uint64_t offset, char *buffer, size_t room)
+{
+    const struct drip *drip = data;
+    size_t length = MIN(MIN(room, drip->chunk_bytes), drip->body->len - offset);
+    memcpy(buffer, drip->body->str + offset, length);
+    return length ? (ssize_t)length : (ssize_t)MHD_CONTENT_READER_END_OF_STREAM;
+}
+
+static void drip_free(void *data)
+{
+    g_string_free(((struct drip *)data)->body, true);
+    g_free(data);
+}
+
+static struct MHD_Response *response_new(GString *body, size_t chunk_bytes)
+{
+    size_t length = body ? body->len : 0;
+    if (length && chunk_bytes)
+        return MHD_create_response_from_callback(
+            MHD_SIZE_UNKNOWN, 4096, read_drip,
+            g_memdup2(&(struct drip){body, chunk_bytes}, sizeof(struct drip)), drip_free);
+    return MHD_create_response_from_buffer_with_free_callback(
+        length, body ? g_string_free(body, false) : NULL, g_free);
+}
+
+void http_exchange_reply(struct http_exchange *public, unsigned status, const char *content_type,
+                         GString *body)
+{
+    struct exchange *exchange = (struct exchange *)public;
+    const GString *headers = exchange->reply_headers;
+
+    exchange->status = status;
+    exchange->response = response_new(body, exchange->chunk_bytes);
+    if (content_type)
+        MHD_add_response_header(exchange->response, "Content-Type", content_type);
+    for (size_t offset = 0; headers && offset < headers->len;) {
+        const char *name = headers->str + offset, *value = name + strlen(name) + 1;
+        MHD_add_response_header(exchange->response, name, value); /* refuses line breaks */
+        offset = (size_t)(value - headers->str) + strlen(value) + 1;
+    }
+    answer(exchange);
+}
