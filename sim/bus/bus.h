@@ -5,11 +5,13 @@
 #pragma once
 
 #include "sim/bus/event.h"
+#include "wire/replay_id.h"
 
 #include <glib.h>
 #include <stdbool.h>
 
 struct bus;
+struct bus_schema;
 struct node;
 struct org;
 struct record;
@@ -18,6 +20,10 @@ struct shape;
 /* The org keys `changeDataCapture`, `channels`, `managedSubscriptions`, `retention` and `replayIds`. */
 extern const struct shape bus_capture_shape, bus_channels_shape, bus_managed_shape, bus_retention_shape,
     bus_replay_ids_shape;
+
+/* Assumption: the texts with which a publish is refused, by either API. */
+#define BUS_OVER_PUBLISH_LIMIT "The org has exceeded its hourly limit of published platform events."
+#define BUS_EVENT_TOO_LARGE "The event exceeds the maximum size of 1 MB."
 
 /* Where the numbering stands. An org that replaces another is given these as its floors. */
 struct bus_numbering {
@@ -47,10 +53,22 @@ struct bus_numbering bus_numbering(const struct bus *bus);
 void bus_begin(struct bus *bus);
 void bus_end(struct bus *bus);
 
-/* Publishes a platform event. CreatedDate and CreatedById are filled in unless given. `receipt` may be NULL.
- */
-void bus_publish_record(struct bus *bus, const struct record *record, const char *user_id,
-                        struct bus_receipt *receipt);
+/* Publishes a platform event, or refuses it as the REST API does: for a required field that is empty, a value
+ * that does not fit, its size or the hourly allocation. CreatedDate and CreatedById are filled in unless
+ * given. `receipt` may be NULL. */
+bool bus_publish_record(struct bus *bus, const struct record *record, const char *user_id,
+                        struct bus_receipt *receipt, GError **error);
+
+/* The same for a payload that has been checked against `schema`, whose event the org still has. `id` may be
+ * NULL. */
+void bus_publish_payload(struct bus *bus, const struct bus_schema *schema, const char *id,
+                         const void *payload, size_t size, struct bus_receipt *receipt);
+
+/* Whether the hourly allocation has room for another platform event. */
+bool bus_may_publish(struct bus *bus);
+
+/* Writes a replay ID in the width that the org now gives out, and returns that width. */
+size_t bus_encode_replay_id(const struct bus *bus, int64_t replay_id, uint8_t bytes[REPLAY_ID_LONG]);
 
 /* Makes, or removes, the topic of a PushTopic ("/topic/Name") or generic channel ("/u/path"). Adding one
  * that exists does nothing. Removal ends its subscriptions; a rename keeps them, and the events. */
@@ -75,6 +93,9 @@ void bus_notify(struct bus *bus, const struct notification *notification, struct
  * published in the last hour. */
 int64_t bus_deliveries(struct bus *bus, enum event_kind kind);
 int64_t bus_publishes(struct bus *bus);
+
+/* How many open subscriptions have `name` as their topic, managed subscription or client. */
+size_t bus_subscribers(struct bus *bus, const char *name);
 
 /* Appends a JSON array with each topic's retained events and subscribers, and their lag and commits. */
 void bus_write_status(struct bus *bus, GString *out);

@@ -21,6 +21,9 @@ enum bus_refusal {
     BUS_INVALID_REPLAY_ID,
     BUS_OVER_ALLOCATION,
     BUS_MOVED, /* the org has moved: cut the connection */
+    BUS_MANAGED_STOPPED,
+    BUS_MANAGED_DELETED,
+    BUS_MANAGED_ACTIVE,
 };
 
 struct subscription_request {
@@ -67,8 +70,18 @@ void subscription_write_json(struct subscription *subscription, const struct eve
 /* The replay ID to resume from. With nothing due it moves up to the present, past other topics' events. */
 int64_t subscription_position(struct subscription *subscription);
 
-/* What the journal knows it by. */
-int64_t subscription_number(const struct subscription *subscription);
+/* The same, journalled as a keep-alive. */
+int64_t subscription_keep_alive(struct subscription *subscription);
+
+/* What a user may know of a topic before subscribing or publishing. */
+struct topic_summary {
+    enum event_kind kind;
+    const char *entity; /* its one object or platform event, or NULL; borrowed until the next define */
+    bool can_subscribe, can_publish;
+};
+
+enum bus_refusal bus_summarize(struct bus *bus, const char *channel, const struct auth_user *user,
+                               struct topic_summary *summary);
 
 /* The kind of event that a channel's name promises. False for a malformed name. */
 bool bus_channel_kind(const char *channel, enum event_kind *kind);

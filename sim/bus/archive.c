@@ -1,0 +1,223 @@
+#include "sim/bus/archive.h"
+
+#include "sim/bus/managed.h"
+#include "sim/bus/schemas.h"
+#include "sim/bus/topic.h"
+#include "sim/records/database.h"
+
+static const char tables[] =
+    "CREATE TABLE IF NOT EXISTS bus_state(id INTEGER PRIMARY KEY, event, head, highest, base, commit_number);"
+    "CREATE TABLE IF NOT EXISTS bus_positions(first INTEGER PRIMARY KEY, time_ms);"
+    "CREATE TABLE IF NOT EXISTS bus_schemas(id INTEGER PRIMARY KEY, entity, json);"
+    "CREATE TABLE IF NOT EXISTS bus_topics(name TEXT PRIMARY KEY, gone_event, gone_replay_id);"
+    "CREATE TABLE IF NOT EXISTS bus_commits(name TEXT PRIMARY KEY, replay_id);"
+    "CREATE TABLE IF NOT EXISTS bus_events(kind, number, replay_id, time_ms, schema, topics, bytes,"
+    " PRIMARY KEY(kind, time_ms, number)) WITHOUT ROWID;";
+
+struct archive {
+    GHashTable *statements; /* by the address of their SQL */
+};
+
+/* Each letter of `types` stands for a parameter: i for an int64_t, t for text, and b for an event's bytes. */
+static sqlite3_stmt *prepare(struct bus *bus, const char *sql, const char *types, va_list values)
+{
+    sqlite3_stmt *statement = g_hash_table_lookup(bus->archive->statements, sql);
+    if (!statement) {
+        statement = database_prepare(bus->org->db, "%s", sql);
+        g_hash_table_insert(bus->archive->statements, (void *)sql, statement);
+    }
+    for (int i = 0; types[i]; i++) {
+        if (types[i] == 'i') {
+            sqlite3_bind_int64(statement, i + 1, va_arg(values, int64_t));
+        } else if (types[i] == 't') {
+            sqlite3_bind_text(statement, i + 1, va_arg(values, const char *), -1, SQLITE_STATIC);
+        } else {
+            const struct event *event = va_arg(values, const struct event *);
+            sqlite3_bind_blob(statement, i + 1, event->bytes, (int)event->size, SQLITE_STATIC);
+        }
+    }
+    return statement;
+}
+
+/* Returns the first column of the first row, or 0. */
+static int64_t execute(struct bus *bus, const char *sql, const char *types, ...)
+{
+    if (!bus->archive)
+        return 0;
+    va_list values;
+    va_start(values, types);
+    sqlite3_stmt *statement = prepare(bus, sql, types, values);
+    va_end(values);
+    int64_t result = database_step(statement) ? sqlite3_column_int64(statement, 0) : 0;
+    sqlite3_reset(statement);
+    return result;
+}
+
+void bus_begin(struct bus *bus)
+{
+    if (bus->batch_depth++ == 0)
+        execute(bus, "SAVEPOINT bus", "");
+}
+
+void bus_end(struct bus *bus)
+{
+    if (--bus->batch_depth == 0)
+        execute(bus, "RELEASE bus", "");
+}
+
+void archive_schema(struct bus *bus, const struct bus_schema *schema)
+{
+    execute(bus, "INSERT INTO bus_schemas VALUES(?, ?, ?)", "itt", (int64_t)schema->index, schema->entity,
+            schema->avro->json);
+}
+
+void archive_event(struct bus *bus, const struct event *event, const GPtrArray *topics)
+{
+    if (!bus->archive)
+        return;
+    g_autoptr(GString) names = g_string_new(NULL);
+    for (guint i = 0; i < topics->len; i++)
+        g_string_append_printf(names, "%s%s", i ? "\n" : "", ((const struct topic *)topics->pdata[i])->name);
+    execute(bus, "INSERT INTO bus_events VALUES(?, ?, ?, ?, ?, ?, ?)", "iiiiitb",
+            (int64_t)((const struct topic *)topics->pdata[0])->kind, event->number, event->replay_id,
+            event->time_ms, (int64_t)event->schema, names->str, event);
+}
+
+void archive_positions(struct bus *bus)
+{
+    const struct positions *positions = &bus->positions;
+    execute(bus, "REPLACE INTO bus_state VALUES(1, ?, ?, ?, ?, ?)", "iiiii", bus->last_event, positions->head,
+            positions->highest, bus->replay_base, bus->last_commit_number);
+    if (positions->runs->len) {
+        struct position_run run =
+            g_array_index(positions->runs, struct position_run, positions->runs->len - 1);
+        execute(bus, "REPLACE INTO bus_positions VALUES(?, ?)", "ii", run.first, run.time_ms);
+    }
+}
+
+void archive_purge_positions(struct bus *bus, int64_t horizon_ms)
+{
+    execute(bus, "DELETE FROM bus_positions WHERE time_ms <= ?", "i", horizon_ms);
+}
+
+void archive_topic(struct bus *bus, const struct topic *topic)
+{
+    execute(bus, "REPLACE INTO bus_topics VALUES(?, ?, ?)", "tii", topic->name, topic->gone.event,
+            topic->gone.replay_id);
+}
+
+void archive_rename(struct bus *bus, const char *name, const char *new_name)
+{
+    execute(bus, "DELETE FROM bus_events WHERE topics = ?", "t", new_name);
+    execute(bus, "UPDATE bus_events SET topics = ? WHERE topics = ?", "tt", new_name, name);
+}
+
+void archive_purge(struct bus *bus, enum event_kind kind, int64_t horizon_ms)
+{
+    execute(bus, "DELETE FROM bus_events WHERE kind = ? AND time_ms <= ?", "ii", (int64_t)kind, horizon_ms);
+}
+
+void archive_commit(struct bus *bus, const struct managed *managed)
+{
+    execute(bus, "REPLACE INTO bus_commits VALUES(?, ?)", "ti", managed->name, managed->committed);
+}
+
+int64_t archive_read_commit(struct bus *bus, const char *name)
+{
+    return execute(bus, "SELECT replay_id FROM bus_commits WHERE name = ?", "t", name);
+}
+
+static const char *text_at(sqlite3_stmt *row, int column)
+{
+    const char *text = (const char *)sqlite3_column_text(row, column);
+    return text ? text : "";
+}
+
+static bool restore_state(struct bus *bus, sqlite3_stmt *row)
+{
+    bus->last_event = MAX(bus->last_event, sqlite3_column_int64(row, 0));
+    bus->positions.head = sqlite3_column_int64(row, 1);
+    bus->positions.highest = sqlite3_column_int64(row, 2);
+    bus->replay_base = sqlite3_column_int64(row, 3);
+    bus->last_commit_number = sqlite3_column_int64(row, 4);
+    return true;
+}
+
+static bool restore_position(struct bus *bus, sqlite3_stmt *row)
+{
+    struct position_run run = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
+    g_array_append_val(bus->positions.runs, run);
+    bus->clock_ms = MAX(bus->clock_ms, run.time_ms);
+    return true;
+}
+
+static bool restore_schema(struct bus *bus, sqlite3_stmt *row)
+{
+    struct event_schema *avro = event_schema_parse(text_at(row, 2), NULL);
+    return avro && schemas_add(bus->schemas, text_at(row, 1), avro)->index == sqlite3_column_int64(row, 0);
+}
+
+static bool restore_topic(struct bus *bus, sqlite3_stmt *row)
+{
+    topic_ensure(bus, text_at(row, 0))->gone =
+        (struct bus_numbering){sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2)};
+    return true;
+}
+
+static bool restore_event(struct bus *bus, sqlite3_stmt *row)
+{
+    int64_t kind = sqlite3_column_int64(row, 0);
+    const void *bytes = sqlite3_column_blob(row, 6);
+    struct event head = {sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
+                         sqlite3_column_int64(row, 3), (uint32_t)sqlite3_column_bytes(row, 6),
+                         (uint32_t)sqlite3_column_int64(row, 4)};
+    if (kind < 0 || kind >= EVENT_KIND_COUNT || !bytes ||
+        (kind <= EVENT_CHANGE && head.schema >= schemas_count(bus->schemas)))
+        return false;
+
+    const struct event *event = store_add(&bus->stores[kind], &head, bytes);
+    bus->clock_ms = MAX(bus->clock_ms, event->time_ms);
+    g_auto(GStrv) names = g_strsplit(text_at(row, 5), "\n", -1);
+    for (char **name = names; *name; name++) {
+        struct topic *topic = topic_ensure(bus, *name);
+        if (event->number > topic->gone.event)
+            g_ptr_array_add(topic->events, (void *)event);
+    }
+    return true;
+}
+
+static bool restore_rows(struct bus *bus, const char *sql, bool (*restore)(struct bus *, sqlite3_stmt *))
+{
+    g_autoptr(sqlite3_stmt) row = database_prepare(bus->org->db, "%s", sql);
+    while (database_step(row))
+        if (!restore(bus, row))
+            return false;
+    return true;
+}
+
+static void finalize(void *statement)
+{
+    sqlite3_finalize(statement);
+}
+
+bool archive_open(struct bus *bus, GError **error)
+{
+    database_run(bus->org->db, "%s", tables);
+    if (!restore_rows(bus, "SELECT event, head, highest, base, commit_number FROM bus_state",
+                      restore_state) ||
+        !restore_rows(bus, "SELECT * FROM bus_positions ORDER BY first", restore_position) ||
+        !restore_rows(bus, "SELECT * FROM bus_schemas ORDER BY id", restore_schema) ||
+        !restore_rows(bus, "SELECT * FROM bus_topics", restore_topic) ||
+        !restore_rows(bus, "SELECT * FROM bus_events ORDER BY kind, time_ms, number", restore_event))
+        return fail(error, FAIL_HARNESS, "the events kept in %s cannot be read back",
+                    bus->org->options.data_dir);
+    bus->archive = g_new(struct archive, 1);
+    bus->archive->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    return true;
+}
+
+void archive_free(struct archive *archive)
+{
+    g_hash_table_unref(archive->statements);
+    g_free(archive);
+}

@@ -1,0 +1,260 @@
+#include "sim/bus/changes.h"
+
+#include "base/journal.h"
+#include "sim/bus/channels.h"
+#include "sim/bus/state.h"
+#include "sim/bus/text_diff.h"
+#include "wire/entry.h"
+
+enum {
+    JOURNAL_MAX_CHANGES = 200,
+    OVERFLOW_CHANGES = 100000,
+    MERGE_MAX_RECORDS = 10000, /* Assumption: the most that one event names */
+    HEADER_ALLOWANCE = 512,    /* of an event's bytes, apart from its record IDs */
+};
+
+/* One event in the making: records of one object with the very same change. */
+struct group {
+    const struct object *object;
+    enum change_type type;
+    GString *body;      /* the payload from the header's lists on */
+    GPtrArray *changes; /* empty for an overflow */
+};
+
+struct capture {
+    struct bus *bus;
+    GPtrArray *groups;
+    GHashTable *open; /* the groups that another record may join */
+    int64_t counted;
+};
+
+static void free_group(void *data)
+{
+    struct group *group = data;
+    g_string_free(group->body, true);
+    g_ptr_array_unref(group->changes);
+    g_free(group);
+}
+
+static guint hash_group(const void *group)
+{
+    return g_string_hash(((const struct group *)group)->body);
+}
+
+static gboolean same_group(const void *first, const void *second)
+{
+    const struct group *a = first;
+    const struct group *b = second;
+    return a->object == b->object && a->type == b->type && g_string_equal(a->body, b->body);
+}
+
+/* LastModifiedDate counts as changed even within the same second. */
+static bool mark_if_changed(const struct change *change, const struct field *field,
+                            struct change_marks *marks, size_t index, field_marks mark)
+{
+    const struct value *after = &change->after->values[field->index];
+    if (field != change->after->object->modified_date &&
+        value_equal(&change->before->values[field->index], after))
+        return false;
+    marks->lists[LIST_CHANGED][index] |= mark;
+    marks->shown[index] |= field->compound && field->compound->type == FIELD_GEOLOCATION ? MARK_FIELD : mark;
+    if (value_is_empty(after))
+        marks->lists[LIST_NULLED][index] |= mark;
+    return true;
+}
+
+/* Returns how many changes it counts as, towards an overflow. */
+static int64_t mark_change(const struct change *change, struct change_marks *marks)
+{
+    int64_t changed = 0;
+    for (size_t i = 1; i < marks->count && change->kind != CHANGE_DELETE; i++) {
+        const struct field *field = change->after->object->event_fields[i - 1];
+        if (change->kind != CHANGE_UPDATE)
+            marks->shown[i] = MARK_FIELD;
+        else if (!field->member_count)
+            changed += mark_if_changed(change, field, marks, i, MARK_FIELD);
+        else
+            for (size_t member = 0; member < field->member_count; member++)
+                changed += mark_if_changed(change, field->members[member], marks, i, mark_member(member));
+    }
+    return MAX(changed, 1);
+}
+
+/* A copy of the record with diffs in place of long texts, or NULL if none is worth it. */
+static struct record *substitute_diffs(const struct change *change, struct change_marks *marks)
+{
+    struct record *copy = NULL;
+    for (size_t i = 1; i < marks->count && change->kind == CHANGE_UPDATE; i++) {
+        const struct field *field = change->after->object->event_fields[i - 1];
+        const struct value *before = &change->before->values[field->index];
+        const struct value *after = &change->after->values[field->index];
+        if (!marks->shown[i] || (field->type != FIELD_LONG_TEXT && field->type != FIELD_RICH_TEXT) ||
+            value_is_empty(before) || value_is_empty(after))
+            continue;
+        g_autofree char *diff = text_diff(before->text, after->text);
+        if (!diff)
+            continue;
+        if (!copy)
+            copy = record_copy(change->after);
+        record_set(copy, field, (struct value){VALUE_TEXT, .text = diff});
+        marks->lists[LIST_DIFF][i] = MARK_FIELD;
+    }
+    return copy;
+}
+
+/* `member` is the channel member to enrich it for, or NULL. Returns what mark_change() does. */
+static int64_t put_body(GString *out, const struct change *change, const struct member *member)
+{
+    g_auto(ChangeMarks) marks = change_marks_new(change->after->object);
+    int64_t count = mark_change(change, &marks);
+    g_autoptr(Record) with_diffs = substitute_diffs(change, &marks);
+    if (member)
+        member_enrich(member, marks.shown);
+    payload_put_change(out, with_diffs ? with_diffs : change->after, &marks);
+    return count;
+}
+
+static void make_gap(struct group *group, enum change_type type)
+{
+    g_auto(ChangeMarks) nothing = change_marks_new(group->object);
+    group->type = type;
+    payload_put_change(g_string_truncate(group->body, 0), NULL, &nothing);
+}
+
+static bool has_room(const struct group *group, size_t records)
+{
+    return records <= MERGE_MAX_RECORDS &&
+           HEADER_ALLOWANCE + records * RECORD_ID_SIZE + group->body->len <= EVENT_MAX_BYTES;
+}
+
+static void add_change(struct capture *capture, const struct change *change)
+{
+    struct group draft = {change->after->object, (enum change_type)change->kind,
+                          g_string_truncate(capture->bus->payload, 0)};
+    if (capture->counted <= OVERFLOW_CHANGES)
+        capture->counted += put_body(draft.body, change, NULL);
+    if (capture->counted > OVERFLOW_CHANGES)
+        make_gap(&draft, TYPE_GAP_OVERFLOW);
+    else if (!has_room(&draft, 1))
+        make_gap(&draft, TYPE_GAP + draft.type);
+
+    struct group *group = g_hash_table_lookup(capture->open, &draft);
+    if (!group || !has_room(group, group->changes->len + 1)) {
+        group = g_new(struct group, 1);
+        *group =
+            (struct group){draft.object, draft.type,
+                           g_string_new_len(draft.body->str, (gssize)draft.body->len), g_ptr_array_new()};
+        g_ptr_array_add(capture->groups, group);
+        g_hash_table_add(capture->open, group);
+    }
+    if (group->type != TYPE_GAP_OVERFLOW)
+        g_ptr_array_add(group->changes, (void *)change);
+}
+
+/* A channel that enriches gets an event for each record of the group, all with one replay ID. */
+static void post_enriched(struct bus *bus, const struct group *group, const struct member *member,
+                          struct posting posting)
+{
+    struct change_header header = *posting.header;
+    const char *const *record_ids = header.record_ids;
+    g_autoptr(GPtrArray) topics = g_ptr_array_new();
+    g_ptr_array_add(topics, member->channel->topic);
+    header.record_count = 1;
+    posting.header = &header;
+    for (guint i = 0; i < group->changes->len; i++) {
+        header.record_ids = &record_ids[i];
+        payload_put_header(g_string_truncate(bus->payload, 0), &header);
+        put_body(bus->payload, group->changes->pdata[i], member);
+        posting.payload = span_of_string(bus->payload);
+        if (member_admits(member, &posting))
+            bus_post(bus, &posting, topics, NULL);
+    }
+}
+
+static void post_group(struct bus *bus, const struct group *group, struct change_header header)
+{
+    header.object = group->object;
+    header.type = group->type;
+    header.record_count = MAX(group->changes->len, 1);
+    g_autofree const char **record_ids = g_new(const char *, header.record_count);
+    record_ids[0] = OVERFLOW_RECORD_ID;
+    for (guint i = 0; i < group->changes->len; i++)
+        record_ids[i] = record_id(((const struct change *)group->changes->pdata[i])->after);
+    header.record_ids = record_ids;
+
+    payload_put_header(g_string_truncate(bus->payload, 0), &header);
+    g_string_append_len(bus->payload, group->body->str, (gssize)group->body->len);
+    struct posting posting = {bus_schema_of(bus, group->object), span_of_string(bus->payload), &header};
+    if (group->type != TYPE_UPDATE && group->type != TYPE_DELETE) {
+        bus_route(bus, &posting, NULL);
+        return;
+    }
+
+    const struct route_plan *plan = channels_plan(bus, group->object->name);
+    struct bus_receipt receipt;
+    bus_post(bus, &posting, plan->topics, &receipt);
+    posting.replay_id = receipt.replay_id;
+    for (guint i = 0; i < plan->tailored->len; i++)
+        post_enriched(bus, group, plan->tailored->pdata[i], posting);
+}
+
+int64_t changes_next_commit_number(struct bus *bus)
+{
+    const int64_t ns_per_ms = 1000000;
+    int64_t now_ns = CLAMP(bus_now_ms(bus), 0, INT64_MAX / ns_per_ms - 1000) * ns_per_ms;
+    bus->last_commit_number = MAX(now_ns, bus->last_commit_number) + 1;
+    return bus->last_commit_number;
+}
+
+/* Every real key that has been seen starts with three zeros. */
+void changes_make_transaction_key(struct bus *bus, char key[RNG_UUID_SIZE])
+{
+    rng_uuid(bus->org->rng, key);
+    key[0] = key[1] = key[2] = '0';
+}
+
+static void journal_commit(struct bus *bus, const struct commit *commit, const char *key)
+{
+    GString *entry = journal_begin(bus->org->journal, ENTRY_WRITTEN);
+    jw_put_string(entry, "transactionKey", key);
+    jw_put_integer(entry, "records", (int64_t)commit->change_count);
+    jw_put_array(entry, "changes");
+    for (size_t i = 0; i < MIN(commit->change_count, JOURNAL_MAX_CHANGES); i++) {
+        const struct change *change = &commit->changes[i];
+        jw_object(entry);
+        jw_put_string(entry, "object", change->after->object->name);
+        jw_put_string(entry, "id", record_id(change->after));
+        jw_put_string(entry, "operation", change_type_names[change->kind]);
+        jw_object_end(entry);
+    }
+    jw_array_end(entry);
+    journal_end(bus->org->journal);
+}
+
+void changes_capture(void *bus, const struct commit *commit)
+{
+    if (!commit->change_count)
+        return;
+    char key[RNG_UUID_SIZE];
+    changes_make_transaction_key(bus, key);
+    journal_commit(bus, commit, key);
+
+    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
+    g_autoptr(GHashTable) open = g_hash_table_new(hash_group, same_group);
+    struct capture capture = {bus, groups, open};
+    for (size_t i = 0; i < commit->change_count; i++)
+        if (channels_plan(bus, commit->changes[i].after->object->name))
+            add_change(&capture, &commit->changes[i]);
+    if (!groups->len)
+        return;
+
+    struct change_header header = {.origin = commit->origin,
+                                   .transaction_key = key,
+                                   .commit_ms = commit->time_ms,
+                                   .commit_number = changes_next_commit_number(bus),
+                                   .commit_user = commit->user_id};
+    for (guint i = 0; i < groups->len; i++) {
+        header.sequence_number++;
+        post_group(bus, groups->pdata[i], header);
+    }
+}
