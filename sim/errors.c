@@ -104,9 +104,20 @@ const struct sf_row *sf_row_of(const GError *error)
     return &rows[error->domain == SF_ERROR ? error->code : SF_UNKNOWN_EXCEPTION];
 }
 
+static const GPtrArray *fields_of(const GError *error)
+{
+    return error->domain == SF_ERROR ? sf_error_get_private(error)->fields : NULL;
+}
+
+const char *sf_blamed(const GError *error)
+{
+    const GPtrArray *fields = fields_of(error);
+    return fields ? fields->pdata[0] : "";
+}
+
 static void write_fields(GString *out, const GError *error, bool even_if_empty)
 {
-    const GPtrArray *fields = error->domain == SF_ERROR ? sf_error_get_private(error)->fields : NULL;
+    const GPtrArray *fields = fields_of(error);
     if (!fields && !even_if_empty)
         return;
     jw_put_array(out, "fields");
@@ -139,7 +150,7 @@ const char *sf_write_body(GString *out, const GError *error)
     const struct sf_row *row = sf_row_of(error);
     if (row->family == SF_FAMILY_PAGE) {
         g_string_append(out, error->message);
-        return "text/html;charset=UTF-8";
+        return error->message[0] == '<' ? "text/html;charset=UTF-8" : "text/plain;charset=UTF-8";
     }
     if (row->family == SF_FAMILY_OAUTH) {
         jw_object(out);

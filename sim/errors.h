@@ -55,6 +55,9 @@ bool sf_fail(GError **error, enum sf_code code, const char *format, ...) G_GNUC_
 /* Names a field that the error just set is about. Copies `field`. */
 void sf_blame(GError **error, const char *field);
 
+/* The first field that an error blames, or "". */
+const char *sf_blamed(const GError *error);
+
 /* The row of any error: one of another domain counts as UNKNOWN_EXCEPTION. */
 const struct sf_row *sf_row_of(const GError *error);
 

@@ -55,7 +55,7 @@ struct org_options {
     struct journal *journal;
     struct rng *rng;
     const char *data_dir; /* NULL keeps everything in memory */
-    bool fresh; /* empties the data folder's database first */
+    bool fresh;           /* empties the data folder's database first */
     int64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
     int64_t event_floor;  /* likewise the highest event number */
     struct org_listeners listeners;
@@ -94,7 +94,8 @@ struct org *org_new(const struct org_options *options, const struct node *defini
 /* Cuts the streams and polls that are still open. */
 void org_free(struct org *org);
 
-/* The `define` step: merges `changes` into the definition. After a failure the org is as it was. */
+/* The `define` step: merges `changes` into the definition. After a failure the earlier definition holds
+ * again, but the values of a field that was dropped on the way are gone: try it on a scratch org first. */
 bool org_define(struct org *org, const struct node *changes, GError **error);
 
 /* The handlers for the listeners; `org` is a struct org. */

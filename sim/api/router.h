@@ -13,7 +13,7 @@ struct http_exchange;
 struct org;
 struct router;
 
-#define API_NEWEST_VERSION 66
+#define API_NEWEST_VERSION 68
 #define API_MAX_ARGS 4
 
 /* Valid until the handler returns. */
@@ -73,12 +73,28 @@ void router_dispatch(const struct api_request *parent, const char *method, const
 int64_t router_calls_used(struct router *router);
 void router_count_calls(struct router *router, int64_t count);
 
+/* The maximum that clients are shown, which an org without a limit never reaches. */
+int64_t router_calls_allowed(struct router *router);
+
 /* These return NULL for what is absent, and otherwise text that lives as long as the request. */
 const char *api_header(const struct api_request *request, const char *name);
-const char *api_param(struct api_request *request, const char *name); /* of the query, decoded */
+const char *api_param(struct api_request *request, const char *name);      /* of the query, decoded */
+const char *api_form_field(struct api_request *request, const char *name); /* of the body, else the query */
+
+/* Hands `text` to the request, which frees it when it ends. Returns it. */
+char *api_keep(struct api_request *request, char *text);
 
 /* Scheme, host and port as the client wrote them, with no trailing slash. */
 const char *api_instance_url(struct api_request *request);
+
+/* Whether `url` is a name under localhost with no port. An org moved there keeps its scheme and port. */
+bool api_is_local_url(const char *url);
+
+/* The token in an Authorization header, with or without a scheme; NULL for a NULL header. */
+const char *api_bearer_token(const char *authorization);
+
+/* Reads "66.0". Returns 0 if `text` is not a version that the org has. */
+int api_parse_version(const char *text);
 
 /* Parses the body, or fails with JSON_PARSER_ERROR. The caller owns the result. */
 json_t *api_json_body(const struct api_request *request, GError **error);

@@ -10,6 +10,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#define AUTH_ORG_NAME "Simulated Org"
+#define AUTH_PROFILE_ID "00e000000000001AAA"
+
 struct auth;
 struct node;
 struct org;
@@ -42,6 +45,7 @@ struct auth_app {
     char *client_id;
     char *client_secret;
     const struct auth_user *run_as; /* NULL switches the client-credentials flow off */
+    bool active;
     bool password_flow;
     bool rotate_refresh_tokens;
     char *certificate;    /* PEM, for the JWT bearer flow; or NULL */
@@ -62,6 +66,9 @@ const struct auth_app *auth_app_at(const struct auth *auth, size_t index);
 
 /* Finds a user by its key, its username or its ID. */
 const struct auth_user *auth_find_user(const struct auth *auth, const char *text);
+
+/* Active apps only. */
+const struct auth_app *auth_find_app(const struct auth *auth, const char *client_id);
 
 /* Returns the user of a live session and restarts its idle time, or NULL. `token` may be NULL. */
 const struct auth_user *auth_check_token(struct auth *auth, const char *token);

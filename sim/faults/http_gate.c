@@ -192,3 +192,8 @@ void http_gate_reply(struct http_gate *gate, unsigned status, const char *conten
     if (!timer_running(&gate->timer))
         take_effect_in_time(gate);
 }
+
+bool http_gate_replaces_reply(const struct http_gate *gate)
+{
+    return gate->effect && gate->effect->kind != EFFECT_PASS;
+}

@@ -30,6 +30,9 @@ void http_gate_strike(struct http_gate *gate, const struct effect *effect);
 /* As http_exchange_reply(), except that `content_type` must be static. Add headers to the exchange first. */
 void http_gate_reply(struct http_gate *gate, unsigned status, const char *content_type, GString *body);
 
+/* Whether a fault will keep the owner's reply from the client. */
+bool http_gate_replaces_reply(const struct http_gate *gate);
+
 /* Ends the exchange with no reply, calling `on_ended`. */
 void http_gate_cut(struct http_gate *gate, enum cut how);
 

@@ -1,0 +1,212 @@
+/* One request, from the gate to its reply. */
+#include "sim/api/router.h"
+
+#include "base/instant.h"
+#include "base/jw.h"
+#include "sim/api/compression.h"
+#include "sim/api/routes.h"
+#include "sim/auth/auth.h"
+#include "sim/faults/http_gate.h"
+#include "sim/org.h"
+#include "sim/rolling.h"
+
+enum { MAX_URI_BYTES = 16384, USUAL_SCRATCH_COUNT = 16 };
+
+struct router {
+    struct org *org;
+    struct rolling calls;
+};
+
+struct call {
+    struct api_request request;
+    const struct route *route;
+    enum fault_point point;
+};
+
+struct router *router_new(struct org *org)
+{
+    struct router *router = g_new(struct router, 1);
+    *router = (struct router){org, {.window_ms = DAYS(1)}};
+    return router;
+}
+
+void router_free(struct router *router)
+{
+    rolling_clear(&router->calls);
+    g_free(router);
+}
+
+int64_t router_calls_used(struct router *router)
+{
+    return rolling_total(&router->calls, loop_calendar_ms(router->org->loop));
+}
+
+void router_count_calls(struct router *router, int64_t count)
+{
+    rolling_add(&router->calls, loop_calendar_ms(router->org->loop), count);
+}
+
+int64_t router_calls_allowed(struct router *router)
+{
+    enum { DEVELOPER_ORG_CALLS = 15000 };
+    int64_t limit = router->org->limits.daily_api_requests;
+    if (limit != ORG_UNLIMITED)
+        return limit;
+    return (router_calls_used(router) / DEVELOPER_ORG_CALLS + 1) * DEVELOPER_ORG_CALLS;
+}
+
+static void write_error(struct api_response *response, const GError *error)
+{
+    g_clear_pointer(&response->headers, g_ptr_array_unref);
+    g_string_truncate(response->body, 0);
+    response->status = sf_row_of(error)->status;
+    response->content_type = sf_write_body(response->body, error);
+}
+
+void router_dispatch(const struct api_request *parent, const char *method, const char *url, const char *body,
+                     struct api_response *response)
+{
+    g_autoptr(GPtrArray) scratch = g_ptr_array_new_with_free_func(g_free);
+    struct api_request request = *parent;
+    request.scratch = scratch;
+    request.method = method;
+    request.body = body ? body : "";
+    request.body_length = strlen(request.body);
+    const struct route *route = routes_find(&request, url);
+    g_autoptr(GError) error = NULL;
+    if (route->flags & (ROUTE_OPEN | ROUTE_NO_NESTING))
+        sf_refuse(&error, SF_NOT_FOUND);
+    else if (route->handle(&request, response, &error))
+        return;
+    write_error(response, error);
+}
+
+static bool admit(struct api_request *request, GError **error)
+{
+    struct org *org = request->org;
+    request->user = auth_check_token(org->auth, api_bearer_token(api_header(request, "Authorization")));
+    if (!request->user)
+        return sf_refuse(error, SF_INVALID_SESSION_ID);
+    if (!request->user->api_enabled)
+        return sf_refuse(error, SF_API_DISABLED_FOR_ORG);
+    if (router_calls_used(org->router) >= org->limits.daily_api_requests)
+        return sf_refuse(error, SF_REQUEST_LIMIT_EXCEEDED);
+    router_count_calls(org->router, 1);
+    return true;
+}
+
+static bool decompress(struct api_request *request, GError **error)
+{
+    const char *coding = request->body_length ? api_header(request, "Content-Encoding") : NULL;
+    if (!coding || g_ascii_strcasecmp(coding, "identity") == 0)
+        return true;
+    GString *text = compression_inflate(request->body, request->body_length, HTTP_MAX_BODY_BYTES, error);
+    if (!text)
+        return false;
+    request->body_length = text->len;
+    request->body = api_keep(request, g_string_free(text, false));
+    return true;
+}
+
+static bool handle(struct call *call, struct api_response *response, GError **error)
+{
+    struct api_request *request = &call->request;
+    if (strlen(request->exchange->target) > MAX_URI_BYTES)
+        return sf_refuse(error, SF_URI_TOO_LONG);
+    return ((call->route->flags & ROUTE_OPEN) || admit(request, error)) && decompress(request, error) &&
+           call->route->handle(request, response, error);
+}
+
+static void replace_body(struct api_response *response, GString *body)
+{
+    g_string_free(response->body, true);
+    response->body = body;
+}
+
+static void add_usage(const struct api_request *request)
+{
+    struct router *router = request->org->router;
+    char usage[64];
+    g_snprintf(usage, sizeof usage, "api-usage=%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT,
+               router_calls_used(router), router_calls_allowed(router));
+    http_exchange_add_header(request->exchange, "Sforce-Limit-Info", usage);
+}
+
+static void encode(const struct api_request *request, struct api_response *response)
+{
+    if (g_strcmp0(api_header(request, "X-PrettyPrint"), "1") == 0 &&
+        g_str_equal(response->content_type, SF_JSON_TYPE)) {
+        GString *pretty = g_string_new(NULL);
+        jw_pretty(pretty, response->body->str, response->body->len, " : ");
+        replace_body(response, pretty);
+    }
+    const char *codings = api_header(request, "Accept-Encoding");
+    if (request->user && codings && strstr(codings, "gzip") && !strstr(codings, "gzip;q=0")) {
+        replace_body(response, compression_gzip(response->body));
+        http_exchange_add_header(request->exchange, "Content-Encoding", "gzip");
+    }
+}
+
+static void call_free(struct call *call)
+{
+    g_ptr_array_unref(call->request.scratch);
+    g_free(call);
+}
+
+static void serve(struct http_gate *gate, struct http_exchange *exchange, void *data)
+{
+    struct call *call = data;
+    struct api_request *request = &call->request;
+    struct api_response response;
+    api_response_init(&response);
+    g_autoptr(GError) error = NULL;
+    if (!handle(call, &response, &error)) {
+        write_error(&response, error);
+        faults_journal_refusal(request->org->faults, &(struct visit){call->point, request->client}, error,
+                               NULL);
+    }
+    /* A fault may yet put a reply of its own in this one's place. */
+    bool reaches_client = !http_gate_replaces_reply(gate);
+    for (guint i = 0; reaches_client && response.headers && i < response.headers->len; i += 2)
+        http_exchange_add_header(exchange, response.headers->pdata[i], response.headers->pdata[i + 1]);
+    if (request->user)
+        add_usage(request);
+    bool empty = response.body->len == 0;
+    if (!empty && reaches_client)
+        encode(request, &response);
+    http_gate_reply(gate, (unsigned)response.status, empty ? NULL : response.content_type,
+                    g_steal_pointer(&response.body));
+    api_response_clear(&response);
+    call_free(call);
+}
+
+static void on_ended(struct http_exchange *exchange, unsigned status, void *call)
+{
+    call_free(call);
+}
+
+void router_serve(struct router *router, struct http_exchange *exchange)
+{
+    static const struct http_gate_callbacks callbacks = {serve, on_ended};
+    struct call *call = g_new(struct call, 1);
+    struct api_request *request = &call->request;
+    *request = (struct api_request){
+        .org = router->org,
+        .exchange = exchange,
+        .method = strcmp(exchange->method, "HEAD") == 0 ? "GET" : exchange->method,
+        .body = exchange->body,
+        .body_length = exchange->body_length,
+        .scratch = g_ptr_array_new_full(USUAL_SCRATCH_COUNT, g_free),
+    };
+    request->client = api_keep(request, call_options_client(api_header(request, "Sforce-Call-Options")));
+    const char *override = strcmp(exchange->method, "POST") == 0 && strstr(exchange->target, "_HttpMethod=")
+                               ? http_exchange_parameter(exchange, "_HttpMethod")
+                               : NULL;
+    if (override)
+        request->method = api_keep(request, g_utf8_make_valid(override, -1));
+    call->route = routes_find(request, exchange->target);
+    call->point = call->route->point_of ? call->route->point_of(request) : call->route->point;
+    struct visit visit = {call->point, request->client, exchange};
+    http_gate_apply(router->org->faults, exchange, call->point, faults_visit(router->org->faults, &visit),
+                    &callbacks, call);
+}

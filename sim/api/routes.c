@@ -1,0 +1,129 @@
+/* Paths are matched segment by segment, after decoding, so that an escaped slash stays inside its segment. */
+#include "sim/api/routes.h"
+
+#include "sim/api/events/events.h"
+#include "sim/api/oauth/oauth.h"
+#include "sim/api/query/query.h"
+#include "sim/api/rest/rest.h"
+#include "sim/api/skyvva/skyvva.h"
+#include "sim/api/tooling/tooling.h"
+#include "sim/streaming/streaming.h"
+
+#include <string.h>
+
+enum { MAX_SEGMENTS = 12, VERSION_SEGMENTS = 3 /* services, data, vNN.0 */ };
+
+/* Tables with fixed names come before those with a `*` in the same place. */
+static const struct route *const tables[] = {oauth_routes,   query_routes, event_routes, streaming_routes,
+                                             tooling_routes, rest_routes,  skyvva_routes};
+
+struct segments {
+    const char *texts[MAX_SEGMENTS];
+    size_t count;
+    int version; /* of a path under /services/data/vNN.0, else 0 */
+};
+
+/* False for a path that no route can have. */
+static bool split(struct api_request *request, struct segments *segments)
+{
+    char *rest = api_keep(request, g_strdup(request->path));
+    for (char *text = strsep(&rest, "/"); text; text = strsep(&rest, "/")) {
+        if (!*text)
+            continue;
+        if (strchr(text, '%'))
+            text = api_keep(request, g_uri_unescape_string(text, NULL));
+        if (!text || !g_utf8_validate(text, -1, NULL) || segments->count == MAX_SEGMENTS)
+            return false;
+        segments->texts[segments->count++] = text;
+    }
+    const char **texts = segments->texts;
+    if (segments->count >= VERSION_SEGMENTS && strcmp(texts[0], "services") == 0 &&
+        strcmp(texts[1], "data") == 0 && texts[2][0] == 'v')
+        segments->version = api_parse_version(texts[2] + 1);
+    return true;
+}
+
+static bool fits(const char *pattern, const struct segments *segments, const char **args)
+{
+    size_t next = 0;
+    if (pattern[0] == '$') {
+        if (!segments->version)
+            return false;
+        pattern += strlen("$V");
+        next = VERSION_SEGMENTS;
+    }
+    for (; pattern[0] && pattern[1]; next++) {
+        if (next == segments->count)
+            return false;
+        const char *text = segments->texts[next];
+        if (*++pattern == '*') {
+            *args++ = text;
+            pattern++;
+            continue;
+        }
+        for (; *text && *pattern != '/' &&
+               (*pattern == *text || g_ascii_tolower(*pattern) == g_ascii_tolower(*text));
+             text++)
+            pattern++;
+        if (*text || (*pattern && *pattern != '/'))
+            return false;
+    }
+    return next == segments->count;
+}
+
+static bool not_found(struct api_request *request, struct api_response *response, GError **error)
+{
+    return sf_refuse(error, SF_NOT_FOUND);
+}
+
+static bool not_allowed(struct api_request *request, struct api_response *response, GError **error)
+{
+    return sf_fail(error, SF_METHOD_NOT_ALLOWED, "HTTP Method '%s' not allowed. Allowed are %s",
+                   request->method, request->args[0]);
+}
+
+/* `allowed` lists the methods that the path does have, or is NULL. Only a path of the API asks for a session.
+ */
+static const struct route *miss(struct api_request *request, const char *allowed)
+{
+    static const struct route misses[2][2] = {
+        {{"", "", POINT_REST_OTHER, not_found, ROUTE_OPEN}, {"", "", POINT_REST_OTHER, not_found}},
+        {{"", "", POINT_REST_OTHER, not_allowed, ROUTE_OPEN}, {"", "", POINT_REST_OTHER, not_allowed}},
+    };
+    request->args[0] = allowed;
+    return &misses[allowed != NULL][request->version != 0];
+}
+
+static const char *add_method(struct api_request *request, const char *list, const char *method)
+{
+    if (list && strstr(list, method))
+        return list;
+    return api_keep(request, g_strconcat(list ? list : "", list ? "," : "", method,
+                                         strcmp(method, "GET") == 0 ? ",HEAD" : "", NULL));
+}
+
+const struct route *routes_find(struct api_request *request, const char *url)
+{
+    const char *mark = strchrnul(url, '?');
+    request->path = api_keep(request, g_strndup(url, (size_t)(mark - url)));
+    request->query = *mark ? mark + 1 : mark;
+    struct segments segments = {0};
+    if (!split(request, &segments))
+        return miss(request, NULL);
+    request->version = segments.version;
+
+    const char *allowed = NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const struct route *route = tables[i]; route->method; route++) {
+            const char *args[API_MAX_ARGS] = {0};
+            if (!fits(route->pattern, &segments, args))
+                continue;
+            if (strcmp(route->method, request->method) == 0) {
+                memcpy(request->args, args, sizeof args);
+                return route;
+            }
+            allowed = add_method(request, allowed, route->method);
+        }
+    }
+    return miss(request, allowed);
+}

@@ -1,0 +1,139 @@
+/* Finds org files, follows `extends`, and holds the table of their top-level keys. */
+#include "sim/org_file.h"
+
+#include "base/text.h"
+#include "base/yaml.h"
+#include "sim/api/query/query.h"
+#include "sim/api/skyvva/skyvva.h"
+#include "sim/auth/auth.h"
+#include "sim/bus/bus.h"
+#include "sim/org_settings.h"
+#include "sim/records/records.h"
+#include "sim/streaming/streaming.h"
+
+#define BUNDLED_ORGS "fixtures/orgs"
+
+enum { MAX_EXTENDS_DEPTH = 16 };
+
+const struct shape org_shape = {
+    SHAPE_RECORD,
+    "org",
+    .keys = SHAPE_KEYS(
+        {"extends", &shape_text,
+         "A bundled org such as `default`, or the path of an org file, that this one is merged into."},
+        {"objects", &meta_objects_shape, "Custom objects, and custom fields of standard ones."},
+        {"events", &meta_events_shape, "Platform events."},
+        {"stateAndCountryCodes", &meta_codes_shape,
+         "Whether addresses have `StateCode` and `CountryCode`. Default true."},
+        {"sfdx", &meta_sfdx_shape, "An SFDX source folder to read objects, fields and platform events from."},
+        {"records", &records_shape, "Records that are there from the start, by object."},
+        {"recordFiles", &records_files_shape, "CSV and `sf data export tree` files with further records."},
+        {"changeDataCapture", &bus_capture_shape, "The objects whose changes are published as events."},
+        {"channels", &bus_channels_shape, "Custom channels, with their members, enrichment and filters."},
+        {"managedSubscriptions", &bus_managed_shape, "Managed subscriptions, by developer name."},
+        {"pushTopics", &streaming_push_topics_shape, "PushTopics by name: a query, or a query with rules."},
+        {"streamingChannels", &shape_text_list, "Generic channels, such as `/u/notes`."},
+        {"skyvva", &skyvva_shape, "SKYVVA integrations. This key also installs the package's objects."},
+        {"users", &auth_users_shape,
+         "Users by a short name. `integration` is always there, and makes the writes of steps."},
+        {"apps", &auth_apps_shape, "Connected apps by a short name. `orgsim` is always there."},
+        {"myDomain", &shape_boolean,
+         "False makes the login URL act as a shared login host, which refuses client credentials."},
+        {"limits", &org_limits_shape, "Allocations. There are none by default."},
+        {"timeouts", &org_timeouts_shape, "Salesforce's timeouts, which a live test may want shorter."},
+        {"retention", &bus_retention_shape, "How long each kind of event can be replayed."},
+        {"replayIds", &bus_replay_ids_shape, "Where replay IDs start, and their width on Pub/Sub."},
+        {"queryPageSize", &query_page_size_shape, "The most rows in a page of a query. Default 2000."}),
+};
+
+static bool is_bundled(const char *name)
+{
+    g_auto(GStrv) names = text_bundled_names(BUNDLED_ORGS);
+    return g_strv_contains((const char *const *)names, name);
+}
+
+static bool fail_not_bundled(const struct node *reference, GError **error)
+{
+    g_auto(GStrv) names = text_bundled_names(BUNDLED_ORGS);
+    return node_fail_unknown(reference, error, "org", reference->text, (const char *const *)names);
+}
+
+static char *path_beside(const struct node *reference)
+{
+    if (!reference->place.file || g_path_is_absolute(reference->text))
+        return g_strdup(reference->text);
+    g_autofree char *folder = g_path_get_dirname(reference->place.file);
+    return g_build_filename(folder, reference->text, NULL);
+}
+
+static char *locate(const struct node *reference, GError **error)
+{
+    if (is_bundled(reference->text)) {
+        g_autofree char *relative = g_strconcat(BUNDLED_ORGS "/", reference->text, ".yaml", NULL);
+        return text_bundled_path(relative);
+    }
+    g_autofree char *path = path_beside(reference);
+    if (g_file_test(path, G_FILE_TEST_EXISTS))
+        return g_steal_pointer(&path);
+    if (strpbrk(reference->text, "./"))
+        node_fail(reference, error, "there is no org file \"%s\"", path);
+    else
+        fail_not_bundled(reference, error);
+    return NULL;
+}
+
+static struct node *read_reference(const struct node *reference, GError **error)
+{
+    if (!node_is(reference, NODE_SCALAR))
+        return node_ref(reference);
+    g_autofree char *path = locate(reference, error);
+    return path ? yaml_load(path, error) : NULL;
+}
+
+static struct node *resolve(const struct node *reference, int depth, GError **error)
+{
+    if (depth > MAX_EXTENDS_DEPTH) {
+        node_fail(reference, error, "org files extend each other in a circle, or more than %d deep",
+                  MAX_EXTENDS_DEPTH);
+        return NULL;
+    }
+    g_autoptr(Node) own = read_reference(reference, error);
+    if (!own || !shape_check(&org_shape, own, error))
+        return NULL;
+    if (node_is(own, NODE_NULL))
+        return node_new(NODE_MAP, own);
+    const struct node *parent = node_get(own, "extends");
+    if (node_is(parent, NODE_NULL))
+        return node_ref(own);
+
+    g_autoptr(Node) base = resolve(parent, depth + 1, error);
+    if (!base)
+        return NULL;
+    g_autoptr(Node) merged = node_merge(base, own);
+    g_autoptr(Node) resolved = node_new(NODE_MAP, own);
+    node_put(resolved, "extends", node_new(NODE_NULL, own));
+    return node_merge(merged, resolved);
+}
+
+struct node *org_file_resolve(const struct node *reference, GError **error)
+{
+    return node_is(reference, NODE_NULL) ? org_file_load("default", error) : resolve(reference, 0, error);
+}
+
+struct node *org_file_load(const char *name_or_path, GError **error)
+{
+    g_autoptr(Node) reference = node_new_scalar(name_or_path, true, NULL);
+    return resolve(reference, 0, error);
+}
+
+bool org_file_check_confined(const struct node *reference, GError **error)
+{
+    static const char *const file_keys[] = {"sfdx", "recordFiles"};
+    for (size_t i = 0; i < G_N_ELEMENTS(file_keys); i++) {
+        if (!node_is(node_get(reference, file_keys[i]), NODE_NULL))
+            return node_fail(node_key(reference, file_keys[i]), error,
+                             "\"%s\" reads files, so it works only in an org file", file_keys[i]);
+    }
+    const struct node *named = node_is(reference, NODE_MAP) ? node_get(reference, "extends") : reference;
+    return !node_is(named, NODE_SCALAR) || is_bundled(named->text) || fail_not_bundled(named, error);
+}

@@ -1,0 +1,126 @@
+/* The org keys `pushTopics` and `streamingChannels`, written as records. Only what a definition changes is
+ * written, so an edit made through the API stands until the definition itself says something new. */
+#include "base/jw.h"
+#include "sim/org.h"
+#include "sim/streaming/internal.h"
+
+/* A key of a PushTopic's long form, and the field that it sets. */
+struct topic_key {
+    struct shape_key key;
+    const char *field;
+    const char *fallback;
+};
+
+static const struct topic_key topic_keys[] = {
+    {{"query", &shape_text, "The SOQL query.", true}, "Query"},
+    {{"notifyForFields", SHAPE_WORDS("All", "Referenced", "Select", "Where"),
+      "Which fields an update must change. Default `Referenced`."},
+     "NotifyForFields",
+     "Referenced"},
+    {{"notifyForOperationCreate", &shape_boolean, "Default true."}, "NotifyForOperationCreate", "true"},
+    {{"notifyForOperationUpdate", &shape_boolean, "Default true."}, "NotifyForOperationUpdate", "true"},
+    {{"notifyForOperationDelete", &shape_boolean, "Default true."}, "NotifyForOperationDelete", "true"},
+    {{"notifyForOperationUndelete", &shape_boolean, "Default true."}, "NotifyForOperationUndelete", "true"},
+    {{"isActive", &shape_boolean, "False pauses the topic."}, "IsActive", "true"},
+    {{"apiVersion", &shape_number, "Default 66.0."}, "ApiVersion", "66.0"},
+    {{"description", &shape_text, "None by default."}, "Description"},
+    {{0}},
+};
+
+static const struct shape topic_shape = {SHAPE_RECORD, "PushTopic", .keys = &topic_keys[0].key,
+                                         .stride = sizeof topic_keys[0]};
+
+const struct shape streaming_push_topics_shape = {SHAPE_MAP,
+                                                  .item = SHAPE_EITHER_OF(&shape_text, &topic_shape)};
+
+static bool is_same(const struct node *a, const struct node *b)
+{
+    g_autoptr(json_t) first = a ? node_to_json(a) : NULL;
+    g_autoptr(json_t) second = b ? node_to_json(b) : NULL;
+    return json_equal(first, second);
+}
+
+static bool lists(const struct node *list, const char *text)
+{
+    node_foreach (list, entry) {
+        if (g_str_equal(node_text(entry->value, NULL, ""), text))
+            return true;
+    }
+    return false;
+}
+
+static void delete_named(struct org *org, const char *object_name, const char *name)
+{
+    const struct object *object = meta_object(org->meta, object_name);
+    g_autoptr(GPtrArray) found =
+        records_find(org->records, object, object->name_field, (struct value){VALUE_TEXT, .text = name});
+    if (found->len > 0)
+        records_delete(org->records, record_id(found->pdata[0]), NULL);
+}
+
+static bool fill_topic(struct record *row, const struct node *given, GError **error)
+{
+    for (const struct topic_key *key = topic_keys; key->key.name; key++) {
+        bool short_form = key == topic_keys && node_is(given, NODE_SCALAR);
+        const char *text = short_form ? given->text : node_text(given, key->key.name, key->fallback);
+        if (!record_parse(row, object_field(row->object, key->field), text, error))
+            return false;
+    }
+    return true;
+}
+
+/* `topic` is NULL for a generic channel. */
+static bool write_named(struct org *org, const struct node *name, const struct node *topic, GError **error)
+{
+    const struct object *object = meta_object(org->meta, topic ? PUSH_TOPIC : STREAMING_CHANNEL);
+    const char *text = node_text(name, NULL, "");
+    g_autoptr(Record) row = record_new(object);
+    g_autoptr(GError) refusal = NULL;
+    char id[RECORD_ID_SIZE];
+    bool created = false;
+    if (record_parse(row, object->name_field, text, &refusal) &&
+        (!topic || fill_topic(row, topic, &refusal)) &&
+        records_upsert(org->records, object->name_field, row, id, &created, &refusal))
+        return true;
+    return node_fail(topic ? topic : name, error, "%s \"%s\": %s", object->name, text, refusal->message);
+}
+
+static bool write_topics(struct org *org, const struct node *earlier, const struct node *now, GError **error)
+{
+    node_foreach (earlier, entry) {
+        if (!node_get(now, entry->key->text))
+            delete_named(org, PUSH_TOPIC, entry->key->text);
+    }
+    node_foreach (now, entry) {
+        if (!is_same(node_get(earlier, entry->key->text), entry->value) &&
+            !write_named(org, entry->key, entry->value, error))
+            return false;
+    }
+    return true;
+}
+
+static bool write_channels(struct org *org, const struct node *earlier, const struct node *now,
+                           GError **error)
+{
+    node_foreach (earlier, entry) {
+        if (!lists(now, entry->value->text))
+            delete_named(org, STREAMING_CHANNEL, entry->value->text);
+    }
+    node_foreach (now, entry) {
+        if (!lists(earlier, node_text(entry->value, NULL, "")) &&
+            !write_named(org, entry->value, NULL, error))
+            return false;
+    }
+    return true;
+}
+
+bool streaming_write_records(struct streaming *streaming, const struct node *definition, GError **error)
+{
+    struct org *org = streaming->org;
+    const struct node *earlier = streaming->defined;
+    records_begin(org->records, &(struct writer){.quiet = true});
+    return records_end(org->records, write_topics(org, node_get(earlier, "pushTopics"),
+                                                  node_get(definition, "pushTopics"), error) &&
+                                         write_channels(org, node_get(earlier, "streamingChannels"),
+                                                        node_get(definition, "streamingChannels"), error));
+}
