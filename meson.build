@@ -2,7 +2,7 @@ project('orgsim', 'c', version: '0.1.0', meson_version: '>=0.61',
   default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true'])
 
 # Tables leave their trailing columns out.
-add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', '-Wno-unused-parameter', '-Wshadow',
+add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', '-Wno-missing-braces', '-Wno-unused-parameter', '-Wshadow',
   '-Wmissing-prototypes', '-DORGSIM_VERSION="' + meson.project_version() + '"', language: 'c')
 
 libraries = [dependency('threads'), meson.get_compiler('c').find_library('m')]

@@ -213,7 +213,7 @@ static bool check_either(const struct shape *shape, const struct node *node, con
         if (check(*part, node, name, NULL))
             return true;
         if (!likeliest && node && takes_kind(*part, node->kind) &&
-            (node->kind != NODE_SCALAR || (*part)->kind == SHAPE_WORD))
+            (node->kind != NODE_SCALAR || ((*part)->kind == SHAPE_WORD && g_ascii_isalpha(*node->text))))
             likeliest = *part;
     }
     if (!error)

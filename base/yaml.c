@@ -266,8 +266,8 @@ struct node *yaml_parse(const char *name, const char *text, size_t length, GErro
         .diag = fy_diag_create(&diag_options), .file = g_intern_string(name), .error = error};
     fy_diag_set_collect_errors(reader.diag, true);
     enum fy_parse_cfg_flags dialect = is_json(text, length) ? FYPCF_JSON_FORCE : FYPCF_JSON_NONE;
-    reader.parser =
-        fy_parser_create(&(struct fy_parse_cfg){.flags = FYPCF_QUIET | dialect, .diag = reader.diag});
+    reader.parser = fy_parser_create(&(struct fy_parse_cfg){
+        .flags = FYPCF_QUIET | FYPCF_SLOPPY_FLOW_INDENTATION | dialect, .diag = reader.diag});
     reader.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
     reader.last = (struct place){reader.file, 1, 1};
     fy_parser_set_string(reader.parser, length ? text : "\n", length ? length : 1);
