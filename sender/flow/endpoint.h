@@ -4,6 +4,8 @@
 
 #include "sender/flow/flow.h"
 
+#define ENDPOINT_ADDRESS "127.0.0.1"
+
 enum { ENDPOINT_MAX_BODY_BYTES = 512 << 20 };
 
 struct endpoint;

@@ -3,8 +3,6 @@
 
 #include <jansson.h>
 
-#define SKYVVA "skyvvasolutions__"
-
 enum tier { TIER_NORMAL, TIER_BATCH, TIER_BULK, TIER_AUTO_SWITCH };
 
 /* Indexed by `enum tier`, and ending with NULL. */
