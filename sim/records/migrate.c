@@ -94,7 +94,9 @@ static GPtrArray *read_columns(const struct table *table)
     return columns;
 }
 
-static bool migrate_table(struct records *records, const struct table *table, bool may_lose, GError **error)
+/* `was` is the object that a `define` has replaced, or NULL for a table from an earlier process. */
+static bool migrate_table(struct records *records, const struct table *table, const struct object *was,
+                          GError **error)
 {
     const struct object *object = table->object;
     g_autoptr(GPtrArray) columns = read_columns(table);
@@ -104,7 +106,7 @@ static bool migrate_table(struct records *records, const struct table *table, bo
         const struct field *field = object_field(object, column);
         if (field) {
             declared[field->index] = columns->pdata[i + 1];
-        } else if (may_lose && !g_str_equal(column, "IsDeleted")) {
+        } else if (was && object_field(was, column)) {
             drop_index(table, column);
             database_run(table->db, "ALTER TABLE \"%w\" DROP \"%w\"", object->name, column);
         }
@@ -112,7 +114,7 @@ static bool migrate_table(struct records *records, const struct table *table, bo
     for (size_t i = 0; i < object->field_count; i++) {
         const struct field *field = object->fields[i];
         long long lost = field_is_stored(field) ? fit_column(table, field, declared[i]) : 0;
-        if (lost && !may_lose)
+        if (lost && !was)
             return fail(
                 error, FAIL_INPUT,
                 "%s.%s is now of type %s, which %lld of its values in the data folder do not fit; change the "
@@ -133,13 +135,14 @@ static bool has_table(const struct records *records, const char *name)
 
 static void follow_object(struct records *records, struct table *table)
 {
-    const char *name = table->object->name;
+    const struct object *was = table->object;
+    const char *name = was->name;
     const struct object *object = meta_object(records->org->meta, name);
-    if (object == table->object)
+    if (object == was)
         return;
     table_bind_object(table, object);
     if (object && has_table(records, name)) {
-        migrate_table(records, table, true, NULL);
+        migrate_table(records, table, was, NULL);
     } else {
         database_run(table->db, "DROP TABLE IF EXISTS \"%w\"", name);
         table->exists = false;
@@ -153,7 +156,7 @@ static bool adopt_tables(struct records *records, GError **error)
     for (size_t i = 0; i < meta_count(meta); i++) {
         const struct object *object = meta_at(meta, i);
         if (!table_known(records, object) && object->id && has_table(records, object->name) &&
-            !migrate_table(records, table_of(records, object), false, error))
+            !migrate_table(records, table_of(records, object), NULL, error))
             return false;
     }
     return true;

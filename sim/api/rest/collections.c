@@ -1,4 +1,5 @@
 /* sObject collections: up to 200 records in one transaction, each with a result of its own. */
+#include "sim/api/events/events.h"
 #include "sim/api/rest/resources.h"
 
 enum { MAX_TYPE_RUNS = 10, MAX_RETRIEVED = 2000 };

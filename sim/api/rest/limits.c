@@ -1,4 +1,6 @@
 /* What the API says about itself: versions, resources, limits and record counts. */
+#include "sim/api/cometd/cometd.h"
+#include "sim/api/oauth/oauth.h"
 #include "sim/api/rest/resources.h"
 #include "sim/bus/bus.h"
 
@@ -32,11 +34,9 @@ bool rest_resources(struct api_request *request, struct api_response *response, 
 {
     static const char *const names[] = {"composite", "event",    "limits",  "query",
                                         "queryAll",  "sobjects", "tooling", NULL};
-    g_autofree char *identity =
-        g_strdup_printf("%s/id/%s/%s", api_instance_url(request), request->org->id, request->user->id);
     jw_object(response->body);
     put_paths(response->body, request, "", names);
-    jw_put_string(response->body, "identity", identity);
+    jw_put_string(response->body, "identity", oauth_identity_url(request, request->user));
     jw_object_end(response->body);
     return true;
 }
@@ -67,7 +67,7 @@ bool rest_limits(struct api_request *request, struct api_response *response, GEr
         const char *name;
         int64_t limit, usual, used;
     } rows[] = {
-        {"DailyApiRequests", org->limits.daily_api_requests, 15000, router_calls_used(org->router)},
+        {"DailyApiRequests", router_calls_allowed(org->router), 0, router_calls_used(org->router)},
         {"DailyDeliveredPlatformEvents", org->limits.daily_delivered_events, 10000,
          bus_deliveries(org->bus, EVENT_PLATFORM)},
         {"DailyDurableGenericStreamingApiEvents", org->limits.daily_generic_events, 10000,

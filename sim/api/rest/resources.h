@@ -64,6 +64,3 @@ const json_t *rest_need_list(const json_t *body, const char *key, size_t most, G
 /* A flag of a request body, which clients send as a boolean or as text. */
 bool rest_flag(const json_t *body, const char *key);
 bool rest_param_flag(struct api_request *request, const char *name);
-bool events_publish_json(struct api_request *request, const struct object *event, const json_t *body,
-                         GString *out, GError **error);
-int64_t cometd_client_count(struct cometd *cometd);

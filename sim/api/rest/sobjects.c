@@ -1,4 +1,5 @@
 /* One record at a time, by ID or by external ID. */
+#include "sim/api/events/events.h"
 #include "sim/api/rest/resources.h"
 
 /* From this version on, an upsert always answers with a body that says whether it created. */

@@ -1,0 +1,1 @@
+<CustomField><type>MasterDetail</type><referenceTo>Account</referenceTo><relationshipName>Lines</relationshipName></CustomField>

@@ -1,0 +1,1 @@
+<CustomField><type>Picklist</type><defaultValue>"A"</defaultValue><valueSet><restricted>true</restricted><valueSetDefinition><value><fullName>A%2CB</fullName><default>true</default></value></valueSetDefinition></valueSet></CustomField>
