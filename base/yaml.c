@@ -33,7 +33,8 @@ static void anchor_free(void *data)
     g_free(data);
 }
 
-static struct fy_event *next_event(struct reader *reader)
+/* `within` is the innermost open collection: a missing bracket is reported where it was opened. */
+static struct fy_event *next_event(struct reader *reader, const struct node *within)
 {
     struct fy_event *event = fy_parser_parse(reader->parser);
     if (event)
@@ -42,7 +43,9 @@ static struct fy_event *next_event(struct reader *reader)
     void *iterator = NULL;
     const struct fy_diag_error *cause = fy_diag_errors_iterate(reader->diag, &iterator);
     struct node at = {.place = reader->last};
-    if (cause && cause->line > 0)
+    if (cause && within && strstr(cause->msg, "without a closing"))
+        at.place = within->place;
+    else if (cause && cause->line > 0)
         at.place = (struct place){reader->file, (unsigned)cause->line, (unsigned)cause->column};
     node_fail(&at, reader->error, "not valid YAML or JSON: %s",
               cause ? cause->msg : "cannot read on from here");
@@ -162,7 +165,7 @@ static struct node *read_collection(struct reader *reader, struct fy_event *star
         node_fail(parent, reader->error, "nested more than %d levels deep", YAML_MAX_DEPTH);
         return NULL;
     }
-    for (struct fy_event *event; (event = next_event(reader));) {
+    for (struct fy_event *event; (event = next_event(reader, parent));) {
         if (event->type == FYET_MAPPING_END || event->type == FYET_SEQUENCE_END) {
             fy_parser_event_free(reader->parser, event);
             return resolve_merge_key(g_steal_pointer(&parent));
@@ -214,7 +217,7 @@ static struct node *read_stream(struct reader *reader)
 {
     g_autoptr(Node) root = node_new(NODE_NULL, &(struct node){.place = reader->last});
 
-    for (struct fy_event *event; (event = next_event(reader));) {
+    for (struct fy_event *event; (event = next_event(reader, NULL));) {
         enum fy_event_type type = event->type;
         if (type == FYET_STREAM_START || type == FYET_DOCUMENT_START || type == FYET_DOCUMENT_END ||
             type == FYET_STREAM_END) {

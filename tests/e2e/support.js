@@ -1,3 +1,4 @@
+// @ts-nocheck: tests carry no types.
 // What the end-to-end tests share: the program, scratch folders, a served org, and waiting on a condition.
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';

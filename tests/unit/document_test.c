@@ -38,7 +38,7 @@ static void test_documents_read_as_written(void **state)
         {"a: {b: 1,\n  c: [2,\n3]\n}\n", "{\"a\":{\"b\":1,\"c\":[2,3]}}"},
         {"", "null"},
         {"a: 1\nb: 2\na: 3", "f:3:1: duplicate key \"a\"; it is already on line 1"},
-        {"a: 1\nb: [1\nc: 2", "f:3:"},
+        {"a: 1\nb: [1\nc: 2", "f:2:4: not valid"},
         {"a: 1\n---\nb: 2", "f:3:1: a second document"},
         {"a: *missing", "unknown anchor"},
         {"a: \"\\0\"", "f:1:4: this text holds a NUL"},

@@ -21,7 +21,7 @@ struct rig {
     GString *seen;
 };
 
-#define SEE(rig, ...) g_string_append_printf(((struct rig *)(rig))->seen, __VA_ARGS__)
+#define SEE(by, ...) g_string_append_printf(((struct rig *)(by))->seen, __VA_ARGS__)
 
 static void on_gone(void *rig)
 {
