@@ -29,6 +29,8 @@ static void free_notice(void *data)
 {
     struct notice *notice = data;
     g_free((void *)notice->record_ids);
+    if (notice->story)
+        g_string_free(notice->story, true);
     g_free(notice);
 }
 
@@ -148,12 +150,12 @@ struct account *books_account(struct checker *checker, struct party *party, cons
     for (unsigned i = 0; i < books->notices->len; i++) {
         struct notice *notice = books->notices->pdata[i];
         if (notice->number > after && notice_retained(notice, checker->at_ms))
-            account_owe(account, notice);
+            account_owe(checker, account, notice);
     }
     return account;
 }
 
-void account_owe(struct account *account, struct notice *notice)
+void account_owe(const struct checker *checker, struct account *account, struct notice *notice)
 {
     struct debt *debt = g_new0(struct debt, 1);
     debt->notice = notice;
@@ -162,6 +164,8 @@ void account_owe(struct account *account, struct notice *notice)
     debt->sibling = notice->debts;
     notice->debts = debt;
     g_ptr_array_add(account->debts, debt);
+    if (account->feeds->len == 0 && notice->seq == checker->seq)
+        story_note(checker, debt, "had no subscription at that moment");
 }
 
 unsigned account_find(const struct account *account, int64_t after)
@@ -178,6 +182,18 @@ unsigned account_find(const struct account *account, int64_t after)
     return low;
 }
 
+static const char *const passage_stories[] = {
+    [PASSAGE_SAVED] = "saved a position that covers it",
+    [PASSAGE_COMMITTED] = "committed a position that covers it",
+    [PASSAGE_OVERTAKEN] = "handed on a later event",
+    [PASSAGE_RESUMED] = "subscribed from a position beyond it",
+    [PASSAGE_LATEST] = "subscribed at Latest",
+    [PASSAGE_FALLBACK] = "had its replay ID refused, and subscribed at Latest",
+    [PASSAGE_RECOVERY] = "found its committed position gone, and subscribed at LATEST",
+    [PASSAGE_CLEARED] = "found its committed position cleared, and subscribed at LATEST",
+    [PASSAGE_UNCOMMITTED] = "had committed nothing yet, and subscribed at LATEST",
+};
+
 void account_pass(struct checker *checker, struct account *account, unsigned end, enum passage passage)
 {
     if (end <= account->passed)
@@ -185,12 +201,26 @@ void account_pass(struct checker *checker, struct account *account, unsigned end
     account->last_crossing = (struct crossing){passage, checker->seq, checker->at_ms, true, true};
     for (; account->passed < end; account->passed++) {
         struct debt *debt = account->debts->pdata[account->passed];
+        if (passage != PASSAGE_OVERTAKEN || !debt_settled(debt))
+            story_note(checker, debt, "%s", passage_stories[passage]);
         if (debt->crossing.passage != PASSAGE_NONE)
             continue;
         debt->crossing = account->last_crossing;
         debt->crossing.sent = debt->feed != NULL;
         debt->crossing.retained = notice_retained(debt->notice, checker->at_ms);
     }
+}
+
+bool debt_answer(const struct checker *checker, struct debt *debt, int status)
+{
+    debt->tried = true;
+    if (status / 100 != 2)
+        debt->refusal = status;
+    if (status == 0)
+        story_note(checker, debt, "called the target with it, and got no answer");
+    else
+        story_note(checker, debt, "called the target with it, which answered %d", status);
+    return status / 100 == 2;
 }
 
 void debt_accept(struct checker *checker, struct debt *debt, unsigned times)

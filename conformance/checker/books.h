@@ -21,6 +21,7 @@ struct notice {
     unsigned moves; /* how often the org had moved before it */
     bool decodes;
     bool moved;         /* the org moved while it was still retained */
+    GString *story;     /* NULL unless it is followed */
     struct debt *debts; /* linked by `sibling` */
 };
 
@@ -142,8 +143,9 @@ struct checker {
     GHashTable *messages; /* by ID */
     GHashTable *arrivals; /* how often each destination has accepted each debt */
     struct marker_index *markers;
-    bool observed;  /* acceptances are seen late, so their order says nothing */
-    bool outsiders; /* some party is not the built-in sender */
+    bool observed;        /* acceptances are seen late, so their order says nothing */
+    bool outsiders;       /* some party is not the built-in sender */
+    const char *followed; /* the key of checker_follow, or NULL */
     struct traffic traffic;
 };
 
@@ -161,13 +163,16 @@ struct party *books_party(struct checker *checker, const char *name);
 struct topic_books *books_topic(struct checker *checker, const char *name);
 struct account *books_account(struct checker *checker, struct party *party, const char *topic, int64_t after);
 
-void account_owe(struct account *account, struct notice *notice);
+void account_owe(const struct checker *checker, struct account *account, struct notice *notice);
 
 /* The index of the first debt whose event is numbered above `after`. */
 unsigned account_find(const struct account *account, int64_t after);
 
 /* Moves the position forwards to the debt at `end`. */
 void account_pass(struct checker *checker, struct account *account, unsigned end, enum passage passage);
+
+/* Notes the target's status for a call that carried the debt, and returns whether that accepts it. */
+bool debt_answer(const struct checker *checker, struct debt *debt, int status);
 
 /* Notes that one destination has now accepted the debt `times` times. */
 void debt_accept(struct checker *checker, struct debt *debt, unsigned times);
@@ -176,3 +181,8 @@ void debt_accept(struct checker *checker, struct debt *debt, unsigned times);
 bool debt_settled(const struct debt *debt);
 
 bool notice_retained(const struct notice *notice, int64_t at_ms);
+
+/* These do nothing unless the event is followed (story.h). A note goes on from "Channel NAME". */
+void story_begin(const struct checker *checker, struct notice *notice, const json_t *entry);
+void story_note(const struct checker *checker, const struct debt *debt, const char *format, ...)
+    G_GNUC_PRINTF(3, 4);

@@ -49,11 +49,11 @@ static const struct reader *find_reader(const char *kind)
 void checker_read(struct checker *checker, const json_t *entry)
 {
     const struct reader *reader = find_reader(books_text(entry, "kind"));
-    if (!reader)
-        return;
     checker->seq = books_integer(entry, "seq");
     if (books_text(entry, "at"))
         instant_parse(books_text(entry, "at"), &checker->at_ms);
+    if (!reader)
+        return;
     traffic_read(&checker->traffic, reader->kind, entry);
     if (reader->read)
         reader->read(checker, entry);

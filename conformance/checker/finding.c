@@ -95,7 +95,7 @@ static enum weight weigh(const struct outcome *outcome, enum standard standard)
     if (fate_is_loss(outcome->fate))
         return loss_weights[outcome->cause->blame][standard];
     /* A consumer that may lose events need not try one twice, nor go back for one. */
-    bool given_up = debt->tried || debt->refusal || debt->index < debt->account->accepted_end;
+    bool given_up = debt->tried || debt->index < debt->account->accepted_end;
     if (outcome->fate == FATE_PENDING && standard == STANDARD_AT_MOST_ONCE && given_up)
         return ALLOWED;
     return weights[kind_of(outcome->fate)][standard];

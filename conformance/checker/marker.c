@@ -1,8 +1,7 @@
 #include "conformance/checker/marker.h"
 
 #include "conformance/checker/books.h"
-
-enum { SHORT_ID_LENGTH = 15, LONG_ID_LENGTH = 18 };
+#include "wire/record_id.h"
 
 struct marker_index {
     GHashTable *notices; /* a marker, an ID, or "TRANSACTION RECORD" -> the notices that it stands for */
@@ -80,7 +79,7 @@ void marker_index_add(struct marker_index *index, struct notice *notice, const j
     bool marked = add_markers(index, notice, json_object_get(entry, "payload"));
     const char *transaction = books_text(entry, "transactionKey");
     for (unsigned i = 0; i < notice->record_count; i++) {
-        char *record = g_strndup(notice->record_ids[i], SHORT_ID_LENGTH);
+        char *record = g_strndup(notice->record_ids[i], RECORD_ID_SHORT_LENGTH);
         if (transaction)
             add_key(index, g_strconcat(transaction, " ", record, NULL), notice);
         g_hash_table_add(index->records, record);
@@ -120,8 +119,8 @@ static void read_word(const struct marker_index *index, GString *word, GPtrArray
     char *known = g_hash_table_lookup(index->transactions, word->str);
     if (known && !g_ptr_array_find(transactions, known, NULL))
         g_ptr_array_add(transactions, known);
-    if (word->len == LONG_ID_LENGTH)
-        g_string_truncate(word, SHORT_ID_LENGTH);
+    if (word->len == RECORD_ID_LENGTH)
+        g_string_truncate(word, RECORD_ID_SHORT_LENGTH);
     known = g_hash_table_lookup(index->records, word->str);
     if (known)
         g_hash_table_add(matches->records, known);
@@ -158,7 +157,7 @@ void marker_index_search(const struct marker_index *index, const char *text, str
 
 bool marker_matches_record(const struct marker_matches *matches, const char *record_id)
 {
-    char short_id[SHORT_ID_LENGTH + 1];
+    char short_id[RECORD_ID_SHORT_LENGTH + 1];
     g_strlcpy(short_id, record_id, sizeof short_id);
     return g_hash_table_contains(matches->records, short_id);
 }

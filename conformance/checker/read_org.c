@@ -30,6 +30,7 @@ void read_published(struct checker *checker, const json_t *entry)
     if (!books_text(entry, "replayId"))
         return;
     struct notice *notice = add_notice(checker, entry);
+    story_begin(checker, notice, entry);
     marker_index_add(checker->markers, notice, entry);
 
     const json_t *topics = json_object_get(entry, "topics");
@@ -40,7 +41,7 @@ void read_published(struct checker *checker, const json_t *entry)
         struct topic_books *topic = books_topic(checker, name);
         g_ptr_array_add(topic->notices, notice);
         for (unsigned a = 0; a < topic->accounts->len; a++)
-            account_owe(topic->accounts->pdata[a], notice);
+            account_owe(checker, topic->accounts->pdata[a], notice);
     }
 }
 
@@ -118,6 +119,8 @@ void read_delivered(struct checker *checker, const json_t *entry)
         debt->withheld = NULL;
         debt->awaited = true;
         remember_sent(account->party, debt);
+        story_note(checker, debt, "was sent it on subscription %" G_GINT64_FORMAT,
+                   books_integer(entry, "subscription"));
     }
     if (doubled && ++account->doubled_replies > LEAK_GRACE_REPLIES)
         books_count(&account->leaked, checker->seq, doubled);

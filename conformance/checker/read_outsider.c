@@ -43,8 +43,9 @@ static int compare_notices(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-/* The events of one text arrive together, so their order in it says nothing. */
-static void read_text(struct checker *checker, const char *text, int status)
+/* The events of one text arrive together, so their order in it says nothing. `call` is NULL for text that was
+ * observed. */
+static void read_text(struct checker *checker, const char *text, const json_t *call)
 {
     if (!checker->outsiders || !text)
         return;
@@ -58,11 +59,8 @@ static void read_text(struct checker *checker, const char *text, int status)
         for (struct debt *debt = notice->debts; debt; debt = debt->sibling) {
             if (debt->account->party->built_in)
                 continue;
-            debt->tried = true;
-            if (status / 100 == 2)
+            if (!call || debt_answer(checker, debt, (int)books_integer(call, "status")))
                 credit(checker, debt, &matches);
-            else
-                debt->refusal = status;
         }
     }
     marker_matches_clear(&matches);
@@ -70,10 +68,10 @@ static void read_text(struct checker *checker, const char *text, int status)
 
 void read_outsider_call(struct checker *checker, const json_t *entry)
 {
-    read_text(checker, books_text(entry, "body"), (int)books_integer(entry, "status"));
+    read_text(checker, books_text(entry, "body"), entry);
 }
 
 void read_observed(struct checker *checker, const json_t *entry)
 {
-    read_text(checker, books_text(entry, "text"), 200);
+    read_text(checker, books_text(entry, "text"), NULL);
 }

@@ -43,8 +43,10 @@ void read_stopped(struct checker *checker, const json_t *entry)
     GHashTableIter flying;
     void *errand;
     g_hash_table_iter_init(&flying, party->flying);
-    while (g_hash_table_iter_next(&flying, &errand, NULL))
+    while (g_hash_table_iter_next(&flying, &errand, NULL)) {
         land(errand, ENDING_KILLED);
+        story_note(checker, ((struct errand *)errand)->debt, "was killed before its flow had finished");
+    }
     g_hash_table_remove_all(party->flying);
 }
 
@@ -93,6 +95,7 @@ void read_received(struct checker *checker, const json_t *entry)
     struct errand *errand = g_new(struct errand, 1);
     *errand = (struct errand){debt, .flying = true};
     debt->flying++;
+    story_note(checker, debt, "took it into the flow as message %s", id);
     g_hash_table_insert(checker->messages, (void *)books_keep(checker, id), errand);
     g_hash_table_add(debt->account->party->flying, errand);
 }
@@ -103,6 +106,7 @@ void read_passed(struct checker *checker, const json_t *entry)
     const char *reason = books_text(entry, "reason");
     if (!debt || !reason)
         return;
+    story_note(checker, debt, "passed over it (%s)", reason);
     if (strcmp(reason, "filter") == 0)
         debt->ending = ENDING_FILTERED;
     else if (strcmp(reason, "undecodable") == 0)
@@ -146,14 +150,9 @@ static struct arrival *find_arrival(struct checker *checker, const struct debt *
 void read_message_call(struct checker *checker, const json_t *entry)
 {
     const struct errand *errand = find_errand(checker, entry);
-    int status = (int)books_integer(entry, "status");
-    if (!errand)
-        return;
-    if (status / 100 == 2)
+    if (errand && debt_answer(checker, errand->debt, (int)books_integer(entry, "status")))
         debt_accept(checker, errand->debt,
                     ++find_arrival(checker, errand->debt, books_text(entry, "path"))->times);
-    else
-        errand->debt->refusal = status;
 }
 
 /* Steps without names cannot be told apart, so what they write in one try counts once. */
@@ -166,6 +165,7 @@ void read_accepted(struct checker *checker, const json_t *entry)
     if (arrival->errand != errand || arrival->try != errand->try)
         *arrival = (struct arrival){arrival->times + 1, errand, errand->try};
     debt_accept(checker, errand->debt, arrival->times);
+    story_note(checker, errand->debt, "wrote it to Salesforce");
 }
 
 void read_finished(struct checker *checker, const json_t *entry)
@@ -178,8 +178,10 @@ void read_finished(struct checker *checker, const json_t *entry)
     enum ending ending = ENDING_FAILED;
     if (g_strcmp0(books_text(entry, "status"), "completed") == 0)
         ending = json_is_true(json_object_get(entry, "handled")) ? ENDING_HANDLED : ENDING_COMPLETED;
-    if (why)
+    if (why) {
         errand->debt->error = books_keep(checker, why);
+        story_note(checker, errand->debt, "met an error in its flow: %s", why);
+    }
     errand->try++;
     land(errand, ending);
     g_hash_table_remove(errand->debt->account->party->flying, errand);
@@ -197,7 +199,9 @@ static struct errand *set_queued(struct checker *checker, const json_t *entry, b
 
 void read_queued(struct checker *checker, const json_t *entry)
 {
-    set_queued(checker, entry, true);
+    const struct errand *errand = set_queued(checker, entry, true);
+    if (errand)
+        story_note(checker, errand->debt, "queued it for a retry");
 }
 
 void read_dequeued(struct checker *checker, const json_t *entry)
@@ -208,6 +212,8 @@ void read_dequeued(struct checker *checker, const json_t *entry)
 void read_dead_lettered(struct checker *checker, const json_t *entry)
 {
     struct errand *errand = set_queued(checker, entry, false);
-    if (errand)
-        errand->debt->dead_lettered = true;
+    if (!errand)
+        return;
+    errand->debt->dead_lettered = true;
+    story_note(checker, errand->debt, "ran out of retries");
 }

@@ -1,0 +1,132 @@
+#include "conformance/checker/story.h"
+
+#include "base/instant.h"
+#include "conformance/checker/cause.h"
+#include "wire/record_id.h"
+#include "wire/replay_id.h"
+
+#include <inttypes.h>
+
+void checker_follow(struct checker *checker, const char *key)
+{
+    g_autoptr(GBytes) bytes = g_str_has_prefix(key, "base64:") ? replay_id_parse(key) : NULL;
+    int64_t position;
+    g_autofree char *decimal = NULL;
+    if (bytes && replay_id_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &position))
+        decimal = g_strdup_printf("%" PRId64, position);
+    checker->followed = books_keep(checker, decimal ? decimal : key);
+}
+
+static bool is_same_record(const char *key, const char *id)
+{
+    size_t length = strlen(key);
+    return (length == RECORD_ID_SHORT_LENGTH || length == RECORD_ID_LENGTH) &&
+           strncmp(key, id, RECORD_ID_SHORT_LENGTH) == 0;
+}
+
+static bool is_followed(const char *key, const struct notice *notice, const json_t *entry)
+{
+    for (unsigned i = 0; i < notice->record_count; i++)
+        if (is_same_record(key, notice->record_ids[i]))
+            return true;
+    return strcmp(key, notice->replay_id) == 0 || g_strcmp0(key, notice->event_id) == 0 ||
+           g_strcmp0(key, books_text(entry, "transactionKey")) == 0;
+}
+
+static void begin_line(const struct checker *checker, GString *story)
+{
+    char at[INSTANT_SIZE];
+    g_string_append_printf(story, "  %s  ", instant_format(checker->at_ms, at));
+}
+
+void story_begin(const struct checker *checker, struct notice *notice, const json_t *entry)
+{
+    if (!checker->followed || !is_followed(checker->followed, notice, entry))
+        return;
+    char expires[INSTANT_SIZE];
+    GString *story = notice->story = g_string_new(NULL);
+    g_string_printf(story, "Event %" PRId64 ", replay ID %s", notice->number, notice->replay_id);
+    if (books_text(entry, "changeType"))
+        g_string_append_printf(story, ": %s of %s", books_text(entry, "changeType"),
+                               notice->record_count > 0 ? notice->record_ids[0] : "no record");
+    if (notice->record_count > 1)
+        g_string_append_printf(story, " and %u more", notice->record_count - 1);
+    if (books_text(entry, "transactionKey"))
+        g_string_append_printf(story, " in transaction %s", books_text(entry, "transactionKey"));
+    g_string_append_c(story, '\n');
+
+    const json_t *topics = json_object_get(entry, "topics");
+    begin_line(checker, story);
+    g_string_append(story, "The org published it");
+    for (size_t i = 0; i < json_array_size(topics); i++)
+        g_string_append_printf(story, " %s %s", i == 0 ? "on" : "and",
+                               json_string_value(json_array_get(topics, i)));
+    g_string_append_printf(story, ", to be kept until %s.\n", instant_format(notice->expires_ms, expires));
+}
+
+void story_note(const struct checker *checker, const struct debt *debt, const char *format, ...)
+{
+    GString *story = debt->notice->story;
+    if (!story)
+        return;
+    begin_line(checker, story);
+    g_string_append_printf(story, "Channel %s ", debt->account->party->name);
+    va_list arguments;
+    va_start(arguments, format);
+    g_string_append_vprintf(story, format, arguments);
+    va_end(arguments);
+    g_string_append(story, ".\n");
+}
+
+static void tell_fate(const struct outcome *outcome, GString *out)
+{
+    g_autofree char *cause = outcome_cause(outcome);
+    g_string_append_printf(out, "  Fate on channel %s: %s. %s\n", outcome->channel, fate_names[outcome->fate],
+                           cause);
+    if (outcome_remedy(outcome))
+        g_string_append_printf(out, "  Remedy: %s\n", outcome_remedy(outcome));
+}
+
+static bool met_trouble(const struct checker *checker, const struct notice *notice)
+{
+    for (const struct debt *debt = notice->debts; debt; debt = debt->sibling)
+        if (cause_of(debt, checker->at_ms)->fate != FATE_DELIVERED)
+            return true;
+    return false;
+}
+
+static void tell_event(const struct checker *checker, const struct notice *notice, GString *out)
+{
+    g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "", notice->story->str);
+    if (!notice->debts)
+        g_string_append(
+            out, "  No channel was owed it: none had subscribed from a position before it. A first start "
+                 "at Earliest gets such events.\n");
+    for (const struct debt *debt = notice->debts; debt; debt = debt->sibling) {
+        struct outcome outcome = cause_outcome(debt, checker->at_ms);
+        tell_fate(&outcome, out);
+    }
+}
+
+bool checker_tell(const struct checker *checker, GString *out)
+{
+    unsigned followed = 0, troubled = 0;
+    for (unsigned i = 0; i < checker->notices->len; i++) {
+        const struct notice *notice = checker->notices->pdata[i];
+        followed += notice->story != NULL;
+        troubled += notice->story && met_trouble(checker, notice);
+    }
+    unsigned room[2] = {STORY_MOST_EVENTS - MIN(troubled, STORY_MOST_EVENTS), STORY_MOST_EVENTS};
+    for (unsigned i = 0; i < checker->notices->len; i++) {
+        const struct notice *notice = checker->notices->pdata[i];
+        unsigned *left = notice->story ? &room[met_trouble(checker, notice)] : NULL;
+        if (left && *left > 0) {
+            --*left;
+            tell_event(checker, notice, out);
+        }
+    }
+    if (followed > STORY_MOST_EVENTS)
+        g_string_append_printf(out, "\n%u more events are not shown; %u of all %u met trouble.\n",
+                               followed - STORY_MOST_EVENTS, troubled, followed);
+    return followed > 0;
+}
