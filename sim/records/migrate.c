@@ -120,6 +120,8 @@ static bool migrate_table(struct records *records, const struct table *table, co
                 "%s.%s is now of type %s, which %lld of its values in the data folder do not fit; change the "
                 "type back, or use another folder",
                 object->name, field->name, field_types[field->type].name, lost);
+        if (lost && !g_ptr_array_find(records->converted, object, NULL))
+            g_ptr_array_add(records->converted, (void *)object);
         if (lost)
             org_warn(records->org, NULL, "%s.%s became %s and lost %lld of its values", object->name,
                      field->name, field_types[field->type].name, lost);
@@ -162,8 +164,14 @@ static bool adopt_tables(struct records *records, GError **error)
     return true;
 }
 
+const GPtrArray *records_converted(const struct records *records)
+{
+    return records->converted;
+}
+
 bool records_define(struct records *records, const struct node *definition, GError **error)
 {
+    g_ptr_array_set_size(records->converted, 0);
     records_begin(records, NULL);
     for (guint i = 0; i < records->tables->len; i++) {
         struct table *table = records->tables->pdata[i];

@@ -12,6 +12,7 @@ struct records *records_new(struct org *org)
     struct records *records = g_new0(struct records, 1);
     records->org = org;
     records->tables = g_ptr_array_new_with_free_func(table_free);
+    records->converted = g_ptr_array_new();
     records->listeners = g_array_new(false, false, sizeof(struct listener));
     records->guards = g_array_new(false, false, sizeof(struct guard));
     records->marks = g_array_new(false, false, sizeof(guint));
@@ -41,6 +42,7 @@ void records_free(struct records *records)
     g_array_unref(records->marks);
     g_array_unref(records->guards);
     g_array_unref(records->listeners);
+    g_ptr_array_unref(records->converted);
     g_ptr_array_unref(records->tables);
     g_free(records);
 }

@@ -65,6 +65,9 @@ void records_free(struct records *records);
 /* Call straight after meta_define(): brings stored records into line with changed objects. */
 bool records_define(struct records *records, const struct node *definition, GError **error);
 
+/* The objects in which the last records_define() lost values to a change of type. Borrowed. */
+const GPtrArray *records_converted(const struct records *records);
+
 /* Call once the users exist: loads those of the definition's records that are not loaded yet. */
 bool records_load(struct records *records, const struct node *definition, GError **error);
 

@@ -36,6 +36,7 @@ struct records {
     GArray *guards;
     char first_user[RECORD_ID_SIZE];
     GHashTable *loaded; /* the lists of `records` and `recordFiles` that have been loaded */
+    GPtrArray *converted;
     bool has_bin_tables;
     sqlite3_stmt *remember; /* what a delete did to a child */
 

@@ -6,12 +6,7 @@
 #include "sim/errors.h"
 #include "sim/org.h"
 #include "sim/records/records.h"
-
-#include <setjmp.h>
-#include <stdarg.h>
-
-#undef fail
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 static const char definition[] =
     "objects:\n"
@@ -41,7 +36,7 @@ static void hear(void *data, const struct commit *commit)
         g_string_append_printf(world->heard, "%s%s:", i ? " " : "", kinds[change->kind]);
         if (change->kind == CHANGE_UPDATE)
             g_string_append_printf(world->heard, "%s>", record_text(change->before, "Name"));
-        g_string_append(world->heard, record_text(change->after, "Name"));
+        g_string_append(world->heard, record_text(change->after, change->after->object->name_field->name));
     }
     g_string_append_c(world->heard, '\n');
     world->commit_ms = commit->time_ms;
