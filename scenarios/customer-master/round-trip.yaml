@@ -1,0 +1,32 @@
+name: An ERP upload travels through the org and on to the customer master
+description: >-
+  One channel takes uploads and hands them to SKYVVA. Its writes raise change events, which the other channel delivers.
+  The first upload is large enough for baskets, and the second corrects one Account.
+covers: [MASTER-RECONCILES]
+sender:
+  - {name: erp, https: /accounts}
+  - name: changes
+    eventType: change-data-capture
+    subscriptionModel: salesforce-managed
+    managedSubscriptionName: AccountChangesToCustomerMaster
+flow:
+  steps:
+    - route:
+        - when: {channel: erp}
+          steps: [{skyvva: {integration: SAP, interface: AccountContactAutoSwitch_IN, mode: auto-switch}}]
+        - steps: [{transform: customer-changes}, {http: {}}]
+steps:
+  - start: {}
+  - post: {path: /accounts, generate: {accounts: 201, contacts: 2}, reply: {status: 200}}
+  - expect: {baskets: 11, target: 0}
+  - reprocess: {interface: AccountContactAutoSwitch_IN}
+  - expect: {records: {Account: 201, Contact: 402}, target: 201, reconciled: Account}
+  - post:
+      path: /accounts
+      body:
+        Account:
+          - {skyvvasolutions__ERP_DEBTOR_ID__c: ACC-000007, Phone: null, Website: https://example.com}
+  - expect:
+      target: [{items: [{fields: {$exact: {Phone: null, Website: https://example.com}}}]}]
+      reconciled: Account
+      fates: {delivered: 202}

@@ -1,0 +1,30 @@
+name: A flow that has started need not be connected, and the log says why
+tags: [tutorial]
+covers: [TUTORIAL-TROUBLE-CAN-BE-LOCATED, TUTORIAL-NEEDS-PERMISSIONS]
+cause: The subscription's name or state, or the run-as user's access, keeps the sender from subscribing.
+remedy: Look for the subscription in the log before editing, and check its name, its state and the user's permissions.
+sender:
+  eventType: change-data-capture
+  subscriptionModel: salesforce-managed
+  managedSubscriptionName: AccountChangesToCustomerMaster
+flow: customer-master
+cases:
+  wrong subscription name:
+    sender: {managedSubscriptionName: AccountChanges}
+    vars: {error: subscription}
+  subscription stopped:
+    org: {extends: default, managedSubscriptions: {AccountChangesToCustomerMaster: {state: STOP}}}
+    vars: {error: subscription}
+  no View All on Account:
+    org: {extends: default, users: {integration: {objects: {Account: {viewAll: false}}}}}
+    vars: {error: subscription}
+steps:
+  - start: {}
+  - create:
+      object: Account
+      as: elbtal
+      fields: {Name: Elbtal Baustoffhandel, Phone: +49-30-555-0100, Website: https://example.com}
+  - expect:
+      journal: {started: 1, subscribed: 0}
+      errors: {$contains: {type: "${error}"}}
+      target: 0

@@ -1,0 +1,23 @@
+name: Error End keeps the event eligible for redelivery
+covers: [FLOW-ERROR-END]
+sender:
+  eventType: change-data-capture
+  subscriptionModel: salesforce-managed
+  managedSubscriptionName: AccountChangesToCustomerMaster
+flow:
+  extends: customer-master
+  onError: [{mail: {to: support@example.com}}, {end: error}]
+steps:
+  - start: {}
+  - fault: {at: target, reply: {status: 503}}
+  - create: {object: Account, as: elbtal, fields: {Name: Elbtal Baustoffhandel}}
+  - expect:
+      messages: [{status: failed, error: {code: HTTP_503}}]
+      mail: 1
+      fates: {pending: [elbtal]}
+  - restart: {}
+  - expect: {positions: {committed: elbtal}, fates: {delivered: [elbtal]}, reconciled: Account}
+  # The delivery that succeeded has cleared the failed one from the message log.
+  - restart: {}
+  - expect:
+      journal: {log: {$not: {$contains: {text: {$contains: "holds 2"}}}}}
