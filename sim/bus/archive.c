@@ -5,14 +5,14 @@
 #include "sim/bus/topic.h"
 #include "sim/records/database.h"
 
-static const char tables[] =
-    "CREATE TABLE IF NOT EXISTS bus_state(id INTEGER PRIMARY KEY, event, head, highest, base, commit_number);"
-    "CREATE TABLE IF NOT EXISTS bus_positions(first INTEGER PRIMARY KEY, time_ms);"
-    "CREATE TABLE IF NOT EXISTS bus_schemas(id INTEGER PRIMARY KEY, entity, json);"
-    "CREATE TABLE IF NOT EXISTS bus_topics(name TEXT PRIMARY KEY, gone_event, gone_replay_id);"
-    "CREATE TABLE IF NOT EXISTS bus_commits(name TEXT PRIMARY KEY, replay_id);"
-    "CREATE TABLE IF NOT EXISTS bus_events(kind, number, replay_id, time_ms, schema, topics, bytes,"
-    " PRIMARY KEY(kind, time_ms, number)) WITHOUT ROWID;";
+static const char *const tables[] = {
+    "bus_state(id INTEGER PRIMARY KEY, event, head, highest, base, commit_number)",
+    "bus_positions(first INTEGER PRIMARY KEY, time_ms)",
+    "bus_schemas(id INTEGER PRIMARY KEY, entity, json)",
+    "bus_topics(name TEXT PRIMARY KEY, gone_event, gone_replay_id)",
+    "bus_commits(name TEXT PRIMARY KEY, replay_id)",
+    "bus_events(kind, number INTEGER PRIMARY KEY, replay_id, time_ms, schema, topics, bytes)",
+};
 
 struct archive {
     GHashTable *statements; /* by the address of their SQL */
@@ -202,13 +202,15 @@ static void finalize(void *statement)
 
 bool archive_open(struct bus *bus, GError **error)
 {
-    database_run(bus->org->db, "%s", tables);
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
+        database_run(bus->org->db, "CREATE TABLE IF NOT EXISTS %s", tables[i]);
+    database_run(bus->org->db, "CREATE INDEX IF NOT EXISTS bus_events_by_age ON bus_events(kind, time_ms)");
     if (!restore_rows(bus, "SELECT event, head, highest, base, commit_number FROM bus_state",
                       restore_state) ||
         !restore_rows(bus, "SELECT * FROM bus_positions ORDER BY first", restore_position) ||
         !restore_rows(bus, "SELECT * FROM bus_schemas ORDER BY id", restore_schema) ||
         !restore_rows(bus, "SELECT * FROM bus_topics", restore_topic) ||
-        !restore_rows(bus, "SELECT * FROM bus_events ORDER BY kind, time_ms, number", restore_event))
+        !restore_rows(bus, "SELECT * FROM bus_events ORDER BY number", restore_event))
         return fail(error, FAIL_HARNESS, "the events kept in %s cannot be read back",
                     bus->org->options.data_dir);
     bus->archive = g_new(struct archive, 1);

@@ -148,6 +148,9 @@ bool bus_define(struct bus *bus, const struct node *definition, GError **error)
     apply_replay_ids(bus, node_get(definition, "replayIds"));
     managed_apply(bus, managed);
     channels_apply(bus, channels);
+    const GPtrArray *converted = records_converted(bus->org->records);
+    for (guint i = 0; i < converted->len; i++)
+        changes_announce_conversion(bus, converted->pdata[i]);
     bus_end(bus);
     bus->defined = true;
     return true;

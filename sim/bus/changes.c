@@ -1,6 +1,8 @@
 #include "sim/bus/changes.h"
 
+#include "base/instant.h"
 #include "base/journal.h"
+#include "sim/auth/auth.h"
 #include "sim/bus/channels.h"
 #include "sim/bus/state.h"
 #include "sim/bus/text_diff.h"
@@ -109,7 +111,7 @@ static int64_t put_body(GString *out, const struct change *change, const struct 
     int64_t count = mark_change(change, &marks);
     g_autoptr(Record) with_diffs = substitute_diffs(change, &marks);
     if (member)
-        member_enrich(member, marks.shown);
+        member_enrich(member, change->after->object, marks.shown);
     payload_put_change(out, with_diffs ? with_diffs : change->after, &marks);
     return count;
 }
@@ -257,4 +259,30 @@ void changes_capture(void *bus, const struct commit *commit)
         header.sequence_number++;
         post_group(bus, groups->pdata[i], header);
     }
+}
+
+void changes_announce_conversion(struct bus *bus, const struct object *object)
+{
+    if (!channels_plan(bus, object->name))
+        return;
+    char key[RNG_UUID_SIZE];
+    changes_make_transaction_key(bus, key);
+    g_autofree char *wildcard = g_strconcat(object->prefix, "*", NULL);
+    struct change_header header = {.object = object,
+                                   .record_ids = (const char *const[]){wildcard},
+                                   .record_count = 1,
+                                   .type = TYPE_UPDATE,
+                                   .origin = "",
+                                   .transaction_key = key,
+                                   .sequence_number = 1,
+                                   .commit_ms = bus_now_ms(bus) / SECONDS(1) * SECONDS(1),
+                                   .commit_number = changes_next_commit_number(bus),
+                                   .commit_user = auth_user_at(bus->org->auth, 0)->id};
+    g_auto(ChangeMarks) nothing = change_marks_new(object);
+    payload_put_header(g_string_truncate(bus->payload, 0), &header);
+    payload_put_change(bus->payload, NULL, &nothing);
+    bus_route(bus,
+              &(struct posting){bus_schema_of(bus, object), span_of_string(bus->payload), &header,
+                                .unfiltered = true},
+              NULL);
 }

@@ -330,15 +330,16 @@ bool member_admits(const struct member *member, const struct posting *posting)
     return !member->filter || filter_matches(member->filter, posting->schema->avro, posting->payload);
 }
 
+/* By name: within a definition, records may be written before the members are read again. */
 static void show_all(field_marks *shown, const struct object *object, const GPtrArray *fields)
 {
     for (guint i = 0; i < fields->len; i++)
-        payload_mark(shown, object, fields->pdata[i]);
+        payload_mark(shown, object, object_field(object, ((const struct field *)fields->pdata[i])->name));
 }
 
-void member_enrich(const struct member *member, field_marks *shown)
+void member_enrich(const struct member *member, const struct object *object, field_marks *shown)
 {
-    show_all(shown, member->object, member->enriched);
+    show_all(shown, object, member->enriched);
     if (member->filter)
-        show_all(shown, member->object, filter_fields(member->filter));
+        show_all(shown, object, filter_fields(member->filter));
 }

@@ -75,7 +75,7 @@ static inline const char *channels_event_name(const struct object *object)
 bool member_admits(const struct member *member, const struct posting *posting);
 
 /* Marks its enriched fields, and those of its filter. */
-void member_enrich(const struct member *member, field_marks *shown);
+void member_enrich(const struct member *member, const struct object *object, field_marks *shown);
 
 /* Whether `name` can name a channel or managed subscription: letters, digits and single underscores, from a
  * letter to a letter or digit. */

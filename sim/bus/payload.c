@@ -30,15 +30,14 @@ static size_t index_in(const struct field **fields, size_t count, const struct f
     return index;
 }
 
-bool payload_mark(field_marks *marks, const struct object *object, const struct field *field)
+void payload_mark(field_marks *marks, const struct object *object, const struct field *field)
 {
-    const struct field *compound = field->compound;
+    const struct field *compound = field ? field->compound : NULL;
     size_t index = index_in(object->event_fields, object->event_field_count, compound ? compound : field);
     if (index == object->event_field_count)
-        return false;
+        return;
     marks[index + 1] |=
         compound ? mark_member(index_in(compound->members, compound->member_count, field)) : MARK_FIELD;
-    return true;
 }
 
 const struct field *payload_field(const struct object *object, const char *path)

@@ -49,8 +49,8 @@ struct change_marks change_marks_new(const struct object *object);
 void change_marks_clear(struct change_marks *marks);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ChangeMarks, change_marks_clear)
 
-/* Marks a field, or a member of a compound. False if change events do not have it. */
-bool payload_mark(field_marks *marks, const struct object *object, const struct field *field);
+/* Marks a field, or a member of a compound. NULL, or one that change events lack, marks nothing. */
+void payload_mark(field_marks *marks, const struct object *object, const struct field *field);
 
 /* The field that "Phone", "BillingCity" or "BillingAddress.City" names, or NULL. */
 const struct field *payload_field(const struct object *object, const char *path);

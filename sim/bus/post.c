@@ -103,7 +103,7 @@ void bus_post(struct bus *bus, const struct posting *posting, GPtrArray *topics,
 void bus_route(struct bus *bus, const struct posting *posting, struct bus_receipt *receipt)
 {
     const struct route_plan *plan = channels_plan(bus, posting->schema->entity);
-    bool is_gap = posting->header && posting->header->type >= TYPE_GAP;
+    bool unfiltered = posting->unfiltered || (posting->header && posting->header->type >= TYPE_GAP);
     if (!plan->tailored->len) {
         bus_post(bus, posting, plan->topics, receipt);
         return;
@@ -111,7 +111,7 @@ void bus_route(struct bus *bus, const struct posting *posting, struct bus_receip
     g_autoptr(GPtrArray) topics = g_ptr_array_copy(plan->topics, NULL, NULL);
     for (guint i = 0; i < plan->tailored->len; i++) {
         const struct member *member = plan->tailored->pdata[i];
-        if (is_gap || member_admits(member, posting))
+        if (unfiltered || member_admits(member, posting))
             g_ptr_array_add(topics, member->channel->topic);
     }
     bus_post(bus, posting, topics, receipt);

@@ -16,6 +16,7 @@ struct posting {
     const char *id;                     /* NULL for a new UUID */
     const char *schema_id;              /* NULL for the schema's own */
     int64_t replay_id;                  /* 0 for the next one */
+    bool unfiltered;                    /* passes every channel's filter, as gap events do anyway */
 };
 
 /* `receipt` may be NULL. */

@@ -5,9 +5,8 @@
 #include "wire/event_json.h"
 
 #include <avro.h>
-#include <setjmp.h>
 
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 enum { SCHEMAS = 300, RECORDS_EACH = 20, MAX_NESTING = 3 };
 
@@ -241,8 +240,7 @@ static void test_unsafe_schemas_are_refused(void **state)
         g_autofree char *text = g_strdup_printf("{'type':'record','name':'A','fields':[%s]}", cases[i].field);
         g_autoptr(GError) error = NULL;
         assert_null(parse(text, &error));
-        if (!strstr(error->message, cases[i].complaint))
-            fail_msg("%s gave: %s", cases[i].field, error->message);
+        assert_contains(error->message, cases[i].complaint);
     }
 }
 
@@ -269,8 +267,7 @@ static void test_broken_payloads_are_refused_with_their_cause(void **state)
         assert_false(event_json_write(out, schema, (const uint8_t *)cases[i].bytes, cases[i].size,
                                       EVENT_JSON_COMETD, &error));
         assert_string_equal(out->str, "[");
-        if (!strstr(error->message, cases[i].complaint))
-            fail_msg("case %zu gave: %s", i, error->message);
+        assert_contains(error->message, cases[i].complaint);
     }
 }
 

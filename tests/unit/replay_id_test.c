@@ -1,8 +1,6 @@
 #include "wire/replay_id.h"
 
-#include <setjmp.h>
-
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 static int64_t decoded(const char *bytes, size_t size)
 {

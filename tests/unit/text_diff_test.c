@@ -3,11 +3,10 @@
 #include "sim/bus/text_diff.h"
 
 #include <glib.h>
-#include <setjmp.h>
 #include <stdbool.h>
 #include <string.h>
 
-#include <cmocka.h>
+#include "tests/unit/unit.h"
 
 /* Numbered lines, of which the first `reworded` differ. */
 static char *lines(int count, int reworded, const char *ending)

@@ -1,0 +1,18 @@
+name: An address carries only the members that changed
+covers: [CDC-FIELD-LISTS]
+sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
+cases:
+  pubsub: {}
+  cometd: {sender: {transport: cometd}}
+steps:
+  - create: {object: Account, as: elbtal, fields: {Name: Elbtal, BillingCity: Pirna, BillingStreet: Am Hafen 1}}
+  - start: {}
+  - update: {record: elbtal, fields: {BillingCity: Dresden}}
+  - update: {record: elbtal, fields: {BillingStreet: null}}
+  - expect:
+      target:
+        - data:
+            payload:
+              ChangeEventHeader: {changedFields: [LastModifiedDate, BillingAddress.City]}
+              BillingAddress: {$exact: {City: Dresden}}
+        - data: {payload: {BillingAddress: {$exact: {Street: null}}}}
