@@ -113,6 +113,9 @@ void read_passed(struct checker *checker, const json_t *entry)
         debt->ending = ENDING_UNDECODABLE;
     else if (strcmp(reason, "duplicate") == 0 && debt->ending == ENDING_NONE)
         debt->ending = ENDING_SUPPRESSED;
+    /* The sender went back further than its position, and is catching up with it. */
+    if (strcmp(reason, "before-start") == 0)
+        account_pass(checker, debt->account, debt->index + 1, PASSAGE_RESUMED);
 }
 
 void read_saved(struct checker *checker, const json_t *entry)

@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
 
@@ -50,6 +50,8 @@ export async function post(value) {
     await session.get();
   }
   const body = typeof value === 'string' ? value : JSON.stringify(value);
+  // A consumer with a database of its own.
+  if (process.env.TABLE) return appendFileSync(process.env.TABLE, `${body}\n`);
   for (;;) {
     const reply = await call(settings.targetUrl, { headers: { 'content-type': 'application/json' }, body }).catch(() => ({}));
     if (reply.status === 200 || flaw('target-not-retried')) return;

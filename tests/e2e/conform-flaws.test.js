@@ -1,0 +1,68 @@
+// The gate bites: each flaw of tests/consumers/flawed.js breaks the requirement meant for it.
+import assert from 'node:assert/strict';
+import { describe, test } from 'node:test';
+
+import { conform, flawed, only } from './conform-support.js';
+
+// flaw, features, scenario, requirement, what the failure says
+const flaws = [
+  ['credit-not-renewed', 'pubsub', 'long-backlog', 'KEEPS-REQUESTING', /not asking for events/],
+  ['full-buffer-drops', 'pubsub', 'burst-on-slow-target', 'HOLDS-BACK', /dropped/],
+  ['concurrent-batch', 'pubsub', 'slow-first-event', 'KEEPS-ORDER', /published later/],
+  ['position-on-receipt', 'pubsub', 'killed-while-processing', 'SAVES-AFTER-PROCESSING', /saved on receipt/],
+  ['target-not-retried', 'pubsub', 'target-fails-once', 'RETRIES-THE-TARGET', /target answered 503/],
+  ['never-reconnects', 'pubsub', 'connection-cut', 'RECONNECTS', /has no subscription|never reached/],
+  ['no-pause', 'cometd', 'outage', 'PAUSES', /tried 30 times/],
+  ['dead-token-kept', 'pubsub', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
+  ['maintenance-page-parsed', 'pubsub', 'maintenance-page', 'SURVIVES-MAINTENANCE', /exited with status 1/],
+  ['login-per-event', 'pubsub', 'many-events-one-login', 'REUSES-ITS-TOKEN', /logged in 15 times/],
+  ['stale-id-retried', 'pubsub', 'replay-id-expired', 'GIVES-UP-STALE-ID', /refused the replay ID/],
+  ['falls-back-to-latest', 'pubsub', 'retained-behind-expired-id', 'FALLS-BACK-TO-EARLIEST', /Latest fallback/],
+  ['highest-id-wins', 'pubsub', 'org-move', 'FOLLOWS-A-MOVE', /never reached the target/],
+  ['eight-byte-ids', 'pubsub', 'replay-ids-grow', 'OPAQUE-REPLAY-IDS', /never reached the target/],
+  ['replay-id-as-text', 'pubsub', 'replay-ids-grow', 'OPAQUE-REPLAY-IDS', /refused the replay ID/],
+  ['schema-per-topic', 'pubsub', 'field-added', 'SCHEMA-PER-EVENT', /never reached the target/],
+  ['schema-per-topic', 'pubsub,cdc', 'mixed-entities', 'MIXED-ENTITIES', /never reached the target/],
+  ['schema-failure-skipped', 'pubsub', 'schema-fetch-fails', 'RETRIES-THE-SCHEMA', /never reached the target/],
+  ['broken-event-retried', 'pubsub', 'broken-event', 'PASSES-A-BROKEN-EVENT', /pending/],
+  ['deletes-ignored', 'pubsub,cdc', 'every-kind-of-change', 'EVERY-CHANGE', /never reached the target/],
+  ['first-record-only', 'pubsub,cdc', 'merged-change', 'EVERY-RECORD', /only some of them arrived/],
+  ['gaps-ignored', 'pubsub,cdc', 'gap-event', 'REPORTS-GAPS', /dropped/],
+  ['never-commits', 'managed', 'managed-restart', 'MANAGED-RESUMES', /pubsub\.commit/],
+  ['position-on-receipt', 'managed', 'managed-killed-while-processing', 'MANAGED-COMMITS-LAST', /commit passed it/],
+  ['target-not-retried', 'managed', 'managed-target-fails-once', 'MANAGED-KEEPS-FAILURES', /commit passed it/],
+  ['cookies-not-returned', 'cometd', 'events-arrive', 'EVERY-EVENT', /did not subscribe/],
+  ['restarts-at-latest', 'cometd', 'published-while-down', 'RESUMES-AFTER-RESTART', /at Latest/],
+  ['no-resubscribe', 'cometd', 'unknown-client', 'HANDSHAKES-AGAIN', /has no subscription/],
+  ['advice-none-is-final', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
+  ['replay-map-emptied', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
+  ['subscribe-reply-ignored', 'cometd', 'replay-id-expired', 'GIVES-UP-STALE-ID', /did not subscribe/],
+  ['subscribe-reply-ignored', 'cometd', 'subscription-refused', 'RETRIES-SUBSCRIBING', /subscribe/],
+  ['two-recoveries', 'cometd', 'two-failures', 'ONE-SUBSCRIPTION', /two subscriptions/],
+  ['next-page-not-followed', 'query', 'query-pages', 'FOLLOWS-PAGES', /and 249 more/],
+  ['query-error-is-the-end', 'query', 'query-fails', 'QUERIES-AGAIN', /No query has brought/],
+];
+
+const patience = ['--within', '4s', '--start-timeout', '6s'];
+
+describe('a flawed consumer fails', { concurrency: 12 }, () => {
+  for (const [flaw, features, scenario, requirement, says] of flaws)
+    test(`${flaw} breaks ${requirement}`, async (t) => {
+      const run = await conform(t, [...only(scenario), '--features', features, ...patience, '--', ...flawed, flaw]);
+      assert.equal(run.status, 1, run.text);
+      assert.deepEqual(run.judged('fail'), [`CONSUMER-${requirement}`]);
+      assert.match(JSON.stringify(run.results.scenarios.map((each) => each.failure)), says);
+    });
+
+  test('a retry breaks at-most-once', async (t) => {
+    const run = await conform(t, [...only('target-reply-lost'), '--standard', 'at-most-once', ...patience, '--', ...flawed]);
+    assert.deepEqual(run.judged('fail'), ['CONSUMER-NEVER-TWICE'], run.text);
+    assert.match(run.stdout, /accepted 2 times/);
+  });
+
+  test('a broken SHOULD is only a warning', async (t) => {
+    const run = await conform(t, [...only('reconnect-after-many'), ...patience, '--', ...flawed, 'restarts-at-earliest']);
+    assert.equal(run.status, 0, run.text);
+    assert.deepEqual(run.judged('warning'), ['CONSUMER-REPEATS-LITTLE']);
+  });
+});

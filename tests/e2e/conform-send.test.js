@@ -1,0 +1,27 @@
+// `orgsim send` as an outside process.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+
+import { conform } from './conform-support.js';
+import { program } from './support.js';
+
+test('it does what the guide says', async (t) => {
+  const run = await conform(t, ['--standard', 'skyvva', '--within', '60s', '--', program, 'send']);
+  assert.equal(run.status, 0, run.text);
+  assert.deepEqual(run.judged('skipped'), ['CONSUMER-NOTICES-SILENCE']);
+});
+
+test('it is not at-least-once, just where the guide documents a loss', async (t) => {
+  const run = await conform(t, ['--features', 'pubsub,cdc,managed', '--jobs', '8', '--', program, 'send']);
+  const failure = (id) => JSON.stringify(run.results.scenarios.find((each) => each.failure && each.covers.includes(id)).failure);
+  const documented = {
+    'CONSUMER-SAVES-AFTER-PROCESSING': /position was saved on receipt/,
+    'CONSUMER-RETRIES-THE-TARGET': /position was saved on receipt/,
+    'CONSUMER-FALLS-BACK-TO-EARLIEST': /Latest fallback/,
+  };
+  assert.equal(run.status, 1);
+  assert.deepEqual(run.judged('fail'), Object.keys(documented), run.text);
+  for (const [id, cause] of Object.entries(documented)) assert.match(failure(id), cause);
+  assert.deepEqual(run.judged('warning'), ['CONSUMER-PASSES-A-BROKEN-EVENT']);
+  assert.match(JSON.stringify(run.results), /undecodable event was skipped/);
+});

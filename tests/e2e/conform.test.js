@@ -1,0 +1,123 @@
+// How `orgsim conform` starts, describes, attaches and ends a consumer.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, test } from 'node:test';
+
+import { conform, flawed, only } from './conform-support.js';
+import { launch, orgsim, scratch, start, until } from './support.js';
+
+const patience = ['--within', '60s', '--start-timeout', '60s'];
+const isAlive = (pid) => fs.existsSync(`/proc/${pid}`);
+
+describe('conform', { concurrency: 4 }, () => {
+  test('a consumer that exits fails every scenario, with its output and without secrets', async (t) => {
+    const run = await conform(t, ['--', 'sh', '-c', 'echo "giving up: $ORGSIM_CLIENT_SECRET ${ORGSIM_CHANNEL}"']);
+    const ran = run.results.scenarios.filter((each) => each.status !== 'skipped');
+    assert.equal(run.status, 1);
+    assert.equal(run.results.summary.passed, 0);
+    assert.ok(ran.length > 20);
+    for (const each of ran) {
+      assert.match(each.failure.message, /the consumer exited with status 0/);
+      assert.equal(each.output, 'giving up: [secret] /event/Order__e\n');
+    }
+  });
+
+  test('one that hangs is started once, and fails every scenario', async (t) => {
+    const cwd = scratch(t);
+    const run = await conform(t, ['--start-timeout', '1s', '--', 'sh', '-c', 'echo $$ >> pids; sleep 1000'], { cwd });
+    const pids = fs.readFileSync(path.join(cwd, 'pids'), 'utf8').trim().split('\n');
+    assert.equal(run.status, 1);
+    assert.equal(run.results.summary.passed, 0);
+    assert.match(run.stdout, /did not subscribe to \/event\/Order__e within 1s/);
+    assert.deepEqual(pids.map(isAlive), [false]);
+  });
+
+  for (const signal of ['SIGINT', 'SIGKILL'])
+    test(`no child outlives ${signal}, not even a daemon that ignores signals`, async (t) => {
+      const cwd = scratch(t);
+      const script = `trap '' INT TERM HUP; setsid sleep 1000 & echo $$ $! >> pids; exec "$@"`;
+      const args = ['conform', ...patience, '--jobs', '2', '--', 'sh', '-c', script, 'sh', ...flawed, 'never-reconnects'];
+      const child = start(t, args, { cwd, env: { TMPDIR: cwd } });
+      const pids = () => fs.readFileSync(path.join(cwd, 'pids'), { encoding: 'utf8', flag: 'a+' }).match(/\d+/g) ?? [];
+      await until(() => pids().length >= 6 && pids().some(isAlive));
+      child.kill(signal);
+      assert.notEqual((await child.done).status, 0);
+      await until(() => !pids().some(isAlive), 'the children to end', 10_000);
+    });
+
+  test('the transport is found by itself, and the other is skipped with a reason', async (t) => {
+    const run = await conform(t, [...only('events-arrive'), ...patience, '--', ...flawed]);
+    assert.equal(run.status, 0, run.text);
+    assert.deepEqual(run.results.scenarios.map((each) => each.reason ?? each.status), ['passed', 'it needs the feature cometd']);
+  });
+
+  test('a consumer file gives its own channel, org, database and settings', async (t) => {
+    const folder = scratch(t, {
+      'org.yaml': 'events:\n  Invoice__e: {fields: {Number__c: text, Total__c: {type: number, required: true}}}\n',
+      'consumer.yaml': `
+command: ${JSON.stringify(flawed)}
+env: {TABLE: table.txt, ORGSIM_SETTINGS: "\${settings}"}
+features: [pubsub]
+org: org.yaml
+channel: /event/Invoice__e
+markerField: Number__c
+fields: {Total__c: 12}
+reset: [sh, -c, ": > table.txt"]
+observe: [cat, table.txt]
+`,
+    });
+    const filters = ['events-arrive', 'field-added', 'published-while-down', 'target-fails-once'].flatMap((id) => ['--filter', id]);
+    const run = await conform(t, ['--consumer', path.join(folder, 'consumer.yaml'), ...patience, ...filters]);
+    assert.equal(run.status, 0, run.text);
+    assert.equal(run.results.summary.passed, 3);
+    assert.match(JSON.stringify(run.results), /this consumer is observed instead/);
+    assert.match(fs.readFileSync(path.join(folder, 'table.txt'), 'utf8'), /"Number__c":\{"string":"mk.*"Total__c":\{"double":12/);
+  });
+
+  test('a consumer of change events gets records in place of platform events', async (t) => {
+    const description = { command: flawed, features: ['cdc'], channel: '/data/ContactChangeEvent', markerField: 'LastName' };
+    const file = path.join(scratch(t, { 'consumer.json': JSON.stringify(description) }), 'consumer.json');
+    const run = await conform(t, ['--consumer', file, ...patience, ...only('published-while-down')]);
+    assert.equal(run.status, 0, run.text);
+    assert.equal(run.results.scenarios[0].fates.delivered + (run.results.scenarios[0].fates.duplicated ?? 0), 6);
+  });
+
+  test('an attached consumer is told what to configure, and is judged without being stopped', async (t) => {
+    const filters = ['events-arrive', 'token-revoked', 'published-while-down'].flatMap((id) => ['--filter', id]);
+    const child = start(t, ['conform', '--attach', '--within', '60s', ...filters]);
+    await until(() => child.out.includes('Waiting for it'));
+    const stateDir = scratch(t);
+    const camel = (name) => name.toLowerCase().replace(/_(.)/g, (_all, letter) => letter.toUpperCase());
+    const told = [...child.out.matchAll(/ORGSIM_(\w+)=(.*)/g)].map(([, name, value]) => [camel(name), value]);
+    const settings = path.join(stateDir, 'settings.json');
+    fs.writeFileSync(settings, JSON.stringify({ ...Object.fromEntries(told), stateDir, sender: {} }));
+    const consumer = launch(flawed[0], flawed.slice(1), { env: { ORGSIM_SETTINGS: settings } });
+    t.after(() => consumer.kill());
+    const run = await child.done;
+    assert.equal(run.status, 0, run.stdout + run.stderr);
+    assert.match(run.stdout, /\b2 passed/);
+  });
+
+  test('a wrong call or file is refused with its place and the nearest name', async (t) => {
+    const cwd = scratch(t, {
+      'key.yaml': 'command: [node]\nmarkerFeld: X\n',
+      'name.yaml': 'command: [node, "${loginURL}"]\n',
+      'channel.yaml': 'command: [node]\nchannel: /topic/Orders\n',
+    });
+    const refusals = [
+      [['--consumer', 'key.yaml'], /key\.yaml:2:1: .*"markerField"/],
+      [['--consumer', 'name.yaml'], /name\.yaml:1:\d+: .*"loginUrl"/],
+      [['--consumer', 'channel.yaml'], /channel\.yaml:2:10: add `object`/],
+      [['--standard', 'at-lest-once', '--', 'true'], /did you mean "at-least-once"/],
+      [['--features', 'pubsub,comet', '--', 'true'], /did you mean "cometd"/],
+      [['--', 'no-such-consumer'], /cannot run "no-such-consumer"/],
+      [[], /give either a command/],
+    ];
+    for (const [args, says] of refusals) {
+      const run = await orgsim(['conform', ...args], { cwd });
+      assert.equal(run.status, 2);
+      assert.match(run.stderr, says);
+    }
+  });
+});
