@@ -9,6 +9,7 @@ struct runner {
     const struct subject_type *subject;
     const void *config;
     struct world_options world; /* a scenario's `clock` overrides `clock_ms` */
+    struct world *shared_world; /* a live one to reset for each scenario, in place of a new one; or NULL */
     const char *report_dir;     /* where journals/ goes; or NULL */
 };
 

@@ -33,3 +33,6 @@ bool scenario_replace(struct scenario *scenario, const char *key, const struct n
 
 /* Whether the list under a key such as `tags` or `covers` has this word. */
 bool scenario_lists(const struct scenario *scenario, const char *key, const char *word);
+
+/* Whether a document is plainly something else, such as an org, a flow or the file of `orgsim send`. */
+bool scenario_is_other_file(const struct node *document);

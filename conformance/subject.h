@@ -30,7 +30,7 @@ struct subject_type {
     struct subject *(*open)(const void *config, const struct scenario *scenario, struct world *world,
                             GError **error);
 
-    /* Begins a command, and must not run the loop. `args` are the step's, with names filled in; they outlive
+    /* Begins a command, or does all of it. `args` are the step's, with names filled in; they outlive
      * the subject. */
     bool (*command)(struct subject *subject, enum subject_command command, const struct node *args,
                     GError **error);

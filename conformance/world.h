@@ -6,6 +6,9 @@
 #include "base/node.h"
 #include "base/rng.h"
 
+#define WORLD_LOOPBACK "127.0.0.1"
+#define WORLD_DEFAULT_CLOCK_MS INT64_C(1767607200000) /* Monday 2026-01-05T10:00:00Z */
+
 enum world_port {
     WORLD_LOGIN,
     WORLD_LOGIN_TLS,
@@ -39,18 +42,17 @@ struct world {
     struct node *definition; /* what a reset restores */
     struct http_server *http, *target_http;
     struct rpc_server *rpc;
-    int64_t advanced_ms; /* how far `advance` has moved the calendar */
 };
 
 struct world *world_new(const struct world_options *options, const struct node *definition, GError **error);
 void world_free(struct world *world);
 
-/* Replaces the org with a new one, and empties the target, the journal and the data folder. Streams are cut,
- * and the calendar returns to the present. After FAIL_INPUT the world is as it was. */
+/* For a live world. Replaces the org with a new one, and empties the target, the journal and the data folder.
+ * Streams are cut, and the calendar returns to the present. `definition` has passed rehearse_org(). */
 bool world_reset(struct world *world, const struct node *definition, GError **error);
 
-/* Moves the calendar alone, and keeps that in the data folder if there is one. */
-bool world_advance(struct world *world, int64_t ms, GError **error);
+/* `SCHEME://HOST:PORT` as clients should write it, which the caller frees. */
+char *world_url(const struct world *world, const char *scheme, int port);
 
 /* A new object of texts that say how to connect: loginUrl, pubsubEndpoint, targetUrl, orgId, username,
  * password, clientId, clientSecret and, with TLS, tlsLoginUrl, pubsubTlsEndpoint and caFile. */

@@ -7,6 +7,7 @@
  *                  tags[], covers[], description?, symptom?, cause?, remedy?,
  *                  reason?    why it was skipped
  *                  known?     true for a listed known failure, which counts as skipped and keeps `failure`
+ *                  warning?   true if it failed only a SHOULD, which counts as passed and keeps `failure`
  *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, entries[] (of the journal)}
  *                  findings[] what the checker found
  *                  output?    what an outside consumer printed
@@ -27,13 +28,21 @@ extern const char *const result_status_names[];
 
 enum result_status result_status_of(const json_t *scenario);
 
+/* Whether it passed, but only because what it failed is a SHOULD. */
+bool result_warns(const json_t *scenario);
+
+/* Appends all that is known of its failure as lines of plain text. */
+void result_append_failure(GString *out, const json_t *scenario);
+
 /* The text under a key, or `fallback`. Borrowed. */
 const char *result_text(const json_t *object, const char *key, const char *fallback);
 
 /* Fills in `summary`, and each requirement's `verdict` and `scenarios`, from the scenarios of `results`. */
 void results_tally(json_t *results);
 
-/* 0 if no scenario failed, else the highest `exit` among the failures. */
+json_int_t results_count(const json_t *results, enum result_status status);
+
+/* 0 if no scenario failed, else the highest `exit` among the failures; 3 for an interrupted run. */
 int results_exit_status(const json_t *results);
 
 /* Writes results.json, junit.xml, summary.md and index.html into a folder that has the journals already. */

@@ -73,3 +73,6 @@
 #define ENTRY_POSTED                                                                                         \
     "posted"              /* path, status, body (text): what an `https` flow answered to the `post` step */
 #define ENTRY_TIER "tier" /* message, interface, roots, tier (normal, batch, bulk), parts, partSize */
+
+/* Every kind above, then NULL. */
+extern const char *const entry_kinds[];

@@ -1,0 +1,37 @@
+/* orgsim run: scenarios against the built-in sender, in virtual time. */
+#include "cli/command.h"
+#include "conformance/requirements.h"
+#include "conformance/suite.h"
+
+static bool load(GPtrArray *scenarios, char **paths, GError **error)
+{
+    if (!*paths)
+        return scenario_load_bundled(scenarios, "scenarios", error);
+    for (; *paths; paths++)
+        if (!scenario_load(scenarios, *paths, error))
+            return false;
+    return true;
+}
+
+int command_run(int argc, char **argv)
+{
+    static const struct command_usage usage = {"[PATH...]",
+                                               "orgsim run scenarios --filter replay --report report", 0, -1};
+    struct suite_options options = {0};
+    gboolean allow_exec = FALSE;
+    const GOptionEntry own[] = {
+        {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands with `exec`"}, {0}};
+    g_autofree GOptionEntry *entries = suite_option_entries(&options, own);
+    g_autoptr(GPtrArray) scenarios = scenario_list_new();
+    g_autoptr(json_t) requirements = NULL;
+    g_autoptr(GError) error = NULL;
+
+    bool ready = command_parse(&usage, entries, &argc, &argv, &error) && load(scenarios, argv + 1, &error) &&
+                 (requirements = requirements_load(&error));
+    struct builtin_config config = {allow_exec};
+    int status =
+        ready ? suite_run(&(struct suite){&options, {&builtin_subject, &config}, scenarios, requirements})
+              : command_fail(error);
+    suite_options_clear(&options);
+    return status;
+}

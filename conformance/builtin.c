@@ -1,0 +1,181 @@
+/* The built-in sender as a subject. A sender that is never started also checks a scenario's settings. */
+#include "base/instant.h"
+#include "base/template.h"
+#include "conformance/steps/step.h"
+#include "sender/credentials.h"
+#include "sender/flow/flow.h"
+#include "sender/flow/post.h"
+#include "sender/sender.h"
+
+struct builtin {
+    struct subject base;
+    struct world *world; /* NULL while checking */
+    json_t *connection;
+    char *pubsub_endpoint;
+    struct credentials *credentials;
+    struct flow_plan *plan;
+    struct sender *sender; /* NULL if the scenario has none */
+    GPtrArray *changes;    /* nodes that the sender borrows */
+};
+
+static void builtin_close(struct subject *subject)
+{
+    struct builtin *self = (struct builtin *)subject;
+    g_clear_pointer(&self->sender, sender_free);
+    g_clear_pointer(&self->plan, flow_plan_free);
+    credentials_free(self->credentials);
+    g_ptr_array_unref(self->changes);
+    json_decref(self->connection);
+    g_free(self->pubsub_endpoint);
+    g_free(self);
+}
+
+static const char *connection_text(const struct builtin *self, const char *key)
+{
+    return json_string_value(json_object_get(self->connection, key));
+}
+
+/* `env` needs only its loop, journal and rng. Takes `connection`, which may be NULL. */
+static struct builtin *builtin_new(const struct builtin_config *config, const struct scenario *scenario,
+                                   struct sender_env env, json_t *connection, GError **error)
+{
+    const struct node *settings = node_get(scenario->root, "sender");
+    const struct node *credentials = node_get(scenario->root, "credentials");
+    struct builtin *self = g_new0(struct builtin, 1);
+    self->base.type = &builtin_subject;
+    self->connection = connection;
+    self->pubsub_endpoint = g_strconcat("http://", connection_text(self, "pubsubEndpoint"), NULL);
+    self->changes = g_ptr_array_new_with_free_func((GDestroyNotify)node_unref);
+    env.credentials = self->credentials = credentials_new();
+    credentials_add_defaults(self->credentials, connection_text(self, "username"),
+                             connection_text(self, "password"), connection_text(self, "clientId"),
+                             connection_text(self, "clientSecret"));
+    env.plan = self->plan = flow_plan_load(node_get(scenario->root, "flow"), error);
+    env.login_url = connection_text(self, "loginUrl");
+    env.target_url = connection_text(self, "targetUrl");
+    env.pubsub_endpoint = self->pubsub_endpoint;
+    env.simulated = true;
+
+    if (self->plan && flow_plan_confine(self->plan, config->allow_exec, error) &&
+        (!credentials || credentials_load(self->credentials, credentials, error)) &&
+        (!settings || (sender_check(settings, error) && (self->sender = sender_new(&env, settings, error)))))
+        return self;
+    builtin_close(&self->base);
+    return NULL;
+}
+
+static struct subject *builtin_open(const void *config, const struct scenario *scenario, struct world *world,
+                                    GError **error)
+{
+    struct sender_env env = {.loop = world->loop, .journal = world->journal, .rng = &world->rng};
+    struct builtin *self = builtin_new(config, scenario, env, world_connection(world), error);
+    if (!self)
+        return NULL;
+    self->world = world;
+    return &self->base;
+}
+
+/* Settings may stand beside `name`, or under `sender`. */
+static bool change_settings(struct builtin *self, const struct node *args, GError **error)
+{
+    const struct node *changes = node_get(args, "sender") ? node_get(args, "sender") : args;
+    if (node_count(changes) == 0)
+        return true;
+    g_ptr_array_add(self->changes, node_ref(changes));
+    return sender_change(self->sender, node_text(args, "name", NULL), changes, error);
+}
+
+static bool builtin_command(struct subject *subject, enum subject_command command, const struct node *args,
+                            GError **error)
+{
+    struct builtin *self = (struct builtin *)subject;
+    const char *name = node_text(args, "name", NULL);
+    switch (command) {
+    case SUBJECT_START:
+        return change_settings(self, args, error) && sender_start(self->sender, name, error);
+    case SUBJECT_STOP:
+        sender_stop(self->sender, name);
+        return true;
+    case SUBJECT_KILL:
+        sender_kill(self->sender, name);
+        return true;
+    case SUBJECT_TRIGGER:
+        return sender_trigger(self->sender, name, error);
+    case SUBJECT_POST:
+        return post_run(self->world->loop, self->world->journal,
+                        sender_endpoint(self->sender, node_text(args, "path", "")), args, error);
+    }
+    g_assert_not_reached();
+}
+
+static bool builtin_busy(struct subject *subject)
+{
+    return sender_is_changing(((struct builtin *)subject)->sender);
+}
+
+static bool builtin_healthy(struct subject *subject, GError **error)
+{
+    const struct builtin *self = (struct builtin *)subject;
+    const GError *failure = self->sender ? sender_failure(self->sender) : NULL;
+    return !failure || fail(error, FAIL_HARNESS, "%s", failure->message);
+}
+
+/* Names have no value yet, and any of them might be a replay ID. */
+static bool stand_in(const char *name, const struct node *at, GString *out, void *data, GError **error)
+{
+    g_string_append_c(out, '1');
+    return true;
+}
+
+static bool check_queues(const struct builtin *self, const struct node *queues, GError **error)
+{
+    const char *const *names = flow_plan_queues(self->plan);
+    node_foreach (queues, entry)
+        if (!g_strv_contains(names, entry->key->text))
+            return node_fail_unknown(entry->key, error, "queue", entry->key->text, names);
+    return true;
+}
+
+static bool check_step(struct builtin *self, const struct node *step, GError **error)
+{
+    const struct node *args = step_args(step), *name = node_get(args, "name");
+    if (!(step_of(step)->flags & STEP_SUBJECT))
+        return check_queues(self, node_get(node_get(step, "expect"), "queues"), error);
+    if (!self->sender)
+        return node_fail(step, error, "`%s` needs the scenario to have a `sender`", step_of(step)->key.name);
+    if (node_get(step, "post"))
+        return post_check(args, error);
+    if (name && !sender_has_channel(self->sender, node_text(name, NULL, ""), name, error))
+        return false;
+    if (!node_get(step, "start") && !node_get(step, "restart"))
+        return true;
+    g_autoptr(Node) filled = template_expand_tree(args, stand_in, NULL, error);
+    return filled && change_settings(self, filled, error);
+}
+
+static bool builtin_check(const void *config, const struct scenario *scenario, GError **error)
+{
+    struct rng rng = {0};
+    struct sender_env env = {.loop = loop_new_virtual(WORLD_DEFAULT_CLOCK_MS), .rng = &rng};
+    env.journal = journal_new(env.loop, 0);
+    struct builtin *self = builtin_new(config, scenario, env, NULL, error);
+    bool ok = self != NULL;
+    node_foreach (node_get(scenario->root, "steps"), entry)
+        ok = ok && check_step(self, entry->value, error);
+    if (self)
+        builtin_close(&self->base);
+    journal_free(env.journal);
+    loop_free(env.loop);
+    return ok;
+}
+
+const struct subject_type builtin_subject = {
+    .name = "sender",
+    .patience_ms = HOURS(1),
+    .check = builtin_check,
+    .open = builtin_open,
+    .command = builtin_command,
+    .busy = builtin_busy,
+    .healthy = builtin_healthy,
+    .close = builtin_close,
+};

@@ -1,0 +1,112 @@
+#include "conformance/control/batch.h"
+
+struct batch {
+    struct batches *batches;
+    GList link;
+    struct http_exchange *exchange;
+    struct node *steps;
+    unsigned index; /* of the step in hand */
+    struct act act;
+    int64_t deadline_ms;
+    struct timer timer;
+    GString *reply;
+    size_t settled; /* the length of `reply` without the step in hand */
+};
+
+static void batch_free(void *data)
+{
+    struct batch *batch = data;
+    g_queue_unlink(&batch->batches->under_way, &batch->link);
+    timer_stop(&batch->timer);
+    act_clear(&batch->act);
+    node_unref(batch->steps);
+    if (batch->reply)
+        g_string_free(batch->reply, TRUE);
+    g_free(batch);
+}
+
+/* `failure` is NULL if every step has passed. */
+static void finish(struct batch *batch, const char *failure)
+{
+    GString *reply = g_string_truncate(g_steal_pointer(&batch->reply), batch->settled);
+    jw_array_end(reply);
+    if (failure) {
+        jw_put_string(reply, "error", failure);
+        jw_put_integer(reply, "step", batch->index);
+    }
+    jw_object_end(reply);
+    http_exchange_reply(batch->exchange, failure ? 409 : 200, "application/json", reply);
+    batch_free(batch);
+}
+
+static struct loop *loop_of(const struct batch *batch)
+{
+    return batch->batches->stage->world->loop;
+}
+
+static void begin_step(void *data);
+
+static void end_step(struct batch *batch)
+{
+    recorder_after(batch->batches->recorder, node_at(batch->steps, batch->index),
+                   batch->reply->str + batch->settled);
+    act_clear(&batch->act);
+    batch->settled = batch->reply->len;
+    if (++batch->index == batch->steps->count)
+        finish(batch, NULL);
+    else
+        timer_start(loop_of(batch), &batch->timer, 0, begin_step, batch);
+}
+
+static void poll_step(void *data)
+{
+    struct batch *batch = data;
+    struct act *act = &batch->act;
+    g_autoptr(GError) error = NULL;
+    int64_t began_ms = loop_elapsed_ms(loop_of(batch));
+    int64_t left_ms = batch->deadline_ms - began_ms;
+
+    if (act->ready ? act->ready(act, left_ms > 0 ? NULL : &error) : left_ms <= 0) {
+        end_step(batch);
+    } else if (left_ms <= 0) {
+        finish(batch, error->message);
+    } else {
+        int64_t pause_ms = MAX(STAGE_POLL_MS, loop_elapsed_ms(loop_of(batch)) - began_ms);
+        timer_start(loop_of(batch), &batch->timer, act->ready ? MIN(pause_ms, left_ms) : left_ms, poll_step,
+                    batch);
+    }
+}
+
+static void begin_step(void *data)
+{
+    struct batch *batch = data;
+    const struct node *step = node_at(batch->steps, batch->index);
+    g_autoptr(GError) error = NULL;
+    recorder_before(batch->batches->recorder, step);
+    if (!stage_begin(batch->batches->stage, step, batch->reply, &batch->act, &error)) {
+        finish(batch, error->message);
+        return;
+    }
+    batch->deadline_ms = loop_elapsed_ms(loop_of(batch)) + batch->act.hold_ms;
+    poll_step(batch);
+}
+
+void batch_start(struct batches *batches, struct http_exchange *exchange, const struct node *steps)
+{
+    struct batch *batch = g_new(struct batch, 1);
+    *batch =
+        (struct batch){batches, {batch}, exchange, node_ref(steps), .reply = g_string_new("{\"results\":[")};
+    batch->settled = batch->reply->len;
+    g_queue_push_tail_link(&batches->under_way, &batch->link);
+    http_exchange_on_gone(exchange, batch_free, batch);
+    if (steps->count == 0)
+        finish(batch, NULL);
+    else
+        begin_step(batch);
+}
+
+void batches_abort(struct batches *batches, const char *why)
+{
+    while (batches->under_way.head)
+        finish(batches->under_way.head->data, why);
+}

@@ -1,0 +1,270 @@
+#include "conformance/control/control.h"
+
+#include "base/address.h"
+#include "base/yaml.h"
+#include "conformance/control/batch.h"
+#include "conformance/control/guard.h"
+#include "conformance/control/state.h"
+#include "conformance/steps/rehearse.h"
+struct console_page {
+    const char *content_type, *bytes;
+    size_t length;
+};
+#define console_find(path) ((const struct console_page *)NULL)
+#include "sim/org_file.h"
+
+#include <gnutls/crypto.h>
+
+#define JSON_TYPE "application/json"
+
+struct control {
+    struct world *world;
+    struct http_server *server;
+    int port;
+    char *token;
+    struct guard guard;
+    struct batches batches;
+};
+
+/* Returns whether it has answered, or will. */
+typedef bool control_handler(struct control *control, struct http_exchange *exchange, GError **error);
+
+static bool reply_json(struct http_exchange *exchange, unsigned status, json_t *owned)
+{
+    GString *body = g_string_new(NULL);
+    jw_json(body, owned);
+    json_decref(owned);
+    http_exchange_reply(exchange, status, JSON_TYPE, body);
+    return true;
+}
+
+static void refuse(struct http_exchange *exchange, unsigned status, const char *why)
+{
+    g_autofree char *valid = g_utf8_make_valid(why, -1);
+    reply_json(exchange, status, json_pack("{ss}", "error", valid));
+}
+
+static void open_stage(struct control *control)
+{
+    control->batches.stage = stage_new(control->world);
+    control->batches.recorder = recorder_new(control->world);
+}
+
+static void close_stage(struct control *control, const char *why)
+{
+    batches_abort(&control->batches, why);
+    recorder_free(control->batches.recorder);
+    stage_free(control->batches.stage);
+}
+
+static struct node *parse_body(const struct http_exchange *exchange, GError **error)
+{
+    return yaml_parse("request", exchange->body, exchange->body_length, error);
+}
+
+static bool post_steps(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    g_autoptr(Node) steps = parse_body(exchange, error);
+    if (!steps || !rehearse_remote(control->batches.stage, steps, error))
+        return false;
+    batch_start(&control->batches, exchange, steps);
+    return true;
+}
+
+static bool get_info(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    return reply_json(exchange, 200, control_info(control));
+}
+
+static bool replace_org(struct control *control, struct http_exchange *exchange,
+                        const struct node *definition, GError **error)
+{
+    close_stage(control, "the org was reset");
+    bool replaced = world_reset(control->world, definition, error);
+    open_stage(control);
+    return replaced && get_info(control, exchange, error);
+}
+
+static bool post_reset(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    return replace_org(control, exchange, control->world->definition, error);
+}
+
+static bool put_org(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    g_autoptr(Node) reference = parse_body(exchange, error);
+    if (reference && node_is(reference, NODE_NULL))
+        return fail(error, FAIL_INPUT, "the body must be an org, or the name of a bundled one");
+    g_autoptr(Node) definition =
+        reference && org_file_check_confined(reference, error) ? org_file_resolve(reference, error) : NULL;
+    return definition && rehearse_org(definition, NULL, error) &&
+           replace_org(control, exchange, definition, error);
+}
+
+static bool read_parameter(struct http_exchange *exchange, const char *name, gint64 *value, GError **error)
+{
+    const char *text = http_exchange_parameter(exchange, name);
+    return !text || g_ascii_string_to_signed(text, 10, 0, G_MAXINT64 / 2, value, NULL) ||
+           fail(error, FAIL_INPUT, "`%s` must be a whole number from 0", name);
+}
+
+static bool get_journal(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    const struct journal *journal = control->world->journal;
+    gint64 after = 0, limit = G_MAXINT64 / 2;
+    if (!read_parameter(exchange, "after", &after, error) ||
+        !read_parameter(exchange, "limit", &limit, error))
+        return false;
+    after = MAX(after, journal_first(journal) - 1);
+    int64_t last = MIN(journal_last(journal), after + limit);
+
+    GString *body = g_string_new("{\"entries\":[");
+    for (int64_t seq = after + 1; seq <= last; seq++) {
+        size_t length;
+        const char *line = journal_line(journal, seq, &length);
+        jw_raw(body, line, length);
+    }
+    jw_array_end(body);
+    jw_put_integer(body, "first", journal_first(journal));
+    jw_put_integer(body, "last", last);
+    jw_put_integer(body, "newest", journal_last(journal));
+    jw_object_end(body);
+    http_exchange_reply(exchange, 200, JSON_TYPE, body);
+    return true;
+}
+
+static bool get_health(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    return reply_json(exchange, 200, json_pack("{ss}", "status", "ok"));
+}
+
+static bool get_ca(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    http_exchange_reply(exchange, 200, "application/x-pem-file",
+                        g_string_new(control->world->options.tls->ca_pem));
+    return true;
+}
+
+static bool get_state(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    GString *body = g_string_new(NULL);
+    control_write_state(body, control->world->org);
+    http_exchange_reply(exchange, 200, JSON_TYPE, body);
+    return true;
+}
+
+static bool get_scenario(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    g_autoptr(GString) body = g_string_new(NULL);
+    if (!recorder_write(control->batches.recorder, body, error))
+        return false;
+    http_exchange_reply(exchange, 200, "application/yaml; charset=utf-8", g_steal_pointer(&body));
+    return true;
+}
+
+static bool get_page(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    const struct console_page *page = console_find(exchange->path);
+    http_exchange_add_header(exchange, "Content-Security-Policy", "frame-ancestors 'none'");
+    http_exchange_reply(exchange, 200, page->content_type,
+                        g_string_new_len(page->bytes, (gssize)page->length));
+    return true;
+}
+
+static const struct control_route {
+    const char *method, *path;
+    control_handler *handle;
+    bool open; /* needs no token */
+} routes[] = {
+    {"POST", "/steps", post_steps},     {"POST", "/reset", post_reset},
+    {"PUT", "/org", put_org},           {"GET", "/journal", get_journal},
+    {"GET", "/info", get_info},         {"GET", "/state", get_state},
+    {"GET", "/scenario", get_scenario}, {"GET", "/health", get_health, true},
+    {"GET", "/ca.pem", get_ca, true},
+};
+
+static const struct control_route *find_route(const char *path)
+{
+    static const struct control_route page = {"GET", .handle = get_page};
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
+        if (g_str_equal(routes[i].path, path))
+            return &routes[i];
+    return console_find(path) ? &page : NULL;
+}
+
+static void refuse_path(struct http_exchange *exchange)
+{
+    g_autoptr(GString) why = g_string_new("there is no such resource; there are");
+    for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
+        g_string_append_printf(why, "%s %s %s", i ? "," : "", routes[i].method, routes[i].path);
+    refuse(exchange, 404, why->str);
+}
+
+static void serve(struct http_exchange *exchange, void *data)
+{
+    static const unsigned statuses[] = {[FAIL_CHECK] = 409, [FAIL_INPUT] = 400, [FAIL_HARNESS] = 500};
+    struct control *control = data;
+    const struct control_route *route = find_route(exchange->path);
+    const char *foreign = guard_check_origin(&control->guard, exchange);
+    const char *method = g_str_equal(exchange->method, "HEAD") ? "GET" : exchange->method;
+    g_autoptr(GError) error = NULL;
+
+    http_exchange_add_header(exchange, "Cache-Control", "no-store");
+    http_exchange_add_header(exchange, "X-Content-Type-Options", "nosniff");
+    if (foreign) {
+        refuse(exchange, 403, foreign);
+    } else if (!(route && route->open) && !guard_check_token(&control->guard, exchange)) {
+        http_exchange_add_header(exchange, "WWW-Authenticate", "Basic realm=\"orgsim\"");
+        refuse(exchange, 401,
+               "send the token as `Authorization: Bearer TOKEN`, or as the password of any user");
+    } else if (!route) {
+        refuse_path(exchange);
+    } else if (!g_str_equal(method, route->method)) {
+        http_exchange_add_header(exchange, "Allow", route->method);
+        refuse(exchange, 405, "this resource takes another method; see the Allow header");
+    } else if (!route->handle(control, exchange, &error)) {
+        refuse(exchange, statuses[fail_kind_of(error)], error->message);
+    }
+}
+
+static char *make_token(void)
+{
+    guchar bytes[32];
+    if (gnutls_rnd(GNUTLS_RND_KEY, bytes, sizeof bytes) != 0)
+        g_error("the system gives no random numbers");
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes);
+}
+
+struct control *control_new(struct world *world, int port, const char *token, GError **error)
+{
+    struct control *control = g_new0(struct control, 1);
+    bool beyond_loopback = !address_is_loopback(world->options.bind);
+    control->world = world;
+    control->token = token || !beyond_loopback ? g_strdup(token) : make_token();
+    control->guard = (struct guard){world->options.hostname, control->token, beyond_loopback};
+    open_stage(control);
+    control->server = http_server_new(world->loop, serve, control);
+    http_server_limit_body(control->server, CONTROL_MAX_BODY_BYTES);
+    control->port = http_server_listen(control->server, world->options.bind, port, NULL, error);
+    if (!control->port)
+        g_clear_pointer(&control, control_free);
+    return control;
+}
+
+void control_free(struct control *control)
+{
+    close_stage(control, "the server is stopping");
+    http_server_free(control->server);
+    g_free(control->token);
+    g_free(control);
+}
+
+json_t *control_info(const struct control *control)
+{
+    json_t *info = world_connection(control->world);
+    g_autofree char *url = world_url(control->world, "http", control->port);
+    json_object_set_new(info, "controlUrl", json_string(url));
+    if (control->token)
+        json_object_set_new(info, "controlToken", json_string(control->token));
+    return info;
+}

@@ -1,0 +1,269 @@
+#include "conformance/control/recorder.h"
+
+#include "base/yaml.h"
+#include "conformance/steps/step.h"
+#include "sim/org.h"
+#include "sim/org_file.h"
+#include "sim/records/records.h"
+#include "wire/entry.h"
+
+enum { MAX_NAMED_RECORDS = 1000 }; /* of one step */
+
+struct recorder {
+    struct world *world;
+    int64_t began_ms;
+    json_t *adopted; /* a `create` for each record that steps changed but a client had made */
+    json_t *steps;
+    json_t *names;      /* by record ID */
+    json_t *subscribed; /* the first such entry, or NULL */
+    json_t *published;  /* likewise */
+    size_t start_index; /* how many steps came before `subscribed` */
+    int64_t read;       /* the last entry looked at */
+    bool troubled;      /* something will have been retried, which takes time */
+    bool expects;
+};
+
+struct recorder *recorder_new(struct world *world)
+{
+    struct recorder *recorder = g_new(struct recorder, 1);
+    *recorder =
+        (struct recorder){world, loop_calendar_ms(world->loop), json_array(), json_array(), json_object()};
+    return recorder;
+}
+
+void recorder_free(struct recorder *recorder)
+{
+    json_decref(recorder->adopted);
+    json_decref(recorder->steps);
+    json_decref(recorder->names);
+    json_decref(recorder->subscribed);
+    json_decref(recorder->published);
+    g_free(recorder);
+}
+
+static const char *text_of(const json_t *object, const char *key)
+{
+    return json_string_value(json_object_get(object, key));
+}
+
+static void read_journal(struct recorder *recorder)
+{
+    const struct journal *journal = recorder->world->journal;
+    for (int64_t seq = MAX(recorder->read + 1, journal_first(journal));
+         !recorder->subscribed && seq <= journal_last(journal); seq++) {
+        const char *kind = journal_kind(journal, seq);
+        if (!recorder->published && g_str_equal(kind, ENTRY_PUBLISHED))
+            recorder->published = journal_parse(journal, seq);
+        if (g_str_equal(kind, ENTRY_SUBSCRIBED)) {
+            recorder->subscribed = journal_parse(journal, seq);
+            recorder->start_index = json_array_size(recorder->steps);
+        }
+    }
+    recorder->read = journal_last(journal);
+}
+
+/* Gives the arguments of a `create` an `as` unless they have one, and notes the name of each ID. */
+static void name_records(struct recorder *recorder, json_t *args, const json_t *ids)
+{
+    if (!text_of(args, "as")) {
+        g_autofree char *stem = g_ascii_strdown(text_of(args, "object"), -1);
+        size_t serial = json_array_size(recorder->steps) + json_array_size(recorder->adopted) + 1;
+        json_object_set_new(args, "as", json_sprintf("%s-%zu", stem, serial));
+    }
+    const char *name = text_of(args, "as");
+    for (size_t i = 0; i < MIN(json_array_size(ids), MAX_NAMED_RECORDS); i++)
+        json_object_set_new(recorder->names, json_string_value(json_array_get(ids, i)),
+                            json_array_size(ids) == 1 ? json_string(name)
+                                                      : json_sprintf("%s[%zu]", name, i + 1));
+}
+
+static json_t *writable_fields(const struct record *record)
+{
+    g_autoptr(GString) fields = g_string_new("{");
+    for (size_t i = 0; i < record->object->field_count; i++) {
+        const struct field *field = record->object->fields[i];
+        if (field->flags & FIELD_READ_ONLY || field->type == FIELD_LOOKUP ||
+            value_is_empty(&record->values[i]))
+            continue;
+        jw_key(fields, field->name);
+        record_write_field(fields, record, field);
+    }
+    jw_object_end(fields);
+    return json_loadb(fields->str, fields->len, 0, NULL);
+}
+
+/* A record of the org file has the same ID in every run, and needs no step. */
+static bool came_with_org(const struct recorder *recorder, const struct record *record)
+{
+    const struct node *definition = recorder->world->definition;
+    const struct field *created = record->object->created_date;
+    return !created || (record->object->flags & OBJECT_NO_CREATE) ||
+           ((node_get(definition, "records") || node_get(definition, "recordFiles")) &&
+            record->values[created->index].integer <= recorder->began_ms);
+}
+
+static bool is_full(const struct recorder *recorder)
+{
+    return json_array_size(recorder->steps) > RECORDER_MAX_STEPS;
+}
+
+void recorder_before(struct recorder *recorder, const struct node *step)
+{
+    char id[RECORD_ID_SIZE];
+    if (is_full(recorder))
+        return;
+    read_journal(recorder);
+    const struct node *reference = node_get(step_args(step), "record");
+    if (!node_is(reference, NODE_SCALAR) || !record_id_parse(id, reference->text) ||
+        text_of(recorder->names, id))
+        return;
+    g_autoptr(Record) record = records_get(recorder->world->org->records, id);
+    if (!record || came_with_org(recorder, record))
+        return;
+    json_t *args = json_pack("{ssso}", "object", record->object->name, "fields", writable_fields(record));
+    g_autoptr(json_t) ids = json_pack("[s]", id);
+    name_records(recorder, args, ids);
+    json_array_append_new(recorder->adopted, json_pack("{so}", "create", args));
+}
+
+/* Puts names in place of the record IDs in a tree. */
+static void use_names(const struct recorder *recorder, json_t *tree)
+{
+    const char *key, *name = json_is_string(tree) ? text_of(recorder->names, json_string_value(tree)) : NULL;
+    json_t *child;
+    size_t i;
+    g_autofree char *placeholder = name ? g_strdup_printf("${%s}", name) : NULL;
+    if (placeholder)
+        json_string_set(tree, placeholder);
+    json_array_foreach (tree, i, child)
+        use_names(recorder, child);
+    json_object_foreach (tree, key, child) {
+        name = g_str_equal(key, "record") ? text_of(recorder->names, json_string_value(child)) : NULL;
+        if (name)
+            json_string_set(child, name);
+        else
+            use_names(recorder, child);
+    }
+}
+
+void recorder_after(struct recorder *recorder, const struct node *step, const char *result)
+{
+    const char *kind = step_of(step)->key.name;
+    if (is_full(recorder) || g_str_equal(kind, "query") || g_str_equal(kind, "until"))
+        return;
+    json_t *copy = node_to_json(step);
+    use_names(recorder, copy);
+    if (g_str_equal(kind, "create")) {
+        g_autoptr(json_t) made = json_loads(result + (*result == ','), 0, NULL);
+        name_records(recorder, json_object_get(copy, kind), json_object_get(made, "ids"));
+    }
+    recorder->troubled |=
+        g_strv_contains((const char *const[]){"fault", "expire", "move", "advance", NULL}, kind);
+    recorder->expects |= g_str_equal(kind, "expect");
+    json_array_append_new(recorder->steps, copy);
+}
+
+static const char *event_type_of(const char *topic)
+{
+    return g_str_has_prefix(topic, "/data/")    ? "change-data-capture"
+           : g_str_has_prefix(topic, "/event/") ? "platform-event"
+           : g_str_has_prefix(topic, "/topic/") ? "push-topic"
+                                                : "generic";
+}
+
+/* Like the first subscriber; without one, on the topic of the first event. NULL if there is neither. */
+static json_t *describe_sender(const struct recorder *recorder)
+{
+    const json_t *subscribed = recorder->subscribed;
+    const char *topic =
+        subscribed ? text_of(subscribed, "topic")
+                   : json_string_value(json_array_get(json_object_get(recorder->published, "topics"), 0));
+    if (!topic)
+        return NULL;
+    const char *type = event_type_of(topic);
+    if (text_of(subscribed, "managed"))
+        return json_pack("{ssssss}", "eventType", type, "subscriptionModel", "salesforce-managed",
+                         "managedSubscriptionName", text_of(subscribed, "managed"));
+    bool on_cometd = g_strcmp0(text_of(subscribed, "transport"), "cometd") == 0 &&
+                     (g_str_has_prefix(topic, "/data/") || g_str_has_prefix(topic, "/event/"));
+    bool earliest = g_strcmp0(text_of(subscribed, "from"), "earliest") == 0;
+    return json_pack("{ssssss*ss*}", "eventType", type, "channelName", topic, "transport",
+                     on_cometd ? "cometd" : NULL, "replayIdApproach", earliest ? "earliest" : NULL);
+}
+
+/* The part of a customer-master body that is the same in every run; NULL for any other body. */
+static json_t *lasting_items(const json_t *call)
+{
+    g_autoptr(json_t) body = json_loads(text_of(call, "body"), 0, NULL);
+    json_t *items = json_object_get(body, "items"), *item;
+    size_t i;
+    json_array_foreach (items, i, item) {
+        json_object_del(item, "sourceVersion");
+        json_object_del(item, "transactionKey");
+    }
+    return json_is_array(items) ? json_pack("{sO}", "items", items) : NULL;
+}
+
+/* The bodies that the target accepted if they are all the customer master's, or else their number. NULL if a
+ * client has raised events that the steps would not. */
+static json_t *describe_target(const struct recorder *recorder, bool *customer_master)
+{
+    static const char *const writes[] = {"rest.write",     "rest.composite",   "rest.publish",
+                                         "pubsub.publish", "skyvva.integrate", NULL};
+    const struct journal *journal = recorder->world->journal;
+    g_autoptr(json_t) bodies = json_array();
+    size_t accepted = 0;
+    bool subscribed = false, outside_writes = false;
+    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {
+        const char *kind = journal_kind(journal, seq);
+        bool call = g_str_equal(kind, ENTRY_CALL);
+        g_autoptr(json_t) entry =
+            call || g_str_equal(kind, ENTRY_REQUEST) ? journal_parse(journal, seq) : NULL;
+        subscribed |= g_str_equal(kind, ENTRY_SUBSCRIBED);
+        outside_writes |= subscribed && entry && !call && g_strv_contains(writes, text_of(entry, "point"));
+        if (call && json_integer_value(json_object_get(entry, "status")) / 100 == 2 &&
+            accepted++ < RECORDER_MAX_STEPS)
+            json_array_append_new(bodies, lasting_items(entry));
+    }
+    *customer_master = json_array_size(bodies) > 0;
+    if (outside_writes || accepted == 0 || recorder->expects)
+        return NULL;
+    use_names(recorder, bodies);
+    return json_array_size(bodies) == accepted ? g_steal_pointer(&bodies)
+                                               : json_integer((json_int_t)accepted);
+}
+
+/* NULL for the default org. */
+static json_t *describe_org(const struct recorder *recorder)
+{
+    g_autoptr(Node) usual = org_file_resolve(NULL, NULL);
+    g_autoptr(json_t) usual_json = node_to_json(usual);
+    g_autoptr(json_t) org = node_to_json(recorder->world->definition);
+    return json_equal(org, usual_json) ? NULL : g_steal_pointer(&org);
+}
+
+bool recorder_write(struct recorder *recorder, GString *out, GError **error)
+{
+    if (is_full(recorder))
+        return fail(error, FAIL_CHECK, "more than %d steps have been done since the last reset",
+                    RECORDER_MAX_STEPS);
+    read_journal(recorder);
+    bool customer_master;
+    json_t *sender = describe_sender(recorder), *target = describe_target(recorder, &customer_master);
+    json_t *steps = json_copy(recorder->adopted);
+    json_array_extend(steps, recorder->steps);
+    if (sender)
+        json_array_insert_new(steps, json_array_size(recorder->adopted) + recorder->start_index,
+                              json_pack("{s{}}", "start"));
+    if (recorder->troubled)
+        json_array_append_new(steps, json_pack("{ss}", "wait", "5m"));
+    json_array_append_new(steps,
+                          json_pack("{s{so*ss}}", "expect", "target", target, "standard", "at-least-once"));
+
+    g_autoptr(json_t) scenario =
+        json_pack("{ssso*so*ss*so}", "name", "Saved from the console", "org", describe_org(recorder),
+                  "sender", sender, "flow", customer_master ? "customer-master" : NULL, "steps", steps);
+    g_autoptr(Node) document = node_from_json(scenario, NULL);
+    yaml_write(out, document);
+    return true;
+}

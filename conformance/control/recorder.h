@@ -1,0 +1,19 @@
+/* Remembers the steps done under `serve`, to give them back as a scenario that `run` accepts. The first
+ * subscriber becomes the scenario's sender, record IDs become names, and what the target got becomes the
+ * final `expect`. What clients wrote through the API is not a step, and is not repeated. */
+#pragma once
+
+#include "conformance/world.h"
+
+enum { RECORDER_MAX_STEPS = 1000 };
+
+/* Borrows `world`, and must not outlive its org. */
+struct recorder *recorder_new(struct world *world);
+void recorder_free(struct recorder *recorder);
+
+/* Call before a step begins, and after it has passed, with its result as JSON. */
+void recorder_before(struct recorder *recorder, const struct node *step);
+void recorder_after(struct recorder *recorder, const struct node *step, const char *result);
+
+/* Appends the scenario as YAML. Fails past RECORDER_MAX_STEPS. */
+bool recorder_write(struct recorder *recorder, GString *out, GError **error);

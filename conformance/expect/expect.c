@@ -1,0 +1,307 @@
+/* The table of what can be expected. An `expect` holds when all its keys hold at one moment; only then do the
+ * keys that read "since the last such check" move on. */
+#include "base/instant.h"
+#include "base/match.h"
+#include "conformance/expect/probe.h"
+#include "wire/entry.h"
+
+#define LIVE_DEFAULT_MS SECONDS(10)
+
+enum { SHOWN_BYTES = 1500 };
+
+static const struct shape list_pattern = {
+    SHAPE_EITHER, .parts = SHAPE_PARTS(&shape_count, SHAPE_LIST_OF(&shape_any), &shape_any_map)};
+static const struct shape count_pattern = {SHAPE_EITHER, .parts = SHAPE_PARTS(&shape_count, &shape_any_map)};
+
+static const struct expectation {
+    struct shape_key key;
+    probe_test *test;
+    const char *evidence; /* the kind of entry to show when it fails */
+    bool since_last;
+    probe_check *check;                          /* or NULL */
+    void (*remember)(const struct probe *probe); /* once the whole `expect` has held; or NULL */
+} expectations_table[] = {
+    {{"target", &list_pattern,
+      "The bodies that the target accepted since the last such check, in order, or their number. JSON is "
+      "parsed."},
+     test_target,
+     ENTRY_CALL,
+     true},
+    {{"messages", &list_pattern,
+      "The messages that entered the flow since the last such check, with `channel`, `headers`, `body`, "
+      "`replayId`, `status`, `handled`, `error`, and under `steps` the input of each named step."},
+     test_messages,
+     ENTRY_RECEIVED,
+     true},
+    {{"errors", &list_pattern,
+      "The sender's errors in receiving since the last such check, with `channel`, `type`, `code` and "
+      "`text`."},
+     test_errors,
+     ENTRY_ERROR,
+     true},
+    {{"runs", &list_pattern,
+      "The scheduled runs that ended since the last such check, with `status`, `records`, `messages` and "
+      "`text`."},
+     test_runs,
+     ENTRY_RUN,
+     true},
+    {{"mail", &list_pattern, "The mail sent since the last such check, with `to`, `subject` and `body`."},
+     test_mail,
+     ENTRY_MAIL,
+     true},
+    {{"fates", &fates_shape,
+      "What has become of all events so far: for a fate, their number or all their names."},
+     test_fates,
+     ENTRY_PUBLISHED,
+     false,
+     check_fates,
+     remember_fates},
+    {{"standard", &standard_shape,
+      "The checker finds no breach of this standard, now or at the end. Losses that it allows need not be "
+      "listed."},
+     test_standard,
+     ENTRY_SUBSCRIBED,
+     false,
+     NULL,
+     remember_standard},
+    {{"findings", SHAPE_MAP_OF(&count_pattern),
+      "For a kind of finding, how many events or requests it covers."},
+     test_findings,
+     ENTRY_SUBSCRIBED,
+     false,
+     check_findings},
+    {{"positions", &positions_shape, "The replay positions now."},
+     test_positions,
+     ENTRY_COMMITTED,
+     false,
+     check_positions},
+    {{"requests", &requests_shape,
+      "For a fault point, all its requests so far: their number, or `count` and `gaps`."},
+     test_requests,
+     ENTRY_REQUEST,
+     false,
+     check_requests},
+    {{"records", SHAPE_MAP_OF(&count_pattern), "For an object, the number of its records now."},
+     test_records,
+     ENTRY_WRITTEN,
+     false,
+     check_records},
+    {{"rows", SHAPE_MAP_OF(&list_pattern), "For a SOQL query, its rows now."},
+     test_rows,
+     ENTRY_WRITTEN,
+     false,
+     check_rows},
+    {{"reconciled", &reconciled_shape, "The customer master agrees with the org's records of this object."},
+     test_reconciled,
+     ENTRY_CALL,
+     false,
+     check_reconciled},
+    {{"queues", &queues_shape,
+      "For a queue of the flow, the messages that wait in it now, each with `retries`."},
+     test_queues,
+     ENTRY_QUEUED},
+    {{"baskets", &list_pattern,
+      "Every basket, oldest first, with `interface`, `mode`, `status` and `records`."},
+     test_baskets,
+     ENTRY_BASKET},
+    {{"journal", SHAPE_MAP_OF(&list_pattern), "For a kind of journal entry, all such entries so far."},
+     test_journal,
+     NULL,
+     false,
+     check_journal},
+    {{0}},
+};
+
+static const struct shape checks_shape = {SHAPE_RECORD, .keys = &expectations_table[0].key,
+                                          .stride = sizeof *expectations_table};
+
+const struct shape expect_shape = {
+    SHAPE_RECORD, "expect", .parts = SHAPE_PARTS(&checks_shape),
+    .keys =
+        SHAPE_KEYS({"within", &shape_duration,
+                    "With a live client, how long the checks may take to hold. Default: 10s. In virtual time "
+                    "an `expect` never waits."})};
+
+/* NULL for `within`. */
+static const struct expectation *expectation_of(const struct node_entry *entry)
+{
+    return (const struct expectation *)shape_find(&checks_shape, entry->key->text);
+}
+
+struct expectations *expectations_new(const struct journal *journal)
+{
+    struct expectations *expectations = g_new0(struct expectations, 1);
+    expectations->journal = journal;
+    expectations->began = journal_first(journal) - 1;
+    expectations->checked = g_new0(int64_t, G_N_ELEMENTS(expectations_table));
+    expectations->checker = checker_new();
+    expectations->foreseen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    expectations->standard = -1;
+    return expectations;
+}
+
+void expectations_free(struct expectations *expectations)
+{
+    g_free(expectations->checked);
+    checker_free(expectations->checker);
+    g_hash_table_unref(expectations->foreseen);
+    g_free(expectations);
+}
+
+struct checker *expectations_checker(struct expectations *expectations)
+{
+    checker_catch_up(expectations->checker, expectations->journal);
+    return expectations->checker;
+}
+
+const char *expectations_evidence(const struct expectations *expectations)
+{
+    return expectations->evidence;
+}
+
+json_t *probe_entries(const struct probe *probe, const char *kind)
+{
+    const struct journal *journal = probe->stage->world->journal;
+    json_t *entries = json_array();
+    for (int64_t seq = MAX(probe->after + 1, journal_first(journal)); seq <= journal_last(journal); seq++)
+        if (g_str_equal(journal_kind(journal, seq), kind))
+            json_array_append_new(entries, journal_parse(journal, seq));
+    return entries;
+}
+
+static void append_side(GString *why, const char *side, const json_t *value)
+{
+    g_autofree char *text = jw_dump(value);
+    g_string_append_printf(why, "  %s ", side);
+    if (strlen(text) <= SHOWN_BYTES)
+        g_string_append(why, text);
+    else
+        g_string_append_printf(why, "%.*s...", (int)(g_utf8_find_prev_char(text, text + SHOWN_BYTES) - text),
+                               text);
+    g_string_append_c(why, '\n');
+}
+
+bool probe_match(const struct probe *probe, const char *label, const struct node *pattern, json_t *actual)
+{
+    g_autoptr(json_t) owned = actual;
+    g_autoptr(GString) difference = probe->why ? g_string_new(NULL) : NULL;
+    if (match(pattern, owned, difference))
+        return true;
+    if (!probe->why)
+        return false;
+    g_string_append_printf(probe->why, "%s%s%s", label ? label : "", label ? ": " : "", difference->str);
+    if (!node_is(pattern, NODE_SCALAR) && (json_is_array(owned) || json_is_object(owned))) {
+        g_autoptr(json_t) expected = node_to_json(pattern);
+        append_side(probe->why, "expected", expected);
+        append_side(probe->why, "actual  ", owned);
+    }
+    return false;
+}
+
+bool pattern_has_keys(const struct node *pattern)
+{
+    node_foreach (pattern, entry)
+        if (entry->key && entry->key->text[0] != '$')
+            return true;
+    return false;
+}
+
+bool check_keys(const struct node *map, const char *what, const char *const *words, GError **error)
+{
+    node_foreach (map, entry)
+        if (!g_strv_contains(words, entry->key->text))
+            return node_fail_unknown(entry->key, error, what, entry->key->text, words);
+    return true;
+}
+
+static bool is_blank(const struct node *pattern)
+{
+    return node_is(pattern, NODE_NULL) || (node_is(pattern, NODE_MAP) && pattern->count == 0);
+}
+
+/* A mapping where a list or a number belongs can only hold operators. */
+static bool check_operators_only(const struct shape *shape, const struct node *pattern, GError **error)
+{
+    if ((shape == &list_pattern || shape == &count_pattern) &&
+        (is_blank(pattern) || pattern_has_keys(pattern)))
+        return node_fail(pattern, error, "expected %sa number, or operators such as $gte",
+                         shape == &list_pattern ? "a list, " : "");
+    node_foreach (shape->kind == SHAPE_MAP ? pattern : NULL, entry)
+        if (!check_operators_only(shape->item, entry->value, error))
+            return false;
+    return true;
+}
+
+bool expect_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
+{
+    bool checks = false;
+    node_foreach (args, entry) {
+        const struct expectation *row = expectation_of(entry);
+        if (!row)
+            continue;
+        if (is_blank(entry->value))
+            return node_fail(entry->key, error, "`%s` is empty, so it could not fail", row->key.name);
+        if (!check_operators_only(row->key.shape, entry->value, error) || !match_check(entry->value, error) ||
+            (row->check && !row->check(rehearsal, entry->value, error)))
+            return false;
+        checks = true;
+    }
+    return checks || node_fail(args, error, "this `expect` checks nothing; give it a key such as `target`");
+}
+
+static struct probe probe_for(struct stage *stage, const struct node_entry *entry, GString *why)
+{
+    const struct expectations *state = stage->expectations;
+    int64_t checked = state->checked[expectation_of(entry) - expectations_table];
+    return (struct probe){stage, entry->value, MAX(checked, state->began), why};
+}
+
+/* Under `serve` the journal is bounded, and what has left it cannot be counted. */
+static bool is_held(const struct probe *probe, const struct expectation *row)
+{
+    bool reads_org = row->check == check_records || row->check == check_rows ||
+                     row->check == check_reconciled || row->test == test_baskets;
+    if (reads_org || probe->after + 1 >= journal_first(probe->stage->world->journal))
+        return true;
+    if (probe->why)
+        g_string_append(probe->why,
+                        "the journal has outgrown its limit and lost entries that this check needs; "
+                        "reset the org, or raise --journal-size\n");
+    return false;
+}
+
+static bool all_hold(struct act *act, GError **error)
+{
+    struct expectations *state = act->stage->expectations;
+    g_autoptr(GString) why = error ? g_string_new(NULL) : NULL;
+    node_foreach (act->args, entry) {
+        const struct expectation *row = expectation_of(entry);
+        if (!row)
+            continue;
+        struct probe probe = probe_for(act->stage, entry, why);
+        if (is_held(&probe, row) && row->test(&probe))
+            continue;
+        state->evidence = row->evidence;
+        return why && node_fail(entry->key, error, "expect %s: %s", row->key.name, g_strchomp(why->str));
+    }
+
+    state->evidence = NULL;
+    node_foreach (act->args, entry) {
+        const struct expectation *row = expectation_of(entry);
+        if (row && row->remember) {
+            struct probe probe = probe_for(act->stage, entry, NULL);
+            row->remember(&probe);
+        }
+        if (row && row->since_last)
+            state->checked[row - expectations_table] = journal_last(state->journal);
+    }
+    return true;
+}
+
+bool expect_run(struct act *act, GError **error)
+{
+    if (act->stage->world->options.live)
+        act->hold_ms = node_duration_ms(act->args, "within", LIVE_DEFAULT_MS);
+    act->ready = all_hold;
+    return true;
+}

@@ -1,0 +1,27 @@
+/* The `expect` step. It reads the journal, and the org's records; never the subject's own state. */
+#pragma once
+
+#include "conformance/checker/finding.h"
+#include "conformance/steps/step.h"
+
+extern const struct shape expect_shape;
+step_check expect_check;
+step_run expect_run;
+
+/* What a stage remembers from one `expect` to the next. Borrows `journal`. */
+struct expectations *expectations_new(const struct journal *journal);
+void expectations_free(struct expectations *expectations);
+
+/* The checker, once it has read all there is. Borrowed. */
+struct checker *expectations_checker(struct expectations *expectations);
+
+/* The last standard that was expected, or else the default one. */
+enum standard expectations_standard(const struct expectations *expectations);
+
+/* Fails if an event has ended lost or pending and no `expect` saw it so, or if a standard that was expected
+ * is no longer met. */
+bool expectations_conclude(struct expectations *expectations, int64_t now_ms, const struct node *at,
+                           GError **error);
+
+/* The kind of journal entry that the last failed check was about, or NULL. Borrowed. */
+const char *expectations_evidence(const struct expectations *expectations);

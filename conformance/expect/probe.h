@@ -1,0 +1,59 @@
+/* What the keys of `expect` share. Each key is a row of the table in expect.c. */
+#pragma once
+
+#include "conformance/checker/fate.h"
+#include "conformance/expect/expect.h"
+
+struct expectations {
+    const struct journal *journal;
+    int64_t began;    /* the journal's last entry when the stage was made */
+    int64_t *checked; /* for each row, the last entry that an earlier check of it covered */
+    struct checker *checker;
+    GHashTable *foreseen; /* the keys of outcomes whose fate a check has seen */
+    int standard;         /* the last one expected, or -1 */
+    const char *evidence;
+};
+
+/* One key of one `expect`. */
+struct probe {
+    struct stage *stage;
+    const struct node *pattern;
+    int64_t after; /* only later entries count */
+    GString *why;  /* gains lines on a mismatch; NULL while only trying */
+};
+
+typedef bool probe_test(const struct probe *probe);
+typedef bool probe_check(struct rehearsal *rehearsal, const struct node *pattern, GError **error);
+
+/* A new array of the entries of one kind that count for the probe. */
+json_t *probe_entries(const struct probe *probe, const char *kind);
+
+/* Matches and, on a mismatch, says under `label` (which may be NULL) what differs. Takes `actual`. */
+bool probe_match(const struct probe *probe, const char *label, const struct node *pattern, json_t *actual);
+
+/* Whether the pattern is a mapping with keys of its own, and not only operators. */
+bool pattern_has_keys(const struct node *pattern);
+
+/* Replaces the text under `body` by what it holds, if that is JSON. */
+void parse_body(json_t *entry);
+
+/* traffic.c */
+extern const struct shape requests_shape, positions_shape, queues_shape;
+probe_test test_target, test_messages, test_errors, test_runs, test_mail, test_journal, test_requests,
+    test_positions, test_queues;
+probe_check check_journal, check_requests, check_positions;
+
+/* records.c */
+extern const struct shape reconciled_shape;
+probe_test test_records, test_rows, test_reconciled, test_baskets;
+probe_check check_records, check_rows, check_reconciled;
+
+/* fates.c */
+extern const struct shape fates_shape, standard_shape;
+probe_test test_fates, test_findings, test_standard;
+probe_check check_fates, check_findings;
+void remember_fates(const struct probe *probe);
+void remember_standard(const struct probe *probe);
+
+/* Whether every key of the mapping is among `words`, which ends with NULL. */
+bool check_keys(const struct node *map, const char *what, const char *const *words, GError **error);

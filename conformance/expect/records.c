@@ -1,0 +1,108 @@
+/* The expectations that look at the org's records. */
+#include "sim/records/records.h"
+#include "conformance/expect/probe.h"
+#include "sim/api/query/query.h"
+#include "sim/api/skyvva/skyvva.h"
+#include "sim/org.h"
+#include "sim/target/target.h"
+
+enum { SHOWN_DIFFERENCES = 10 };
+
+bool check_records(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    node_foreach (pattern, entry)
+        if (!meta_need_object(rehearsal->org->meta, entry->key->text, entry->key, error))
+            return false;
+    return true;
+}
+
+/* Under `serve`, another client may have removed the object since the step was checked. */
+static const struct object *find_object(const struct probe *probe, const char *name)
+{
+    const struct object *object = meta_object(probe->stage->world->org->meta, name);
+    if (!object && probe->why)
+        g_string_append_printf(probe->why, "the org has no object %s", name);
+    return object;
+}
+
+bool test_records(const struct probe *probe)
+{
+    node_foreach (probe->pattern, entry) {
+        const struct object *object = find_object(probe, entry->key->text);
+        if (!object || !probe_match(probe, object->name, entry->value,
+                                    json_integer(records_count(probe->stage->world->org->records, object))))
+            return false;
+    }
+    return true;
+}
+
+bool check_rows(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    node_foreach (pattern, entry)
+        if (!query_check(rehearsal->org, entry->key->text, error))
+            return records_blame(entry->key, error);
+    return true;
+}
+
+bool test_rows(const struct probe *probe)
+{
+    node_foreach (probe->pattern, entry) {
+        g_autoptr(GString) body = g_string_new(NULL);
+        query_rows(probe->stage->world->org, entry->key->text, SIZE_MAX, body, NULL);
+        g_autoptr(json_t) reply = json_loadb(body->str, body->len, 0, NULL);
+        if (!probe_match(probe, entry->key->text, entry->value,
+                         json_incref(json_object_get(reply, "records"))))
+            return false;
+    }
+    return true;
+}
+
+const struct shape reconciled_shape = {
+    SHAPE_EITHER,
+    .parts = SHAPE_PARTS(
+        &shape_text,
+        &(const struct shape){
+            SHAPE_RECORD, "reconciled",
+            .keys = SHAPE_KEYS({"object", &shape_text, "The object.", true},
+                               {"differences", &shape_any,
+                                "The sentences that name its differences, or their number.", true})})};
+
+static const struct node *reconciled_object(const struct node *pattern)
+{
+    return node_is(pattern, NODE_MAP) ? node_get(pattern, "object") : pattern;
+}
+
+bool check_reconciled(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    const struct node *object = reconciled_object(pattern);
+    return meta_need_object(rehearsal->org->meta, object->text, object, error) != NULL;
+}
+
+bool test_reconciled(const struct probe *probe)
+{
+    struct world *world = probe->stage->world;
+    const struct object *object = find_object(probe, reconciled_object(probe->pattern)->text);
+    if (!object)
+        return false;
+    g_autoptr(GPtrArray) differences = target_reconcile(world->target, world->org, object);
+    if (node_is(probe->pattern, NODE_MAP)) {
+        json_t *list = json_array();
+        for (guint i = 0; i < differences->len; i++)
+            json_array_append_new(list, json_string(differences->pdata[i]));
+        return probe_match(probe, "differences", node_get(probe->pattern, "differences"), list);
+    }
+    if (probe->why && differences->len > 0) {
+        g_string_append_printf(probe->why, "the customer master differs from the org in %u %s\n",
+                               differences->len, differences->len == 1 ? "place" : "places");
+        for (guint i = 0; i < MIN(differences->len, SHOWN_DIFFERENCES); i++)
+            g_string_append_printf(probe->why, "  %s\n", (const char *)differences->pdata[i]);
+    }
+    return differences->len == 0;
+}
+
+bool test_baskets(const struct probe *probe)
+{
+    g_autoptr(GString) baskets = g_string_new(NULL);
+    skyvva_write_baskets(probe->stage->world->org, baskets);
+    return probe_match(probe, NULL, probe->pattern, json_loadb(baskets->str, baskets->len, 0, NULL));
+}

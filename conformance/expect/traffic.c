@@ -1,0 +1,323 @@
+/* The expectations that are read straight from journal entries. */
+#include "base/instant.h"
+#include "base/match.h"
+#include "conformance/expect/probe.h"
+#include "sim/fault_points.h"
+#include "wire/entry.h"
+
+static const char *text_of(const json_t *entry, const char *key)
+{
+    const char *text = json_string_value(json_object_get(entry, key));
+    return text ? text : "";
+}
+
+void parse_body(json_t *entry)
+{
+    const json_t *body = json_object_get(entry, "body");
+    json_t *parsed = json_is_string(body)
+                         ? json_loadb(json_string_value(body), json_string_length(body), JSON_ALLOW_NUL, NULL)
+                         : NULL;
+    if (parsed)
+        json_object_set_new(entry, "body", parsed);
+}
+
+/* Leaves what the entry says, without where and when it was written. */
+static json_t *strip(json_t *entry)
+{
+    static const char *const keys[] = {"seq", "at", "ms", "kind"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        json_object_del(entry, keys[i]);
+    return entry;
+}
+
+static json_t *stripped_entries(const struct probe *probe, const char *kind)
+{
+    json_t *entries = probe_entries(probe, kind);
+    for (size_t i = 0; i < json_array_size(entries); i++)
+        strip(json_array_get(entries, i));
+    return entries;
+}
+
+bool test_target(const struct probe *probe)
+{
+    g_autoptr(json_t) calls = probe_entries(probe, ENTRY_CALL);
+    json_t *bodies = json_array(), *call;
+    size_t i;
+    json_array_foreach (calls, i, call) {
+        if (json_integer_value(json_object_get(call, "status")) / 100 != 2)
+            continue;
+        if (!node_is(probe->pattern, NODE_SCALAR))
+            parse_body(call);
+        json_array_append(bodies, json_object_get(call, "body"));
+    }
+    return probe_match(probe, NULL, probe->pattern, bodies);
+}
+
+static void add_steps(const struct probe *probe, const json_t *by_id)
+{
+    g_autoptr(json_t) entries = stripped_entries(probe, ENTRY_STEPPED);
+    json_t *entry;
+    size_t i;
+    json_array_foreach (entries, i, entry) {
+        json_t *steps = json_object_get(json_object_get(by_id, text_of(entry, "message")), "steps");
+        parse_body(entry);
+        json_object_set(steps, text_of(entry, "step"), entry);
+    }
+}
+
+/* The last ending of a message is the one that counts. */
+static void add_endings(const struct probe *probe, const json_t *by_id)
+{
+    g_autoptr(json_t) entries = stripped_entries(probe, ENTRY_FINISHED);
+    json_t *entry;
+    size_t i;
+    json_array_foreach (entries, i, entry) {
+        json_t *message = json_object_get(by_id, text_of(entry, "message"));
+        json_object_del(message, "error");
+        json_object_set_new(message, "handled", json_false());
+        json_object_update(message, entry);
+    }
+}
+
+bool test_messages(const struct probe *probe)
+{
+    g_autoptr(json_t) by_id = json_object();
+    json_t *messages = stripped_entries(probe, ENTRY_RECEIVED), *message;
+    size_t i;
+    json_array_foreach (messages, i, message) {
+        parse_body(message);
+        json_object_set_new(message, "status", json_string("processing"));
+        json_object_set_new(message, "steps", json_object());
+        json_object_set(by_id, text_of(message, "message"), message);
+    }
+    add_steps(probe, by_id);
+    add_endings(probe, by_id);
+    return probe_match(probe, NULL, probe->pattern, messages);
+}
+
+bool test_errors(const struct probe *probe)
+{
+    return probe_match(probe, NULL, probe->pattern, stripped_entries(probe, ENTRY_ERROR));
+}
+
+bool test_runs(const struct probe *probe)
+{
+    return probe_match(probe, NULL, probe->pattern, stripped_entries(probe, ENTRY_RUN));
+}
+
+bool test_mail(const struct probe *probe)
+{
+    return probe_match(probe, NULL, probe->pattern, stripped_entries(probe, ENTRY_MAIL));
+}
+
+bool check_journal(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    return check_keys(pattern, "kind of entry", entry_kinds, error);
+}
+
+bool test_journal(const struct probe *probe)
+{
+    node_foreach (probe->pattern, entry) {
+        json_t *entries = probe_entries(probe, entry->key->text);
+        for (size_t i = 0; i < json_array_size(entries); i++)
+            parse_body(json_array_get(entries, i));
+        if (!probe_match(probe, entry->key->text, entry->value, entries))
+            return false;
+    }
+    return true;
+}
+
+static const struct shape request_times_shape = {
+    SHAPE_RECORD, "requests",
+    .keys = SHAPE_KEYS(
+        {"count", &shape_any, "Their number."},
+        {"gaps", &shape_any,
+         "The timer time from each to the next: a list such as `[1s, 2s]`, or bounds for all of them "
+         "such as `{$gte: 1s}`."})};
+
+const struct shape requests_shape = {
+    SHAPE_MAP, .item = SHAPE_EITHER_OF(&shape_count, &request_times_shape, &shape_any_map)};
+
+bool check_requests(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    if (!check_keys(pattern, "point", fault_point_names, error))
+        return false;
+    node_foreach (pattern, entry) {
+        if (!node_is(entry->value, NODE_SCALAR) && node_count(entry->value) == 0)
+            return node_fail(entry->key, error, "expected a number of requests, or `count` and `gaps`");
+        if (pattern_has_keys(entry->value) && !shape_check(&request_times_shape, entry->value, error))
+            return false;
+    }
+    return true;
+}
+
+/* A bound that is a duration cannot mean the list's length. */
+static bool bounds_each_gap(const struct node *pattern)
+{
+    int64_t number;
+    const struct node *bound = node_get(pattern, node_get(pattern, "$gte") ? "$gte" : "$lte");
+    return node_is(bound, NODE_SCALAR) && !node_as_integer(bound, &number);
+}
+
+static bool match_gaps(const struct probe *probe, const char *point, const struct node *pattern, json_t *gaps)
+{
+    g_autofree char *label = g_strconcat(point, " gaps in ms", NULL);
+    if (!bounds_each_gap(pattern) || json_array_size(gaps) == 0)
+        return probe_match(probe, label, pattern, bounds_each_gap(pattern) ? NULL : json_incref(gaps));
+    for (size_t i = 0; i < json_array_size(gaps); i++)
+        if (!probe_match(probe, label, pattern, json_incref(json_array_get(gaps, i))))
+            return false;
+    return true;
+}
+
+static bool match_point(const struct probe *probe, const json_t *requests, const struct node_entry *wanted)
+{
+    const char *point = wanted->key->text;
+    g_autoptr(json_t) gaps = json_array();
+    json_int_t count = 0, last_ms = 0;
+    json_t *request;
+    size_t i;
+    json_array_foreach (requests, i, request) {
+        json_int_t ms = json_integer_value(json_object_get(request, "ms"));
+        if (!g_str_equal(text_of(request, "point"), point))
+            continue;
+        if (count++ > 0)
+            json_array_append_new(gaps, json_integer(ms - last_ms));
+        last_ms = ms;
+    }
+    const struct node *number =
+        pattern_has_keys(wanted->value) ? node_get(wanted->value, "count") : wanted->value;
+    const struct node *spacing = node_get(wanted->value, "gaps");
+    return (!number || probe_match(probe, point, number, json_integer(count))) &&
+           (!spacing || match_gaps(probe, point, spacing, gaps));
+}
+
+bool test_requests(const struct probe *probe)
+{
+    g_autoptr(json_t) requests = probe_entries(probe, ENTRY_REQUEST);
+    node_foreach (probe->pattern, entry)
+        if (!match_point(probe, requests, entry))
+            return false;
+    return true;
+}
+
+const struct shape positions_shape = {
+    SHAPE_RECORD, "positions",
+    .keys =
+        SHAPE_KEYS({"saved", &shape_any,
+                    "The client-managed position: an event's name, a replay ID or null; or a mapping of "
+                    "channels to these."},
+                   {"committed", &shape_any,
+                    "The position that the org holds, likewise; a mapping is of managed subscriptions."})};
+
+static bool is_event_name(const struct node *pattern)
+{
+    return node_is(pattern, NODE_SCALAR) && pattern->text[strspn(pattern->text, "0123456789")] != '\0' &&
+           !strstr(pattern->text, "${") && !g_str_has_prefix(pattern->text, "base64:");
+}
+
+/* A new reference to the pattern with replay IDs in place of names, or NULL. */
+static struct node *resolve_position(struct names *names, const struct node *pattern, GError **error)
+{
+    if (!is_event_name(pattern))
+        return node_ref(pattern);
+    g_autofree char *reference = g_strconcat(pattern->text, ".replayId", NULL);
+    g_autoptr(GString) id = g_string_new(NULL);
+    return names_append(names, reference, pattern, id, error) ? node_new_scalar(id->str, true, pattern)
+                                                              : NULL;
+}
+
+bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    node_foreach (pattern, entry) {
+        g_autoptr(Node) resolved = resolve_position(rehearsal->names, entry->value, error);
+        if (!resolved || (pattern_has_keys(entry->value) && !check_positions(rehearsal, entry->value, error)))
+            return false;
+    }
+    return true;
+}
+
+static bool match_position(const struct probe *probe, const char *label, const struct node *pattern,
+                           const json_t *entry)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Node) resolved = resolve_position(probe->stage->names, pattern, &error);
+    json_t *id = json_object_get(entry, "replayId");
+    if (!resolved && probe->why)
+        g_string_append(probe->why, error->message);
+    g_autofree char *named = is_event_name(pattern) ? g_strdup_printf("%s (%s)", label, pattern->text) : NULL;
+    return resolved &&
+           probe_match(probe, named ? named : label, resolved, id ? json_incref(id) : json_null());
+}
+
+/* `kind` is also the key of `positions`; `owner` is the field that says whose position an entry is. */
+static bool match_positions(const struct probe *probe, const char *kind, const char *owner)
+{
+    const struct node *pattern = node_get(probe->pattern, kind);
+    g_autoptr(json_t) entries = probe_entries(probe, kind);
+    g_autoptr(json_t) latest = json_object();
+    json_t *entry;
+    size_t i;
+    if (!pattern_has_keys(pattern))
+        return !pattern ||
+               match_position(probe, kind, pattern, json_array_get(entries, json_array_size(entries) - 1));
+
+    json_array_foreach (entries, i, entry)
+        json_object_set(latest, text_of(entry, owner), entry);
+    node_foreach (pattern, each)
+        if (!match_position(probe, each->key->text, each->value, json_object_get(latest, each->key->text)))
+            return false;
+    return true;
+}
+
+bool test_positions(const struct probe *probe)
+{
+    return match_positions(probe, ENTRY_SAVED, "channel") &&
+           match_positions(probe, ENTRY_COMMITTED, "managed");
+}
+
+static const struct shape queue_parts_shape = {
+    SHAPE_RECORD, "queues",
+    .keys = SHAPE_KEYS({"waiting", &shape_any, "The messages that wait for a retry."},
+                       {"deadLettered", &shape_any, "Those whose retries ran out."})};
+
+const struct shape queues_shape = {
+    SHAPE_MAP, .item = SHAPE_EITHER_OF(&shape_count, SHAPE_LIST_OF(&shape_any), &queue_parts_shape)};
+
+/* {waiting: [...], deadLettered: [...]}, each in the order first queued. */
+static json_t *read_queue(const struct probe *probe, const char *name)
+{
+    const struct journal *journal = probe->stage->world->journal;
+    g_autoptr(json_t) waiting = json_object();
+    json_t *dead = json_array(), *list = json_array(), *entry;
+    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {
+        const char *kind = journal_kind(journal, seq);
+        if (!g_strv_contains((const char *const[]){ENTRY_QUEUED, ENTRY_DEQUEUED, ENTRY_DEAD_LETTERED, NULL},
+                             kind))
+            continue;
+        g_autoptr(json_t) change = strip(journal_parse(journal, seq));
+        if (!g_str_equal(text_of(change, "queue"), name))
+            continue;
+        if (g_str_equal(kind, ENTRY_QUEUED))
+            json_object_set(waiting, text_of(change, "message"), change);
+        else
+            json_object_del(waiting, text_of(change, "message"));
+        if (g_str_equal(kind, ENTRY_DEAD_LETTERED))
+            json_array_append(dead, change);
+    }
+    const char *message;
+    json_object_foreach (waiting, message, entry)
+        json_array_append(list, entry);
+    return json_pack("{soso}", "waiting", list, "deadLettered", dead);
+}
+
+bool test_queues(const struct probe *probe)
+{
+    node_foreach (probe->pattern, entry) {
+        g_autoptr(json_t) queue = read_queue(probe, entry->key->text);
+        json_t *actual = pattern_has_keys(entry->value) ? queue : json_object_get(queue, "waiting");
+        if (!probe_match(probe, entry->key->text, entry->value, json_incref(actual)))
+            return false;
+    }
+    return true;
+}

@@ -1,0 +1,267 @@
+#include "conformance/scenario.h"
+
+#include "base/text.h"
+#include "base/yaml.h"
+#include "conformance/requirements.h"
+#include "conformance/steps/step.h"
+#include "sender/credentials.h"
+#include "sender/flow/flow.h"
+#include "sim/org_file.h"
+
+enum { MAX_FOLDER_DEPTH = 32, MAX_ID_BYTES = 180 };
+
+static const struct shape_key scenario_keys[] = {
+    {"name", &shape_text, "What the scenario shows, in a sentence. Default: the file's name."},
+    {"description", &shape_text, "More about it, for the reports."},
+    {"tags", &shape_text_list, "Words for `--filter`."},
+    {"covers", &shape_text_list, "The IDs of the requirements that it tests."},
+    {"features", &feature_list_shape,
+     "What a consumer must support for `conform` to judge it by this scenario."},
+    {"symptom", &shape_text,
+     "An error text that must appear in its journal, by which `orgsim find` finds it."},
+    {"cause", &shape_text, "Why the error or the loss happens."},
+    {"remedy", &shape_text, "What to do about it."},
+    {"clock", &shape_instant,
+     "Where the calendar starts. Default: 2026-01-05T10:00:00Z; with a live client, now."},
+    {"org", SHAPE_EITHER_OF(&shape_text, &org_shape),
+     "A bundled org's name, a path, or the org itself. Default: `default`."},
+    {"sender", &shape_any, "The settings of a channel, or a list of them. The connection is filled in."},
+    {"credentials", &credentials_shape,
+     "Aliases beside the default ones, which hold the org's first user and app."},
+    {"flow", SHAPE_EITHER_OF(&shape_text, &flow_shape),
+     "A bundled flow's name, a path, or the flow itself. Default: `forward`."},
+    {"vars", &shape_any_map,
+     "Values that replace `${NAME}` anywhere in the file, so that a case can change them."},
+    {"cases", SHAPE_MAP_OF(&shape_any_map),
+     "Runs the file once for each case, with the case's keys merged over its own."},
+    {"steps", &step_list_shape, "What happens, in order. At least one must be `expect`.", true},
+    {0},
+};
+
+const struct shape scenario_shape = {SHAPE_RECORD, "scenario", .keys = scenario_keys};
+
+static void scenario_free(void *data)
+{
+    struct scenario *scenario = data;
+    g_free(scenario->name);
+    g_free(scenario->id);
+    g_free(scenario->file);
+    node_unref(scenario->root);
+    node_unref(scenario->org);
+    g_free(scenario);
+}
+
+GPtrArray *scenario_list_new(void)
+{
+    return g_ptr_array_new_with_free_func(scenario_free);
+}
+
+/* Placeholders that are not variables, and `$${`, are left for whoever they belong to. */
+static struct node *fill_scalar(const struct node *scalar, const struct node *vars)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *rest = scalar->text, *open, *close;
+    while ((open = strstr(rest, "${")) && (close = strchr(open, '}'))) {
+        g_autofree char *name = g_strndup(open + 2, (size_t)(close - open - 2));
+        const struct node *value = open > scalar->text && open[-1] == '$' ? NULL : node_get(vars, name);
+        if (value && open == scalar->text && !close[1])
+            return node_ref(value);
+        g_string_append_len(text, rest, (value && value->text ? open : close + 1) - rest);
+        g_string_append(text, value && value->text ? value->text : "");
+        rest = close + 1;
+    }
+    if (rest == scalar->text)
+        return node_ref(scalar);
+    return node_new_scalar(g_string_append(text, rest)->str, scalar->quoted, scalar);
+}
+
+static struct node *fill_vars(const struct node *tree, const struct node *vars)
+{
+    if (!vars || tree->kind == NODE_NULL)
+        return node_ref(tree);
+    if (tree->kind == NODE_SCALAR)
+        return fill_scalar(tree, vars);
+    struct node *copy = node_new(tree->kind, tree);
+    node_foreach (tree, entry) {
+        g_autoptr(Node) key = entry->key ? fill_scalar(entry->key, vars) : NULL;
+        if (key && (key->kind != NODE_SCALAR || (key != entry->key && node_get(tree, key->text)))) {
+            node_unref(key);
+            key = node_ref(entry->key);
+        }
+        node_add(copy, g_steal_pointer(&key), fill_vars(entry->value, vars));
+    }
+    return copy;
+}
+
+/* Takes `root`. */
+static bool set_root(struct scenario *scenario, struct node *root, GError **error)
+{
+    g_autoptr(Node) owned = root;
+    struct node *org =
+        shape_check(&scenario_shape, root, error) ? org_file_resolve(node_get(root, "org"), error) : NULL;
+    if (!org)
+        return false;
+    node_unref(scenario->root);
+    node_unref(scenario->org);
+    scenario->root = g_steal_pointer(&owned);
+    scenario->org = org;
+    return true;
+}
+
+static struct node *without(const struct node *map, const char *key)
+{
+    struct node *copy = node_new(NODE_MAP, map);
+    node_foreach (map, entry)
+        if (!g_str_equal(entry->key->text, key))
+            node_add(copy, node_ref(entry->key), node_ref(entry->value));
+    return copy;
+}
+
+bool scenario_replace(struct scenario *scenario, const char *key, const struct node *value, GError **error)
+{
+    struct node *root = without(scenario->root, value ? "" : key);
+    if (value)
+        node_put(root, key, node_ref(value));
+    return set_root(scenario, root, error);
+}
+
+static bool has_id(const GPtrArray *list, const char *id)
+{
+    for (guint i = 0; i < list->len; i++)
+        if (g_ascii_strcasecmp(((const struct scenario *)list->pdata[i])->id, id) == 0)
+            return true;
+    return false;
+}
+
+static char *make_id(const GPtrArray *list, const char *stem, const char *case_name)
+{
+    g_autofree char *wanted = g_strjoin(".", stem, case_name, NULL);
+    g_strcanon(wanted, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.", '-');
+    char *id = g_strndup(wanted, MAX_ID_BYTES);
+    for (unsigned twin = 2; has_id(list, id); twin++) {
+        g_free(id);
+        id = g_strdup_printf("%.*s-%u", MAX_ID_BYTES, wanted, twin);
+    }
+    return id;
+}
+
+/* `twin` is an entry of `cases`, or NULL. */
+static bool add_case(GPtrArray *list, const char *file, const struct node *base,
+                     const struct node_entry *twin, GError **error)
+{
+    g_autoptr(Node) merged =
+        twin && node_is(twin->value, NODE_MAP) ? node_merge(base, twin->value) : node_ref(base);
+    const char *case_name = twin ? twin->key->text : NULL;
+    if (node_get(merged, "cases"))
+        return node_fail(node_key(merged, "cases"), error, "a case cannot have cases of its own");
+    struct scenario *scenario = g_new0(struct scenario, 1);
+    if (!set_root(scenario, fill_vars(merged, node_get(merged, "vars")), error)) {
+        g_free(scenario);
+        return false;
+    }
+    g_autofree char *stem = g_filename_display_basename(file);
+    if (strrchr(stem, '.') > stem)
+        *strrchr(stem, '.') = '\0';
+    const char *name = node_text(scenario->root, "name", stem);
+    scenario->name = twin ? g_strdup_printf("%s [%s]", name, case_name) : g_strdup(name);
+    scenario->id = make_id(list, stem, case_name);
+    scenario->file = g_filename_display_name(file);
+    g_ptr_array_add(list, scenario);
+    return true;
+}
+
+bool scenario_add(GPtrArray *list, const char *file, const struct node *document, GError **error)
+{
+    if (!node_is(document, NODE_MAP))
+        return node_fail(document, error,
+                         "a scenario is a mapping with keys such as `name`, `sender` and `steps`");
+    const struct node *cases = node_get(document, "cases");
+    g_autoptr(Node) base = without(document, "cases");
+    if (cases && !shape_check(shape_find(&scenario_shape, "cases")->shape, cases, error))
+        return false;
+    node_foreach (cases, twin)
+        if (!add_case(list, file, base, twin, error))
+            return false;
+    return node_count(cases) > 0 || add_case(list, file, base, NULL, error);
+}
+
+bool scenario_is_other_file(const struct node *document)
+{
+    static const char *const own_keys[] = {"name", "cases", "org", "vars", "description", "tags"};
+    const struct node *steps = node_get(document, "steps");
+    for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
+        if (node_get(document, own_keys[i]) && !node_get(document, "command") && !node_get(document, "jobs"))
+            return false;
+    node_foreach (steps, step)
+        if (node_get(step->value, "expect"))
+            return false;
+    return !(steps && node_get(document, "sender"));
+}
+
+/* Where a walk through folders has got to. `hidden` is the length of the prefix that reports leave out. */
+struct walk {
+    GPtrArray *list;
+    size_t hidden;
+    unsigned depth;
+};
+
+static bool load_path(struct walk walk, const char *path, GError **error);
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static bool load_folder(struct walk walk, const char *path, GError **error)
+{
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(GDir) folder = g_dir_open(path, 0, &cause);
+    g_autoptr(GPtrArray) children = g_ptr_array_new_with_free_func(g_free);
+    if (!folder)
+        return fail(error, FAIL_INPUT, "%s", cause->message);
+    if (++walk.depth > MAX_FOLDER_DEPTH)
+        return fail(error, FAIL_INPUT, "%s: folders nest more than %d deep", path, MAX_FOLDER_DEPTH);
+
+    for (const char *name; (name = g_dir_read_name(folder));)
+        if (name[0] != '.' && !g_str_equal(name, "node_modules"))
+            g_ptr_array_add(children, g_build_filename(path, name, NULL));
+    g_ptr_array_sort(children, compare_paths);
+    for (guint i = 0; i < children->len; i++)
+        if (!load_path(walk, children->pdata[i], error))
+            return false;
+    return true;
+}
+
+static bool load_path(struct walk walk, const char *path, GError **error)
+{
+    bool found = walk.depth > 0; /* and not asked for by name */
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return load_folder(walk, path, error);
+    if (found && !g_regex_match_simple("\\.ya?ml$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return true;
+    g_autoptr(Node) document = yaml_load(path, error);
+    return document && ((found && scenario_is_other_file(document)) ||
+                        scenario_add(walk.list, path + walk.hidden, document, error));
+}
+
+bool scenario_load(GPtrArray *list, const char *path, GError **error)
+{
+    guint before = list->len;
+    return load_path((struct walk){list}, path, error) &&
+           (list->len > before ||
+            fail(error, FAIL_INPUT, "%s: there is no scenario file in this folder", path));
+}
+
+bool scenario_load_bundled(GPtrArray *list, const char *folder, GError **error)
+{
+    g_autofree char *path = text_bundled_path(folder);
+    return load_path((struct walk){list, strlen(path) - strlen(folder)}, path, error);
+}
+
+bool scenario_lists(const struct scenario *scenario, const char *key, const char *word)
+{
+    node_foreach (node_get(scenario->root, key), entry)
+        if (g_strcmp0(entry->value->text, word) == 0)
+            return true;
+    return false;
+}

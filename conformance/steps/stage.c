@@ -1,0 +1,152 @@
+#include "conformance/steps/stage.h"
+
+#include "conformance/expect/expect.h"
+#include "sim/errors.h"
+#include "wire/entry.h"
+
+struct stage *stage_new(struct world *world)
+{
+    struct stage *stage = g_new0(struct stage, 1);
+    stage->world = world;
+    stage->names = names_new(world->journal, NULL);
+    stage->expectations = expectations_new(world->journal);
+    stage->kept = g_ptr_array_new_with_free_func((GDestroyNotify)node_unref);
+    return stage;
+}
+
+void stage_free(struct stage *stage)
+{
+    names_free(stage->names);
+    expectations_free(stage->expectations);
+    g_ptr_array_unref(stage->kept);
+    g_free(stage);
+}
+
+void act_clear(struct act *act)
+{
+    g_clear_pointer(&act->args, node_unref);
+    *act = (struct act){0};
+}
+
+static void journal_step(struct stage *stage, const struct node *node)
+{
+    const struct step *step = step_of(node);
+    GString *entry = journal_begin(stage->world->journal, ENTRY_STEP);
+    jw_put_integer(entry, "index", stage->step_count++);
+    jw_put_string(entry, "step", step->key.name);
+    if (stage->subject && node->place.line)
+        jw_put_integer(entry, "line", node->place.line);
+    if (!(step->flags & STEP_SECRET)) {
+        g_autoptr(json_t) arguments = node_to_json(step_args(node));
+        jw_put_json(entry, "arguments", arguments);
+    }
+    journal_end(stage->world->journal);
+}
+
+/* What the org refuses on the stage fails the scenario, and is told with the step's place. */
+static bool blame_step(const struct node *step, const GError *cause, GError **error)
+{
+    bool placed = step->place.file && g_str_has_prefix(cause->message, step->place.file);
+    bool harness = cause->domain == FAIL_DOMAIN && cause->code == FAIL_HARNESS;
+    g_autoptr(GError) told = NULL;
+    if (!placed)
+        node_fail(step, &told, "%s: %s", step_of(step)->key.name, cause->message);
+    return fail(error, harness ? FAIL_HARNESS : FAIL_CHECK, "%s", (placed ? cause : told)->message);
+}
+
+bool stage_begin(struct stage *stage, const struct node *node, GString *results, struct act *act,
+                 GError **error)
+{
+    const struct step *step = step_of(node);
+    g_autoptr(GError) cause = NULL;
+    if (stage->transaction == STAGE_NO_TRANSACTION)
+        journal_step(stage, node);
+
+    act->stage = stage;
+    act->result = results;
+    act->args = step->flags & (STEP_WRITES | STEP_VERBATIM)
+                    ? node_ref(step_args(node))
+                    : names_expand(stage->names, step_args(node), 0, &cause);
+    if (results)
+        jw_object(results);
+    bool ok = act->args && step->run(act, &cause);
+    if (results)
+        jw_object_end(results);
+    return ok || blame_step(node, cause, error);
+}
+
+struct waiting {
+    struct subject *subject;
+    bool (*done)(void *data);
+    void *data;
+    GError *failure;
+};
+
+static bool is_over(void *data)
+{
+    struct waiting *waiting = data;
+    const struct subject_type *type = waiting->subject->type;
+    return waiting->failure || (type->healthy && !type->healthy(waiting->subject, &waiting->failure)) ||
+           (waiting->done && waiting->done(waiting->data));
+}
+
+bool stage_wait(struct stage *stage, int64_t ms, bool (*done)(void *data), void *data, GError **error)
+{
+    struct waiting waiting = {stage->subject, done, data};
+    bool ran = loop_wait_until(stage->world->loop, ms, is_over, &waiting, error);
+    if (ran && !waiting.failure)
+        is_over(&waiting);
+    if (!waiting.failure)
+        return ran;
+    g_propagate_error(ran ? error : NULL, waiting.failure);
+    return false;
+}
+
+static bool is_ready(void *data)
+{
+    struct act *act = data;
+    return act->ready(act, NULL);
+}
+
+/* Looking can cost more than a turn of the loop, so a live step looks only now and then, and leaves the loop
+ * at least as much time as it takes itself. */
+static bool poll_live(struct act *act, bool *ready, GError **error)
+{
+    const struct loop *loop = act->stage->world->loop;
+    int64_t deadline_ms = loop_elapsed_ms(loop) + act->hold_ms;
+    for (;;) {
+        int64_t began_us = g_get_monotonic_time();
+        *ready = is_ready(act);
+        int64_t left_ms = deadline_ms - loop_elapsed_ms(loop);
+        if (*ready || left_ms <= 0)
+            return true;
+        int64_t pause_ms = MAX(STAGE_POLL_MS, (g_get_monotonic_time() - began_us) / 1000);
+        if (!stage_wait(act->stage, MIN(pause_ms, left_ms), NULL, NULL, error))
+            return false;
+    }
+}
+
+static bool hold(struct act *act, GError **error)
+{
+    struct world *world = act->stage->world;
+    bool ready = false;
+    if (!act->ready)
+        return stage_wait(act->stage, act->hold_ms, NULL, NULL, error) && loop_settle(world->loop, error);
+    if (world->options.live) {
+        if (!poll_live(act, &ready, error))
+            return false;
+    } else if (act->hold_ms > 0 && !(stage_wait(act->stage, act->hold_ms, is_ready, act, error) &&
+                                     loop_settle(world->loop, error))) {
+        return false;
+    }
+    return ready || act->ready(act, error);
+}
+
+bool stage_perform(struct stage *stage, const struct node *step, GError **error)
+{
+    g_auto(Act) act = {0};
+    g_autoptr(GError) cause = NULL;
+    if (!stage_begin(stage, step, NULL, &act, error))
+        return false;
+    return (loop_settle(stage->world->loop, &cause) && hold(&act, &cause)) || blame_step(step, cause, error);
+}

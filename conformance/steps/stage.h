@@ -1,0 +1,25 @@
+/* Performs steps that have been rehearsed. */
+#pragma once
+
+#include "conformance/steps/step.h"
+
+enum { STAGE_POLL_MS = 5 }; /* how often a live step that waits looks again */
+
+/* Borrows `world`. Whoever sets `subject` closes it before stage_free(). */
+struct stage *stage_new(struct world *world);
+void stage_free(struct stage *stage);
+
+/* Does what a step does at once, and fills in `act` with what it waits for. Appends the step's result, an
+ * object, to `results` unless that is NULL. `act` starts zeroed, and is to be cleared whatever happens. */
+bool stage_begin(struct stage *stage, const struct node *step, GString *results, struct act *act,
+                 GError **error);
+
+typedef struct act Act;
+void act_clear(struct act *act);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Act, act_clear)
+
+/* Does the whole step, running the loop for as long as it waits and until all is quiet. */
+bool stage_perform(struct stage *stage, const struct node *step, GError **error);
+
+/* Runs the loop for `ms`, or until `done` (which may be NULL) holds. Fails as soon as the subject has. */
+bool stage_wait(struct stage *stage, int64_t ms, bool (*done)(void *data), void *data, GError **error);

@@ -1,0 +1,78 @@
+/* The steps that command the subject. They run the loop themselves, since `serve` never performs them. */
+#include "base/instant.h"
+#include "conformance/steps/kinds.h"
+#include "conformance/steps/stage.h"
+#include "wire/entry.h"
+
+const struct shape channel_choice_shape = {
+    SHAPE_RECORD, "stop, kill and trigger",
+    .keys = SHAPE_KEYS({"name", &shape_text, "One of the sender's channels. Default: all of them."})};
+
+const struct shape start_shape = {SHAPE_MAP, .item = &shape_any};
+
+static bool is_idle(void *data)
+{
+    struct subject *subject = data;
+    return !subject->type->busy(subject);
+}
+
+static bool command(struct act *act, enum subject_command order, GError **error)
+{
+    struct stage *stage = act->stage;
+    struct subject *subject = stage->subject;
+    g_ptr_array_add(stage->kept, node_ref(act->args));
+    if (!subject->type->command(subject, order, act->args, error) ||
+        !loop_settle(stage->world->loop, error) ||
+        !stage_wait(stage, subject->type->patience_ms, is_idle, subject, error))
+        return false;
+    if (is_idle(subject))
+        return true;
+    g_autofree char *patience = instant_format_duration(subject->type->patience_ms);
+    return fail(error, FAIL_CHECK, "the %s had not %s after %s", subject->type->name,
+                order == SUBJECT_START ? "subscribed" : "finished", patience);
+}
+
+/* A subscriber can tell the events from before its start only by their time. */
+static void leave_events_behind(struct world *world)
+{
+    int64_t seq = journal_last(world->journal);
+    while (seq >= journal_first(world->journal) &&
+           g_strcmp0(journal_kind(world->journal, seq), ENTRY_PUBLISHED) != 0)
+        seq--;
+    g_autoptr(json_t) entry = journal_parse(world->journal, seq);
+    char now[INSTANT_SIZE];
+    instant_format(loop_calendar_ms(world->loop), now);
+    if (g_strcmp0(json_string_value(json_object_get(entry, "at")), now) == 0)
+        loop_advance(world->loop, 1);
+}
+
+bool start_run(struct act *act, GError **error)
+{
+    leave_events_behind(act->stage->world);
+    return command(act, SUBJECT_START, error);
+}
+
+bool stop_run(struct act *act, GError **error)
+{
+    return command(act, SUBJECT_STOP, error);
+}
+
+bool kill_run(struct act *act, GError **error)
+{
+    return command(act, SUBJECT_KILL, error);
+}
+
+bool restart_run(struct act *act, GError **error)
+{
+    return stop_run(act, error) && start_run(act, error);
+}
+
+bool trigger_run(struct act *act, GError **error)
+{
+    return command(act, SUBJECT_TRIGGER, error);
+}
+
+bool post_step_run(struct act *act, GError **error)
+{
+    return command(act, SUBJECT_POST, error);
+}

@@ -1,0 +1,169 @@
+#include "conformance/suite.h"
+
+#include "conformance/evidence.h"
+#include "conformance/pool.h"
+#include "conformance/selection.h"
+#include "conformance/steps/rehearse.h"
+#include "reports/terminal.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <unistd.h>
+
+GOptionEntry *suite_option_entries(struct suite_options *options, const GOptionEntry *more)
+{
+    const GOptionEntry shared[] = {
+        {"report", 0, 0, G_OPTION_ARG_FILENAME, &options->report_dir,
+         "Write junit.xml, results.json, summary.md, index.html and journals/ there", "DIR"},
+        {"filter", 0, 0, G_OPTION_ARG_STRING_ARRAY, &options->filters,
+         "Only scenarios with this in their name or file, or with this tag or requirement; may be repeated",
+         "TEXT"},
+        {"seed", 0, 0, G_OPTION_ARG_INT64, &options->seed, "Seed of tokens, keys and IDs (default: 0)", "N"},
+        {"jobs", 'j', 0, G_OPTION_ARG_INT, &options->jobs,
+         "Run this many at once (default: one per processor)", "N"},
+        {"shard", 0, 0, G_OPTION_ARG_STRING, &options->shard, "Run only the Ith of N parts", "I/N"},
+        {"known-failures", 0, 0, G_OPTION_ARG_FILENAME, &options->known_failures,
+         "Scenarios that must fail, one name or ID a line", "FILE"},
+        {"slow", 0, 0, G_OPTION_ARG_NONE, &options->slow,
+         "Also run scenarios that take minutes of real time"},
+    };
+    GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
+    for (; more && more->long_name; more++)
+        g_array_append_vals(entries, more, 1);
+    g_array_append_vals(entries, shared, G_N_ELEMENTS(shared));
+    return (GOptionEntry *)g_array_free(entries, FALSE);
+}
+
+void suite_options_clear(struct suite_options *options)
+{
+    g_free(options->report_dir);
+    g_strfreev(options->filters);
+    g_free(options->shard);
+    g_free(options->known_failures);
+    *options = (struct suite_options){0};
+}
+
+/* One run of a suite. */
+struct session {
+    const struct suite *suite;
+    struct runner runner;
+    GPtrArray *picked;
+    GHashTable *known; /* or NULL */
+    json_t *results;   /* for each one picked; null until it has ended */
+    size_t ended, shown;
+    struct terminal terminal;
+};
+
+static bool rehearse(const struct session *session, const struct scenario *scenario, json_t *warnings,
+                     GError **error)
+{
+    const struct runner *runner = &session->runner;
+    g_autofree char *skipped = runner->subject->skip ? runner->subject->skip(runner->config, scenario) : NULL;
+    return skipped || rehearse_scenario(scenario, runner->subject, runner->config, warnings, error);
+}
+
+static bool prepare(struct session *session, GError **error)
+{
+    const struct suite *suite = session->suite;
+    const struct suite_options *options = suite->options;
+    g_autoptr(json_t) warnings = json_object();
+    if (options->jobs < 0)
+        return fail(error, FAIL_INPUT, "--jobs must be 1 or more");
+    if (!(session->picked = selection_pick(suite->scenarios, options->filters, options->shard, error)) ||
+        (options->known_failures &&
+         !(session->known = selection_load_known(suite->scenarios, options->known_failures, error))))
+        return false;
+    for (guint i = 0; i < session->picked->len; i++) {
+        if (!rehearse(session, session->picked->pdata[i], warnings, error))
+            return false;
+        json_array_append_new(session->results, json_null());
+    }
+    evidence_print_warnings(warnings);
+    const char *folder = options->report_dir;
+    return !folder || (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||
+           fail(error, FAIL_HARNESS, "%s: cannot write the report there: %s", folder, g_strerror(errno));
+}
+
+static json_t *work(size_t task, void *data)
+{
+    const struct session *session = data;
+    const struct scenario *scenario = session->picked->pdata[task];
+    if (session->runner.world.live && !session->suite->options->slow &&
+        scenario_lists(scenario, "tags", "slow"))
+        return runner_unfinished(scenario, RESULT_SKIPPED, "it takes minutes of real time; add --slow");
+    return runner_run(&session->runner, scenario);
+}
+
+/* Results are shown in the order of the list, however they come in. */
+static bool collect(size_t task, json_t *result, void *data)
+{
+    struct session *session = data;
+    const struct scenario *scenario = session->picked->pdata[task];
+    const char *listed_at = session->known ? g_hash_table_lookup(session->known, scenario) : NULL;
+    result = result ? json_incref(result)
+                    : runner_unfinished(scenario, RESULT_FAILED, "orgsim crashed while running it");
+    if (listed_at)
+        selection_apply_known(result, listed_at);
+    json_array_set_new(session->results, task, result);
+    while (json_is_object(json_array_get(session->results, session->shown)))
+        terminal_scenario(&session->terminal, json_array_get(session->results, session->shown++));
+    terminal_progress(&session->terminal, ++session->ended, session->picked->len);
+    return true;
+}
+
+static json_t *gather(struct session *session, int64_t duration_us)
+{
+    const struct suite *suite = session->suite;
+    for (size_t i = session->shown; i < session->picked->len; i++)
+        if (json_is_object(json_array_get(session->results, i)))
+            terminal_scenario(&session->terminal, json_array_get(session->results, i));
+        else
+            json_array_set_new(
+                session->results, i,
+                runner_unfinished(session->picked->pdata[i], RESULT_SKIPPED, "the run was interrupted"));
+    json_t *results =
+        json_pack("{s{}sssIsIsOso}", "summary", "subject", session->runner.subject->name, "seed",
+                  (json_int_t)suite->options->seed, "durationMs", (json_int_t)(duration_us / 1000),
+                  "scenarios", session->results, "requirements",
+                  suite->requirements ? json_deep_copy(suite->requirements) : json_array());
+    json_object_update(results, suite->about);
+    if (loop_interrupted())
+        json_object_set_new(results, "interrupted", json_true());
+    results_tally(results);
+    return results;
+}
+
+static bool run_session(struct session *session, int *status, GError **error)
+{
+    const struct suite_options *options = session->suite->options;
+    int64_t began_us = g_get_monotonic_time();
+    if (!prepare(session, error))
+        return false;
+
+    terminal_progress(&session->terminal, 0, session->picked->len);
+    bool ran = pool_run(&(struct pool){session->picked->len, session->runner.shared_world ? 1 : options->jobs,
+                                       work, collect, session},
+                        error);
+    g_autoptr(json_t) results = gather(session, g_get_monotonic_time() - began_us);
+    terminal_summary(&session->terminal, results);
+    *status = results_exit_status(results);
+    return ran && (!options->report_dir || results_write(results, options->report_dir, error));
+}
+
+int suite_run(const struct suite *suite)
+{
+    g_autoptr(GError) error = NULL;
+    struct session session = {suite, suite->runner, .results = json_array(), .terminal = terminal_open()};
+    int status = 0;
+    session.runner.world.seed = (uint64_t)suite->options->seed;
+    session.runner.report_dir = suite->options->report_dir;
+    if (!run_session(&session, &status, &error)) {
+        fflush(stdout);
+        fprintf(stderr, "%s\n", error->message);
+        status = (int)fail_kind_of(error);
+    }
+    g_clear_pointer(&session.picked, g_ptr_array_unref);
+    g_clear_pointer(&session.known, g_hash_table_unref);
+    json_decref(session.results);
+    return status;
+}

@@ -1,0 +1,129 @@
+#include "reports/terminal.h"
+
+#include "reports/results.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum colour { DIM = 2, RED = 31, GREEN = 32, YELLOW = 33 };
+
+enum { REPEAT_FAILURES_ABOVE = 10 }; /* scenarios: with fewer, the failures are still on the screen */
+
+struct terminal terminal_open(void)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    bool interactive = isatty(STDOUT_FILENO) && g_strcmp0(g_getenv("TERM"), "dumb") != 0;
+    return (struct terminal){interactive, interactive && !(no_colour && *no_colour)};
+}
+
+/* Control characters in users' text could command the terminal, so they become U+FFFD. */
+static void print_text(const char *text, const char *after_newline)
+{
+    g_autoptr(GString) safe = g_string_new(NULL);
+    for (; *text; text = g_utf8_next_char(text)) {
+        gunichar c = g_utf8_get_char(text);
+        g_string_append_unichar(safe, g_unichar_iscntrl(c) && c != '\n' && c != '\t' ? 0xFFFD : c);
+        if (c == '\n' && text[1])
+            g_string_append(safe, after_newline);
+    }
+    fputs(safe->str, stdout);
+}
+
+static void print_coloured(const struct terminal *terminal, enum colour colour, const char *text)
+{
+    if (terminal->coloured)
+        printf("\033[%dm", colour);
+    print_text(text, "");
+    if (terminal->coloured)
+        fputs("\033[0m", stdout);
+}
+
+void terminal_progress_end(struct terminal *terminal)
+{
+    if (terminal->progress_shown)
+        fputs("\r\033[K", stdout);
+    terminal->progress_shown = false;
+}
+
+void terminal_progress(struct terminal *terminal, size_t ended, size_t total)
+{
+    terminal_progress_end(terminal);
+    if (terminal->interactive)
+        printf("%zu of %zu done ", ended, total);
+    terminal->progress_shown = terminal->interactive;
+    fflush(stdout);
+}
+
+/* Such as "2 delivered, 1 dropped", or why it was skipped. */
+static GString *remark_on(const json_t *scenario)
+{
+    GString *remark = g_string_new(result_text(scenario, "reason", ""));
+    const char *fate;
+    json_t *count;
+    json_object_foreach (json_object_get(scenario, "fates"), fate, count)
+        if (json_integer_value(count) > 0)
+            g_string_append_printf(remark, "%s%" JSON_INTEGER_FORMAT " %s", remark->len ? ", " : "",
+                                   json_integer_value(count), fate);
+    return remark->len ? g_string_append_c(g_string_prepend(remark, "  ("), ')') : remark;
+}
+
+void terminal_scenario(struct terminal *terminal, const json_t *scenario)
+{
+    static const struct {
+        const char *word;
+        enum colour colour;
+    } marks[] = {{"PASS  ", GREEN}, {"FAIL  ", RED}, {"SKIP  ", DIM}, {"WARN  ", YELLOW}};
+    size_t mark = result_warns(scenario) ? G_N_ELEMENTS(marks) - 1 : result_status_of(scenario);
+    g_autoptr(GString) remark = remark_on(scenario);
+
+    terminal_progress_end(terminal);
+    print_coloured(terminal, marks[mark].colour, marks[mark].word);
+    print_text(result_text(scenario, "name", ""), "      ");
+    print_coloured(terminal, DIM, remark->str);
+    putchar('\n');
+    if (json_object_get(scenario, "failure") && result_status_of(scenario) != RESULT_SKIPPED) {
+        g_autoptr(GString) failure = g_string_new("      ");
+        result_append_failure(failure, scenario);
+        print_text(failure->str, "      ");
+        putchar('\n');
+    }
+}
+
+static void list_failures(const struct terminal *terminal, const json_t *results)
+{
+    const json_t *scenarios = json_object_get(results, "scenarios");
+    json_t *each;
+    size_t i;
+    json_array_foreach (json_array_size(scenarios) > REPEAT_FAILURES_ABOVE ? scenarios : NULL, i, each) {
+        g_autofree char *line =
+            g_strdup_printf("%s: %s\n", result_text(each, "file", ""), result_text(each, "name", ""));
+        if (result_status_of(each) != RESULT_FAILED)
+            continue;
+        print_coloured(terminal, RED, "Failed: ");
+        print_text(line, "");
+    }
+    json_array_foreach (json_object_get(results, "requirements"), i, each) {
+        if (!g_str_equal(result_text(each, "verdict", ""), "fail"))
+            continue;
+        g_autofree char *lines = g_strdup_printf("%s: %s\n%s\n", result_text(each, "id", ""),
+                                                 result_text(each, "text", ""), result_text(each, "fix", ""));
+        print_coloured(terminal, RED, "Not met: ");
+        print_text(lines, "         ");
+    }
+}
+
+void terminal_summary(struct terminal *terminal, const json_t *results)
+{
+    g_autoptr(GString) counts = g_string_new(NULL);
+    terminal_progress_end(terminal);
+    putchar('\n');
+    list_failures(terminal, results);
+    if (json_is_true(json_object_get(results, "interrupted")))
+        puts("Interrupted.");
+    for (enum result_status status = RESULT_PASSED; status <= RESULT_SKIPPED; status++)
+        if (status != RESULT_SKIPPED || results_count(results, status) > 0)
+            g_string_append_printf(counts, "%s%" JSON_INTEGER_FORMAT " %s", counts->len ? ", " : "",
+                                   results_count(results, status), result_status_names[status]);
+    print_coloured(terminal, results_exit_status(results) ? RED : GREEN, counts->str);
+    putchar('\n');
+}
