@@ -2,6 +2,8 @@
  * several. */
 #include "sim/org.h"
 
+#include "base/journal.h"
+#include "base/rng.h"
 #include "sim/api/cometd/cometd.h"
 #include "sim/api/pubsub/pubsub.h"
 #include "sim/api/query/query.h"
@@ -29,9 +31,10 @@ static bool apply(struct org *org, struct node *definition, GError **error)
     org->definition = definition;
     org_settings_define(org, definition);
     return meta_define(org->meta, definition, error) && records_define(org->records, definition, error) &&
-           auth_define(org->auth, definition, error) && records_load(org->records, definition, error) &&
-           bus_define(org->bus, definition, error) && streaming_define(org->streaming, definition, error) &&
-           skyvva_define(org->skyvva, definition, error) && query_define(org->query, definition, error);
+           auth_define(org->auth, definition, error) && bus_define(org->bus, definition, error) &&
+           skyvva_define(org->skyvva, definition, error) && query_define(org->query, definition, error) &&
+           records_load(org->records, definition, error) &&
+           streaming_define(org->streaming, definition, error);
 }
 
 static void make_parts(struct org *org)
@@ -93,6 +96,24 @@ void org_free(struct org *org)
     g_free(org);
 }
 
+/* Applying a definition can drop a column or end a session, which nothing undoes. So it is first tried on a
+ * scratch org; without its records, since loading those is undone when it fails. */
+static bool rehearse(const struct org *org, const struct node *definition, GError **error)
+{
+    g_autoptr(Node) removals = node_new(NODE_MAP, definition);
+    node_put(removals, "records", node_new(NODE_NULL, NULL));
+    node_put(removals, "recordFiles", node_new(NODE_NULL, NULL));
+    g_autoptr(Node) bare = node_merge(definition, removals);
+    struct loop *loop = loop_new_virtual(loop_calendar_ms(org->loop));
+    struct journal *journal = journal_new(loop, 0);
+    struct org *scratch = org_new(&(struct org_options){loop, journal, &(struct rng){0}}, bare, error);
+    bool sound = scratch != NULL;
+    org_free(scratch);
+    journal_free(journal);
+    loop_free(loop);
+    return sound;
+}
+
 bool org_define(struct org *org, const struct node *changes, GError **error)
 {
     if (node_get(changes, "extends"))
@@ -102,7 +123,10 @@ bool org_define(struct org *org, const struct node *changes, GError **error)
     if (node_count(changes) == 0)
         return true;
     g_autoptr(Node) earlier = node_ref(org->definition);
-    if (apply(org, node_merge(earlier, changes), error)) {
+    g_autoptr(Node) merged = node_merge(earlier, changes);
+    if (!rehearse(org, merged, error))
+        return false;
+    if (apply(org, g_steal_pointer(&merged), error)) {
         org_store_keep(org, changes);
         return true;
     }

@@ -94,8 +94,7 @@ struct org *org_new(const struct org_options *options, const struct node *defini
 /* Cuts the streams and polls that are still open. */
 void org_free(struct org *org);
 
-/* The `define` step: merges `changes` into the definition. After a failure the earlier definition holds
- * again, but the values of a field that was dropped on the way are gone: try it on a scratch org first. */
+/* The `define` step: merges `changes` into the definition. After a failure the org is as it was. */
 bool org_define(struct org *org, const struct node *changes, GError **error);
 
 /* The handlers for the listeners; `org` is a struct org. */

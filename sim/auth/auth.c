@@ -1,5 +1,6 @@
 /* Users and apps, as the definition has them. */
 #include "sim/auth/internal.h"
+#include "sim/auth/signature.h"
 #include "sim/org.h"
 
 #include <string.h>
@@ -143,6 +144,18 @@ static void *find_or_add(GPtrArray *array, GEqualFunc is_named, const char *name
     return array->pdata[index];
 }
 
+static bool check_time_zone(const struct node *name, GError **error)
+{
+    if (node_is(name, NODE_NULL))
+        return true;
+    /* GLib would take a path too. */
+    g_autoptr(GTimeZone) zone = g_ascii_isalpha(name->text[0]) && !strchr(name->text, '.')
+                                    ? g_time_zone_new_identifier(name->text)
+                                    : NULL;
+    return zone ||
+           node_fail(name, error, "unknown time zone \"%s\"; write one such as Europe/Berlin", name->text);
+}
+
 static bool define_user(struct auth *auth, const char *name, const struct node *given, GError **error)
 {
     struct auth_user *user = find_or_add(auth->users, user_is_named, name, sizeof *user);
@@ -169,7 +182,8 @@ static bool define_user(struct auth *auth, const char *name, const struct node *
             return node_fail(given, error, "users \"%s\" and \"%s\" have the same username", other->name,
                              name);
     }
-    return permissions_read(auth->org, given, &user->restrictions, error) &&
+    return check_time_zone(node_get(given, "timeZone"), error) &&
+           permissions_read(auth->org, given, &user->restrictions, error) &&
            directory_write_user(auth->org, user, given, error);
 }
 
@@ -205,6 +219,10 @@ static bool define_app(struct auth *auth, const char *name, const struct node *g
         if (!need_user(auth, approved->value, error))
             return false;
     }
+    const char *certificate = node_text(given, "certificate", NULL);
+    if (certificate && !signature_is_key(certificate))
+        return node_fail(node_get(given, "certificate"), error,
+                         "expected the text of a PEM certificate or public key, from its -----BEGIN line on");
     g_autofree char *usual_id = g_strconcat("3MVG9", name, NULL);
     const char *client_id = node_text(given, "clientId", usual_id);
     const struct auth_app *other = auth_find_app(auth, client_id);
@@ -221,7 +239,7 @@ static bool define_app(struct auth *auth, const char *name, const struct node *g
         .active = true,
         .password_flow = node_boolean(given, "passwordFlow", true),
         .rotate_refresh_tokens = node_boolean(given, "rotateRefreshTokens", false),
-        .certificate = g_strdup(node_text(given, "certificate", NULL)),
+        .certificate = g_strdup(certificate),
         .callback_urls = texts_of(node_get(given, "callbackUrls")),
         .approved = texts_of(node_get(given, "approvedUsers")),
     };

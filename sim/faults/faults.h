@@ -80,3 +80,6 @@ void faults_count_last_response(struct faults *faults, struct fault_watch *watch
 /* Journals a `refused` entry. `replay_id` is the one that the client offered, or NULL. */
 void faults_journal_refusal(struct faults *faults, const struct visit *visit, const GError *error,
                             const char *replay_id);
+
+/* Appends Markdown sections that list every point and every error. */
+void faults_write_reference(GString *out);

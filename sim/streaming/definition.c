@@ -69,6 +69,17 @@ static bool fill_topic(struct record *row, const struct node *given, GError **er
     return true;
 }
 
+/* Salesforce's refusal of an unknown object or field does not say what might have been meant; this does. */
+static bool check_names(const struct org *org, const char *query, const char *field, const struct node *at,
+                        GError **error)
+{
+    g_autoptr(soql_tree) tree = query ? soql_parse(query, NULL) : NULL;
+    if (!tree)
+        return true;
+    const struct object *object = meta_need_object(org->meta, tree->select->object, at, error);
+    return object && (!*field || object_need_field(object, field, at, error));
+}
+
 /* `topic` is NULL for a generic channel. */
 static bool write_named(struct org *org, const struct node *name, const struct node *topic, GError **error)
 {
@@ -82,6 +93,9 @@ static bool write_named(struct org *org, const struct node *name, const struct n
         (!topic || fill_topic(row, topic, &refusal)) &&
         records_upsert(org->records, object->name_field, row, id, &created, &refusal))
         return true;
+    if (topic && refusal->code == SF_INVALID_FIELD &&
+        !check_names(org, record_text(row, "Query"), sf_blamed(refusal), topic, error))
+        return false;
     return node_fail(topic ? topic : name, error, "%s \"%s\": %s", object->name, text, refusal->message);
 }
 

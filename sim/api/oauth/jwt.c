@@ -3,9 +3,8 @@
 #include "base/jw.h"
 #include "base/loop.h"
 #include "sim/api/oauth/handlers.h"
+#include "sim/auth/signature.h"
 #include "sim/org.h"
-
-#include <gnutls/abstract.h>
 
 enum { PART_HEADER, PART_CLAIMS, PART_SIGNATURE, PART_COUNT };
 
@@ -31,24 +30,6 @@ static const char *claim(const json_t *claims, const char *name)
 {
     const char *text = json_string_value(json_object_get(claims, name));
     return text ? text : "";
-}
-
-static bool is_signed_by(const char *pem, const char *assertion, GBytes *signature)
-{
-    gnutls_datum_t key_text = {(unsigned char *)pem, (unsigned)strlen(pem)};
-    gnutls_datum_t signed_text = {(unsigned char *)assertion,
-                                  (unsigned)(strrchr(assertion, '.') - assertion)};
-    gnutls_datum_t proof = {(unsigned char *)g_bytes_get_data(signature, NULL),
-                            (unsigned)g_bytes_get_size(signature)};
-    gnutls_pubkey_t key = NULL;
-    gnutls_pubkey_init(&key);
-    int status = strstr(pem, "CERTIFICATE")
-                     ? gnutls_pubkey_import_x509_raw(key, &key_text, GNUTLS_X509_FMT_PEM, 0)
-                     : gnutls_pubkey_import(key, &key_text, GNUTLS_X509_FMT_PEM);
-    if (status >= 0)
-        status = gnutls_pubkey_verify_data2(key, GNUTLS_SIGN_RSA_SHA256, 0, &signed_text, &proof);
-    gnutls_pubkey_deinit(key);
-    return status >= 0;
 }
 
 static const char *host_of(const char *url)
@@ -105,7 +86,8 @@ static enum sf_code judge(struct org *org, const char *assertion, const char *in
     *app = auth_find_app(org->auth, claim(claims, "iss"));
     if (!*app)
         return SF_OAUTH_BAD_CLIENT_ID;
-    if ((*app)->certificate && !is_signed_by((*app)->certificate, assertion, signature))
+    size_t signed_length = (size_t)(strrchr(assertion, '.') - assertion);
+    if ((*app)->certificate && !signature_holds((*app)->certificate, assertion, signed_length, signature))
         return SF_OAUTH_BAD_ASSERTION;
     if (!is_audience(claim(claims, "aud"), instance_url))
         return SF_OAUTH_BAD_AUDIENCE;
