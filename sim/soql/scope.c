@@ -46,8 +46,6 @@ bool soql_may_read(const struct soql_compiler *compiler, const struct object *ob
     const struct auth_user *user = compiler->caller->user;
     if (!user || !user->restrictions)
         return true;
-    if (field && field->compound && !soql_may_read(compiler, object, field->compound))
-        return false;
     return auth_can(user, object->name, AUTH_READ) &&
            (!field || auth_can_field(user, object->name, field->name, AUTH_READ));
 }

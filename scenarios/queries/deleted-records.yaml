@@ -1,0 +1,15 @@
+name: Only Query All reads the recycle bin
+covers: [QUERY-OPERATION]
+sender: {processingMode: schedule, operation: "${operation}", integration: SAP, interface: AccountExport}
+cases:
+  query: {vars: {operation: query, accounts: [{Name: Elbtal}]}}
+  query all: {vars: {operation: query-all, accounts: [{Name: Elbtal}, {Name: Nordbank}]}}
+steps:
+  - create: {object: Account, fields: {Name: Elbtal}}
+  - create: {object: Account, as: nordbank, fields: {Name: Nordbank}}
+  - delete: {record: nordbank}
+  - start: {}
+  - trigger: {}
+  - expect:
+      target:
+        - QueryResult: {Account: "${accounts}"}

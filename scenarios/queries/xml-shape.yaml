@@ -1,0 +1,12 @@
+name: An XML message lists the records under `records`, without attributes
+covers: [QUERY-MESSAGE-SHAPES]
+sender: {processingMode: schedule, integration: SAP, interface: AccountExport, payloadFormat: xml}
+steps:
+  - create: {object: Account, as: mueller, fields: {Name: Müller & <Söhne>}}
+  - start: {}
+  - trigger: {}
+  - expect:
+      target:
+        - $xpath: >-
+            /QueryResult[totalSize = 1][done = 'true']
+            /records/Account[count(*) = 2][Id = '${mueller}'][Name = 'Müller & <Söhne>']

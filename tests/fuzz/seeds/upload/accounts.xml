@@ -1,0 +1,1 @@
+<?xml version="1.0"?><A xmlns="urn:a"><Account><Name>a &amp; <![CDATA[b]]></Name><Contact><Email/></Contact><X><Y/></X></Account></A>
