@@ -11,11 +11,11 @@ function refusal(reply) {
 async function openClient() {
   const { access_token, instance_url } = await session.get();
   const cookies = new Map();
-  let clientId;
+  const client = {};
   const send = async (message) => {
     const reply = await call(`${instance_url}/cometd/62.0`, {
       headers: { 'content-type': 'application/json', authorization: `Bearer ${access_token}`, cookie: [...cookies.values()].join('; ') },
-      body: JSON.stringify([{ clientId, ...message }]),
+      body: JSON.stringify([{ ...client, ...message }]),
     });
     if (!flaw('cookies-not-returned'))
       for (const cookie of reply.headers['set-cookie'] ?? []) cookies.set(cookie.split('=')[0], cookie.split(';')[0]);
@@ -23,7 +23,7 @@ async function openClient() {
   };
   const [reply] = await send({ channel: '/meta/handshake', version: '1.0', supportedConnectionTypes: ['long-polling'] });
   if (!reply.successful) throw refusal(reply);
-  clientId = reply.clientId;
+  client.clientId = reply.clientId;
   handshakes++;
   return send;
 }

@@ -85,7 +85,7 @@ observe: [cat, table.txt]
 
   test('an attached consumer is told what to configure, and is judged without being stopped', async (t) => {
     const filters = ['events-arrive', 'token-revoked', 'published-while-down'].flatMap((id) => ['--filter', id]);
-    const child = start(t, ['conform', '--attach', '--within', '60s', ...filters]);
+    const child = start(t, ['conform', '--attach', '--port', '0', '--within', '60s', ...filters]);
     await until(() => child.out.includes('Waiting for it'));
     const stateDir = scratch(t);
     const camel = (name) => name.toLowerCase().replace(/_(.)/g, (_all, letter) => letter.toUpperCase());

@@ -1,0 +1,198 @@
+/* orgsim conform: runs the conformance suite against somebody's consumer. */
+#include "base/instant.h"
+#include "base/tls.h"
+#include "cli/command.h"
+#include "cli/listen.h"
+#include "conformance/consumer/consumer.h"
+#include "conformance/suite.h"
+
+#define BUNDLED_SUITE "scenarios/conformance"
+
+/* A scenario spends much of its time waiting for the consumer to come back. */
+enum { JOBS_PER_PROCESSOR = 2 };
+
+struct conform {
+    struct suite_options options;
+    char *standard, *features, *file, *suite, *within, *start_timeout;
+    gboolean attach;
+    struct listen listen;
+
+    struct consumer *consumer;
+    struct world_options world_options;
+    struct world *world; /* of the trial start; an attached consumer stays in it */
+};
+
+static void conform_clear(struct conform *conform)
+{
+    g_clear_pointer(&conform->world, world_free);
+    listen_clear(&conform->listen);
+    g_clear_pointer(&conform->consumer, consumer_free);
+    suite_options_clear(&conform->options);
+    char *texts[] = {conform->standard, conform->features, conform->file,
+                     conform->suite,    conform->within,   conform->start_timeout};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
+        g_free(texts[i]);
+}
+
+static bool parse(struct conform *conform, int *argc, char ***argv, GError **error)
+{
+    static const struct command_usage usage = {
+        "[-- COMMAND...]", "orgsim conform --features pubsub,cdc -- node consumer.js", 0, -1};
+    const GOptionEntry own[] = {
+        {"standard", 0, 0, G_OPTION_ARG_STRING, &conform->standard,
+         "at-least-once (the default), at-most-once or skyvva", "NAME"},
+        {"features", 0, 0, G_OPTION_ARG_STRING, &conform->features,
+         "Any of pubsub,cometd,cdc,managed,query; by default the transport it uses, or all for skyvva",
+         "LIST"},
+        {"consumer", 0, 0, G_OPTION_ARG_FILENAME, &conform->file,
+         "A file that describes the consumer, in place of COMMAND", "FILE"},
+        {"suite", 0, 0, G_OPTION_ARG_FILENAME, &conform->suite,
+         "Scenarios to run in place of the bundled ones", "PATH"},
+        {"start-timeout", 0, 0, G_OPTION_ARG_STRING, &conform->start_timeout,
+         "How long it may take to subscribe (10s)", "TIME"},
+        {"within", 0, 0, G_OPTION_ARG_STRING, &conform->within,
+         "How long it may take to hand on events or to recover (10s)", "TIME"},
+        {"attach", 0, 0, G_OPTION_ARG_NONE, &conform->attach,
+         "Start nothing: print what to configure, and wait for the consumer"},
+        LISTEN_OPTIONS(conform->listen),
+        {0},
+    };
+    g_autofree GOptionEntry *entries = suite_option_entries(&conform->options, own);
+    if (!command_parse(&usage, entries, argc, argv, error))
+        return false;
+    bool has_command = *argc > 1;
+    if (has_command ? conform->file || conform->attach : !conform->file && !conform->attach)
+        return fail(error, FAIL_INPUT,
+                    "give either a command after `--`, or --consumer FILE or --attach\nexample: %s",
+                    usage.example);
+    if (!conform->attach && conform->listen.port != LISTEN_DEFAULT_PORT && conform->listen.port != 0)
+        return fail(error, FAIL_INPUT, "--port needs --attach; otherwise each scenario gets free ports");
+    if (!conform->attach)
+        conform->listen.port = 0;
+    return true;
+}
+
+static bool parse_duration(const char *option, const char *text, int64_t *ms, GError **error)
+{
+    return !text || instant_parse_duration(text, ms) ||
+           fail(error, FAIL_INPUT, "%s needs a duration such as 30s, not \"%s\"", option, text);
+}
+
+static bool describe_consumer(struct conform *conform, char **command, GError **error)
+{
+    struct consumer *consumer = conform->consumer =
+        consumer_new(conform->file, command, conform->attach, error);
+    if (!consumer || !standard_parse(conform->standard, &consumer->standard, error) ||
+        (conform->features && !consumer_set_features(consumer, conform->features, error)) ||
+        !parse_duration("--start-timeout", conform->start_timeout, &consumer->start_timeout_ms, error) ||
+        !parse_duration("--within", conform->within, &consumer->within_ms, error))
+        return false;
+    if (consumer->features == 0 && consumer->standard == STANDARD_SKYVVA && !consumer_channel(consumer))
+        consumer->features = (1U << FEATURE_COUNT) - 1;
+    /* One that has a database of its own cannot run twice at once. */
+    bool shares_state = node_get(consumer->file, "reset") || node_get(consumer->file, "observe");
+    if (conform->options.jobs == 0)
+        conform->options.jobs = shares_state ? 1 : JOBS_PER_PROCESSOR * (int)g_get_num_processors();
+    return true;
+}
+
+static bool prepare_worlds(struct conform *conform, GError **error)
+{
+    conform->world_options.live = true;
+    return listen_prepare(&conform->listen, NULL, &conform->world_options, error) &&
+           tls_save_trust_store(conform->listen.tls, conform->consumer->trust_store, error);
+}
+
+/* Loads the suite as it is for the consumer. `first` is set to a scenario that can judge it. */
+static GPtrArray *load_suite(const struct conform *conform, const struct scenario **first, GError **error)
+{
+    struct consumer *consumer = conform->consumer;
+    g_autoptr(GPtrArray) scenarios = scenario_list_new();
+    if (!(conform->suite ? scenario_load(scenarios, conform->suite, error)
+                         : scenario_load_bundled(scenarios, BUNDLED_SUITE, error)))
+        return NULL;
+    *first = NULL;
+    g_hash_table_remove_all(consumer->skips);
+    for (unsigned i = 0; i < scenarios->len; i++) {
+        if (!consumer_adapt(consumer, scenarios->pdata[i], i + 1, error))
+            return NULL;
+        if (!*first && !g_hash_table_contains(consumer->skips, scenarios->pdata[i]))
+            *first = scenarios->pdata[i];
+    }
+    if (!*first) {
+        fail(error, FAIL_INPUT, "no scenario can judge a consumer with these features under %s",
+             standard_names[consumer->standard]);
+        return NULL;
+    }
+    return g_steal_pointer(&scenarios);
+}
+
+static bool try_consumer(struct conform *conform, GError **error)
+{
+    struct consumer *consumer = conform->consumer;
+    const struct scenario *first;
+    enum feature transport;
+    unsigned features = consumer->features;
+    consumer->features = features ? features : 1U << FEATURE_PUBSUB;
+    g_autoptr(GPtrArray) scenarios = load_suite(conform, &first, error);
+    consumer->features = features;
+    if (!scenarios || !(conform->world = world_new(&conform->world_options, first->org, error)))
+        return false;
+    loop_quit_on_signals(conform->world->loop);
+    if (!consumer_try(consumer, first, conform->world, &transport, error))
+        return false;
+    consumer->features = features ? features : 1U << transport;
+    if (!consumer->attached)
+        g_clear_pointer(&conform->world, world_free);
+    return true;
+}
+
+/* Those of the standard that the suite has a scenario for. */
+static json_t *pick_requirements(const struct consumer *consumer, const GPtrArray *scenarios)
+{
+    json_t *picked = json_array(), *requirement;
+    size_t index;
+    json_array_foreach (consumer->requirements, index, requirement) {
+        bool covered = false;
+        for (unsigned i = 0; i < scenarios->len; i++)
+            covered |= scenario_lists(scenarios->pdata[i], "covers", result_text(requirement, "id", ""));
+        if (covered && requirement_has_standard(requirement, standard_names[consumer->standard]))
+            json_array_append(picked, requirement);
+    }
+    return picked;
+}
+
+static int run_suite(const struct conform *conform, GPtrArray *scenarios)
+{
+    const struct consumer *consumer = conform->consumer;
+    g_autoptr(json_t) requirements = pick_requirements(consumer, scenarios);
+    g_autoptr(json_t) about =
+        json_pack("{ss s[]}", "standard", standard_names[consumer->standard], "features");
+    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+        if (consumer->features & 1U << feature)
+            json_array_append_new(json_object_get(about, "features"), json_string(feature_names[feature]));
+    return suite_run(&(struct suite){
+        .options = &conform->options,
+        .runner = {.subject = &consumer_subject,
+                   .config = consumer,
+                   .world = conform->world_options,
+                   .shared_world = conform->world},
+        .scenarios = scenarios,
+        .requirements = requirements,
+        .about = about,
+    });
+}
+
+int command_conform(int argc, char **argv)
+{
+    struct conform conform = {.listen = LISTEN_DEFAULTS};
+    const struct scenario *first;
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GPtrArray) scenarios = NULL;
+    if (parse(&conform, &argc, &argv, &error) && describe_consumer(&conform, argv + 1, &error) &&
+        prepare_worlds(&conform, &error) && try_consumer(&conform, &error))
+        scenarios = load_suite(&conform, &first, &error);
+    int status = scenarios ? run_suite(&conform, scenarios) : command_fail(error);
+    conform_clear(&conform);
+    return status;
+}

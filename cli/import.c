@@ -1,0 +1,82 @@
+/* orgsim import: turns captured messages into a scenario. */
+#include "conformance/import/import.h"
+#include "base/text.h"
+#include "base/yaml.h"
+#include "cli/command.h"
+#include "conformance/scenario.h"
+#include "conformance/steps/rehearse.h"
+#include "conformance/subject.h"
+
+#include <stdio.h>
+
+#define MASKED_NOTE                                                                                          \
+    "# Field values are masked. Record IDs, replay IDs, header values and times are as captured.\n"
+
+/* What is written must run, so it is checked as `run` would check it. */
+static bool check(const char *name, const GString *text, GError **error)
+{
+    g_autoptr(GPtrArray) scenarios = scenario_list_new();
+    g_autoptr(json_t) warnings = json_object();
+    g_autoptr(Node) document = yaml_parse(name, text->str, text->len, error);
+    return document && scenario_add(scenarios, name, document, error) &&
+           rehearse_scenario(scenarios->pdata[0], &builtin_subject, &(struct builtin_config){0}, warnings,
+                             error);
+}
+
+static bool import(char **paths, const struct import_options *options, const char *out, GError **error)
+{
+    g_autoptr(GPtrArray) captures = capture_list_new();
+    if (options->channel && options->channel[0] != '/')
+        return fail(error, FAIL_INPUT, "--channel needs a topic such as /event/Order__e");
+    for (; *paths; paths++)
+        if (!capture_read(captures, *paths, error))
+            return false;
+    g_autoptr(Node) scenario = import_scenario(captures, options, error);
+    if (!scenario)
+        return false;
+    g_autoptr(GString) text = g_string_new(options->masked ? MASKED_NOTE : "");
+    yaml_write(text, scenario);
+    if (out && !text_save(out, text->str, text->len, error))
+        return false;
+    if (out)
+        printf("Wrote %s from %u message%s. Run it with: orgsim run %s\n", out, captures->len,
+               captures->len == 1 ? "" : "s", out);
+    else
+        fputs(text->str, stdout);
+    if (check(out ? out : "the scenario", text, error))
+        return true;
+    g_prefix_error(error,
+                   "The scenario needs an edit before it runs; --org gives it the types of your fields.\n");
+    return false;
+}
+
+int command_import(int argc, char **argv)
+{
+    static const struct command_usage usage = {"FILE...", "orgsim import messages.json --out ticket.yaml", 1,
+                                               -1};
+    g_autofree char *out = NULL, *name = NULL, *org = NULL, *channel = NULL;
+    gboolean masked = true;
+    const GOptionEntry options[] = {
+        {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Write the scenario here instead of printing it",
+         "FILE"},
+        {"name", 0, 0, G_OPTION_ARG_STRING, &name, "The scenario's name", "TEXT"},
+        {"org", 0, 0, G_OPTION_ARG_FILENAME, &org, "The org to extend, for the types of its fields (default)",
+         "FILE"},
+        {"channel", 0, 0, G_OPTION_ARG_STRING, &channel,
+         "The topic of messages that name none, as the npm client's", "TOPIC"},
+        {"no-mask", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &masked, "Keep the field values"},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    if (!command_parse(&usage, options, &argc, &argv, &error))
+        return command_fail(error);
+    if (out && g_file_test(out, G_FILE_TEST_EXISTS) &&
+        !fail(&error, FAIL_INPUT, "%s is there already; choose another name", out))
+        return command_fail(error);
+    /* The scenario may be saved anywhere, and must still find the file. */
+    g_autofree char *org_path =
+        org && g_file_test(org, G_FILE_TEST_IS_REGULAR) ? g_canonicalize_filename(org, NULL) : g_strdup(org);
+    return import(argv + 1, &(struct import_options){name, org_path, channel, masked}, out, &error)
+               ? 0
+               : command_fail(error);
+}
