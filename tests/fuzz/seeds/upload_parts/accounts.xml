@@ -1,0 +1,1 @@
+<?xml version="1.0"?><a:Accounts xmlns:a="urn:a"><a:Account><Name>A &amp; B</Name><Phone nil="true"/><Contact><LastName><![CDATA[<x>]]></LastName></Contact></a:Account><Account/><Account/></a:Accounts>
