@@ -38,6 +38,8 @@ uint64_t avro_take_varint(struct avro_input *in)
 
 struct avro_span avro_take_fixed(struct avro_input *in, uint64_t size)
 {
+    if (size == 0)
+        return (struct avro_span){"", 0};
     if (size > (uint64_t)(in->end - in->at)) {
         avro_input_fail(in, "a value runs past the end");
         return (struct avro_span){"", 0};

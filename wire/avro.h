@@ -21,8 +21,7 @@ struct avro_span {
 
 static inline struct avro_input avro_input_of(const void *data, size_t size)
 {
-    const uint8_t *start = size ? data : (const uint8_t *)"";
-    return (struct avro_input){.at = start, .end = start + size};
+    return (struct avro_input){.at = data, .end = size ? (const uint8_t *)data + size : data};
 }
 
 void avro_input_fail(struct avro_input *in, const char *problem);

@@ -16,6 +16,19 @@ static const char *const tables[] = {
 
 struct archive {
     GHashTable *statements; /* by the address of their SQL */
+
+    /* Publishing cannot be undone, but what is written inside a transaction of records goes if that is rolled
+     * back. So it is written once more when the transaction is over. */
+    bool nested;
+    GQueue doubtful; /* of struct kept_event */
+    uint32_t sure_schemas;
+    struct timer confirmation;
+};
+
+struct kept_event {
+    int64_t kind;
+    char *topics;
+    struct event *event;
 };
 
 /* Each letter of `types` stands for a parameter: i for an int64_t, t for text, and b for an event's bytes. */
@@ -55,8 +68,10 @@ static int64_t execute(struct bus *bus, const char *sql, const char *types, ...)
 
 void bus_begin(struct bus *bus)
 {
-    if (bus->batch_depth++ == 0)
-        execute(bus, "SAVEPOINT bus", "");
+    if (bus->batch_depth++ || !bus->archive)
+        return;
+    bus->archive->nested = !sqlite3_get_autocommit(bus->org->db);
+    execute(bus, "SAVEPOINT bus", "");
 }
 
 void bus_end(struct bus *bus)
@@ -65,22 +80,66 @@ void bus_end(struct bus *bus)
         execute(bus, "RELEASE bus", "");
 }
 
-void archive_schema(struct bus *bus, const struct bus_schema *schema)
+static void write_schemas(struct bus *bus)
 {
-    execute(bus, "INSERT INTO bus_schemas VALUES(?, ?, ?)", "itt", (int64_t)schema->index, schema->entity,
-            schema->avro->json);
+    for (uint32_t i = bus->archive->sure_schemas; i < schemas_count(bus->schemas); i++) {
+        const struct bus_schema *schema = schemas_at(bus->schemas, i);
+        execute(bus, "INSERT OR IGNORE INTO bus_schemas VALUES(?, ?, ?)", "itt", (int64_t)i, schema->entity,
+                schema->avro->json);
+    }
+    if (!bus->archive->nested)
+        bus->archive->sure_schemas = schemas_count(bus->schemas);
 }
 
-void archive_event(struct bus *bus, const struct event *event, const GPtrArray *topics)
+static void write_event(struct bus *bus, int64_t kind, const char *topics, const struct event *event)
+{
+    execute(bus, "INSERT OR IGNORE INTO bus_events VALUES(?, ?, ?, ?, ?, ?, ?)", "iiiiitb", kind,
+            event->number, event->replay_id, event->time_ms, (int64_t)event->schema, topics, event);
+}
+
+static void confirm(void *data)
+{
+    struct bus *bus = data;
+    bus_begin(bus);
+    write_schemas(bus);
+    while (bus->archive->doubtful.head) {
+        g_autofree struct kept_event *kept = g_queue_pop_head(&bus->archive->doubtful);
+        write_event(bus, kept->kind, kept->topics, kept->event);
+        g_free(kept->topics);
+        g_free(kept->event);
+    }
+    archive_positions(bus);
+    bus_end(bus);
+}
+
+void archive_schemas(struct bus *bus)
 {
     if (!bus->archive)
         return;
+    bus_begin(bus);
+    write_schemas(bus);
+    bus_end(bus);
+    if (bus->archive->nested)
+        timer_start(bus->org->loop, &bus->archive->confirmation, 0, confirm, bus);
+}
+
+/* Change and PushTopic events come from a transaction that is sure to commit, and are not copied. */
+void archive_event(struct bus *bus, const struct event *event, const GPtrArray *topics)
+{
+    struct archive *archive = bus->archive;
+    if (!archive)
+        return;
+    enum event_kind kind = ((const struct topic *)topics->pdata[0])->kind;
     g_autoptr(GString) names = g_string_new(NULL);
     for (guint i = 0; i < topics->len; i++)
         g_string_append_printf(names, "%s%s", i ? "\n" : "", ((const struct topic *)topics->pdata[i])->name);
-    execute(bus, "INSERT INTO bus_events VALUES(?, ?, ?, ?, ?, ?, ?)", "iiiiitb",
-            (int64_t)((const struct topic *)topics->pdata[0])->kind, event->number, event->replay_id,
-            event->time_ms, (int64_t)event->schema, names->str, event);
+    write_schemas(bus);
+    write_event(bus, kind, names->str, event);
+    if (!archive->nested || kind == EVENT_CHANGE || kind == EVENT_PUSH_TOPIC)
+        return;
+    struct kept_event kept = {kind, g_strdup(names->str), g_memdup2(event, sizeof *event + event->size)};
+    g_queue_push_tail(&archive->doubtful, g_memdup2(&kept, sizeof kept));
+    timer_start(bus->org->loop, &archive->confirmation, 0, confirm, bus);
 }
 
 void archive_positions(struct bus *bus)
@@ -214,12 +273,18 @@ bool archive_open(struct bus *bus, GError **error)
         return fail(error, FAIL_HARNESS, "the events kept in %s cannot be read back",
                     bus->org->options.data_dir);
     bus->archive = g_new(struct archive, 1);
-    bus->archive->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
+    *bus->archive = (struct archive){g_hash_table_new_full(NULL, NULL, NULL, finalize),
+                                     .sure_schemas = schemas_count(bus->schemas)};
     return true;
 }
 
-void archive_free(struct archive *archive)
+void archive_close(struct bus *bus)
 {
-    g_hash_table_unref(archive->statements);
-    g_free(archive);
+    if (!bus->archive)
+        return;
+    if (timer_running(&bus->archive->confirmation))
+        confirm(bus);
+    timer_stop(&bus->archive->confirmation);
+    g_hash_table_unref(bus->archive->statements);
+    g_free(bus->archive);
 }

@@ -10,9 +10,12 @@ struct topic;
 
 /* Creates the tables, or reads them back into an empty bus. */
 bool archive_open(struct bus *bus, GError **error);
-void archive_free(struct archive *archive);
+void archive_close(struct bus *bus);
 
-void archive_schema(struct bus *bus, const struct bus_schema *schema);
+/* Those that are new. */
+void archive_schemas(struct bus *bus);
+
+/* Call between bus_begin() and bus_end(). */
 void archive_event(struct bus *bus, const struct event *event, const GPtrArray *topics);
 
 /* The numbering, and the newest run of positions. */

@@ -78,7 +78,7 @@ void bus_free(struct bus *bus)
     if (!bus)
         return;
     timer_stop(&bus->wake_timer);
-    g_clear_pointer(&bus->archive, archive_free);
+    archive_close(bus);
     g_clear_pointer(&bus->channels, channels_free);
     g_ptr_array_unref(bus->managed);
     g_tree_unref(bus->topics);

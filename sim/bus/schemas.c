@@ -187,7 +187,7 @@ static const struct bus_schema *make_schema(struct bus *bus, const struct object
     if (known && g_str_equal(known->avro->json, avro->json))
         return known;
     const struct bus_schema *schema = schemas_add(bus->schemas, object->name, g_steal_pointer(&avro));
-    archive_schema(bus, schema);
+    archive_schemas(bus);
     return schema;
 }
 

@@ -98,8 +98,7 @@ static json_t *fill(struct rng *rng, avro_value_t *value)
         avro_value_set_enum(value, pick % 3);
         return json_sprintf("%c", 'A' + pick % 3);
     case AVRO_UNION:
-        avro_value_set_branch(value, pick % 2, &branch);
-        return fill(rng, &branch);
+        return avro_value_set_branch(value, pick % 2, &branch) == 0 ? fill(rng, &branch) : NULL;
     default:
         return fill_children(rng, value);
     }

@@ -228,6 +228,17 @@ static void test_a_data_folder_keeps_events_schemas_and_commits(void **state)
     assert_int_equal(publish(f, 1), last + 1);
 }
 
+static void test_a_data_folder_keeps_what_was_published_before_a_rollback(void **state)
+{
+    struct fixture *f = *state;
+    records_begin(f->org->records, NULL);
+    int64_t last = publish(f, 2);
+    records_rollback(f->org->records);
+    restart(f);
+    assert_int_equal(publish(f, 1), last + 1);
+    assert_int_equal(count_due(subscribe(f, ORDERS, 0)), 3);
+}
+
 static void test_a_data_folder_remembers_a_move(void **state)
 {
     struct fixture *f = *state;
@@ -299,6 +310,8 @@ int main(void)
                                         tear_down),
         cmocka_unit_test_setup_teardown(test_a_change_over_1_mb_becomes_a_gap_event, set_up, tear_down),
         cmocka_unit_test_setup_teardown(test_a_data_folder_keeps_events_schemas_and_commits,
+                                        set_up_with_folder, tear_down),
+        cmocka_unit_test_setup_teardown(test_a_data_folder_keeps_what_was_published_before_a_rollback,
                                         set_up_with_folder, tear_down),
         cmocka_unit_test_setup_teardown(test_a_data_folder_remembers_a_move, set_up_with_folder, tear_down),
         cmocka_unit_test_setup_teardown(test_mistakes_name_their_place_and_cause, set_up, tear_down),

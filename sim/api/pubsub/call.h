@@ -68,8 +68,8 @@ bool call_find_topic(const struct call *call, const char *topic, struct topic_su
 /* Checks an `auth_refresh`, unless it is empty. */
 bool call_refresh_auth(struct call *call, const char *token, GError **error);
 
-/* In subscribe.c. Sends what is due, as far as the demand goes; `call` is a struct call, and may end. */
-void subscribe_pump(void *call);
+/* In subscribe.c. Sends what is due, as far as the demand goes; `data` is a struct call, and may end. */
+void subscribe_pump(void *data);
 
 /* In subscribe.c. Answers a commit with a failure that a fault chose. */
 void subscribe_fail_commit(struct call *call, const Eventbus__V1__ManagedFetchRequest *request,
