@@ -1,7 +1,7 @@
 #include "base/instant.h"
-#include "sender/address.h"
 #include "sender/session.h"
 #include "sender/span.h"
+#include "sender/url.h"
 
 #include <string.h>
 
@@ -93,7 +93,7 @@ static struct http_call *send_to(struct login *login, const char *base, const ch
     if (token)
         g_ptr_array_add(headers, g_strconcat("Authorization: Bearer ", token, NULL));
     if (login->options.pinned_url) {
-        g_autofree char *host = address_authority(base);
+        g_autofree char *host = url_authority(base);
         g_ptr_array_add(headers, g_strconcat("Host: ", host, NULL));
         base = login->options.pinned_url;
     }
@@ -274,7 +274,7 @@ static bool is_header_safe(const char *text)
 static bool may_call(const struct login *login, const char *url)
 {
     return is_header_safe(url) &&
-           (login->options.pinned_url ? strstr(url, "://") != NULL : address_is_private(url));
+           (login->options.pinned_url ? strstr(url, "://") != NULL : url_is_private(url));
 }
 
 static bool read_session(struct login *login, const struct http_reply *reply)

@@ -42,6 +42,9 @@ struct sender_env {
     /* Under a scenario: mail is only recorded, and every request goes to the connection above, whatever
      * settings say. */
     bool simulated;
+    bool pinned;    /* every request goes to the connection above, as when simulated */
+    bool triggered; /* sender_trigger() will be called, so a channel needs no scheduler, as when simulated */
+    bool traced;    /* journals every event, as a simulated sender does, whatever the log level */
 };
 
 /* Checks the `sender` key of a file: a mapping, or a list of them for several channels. Has no effect. */
@@ -80,8 +83,9 @@ void sender_kill(struct sender *sender, const char *name);
  * finished. Run the loop, timers included, until it is false. Both ends are bounded by timers. */
 bool sender_is_changing(const struct sender *sender);
 
-/* Fires the scheduler of running channels now. Fails if none of them has one. */
-bool sender_trigger(struct sender *sender, const char *name, GError **error);
+/* Fires the scheduler of running channels now, and returns how many. Fails, with 0, if none of them has one.
+ */
+unsigned sender_trigger(struct sender *sender, const char *name, GError **error);
 
 /* The endpoint of the running channel with `https: PATH`, or NULL. Borrowed until that channel stops. */
 struct endpoint *sender_endpoint(const struct sender *sender, const char *path);

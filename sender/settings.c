@@ -1,9 +1,9 @@
 #include "sender/settings.h"
 
 #include "base/instant.h"
-#include "sender/address.h"
 #include "sender/credentials.h"
 #include "sender/settings_table.h"
+#include "sender/url.h"
 #include "wire/replay_id.h"
 
 #include <stdio.h>
@@ -79,13 +79,13 @@ static bool read_connection(struct settings *settings, GError **error)
     settings->client_alias = node_text(node, "clientCredential", CREDENTIALS_CLIENT);
     if (settings_have(settings, TRAIT_PASSWORD))
         settings->user_alias = node_text(node, "userCredential", CREDENTIALS_USER);
-    if (settings->login_url && !address_is_private(settings->login_url))
+    if (settings->login_url && !url_is_private(settings->login_url))
         return refuse(settings, "loginUrl",
                       "must be an https:// address; plain http:// is for this machine only", error);
     if (settings->login_url && strstr(settings->login_url, "/services/oauth2"))
         return refuse(settings, "loginUrl", "is the base address; the sender adds /services/oauth2/token",
                       error);
-    if (settings->pubsub_endpoint && !address_is_endpoint(settings->pubsub_endpoint))
+    if (settings->pubsub_endpoint && !url_is_endpoint(settings->pubsub_endpoint))
         return refuse(settings, "pubsubEndpoint",
                       "must be HOST:PORT; http://HOST:PORT, without TLS, is for this machine only", error);
     return read_api_version(settings, error);
@@ -202,20 +202,30 @@ struct settings *settings_read(const struct settings *base, const struct node *g
     if (base && node_get(spelt, "name"))
         node_put(merged, "name", node_new_scalar(base->name, false, spelt));
 
-    struct settings *settings = g_new0(struct settings, 1);
+    struct settings *settings = g_rc_box_new0(struct settings);
     settings->node = settings_table_apply(merged, spelt, &settings->traits, error);
     if (!settings->node || !read_general(settings, error) || !read_connection(settings, error) ||
         (settings_have(settings, TRAIT_QUERIES) && !read_query(settings, error)) ||
         (settings_have(settings, TRAIT_EVENTS) && !read_events(settings, error)))
-        g_clear_pointer(&settings, settings_free);
+        g_clear_pointer(&settings, settings_unref);
     return settings;
 }
 
-void settings_free(struct settings *settings)
+static void clear(void *data)
 {
+    struct settings *settings = data;
     g_clear_pointer(&settings->schedule, schedule_free);
     g_clear_pointer(&settings->replay_id, g_bytes_unref);
     g_clear_pointer(&settings->node, node_unref);
     g_strfreev(settings->entities);
-    g_free(settings);
+}
+
+struct settings *settings_ref(struct settings *settings)
+{
+    return g_rc_box_acquire(settings);
+}
+
+void settings_unref(struct settings *settings)
+{
+    g_rc_box_release_full(settings, clear);
 }

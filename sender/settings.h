@@ -66,9 +66,10 @@ struct settings {
 };
 
 /* Reads `given`, as changes to `base` if that is not NULL. A setting of `base` that no longer applies is
- * dropped, as the screen would hide it. The caller owns the result. */
+ * dropped, as the screen would hide it. The result is a new reference. */
 struct settings *settings_read(const struct settings *base, const struct node *given, GError **error);
-void settings_free(struct settings *settings);
+struct settings *settings_ref(struct settings *settings);
+void settings_unref(struct settings *settings);
 
 static inline bool settings_have(const struct settings *settings, enum trait trait)
 {

@@ -145,7 +145,7 @@ static const struct setting table[] = {
      .labels = "Log Level"},
     {{"salesforceApiVersion", &shape_text, "The API version of requests, from 52.0. Default 62.0."},
      .labels = "API Version"},
-    {0},
+    {{0}},
 };
 
 const struct shape sender_shape = {SHAPE_RECORD, "sender", .keys = &table[0].key, .stride = sizeof table[0]};

@@ -1,0 +1,93 @@
+#include "cli/send_log.h"
+
+#include "wire/entry.h"
+
+#include <stdio.h>
+
+/* Each of these appends the text of an entry's line and returns its level. */
+typedef const char *describe_fn(const json_t *entry, GString *text);
+
+static const char *field(const json_t *entry, const char *key)
+{
+    const char *text = json_string_value(json_object_get(entry, key));
+    return text ? text : "";
+}
+
+static long long count(const json_t *entry, const char *key)
+{
+    return json_integer_value(json_object_get(entry, key));
+}
+
+static const char *describe_log(const json_t *entry, GString *text)
+{
+    g_string_append(text, field(entry, "text"));
+    return field(entry, "level");
+}
+
+static const char *describe_error(const json_t *entry, GString *text)
+{
+    g_string_append_printf(text, "%s error: %s", field(entry, "type"), field(entry, "text"));
+    if (!strstr(field(entry, "text"), field(entry, "code")))
+        g_string_append_printf(text, " [%s]", field(entry, "code"));
+    return "error";
+}
+
+static const char *describe_run(const json_t *entry, GString *text)
+{
+    g_string_append_printf(text, "Run %s: %lld records in %lld messages, of which %lld failed%s%s",
+                           field(entry, "status"), count(entry, "records"), count(entry, "messages"),
+                           count(entry, "failedMessages"), *field(entry, "text") ? ". " : "",
+                           field(entry, "text"));
+    return strcmp(field(entry, "status"), "completed") == 0 && count(entry, "failedMessages") == 0
+               ? "info"
+               : "warning";
+}
+
+static const char *describe_finished(const json_t *entry, GString *text)
+{
+    bool failed = strcmp(field(entry, "status"), "failed") == 0;
+    g_string_append_printf(text, "Message %s %s: %s", field(entry, "message"),
+                           failed ? "failed, and stays in the message log" : "will be tried again",
+                           field(json_object_get(entry, "error"), "text"));
+    return failed ? "error" : "warning";
+}
+
+static const char *describe_dead_letter(const json_t *entry, GString *text)
+{
+    g_string_append_printf(text, "Message %s has used up its retries in the queue %s",
+                           field(entry, "message"), field(entry, "queue"));
+    return "error";
+}
+
+/* Texts hold what the org and the target said, which must not forge a line or steer the terminal. */
+static void print_line(describe_fn *describe, const char *line, size_t length)
+{
+    g_autoptr(json_t) entry = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_autofree char *level = g_ascii_strup(describe(entry, text), -1);
+    for (char *c = text->str; *c; c++)
+        if (g_ascii_iscntrl(*c))
+            *c = ' ';
+    const char *channel = field(entry, "channel");
+    fprintf(stderr, "%s %-7s %s%s%s\n", field(entry, "at"), level, channel, *channel ? ": " : "", text->str);
+}
+
+void send_log_entry(const char *kind, const char *line, size_t length, void *data)
+{
+    static const char completed[] = "\"status\":\"completed\"";
+    static const struct {
+        const char *kind;
+        describe_fn *describe;
+    } shown[] = {
+        {ENTRY_FINISHED, describe_finished},
+        {ENTRY_LOG, describe_log},
+        {ENTRY_ERROR, describe_error},
+        {ENTRY_RUN, describe_run},
+        {ENTRY_DEAD_LETTERED, describe_dead_letter},
+    };
+    if (strcmp(kind, ENTRY_FINISHED) == 0 && memmem(line, length, completed, sizeof completed - 1))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
+        if (strcmp(kind, shown[i].kind) == 0)
+            print_line(shown[i].describe, line, length);
+}

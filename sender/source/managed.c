@@ -1,0 +1,348 @@
+/* A Salesforce-managed subscription, whose position the org keeps and the sender commits.
+ *
+ * Until something is committed, each new stream starts at the subscription's default, and with LATEST that
+ * would lose what came between two streams or failed on the first. So until a commit is confirmed, a second
+ * subscription takes a detour:
+ *
+ *   LOOKING_UP    asks the Tooling API for the topic;
+ *   CATCHING_UP   reads that by plain Subscribe from Earliest, sifting out what is older than the anchor;
+ *   HANDING_BACK  commits the first success on a managed stream, and then subscribes again, after that
+ * commit. */
+#include "sender/source/soql_call.h"
+#include "sender/source/stream.h"
+#include "wire/replay_id.h"
+
+#define FIRST_TOOLING_VERSION "60.0"
+
+enum { ANSWER_TIMEOUT_MS = 10000 };
+
+enum phase { PHASE_MANAGED, PHASE_LOOKING_UP, PHASE_CATCHING_UP, PHASE_HANDING_BACK };
+
+struct managed {
+    struct feed *feed;
+    struct intake *intake;
+    struct channel *channel;
+    struct stream stream;
+    enum phase phase;
+    struct login_call *lookup;
+    bool first_stream; /* this one set the anchor */
+    bool awaits_first; /* event of this stream */
+    bool refused;      /* a hand-back was, perhaps because the org has a later commit than we knew */
+    bool closing;
+
+    GString *sent;       /* the last commit of this stream, until it is confirmed */
+    char request_id[24]; /* of that commit, until it is answered */
+    guint64 commits;
+    struct timer timeout; /* of a hand-back or a close */
+};
+
+static struct position *position_of(const struct managed *managed)
+{
+    return &managed->intake->position;
+}
+
+static void save_position(struct managed *managed)
+{
+    position_of(managed)->unsaved = true;
+    state_begin(managed->channel->env.state);
+    position_save(position_of(managed));
+    channel_store(managed->channel);
+}
+
+static void forget_position(struct managed *managed)
+{
+    position_fall_back(position_of(managed), REPLAY_FROM_LATEST);
+    save_position(managed);
+}
+
+/* Ending. */
+
+static void end_link(struct managed *managed, const struct trouble *trouble)
+{
+    g_clear_pointer(&managed->lookup, login_call_cancel);
+    timer_stop(&managed->timeout);
+    stream_drop(&managed->stream);
+    feed_ended(managed->feed, trouble);
+}
+
+static void on_end(const struct trouble *trouble, void *data)
+{
+    struct managed *managed = data;
+    const char *code = trouble && trouble->code ? trouble->code : "";
+    if (g_str_has_prefix(code, PUBSUB_ERROR_PREFIX "managed.subscription.config."))
+        forget_position(managed); /* stopped or deleted: the org has cleared it, on purpose */
+    else if (managed->first_stream && !managed->stream.opened && g_str_has_prefix(code, PUBSUB_ERROR_PREFIX))
+        position_of(managed)->anchor_ms = 0; /* it never began */
+    end_link(managed, trouble);
+}
+
+static void on_timeout(void *data)
+{
+    struct managed *managed = data;
+    static const struct trouble unconfirmed = {
+        REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_UNCONFIRMED",
+        "The org did not confirm a commit, so its events may come again"};
+    end_link(managed, managed->stream.half_closed ? NULL : &unconfirmed);
+}
+
+static void await_answer(struct managed *managed)
+{
+    timer_start(managed->channel->loop, &managed->timeout, ANSWER_TIMEOUT_MS, on_timeout, managed);
+}
+
+/* Commits. */
+
+static void send_commit(struct managed *managed)
+{
+    g_snprintf(managed->request_id, sizeof managed->request_id, "%" G_GUINT64_FORMAT, ++managed->commits);
+    stream_commit(&managed->stream, managed->request_id, managed->sent);
+}
+
+static void hand_back(struct managed *managed)
+{
+    managed->phase = PHASE_HANDING_BACK;
+    stream_subscribe_managed(&managed->stream);
+    await_answer(managed);
+}
+
+static bool commit_done(struct managed *managed)
+{
+    struct progress *progress = &managed->intake->progress;
+    if (progress->done->len == 0 || (managed->phase != PHASE_MANAGED && managed->phase != PHASE_CATCHING_UP))
+        return false;
+    jw_append(g_string_truncate(managed->sent, 0), progress->done->str, progress->done->len);
+    g_string_truncate(progress->done, 0);
+    progress->count = 0;
+    progress->kept_alive = false;
+    if (managed->phase == PHASE_CATCHING_UP)
+        hand_back(managed);
+    else
+        send_commit(managed);
+    return true;
+}
+
+/* A keep-alive is committed too: that is what keeps the org from ending an idle stream after 30 minutes. */
+static void managed_commit(void *transport)
+{
+    struct managed *managed = transport;
+    const struct settings *settings = managed->channel->settings;
+    const struct progress *progress = &managed->intake->progress;
+    bool is_due =
+        managed->phase == PHASE_CATCHING_UP
+            ? !progress->blocked && (!managed->refused || managed->stream.fetched.count == 0)
+            : !settings->commits_batches || progress->count >= settings->batch_size || progress->kept_alive;
+    if (is_due)
+        commit_done(managed);
+}
+
+static void on_stall(void *data)
+{
+    struct managed *managed = data;
+    if (managed->phase == PHASE_MANAGED && !managed->closing)
+        commit_done(managed);
+}
+
+static void on_open(void *data)
+{
+    struct managed *managed = data;
+    if (managed->phase == PHASE_HANDING_BACK && !*managed->request_id)
+        send_commit(managed);
+}
+
+static void confirm(struct managed *managed, const ProtobufCBinaryData *replay)
+{
+    struct position *position = position_of(managed);
+    if (position->replay->len > 0 || replay->len == 0)
+        return;
+    g_string_append_len(position->replay, (const char *)replay->data, (gssize)replay->len);
+    position->anchor_ms = 0;
+    save_position(managed);
+}
+
+/* Several commits may get one answer, which is the last one's. */
+static void on_commit_answer(struct managed *managed, const Eventbus__V1__CommitReplayResponse *answer)
+{
+    bool is_last = *managed->request_id && strcmp(answer->commit_request_id, managed->request_id) == 0;
+    if (!answer->error)
+        confirm(managed, &answer->replay_id);
+    if (is_last)
+        *managed->request_id = '\0';
+    if (is_last && !answer->error)
+        g_string_truncate(managed->sent, 0);
+
+    if (answer->error) {
+        g_autofree char *text =
+            g_strconcat("A commit failed, so its events may come again: ", answer->error->msg, NULL);
+        struct trouble trouble = {REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_FAILED", text};
+        if (managed->phase == PHASE_HANDING_BACK) {
+            managed->refused = true;
+            end_link(managed, &trouble);
+            return;
+        }
+        channel_report(managed->channel, trouble.type, trouble.code, "%s", text);
+    }
+    if (is_last && managed->closing)
+        stream_half_close(&managed->stream);
+    else if (is_last && managed->phase == PHASE_HANDING_BACK)
+        feed_renew(managed->feed);
+}
+
+/* Whether the org, by where it starts a hand-back's stream, shows that it has a position from before that
+ * commit. */
+static bool starts_earlier(const struct managed *managed, const fetch_response *response)
+{
+    const ProtobufCBinaryData *first = response->n_events ? &response->events[0]->replay_id : NULL;
+    int64_t theirs, ours;
+    return first && replay_id_decode(first->data, first->len, &theirs) &&
+           replay_id_decode((const uint8_t *)managed->sent->str, managed->sent->len, &ours) && theirs <= ours;
+}
+
+static bool on_response(const fetch_response *response, void *data)
+{
+    struct managed *managed = data;
+    if (managed->phase == PHASE_HANDING_BACK && !managed->closing && !*managed->request_id &&
+        starts_earlier(managed, response)) {
+        managed->phase = PHASE_MANAGED;
+        g_string_truncate(managed->sent, 0);
+        timer_stop(&managed->timeout);
+    }
+    bool is_wanted = managed->phase != PHASE_HANDING_BACK;
+    if (response->commit_response)
+        on_commit_answer(managed, response->commit_response);
+    return is_wanted;
+}
+
+/* Subscribing. */
+
+static void subscribe(struct managed *managed)
+{
+    managed->phase = PHASE_MANAGED;
+    stream_subscribe_managed(&managed->stream);
+}
+
+static void on_looked_up(const struct login_reply *reply, void *user)
+{
+    struct managed *managed = user;
+    managed->lookup = NULL;
+    struct span result = span_parse(reply->body, reply->body_size);
+    bool is_final = reply->status == 400 || reply->status == 404 ||
+                    (reply->status == 403 && strcmp(reply->code, "REQUEST_LIMIT_EXCEEDED") != 0);
+    if (!is_final && (reply->code || !result.size)) {
+        end_link(managed,
+                 &(struct trouble){REMEDY_WAIT, ERROR_CONNECTION, reply->code ? reply->code : "BAD_RESPONSE",
+                                   reply->code ? reply->error : "The Tooling API did not answer with JSON"});
+        return;
+    }
+    if (reply->code)
+        channel_report(managed->channel, ERROR_REPLAY, reply->code,
+                       "Nothing is committed yet and the subscription's topic cannot be read, so events "
+                       "since the last stream may be skipped: %s",
+                       reply->error);
+    struct span metadata = span_get(soql_call_first(result), "Metadata");
+    g_autofree char *topic = span_text(span_get(metadata, "topicName"));
+    if (!topic || span_is(span_get(metadata, "state"), "STOP") ||
+        span_is(span_get(metadata, "defaultReplay"), "EARLIEST")) {
+        subscribe(managed);
+        return;
+    }
+    channel_log(managed->channel, LOG_INFO,
+                "Nothing is committed yet, so %s is read directly until the first commit", topic);
+    managed->phase = PHASE_CATCHING_UP;
+    position_of(managed)->sifting = true;
+    stream_subscribe(&managed->stream, topic, &(struct start){REPLAY_FROM_EARLIEST});
+}
+
+static void look_up(struct managed *managed)
+{
+    const struct settings *settings = managed->channel->settings;
+    g_autofree char *name = soql_call_quote(settings->subscription);
+    g_autofree char *soql = g_strconcat(
+        "SELECT Id, Metadata FROM ManagedEventSubscription WHERE DeveloperName = ", name, " LIMIT 1", NULL);
+    const char *version = strverscmp(settings->api_version, FIRST_TOOLING_VERSION) < 0
+                              ? FIRST_TOOLING_VERSION
+                              : settings->api_version;
+    managed->phase = PHASE_LOOKING_UP;
+    pubsub_caller_authorise(&managed->stream.caller);
+    managed->lookup =
+        soql_call_query(managed->channel, version, "tooling/query", soql, on_looked_up, managed);
+}
+
+static void managed_open(void *transport)
+{
+    struct managed *managed = transport;
+    struct position *position = position_of(managed);
+    bool is_confirmed = position->replay->len > 0;
+    managed->first_stream = !is_confirmed && !position->anchor_ms;
+    managed->awaits_first = !is_confirmed;
+    managed->closing = position->sifting = false;
+    *managed->request_id = '\0';
+    g_string_truncate(managed->sent, 0);
+    if (managed->first_stream)
+        position->anchor_ms = intake_org_ms(managed->intake);
+    if (is_confirmed || managed->first_stream)
+        subscribe(managed);
+    else
+        look_up(managed);
+}
+
+/* With the first event the anchor is stored, and moved back if need be to take that event in. */
+static bool managed_next(void *transport, struct event *event)
+{
+    struct managed *managed = transport;
+    struct position *position = position_of(managed);
+    if (managed->phase == PHASE_HANDING_BACK || !stream_next(&managed->stream, event))
+        return false;
+    if (managed->awaits_first && position->anchor_ms && event->kind == EVENT_MESSAGE) {
+        int64_t stamp_ms = event_stamp_ms(event);
+        if (managed->phase == PHASE_MANAGED)
+            position->anchor_ms = CLAMP(stamp_ms, 1, position->anchor_ms);
+        if (stamp_ms >= position->anchor_ms) {
+            position->unsaved = true;
+            managed->awaits_first = false;
+        }
+    }
+    return true;
+}
+
+/* What has succeeded is committed first, and so is a commit that had failed. */
+static void managed_close(void *transport)
+{
+    struct managed *managed = transport;
+    managed->closing = true;
+    if (!commit_done(managed) && managed->phase == PHASE_MANAGED && managed->sent->len &&
+        !*managed->request_id)
+        send_commit(managed);
+    if (managed->phase == PHASE_LOOKING_UP || managed->phase == PHASE_CATCHING_UP) {
+        end_link(managed, NULL);
+        return;
+    }
+    await_answer(managed);
+    if (managed->sent->len == 0)
+        stream_half_close(&managed->stream);
+}
+
+static void *managed_create(struct feed *feed, struct intake *intake)
+{
+    static const struct stream_hooks hooks = {on_end, on_open, on_response, on_stall};
+    struct managed *managed = g_new(struct managed, 1);
+    *managed = (struct managed){feed, intake, intake->channel, .sent = g_string_new(NULL)};
+    stream_init(&managed->stream, feed, intake->channel, &hooks, managed);
+    return managed;
+}
+
+static void managed_destroy(void *transport)
+{
+    struct managed *managed = transport;
+    login_call_cancel(managed->lookup);
+    timer_stop(&managed->timeout);
+    stream_clear(&managed->stream);
+    g_string_free(managed->sent, true);
+    g_free(managed);
+}
+
+const struct transport_kind managed_transport = {.create = managed_create,
+                                                 .destroy = managed_destroy,
+                                                 .open = managed_open,
+                                                 .close = managed_close,
+                                                 .next = managed_next,
+                                                 .commit = managed_commit};

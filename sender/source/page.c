@@ -1,0 +1,81 @@
+#include "sender/source/page.h"
+
+#include "base/jw.h"
+
+bool page_read(struct page *page, const char *body, size_t size)
+{
+    *page = (struct page){.body = g_memdup2(body, size + 1)};
+    struct span total_size = {0}, done = {0}, records = {0}, next_url = {0};
+    for (struct span_walk member = span_walk(span_parse(page->body, size)); span_next(&member);) {
+        if (span_is(member.key, "totalSize"))
+            total_size = member.value;
+        else if (span_is(member.key, "done"))
+            done = member.value;
+        else if (span_is(member.key, "records"))
+            records = member.value;
+        else if (span_is(member.key, "nextRecordsUrl"))
+            next_url = member.value;
+    }
+    page->next_url = span_kind(done) == 'f' ? span_text(next_url) : NULL;
+    if (!span_integer(total_size, &page->total_size) || span_kind(records) != '[' ||
+        (span_kind(done) != 't' && !page->next_url))
+        return false;
+    page->record = span_walk(records);
+    page->has_records = span_next(&page->record);
+    page->object = span_text(span_get(span_get(page->record.value, "attributes"), "type"));
+    return page->object || !page->has_records;
+}
+
+void page_clear(struct page *page)
+{
+    g_free(page->body);
+    g_free(page->next_url);
+    g_free(page->object);
+    *page = (struct page){0};
+}
+
+/* Parents and children are records too, with `attributes` of their own. */
+static void write_without_attributes(GString *out, struct span value)
+{
+    char kind = span_kind(value);
+    if (kind != '{' && kind != '[') {
+        jw_raw(out, value.at, value.size);
+        return;
+    }
+    jw_raw(out, &kind, 1);
+    for (struct span_walk member = span_walk(value); span_next(&member);) {
+        if (member.keyed && span_is(member.key, "attributes"))
+            continue;
+        if (member.keyed) {
+            jw_raw(out, member.key.at, member.key.size);
+            jw_append(out, ":", 1);
+        }
+        write_without_attributes(out, member.value);
+    }
+    jw_append(out, kind == '{' ? "}" : "]", 1);
+}
+
+/* Assumption: `done` is true only in a run's last message, and each message of a page has that page's
+ * nextRecordsUrl. */
+size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml)
+{
+    jw_object(g_string_truncate(out, 0));
+    if (!for_xml)
+        jw_put_object(out, "QueryResult");
+    jw_put_integer(out, "totalSize", page->total_size);
+    jw_put_boolean(out, "done", false);
+    size_t done_at = out->len - strlen("false");
+    jw_put_optional(out, "nextRecordsUrl", page->next_url);
+    if (for_xml)
+        jw_put_object(out, "records");
+    jw_put_array(out, page->object);
+    size_t count = 0;
+    for (; page->has_records && count < limit; count++) {
+        write_without_attributes(out, page->record.value);
+        page->has_records = span_next(&page->record);
+    }
+    g_string_append(out, "]}}");
+    if (!page->has_records && !page->next_url)
+        g_string_insert(g_string_erase(out, (gssize)done_at, strlen("false")), (gssize)done_at, "true");
+    return count;
+}

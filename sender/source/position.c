@@ -1,0 +1,140 @@
+#include "sender/source/position.h"
+
+#include "base/instant.h"
+#include "wire/entry.h"
+
+static const char table[] =
+    "CREATE TABLE IF NOT EXISTS positions (channel TEXT, subscription TEXT, replay_id BLOB,"
+    " stamp_ms INTEGER, anchor_ms INTEGER, org_id TEXT, PRIMARY KEY (channel, subscription))"
+    " WITHOUT ROWID";
+
+static sqlite3_stmt *statement_for(const struct channel *channel, const char *sql)
+{
+    sqlite3_stmt *statement = state_statement(channel->env.state, sql);
+    sqlite3_bind_text(statement, 1, channel->settings->name, -1, SQLITE_STATIC);
+    sqlite3_bind_text(statement, 2, channel->settings->subscription, -1, SQLITE_STATIC);
+    return statement;
+}
+
+static void journal_position(struct channel *channel, const char *replay_text)
+{
+    jw_put_string(channel_entry(channel, ENTRY_SAVED), "replayId", replay_text);
+    channel_entry_end(channel);
+}
+
+bool position_load(struct position *position, struct channel *channel, GError **error)
+{
+    *position = (struct position){channel, g_string_new(NULL), .preset = channel->settings->approach};
+    if (!state_define(channel->env.state, table, error))
+        return false;
+    if (channel->settings->resets_position) {
+        journal_position(channel, NULL);
+        return state_write(
+            channel->env.state,
+            statement_for(channel, "DELETE FROM positions WHERE channel = ? AND subscription = ?"), error);
+    }
+    sqlite3_stmt *row = statement_for(channel, "SELECT replay_id, stamp_ms, anchor_ms, org_id FROM positions "
+                                               "WHERE channel = ? AND subscription = ?");
+    if (sqlite3_step(row) == SQLITE_ROW) {
+        const char *replay = sqlite3_column_blob(row, 0);
+        g_string_append_len(position->replay, replay, sqlite3_column_bytes(row, 0));
+        position->stamp_ms = sqlite3_column_int64(row, 1);
+        position->anchor_ms = sqlite3_column_int64(row, 2);
+        position->org_id = g_strdup((const char *)sqlite3_column_text(row, 3));
+    }
+    int code = sqlite3_reset(row);
+    return code == SQLITE_OK ||
+           fail(error, FAIL_HARNESS, "cannot read the saved position: %s", sqlite3_errstr(code));
+}
+
+void position_clear(struct position *position)
+{
+    g_string_free(position->replay, true);
+    g_free(position->org_id);
+}
+
+void position_save(struct position *position)
+{
+    if (!position->unsaved)
+        return;
+    position->unsaved = false;
+    sqlite3_stmt *row =
+        statement_for(position->channel, "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)");
+    sqlite3_bind_blob64(row, 3, position->replay->str, position->replay->len, SQLITE_STATIC);
+    sqlite3_bind_int64(row, 4, position->stamp_ms);
+    sqlite3_bind_int64(row, 5, position->anchor_ms);
+    sqlite3_bind_text(row, 6, position->org_id, -1, SQLITE_STATIC);
+    state_write(position->channel->env.state, row, NULL);
+}
+
+void position_fall_back(struct position *position, enum replay_preset preset)
+{
+    g_string_truncate(position->replay, 0);
+    position->preset = preset;
+    position->anchor_ms = 0;
+    position->sifting = false;
+}
+
+void position_enter_org(struct position *position, const char *org_id)
+{
+    if (position->org_id && strcmp(position->org_id, org_id) != 0) {
+        channel_report(position->channel, ERROR_REPLAY, "OTHER_ORG",
+                       "The saved position is in org %s, not in %s, so it is not used", position->org_id,
+                       org_id);
+        position_fall_back(position, position->channel->settings->approach);
+    }
+    g_free(position->org_id);
+    position->org_id = g_strdup(org_id);
+}
+
+static void drop_if_too_old(struct position *position, int64_t org_ms)
+{
+    int64_t max_age_ms = position->channel->settings->max_position_age_ms;
+    if (!max_age_ms || !position->replay->len || position->stamp_ms >= org_ms - max_age_ms)
+        return;
+    g_autofree char *age = instant_format_duration(max_age_ms);
+    channel_report(
+        position->channel, ERROR_REPLAY, "POSITION_TOO_OLD",
+        "The saved position is older than %s. Going on from Latest skips the events since then: reconcile",
+        age);
+    position_fall_back(position, REPLAY_FROM_LATEST);
+}
+
+struct start position_start(struct position *position, int64_t org_ms)
+{
+    drop_if_too_old(position, org_ms);
+    if (position->replay->len)
+        return (struct start){REPLAY_FROM_CUSTOM, (const uint8_t *)position->replay->str,
+                              position->replay->len};
+    struct start start = {position->preset};
+    if (start.preset == REPLAY_FROM_CUSTOM) {
+        start.replay = g_bytes_get_data(position->channel->settings->replay_id, &start.replay_size);
+    } else if (start.preset == REPLAY_FROM_LATEST && position->anchor_ms) {
+        start.preset = REPLAY_FROM_EARLIEST;
+        position->sifting = true;
+    } else if (start.preset == REPLAY_FROM_LATEST) {
+        position->anchor_ms = org_ms;
+    }
+    return start;
+}
+
+void position_advance(struct position *position, const struct event *event, const char *replay_text,
+                      int64_t org_ms)
+{
+    struct channel *channel = position->channel;
+    bool is_dated = channel->settings->max_position_age_ms && event->kind == EVENT_MESSAGE;
+    jw_append(g_string_truncate(position->replay, 0), event->replay, event->replay_size);
+    position->stamp_ms = is_dated ? event_stamp_ms(event) : org_ms;
+    position->anchor_ms = 0;
+    position->unsaved = true;
+    if (channel->traced)
+        journal_position(channel, replay_text);
+}
+
+bool position_sifts_out(struct position *position, const struct event *event)
+{
+    if (!position->sifting || event->kind == EVENT_UNDECODABLE)
+        return false;
+    position->sifting = event->kind == EVENT_MESSAGE && event_stamp_ms(event) < position->anchor_ms;
+    return position->sifting;
+}

@@ -1,0 +1,56 @@
+/* A client-managed Pub/Sub subscription: a plain stream from the sender's own position. */
+#include "sender/source/stream.h"
+
+struct pubsub {
+    struct stream stream;
+    struct intake *intake;
+};
+
+static void on_end(const struct trouble *trouble, void *feed)
+{
+    feed_ended(feed, trouble);
+}
+
+static void *pubsub_create(struct feed *feed, struct intake *intake)
+{
+    static const struct stream_hooks hooks = {on_end};
+    struct pubsub *pubsub = g_new(struct pubsub, 1);
+    pubsub->intake = intake;
+    stream_init(&pubsub->stream, feed, intake->channel, &hooks, feed);
+    return pubsub;
+}
+
+static void pubsub_destroy(void *transport)
+{
+    struct pubsub *pubsub = transport;
+    stream_clear(&pubsub->stream);
+    g_free(pubsub);
+}
+
+static void pubsub_open(void *transport)
+{
+    struct pubsub *pubsub = transport;
+    struct intake *intake = pubsub->intake;
+    struct start start = position_start(&intake->position, intake_org_ms(intake));
+    stream_subscribe(&pubsub->stream, intake->channel->settings->subscription, &start);
+}
+
+static void pubsub_close(void *transport)
+{
+    struct pubsub *pubsub = transport;
+    stream_cancel(&pubsub->stream);
+    feed_ended(pubsub->stream.feed, NULL);
+}
+
+static bool pubsub_next(void *transport, struct event *event)
+{
+    return stream_next(&((struct pubsub *)transport)->stream, event);
+}
+
+static bool pubsub_is_empty(void *transport)
+{
+    return ((struct pubsub *)transport)->stream.fetched.count == 0;
+}
+
+const struct transport_kind pubsub_transport = {pubsub_create, pubsub_destroy, pubsub_open,
+                                                pubsub_close,  pubsub_next,    pubsub_is_empty};

@@ -1,0 +1,207 @@
+#include "sender/source/stream.h"
+
+enum {
+    STALL_MS = 45000, /* the org allows 60 s without demand */
+    /* Pub/Sub does not acknowledge a subscription, so one counts as open if no refusal has come by now. */
+    OPENING_MS = 250,
+};
+
+static struct channel *channel_of(const struct stream *stream)
+{
+    return stream->caller.channel;
+}
+
+void stream_cancel(struct stream *stream)
+{
+    g_clear_pointer(&stream->call, rpc_call_cancel);
+    timer_stop(&stream->opening);
+    timer_stop(&stream->watch);
+}
+
+void stream_drop(struct stream *stream)
+{
+    stream_cancel(stream);
+    schema_cache_cancel(stream->fetched.schemas);
+    fetched_drop(&stream->fetched);
+}
+
+static void give_up(struct stream *stream, const char *code, const char *text)
+{
+    stream_cancel(stream);
+    stream->hooks->on_end(&(struct trouble){REMEDY_WAIT, ERROR_CONNECTION, code, text}, stream->data);
+}
+
+/* The events that wait for a schema come again from the position, which has not passed them. */
+static void on_schema(const struct trouble *trouble, void *data)
+{
+    struct stream *stream = data;
+    if (!trouble) {
+        feed_wake(stream->feed);
+        return;
+    }
+    stream_drop(stream);
+    stream->hooks->on_end(trouble, stream->data);
+}
+
+void stream_init(struct stream *stream, struct feed *feed, struct channel *channel,
+                 const struct stream_hooks *hooks, void *data)
+{
+    *stream = (struct stream){feed, hooks, data, {channel}};
+    fetched_init(&stream->fetched, channel->settings->subscription,
+                 schema_cache_new(&stream->caller, on_schema, stream));
+}
+
+void stream_clear(struct stream *stream)
+{
+    stream_cancel(stream);
+    schema_cache_free(stream->fetched.schemas);
+    fetched_clear(&stream->fetched);
+    pubsub_caller_clear(&stream->caller);
+}
+
+/* Flow control. Keep-alives come only while there is demand. */
+
+static void on_watch(void *data)
+{
+    struct stream *stream = data;
+    if (stream->demand > 0)
+        give_up(stream, "SILENT_STREAM", "The stream has gone silent: not even a keep-alive has come");
+    else if (stream->hooks->on_stall)
+        stream->hooks->on_stall(stream->data);
+}
+
+static void watch(struct stream *stream)
+{
+    struct channel *channel = channel_of(stream);
+    timer_start(channel->loop, &stream->watch,
+                stream->demand > 0 ? channel->settings->max_silence_ms : STALL_MS, on_watch, stream);
+}
+
+static void ask_if_room(struct stream *stream)
+{
+    unsigned batch_size = channel_of(stream)->settings->batch_size;
+    if (!stream->call || stream->half_closed || stream->demand > 0 || stream->fetched.count >= batch_size)
+        return;
+    Eventbus__V1__FetchRequest plain = EVENTBUS__V1__FETCH_REQUEST__INIT;
+    Eventbus__V1__ManagedFetchRequest managed = EVENTBUS__V1__MANAGED_FETCH_REQUEST__INIT;
+    plain.num_requested = managed.num_requested = (int32_t)batch_size;
+    stream->demand = batch_size;
+    pubsub_call_send(stream->call, stream->managed ? &managed.base : &plain.base);
+    watch(stream);
+}
+
+bool stream_next(struct stream *stream, struct event *event)
+{
+    bool found = fetched_next(&stream->fetched, event);
+    ask_if_room(stream);
+    return found;
+}
+
+/* What the org sends. */
+
+static void on_opened(void *data)
+{
+    struct stream *stream = data;
+    stream->opened = true;
+    timer_stop(&stream->opening);
+    feed_subscribed(stream->feed);
+    if (stream->hooks->on_open)
+        stream->hooks->on_open(stream->data);
+}
+
+static void on_message(const uint8_t *bytes, size_t length, void *data)
+{
+    struct stream *stream = data;
+    fetch_response *response = fetched_unpack(bytes, length);
+    if (!response || response->n_events > stream->demand) {
+        g_clear_pointer(&response, fetched_release);
+        give_up(stream, "BAD_RESPONSE",
+                "The org sent something that is no response, or more events than were asked for");
+        return;
+    }
+    stream->demand -= response->n_events;
+    if (stream->demand > 0 || response->n_events > 0)
+        watch(stream);
+    if ((!stream->hooks->on_response || stream->hooks->on_response(response, stream->data)) && stream->call)
+        fetched_add(&stream->fetched, response);
+    else
+        fetched_release(response);
+    if (stream->call && !stream->opened)
+        on_opened(stream);
+    feed_wake(stream->feed);
+}
+
+static void on_end(const struct rpc_status *status, void *data)
+{
+    struct stream *stream = data;
+    stream->call = NULL;
+    stream_cancel(stream);
+    struct trouble trouble = pubsub_call_trouble(&stream->caller, status);
+    if (trouble.type == ERROR_REPLAY && stream->may_fall_back)
+        trouble.remedy = REMEDY_FALL_BACK;
+    if (status->code == RPC_DEADLINE_EXCEEDED && stream->demand == 0)
+        trouble = (struct trouble){REMEDY_SUBSCRIBE,
+                                   .text = "The org ended the stream while the flow was catching up"};
+    stream->hooks->on_end(stream->half_closed ? NULL : &trouble, stream->data);
+}
+
+/* What we send. */
+
+static void open_call(struct stream *stream, bool managed, const ProtobufCMessage *request)
+{
+    static const struct rpc_call_callbacks callbacks = {on_message, on_end};
+    struct channel *channel = channel_of(stream);
+    stream_drop(stream);
+    pubsub_caller_authorise(&stream->caller);
+    stream->managed = managed;
+    stream->opened = stream->half_closed = false;
+    stream->demand = channel->settings->batch_size;
+    stream->call = pubsub_call_open(&stream->caller, managed ? "ManagedSubscribe" : "Subscribe", request,
+                                    &callbacks, stream);
+    /* In lockstep, no timer fires before a refusal that is due has arrived. */
+    timer_start(channel->loop, &stream->opening, loop_is_virtual(channel->loop) ? 0 : OPENING_MS, on_opened,
+                stream);
+    watch(stream);
+}
+
+void stream_subscribe(struct stream *stream, const char *topic, const struct start *start)
+{
+    static const Eventbus__V1__ReplayPreset presets[] = {
+        [REPLAY_FROM_LATEST] = EVENTBUS__V1__REPLAY_PRESET__LATEST,
+        [REPLAY_FROM_EARLIEST] = EVENTBUS__V1__REPLAY_PRESET__EARLIEST,
+        [REPLAY_FROM_CUSTOM] = EVENTBUS__V1__REPLAY_PRESET__CUSTOM,
+    };
+    Eventbus__V1__FetchRequest request = EVENTBUS__V1__FETCH_REQUEST__INIT;
+    request.topic_name = (char *)topic;
+    request.replay_preset = presets[start->preset];
+    request.replay_id = (ProtobufCBinaryData){start->replay_size, (uint8_t *)start->replay};
+    request.num_requested = (int32_t)channel_of(stream)->settings->batch_size;
+    stream->may_fall_back = start->preset == REPLAY_FROM_CUSTOM;
+    open_call(stream, false, &request.base);
+}
+
+void stream_subscribe_managed(struct stream *stream)
+{
+    const struct settings *settings = channel_of(stream)->settings;
+    Eventbus__V1__ManagedFetchRequest request = EVENTBUS__V1__MANAGED_FETCH_REQUEST__INIT;
+    request.developer_name = (char *)settings->subscription;
+    request.num_requested = (int32_t)settings->batch_size;
+    stream->may_fall_back = false;
+    open_call(stream, true, &request.base);
+}
+
+void stream_commit(struct stream *stream, const char *request_id, const GString *replay)
+{
+    Eventbus__V1__CommitReplayRequest commit = EVENTBUS__V1__COMMIT_REPLAY_REQUEST__INIT;
+    commit.commit_request_id = (char *)request_id;
+    commit.replay_id = (ProtobufCBinaryData){replay->len, (uint8_t *)replay->str};
+    Eventbus__V1__ManagedFetchRequest request = EVENTBUS__V1__MANAGED_FETCH_REQUEST__INIT;
+    request.commit_replay_id_request = &commit;
+    pubsub_call_send(stream->call, &request.base);
+}
+
+void stream_half_close(struct stream *stream)
+{
+    stream->half_closed = true;
+    rpc_call_half_close(stream->call);
+}
