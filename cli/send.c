@@ -2,6 +2,7 @@
  * once. */
 #include "cli/command.h"
 #include "cli/send_file.h"
+#include "cli/send_log.h"
 #include "wire/entry.h"
 
 #include <errno.h>
@@ -38,6 +39,7 @@ static void count_run(struct send *send, const char *line, size_t length)
 static void on_entry(const char *kind, const char *line, size_t length, void *data)
 {
     struct send *send = data;
+    send_log_entry(kind, line, length, NULL);
     if (send->journal && !send->journal_errno && fprintf(send->journal, "%.*s\n", (int)length, line) < 0) {
         send->journal_errno = errno;
         wake(send);

@@ -1,10 +1,10 @@
 /* The `http` step: a request and its reply. */
 #include "base/http_client.h"
 #include "base/instant.h"
-#include "sender/address.h"
 #include "sender/credentials.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/steps.h"
+#include "sender/url.h"
 
 enum { MAX_REPLY_BYTES = 64 << 20, QUOTED_REPLY_BYTES = 200 };
 
@@ -46,8 +46,7 @@ bool http_step_check(struct flow_plan *plan, const struct node *arguments, GErro
         plan->own_url = plan->own_url ? plan->own_url : at;
     else
         return node_fail(at, error, "`url` must begin with https://, http:// or /");
-    if (node_get(arguments, "credential") && g_str_has_prefix(url, ADDRESS_PLAIN) &&
-        !address_is_loopback(url))
+    if (node_get(arguments, "credential") && g_str_has_prefix(url, URL_PLAIN) && !url_is_loopback(url))
         return node_fail(at, error, "a credential is sent only over https, or to this machine");
     plan_note_alias(plan, node_get(arguments, "credential"));
     return scope_check_templates(arguments, error);
