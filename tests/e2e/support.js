@@ -26,6 +26,8 @@ export function scratch(t, files = {}) {
 /**
  * Starts a program. The child's `out` and `err` grow as it prints, and `done` gives
  * {status, signal, stdout, stderr}. A sanitizer's report fails the test whatever the exit status.
+ * @returns {import('node:child_process').ChildProcess & {pid: number, out: string, err: string,
+ *   done: Promise<{status: number | null, signal: string | null, stdout: string, stderr: string}>}}
  */
 export function launch(command, args, { env, input, ...options } = {}) {
   const child = spawn(command, args, {
