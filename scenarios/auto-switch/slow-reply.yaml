@@ -8,7 +8,7 @@ flow:
 cases:
   one minute is too short:
     vars: {timeout: 1m, status: 500}
-    symptom: TIMEOUT
+    symptom: TIMED_OUT
     cause: The receiver gave up while Salesforce was still working on the upload.
     remedy: Raise the receiver's timeout. Sending the upload again is safe, since records are upserted.
   five minutes are enough: {vars: {timeout: 5m, status: 200}}

@@ -1,6 +1,7 @@
 name: Deleting an Account deletes its Contacts, and undeleting it brings them back
 description: The Contact that was deleted beforehand stays in the recycle bin.
 tags: [records]
+org: {changeDataCapture: [Account, Contact]}
 sender: {eventType: change-data-capture, channelName: /data/ContactChangeEvent}
 steps:
   - create: {object: Account, as: elbtal, fields: {Name: Elbtal Baustoffhandel}}

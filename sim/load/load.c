@@ -171,7 +171,7 @@ static bool load_file(struct loader *loader, const struct node *entry, GError **
     const struct node *name = loader->options ? node_get(entry, "file") : entry;
     if (!node_is(name, NODE_SCALAR))
         return node_fail(entry, error, "name a file here");
-    g_autofree char *lower = g_ascii_strdown(name->text, -1);
+    g_autofree char *lower = g_ascii_strdown(node_text(name, NULL, ""), -1);
     return (g_str_has_suffix(lower, ".json") ? load_tree : load_csv)(loader, name, error);
 }
 

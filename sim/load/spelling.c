@@ -44,10 +44,12 @@ static char mark_of(const struct spelling *spelling, const struct field *field, 
     if (spelling->mark != MARK_UNKNOWN)
         return spelling->mark == MARK_POINT ? '.' : ',';
     const char *first = strpbrk(number, ".,");
+    if (!first)
+        return 0;
     const char *last = first;
-    while (last && strpbrk(last + 1, ".,"))
-        last = strpbrk(last + 1, ".,");
-    if (!first || (first != last && *first == *last))
+    for (const char *c = first; *c; c++)
+        last = *c == '.' || *c == ',' ? c : last;
+    if (first != last && *first == *last)
         return 0;
     const char *digits = number + strspn(number, "+-");
     bool could_group = first == last && strlen(last + 1) == GROUP &&

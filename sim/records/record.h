@@ -28,7 +28,7 @@ struct record {
 
 /* A record in which every field is VALUE_UNSET. */
 struct record *record_new(const struct object *object);
-struct record *record_copy(const struct record *record);
+struct record *record_copy(const struct record *original);
 void record_free(struct record *record);
 
 typedef struct record Record; /* for g_autoptr(Record) */

@@ -137,7 +137,7 @@ bool late_check(const struct records *records, const char *id, enum lock lock, G
 bool late_check_unique(const struct records *records, const struct record *record, const struct field *field,
                        GError **error);
 void late_follow_objects(struct records *records);
-void late_free(void *late);
+void late_free(void *data);
 
 /* migrate.c */
 
