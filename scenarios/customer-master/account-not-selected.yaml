@@ -13,7 +13,9 @@ steps:
       object: Account
       as: elbtal
       fields: {Name: Elbtal Baustoffhandel, Phone: +49-30-555-0100, Website: https://example.com}
-  - expect: {journal: {published: 0}, target: 0}
+  - expect:
+      journal: {published: [{type: push-topic}], subscribed: 0}
+      target: 0
   - define: {changeDataCapture: [Contact, Account]}
   - wait: 2m
   - update: {record: elbtal, fields: {Phone: +49-30-555-0900}}

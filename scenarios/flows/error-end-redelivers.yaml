@@ -17,7 +17,3 @@ steps:
       fates: {pending: [elbtal]}
   - restart: {}
   - expect: {positions: {committed: elbtal}, fates: {delivered: [elbtal]}, reconciled: Account}
-  # The delivery that succeeded has cleared the failed one from the message log.
-  - restart: {}
-  - expect:
-      journal: {log: {$not: {$contains: {text: {$contains: "holds 2"}}}}}

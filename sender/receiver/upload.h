@@ -7,8 +7,6 @@
 
 #include "base/fail.h"
 
-enum { UPLOAD_MAX_DEPTH = 64 };
-
 struct upload_format {
     const char *name; /* as V4/integrate has it */
     const char *content_type;

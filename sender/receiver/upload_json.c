@@ -4,6 +4,8 @@
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
+enum { MAX_DEPTH = 64 };
+
 struct root {
     const char *text;
     size_t length;
@@ -81,7 +83,7 @@ static bool walk_member(struct reader *reader, unsigned depth)
 
 static bool walk_container(struct reader *reader, enum position of_elements, unsigned depth)
 {
-    if (depth > UPLOAD_MAX_DEPTH)
+    if (depth > MAX_DEPTH)
         return refuse(reader, "values are nested more than 64 deep");
     bool is_object = *reader->at++ == '{';
     char closer = is_object ? '}' : ']';

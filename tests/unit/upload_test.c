@@ -1,8 +1,9 @@
+#include "base/xml_stream.h"
 #include "sender/receiver/tier.h"
 #include "sender/receiver/upload.h"
 #include "tests/unit/unit.h"
 
-#define PART(roots) "<Records xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\">" roots "</Records>"
+#define PART(roots) "<Records>" roots "</Records>"
 
 /* The parts of two roots each, joined by bars; or the refusal. */
 static char *split(const char *text, size_t size)
@@ -50,7 +51,7 @@ static void test_xml_parts_stand_alone(void **state)
     assert_splits(
         "<n:All xmlns:n='urn:n' xmlns:i='http://www.w3.org/2001/XMLSchema-instance'><n:Account><!-- x -->"
         "<n:Name>A&amp;<![CDATA[<B>]]>&#13;</n:Name><Phone i:nil='true'/></n:Account></n:All>",
-        PART("<Account><Name>A&amp;&lt;B&gt;&#13;</Name><Phone xsi:nil=\"true\"></Phone></Account>"));
+        PART("<Account><Name>A&amp;&lt;B&gt;&#13;</Name><Phone></Phone></Account>"));
 }
 
 static void test_xml_encodings_become_utf8(void **state)
@@ -81,13 +82,13 @@ static void test_roots_are_whole_across_chunks(void **state)
 static void test_broken_xml_is_refused_with_its_position(void **state)
 {
     assert_refused("<All>\n<Account>\n</All>", "XML line 3, column 7: Opening and ending tag mismatch");
-    assert_refused("<All>\n<Account/>", "XML line 2, column ");
+    assert_refused("<All>\n<Account/>", "XML line 2, column 11: the document ends too early");
     assert_refused("<Account>M\xFCller</Account>", "XML line 1, column ");
     assert_refused("<!DOCTYPE a [<!ENTITY x 'y'>]><Account>&x;</Account>",
                    "XML line 1, column 13: a DOCTYPE");
 
     g_autoptr(GString) deep = g_string_new(NULL);
-    for (int i = 0; i <= UPLOAD_MAX_DEPTH; i++)
+    for (int i = 0; i <= XML_STREAM_MAX_DEPTH; i++)
         g_string_append(deep, "\n<a>");
     assert_refused(deep->str, "XML line 66, column 3: elements are nested");
 }

@@ -1,0 +1,119 @@
+#include "base/xml_stream.h"
+
+#include <libxml/parser.h>
+
+enum { CHUNK_BYTES = 16 << 10 };
+
+struct xml_stream {
+    xmlParserCtxt *parser;
+    const char *unread;
+    size_t unread_size;
+    const struct xml_stream_events *events;
+    void *data;
+    unsigned depth;
+    bool closed; /* the document element has ended */
+    bool ended;
+    GError *error;
+};
+
+static void refuse(struct xml_stream *stream, int line, int column, const char *why)
+{
+    g_autofree char *text = g_utf8_make_valid(why, (gssize)strcspn(why, "\n"));
+    if (!stream->error)
+        fail(&stream->error, FAIL_INPUT, "line %d, column %d: %s", line, column, text);
+}
+
+static void stop(struct xml_stream *stream, const char *why)
+{
+    refuse(stream, stream->parser->input->line, stream->parser->input->col, why);
+    xmlStopParser(stream->parser);
+}
+
+/* The push parser calls a document that stops short "extra content". */
+static void on_error(void *data, const xmlError *error)
+{
+    struct xml_stream *stream = data;
+    bool cut_short = error->code == XML_ERR_DOCUMENT_END && !stream->closed;
+    if (error->level == XML_ERR_FATAL)
+        refuse(stream, error->line, error->int2, cut_short ? "the document ends too early" : error->message);
+}
+
+static void on_doctype(void *stream, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id)
+{
+    stop(stream, "a DOCTYPE is not allowed");
+}
+
+static void on_open(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
+                    int namespace_count, const xmlChar **namespaces, int attribute_count, int defaulted_count,
+                    const xmlChar **attributes)
+{
+    struct xml_stream *stream = data;
+    if (++stream->depth > XML_STREAM_MAX_DEPTH)
+        stop(stream, "elements are nested more than 64 deep");
+    else
+        stream->events->open((const char *)name, stream->data);
+}
+
+static void on_close(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
+{
+    struct xml_stream *stream = data;
+    stream->closed = --stream->depth == 0;
+    stream->events->close((const char *)name, stream->data);
+}
+
+static void on_text(void *data, const xmlChar *text, int length)
+{
+    const struct xml_stream *stream = data;
+    stream->events->text((const char *)text, (size_t)length, stream->data);
+}
+
+struct xml_stream *xml_stream_new(const char *document, size_t size, const struct xml_stream_events *events,
+                                  void *data)
+{
+    xmlSAXHandler handler = {
+        .initialized = XML_SAX2_MAGIC,
+        .internalSubset = on_doctype,
+        .startElementNs = on_open,
+        .endElementNs = on_close,
+        .characters = on_text,
+        .ignorableWhitespace = on_text,
+        .serror = (xmlStructuredErrorFunc)on_error, /* its argument became const in libxml2 2.12 */
+    };
+    struct xml_stream *stream = g_new(struct xml_stream, 1);
+    *stream = (struct xml_stream){xmlCreatePushParserCtxt(&handler, stream, NULL, 0, NULL), document, size,
+                                  events, data};
+    xmlCtxtUseOptions(stream->parser, XML_PARSE_NONET);
+    return stream;
+}
+
+void xml_stream_free(struct xml_stream *stream)
+{
+    xmlFreeParserCtxt(stream->parser);
+    g_clear_error(&stream->error);
+    g_free(stream);
+}
+
+bool xml_stream_read(struct xml_stream *stream)
+{
+    if (stream->ended)
+        return false;
+    size_t size = MIN(CHUNK_BYTES, stream->unread_size);
+    xmlParseChunk(stream->parser, stream->unread, (int)size, size == 0);
+    stream->unread += size;
+    stream->unread_size -= size;
+    if (stream->parser->disableSAX || (size == 0 && !stream->closed))
+        stop(stream, "the text is cut short, or not in the encoding that it declares");
+    stream->ended = size == 0 || stream->error;
+    return !stream->ended;
+}
+
+bool xml_stream_finish(struct xml_stream *stream, GError **error)
+{
+    while (xml_stream_read(stream))
+        continue;
+    bool whole = !stream->error;
+    if (!whole)
+        g_propagate_error(error, g_steal_pointer(&stream->error));
+    xml_stream_free(stream);
+    return whole;
+}

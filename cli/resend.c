@@ -1,0 +1,186 @@
+/* `orgsim resend`: lists what the message log of `orgsim send` has kept, and sends it again. */
+#include "base/instant.h"
+#include "cli/command.h"
+#include "cli/send_file.h"
+#include "sender/flow/message_log.h"
+#include "sender/flow/queues.h"
+#include "sender/sender.h"
+#include "sender/state.h"
+
+#include <stdio.h>
+
+struct options {
+    gboolean all, json, show, discard;
+};
+
+struct attempt {
+    bool ended, completed;
+};
+
+static void print_line(const struct options *options, const char *id, const char *status, const char *where,
+                       int64_t at_ms, const char *error)
+{
+    char at[INSTANT_SIZE];
+    instant_format(at_ms, at);
+    g_autoptr(GString) line = g_string_new(NULL);
+    if (options->json) {
+        jw_object(line);
+        jw_put_string(line, "id", id);
+        jw_put_string(line, "status", status);
+        jw_put_string(line, g_str_equal(status, "queued") ? "queue" : "channel", where);
+        jw_put_string(line, "at", at);
+        jw_put_optional(line, "error", error);
+        jw_object_end(line);
+    } else {
+        g_string_printf(line, "%-12s %-13s %s  %s  %s", id, status, at, where, error ? error : "");
+        /* An error can quote a peer, whose control characters are not for the terminal. */
+        for (char *c = line->str; *c; c++)
+            *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+    }
+    puts(g_strchomp(line->str));
+}
+
+static void print_queued(const struct queued_message *message, void *options)
+{
+    print_line(options, message->id, "queued", message->queue, message->due_ms, message->error);
+}
+
+static void list(struct flow *flow, const GPtrArray *kept, struct options *options)
+{
+    for (unsigned i = 0; i < kept->len; i++) {
+        const struct kept_message *message = kept->pdata[i];
+        print_line(options, message->id, message->status, message->channel, message->at_ms, message->error);
+    }
+    queues_each(flow, print_queued, options);
+    if (kept->len == 0 && !options->json)
+        puts("The message log is empty.");
+}
+
+/* The kept messages with these IDs, oldest first; all of them if there is no ID. */
+static GPtrArray *choose(const GPtrArray *kept, char **ids, GError **error)
+{
+    g_autoptr(GHashTable) wanted = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    for (char **id = ids; *id; id++)
+        g_hash_table_add(wanted, *id);
+    for (unsigned i = 0; i < kept->len; i++) {
+        struct kept_message *message = kept->pdata[i];
+        if (!*ids || g_hash_table_contains(wanted, message->id)) {
+            g_hash_table_add(found, message->id);
+            g_ptr_array_add(chosen, message);
+        }
+    }
+    for (char **id = ids; *id; id++) {
+        if (!g_hash_table_contains(found, *id)) {
+            fail(error, FAIL_INPUT, "the message log holds no message %s", *id);
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&chosen);
+}
+
+static void on_done(const struct flow_outcome *outcome, void *user)
+{
+    *(struct attempt *)user = (struct attempt){true, outcome->completed};
+    printf("%s %s\n", outcome->message_id, outcome->completed ? "completed" : "failed again");
+}
+
+static bool has_ended(void *data)
+{
+    return ((const struct attempt *)data)->ended;
+}
+
+static bool resend(struct send_file *file, struct flow *flow, const GPtrArray *chosen, GError **error)
+{
+    unsigned failures = 0;
+    for (unsigned i = 0; i < chosen->len; i++) {
+        struct attempt attempt = {0};
+        message_log_resend(flow, chosen->pdata[i], on_done, &attempt);
+        if (!loop_wait_until(file->loop, INT64_MAX, has_ended, &attempt, error))
+            return false;
+        if (state_failure(flow->env.state))
+            return fail(error, FAIL_HARNESS, "%s", state_failure(flow->env.state)->message);
+        failures += !attempt.completed;
+    }
+    return failures == 0 || fail(error, FAIL_CHECK, "%u of %u messages failed again, and stay in the log",
+                                 failures, chosen->len);
+}
+
+static bool discard(struct flow *flow, const GPtrArray *chosen, GError **error)
+{
+    for (unsigned i = 0; i < chosen->len; i++) {
+        const struct kept_message *message = chosen->pdata[i];
+        if (!message_log_discard(flow, message, error))
+            return false;
+        printf("%s discarded\n", message->id);
+    }
+    return true;
+}
+
+static void show(struct flow *flow, const GPtrArray *chosen)
+{
+    for (unsigned i = 0; i < chosen->len; i++) {
+        g_autoptr(GBytes) body = message_log_body(flow, chosen->pdata[i]);
+        size_t size;
+        const void *bytes = g_bytes_get_data(body, &size);
+        if (size > 0)
+            fwrite(bytes, 1, size, stdout);
+        putchar('\n');
+    }
+}
+
+static bool act(struct send_file *file, char **ids, struct options *options, GError **error)
+{
+    struct flow *flow = sender_flow(file->sender, error);
+    if (!flow)
+        return false;
+    g_autoptr(GPtrArray) kept = message_log_list(flow);
+    if (!*ids && !options->all) {
+        list(flow, kept, options);
+        return true;
+    }
+    g_autoptr(GPtrArray) chosen = choose(kept, ids, error);
+    if (!chosen)
+        return false;
+    if (options->show) {
+        show(flow, chosen);
+        return true;
+    }
+    return options->discard ? discard(flow, chosen, error) : resend(file, flow, chosen, error);
+}
+
+static bool check_options(const struct options *options, bool has_ids, GError **error)
+{
+    if (options->all && has_ids)
+        return fail(error, FAIL_INPUT, "give --all or message IDs, not both");
+    if (options->show && options->discard)
+        return fail(error, FAIL_INPUT, "give --show or --discard, not both");
+    bool chooses = options->all || has_ids;
+    if ((options->show || options->discard) && !chooses)
+        return fail(error, FAIL_INPUT, "say which messages: give their IDs, or --all");
+    return !(options->json && chooses) ||
+           fail(error, FAIL_INPUT, "--json is for the list, which takes no IDs");
+}
+
+int command_resend(int argc, char **argv)
+{
+    static const struct command_usage usage = {"FILE [MESSAGE...]", "orgsim resend sender.yaml --all", 1, -1};
+    struct options options = {0};
+    const GOptionEntry entries[] = {
+        {"all", 0, 0, G_OPTION_ARG_NONE, &options.all, "Take every kept message, oldest first"},
+        {"show", 0, 0, G_OPTION_ARG_NONE, &options.show, "Print the bodies instead of sending them"},
+        {"discard", 0, 0, G_OPTION_ARG_NONE, &options.discard, "Delete the messages instead of sending them"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &options.json, "List as one JSON object a line"},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    if (!command_parse(&usage, entries, &argc, &argv, &error) || !check_options(&options, argc > 2, &error))
+        return command_fail(error);
+    struct send_file *file = send_file_open(argv[1], &error);
+    if (!file)
+        return command_fail(error);
+    bool ok = act(file, argv + 2, &options, &error);
+    send_file_close(file);
+    return ok ? 0 : command_fail(error);
+}
