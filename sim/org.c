@@ -169,15 +169,11 @@ void org_expire(struct org *org, const struct node *args)
 bool org_move_check(struct org *org, const struct node *args, GError **error)
 {
     const char *url = node_text(args, "instanceUrl", NULL);
-    if (!url || api_is_local_url(url))
-        return true;
-    const struct node *at = node_get(args, "instanceUrl");
-    if (loop_is_virtual(org->loop))
-        return node_fail(at, error,
-                         "a scenario reaches only the simulated org, so instanceUrl must be a name under "
-                         "localhost with no port, such as http://eu2.localhost");
-    return g_regex_match_simple("^https?://[][\\w.:-]+$", url, G_REGEX_DOLLAR_ENDONLY, 0) ||
-           node_fail(at, error, "instanceUrl must be a scheme and a host, such as http://eu2.localhost");
+    return !url ||
+           g_regex_match_simple("^https?://([a-z0-9-]+\\.)*localhost$", url, G_REGEX_DOLLAR_ENDONLY, 0) ||
+           node_fail(node_get(args, "instanceUrl"), error,
+                     "clients must still reach the simulated org, so instanceUrl is a name under localhost "
+                     "with no port, such as http://eu2.localhost");
 }
 
 bool org_move(struct org *org, const struct node *args, GError **error)
@@ -189,7 +185,7 @@ bool org_move(struct org *org, const struct node *args, GError **error)
     const char *url = node_text(args, "instanceUrl", NULL);
     if (url) {
         g_free(org->moved_to);
-        org->moved_to = g_strdup(url);
+        org->moved_to = g_strdup(strrchr(url, '/') + 1);
         sessions_expire(org->auth, false);
     }
     return true;

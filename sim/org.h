@@ -70,7 +70,7 @@ struct org {
     bool restored;   /* and an earlier process has filled it, so the definition's records are there already */
     struct org_options options;
     char id[19];
-    char *moved_to;                /* the instance URL that a `move` gave, or NULL */
+    char *moved_to;                /* the host name that a `move` gave, or NULL */
     const struct node *definition; /* with every `define` so far merged in */
     struct org_timeouts timeouts;
     struct org_limits limits;

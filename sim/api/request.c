@@ -65,11 +65,6 @@ const char *api_form_field(struct api_request *request, const char *name)
     return value ? value : api_param(request, name);
 }
 
-bool api_is_local_url(const char *url)
-{
-    return g_regex_match_simple("^https?://([a-z0-9-]+\\.)*localhost$", url, G_REGEX_DOLLAR_ENDONLY, 0);
-}
-
 static bool is_host(const char *text)
 {
     size_t length = text ? strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_:[]") : 0;
@@ -85,11 +80,8 @@ const char *api_instance_url(struct api_request *request)
     const char *moved_to = request->org->moved_to;
     if (!moved_to)
         return api_keep(request, g_strconcat(scheme, host, NULL));
-    if (!api_is_local_url(moved_to))
-        return moved_to;
     const char *port = strrchr(host, ':');
-    return api_keep(request, g_strconcat(scheme, strrchr(moved_to, '/') + 1,
-                                         port && !strchr(port, ']') ? port : "", NULL));
+    return api_keep(request, g_strconcat(scheme, moved_to, port && !strchr(port, ']') ? port : "", NULL));
 }
 
 const char *api_bearer_token(const char *authorization)

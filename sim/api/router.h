@@ -84,11 +84,8 @@ const char *api_form_field(struct api_request *request, const char *name); /* of
 /* Hands `text` to the request, which frees it when it ends. Returns it. */
 char *api_keep(struct api_request *request, char *text);
 
-/* Scheme, host and port as the client wrote them, with no trailing slash. */
+/* Scheme, host and port as the client wrote them, with no trailing slash. A `move` may replace the host. */
 const char *api_instance_url(struct api_request *request);
-
-/* Whether `url` is a name under localhost with no port. An org moved there keeps its scheme and port. */
-bool api_is_local_url(const char *url);
 
 /* The token in an Authorization header, with or without a scheme; NULL for a NULL header. */
 const char *api_bearer_token(const char *authorization);

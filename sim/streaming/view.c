@@ -28,6 +28,12 @@ void topic_view_free(struct topic_view *view)
     g_free(view);
 }
 
+bool streaming_fail_no_channel(const char *name, GError **error)
+{
+    return sf_fail(error, SF_BAYEUX_NO_SUCH_CHANNEL, "%s {%s}", sf_row(SF_BAYEUX_NO_SUCH_CHANNEL)->text,
+                   name);
+}
+
 static bool fail_fields(GError **error, const char *fields)
 {
     return sf_fail(error, SF_BAYEUX_BAD_FIELDS, "400::Query fields {%s} do not exist on the topic entity",
@@ -81,10 +87,9 @@ static bool read_filter(struct topic_view *view, const char *name, const char *f
             soql_predicate_new(view->tree, view->tree->condition, name, describe, view, &refusal);
     if (view->predicate)
         return true;
-    if (g_error_matches(refusal, SF_ERROR, SF_BAYEUX_BAD_FIELDS))
+    if (refusal && refusal->code == SF_BAYEUX_BAD_FIELDS)
         return sf_fail(error, SF_BAYEUX_BAD_FIELDS, "%s", refusal->message);
-    return sf_fail(error, SF_BAYEUX_NO_SUCH_CHANNEL, "%s {%s}", sf_row(SF_BAYEUX_NO_SUCH_CHANNEL)->text,
-                   name);
+    return streaming_fail_no_channel(name, error);
 }
 
 static bool check_access(const struct push_topic *topic, const struct auth_user *user, GError **error)
@@ -122,8 +127,7 @@ static bool check_name(const struct streaming *streaming, const char *name, GErr
             !g_str_equal(channel->name, name))
             return sf_refuse(error, SF_BAYEUX_CHANNEL_CASE);
     }
-    return !strchr(name, '?') || sf_fail(error, SF_BAYEUX_NO_SUCH_CHANNEL, "%s {%s}",
-                                         sf_row(SF_BAYEUX_NO_SUCH_CHANNEL)->text, name);
+    return !strchr(name, '?') || streaming_fail_no_channel(name, error);
 }
 
 bool topic_view_open(struct streaming *streaming, const char *name, const struct auth_user *user,

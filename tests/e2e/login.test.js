@@ -60,7 +60,7 @@ test('jsforce logs in by password and by client credentials, and learns who it i
   assert.equal((await service.request(`${org.loginUrl}/services/oauth2/userinfo`)).organization_id, org.orgId);
 
   await connection.logout();
-  await assert.rejects(countUsers(service), { errorCode: 'INVALID_SESSION_ID' }, 'the two shared a token');
+  await assert.rejects(countUsers(service), /Unable to refresh session/, 'the two shared a token');
 });
 
 test('jsforce logs in and out by SOAP, and again by itself when its session ends', async (t) => {

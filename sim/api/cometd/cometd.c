@@ -126,6 +126,7 @@ static void serve(struct http_gate *gate, struct http_exchange *exchange, void *
 static void on_ended(struct http_exchange *exchange, unsigned status, void *data)
 {
     struct request *request = data;
+    faults_unwatch(request->cometd->org->faults, &request->watch);
     if (request->client)
         poll_forget(request->client);
     request_free(request);

@@ -136,8 +136,7 @@ static bool fail_refusal(enum bus_refusal refusal, const char *channel, const js
         return sf_refuse(error, forbidden[kind]);
     if (kind == EVENT_GENERIC)
         return sf_refuse(error, SF_BAYEUX_UNKNOWN_CHANNEL);
-    return sf_fail(error, SF_BAYEUX_NO_SUCH_CHANNEL, "%s {%s}", sf_row(SF_BAYEUX_NO_SUCH_CHANNEL)->text,
-                   channel);
+    return streaming_fail_no_channel(channel, error);
 }
 
 static void on_wake(void *feed)
