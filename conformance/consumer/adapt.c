@@ -16,6 +16,10 @@ static const struct channel_kind {
     {"/u/", "generic"},
 };
 
+/* A consumer has its time anew for each so many events of a backlog, so that a slow one is not taken for
+ * stalled. */
+enum { MILESTONE_EVENTS = 25 };
+
 struct adaptation {
     const struct consumer *consumer;
     const char *channel;
@@ -23,6 +27,7 @@ struct adaptation {
     char *object; /* the event or object behind the channel */
     bool queries;
     unsigned number, steps; /* of the scenario, and of those with markers so far */
+    int64_t backlog;        /* the events made since the last `expect` */
 };
 
 static void put_text(struct node *map, const char *key, const char *text)
@@ -178,6 +183,20 @@ static bool is_check_step(const struct node *step)
     return node_get(step, "expect") || node_get(step, "until");
 }
 
+static void add_milestones(struct adaptation *adaptation, struct node *steps, const struct node *expect)
+{
+    const struct node *pending = node_get(node_get(expect, "fates"), "pending");
+    bool drains = node_get(expect, "target") ||
+                  (node_get(expect, "fates") && g_strcmp0(pending ? pending->text : "0", "0") == 0);
+    g_autofree char *within = instant_format_duration(adaptation->consumer->within_ms);
+    while (drains && (adaptation->backlog -= MILESTONE_EVENTS) > 0) {
+        g_autoptr(json_t) step = json_pack("{s{s{s{sI}}ss}}", "expect", "fates", "pending", "$lte",
+                                           (json_int_t)adaptation->backlog, "within", within);
+        node_append(steps, node_from_json(step, expect));
+    }
+    adaptation->backlog = MAX(adaptation->backlog, 0);
+}
+
 static struct node *adapt_steps(struct adaptation *adaptation, const struct node *steps);
 
 /* Returns the new arguments, and may change which step it is. */
@@ -204,6 +223,9 @@ static struct node *adapt_steps(struct adaptation *adaptation, const struct node
         const char *name = key->text;
         if (node_get(step, "trigger") || (node_get(step, "wait") && is_check_step(node_at(steps, i + 1))))
             continue;
+        if (node_get(step, "publish") || node_get(step, "create"))
+            adaptation->backlog += node_integer(node_at(step, 0), "count", 1);
+        add_milestones(adaptation, adapted, node_get(step, "expect"));
         struct node *arguments = adapt_step(adaptation, step, &name);
         struct node *copy = node_new(NODE_MAP, step);
         node_add(copy, node_new_scalar(name, false, key), arguments);

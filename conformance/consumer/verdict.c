@@ -27,7 +27,7 @@ static void add_findings(GError *failure, const GPtrArray *findings)
     GString *message = g_string_new(failure->message);
     for (unsigned i = 0; i < findings->len; i++) {
         const struct finding *finding = findings->pdata[i];
-        if (finding->fails && !strstr(message->str, finding->text))
+        if (finding->fails)
             g_string_append_printf(message, "\n%s", finding->text);
     }
     g_free(failure->message);
@@ -55,7 +55,8 @@ void verdict_give(const struct consumer *consumer, struct result *result, int64_
         result->reason = g_strdup("the consumer never made the call that its fault is waiting for");
         g_clear_error(&result->failure);
     } else if (result->failure && fail_kind_of(result->failure) == FAIL_CHECK) {
-        add_findings(result->failure, findings);
+        if (!node_get(node_get(result->failed_step, "expect"), "standard"))
+            add_findings(result->failure, findings);
         if (works && !(worst && worst->fails) && covers_only_advice(consumer, result->scenario)) {
             result->status = RESULT_PASSED;
             warn(result);

@@ -21,7 +21,7 @@ export const position = {
 
   /** @param {number} replayId */
   save(replayId) {
-    writeFileSync(`${positionFile}.new`, String(replayId), { flush: true });
+    writeFileSync(`${positionFile}.new`, String(replayId));
     renameSync(`${positionFile}.new`, positionFile);
   },
 

@@ -15,6 +15,8 @@ steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}
   - expect: {fates: {delivered: 1}}
+  # Node.js never reports a reset that crosses one of its own writes, so let the consumer come to rest.
+  - wait: 300ms
   - fault: {at: "${stream}", cut: "${cut}"}
   - publish: {channel: /event/Order__e, fields: {Ref__c: inTheGap}, as: inTheGap}
   - wait: 1m
