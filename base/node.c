@@ -277,3 +277,12 @@ bool node_fail_unknown(const struct node *at, GError **error, const char *what, 
         return node_fail(at, error, "unknown %s \"%s\"; there is none here", what, name);
     return node_fail(at, error, "unknown %s \"%s\"; did you mean \"%s\"?", what, name, nearest);
 }
+
+struct node *node_without(const struct node *map, const char *key)
+{
+    struct node *copy = node_new(NODE_MAP, map);
+    node_foreach (map, entry)
+        if (!g_str_equal(entry->key->text, key))
+            node_add(copy, node_ref(entry->key), node_ref(entry->value));
+    return copy;
+}

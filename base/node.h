@@ -54,6 +54,9 @@ void node_add(struct node *map, struct node *key, struct node *value); /* takes 
 /* A new tree: mappings merge key by key, a null in `over` removes its key, anything else replaces. */
 struct node *node_merge(const struct node *base, const struct node *over);
 
+/* A new mapping with every entry of `map` but the one with this key. */
+struct node *node_without(const struct node *map, const char *key);
+
 /* Reading. Results are borrowed from the tree. node_get gives NULL for a missing key and a NODE_NULL node
  * for an explicit null; the typed readers give `fallback` for both, and expect a tree that shape_check has
  * passed. With a NULL `key` they read `map` itself. */

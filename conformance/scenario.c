@@ -4,11 +4,12 @@
 #include "base/yaml.h"
 #include "conformance/requirements.h"
 #include "conformance/steps/step.h"
+#include "reports/results.h"
 #include "sender/credentials.h"
 #include "sender/flow/flow.h"
 #include "sim/org_file.h"
 
-enum { MAX_FOLDER_DEPTH = 32, MAX_ID_BYTES = 180 };
+enum { MAX_FOLDER_DEPTH = 32 };
 
 static const struct shape_key scenario_keys[] = {
     {"name", &shape_text, "What the scenario shows, in a sentence. Default: the file's name."},
@@ -108,18 +109,9 @@ static bool set_root(struct scenario *scenario, struct node *root, GError **erro
     return true;
 }
 
-static struct node *without(const struct node *map, const char *key)
-{
-    struct node *copy = node_new(NODE_MAP, map);
-    node_foreach (map, entry)
-        if (!g_str_equal(entry->key->text, key))
-            node_add(copy, node_ref(entry->key), node_ref(entry->value));
-    return copy;
-}
-
 bool scenario_replace(struct scenario *scenario, const char *key, const struct node *value, GError **error)
 {
-    struct node *root = without(scenario->root, value ? "" : key);
+    struct node *root = node_without(scenario->root, value ? "" : key);
     if (value)
         node_put(root, key, node_ref(value));
     return set_root(scenario, root, error);
@@ -135,12 +127,12 @@ static bool has_id(const GPtrArray *list, const char *id)
 
 static char *make_id(const GPtrArray *list, const char *stem, const char *case_name)
 {
-    g_autofree char *wanted = g_strjoin(".", stem, case_name, NULL);
-    g_strcanon(wanted, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.", '-');
-    char *id = g_strndup(wanted, MAX_ID_BYTES);
+    g_autofree char *joined = g_strjoin(".", stem, case_name, NULL);
+    g_autofree char *wanted = result_safe_id(joined);
+    char *id = g_strdup(wanted);
     for (unsigned twin = 2; has_id(list, id); twin++) {
         g_free(id);
-        id = g_strdup_printf("%.*s-%u", MAX_ID_BYTES, wanted, twin);
+        id = g_strdup_printf("%s-%u", wanted, twin);
     }
     return id;
 }
@@ -176,7 +168,7 @@ bool scenario_add(GPtrArray *list, const char *file, const struct node *document
         return node_fail(document, error,
                          "a scenario is a mapping with keys such as `name`, `sender` and `steps`");
     const struct node *cases = node_get(document, "cases");
-    g_autoptr(Node) base = without(document, "cases");
+    g_autoptr(Node) base = node_without(document, "cases");
     if (cases && !shape_check(shape_find(&scenario_shape, "cases")->shape, cases, error))
         return false;
     node_foreach (cases, twin)

@@ -1,6 +1,7 @@
 #include "reports/results.h"
 
 #include "base/text.h"
+#include "reports/html.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
 
@@ -18,6 +19,12 @@ enum result_status result_status_of(const json_t *scenario)
     return g_str_equal(status, "passed")    ? RESULT_PASSED
            : g_str_equal(status, "skipped") ? RESULT_SKIPPED
                                             : RESULT_FAILED;
+}
+
+char *result_safe_id(const char *text)
+{
+    enum { MAX_ID_BYTES = 180 };
+    return g_strcanon(g_strndup(text, MAX_ID_BYTES), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_.", '-');
 }
 
 bool result_warns(const json_t *scenario)
@@ -147,5 +154,5 @@ bool results_write(const json_t *results, const char *folder, GError **error)
         if (!text_save(path, text->str, text->len, error))
             return false;
     }
-    return true;
+    return html_report_write(folder, error);
 }

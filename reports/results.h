@@ -34,6 +34,9 @@ bool result_warns(const json_t *scenario);
 /* Appends all that is known of its failure as lines of plain text. */
 void result_append_failure(GString *out, const json_t *scenario);
 
+/* The text made fit to be an `id`, and so a file name. The caller frees it. */
+char *result_safe_id(const char *text);
+
 /* The text under a key, or `fallback`. Borrowed. */
 const char *result_text(const json_t *object, const char *key, const char *fallback);
 

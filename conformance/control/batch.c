@@ -46,8 +46,26 @@ static struct loop *loop_of(const struct batch *batch)
 
 static void begin_step(void *data);
 
-static void end_step(struct batch *batch)
+static void poll_step(void *data);
+
+/* `error` is what kept the step from beginning or going on, or NULL. */
+static void hold(struct batch *batch, const GError *error)
 {
+    batch->deadline_ms = loop_elapsed_ms(loop_of(batch)) + batch->act.hold_ms;
+    if (error)
+        finish(batch, error->message);
+    else
+        poll_step(batch);
+}
+
+static void end_wait(struct batch *batch)
+{
+    if (batch->act.then) {
+        g_autoptr(GError) error = NULL;
+        act_continue(&batch->act, &error);
+        hold(batch, error);
+        return;
+    }
     recorder_after(batch->batches->recorder, node_at(batch->steps, batch->index),
                    batch->reply->str + batch->settled);
     act_clear(&batch->act);
@@ -67,7 +85,7 @@ static void poll_step(void *data)
     int64_t left_ms = batch->deadline_ms - began_ms;
 
     if (act->ready ? act->ready(act, left_ms > 0 ? NULL : &error) : left_ms <= 0) {
-        end_step(batch);
+        end_wait(batch);
     } else if (left_ms <= 0) {
         finish(batch, error->message);
     } else {
@@ -83,12 +101,8 @@ static void begin_step(void *data)
     const struct node *step = node_at(batch->steps, batch->index);
     g_autoptr(GError) error = NULL;
     recorder_before(batch->batches->recorder, step);
-    if (!stage_begin(batch->batches->stage, step, batch->reply, &batch->act, &error)) {
-        finish(batch, error->message);
-        return;
-    }
-    batch->deadline_ms = loop_elapsed_ms(loop_of(batch)) + batch->act.hold_ms;
-    poll_step(batch);
+    stage_begin(batch->batches->stage, step, batch->reply, &batch->act, &error);
+    hold(batch, error);
 }
 
 void batch_start(struct batches *batches, struct http_exchange *exchange, const struct node *steps)

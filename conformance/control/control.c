@@ -4,13 +4,10 @@
 #include "base/yaml.h"
 #include "conformance/control/batch.h"
 #include "conformance/control/guard.h"
+#include "conformance/control/guest.h"
 #include "conformance/control/state.h"
 #include "conformance/steps/rehearse.h"
-struct console_page {
-    const char *content_type, *bytes;
-    size_t length;
-};
-#define console_find(path) ((const struct console_page *)NULL)
+#include "reports/console.h"
 #include "sim/org_file.h"
 
 #include <gnutls/crypto.h>
@@ -46,7 +43,9 @@ static void refuse(struct http_exchange *exchange, unsigned status, const char *
 
 static void open_stage(struct control *control)
 {
-    control->batches.stage = stage_new(control->world);
+    struct stage *stage = control->batches.stage = stage_new(control->world);
+    stage->subject = guest_new(control->world);
+    stage->remote = true;
     control->batches.recorder = recorder_new(control->world);
 }
 
@@ -54,6 +53,7 @@ static void close_stage(struct control *control, const char *why)
 {
     batches_abort(&control->batches, why);
     recorder_free(control->batches.recorder);
+    control->batches.stage->subject->type->close(control->batches.stage->subject);
     stage_free(control->batches.stage);
 }
 
@@ -148,7 +148,7 @@ static bool get_ca(struct control *control, struct http_exchange *exchange, GErr
 static bool get_state(struct control *control, struct http_exchange *exchange, GError **error)
 {
     GString *body = g_string_new(NULL);
-    control_write_state(body, control->world->org);
+    control_write_state(body, control->world->org, guest_is_running(control->batches.stage->subject));
     http_exchange_reply(exchange, 200, JSON_TYPE, body);
     return true;
 }

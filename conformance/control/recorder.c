@@ -16,6 +16,7 @@ struct recorder {
     json_t *steps;
     json_t *names;      /* by record ID */
     json_t *subscribed; /* the first such entry, or NULL */
+    json_t *guest;      /* the arguments of the first `start`, or NULL */
     json_t *published;  /* likewise */
     size_t start_index; /* how many steps came before `subscribed` */
     int64_t read;       /* the last entry looked at */
@@ -38,6 +39,7 @@ void recorder_free(struct recorder *recorder)
     json_decref(recorder->names);
     json_decref(recorder->subscribed);
     json_decref(recorder->published);
+    json_decref(recorder->guest);
     g_free(recorder);
 }
 
@@ -157,6 +159,11 @@ void recorder_after(struct recorder *recorder, const struct node *step, const ch
         g_autoptr(json_t) made = json_loads(result + (*result == ','), 0, NULL);
         name_records(recorder, json_object_get(copy, kind), json_object_get(made, "ids"));
     }
+    if (g_str_equal(kind, "start") && !recorder->guest) {
+        recorder->guest = json_incref(json_object_get(copy, kind));
+        json_object_set_new(copy, kind, json_object());
+    }
+    json_object_del(json_object_get(copy, kind), "flow");
     recorder->troubled |=
         g_strv_contains((const char *const[]){"fault", "expire", "move", "advance", NULL}, kind);
     recorder->expects |= g_str_equal(kind, "expect");
@@ -249,10 +256,15 @@ bool recorder_write(struct recorder *recorder, GString *out, GError **error)
                     RECORDER_MAX_STEPS);
     read_journal(recorder);
     bool customer_master;
-    json_t *sender = describe_sender(recorder), *target = describe_target(recorder, &customer_master);
+    json_t *target = describe_target(recorder, &customer_master);
+    json_t *sender = recorder->guest ? json_copy(recorder->guest) : describe_sender(recorder);
+    json_t *flow = recorder->guest   ? json_incref(json_object_get(sender, "flow"))
+                   : customer_master ? json_string("customer-master")
+                                     : NULL;
+    json_object_del(sender, "flow");
     json_t *steps = json_copy(recorder->adopted);
     json_array_extend(steps, recorder->steps);
-    if (sender)
+    if (sender && !recorder->guest)
         json_array_insert_new(steps, json_array_size(recorder->adopted) + recorder->start_index,
                               json_pack("{s{}}", "start"));
     if (recorder->troubled)
@@ -261,8 +273,8 @@ bool recorder_write(struct recorder *recorder, GString *out, GError **error)
                           json_pack("{s{so*ss}}", "expect", "target", target, "standard", "at-least-once"));
 
     g_autoptr(json_t) scenario =
-        json_pack("{ssso*so*ss*so}", "name", "Saved from the console", "org", describe_org(recorder),
-                  "sender", sender, "flow", customer_master ? "customer-master" : NULL, "steps", steps);
+        json_pack("{ssso*so*so*so}", "name", "Saved from the console", "org", describe_org(recorder),
+                  "sender", sender, "flow", flow, "steps", steps);
     g_autoptr(Node) document = node_from_json(scenario, NULL);
     yaml_write(out, document);
     return true;

@@ -1,6 +1,7 @@
 /* Remembers the steps done under `serve`, to give them back as a scenario that `run` accepts. The first
- * subscriber becomes the scenario's sender, record IDs become names, and what the target got becomes the
- * final `expect`. What clients wrote through the API is not a step, and is not repeated. */
+ * `start`, or else the first subscriber becomes the scenario's sender, record IDs become names, and what the
+ * target got becomes the final `expect`. What clients wrote through the API is not a step, and is not
+ * repeated. */
 #pragma once
 
 #include "conformance/world.h"

@@ -1,7 +1,6 @@
 #include "conformance/control/state.h"
 
-#include "base/jw.h"
-#include "base/loop.h"
+#include "base/journal.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/bus/bus.h"
 #include "sim/meta/meta.h"
@@ -25,9 +24,12 @@ static void write_object(GString *out, const struct object *object)
     jw_object_end(out);
 }
 
-void control_write_state(GString *out, struct org *org)
+void control_write_state(GString *out, struct org *org, bool sender_running)
 {
     jw_object(out);
+    jw_put_boolean(out, "senderRunning", sender_running);
+    jw_put_integer(out, "first", journal_first(org->journal));
+    jw_put_integer(out, "last", journal_last(org->journal));
     jw_put_instant(out, "calendar", loop_calendar_ms(org->loop));
     jw_key(out, "channels");
     bus_write_status(org->bus, out);

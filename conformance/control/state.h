@@ -2,9 +2,10 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 struct org;
 
-/* Appends {calendar, channels, baskets, objects: [{name, event, fields: [{name, type, readOnly}]}],
- * faultPoints, errors}. */
-void control_write_state(GString *out, struct org *org);
+/* Appends {senderRunning, first and last (of the journal), calendar, channels, baskets, objects: [{name,
+ * event, fields: [{name, type, readOnly}]}], faultPoints, errors}. */
+void control_write_state(GString *out, struct org *org, bool sender_running);

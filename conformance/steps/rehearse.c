@@ -1,5 +1,6 @@
 #include "conformance/steps/rehearse.h"
 
+#include "conformance/control/guest.h"
 #include "conformance/evidence.h"
 #include "sim/org.h"
 
@@ -27,6 +28,7 @@ static void rehearsal_clear(struct rehearsal *rehearsal)
 {
     struct scratch *scratch = rehearsal->scratch;
     g_clear_pointer(&rehearsal->names, names_free);
+    node_unref(rehearsal->guest);
     if (!scratch)
         return;
     g_clear_pointer(&scratch->org, org_free);
@@ -46,16 +48,12 @@ bool rehearse_define(struct rehearsal *rehearsal, const struct node *changes, GE
 bool rehearse_step(struct rehearsal *rehearsal, const struct node *node, GError **error)
 {
     const struct step *step = step_of(node);
-    const struct node *args = step_args(node);
+    g_autoptr(Node) filled = step_fill(node, rehearsal->names, error);
+    if (!filled)
+        return false;
     if (rehearsal->remote && (step->flags & STEP_SUBJECT))
-        return node_fail(node, error, "`%s` needs a subject, and `serve` has none; use it in a scenario",
-                         step->key.name);
-    if (!(step->flags & (STEP_WRITES | STEP_VERBATIM))) {
-        g_autoptr(Node) filled = names_expand(rehearsal->names, args, 0, error);
-        if (!filled)
-            return false;
-    }
-    return !step->check || step->check(rehearsal, args, error);
+        return guest_check(&rehearsal->guest, node, error);
+    return !step->check || step->check(rehearsal, step_args(node), error);
 }
 
 static bool rehearse_steps(struct rehearsal *rehearsal, const struct node *steps, GError **error)
@@ -89,6 +87,8 @@ bool rehearse_scenario(const struct scenario *scenario, const struct subject_typ
 bool rehearse_remote(struct stage *stage, const struct node *steps, GError **error)
 {
     g_auto(Rehearsal) rehearsal = {stage->world->org, names_new(NULL, stage->names), .remote = true};
+    if (guest_setup(stage->subject))
+        rehearsal.guest = node_ref(guest_setup(stage->subject));
     if (!node_is(steps, NODE_LIST))
         return node_fail(steps, error, "expected a list of steps, such as [{\"advance\": \"1h\"}]");
     return shape_check(&step_list_shape, steps, error) && rehearse_steps(&rehearsal, steps, error);

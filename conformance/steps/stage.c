@@ -34,7 +34,7 @@ static void journal_step(struct stage *stage, const struct node *node)
     GString *entry = journal_begin(stage->world->journal, ENTRY_STEP);
     jw_put_integer(entry, "index", stage->step_count++);
     jw_put_string(entry, "step", step->key.name);
-    if (stage->subject && node->place.line)
+    if (!stage->remote && node->place.line)
         jw_put_integer(entry, "line", node->place.line);
     if (!(step->flags & STEP_SECRET)) {
         g_autoptr(json_t) arguments = node_to_json(step_args(node));
@@ -64,15 +64,20 @@ bool stage_begin(struct stage *stage, const struct node *node, GString *results,
 
     act->stage = stage;
     act->result = results;
-    act->args = step->flags & (STEP_WRITES | STEP_VERBATIM)
-                    ? node_ref(step_args(node))
-                    : names_expand(stage->names, step_args(node), 0, &cause);
+    act->args = step_fill(node, stage->names, &cause);
     if (results)
         jw_object(results);
     bool ok = act->args && step->run(act, &cause);
     if (results)
         jw_object_end(results);
     return ok || blame_step(node, cause, error);
+}
+
+bool act_continue(struct act *act, GError **error)
+{
+    step_run *then = act->then;
+    act->then = NULL;
+    return then(act, error);
 }
 
 struct waiting {
@@ -90,7 +95,8 @@ static bool is_over(void *data)
            (waiting->done && waiting->done(waiting->data));
 }
 
-bool stage_wait(struct stage *stage, int64_t ms, bool (*done)(void *data), void *data, GError **error)
+/* Runs the loop for `ms`, or until `done` (which may be NULL) holds. Fails as soon as the subject has. */
+static bool stage_wait(struct stage *stage, int64_t ms, bool (*done)(void *data), void *data, GError **error)
 {
     struct waiting waiting = {stage->subject, done, data};
     bool ran = loop_wait_until(stage->world->loop, ms, is_over, &waiting, error);
@@ -148,5 +154,11 @@ bool stage_perform(struct stage *stage, const struct node *step, GError **error)
     g_autoptr(GError) cause = NULL;
     if (!stage_begin(stage, step, NULL, &act, error))
         return false;
-    return (loop_settle(stage->world->loop, &cause) && hold(&act, &cause)) || blame_step(step, cause, error);
+    while (loop_settle(stage->world->loop, &cause) && hold(&act, &cause)) {
+        if (!act.then)
+            return true;
+        if (!act_continue(&act, &cause))
+            break;
+    }
+    return blame_step(step, cause, error);
 }

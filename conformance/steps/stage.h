@@ -14,12 +14,12 @@ void stage_free(struct stage *stage);
 bool stage_begin(struct stage *stage, const struct node *step, GString *results, struct act *act,
                  GError **error);
 
+/* Once an act with `then` has waited, does what follows. */
+bool act_continue(struct act *act, GError **error);
+
 typedef struct act Act;
 void act_clear(struct act *act);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Act, act_clear)
 
 /* Does the whole step, running the loop for as long as it waits and until all is quiet. */
 bool stage_perform(struct stage *stage, const struct node *step, GError **error);
-
-/* Runs the loop for `ms`, or until `done` (which may be NULL) holds. Fails as soon as the subject has. */
-bool stage_wait(struct stage *stage, int64_t ms, bool (*done)(void *data), void *data, GError **error);

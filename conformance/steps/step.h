@@ -13,7 +13,8 @@ enum { STEP_MAX_COUNT = 10000000 }; /* records or events from one step */
 /* Where steps are performed: a world, and what earlier steps have left in it. */
 struct stage {
     struct world *world;
-    struct subject *subject; /* NULL under `serve` */
+    struct subject *subject;
+    bool remote; /* the steps come over the network */
     struct names *names;
     struct expectations *expectations;
     GPtrArray *kept; /* nodes that the subject borrows */
@@ -29,12 +30,14 @@ struct act {
     int64_t hold_ms; /* the longest wait, in timer time */
     /* Ends the wait early, and must hold at its end. NULL waits the whole time. `error` may be NULL. */
     bool (*ready)(struct act *act, GError **error);
+    bool (*then)(struct act *act, GError **error); /* what follows the wait, and may wait again; or NULL */
 };
 
 struct rehearsal {
     struct org *org; /* only to be read */
     struct names *names;
-    bool remote;             /* the steps came over the network: there is no subject, and no file is read */
+    bool remote;             /* the steps came over the network, so no file is read */
+    struct node *guest;      /* then, how the sender of `serve` is set up; or NULL */
     struct scratch *scratch; /* holds `org` once that is the rehearsal's own */
 };
 
@@ -60,3 +63,7 @@ extern const struct shape step_shape, step_list_shape;
 /* The row and the arguments of a node that has passed step_shape. */
 const struct step *step_of(const struct node *step);
 const struct node *step_args(const struct node *step);
+
+/* A new reference to those arguments with their names filled in, unless the step sees to that itself; or
+ * NULL. */
+struct node *step_fill(const struct node *step, struct names *names, GError **error);

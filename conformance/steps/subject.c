@@ -1,7 +1,6 @@
-/* The steps that command the subject. They run the loop themselves, since `serve` never performs them. */
+/* The steps that command the subject. */
 #include "base/instant.h"
 #include "conformance/steps/kinds.h"
-#include "conformance/steps/stage.h"
 #include "wire/entry.h"
 
 const struct shape channel_choice_shape = {
@@ -10,26 +9,23 @@ const struct shape channel_choice_shape = {
 
 const struct shape start_shape = {SHAPE_MAP, .item = &shape_any};
 
-static bool is_idle(void *data)
+static bool is_idle(struct act *act, GError **error)
 {
-    struct subject *subject = data;
-    return !subject->type->busy(subject);
+    struct subject *subject = act->stage->subject;
+    if (!subject->type->busy(subject))
+        return true;
+    g_autofree char *patience = instant_format_duration(act->hold_ms);
+    return node_fail(act->args, error, "the %s had not done this step after %s", subject->type->name,
+                     patience);
 }
 
 static bool command(struct act *act, enum subject_command order, GError **error)
 {
-    struct stage *stage = act->stage;
-    struct subject *subject = stage->subject;
-    g_ptr_array_add(stage->kept, node_ref(act->args));
-    if (!subject->type->command(subject, order, act->args, error) ||
-        !loop_settle(stage->world->loop, error) ||
-        !stage_wait(stage, subject->type->patience_ms, is_idle, subject, error))
-        return false;
-    if (is_idle(subject))
-        return true;
-    g_autofree char *patience = instant_format_duration(subject->type->patience_ms);
-    return fail(error, FAIL_CHECK, "the %s had not %s after %s", subject->type->name,
-                order == SUBJECT_START ? "subscribed" : "finished", patience);
+    struct subject *subject = act->stage->subject;
+    g_ptr_array_add(act->stage->kept, node_ref(act->args));
+    act->hold_ms = subject->type->patience_ms;
+    act->ready = is_idle;
+    return subject->type->command(subject, order, act->args, error);
 }
 
 /* A subscriber can tell the events from before its start only by their time. */
@@ -64,7 +60,8 @@ bool kill_run(struct act *act, GError **error)
 
 bool restart_run(struct act *act, GError **error)
 {
-    return stop_run(act, error) && start_run(act, error);
+    act->then = start_run;
+    return stop_run(act, error);
 }
 
 bool trigger_run(struct act *act, GError **error)

@@ -93,3 +93,16 @@ const struct node *step_args(const struct node *step)
 {
     return node_at(step, 0);
 }
+
+/* The placeholders of a flow are its own. */
+struct node *step_fill(const struct node *step, struct names *names, GError **error)
+{
+    const struct node *args = step_args(step), *flow = node_get(args, "flow");
+    if (step_of(step)->flags & (STEP_WRITES | STEP_VERBATIM))
+        return node_ref(args);
+    g_autoptr(Node) rest = flow ? node_without(args, "flow") : node_ref(args);
+    struct node *filled = names_expand(names, rest, 0, error);
+    if (filled && flow)
+        node_put(filled, "flow", node_ref(flow));
+    return filled;
+}

@@ -116,7 +116,7 @@ static bool check_records(struct rehearsal *rehearsal, const struct node *args, 
                           GError **error)
 {
     g_autoptr(Node) references = references_of(args);
-    g_autoptr(Node) rest = node_new(NODE_MAP, args);
+    g_autoptr(Node) rest = node_without(args, "record");
     const struct meta *meta = rehearsal->org->meta;
     struct name like = {.records = true};
     if (references->count == 0)
@@ -136,9 +136,7 @@ static bool check_records(struct rehearsal *rehearsal, const struct node *args, 
         like.object = object ? (char *)object->name : NULL;
         like.count += pick.count;
     }
-    node_foreach (args, entry)
-        if (!g_str_equal(entry->key->text, "record"))
-            node_add(rest, node_ref(entry->key), node_ref(entry->value));
+
     return rehearse_name(rehearsal, rest, like, error);
 }
 

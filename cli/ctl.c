@@ -1,0 +1,124 @@
+/* orgsim ctl: one call to the control API of a running `serve`. */
+#include "base/http_client.h"
+#include "base/yaml.h"
+#include "cli/command.h"
+#include "cli/listen.h"
+#include "conformance/steps/step.h"
+
+#include <stdio.h>
+
+static const struct verb {
+    const char *word, *method, *path;
+} verbs[] = {
+    {"reset", "POST", "/reset"},    {"info", "GET", "/info"},         {"state", "GET", "/state"},
+    {"journal", "GET", "/journal"}, {"scenario", "GET", "/scenario"}, {"health", "GET", "/health"},
+    {NULL, "POST", "/steps"},
+};
+
+static const struct verb *find_verb(int argc, char **argv)
+{
+    const struct verb *verb = verbs;
+    while (verb->word && (argc != 2 || !g_str_equal(verb->word, argv[1])))
+        verb++;
+    return verb;
+}
+
+/* An operand is a file, `-`, or YAML itself; any of them holds a step, a list of steps or a scenario. */
+static bool add_steps(struct node *steps, const char *operand, GError **error)
+{
+    bool from_input = g_str_equal(operand, "-");
+    bool is_file = from_input || g_file_test(operand, G_FILE_TEST_EXISTS) || !strpbrk(operand, ":{[");
+    g_autoptr(Node) given = is_file ? yaml_load(from_input ? "/dev/stdin" : operand, error)
+                                    : yaml_parse("argument", operand, strlen(operand), error);
+    if (!given)
+        return false;
+    const struct node *list = node_get(given, "steps") ? node_get(given, "steps") : given;
+    if (!node_is(list, NODE_LIST))
+        node_append(steps, node_ref(list));
+    node_foreach (node_is(list, NODE_LIST) ? list : NULL, entry)
+        node_append(steps, node_ref(entry->value));
+    return true;
+}
+
+/* The shape is checked here too, so that a mistake is told with its place in the user's own text. */
+static bool write_steps(GString *body, char **operands, GError **error)
+{
+    g_autoptr(Node) steps = node_new(NODE_LIST, NULL);
+    for (; *operands; operands++)
+        if (!add_steps(steps, *operands, error))
+            return false;
+    yaml_write(body, steps);
+    return shape_check(&step_list_shape, steps, error);
+}
+
+struct call {
+    struct loop *loop;
+    const char *url;
+    GError **error;
+    bool passed;
+};
+
+static void on_reply(const struct http_reply *reply, void *data)
+{
+    struct call *call = data;
+    g_autoptr(json_t) body =
+        reply->status == 200 ? NULL : json_loadb(reply->body, reply->body_length, 0, NULL);
+    const char *why = json_string_value(json_object_get(body, "error"));
+    call->passed = reply->status == 200;
+    if (call->passed)
+        printf("%s%s", reply->body, g_str_has_suffix(reply->body, "\n") ? "" : "\n");
+    else if (reply->failure != HTTP_ANSWERED)
+        fail(call->error, FAIL_HARNESS, "%s: %s; is `orgsim serve` running there?", call->url,
+             reply->failure_text);
+    else if (!why)
+        fail(call->error, FAIL_HARNESS, "%s answered %u; is that the control API?", call->url, reply->status);
+    else
+        fail(call->error,
+             reply->status == 409   ? FAIL_CHECK
+             : reply->status == 400 ? FAIL_INPUT
+                                    : FAIL_HARNESS,
+             "%s", why);
+    loop_quit(call->loop);
+}
+
+static bool send_request(const char *base, const struct verb *verb, const GString *body, GError **error)
+{
+    const char *token = g_getenv("ORGSIM_TOKEN");
+    g_autofree char *url = g_strconcat(base, verb->path + g_str_has_suffix(base, "/"), NULL);
+    g_autofree char *authorization = token ? g_strconcat("Authorization: Bearer ", token, NULL) : NULL;
+    struct call call = {loop_new_real(), base, error};
+    struct http_client *client = http_client_new(call.loop, NULL);
+    http_client_call(client,
+                     &(struct http_request){verb->method, url, (const char *const[]){authorization, NULL},
+                                            body->str, body->len},
+                     on_reply, &call);
+    loop_run(call.loop);
+    http_client_free(client);
+    loop_free(call.loop);
+    return call.passed;
+}
+
+int command_ctl(int argc, char **argv)
+{
+    static const struct command_usage usage = {
+        "STEP... | FILE | - | reset | info | state | journal | scenario | health",
+        "orgsim ctl 'create: {object: Account, fields: {Name: Elbtal}}' 'advance: 73h'", 1, -1};
+    g_autofree char *url = NULL;
+    const GOptionEntry entries[] = {
+        {"url", 0, 0, G_OPTION_ARG_STRING, &url,
+         "The control API (default: $ORGSIM_CONTROL_URL, or http://127.0.0.1:7405)", "URL"},
+        {0}};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GString) body = g_string_new(NULL);
+    if (!command_parse(&usage, entries, &argc, &argv, &error))
+        return command_fail(error);
+    if (!url)
+        url = g_strdup(g_getenv("ORGSIM_CONTROL_URL"));
+    if (!url)
+        url = g_strdup_printf("http://" WORLD_LOOPBACK ":%d", LISTEN_DEFAULT_PORT + LISTEN_CONTROL_OFFSET);
+
+    const struct verb *verb = find_verb(argc, argv);
+    bool passed =
+        (verb->word || write_steps(body, argv + 1, &error)) && send_request(url, verb, body, &error);
+    return passed ? 0 : command_fail(error);
+}

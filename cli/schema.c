@@ -1,0 +1,75 @@
+/* orgsim schema: the file formats, for editors and for the reference page. */
+#include "base/jw.h"
+#include "base/shape_describe.h"
+#include "cli/command.h"
+#include "conformance/consumer/consumer.h"
+#include "sender/flow/flow.h"
+#include "sender/sender.h"
+#include "sim/faults/faults.h"
+#include "sim/org_file.h"
+
+#include <stdio.h>
+
+static const struct shape *const sender_key_shape =
+    SHAPE_EITHER_OF(&sender_shape, SHAPE_LIST_OF(&sender_shape));
+
+/* The scenario's keys, with `sender` spelled out: when checking it is left to the sender, which also takes
+ * the labels of the adapter's screens. */
+static GArray *describable_keys(void)
+{
+    GArray *keys = g_array_new(TRUE, TRUE, sizeof(struct shape_key));
+    for (const struct shape_key *key = scenario_shape.keys; key->name; key++) {
+        struct shape_key copy = *key;
+        if (g_str_equal(key->name, "sender"))
+            copy.shape = sender_key_shape;
+        copy.required = false; /* its cases may have it instead */
+        g_array_append_val(keys, copy);
+    }
+    return keys;
+}
+
+static void write_reference(GString *out, const struct shape *scenario)
+{
+    g_string_append(
+        out, "# Reference\n\nEvery key of scenario, org, flow and consumer files. `orgsim schema --markdown` "
+             "writes this page, and\n`orgsim schema` writes the same as a JSON Schema for editors.\n\n");
+    shape_describe_markdown(scenario, out);
+    shape_describe_markdown(&consumer_shape, out);
+    faults_write_reference(out);
+}
+
+int command_schema(int argc, char **argv)
+{
+    static const struct command_usage usage = {"[scenario|org|flow|consumer]",
+                                               "orgsim schema > scenario.schema.json", 0, 1};
+    static const char *const formats[] = {"scenario", "org", "flow", "consumer", NULL};
+    gboolean markdown = FALSE;
+    const GOptionEntry entries[] = {
+        {"markdown", 0, 0, G_OPTION_ARG_NONE, &markdown, "Print the reference page for all of them"}, {0}};
+    g_autoptr(GError) error = NULL;
+    if (!command_parse(&usage, entries, &argc, &argv, &error))
+        return command_fail(error);
+
+    g_autoptr(GArray) keys = describable_keys();
+    struct shape scenario = {SHAPE_RECORD, scenario_shape.name, .keys = (const struct shape_key *)keys->data};
+    const struct shape *const shapes[] = {&scenario, &org_shape, &flow_shape, &consumer_shape};
+    struct node asked = {NODE_SCALAR, .text = argc > 1 ? argv[1] : "scenario"};
+    int format = node_word(&asked, NULL, formats, -1);
+    if (!g_strv_contains(formats, asked.text)) {
+        node_fail_unknown(NULL, &error, "format", asked.text, formats);
+        return command_fail(error);
+    }
+
+    g_autoptr(GString) out = g_string_new(NULL);
+    if (markdown) {
+        write_reference(out, &scenario);
+    } else {
+        g_autofree char *title = g_strdup_printf("orgsim %s file", asked.text);
+        g_autoptr(json_t) schema = shape_describe_schema(shapes[format], title);
+        g_autofree char *compact = jw_dump(schema);
+        jw_pretty(out, compact, strlen(compact), ": ");
+        g_string_append_c(out, '\n');
+    }
+    fputs(out->str, stdout);
+    return 0;
+}

@@ -1,0 +1,89 @@
+#include "reports/merge.h"
+
+#include "base/text.h"
+#include "reports/results.h"
+
+enum { MAX_FILE_BYTES = 1 << 30 };
+
+struct merge {
+    json_t *results;
+    GHashTable *ids; /* of the scenarios so far */
+    const char *folder;
+};
+
+static json_t *load_results(const char *path, GError **error)
+{
+    size_t length;
+    json_error_t cause;
+    g_autofree char *text = text_load(path, MAX_FILE_BYTES, &length, error);
+    g_autoptr(json_t) results = text ? json_loadb(text, length, JSON_ALLOW_NUL, &cause) : NULL;
+    if (json_is_array(json_object_get(results, "scenarios")))
+        return g_steal_pointer(&results);
+    if (results)
+        fail(error, FAIL_INPUT, "%s:1:1: these are not the results of a run: `scenarios` is missing", path);
+    else if (text)
+        fail(error, FAIL_INPUT, "%s:%d:%d: %s", path, cause.line, cause.column, cause.text);
+    return NULL;
+}
+
+/* A results.json may have come without its journals; the merged one then names none. */
+static bool copy_file(const struct merge *merge, json_t *scenario, const char *from, const char *key,
+                      const char *suffix, GError **error)
+{
+    size_t length;
+    g_autofree char *old_name = g_path_get_basename(result_text(scenario, key, "."));
+    g_autofree char *source = g_build_filename(from, "journals", old_name, NULL);
+    json_object_del(scenario, key);
+    if (!merge->folder || !g_file_test(source, G_FILE_TEST_IS_REGULAR))
+        return true;
+    g_autofree char *name = g_strconcat("journals/", result_text(scenario, "id", ""), suffix, NULL);
+    g_autofree char *target = g_build_filename(merge->folder, name, NULL);
+    g_autofree char *text = text_load(source, MAX_FILE_BYTES, &length, error);
+    json_object_set_new(scenario, key, json_string(name));
+    return text && text_save(target, text, length, error);
+}
+
+static bool add_scenario(struct merge *merge, json_t *scenario, const char *from, GError **error)
+{
+    g_autofree char *wanted = result_safe_id(result_text(scenario, "id", "scenario"));
+    char *id = g_strdup(wanted);
+    for (unsigned twin = 2; g_hash_table_contains(merge->ids, id); twin++) {
+        g_free(id);
+        id = g_strdup_printf("%s-%u", wanted, twin);
+    }
+    g_hash_table_add(merge->ids, id);
+    json_object_set_new(scenario, "id", json_string(id));
+    json_array_append(json_object_get(merge->results, "scenarios"), scenario);
+    return copy_file(merge, scenario, from, "journal", ".jsonl", error) &&
+           copy_file(merge, scenario, from, "events", ".fates.json", error);
+}
+
+/* Shards run side by side, so the whole took as long as the slowest. */
+static bool add_run(struct merge *merge, const char *path, GError **error)
+{
+    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+    g_autofree char *file = is_folder ? g_build_filename(path, "results.json", NULL) : g_strdup(path);
+    g_autofree char *from = g_path_get_dirname(file);
+    g_autoptr(json_t) run = load_results(file, error);
+    json_t *scenario, *duration = json_object_get(run, "durationMs");
+    size_t i;
+    json_array_foreach (json_object_get(run, "scenarios"), i, scenario)
+        if (!add_scenario(merge, scenario, from, error))
+            return false;
+    if (json_number_value(duration) > json_number_value(json_object_get(merge->results, "durationMs")))
+        json_object_set(merge->results, "durationMs", duration);
+    json_object_update_missing(merge->results, run);
+    return run != NULL;
+}
+
+json_t *merge_results(char **paths, const char *folder, GError **error)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(json_t) results = json_pack("{s{}s[]}", "summary", "scenarios");
+    struct merge merge = {results, ids, folder};
+    for (; *paths; paths++)
+        if (!add_run(&merge, *paths, error))
+            return NULL;
+    results_tally(results);
+    return g_steal_pointer(&results);
+}
