@@ -16,7 +16,7 @@ const struct shape http_step_shape = {
         {"method", SHAPE_WORDS("POST", "PUT", "PATCH", "DELETE", "GET"),
          "POST by default. A GET sends no body."},
         {"headers", SHAPE_MAP_OF(&shape_text),
-         "Request headers. Content-Type is the body's unless given; the message's own headers are not sent."},
+         "Sent before the message's own headers, of which those that begin with Camel stay behind."},
         {"credential", &shape_text, "The alias of a credential to sign in with."},
         {"authentication", SHAPE_WORDS("basic", "bearer"),
          "basic by default; bearer sends the password as a token."},
@@ -36,6 +36,11 @@ struct request {
     struct http_call *call;
 };
 
+static bool is_header_name(const char *name)
+{
+    return *name && name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "-_.")] == '\0';
+}
+
 bool http_step_check(struct flow_plan *plan, const struct node *arguments, GError **error)
 {
     const struct node *at = node_get(arguments, "url");
@@ -48,6 +53,9 @@ bool http_step_check(struct flow_plan *plan, const struct node *arguments, GErro
         return node_fail(at, error, "`url` must begin with https://, http:// or /");
     if (node_get(arguments, "credential") && g_str_has_prefix(url, URL_PLAIN) && !url_is_loopback(url))
         return node_fail(at, error, "a credential is sent only over https, or to this machine");
+    node_foreach (node_get(arguments, "headers"), entry)
+        if (!is_header_name(entry->key->text))
+            return node_fail(entry->key, error, "a header's name has only letters, digits, dots, - and _");
     plan_note_alias(plan, node_get(arguments, "credential"));
     return scope_check_templates(arguments, error);
 }
@@ -65,24 +73,56 @@ static char *request_url(struct flow_run *run, const struct node *url)
     return g_strdup_printf("%.*s%s", (int)(host + strcspn(host, "/?#") - target), target, filled);
 }
 
-/* Returns "Name: value" lines with room for more, or NULL if the run has failed. */
-static GPtrArray *request_headers(struct flow_run *run, const struct node *given)
+static bool has_header(const GPtrArray *lines, const char *name)
 {
-    g_autoptr(GPtrArray) lines = g_ptr_array_new_null_terminated(4, g_free, true);
-    bool typed = false;
+    for (unsigned i = 0; i < lines->len; i++) {
+        const char *line = lines->pdata[i];
+        if (g_ascii_strncasecmp(line, name, strlen(name)) == 0 && line[strlen(name)] == ':')
+            return true;
+    }
+    return false;
+}
+
+/* The first value for a name stands. What frames the request is the HTTP client's to say. */
+static void add_header(GPtrArray *lines, const char *name, const char *value)
+{
+    static const char *const framing[] = {"Host", "Content-Length", "Transfer-Encoding", "Connection"};
+
+    for (size_t i = 0; i < G_N_ELEMENTS(framing); i++)
+        if (g_ascii_strcasecmp(name, framing[i]) == 0)
+            return;
+    if (!has_header(lines, name))
+        g_ptr_array_add(lines, g_strdelimit(g_strconcat(name, ": ", value, NULL), "\r\n", ' '));
+}
+
+/* As in Camel, a message's headers go along, apart from Camel's own and those that HTTP cannot name. */
+static void add_message_headers(GPtrArray *lines, json_t *headers)
+{
+    const char *name;
+    json_t *value;
+    json_object_foreach (headers, name, value) {
+        if (g_str_has_prefix(name, "Camel") || !is_header_name(name))
+            continue;
+        g_autofree char *dumped = json_is_string(value) ? NULL : jw_dump(value);
+        add_header(lines, name, dumped ? dumped : json_string_value(value));
+    }
+}
+
+/* Returns false if the run has failed. */
+static bool add_headers(GPtrArray *lines, struct flow_run *run, const struct node *given)
+{
+    add_header(lines, "SAP_MessageProcessingLogID", run->id);
     node_foreach (given, entry) {
         if (node_is(entry->value, NODE_NULL))
             continue;
         g_autofree char *value = scope_text(run, entry->value);
         if (!value)
-            return NULL;
-        typed |= g_ascii_strcasecmp(entry->key->text, "Content-Type") == 0;
-        g_ptr_array_add(lines, g_strconcat(entry->key->text, ": ", value, NULL));
+            return false;
+        add_header(lines, entry->key->text, value);
     }
-    if (!typed)
-        g_ptr_array_add(lines, g_strconcat("Content-Type: ", run->content.type, NULL));
-    g_ptr_array_add(lines, g_strconcat("SAP_MessageProcessingLogID: ", run->id, NULL));
-    return g_steal_pointer(&lines);
+    add_message_headers(lines, content_headers(&run->content));
+    add_header(lines, "Content-Type", run->content.type);
+    return true;
 }
 
 static void sign(const struct flow_run *run, const struct node *arguments, struct http_request *request,
@@ -138,10 +178,8 @@ static void cancel(void *data)
 void http_step_take(struct flow_run *run, const struct node *arguments)
 {
     g_autofree char *url = request_url(run, node_get(arguments, "url"));
-    g_autoptr(GPtrArray) headers = url ? request_headers(run, node_get(arguments, "headers")) : NULL;
-    if (!headers)
+    if (!url)
         return;
-
     struct http_request wire = {
         .method = node_text(arguments, "method", "POST"),
         .url = url,
@@ -150,7 +188,10 @@ void http_step_take(struct flow_run *run, const struct node *arguments)
     };
     if (!g_str_equal(wire.method, "GET"))
         wire.body = content_bytes(&run->content, &wire.body_length);
+    g_autoptr(GPtrArray) headers = g_ptr_array_new_null_terminated(4, g_free, true);
     sign(run, arguments, &wire, headers);
+    if (!add_headers(headers, run, node_get(arguments, "headers")))
+        return;
     wire.headers = (const char *const *)headers->pdata;
 
     struct request *request = g_new(struct request, 1);
