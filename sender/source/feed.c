@@ -90,11 +90,18 @@ void feed_subscribed(struct feed *feed)
     channel_ready(channel);
 }
 
+/* A token lapses between polls that are hours apart. */
+static bool is_routine(const struct feed *feed, const struct trouble *trouble)
+{
+    return !trouble->code ||
+           (trouble->remedy == REMEDY_SIGN_IN && feed->in_poll && !feed->listened && !feed->remedied);
+}
+
 static void report(struct feed *feed, const struct trouble *trouble)
 {
     struct channel *channel = feed->channel;
     enum replay_preset fallback = channel->settings->fallback;
-    if (!trouble->code) {
+    if (is_routine(feed, trouble)) {
         channel_log(channel, LOG_INFO, "%s", trouble->text);
     } else if (trouble->remedy == REMEDY_FALL_BACK) {
         channel_report(channel, trouble->type, trouble->code, "%s Going on from %s: reconcile", trouble->text,

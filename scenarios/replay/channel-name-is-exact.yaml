@@ -1,0 +1,19 @@
+name: A channel name in the wrong case subscribes to nothing
+covers: [REPLAY-EVENT-TYPES]
+symptom: not found. Ensure the topic name is correct
+cause: Channel names are case-sensitive, and this one is not spelt as in Salesforce.
+remedy: Copy the API name from Salesforce, with its prefix and capital letters.
+sender:
+  eventType: platform-event
+  channelName: /event/order__e
+steps:
+  - start: {}
+  - expect: {errors: [{type: subscription}]}
+  - restart: {channelName: /event/Order__e}
+  - publish: {channel: /event/Order__e, as: first, fields: {Ref__c: first}}
+  - expect: {fates: {delivered: [first]}}
+cases:
+  pubsub: {}
+  cometd:
+    symptom: The channel you requested to subscribe to does not exist
+    sender: {transport: cometd}

@@ -1,0 +1,15 @@
+name: A channel at Latest whose first attempt is refused gets what was published since its start, and nothing older
+covers: [REPLAY-LATEST-ANCHOR]
+sender:
+  eventType: platform-event
+  channelName: /event/Order__e
+steps:
+  - publish: {channel: /event/Order__e, fields: {Ref__c: before}}
+  - fault: {at: "${subscribe}", error: SERVER_UNAVAILABLE}
+  - start: {}
+  - publish: {channel: /event/Order__e, as: meanwhile, fields: {Ref__c: meanwhile}}
+  - wait: 10s
+  - expect: {target: 1, fates: {delivered: [meanwhile]}}
+cases:
+  pubsub: {vars: {subscribe: pubsub.subscribe}}
+  cometd: {vars: {subscribe: cometd.subscribe}, sender: {transport: cometd}}

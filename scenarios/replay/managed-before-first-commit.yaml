@@ -1,0 +1,24 @@
+name: A managed subscription at LATEST loses nothing before its first commit
+description: >-
+  Until something is committed, each new stream starts at LATEST again. The sender reads the topic itself to
+  close that gap, commits, and then carries on managed.
+covers: [REPLAY-LATEST-ANCHOR]
+sender:
+  eventType: change-data-capture
+  subscriptionModel: salesforce-managed
+  managedSubscriptionName: AccountChangesToCustomerMaster
+steps:
+  - create: {object: Account, fields: {Name: Before the start}}
+  - start: {}
+  - fault: "${trouble}"
+  - create: {object: Account, as: first, fields: {Name: Elbtal}}
+  - expect: {target: 0}
+  - wait: 10s
+  - create: {object: Account, as: second, fields: {Name: Havel}}
+  - expect:
+      fates: {delivered: [first, second]}
+      positions: {committed: second}
+      journal: {subscribed: [{from: latest}, {from: earliest}, {from: latest}, {from: committed}]}
+cases:
+  the stream is cut: {vars: {trouble: {at: pubsub.stream, cut: reset}}}
+  the first event fails: {vars: {trouble: {at: target, reply: {status: 500}}}}

@@ -1,0 +1,12 @@
+name: A monthly schedule passes over the months that lack its day
+covers: [SCHEDULER-RECURS]
+clock: 2026-01-05T10:00:00Z
+sender:
+  processingMode: schedule
+  integration: SAP
+  interface: AccountExport
+  scheduler: {monthly: 31, at: "23:00"}
+steps:
+  - start: {}
+  - wait: 100d
+  - expect: {journal: {run: [{at: 2026-01-31T23:00:00.000Z}, {at: 2026-03-31T23:00:00.000Z}]}}
