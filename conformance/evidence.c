@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { TROUBLE_ENTRIES = 10, RELATED_ENTRIES = 5, SHOWN_CHARACTERS = 400 };
+enum { TROUBLE_ENTRIES = 10, RELATED_ENTRIES = 5, SHOWN_CHARACTERS = 200 };
 
 static bool is_trouble(const struct journal *journal, int64_t seq)
 {

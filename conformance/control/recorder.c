@@ -206,6 +206,8 @@ static json_t *lasting_items(const json_t *call)
     size_t i;
     json_array_foreach (items, i, item) {
         json_object_del(item, "sourceVersion");
+        json_object_del(item, "commitNumber");
+        json_object_del(item, "sequenceNumber");
         json_object_del(item, "transactionKey");
     }
     return json_is_array(items) ? json_pack("{sO}", "items", items) : NULL;

@@ -7,7 +7,7 @@
 
 #define LIVE_DEFAULT_MS SECONDS(10)
 
-enum { SHOWN_BYTES = 1500 };
+enum { SHOWN_BYTES = 1000 };
 
 static const struct shape list_pattern = {
     SHAPE_EITHER, .parts = SHAPE_PARTS(&shape_count, SHAPE_LIST_OF(&shape_any), &shape_any_map)};
