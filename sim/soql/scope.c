@@ -108,29 +108,34 @@ struct soql_operand soql_operand_of(struct soql_table *table, const struct field
     return (struct soql_operand){SOQL_PLAIN, table, field, field->type, soql_kind_of(field)};
 }
 
-static bool follow_path(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
+/* Returns the field at the end of the path and moves `table` to its table; or NULL with an error. */
+static const struct field *follow_path(struct soql_scope *scope, const struct soql_term *term,
+                                       struct soql_table **table)
 {
     const struct soql_compiler *compiler = scope->compiler;
-    struct soql_table *table = &scope->table;
     const char *name = without_own_name(scope, term->path);
     for (int depth = 1; strchr(name, '.'); depth++) {
         g_autofree char *relationship = g_strndup(name, strcspn(name, "."));
-        if (depth > MAX_PATH_DEPTH)
-            return soql_refuse(scope, SF_MALFORMED_QUERY, term->at,
-                               "cannot query foreign key relationships more than 5 levels away from the root "
-                               "SObject");
-        table = join(scope, table, relationship);
-        if (!table)
-            return soql_fail_no_relationship(compiler->error, compiler->tree->text, term->at, relationship,
-                                             "field path");
+        if (depth > MAX_PATH_DEPTH) {
+            soql_refuse(
+                scope, SF_MALFORMED_QUERY, term->at,
+                "cannot query foreign key relationships more than 5 levels away from the root SObject");
+            return NULL;
+        }
+        *table = join(scope, *table, relationship);
+        if (!*table) {
+            soql_fail_no_relationship(compiler->error, compiler->tree->text, term->at, relationship,
+                                      "field path");
+            return NULL;
+        }
         name += strlen(relationship) + 1;
     }
-    const struct field *field = object_field(table->object, name);
-    if (!field || !soql_may_read(compiler, table->object, field))
-        return soql_fail_no_column(compiler->error, compiler->tree->text, term->at, name,
-                                   table->object->name);
-    *operand = soql_operand_of(table, field);
-    return true;
+    const struct object *object = (*table)->object;
+    const struct field *field = object_field(object, name);
+    if (field && soql_may_read(compiler, object, field))
+        return field;
+    soql_fail_no_column(compiler->error, compiler->tree->text, term->at, name, object->name);
+    return NULL;
 }
 
 static bool is_comparable(const struct field *field)
@@ -140,10 +145,15 @@ static bool is_comparable(const struct field *field)
 
 bool soql_resolve(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
 {
-    if (!term->path)
-        return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "COUNT() must be the only element selected");
-    if (!follow_path(scope, term, operand))
+    if (!term->path) {
+        soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "COUNT() must be the only element selected");
         return false;
+    }
+    struct soql_table *table = &scope->table;
+    const struct field *field = follow_path(scope, term, &table);
+    if (!field)
+        return false;
+    *operand = soql_operand_of(table, field);
     if (term->function == SOQL_PLAIN)
         return true;
     const struct function *function = &functions[term->function];

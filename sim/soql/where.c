@@ -43,7 +43,7 @@ static void write_value(struct soql_scope *scope, GString *sql, const char *befo
 static void write_test(struct soql_scope *scope, GString *sql, const struct soql_operand *operand,
                        enum soql_operator op, const struct soql_literal *literal)
 {
-    static const char *const signs[] = {
+    static const char *const signs[SOQL_EXCLUDES + 1] = {
         [SOQL_LESS] = "<", [SOQL_LESS_EQUAL] = "<=", [SOQL_GREATER] = ">", [SOQL_GREATER_EQUAL] = ">="};
     struct soql_range range = range_of(scope, literal, operand->kind);
     if (op == SOQL_LIKE || op >= SOQL_INCLUDES) {

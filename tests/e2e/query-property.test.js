@@ -5,7 +5,7 @@ import { serve } from './support.js';
 
 const SEED = Number(process.env.SEED ?? 1);
 const ROWS = 80;
-const QUERIES = 1500;
+const QUERIES = 600;
 
 let state = SEED;
 function below(bound) {

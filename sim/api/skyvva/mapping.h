@@ -15,7 +15,7 @@ struct mapping {
 
 /* Returns NULL with an SF_ERROR if the interface or one below it names something that the org lacks. */
 struct mapping *mapping_load(struct org *org, const struct record *interface, GError **error);
-void mapping_free(struct mapping *mapping);
+void mapping_free(struct mapping *level);
 
 typedef struct mapping Mapping;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mapping, mapping_free)
