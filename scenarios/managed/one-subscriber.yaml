@@ -20,4 +20,4 @@ steps:
   - stop: {name: first}
   - update: {record: elbtal, fields: {Phone: 030 1}}
   - wait: 1m
-  - expect: {messages: [{channel: second}]}
+  - expect: {messages: [{channel: second}], fates: {delivered: 2, pending: 1}} # the first channel never sees it

@@ -82,7 +82,7 @@ class Case(unittest.TestCase):
 
     def stream(self, method):
         stream = Stream(method, self.auth)
-        self.addCleanup(stream.requests.put, None)
+        self.addCleanup(lambda: stream.requests.put(None))  # also keeps it open until then
         return stream
 
     def topic(self, name, auth=None):
@@ -222,7 +222,7 @@ class Subscribing(Case):
         for after in (str(ids[0]).encode(), replay_id(ids[1] + 5), replay_id(1)):
             self.refused(*corrupted, after)
         self.refused("INVALID_ARGUMENT", "subscription.fetch.replayid.validation.failed", self.subscribe, 1, b"")
-        steps({"advance": "72h"})
+        steps({"define": {"timeouts": {"session": "100h"}}}, {"advance": "72h"})
         self.refused(*corrupted, replay_id(ids[1]))
 
     def test_a_keep_alive_gives_a_place_to_resume_from(self):
