@@ -32,6 +32,7 @@ struct outsider {
     struct timer deadline; /* of a start or a stop; it has passed once it no longer runs */
     int64_t read_seq;
     char *elsewhere; /* tells of a subscription that it was not asked for; or NULL */
+    char *refusal;   /* tells of the org's first refusal during this start; or NULL */
     enum feature transport;
 };
 
@@ -74,6 +75,7 @@ static void outsider_close(struct subject *subject)
     transcript_clear(&outsider->transcript);
     json_decref(outsider->variables);
     g_free(outsider->elsewhere);
+    g_free(outsider->refusal);
     g_free(outsider);
 }
 
@@ -134,6 +136,7 @@ static bool start(struct outsider *outsider, GError **error)
     jw_put_optional(entry, "owes", variable(outsider, "query") ? QUERIED_TOPIC : NULL);
     journal_end(outsider->world->journal);
     enter(outsider, PHASE_STARTING, consumer->start_timeout_ms);
+    g_clear_pointer(&outsider->refusal, g_free);
     if (consumer->attached)
         return true;
     outsider->read_seq = journal_last(outsider->world->journal);
@@ -174,11 +177,25 @@ static bool is_its_subscription(struct outsider *outsider, const json_t *entry)
     return false;
 }
 
+/* It is running, so what it needs now is the time to recover. One that is attached may be waiting for a
+ * person. */
+static void note_refusal(struct outsider *outsider, int64_t seq)
+{
+    if (outsider->refusal || outsider->consumer->attached)
+        return;
+    g_autoptr(json_t) entry = journal_parse(outsider->world->journal, seq);
+    outsider->refusal = g_strdup_printf(" of being refused at %s with \"%s\"",
+                                        result_text(entry, "point", ""), result_text(entry, "text", ""));
+    enter(outsider, PHASE_STARTING, outsider->consumer->within_ms);
+}
+
 /* A start also ends when it meets a fault, for the scenario may have to heal that. A refusal that the
  * consumer brought on itself is its own to get over. */
 static bool shows_it_up(struct outsider *outsider, int64_t seq)
 {
     const char *kind = journal_kind(outsider->world->journal, seq);
+    if (strcmp(kind, ENTRY_REFUSED) == 0)
+        note_refusal(outsider, seq);
     if (strcmp(kind, ENTRY_FAULT) == 0)
         return true;
     if (strcmp(kind, variable(outsider, "query") ? ENTRY_REQUEST : ENTRY_SUBSCRIBED) != 0)
@@ -203,13 +220,16 @@ static bool outsider_busy(struct subject *subject)
 
 static bool fail_to_start(const struct outsider *outsider, GError **error)
 {
-    g_autofree char *timeout = instant_format_duration(outsider->consumer->start_timeout_ms);
+    const struct consumer *consumer = outsider->consumer;
     const char *managed = variable(outsider, "managedSubscription");
-    if (variable(outsider, "query"))
-        return fail(error, FAIL_CHECK, "the consumer ran no query within %s", timeout);
-    return fail(error, FAIL_CHECK, "the consumer did not subscribe to %s within %s%s",
-                managed ? managed : variable(outsider, "channel"), timeout,
-                outsider->elsewhere ? outsider->elsewhere : "");
+    g_autofree char *timeout =
+        instant_format_duration(outsider->refusal ? consumer->within_ms : consumer->start_timeout_ms);
+    g_autofree char *task =
+        variable(outsider, "query")
+            ? g_strdup("run a query")
+            : g_strconcat("subscribe to ", managed ? managed : variable(outsider, "channel"), NULL);
+    return fail(error, FAIL_CHECK, "the consumer did not %s within %s%s%s", task, timeout,
+                outsider->refusal ? outsider->refusal : "", outsider->elsewhere ? outsider->elsewhere : "");
 }
 
 static bool outsider_healthy(struct subject *subject, GError **error)

@@ -31,21 +31,21 @@ const flaws = [
   ['never-commits', 'managed', 'managed-restart', 'MANAGED-RESUMES', /pubsub\.commit/],
   ['position-on-receipt', 'managed', 'managed-killed-while-processing', 'MANAGED-COMMITS-LAST', /commit passed it/],
   ['target-not-retried', 'managed', 'managed-target-fails-once', 'MANAGED-KEEPS-FAILURES', /commit passed it/],
-  ['cookies-not-returned', 'cometd', 'events-arrive', 'EVERY-EVENT', /did not subscribe/],
+  ['cookies-not-returned', 'cometd', 'events-arrive', 'EVERY-EVENT', /of being refused/],
   ['restarts-at-latest', 'cometd', 'published-while-down', 'RESUMES-AFTER-RESTART', /at Latest/],
   ['no-resubscribe', 'cometd', 'unknown-client', 'HANDSHAKES-AGAIN', /has no subscription/],
   ['advice-none-is-final', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
   ['replay-map-emptied', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
-  ['subscribe-reply-ignored', 'cometd', 'replay-id-expired', 'GIVES-UP-STALE-ID', /did not subscribe/],
+  ['subscribe-reply-ignored', 'cometd', 'replay-id-expired', 'GIVES-UP-STALE-ID', /of being refused/],
   ['subscribe-reply-ignored', 'cometd', 'subscription-refused', 'RETRIES-SUBSCRIBING', /subscribe/],
   ['two-recoveries', 'cometd', 'two-failures', 'ONE-SUBSCRIPTION', /two subscriptions/],
   ['next-page-not-followed', 'query', 'query-pages', 'FOLLOWS-PAGES', /and 249 more/],
   ['query-error-is-the-end', 'query', 'query-fails', 'QUERIES-AGAIN', /No query has brought/],
 ];
 
-const patience = ['--within', '4s', '--start-timeout', '6s'];
+const patience = ['--within', '3s', '--start-timeout', '60s'];
 
-describe('a flawed consumer fails', { concurrency: 12 }, () => {
+describe('a flawed consumer fails', { concurrency: 6 }, () => {
   for (const [flaw, features, scenario, requirement, says] of flaws)
     test(`${flaw} breaks ${requirement}`, async (t) => {
       const run = await conform(t, [...only(scenario), '--features', features, ...patience, '--', ...flawed, flaw]);
