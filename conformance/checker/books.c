@@ -54,6 +54,7 @@ static void free_party(void *data)
     struct party *party = data;
     g_hash_table_unref(party->accounts);
     g_hash_table_unref(party->sent);
+    g_hash_table_unref(party->taken);
     g_hash_table_unref(party->flying);
     g_free(party);
 }
@@ -113,6 +114,7 @@ struct party *books_party(struct checker *checker, const char *name)
     party->name = books_keep(checker, name);
     party->accounts = g_hash_table_new(g_str_hash, g_str_equal);
     party->sent = g_hash_table_new(g_str_hash, g_str_equal);
+    party->taken = g_hash_table_new(g_str_hash, g_str_equal);
     party->flying = g_hash_table_new(NULL, NULL);
     g_ptr_array_add(checker->parties, party);
     g_hash_table_insert(checker->party_names, (void *)party->name, party);
@@ -137,6 +139,7 @@ struct account *books_account(struct checker *checker, struct party *party, cons
         return account;
     account = g_new0(struct account, 1);
     account->party = party;
+    account->opened_seq = checker->seq;
     account->topic = books_keep(checker, topic);
     account->debts = g_ptr_array_new_with_free_func(free_debt);
     account->feeds = g_ptr_array_new();
@@ -237,8 +240,8 @@ bool debt_settled(const struct debt *debt)
 {
     if (debt->accepted > 0)
         return debt->records_owing == 0;
-    return debt->dead_lettered || debt->withheld || debt->ending == ENDING_FILTERED ||
-           debt->ending == ENDING_COMPLETED;
+    return debt->waived || (debt->original && debt->original->accepted > 0) || debt->dead_lettered ||
+           debt->withheld || debt->ending == ENDING_FILTERED || debt->ending == ENDING_COMPLETED;
 }
 
 bool notice_retained(const struct notice *notice, int64_t at_ms)

@@ -70,6 +70,9 @@ struct debt {
     bool awaited;    /* sent, and the built-in sender has yet to take it in */
     unsigned flying; /* messages under way */
     unsigned queued; /* messages that wait for a retry */
+    bool waived;     /* older than the start that the sender was making up for, so not owed after all */
+    const struct debt
+        *original; /* the earlier event with its event ID, if it was passed over as a repeat of that */
     enum ending ending;
     const char *error;      /* of a failed try, or NULL */
     bool tried;             /* it has been seen at the target */
@@ -91,6 +94,7 @@ struct tally {
 struct account {
     struct party *party;
     const char *topic;
+    int64_t opened_seq;
     GPtrArray *debts;
     unsigned passed;               /* the debts before this index lie behind its position */
     unsigned accepted_end;         /* one past the furthest debt accepted */
@@ -115,6 +119,7 @@ struct party {
     bool built_in;
     GHashTable *accounts; /* by topic */
     GHashTable *sent;     /* replay ID -> the first of the debts last sent with it */
+    GHashTable *taken;    /* event ID -> the debt that last entered the flow with it */
     GHashTable *flying;   /* the set of its messages under way */
     const char *keepalive_id;
     struct account *keepalive_account;

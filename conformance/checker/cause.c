@@ -20,6 +20,8 @@ static const struct cause
     forbidden = {"forbidden", FATE_FILTERED, BLAME_NOBODY, "The org kept it from this subscriber, whose user may not see it.",
         "Read and View All on the object for the integration user", "Give the user Read and View All on the object."},
     filtered = {"filtered", FATE_FILTERED, BLAME_NOBODY, "The channel's eventFilter passed over it."},
+    repeated = {"repeated", FATE_FILTERED, BLAME_NOBODY, "An event with the same event ID had been accepted, so the sender passed over it."},
+    waived = {"waived", FATE_FILTERED, BLAME_NOBODY, "It is older than the channel's first start."},
     routed = {"routed", FATE_FILTERED, BLAME_NOBODY, "The flow completed without handing it on."},
 
     queued = {"queued", FATE_PENDING, BLAME_CONSUMER, "It waits in a queue for a retry."},
@@ -92,6 +94,10 @@ static const struct cause *why_settled(const struct debt *debt)
         return debt->accepted > 1 && !debt->account->queries ? &duplicated : &delivered;
     if (debt->dead_lettered)
         return debt->notice->decodes ? &dead_lettered : &reported;
+    if (debt->waived)
+        return &waived;
+    if (debt->ending == ENDING_SUPPRESSED)
+        return &repeated;
     if (debt->withheld)
         return strcmp(debt->withheld, "permission") == 0 ? &forbidden : &withheld;
     return debt->ending == ENDING_FILTERED ? &filtered : &routed;

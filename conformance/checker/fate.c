@@ -27,7 +27,8 @@ GArray *checker_outcomes(const struct checker *checker, int64_t now_ms)
         const struct account *account = checker->accounts->pdata[a];
         for (unsigned i = 0; i < account->debts->len; i++) {
             struct outcome outcome = cause_outcome(account->debts->pdata[i], now_ms);
-            g_array_append_val(outcomes, outcome);
+            if (!outcome.debt->waived)
+                g_array_append_val(outcomes, outcome);
         }
     }
     return outcomes;

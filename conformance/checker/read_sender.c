@@ -89,15 +89,35 @@ void read_received(struct checker *checker, const json_t *entry)
         return;
 
     /* It is tried afresh, so whatever passed it unsent before is no longer why it might be lost. */
+    debt->waived = false;
     if (!debt->crossing.sent)
         debt->crossing =
             debt->index < debt->account->passed ? debt->account->last_crossing : (struct crossing){0};
     struct errand *errand = g_new(struct errand, 1);
     *errand = (struct errand){debt, .flying = true};
     debt->flying++;
+    if (debt->notice->event_id)
+        g_hash_table_insert(debt->account->party->taken, (void *)debt->notice->event_id, debt);
     story_note(checker, debt, "took it into the flow as message %s", id);
     g_hash_table_insert(checker->messages, (void *)books_keep(checker, id), errand);
     g_hash_table_add(debt->account->party->flying, errand);
+}
+
+static void pass_repeat(struct debt *debt)
+{
+    if (debt->ending == ENDING_NONE)
+        debt->ending = ENDING_SUPPRESSED;
+    if (debt->notice->event_id)
+        debt->original = g_hash_table_lookup(debt->account->party->taken, debt->notice->event_id);
+}
+
+/* The sender went back to the earliest event to make up for a start at Latest that it could not hold on to.
+ */
+static void pass_old(struct checker *checker, struct debt *debt)
+{
+    debt->waived |= debt->notice->seq < debt->account->opened_seq && debt->ending == ENDING_NONE &&
+                    debt->crossing.passage < PASSAGE_LATEST;
+    account_pass(checker, debt->account, debt->index + 1, PASSAGE_RESUMED);
 }
 
 void read_passed(struct checker *checker, const json_t *entry)
@@ -111,11 +131,10 @@ void read_passed(struct checker *checker, const json_t *entry)
         debt->ending = ENDING_FILTERED;
     else if (strcmp(reason, "undecodable") == 0)
         debt->ending = ENDING_UNDECODABLE;
-    else if (strcmp(reason, "duplicate") == 0 && debt->ending == ENDING_NONE)
-        debt->ending = ENDING_SUPPRESSED;
-    /* The sender went back further than its position, and is catching up with it. */
-    if (strcmp(reason, "before-start") == 0)
-        account_pass(checker, debt->account, debt->index + 1, PASSAGE_RESUMED);
+    else if (strcmp(reason, "duplicate") == 0)
+        pass_repeat(debt);
+    else if (strcmp(reason, "before-start") == 0)
+        pass_old(checker, debt);
 }
 
 void read_saved(struct checker *checker, const json_t *entry)

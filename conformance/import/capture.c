@@ -88,20 +88,32 @@ static void copy_member(json_t *to, const char *to_key, const json_t *from, cons
         json_object_set(to, to_key, json_object_get(from, from_key));
 }
 
+static bool has_null(json_t *value)
+{
+    const char *name;
+    json_t *member;
+    json_object_foreach (value, name, member)
+        if (has_null(member))
+            return true;
+    return json_is_null(value);
+}
+
 static void read_change_header(struct capture *capture, const json_t *header)
 {
     int64_t number;
     for (const char *const *key = header_texts; *key; key++)
         copy_member(capture->header, *key, header, *key);
     for (const char *const *key = header_lists; *key; key++)
-        if (capture->xml || json_object_get(header, *key))
+        if (json_object_get(header, *key) || (capture->xml && strcmp(*key, "changedFields") == 0))
             json_object_set_new(capture->header, *key, as_list(json_object_get(header, *key)));
     for (const char *const *key = header_numbers; *key; key++)
         if (read_integer(json_object_get(header, *key), &number))
             json_object_set_new(capture->header, *key, json_integer(number));
     capture->object = g_strdup(text_of(header, "entityName"));
     capture->time_ms = read_time(json_object_get(header, "commitTimestamp"));
-    capture->cometd |= !json_object_get(capture->header, "nulledFields");
+    /* CometD does not list the nulled fields, and XML does not show an empty list. */
+    capture->cometd |=
+        !json_object_get(header, "nulledFields") && (!capture->xml || has_null(capture->values));
 }
 
 static bool is_listed(const json_t *names, const char *path)

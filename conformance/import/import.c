@@ -158,7 +158,8 @@ static void add_channel(struct draft *draft, const char *key, json_t *settings, 
 {
     if (xml)
         json_object_set_new(settings, "payloadFormat", json_string("xml"));
-    member(draft->channels, key, settings);
+    json_object_update_missing(section(draft->channels, key), settings);
+    json_decref(settings);
 }
 
 static void subscribe(struct draft *draft, const struct capture *capture, const char *topic)
