@@ -8,35 +8,21 @@ import net from 'node:net';
 import path from 'node:path';
 import { test } from 'node:test';
 
-import { launch, orgsim, scratch, serve, start, until } from './support.js';
+import { connected, endpointOf } from './flow-support.js';
+import { launch, scratch, until } from './support.js';
 
 const orders = { eventType: 'platform-event', channelName: '/event/Order__e', replayIdApproach: 'earliest' };
 const publish = (count) => ({ publish: { channel: '/event/Order__e', count, fields: { Ref__c: 'A-${n}' } } });
 const outage = { fault: { at: 'target', reply: { status: 503 }, times: 'always' } };
 
-/** An org, and the commands for a send file with `keys` that is connected to it. */
 async function rig(t, keys) {
-  const org = await serve(t);
-  const cwd = scratch(t);
-  const env = {
-    ORGSIM_LOGIN_URL: org.loginUrl,
-    ORGSIM_PUBSUB_ENDPOINT: org.pubsubEndpoint,
-    ORGSIM_TARGET_URL: org.targetUrl,
-    ORGSIM_USERNAME: org.username,
-    ORGSIM_PASSWORD: org.password,
-    ORGSIM_CLIENT_ID: org.clientId,
-    ORGSIM_CLIENT_SECRET: org.clientSecret,
-    ORGSIM_CREDENTIAL_ERP_USER: 'erp',
-    ORGSIM_CREDENTIAL_ERP_PASSWORD: 'open sesame',
-  };
-  const write = (changed) => fs.writeFileSync(path.join(cwd, 'send.yaml'), JSON.stringify({ sender: orders, ...changed }));
-  const resend = (...args) => orgsim(['resend', 'send.yaml', ...args], { cwd, env });
-  write(keys);
+  const env = { ORGSIM_CREDENTIAL_ERP_USER: 'erp', ORGSIM_CREDENTIAL_ERP_PASSWORD: 'open sesame' };
+  const { org, write, send, resend } = await connected(t, { sender: orders, ...keys }, env);
   return {
     org,
-    write,
+    send,
     resend,
-    send: () => start(t, ['send', 'send.yaml'], { cwd, env }),
+    write: (changed) => write({ sender: orders, ...changed }),
     list: async () => (await resend('--json')).stdout.split('\n').filter(Boolean).map(JSON.parse),
     accepted: async () =>
       (await org.journal('call')).filter((call) => call.status === 200).map((call) => JSON.parse(call.body).data.payload.Ref__c),
@@ -194,7 +180,7 @@ test('an https flow admits its caller, and passes headers and credentials on', a
   ];
   const { send } = await rig(t, { sender: { https: '/orders', httpsCredential: 'erp' }, flow: { steps } });
   const sender = send();
-  const [address] = await until(() => sender.err.match(/http:\/\/\S+\/http\/orders/), 'the address', 20_000);
+  const address = await endpointOf(sender);
 
   const basic = (pair) => `Basic ${btoa(pair)}`;
   const signed = { Authorization: basic('erp:open sesame') };

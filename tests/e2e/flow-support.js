@@ -1,0 +1,25 @@
+// What the tests and benchmarks of flows share.
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { orgsim, scratch, serve, start, until } from './support.js';
+
+/** Starts an org. Gives it, and `send()` and `resend(...)` for a file with `keys` that is connected to it. */
+export async function connected(t, keys, env = {}) {
+  const org = await serve(t);
+  const cwd = scratch(t, { 'org.json': org.child.out });
+  const options = { cwd, env: { ...env, ORGSIM_SETTINGS: 'org.json' } };
+  const write = (changed) => fs.writeFileSync(path.join(cwd, 'send.yaml'), JSON.stringify(changed));
+  write(keys);
+  return {
+    org,
+    write,
+    send: () => start(t, ['send', 'send.yaml'], options),
+    resend: (...args) => orgsim(['resend', 'send.yaml', ...args], options),
+  };
+}
+
+/** The address at which a running `orgsim send` has an https flow. */
+export async function endpointOf(sender) {
+  return (await until(() => sender.err.match(/http:\/\/\S+\/http\/\w+/), 'the address of the flow', 20_000))[0];
+}
