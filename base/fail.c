@@ -31,8 +31,7 @@ static bool same_letter(char a, char b)
     return g_ascii_tolower(a) == g_ascii_tolower(b);
 }
 
-/* Levenshtein's distance, with a swap of neighbours counted as one edit. */
-static size_t edit_distance(const char *a, const char *b)
+size_t fail_distance(const char *a, const char *b)
 {
     size_t a_length = strnlen(a, NEAREST_MAX_LENGTH), b_length = strnlen(b, NEAREST_MAX_LENGTH);
     size_t rows[3][NEAREST_MAX_LENGTH + 1] = {{0}};
@@ -58,7 +57,7 @@ const char *fail_nearest(const char *name, const char *const *candidates)
     size_t least = SIZE_MAX;
 
     for (; candidates && *candidates; candidates++) {
-        size_t distance = 2 * edit_distance(name, *candidates);
+        size_t distance = 2 * fail_distance(name, *candidates);
         /* A name cut short, such as Tier for Tier__c, is nearer than its count of edits says. */
         if (strlen(name) >= 3 && g_ascii_strncasecmp(name, *candidates, strlen(name)) == 0)
             distance = MIN(distance, 3);

@@ -20,6 +20,9 @@ bool fail(GError **error, enum fail_kind kind, const char *format, ...) G_GNUC_P
 /* An error from another domain counts as FAIL_HARNESS. */
 enum fail_kind fail_kind_of(const GError *error);
 
+/* Levenshtein's distance, ignoring case, with a swap of neighbours counted as one edit. */
+size_t fail_distance(const char *a, const char *b);
+
 /* The candidate that is the fewest edits from `name`, ignoring case; NULL only if there is none.
  * `candidates` ends with NULL. Borrowed. */
 const char *fail_nearest(const char *name, const char *const *candidates);

@@ -18,7 +18,7 @@ after(() => browser.close());
 
 async function open(t, url) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 900 } });
-  page.setDefaultTimeout(90_000);
+  page.setDefaultTimeout(30_000);
   const faults = [];
   page.on('pageerror', (error) => faults.push(error.message));
   page.on('request', (request) => /^(file|data|blob):/.test(request.url()) || request.url().startsWith(url) || faults.push(request.url()));
