@@ -99,11 +99,11 @@ struct account {
     unsigned passed;               /* the debts before this index lie behind its position */
     unsigned accepted_end;         /* one past the furthest debt accepted */
     struct crossing last_crossing; /* the position's last move forwards */
-    GPtrArray *feeds;              /* the open ones, borrowed */
-    const char *managed;           /* the subscription's name, or NULL */
-    enum passage managed_latest;   /* what a managed start at Latest would now mean */
-    bool queries;                  /* it reads records, so nothing is ever sent to it */
-    unsigned doubled_replies;      /* that carried a new event which another open feed had sent too */
+    GPtrArray *feeds;            /* the open ones that it still listens to: at most one managed and one not */
+    const char *managed;         /* the subscription's name, or NULL */
+    enum passage managed_latest; /* what a managed start at Latest would now mean */
+    bool queries;                /* it reads records, so nothing is ever sent to it */
+    unsigned doubled_replies;    /* that carried a new event which another open feed had sent too */
     struct tally reordered, committed_ahead, leaked;
 };
 

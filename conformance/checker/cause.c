@@ -122,7 +122,7 @@ static const struct cause *why_pending(const struct debt *debt, int64_t now_ms)
         return &flying;
     if (account->queries)
         return &unread;
-    if (account->party->built_in && debt->awaited && debt->feed->open)
+    if (account->party->built_in && debt->awaited && g_ptr_array_find(account->feeds, debt->feed, NULL))
         return &unhandled;
     if (!notice_retained(debt->notice, now_ms) || !would_be_sent(debt))
         return NULL;

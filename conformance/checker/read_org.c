@@ -54,6 +54,15 @@ static enum passage passage_of_start(const struct account *account, const json_t
     return account->party->stale_id ? PASSAGE_FALLBACK : PASSAGE_LATEST;
 }
 
+/* The org keeps a CometD client for a while after its owner has gone. */
+static void take_over(struct account *account, struct feed *feed)
+{
+    for (unsigned i = account->feeds->len; i-- > 0;)
+        if (((const struct feed *)account->feeds->pdata[i])->managed == feed->managed)
+            g_ptr_array_remove_index_fast(account->feeds, i);
+    g_ptr_array_add(account->feeds, feed);
+}
+
 void read_subscribed(struct checker *checker, const json_t *entry)
 {
     const char *topic = books_text(entry, "topic");
@@ -68,7 +77,7 @@ void read_subscribed(struct checker *checker, const json_t *entry)
     struct feed *feed = g_new(struct feed, 1);
     *feed = (struct feed){account, checker->seq, true, managed != NULL, account_find(account, after)};
     g_hash_table_insert(checker->feeds, g_memdup2(&number, sizeof number), feed);
-    g_ptr_array_add(account->feeds, feed);
+    take_over(account, feed);
     if (managed) {
         account->managed = books_keep(checker, managed);
         g_hash_table_insert(checker->managed, (void *)account->managed, account);

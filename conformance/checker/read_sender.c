@@ -37,11 +37,14 @@ static void land(struct errand *errand, enum ending ending)
 
 void read_stopped(struct checker *checker, const json_t *entry)
 {
+    struct party *party = books_party(checker, books_text(entry, "channel"));
+    GHashTableIter accounts, flying;
+    void *account, *errand;
+    g_hash_table_iter_init(&accounts, party->accounts);
+    while (g_hash_table_iter_next(&accounts, NULL, &account))
+        g_ptr_array_set_size(((struct account *)account)->feeds, 0);
     if (!json_is_true(json_object_get(entry, "killed")))
         return;
-    struct party *party = books_party(checker, books_text(entry, "channel"));
-    GHashTableIter flying;
-    void *errand;
     g_hash_table_iter_init(&flying, party->flying);
     while (g_hash_table_iter_next(&flying, &errand, NULL)) {
         land(errand, ENDING_KILLED);
