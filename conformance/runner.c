@@ -74,7 +74,11 @@ static json_t *list_findings(struct stage *stage)
     for (guint i = 0; i < findings->len; i++)
         finding_write_json(findings->pdata[i], list);
     jw_array_end(list);
-    return json_loadb(list->str, list->len, 0, NULL);
+    json_t *array = json_loadb(list->str, list->len, 0, NULL);
+    for (guint i = 0; i < findings->len; i++)
+        json_object_set_new(json_array_get(array, i), "key",
+                            json_string(((struct finding *)findings->pdata[i])->key));
+    return array;
 }
 
 /* Saves `text` as journals/ID`suffix`, and names that file under `key`. */

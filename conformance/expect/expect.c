@@ -60,10 +60,7 @@ static const struct expectation {
       "The checker finds no breach of this standard, now or at the end. Losses that it allows need not be "
       "listed."},
      test_standard,
-     ENTRY_SUBSCRIBED,
-     false,
-     NULL,
-     remember_standard},
+     ENTRY_SUBSCRIBED},
     {{"findings", SHAPE_MAP_OF(&count_pattern),
       "For a kind of finding, how many events or requests it covers."},
      test_findings,

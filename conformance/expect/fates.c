@@ -165,15 +165,12 @@ static enum standard standard_of(const struct probe *probe)
     return (enum standard)node_word(probe->pattern, NULL, standard_names, 0);
 }
 
+/* Findings are weighed by a standard from the moment that it is asked for, even if it is not met. */
 bool test_standard(const struct probe *probe)
 {
+    probe->stage->expectations->standard = (int)standard_of(probe);
     return checker_meets(expectations_checker(probe->stage->expectations), standard_of(probe),
                          loop_calendar_ms(probe->stage->world->loop), probe->why);
-}
-
-void remember_standard(const struct probe *probe)
-{
-    probe->stage->expectations->standard = (int)standard_of(probe);
 }
 
 bool check_findings(struct rehearsal *rehearsal, const struct node *pattern, GError **error)

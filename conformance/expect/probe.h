@@ -53,7 +53,6 @@ extern const struct shape fates_shape, standard_shape;
 probe_test test_fates, test_findings, test_standard;
 probe_check check_fates, check_findings;
 void remember_fates(const struct probe *probe);
-void remember_standard(const struct probe *probe);
 
 /* Whether every key of the mapping is among `words`, which ends with NULL. */
 bool check_keys(const struct node *map, const char *what, const char *const *words, GError **error);

@@ -1,0 +1,116 @@
+#include "conformance/explore/trial.h"
+
+#include "base/text.h"
+#include "base/yaml.h"
+#include "conformance/runner.h"
+#include "conformance/steps/rehearse.h"
+
+/* Every scenario's keys but those that speak of its own story. */
+static struct node *setting_of(const struct scenario *scenario)
+{
+    static const char *const keys[] = {"clock", "org", "sender", "credentials", "flow"};
+    struct node *root = node_new(NODE_MAP, scenario->root);
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (node_get(scenario->root, keys[i]))
+            node_put(root, keys[i], node_ref(node_get(scenario->root, keys[i])));
+    return root;
+}
+
+static json_t *first_breach(const json_t *element)
+{
+    const json_t *failure = json_object_get(element, "failure");
+    const json_t *finding = json_array_get(json_object_get(element, "findings"), 0);
+    const char *message = result_text(failure, "message", "");
+    if (json_integer_value(json_object_get(failure, "exit")) == FAIL_HARNESS)
+        return json_pack("{ssss}", "key", "harness", "text", message);
+    if (json_object_get(failure, "line") && !strstr(message, ": expect standard: "))
+        return json_pack("{ss}", "obstacle", message);
+    if (!g_str_equal(result_text(finding, "verdict", ""), "fail"))
+        return json_object();
+    return json_pack("{sssssO*}", "key", result_text(finding, "key", ""), "text",
+                     result_text(finding, "text", ""), "remedy", json_object_get(finding, "remedy"));
+}
+
+json_t *trial_run(const struct trial *trial, const struct node *steps)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Node) root = setting_of(trial->scenario);
+    node_put(root, "steps", trouble_close(trial->trouble, steps, standard_names[trial->standard]));
+    struct scenario variant = *trial->scenario;
+    variant.root = root;
+    if (!shape_check(&scenario_shape, root, &error) ||
+        !rehearse_scenario(&variant, &builtin_subject, trial->sender, NULL, &error))
+        return json_pack("{ss}", "obstacle", error->message);
+
+    g_autoptr(json_t) element = runner_run(&(struct runner){&builtin_subject, trial->sender}, &variant);
+    json_t *verdict = first_breach(element), *count;
+    json_int_t events = 0;
+    const char *fate;
+    json_object_foreach (json_object_get(element, "fates"), fate, count)
+        events += json_integer_value(count);
+    json_object_set_new(verdict, "events", json_integer(events));
+    return verdict;
+}
+
+static char *path_from(const struct node *name)
+{
+    g_autofree char *folder = g_path_get_dirname(name->place.file ? name->place.file : ".");
+    g_autofree char *base = g_canonicalize_filename(folder, NULL);
+    return g_canonicalize_filename(name->text, base);
+}
+
+/* A new reference to the tree with the names of data files made absolute, since the copy is saved elsewhere.
+ */
+static struct node *anchor_files(const struct node *tree, bool is_file)
+{
+    static const char *const file_keys[] = {"sfdx", "recordFiles", "file", NULL};
+    if (tree->kind == NODE_SCALAR && is_file) {
+        g_autofree char *path = path_from(tree);
+        return node_new_scalar(path, true, tree);
+    }
+    if (tree->count == 0)
+        return node_ref(tree);
+    struct node *copy = node_new(tree->kind, tree);
+    node_foreach (tree, entry)
+        node_add(
+            copy, entry->key ? node_ref(entry->key) : NULL,
+            anchor_files(entry->value, entry->key ? g_strv_contains(file_keys, entry->key->text) : is_file));
+    return copy;
+}
+
+static bool is_bundled(const struct node *reference, const char *folder)
+{
+    g_auto(GStrv) names = text_bundled_names(folder);
+    return node_is(reference, NODE_NULL) ||
+           (node_is(reference, NODE_SCALAR) && g_strv_contains((const char *const *)names, reference->text));
+}
+
+char *trial_write(const struct trial *trial, const struct node *steps, const json_t *verdict,
+                  const char *origin)
+{
+    const struct node *flow = node_get(trial->scenario->root, "flow");
+    g_autofree char *name =
+        g_strdup_printf("%s, with trouble: %s", trial->scenario->name, result_text(verdict, "key", ""));
+    g_autoptr(json_t) story =
+        json_pack("{ssss*ss*}", "name", name, "cause", result_text(verdict, "text", NULL), "remedy",
+                  result_text(verdict, "remedy", NULL));
+    g_autoptr(Node) root = node_from_json(story, NULL);
+    g_autoptr(Node) setting = setting_of(trial->scenario);
+    node_foreach (setting, entry)
+        node_add(root, node_ref(entry->key), node_ref(entry->value));
+    if (!is_bundled(node_get(root, "org"), "fixtures/orgs"))
+        node_put(root, "org", node_ref(trial->scenario->org));
+    if (node_is(flow, NODE_SCALAR) && !is_bundled(flow, "fixtures/flows")) {
+        g_autofree char *path = path_from(flow);
+        struct node *loaded = yaml_load(path, NULL);
+        node_put(root, "flow", loaded ? loaded : node_new_scalar(path, true, flow));
+    }
+    node_put(root, "steps", trouble_close(trial->trouble, steps, standard_names[trial->standard]));
+
+    g_autoptr(Node) anchored = anchor_files(root, false);
+    g_autofree char *line = g_strdelimit(g_strdup(origin), "\r\n", ' ');
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "# %s\n", line);
+    yaml_write(text, anchored);
+    return g_string_free(text, FALSE);
+}

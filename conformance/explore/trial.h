@@ -1,0 +1,24 @@
+/* One run of a variant, and the file that repeats it. */
+#pragma once
+
+#include "conformance/checker/finding.h"
+#include "conformance/explore/trouble.h"
+#include "conformance/subject.h"
+
+/* All borrowed. */
+struct trial {
+    const struct scenario *scenario;
+    const struct trouble *trouble;
+    enum standard standard;
+    const struct builtin_config *sender;
+};
+
+/* Runs `steps` and their closing, and returns a new object. With `key` the run failed: equal keys are the
+ * same failure, and `text` and `remedy` tell of it. With `obstacle` a step could not be done, so nothing was
+ * learnt. `events` is the number that were judged. */
+json_t *trial_run(const struct trial *trial, const struct node *steps);
+
+/* A scenario file of `steps` and their closing, with the org and the flow written out unless they are
+ * bundled. The caller frees it. `verdict` is from trial_run(), and `origin` goes into a comment. */
+char *trial_write(const struct trial *trial, const struct node *steps, const json_t *verdict,
+                  const char *origin);
