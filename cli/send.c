@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 
 struct send {
@@ -15,14 +16,7 @@ struct send {
     int journal_errno;  /* of the first failure to write it */
     unsigned runs_left; /* with --once */
     bool run_failed;
-    bool woken; /* the loop was ended by an entry, not by a signal */
 };
-
-static void wake(struct send *send)
-{
-    send->woken = true;
-    loop_quit(send->file->loop);
-}
 
 static void count_run(struct send *send, const char *line, size_t length)
 {
@@ -33,7 +27,7 @@ static void count_run(struct send *send, const char *line, size_t length)
     send->run_failed |=
         g_strcmp0(status, "completed") != 0 || json_integer_value(json_object_get(run, "failedMessages")) > 0;
     if (--send->runs_left == 0)
-        wake(send);
+        loop_quit(send->file->loop);
 }
 
 static void on_entry(const char *kind, const char *line, size_t length, void *data)
@@ -42,10 +36,10 @@ static void on_entry(const char *kind, const char *line, size_t length, void *da
     send_log_entry(kind, line, length, NULL);
     if (send->journal && !send->journal_errno && fprintf(send->journal, "%.*s\n", (int)length, line) < 0) {
         send->journal_errno = errno;
-        wake(send);
+        loop_quit(send->file->loop);
     }
     if (strcmp(kind, ENTRY_STOPPED) == 0)
-        wake(send);
+        loop_quit(send->file->loop);
     else if (send->runs_left > 0 && strcmp(kind, ENTRY_RUN) == 0)
         count_run(send, line, length);
 }
@@ -60,13 +54,14 @@ static bool open_journal(struct send *send, const char *path, GError **error)
     return true;
 }
 
+/* Another signal now kills the process, which the state is made to survive. */
 static void stop(struct send *send)
 {
+    signal(SIGINT, SIG_DFL);
+    signal(SIGTERM, SIG_DFL);
     sender_stop(send->file->sender, NULL);
-    for (send->woken = true; send->woken && sender_is_changing(send->file->sender);) {
-        send->woken = false;
+    while (sender_is_changing(send->file->sender))
         loop_run(send->file->loop);
-    }
 }
 
 static bool run(struct send *send, bool once, GError **error)

@@ -45,9 +45,12 @@ static const char *describe_run(const json_t *entry, GString *text)
 
 static const char *describe_finished(const json_t *entry, GString *text)
 {
-    bool failed = strcmp(field(entry, "status"), "failed") == 0;
+    const char *status = field(entry, "status");
+    bool failed = strcmp(status, "failed") == 0;
+    const char *otherwise =
+        strcmp(status, "retry") == 0 ? "will be tried again" : "had an error that the flow handled";
     g_string_append_printf(text, "Message %s %s: %s", field(entry, "message"),
-                           failed ? "failed, and stays in the message log" : "will be tried again",
+                           failed ? "failed, and stays in the message log" : otherwise,
                            field(json_object_get(entry, "error"), "text"));
     return failed ? "error" : "warning";
 }
@@ -74,7 +77,7 @@ static void print_line(describe_fn *describe, const char *line, size_t length)
 
 void send_log_entry(const char *kind, const char *line, size_t length, void *data)
 {
-    static const char completed[] = "\"status\":\"completed\"";
+    static const char has_error[] = "\"error\":{";
     static const struct {
         const char *kind;
         describe_fn *describe;
@@ -85,7 +88,7 @@ void send_log_entry(const char *kind, const char *line, size_t length, void *dat
         {ENTRY_RUN, describe_run},
         {ENTRY_DEAD_LETTERED, describe_dead_letter},
     };
-    if (strcmp(kind, ENTRY_FINISHED) == 0 && memmem(line, length, completed, sizeof completed - 1))
+    if (strcmp(kind, ENTRY_FINISHED) == 0 && !memmem(line, length, has_error, sizeof has_error - 1))
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(shown); i++)
         if (strcmp(kind, shown[i].kind) == 0)

@@ -162,6 +162,9 @@ void channel_stop(struct channel *channel)
     if (channel->phase >= CHANNEL_STOPPING)
         return;
     channel->phase = CHANNEL_STOPPING;
+    if (channel->parcels.length > 0)
+        channel_log(channel, LOG_INFO, "Stopping once the messages in the flow have ended: %u",
+                    channel->parcels.length);
     timer_stop(&channel->alarm);
     timer_start(channel->loop, &channel->grace, STOP_GRACE_MS, end, channel);
     channel->kind->stop(channel->source);
