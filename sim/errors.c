@@ -89,6 +89,15 @@ bool sf_fail(GError **error, enum sf_code code, const char *format, ...)
     return false;
 }
 
+bool sf_fail_about(GError **error, enum sf_code code, const char *subject)
+{
+    const char *text = rows[code].text;
+    const char *blank = strstr(text, "{}");
+    if (!blank)
+        return sf_refuse(error, code);
+    return sf_fail(error, code, "%.*s{%s%s", (int)(blank - text), text, subject, blank + 1);
+}
+
 void sf_blame(GError **error, const char *field)
 {
     if (!error)

@@ -52,6 +52,9 @@ enum sf_code sf_translate(enum sf_code code, enum sf_family family);
 bool sf_refuse(GError **error, enum sf_code code);
 bool sf_fail(GError **error, enum sf_code code, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The same with `subject` inside the first empty braces of the usual text, if it has any. */
+bool sf_fail_about(GError **error, enum sf_code code, const char *subject);
+
 /* Names a field that the error just set is about. Copies `field`. */
 void sf_blame(GError **error, const char *field);
 

@@ -6,9 +6,8 @@ steps:
   - publish: {channel: /u/notes, payload: before}
   - fault: "${fault}"
   - publish: {channel: /u/notes, payload: during}
-  - expect: {target: 1}
   - wait: 10m
-  - expect: {fates: {delivered: 2}}
+  - expect: {fates: {delivered: 2}, errors: {$contains: {type: connection}}}
 cases:
   the server disconnects: {vars: {fault: {at: cometd.poll, error: server-disconnect}}}
   the server is too busy: {vars: {fault: {at: cometd.poll, error: server-too-busy}}}

@@ -16,4 +16,4 @@ steps:
   - wait: 1m
   - expect:
       fates: {delivered: 2}
-      journal: {refused: 1}
+      requests: {cometd.handshake: 2}

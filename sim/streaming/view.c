@@ -28,18 +28,6 @@ void topic_view_free(struct topic_view *view)
     g_free(view);
 }
 
-bool streaming_fail_no_channel(const char *name, GError **error)
-{
-    return sf_fail(error, SF_BAYEUX_NO_SUCH_CHANNEL, "%s {%s}", sf_row(SF_BAYEUX_NO_SUCH_CHANNEL)->text,
-                   name);
-}
-
-static bool fail_fields(GError **error, const char *fields)
-{
-    return sf_fail(error, SF_BAYEUX_BAD_FIELDS, "400::Query fields {%s} do not exist on the topic entity",
-                   fields);
-}
-
 static char *as_soql(const char *filter)
 {
     GString *soql = g_string_new(NULL);
@@ -72,7 +60,7 @@ static bool describe(const char *path, struct soql_column *column, void *data, G
             return true;
         }
     }
-    return fail_fields(error, path);
+    return sf_fail_about(error, SF_BAYEUX_BAD_FIELDS, path);
 }
 
 /* Assumption: a filter may name only selected fields, and any other mistake in it reads as an unknown
@@ -89,7 +77,7 @@ static bool read_filter(struct topic_view *view, const char *name, const char *f
         return true;
     if (refusal && refusal->code == SF_BAYEUX_BAD_FIELDS)
         return sf_fail(error, SF_BAYEUX_BAD_FIELDS, "%s", refusal->message);
-    return streaming_fail_no_channel(name, error);
+    return sf_fail_about(error, SF_BAYEUX_NO_SUCH_CHANNEL, name);
 }
 
 static bool check_access(const struct push_topic *topic, const struct auth_user *user, GError **error)
@@ -127,7 +115,7 @@ static bool check_name(const struct streaming *streaming, const char *name, GErr
             !g_str_equal(channel->name, name))
             return sf_refuse(error, SF_BAYEUX_CHANNEL_CASE);
     }
-    return !strchr(name, '?') || streaming_fail_no_channel(name, error);
+    return !strchr(name, '?') || sf_fail_about(error, SF_BAYEUX_NO_SUCH_CHANNEL, name);
 }
 
 bool topic_view_open(struct streaming *streaming, const char *name, const struct auth_user *user,
@@ -137,7 +125,7 @@ bool topic_view_open(struct streaming *streaming, const char *name, const struct
     g_autofree char *bare = g_strndup(name, strcspn(name, "?"));
     const struct channel *channel = streaming_find(streaming, bare);
     if (channel && channel->fault)
-        return fail_fields(error, sf_blamed(channel->fault));
+        return sf_fail_about(error, SF_BAYEUX_BAD_FIELDS, sf_blamed(channel->fault));
     if (!channel || !channel->topic)
         return check_name(streaming, name, error);
     if (!check_access(channel->topic, user, error))

@@ -20,6 +20,3 @@ bool topic_view_accepts(const struct topic_view *view, const char *data);
 
 /* Removes the hidden fields from the `data` that `out` holds from `start` on. */
 void topic_view_trim(const struct topic_view *view, GString *out, size_t start);
-
-/* Fails with the Bayeux error for a channel that does not exist. */
-bool streaming_fail_no_channel(const char *name, GError **error);

@@ -66,9 +66,7 @@ static bool check_session(struct request *request, const json_t *message, struct
         return sf_refuse(error, message_text(message, "clientId") ? SF_BAYEUX_UNKNOWN_CLIENT
                                                                   : SF_BAYEUX_NO_HANDSHAKE);
     if (!http_exchange_cookie(request->exchange, BROWSER_COOKIE))
-        return sf_fail(error, SF_BAYEUX_NO_COOKIE,
-                       "400::Client {%s} has established a session, but no " BROWSER_COOKIE " cookie present",
-                       client->id);
+        return sf_fail_about(error, SF_BAYEUX_NO_COOKIE, client->id);
     if (user != client->user)
         return sf_refuse(error, SF_BAYEUX_OTHER_USER);
     client_use_token(client, token);

@@ -73,11 +73,7 @@ GPtrArray *cometd_subscribers(const struct cometd *cometd, const char *channel)
 static bool fail_replay_id(const json_t *offered, GError **error)
 {
     g_autofree char *text = json_is_string(offered) ? g_strdup(json_string_value(offered)) : jw_dump(offered);
-    return sf_fail(
-        error, SF_BAYEUX_BAD_REPLAY_ID,
-        "400::The replayId {%s} you provided was invalid.  Please provide a valid ID, -2 to replay "
-        "all events, or -1 to replay only new events.",
-        text);
+    return sf_fail_about(error, SF_BAYEUX_BAD_REPLAY_ID, text);
 }
 
 static bool fail_replay_map(const char *channel, json_t *map, GError **error)
@@ -89,11 +85,10 @@ static bool fail_replay_map(const char *channel, json_t *map, GError **error)
         g_autofree char *text = jw_dump(value);
         g_string_append_printf(pairs, "%s%s=%s", pairs->len ? ", " : "", key, text);
     }
-    return sf_fail(error, SF_BAYEUX_BAD_REPLAY_MAP,
-                   "400::The replayId for channel {%s} wasn't found using the provided replay ID map {{%s}}. "
-                   "Ensure that the channel name you provided in the replay map is valid and matches the "
-                   "channel name used for subscribing.",
-                   channel, pairs->str);
+    g_autoptr(GString) text = g_string_new(sf_row(SF_BAYEUX_BAD_REPLAY_MAP)->text);
+    g_string_insert(text, strstr(text->str, "}}") - text->str, pairs->str);
+    g_string_insert(text, strchr(text->str, '}') - text->str, channel);
+    return sf_fail(error, SF_BAYEUX_BAD_REPLAY_MAP, "%s", text->str);
 }
 
 /* Assumption: an empty map means new events only. jsforce keys the map by the name with its filter. */
@@ -136,7 +131,7 @@ static bool fail_refusal(enum bus_refusal refusal, const char *channel, const js
         return sf_refuse(error, forbidden[kind]);
     if (kind == EVENT_GENERIC)
         return sf_refuse(error, SF_BAYEUX_UNKNOWN_CHANNEL);
-    return streaming_fail_no_channel(channel, error);
+    return sf_fail_about(error, SF_BAYEUX_NO_SUCH_CHANNEL, channel);
 }
 
 static void on_wake(void *feed)

@@ -126,6 +126,6 @@ void reply_begin(GString *out, const json_t *message, const struct client *clien
 void reply_advise(GString *out, const char *reconnect);
 void reply_end(GString *out, bool successful);
 void reply_farewell(GString *out); /* the disconnect that the server sends unasked */
-void reply_refuse(struct request *request, const struct message *message, const GError *error);
+void reply_refuse(struct request *request, const struct message *message, const GError *reason);
 void reply_set_cookie(const struct request *request, const char *name, const char *value, const char *path);
 void reply_set_affinity(const struct request *request);

@@ -115,7 +115,7 @@ bool meta_connect(struct request *request, const json_t *message, struct client 
 {
     const char *type = message_text(message, "connectionType");
     if (type && !g_str_equal(type, "long-polling"))
-        return sf_fail(error, SF_BAYEUX_BAD_CONNECTION_TYPE, "400::Invalid connection type {%s}", type);
+        return sf_fail_about(error, SF_BAYEUX_BAD_CONNECTION_TYPE, type);
     poll_release(client, NULL);
 
     bool has_events = feeds_write_events(client, request->out);

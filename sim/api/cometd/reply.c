@@ -93,23 +93,40 @@ static void write_reason(GString *out, bool connects, const GError *error)
         reply_advise(out, advice);
 }
 
-static void journal_refusal(const struct request *request, const struct message *message, const GError *error)
+/* The replay ID that a subscribe asks to start after, as new text; or NULL. */
+static char *offered_replay_id(const json_t *message)
 {
-    const char *name = message_text(message->json, "subscription");
+    const char *name = message_text(message, "subscription");
     g_autofree char *channel = name ? g_strndup(name, strcspn(name, "?")) : NULL;
     const json_t *offered =
-        json_object_get(json_object_get(json_object_get(message->json, "ext"), "replay"), channel);
-    g_autofree char *replay_id = json_integer_value(offered) > 0 ? jw_dump(offered) : NULL;
-    faults_journal_refusal(request->cometd->org->faults,
-                           &(struct visit){message->operation->point, request->caller}, error, replay_id);
+        json_object_get(json_object_get(json_object_get(message, "ext"), "replay"), channel);
+    return json_integer_value(offered) > 0 ? jw_dump(offered) : NULL;
 }
 
-void reply_refuse(struct request *request, const struct message *message, const GError *error)
+/* A scripted error has its row's text, with empty braces where the request's own values belong. */
+static GError *fill_blank(const GError *error, const json_t *message, const char *replay_id)
+{
+    const char *value = message_text(message, "subscription");
+    if (error->code == SF_BAYEUX_BAD_REPLAY_ID)
+        value = replay_id ? replay_id : "-1";
+    else if (error->code == SF_BAYEUX_NO_COOKIE)
+        value = message_text(message, "clientId");
+    if (!value || !g_str_equal(error->message, sf_row_of(error)->text))
+        return g_error_copy(error);
+    GError *filled = NULL;
+    sf_fail_about(&filled, (enum sf_code)error->code, value);
+    return filled;
+}
+
+void reply_refuse(struct request *request, const struct message *message, const GError *reason)
 {
     GString *out = request->out;
+    g_autofree char *replay_id = offered_replay_id(message->json);
+    g_autoptr(GError) error = fill_blank(reason, message->json, replay_id);
     operation_handler *handler = message->operation ? message->operation->handle : NULL;
     if (handler)
-        journal_refusal(request, message, error);
+        faults_journal_refusal(request->cometd->org->faults,
+                               &(struct visit){message->operation->point, request->caller}, error, replay_id);
     if (error->code == SF_BAYEUX_DISCONNECT && handler == meta_connect) {
         reply_farewell(out);
         reply_begin(out, message->json, NULL);
