@@ -15,6 +15,7 @@ enum {
     MAX_DEPTH = 100,
     MAX_COMPARISONS = 2000,
     MAX_PERIOD_COUNT = 100000,
+    BLOCK_BYTES = 2048,
 };
 
 struct parser {
@@ -61,11 +62,6 @@ static const struct {
 
 static struct soql_select *parse_select(struct parser *p);
 static struct soql_condition *parse_condition(struct parser *p);
-
-static void *allocate(struct parser *p, size_t size)
-{
-    return soql_tree_keep(p->tree, g_malloc0(size));
-}
 
 static size_t offset_of(const struct parser *p, const char *place)
 {
@@ -117,8 +113,9 @@ static bool at_name(const struct parser *p)
 {
     if (p->token.type != SOQL_TOKEN_WORD)
         return false;
+    char initial = g_ascii_toupper(p->token.start[0]);
     for (size_t i = 0; i < G_N_ELEMENTS(reserved_words); i++)
-        if (soql_token_is(p->token, reserved_words[i]))
+        if (reserved_words[i][0] == initial && soql_token_is(p->token, reserved_words[i]))
             return false;
     return true;
 }
@@ -128,7 +125,7 @@ static const char *take_word(struct parser *p)
     if (p->token.type != SOQL_TOKEN_WORD)
         fail_token(p, p->token);
     struct soql_token word = advance(p);
-    return memcpy(allocate(p, word.length + 1), word.start, word.length);
+    return memcpy(soql_tree_allocate(p->tree, word.length + 1), word.start, word.length);
 }
 
 static const char *parse_name(struct parser *p)
@@ -178,7 +175,7 @@ static struct soql_term parse_term(struct parser *p)
 
 static void read_string(struct parser *p, struct soql_token token, bool pattern, struct soql_literal *literal)
 {
-    char *text = allocate(p, token.length);
+    char *text = soql_tree_allocate(p->tree, token.length);
     const char *bad = soql_read_string(token, pattern, text);
     if (bad) {
         g_autofree char *message = g_strdup_printf(
@@ -209,7 +206,7 @@ static bool read_word(struct parser *p, struct soql_token word, struct soql_lite
 
 static struct soql_literal *parse_literal(struct parser *p, bool pattern)
 {
-    struct soql_literal *literal = allocate(p, sizeof *literal);
+    struct soql_literal *literal = soql_tree_allocate(p->tree, sizeof *literal);
     struct soql_token token = advance(p);
     if (token.type == SOQL_TOKEN_STRING)
         read_string(p, token, pattern, literal);
@@ -271,7 +268,7 @@ static struct soql_condition *parse_operand(struct parser *p)
     }
     if (++p->comparisons > MAX_COMPARISONS)
         fail_too_complicated(p);
-    struct soql_condition *comparison = allocate(p, sizeof *comparison);
+    struct soql_condition *comparison = soql_tree_allocate(p->tree, sizeof *comparison);
     comparison->term = parse_term(p);
     comparison->op = parse_operator(p);
     if (comparison->op >= SOQL_IN)
@@ -284,7 +281,7 @@ static struct soql_condition *parse_operand(struct parser *p)
 static struct soql_condition *combine(struct parser *p, enum soql_operator op,
                                       struct soql_condition *operands)
 {
-    struct soql_condition *condition = allocate(p, sizeof *condition);
+    struct soql_condition *condition = soql_tree_allocate(p->tree, sizeof *condition);
     *condition = (struct soql_condition){.op = op, .operands = operands};
     return condition;
 }
@@ -335,7 +332,7 @@ static struct soql_item *parse_items(struct parser *p, void (*parse)(struct pars
     struct soql_item *first = NULL;
     struct soql_item **tail = &first;
     do {
-        *tail = allocate(p, sizeof **tail);
+        *tail = soql_tree_allocate(p->tree, sizeof **tail);
         parse(p, *tail);
         tail = &(*tail)->next;
     } while (take(p, ","));
@@ -344,7 +341,7 @@ static struct soql_item *parse_items(struct parser *p, void (*parse)(struct pars
 
 static struct soql_select *parse_select(struct parser *p)
 {
-    struct soql_select *select = allocate(p, sizeof *select);
+    struct soql_select *select = soql_tree_allocate(p->tree, sizeof *select);
     expect(p, "SELECT");
     select->items = parse_items(p, parse_selected);
     expect(p, "FROM");
@@ -382,7 +379,7 @@ static struct soql_tree *parse(const char *text, bool whole_query, GError **erro
     }
     g_autoptr(soql_tree) tree = g_new0(struct soql_tree, 1);
     tree->text = g_strdup(text);
-    tree->blocks = g_ptr_array_new_full(32, g_free);
+    tree->blocks = g_ptr_array_new_full(8, g_free);
     struct parser p = {.tree = tree, .token = soql_scan(tree->text)};
     if (whole_query)
         tree->select = parse_select(&p);
@@ -419,6 +416,17 @@ void *soql_tree_keep(struct soql_tree *tree, void *block)
 {
     g_ptr_array_add(tree->blocks, block);
     return block;
+}
+
+void *soql_tree_allocate(struct soql_tree *tree, size_t size)
+{
+    size += -size % sizeof(int64_t);
+    if (size > tree->room) {
+        tree->room = MAX(size, BLOCK_BYTES);
+        tree->block = soql_tree_keep(tree, g_malloc0(tree->room));
+    }
+    tree->room -= size;
+    return tree->block + tree->room;
 }
 
 const char *soql_function_name(enum soql_function function)

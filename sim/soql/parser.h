@@ -120,6 +120,8 @@ struct soql_tree {
     struct soql_select *select;       /* from soql_parse */
     struct soql_condition *condition; /* from soql_parse_condition */
     GPtrArray *blocks;
+    char *block; /* the one being handed out, and how much of it is left */
+    size_t room;
 };
 
 /* Both return NULL with MALFORMED_QUERY, or QUERY_TOO_COMPLICATED past a limit. */
@@ -129,6 +131,9 @@ void soql_tree_free(struct soql_tree *tree);
 
 typedef struct soql_tree soql_tree;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(soql_tree, soql_tree_free)
+
+/* Zeroed memory that is freed with the tree. */
+void *soql_tree_allocate(struct soql_tree *tree, size_t size);
 
 /* Takes `block`, to be freed with the tree by g_free, and returns it. */
 void *soql_tree_keep(struct soql_tree *tree, void *block);

@@ -42,7 +42,7 @@ struct soql_operand {
 #define soql_refuse(scope, code, at, ...)                                                                    \
     soql_fail_at((scope)->compiler->error, code, (scope)->compiler->tree->text, at, __VA_ARGS__)
 
-#define soql_new(scope, type) ((type *)soql_tree_keep((scope)->compiler->tree, g_new0(type, 1)))
+#define soql_new(scope, type) ((type *)soql_tree_allocate((scope)->compiler->tree, sizeof(type)))
 
 /* The object that a query or a semi-join reads, or NULL with an error. */
 const struct object *soql_find_object(struct soql_compiler *compiler, const struct soql_select *select);

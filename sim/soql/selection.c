@@ -62,8 +62,10 @@ static struct soql_output *add_output(struct soql_selection *selection, struct s
     }
     struct soql_output *output = *tail = soql_new(scope, struct soql_output);
     output->name = name;
-    output->key = soql_tree_keep(scope->compiler->tree, g_strconcat(",\"", name, "\":", NULL));
-    output->key_length = strlen(output->key);
+    output->key_length = strlen(name) + strlen(",\"\":");
+    char *key = soql_tree_allocate(scope->compiler->tree, output->key_length + 1);
+    stpcpy(stpcpy(stpcpy(key, ",\""), name), "\":");
+    output->key = key;
     return output;
 }
 

@@ -25,7 +25,7 @@ static struct soql_range range_of(struct soql_scope *scope, const struct soql_li
     const struct soql_compiler *compiler = scope->compiler;
     const struct auth_user *user = compiler->caller->user;
     struct soql_clock clock = {loop_calendar_ms(compiler->org->loop), user ? user->time_zone : NULL};
-    char *id = kind == SOQL_ID ? soql_tree_keep(compiler->tree, g_malloc(RECORD_ID_SIZE)) : NULL;
+    char *id = kind == SOQL_ID ? soql_tree_allocate(compiler->tree, RECORD_ID_SIZE) : NULL;
     return soql_range_of(literal, kind, clock, id);
 }
 
