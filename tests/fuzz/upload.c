@@ -7,7 +7,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct mapping child = {.object = &(struct object){"Contact"}, .link = &(struct field){"AccountId"}};
-    struct mapping root = {.object = &(struct object){"Account"}, .children = &child};
+    struct mapping root = {.object = &(struct object){"Account", .plural_label = "Accounts"},
+                           .children = &child};
     g_autoptr(GString) body = g_string_new_len(size ? (const char *)data : "", (gssize)size);
     for (int xml = 0; xml <= 1; xml++) {
         g_autoptr(GString) marks = g_string_new(NULL);

@@ -47,13 +47,19 @@ static bool read_records(struct upload *upload, const struct mapping *level, jso
     return true;
 }
 
+static bool holds_roots(const struct object *object, const char *name, const json_t *value)
+{
+    return g_ascii_strcasecmp(name, object->name) == 0 ||
+           (json_is_array(value) && g_ascii_strcasecmp(name, object->plural_label) == 0);
+}
+
 static bool read_wrapper(struct upload *upload, const struct mapping *root, json_t *wrapper, GError **error)
 {
     const char *name = NULL;
     json_t *value = NULL;
     json_object_foreach (wrapper, name, value) {
-        bool holds_roots = g_ascii_strcasecmp(name, root->object->name) == 0;
-        if (!(holds_roots ? read_records : read_wrapper)(upload, root, value, error))
+        if (!(holds_roots(root->object, name, value) ? read_records : read_wrapper)(upload, root, value,
+                                                                                    error))
             return false;
     }
     return true;
