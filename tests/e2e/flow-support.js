@@ -1,3 +1,4 @@
+// @ts-nocheck: tests carry no types.
 // What the tests and benchmarks of flows share.
 import fs from 'node:fs';
 import path from 'node:path';
