@@ -32,6 +32,12 @@ function form(controls, actions) {
   return el('form', { onsubmit: (event) => event.preventDefault() }, controls, buttons);
 }
 
+/**
+ * Keeps a step from reading `${` as a placeholder.
+ * @param {string} text
+ */
+const literal = (text) => text.split('${').join('$${');
+
 /** @param {unknown} value */
 const cellText = (value) =>
   value === null ? el('small', {}, 'null') : typeof value === 'object' ? JSON.stringify(value) : String(value);
@@ -48,7 +54,7 @@ export function connectionPanel(info) {
 /** @param {State} state */
 export function recordsPanel({ objects }) {
   const names = objects.filter((object) => !object.event).map((object) => object.name);
-  const object = offer(el('select', { onchange: () => attempt(chooseObject) }), names, 'Account');
+  const object = offer(el('select', { onchange: () => (offerFields(), attempt(list)) }), names, 'Account');
   const field = el('select', { onchange: () => attempt(list) });
   const fresh = el('input', { placeholder: 'Elbtal Baustoffhandel' });
   const place = el('div');
@@ -61,7 +67,7 @@ export function recordsPanel({ objects }) {
     /** @param {string | null} value */
     const save = (value) =>
       attempt(async () => {
-        await runStep({ update: { record: record.Id, fields: { [field.value]: value?.replaceAll('${', '$$${') ?? null } } });
+        await runStep({ update: { record: record.Id, fields: { [field.value]: value && literal(value) } } });
         input.value = value ?? '';
         return `${value === null ? 'Cleared' : 'Saved'} ${field.value}.`;
       });
@@ -76,19 +82,18 @@ export function recordsPanel({ objects }) {
     fill(place, table(['Newest records', field.value, ''], records.map(rowOf), `No ${object.value} records yet.`));
   }
 
-  function chooseObject() {
+  function offerFields() {
     offer(field, fields().filter((f) => !f.readOnly).map((f) => f.name), 'Phone');
-    return list();
   }
 
   async function create() {
-    await runStep({ create: { object: object.value, fields: { [titleField()]: (fresh.value || fresh.placeholder).replaceAll('${', '$$${') } } });
+    await runStep({ create: { object: object.value, fields: { [titleField()]: literal(fresh.value || fresh.placeholder) } } });
     fresh.value = '';
     await list();
     return `Created the ${object.value}.`;
   }
 
-  attempt(chooseObject);
+  offerFields();
   const controls = [labelled('Object', object), labelled('Field to edit', field), labelled('Name of a new record', fresh)];
   return { element: el('div', {}, form(controls, { Create: create }), place), list };
 }
@@ -123,7 +128,7 @@ export function queryPanel() {
   const place = el('div');
   async function run() {
     /** @type {{totalSize: number, records: Record<string, unknown>[]}} */
-    const { totalSize, records } = await runStep({ query: { soql: soql.value.replaceAll('${', '$$${') } });
+    const { totalSize, records } = await runStep({ query: { soql: literal(soql.value) } });
     const columns = Object.keys(records[0] ?? {}).filter((column) => column !== 'attributes');
     const rows = records.slice(0, 500).map((record) => columns.map((column) => cellText(record[column])));
     const cut = rows.length < records.length ? `; the first ${rows.length} are shown` : '';

@@ -12,8 +12,17 @@ function entryRow(entry) {
   return el('div', 'lanes', el('time', { title: entry.at }, entry.at.slice(5, 19).replace('T', ' ')), mark);
 }
 
+/**
+ * @param {unknown} value
+ * @returns {string}
+ */
+function fieldText(value) {
+  if (Array.isArray(value)) return value.map(fieldText).join('\n');
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
 /** @param {Entry} entry */
-export function entryDetail(entry) {
+function entryDetail(entry) {
   const { seq, at, kind, body, payload, ...rest } = parseExactly(entry.line);
   const content = typeof body === 'string' ? pretty(body) : JSON.stringify(payload, null, 2);
   const fields = Object.entries(rest).filter(([name]) => name !== 'ms');
@@ -24,7 +33,7 @@ export function entryDetail(entry) {
       {},
       fields.flatMap(([name, value]) => [
         el('dt', {}, name),
-        el('dd', {}, typeof value === 'string' ? value : JSON.stringify(value)),
+        el('dd', {}, name === 'expiresAt' ? new Date(value).toISOString() : fieldText(value)),
       ]),
     ),
     content && el('pre', {}, content),
