@@ -46,6 +46,32 @@ bool loader_ignores(const struct loader *loader, const char *name)
     return false;
 }
 
+static bool is_a_slip(const struct object *object, const char *name)
+{
+    enum { MOST_EDITS = 2 };
+    for (size_t i = 0; i < object->field_count; i++)
+        if (fail_distance(name, object->fields[i]->name) <= MOST_EDITS)
+            return true;
+    return false;
+}
+
+bool loader_passes_over(struct loader *loader, const struct object *object, const struct node *name)
+{
+    g_autofree char *whole = g_strconcat(object->name, ".", name->text, NULL);
+    if (g_hash_table_contains(loader->warned, whole))
+        return true;
+    g_autofree char *head = g_strndup(name->text, strcspn(name->text, ".:"));
+    const struct field *lookup = NULL;
+    const struct field *field = object_field(object, name->text);
+    if (field ? field_is_stored(field)
+              : strstr(head, "__") || records_parent(loader->org->records, object, head, &lookup) ||
+                    is_a_slip(object, name->text))
+        return false;
+    org_warn(loader->org, name, "%s is not loaded: %s", whole,
+             field ? "only its parts can be" : "the org has no such field");
+    return g_hash_table_add(loader->warned, g_steal_pointer(&whole));
+}
+
 bool loader_suggest_ignore(const char *name, GError **error)
 {
     g_autoptr(GError) cause = error ? g_steal_pointer(error) : NULL;
@@ -62,7 +88,7 @@ static const char *resolve(const struct loader *loader, const char *name)
 
 static void pass_over_user(struct loader *loader, const struct field *field, const struct node *value)
 {
-    if (g_hash_table_add(loader->warned, (void *)field))
+    if (g_hash_table_add(loader->warned, g_strdup(field->name)))
         org_warn(loader->org, value, "%s names users that this org lacks; %s", field->name,
                  field->flags & (FIELD_SYSTEM | FIELD_REQUIRED) ? "its first user stands in"
                                                                 : "it is left empty");
@@ -193,7 +219,7 @@ static bool load_all(struct loader *loader, const struct node *lists, const stru
 bool load_records(struct org *org, const struct node *lists, const struct node *files, GError **error)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GHashTable) warned = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     g_array_set_clear_func(links, link_clear);
     struct loader loader = {.org = org, .ids = ids, .links = links, .warned = warned};

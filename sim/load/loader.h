@@ -14,12 +14,16 @@ struct loader {
     GArray *links;              /* lookups yet to be settled */
     guint first_link;           /* those from here on belong to the record being read */
     char *source_name;          /* of the record being read, or NULL */
-    GHashTable *warned;         /* lookups whose foreign users have been reported */
+    GHashTable *warned;         /* the names of the fields that have been reported */
     const struct node *options; /* the entry of `recordFiles` being read, if it is a mapping */
 };
 
 /* Whether the file's `ignore` lists this field or column. */
 bool loader_ignores(const struct loader *loader, const char *name);
+
+/* Whether `name` is a standard field that the org lacks or an address as a whole, rather than a slip or a
+ * custom field yet to be defined. If so it is reported, once. */
+bool loader_passes_over(struct loader *loader, const struct object *object, const struct node *name);
 
 /* Adds the remedy to the error just set about a field or column. Returns false. */
 bool loader_suggest_ignore(const char *name, GError **error);

@@ -29,12 +29,22 @@ static void column_clear(void *column)
     g_free(((struct column *)column)->heading);
 }
 
-/* A heading is a field's name or label. */
+static bool same_words(const char *a, const char *b)
+{
+    for (;; a++, b++) {
+        a += strspn(a, " _-");
+        b += strspn(b, " _-");
+        if (!*a || g_ascii_tolower(*a) != g_ascii_tolower(*b))
+            return !*a && !*b;
+    }
+}
+
+/* A heading is a field's name or label, however its words are joined. */
 static const struct field *field_headed(const struct object *object, const char *heading)
 {
     const struct field *field = object_field(object, heading);
     for (size_t i = 0; !field && i < object->field_count; i++)
-        if (g_ascii_strcasecmp(object->fields[i]->label, heading) == 0)
+        if (same_words(object->fields[i]->name, heading) || same_words(object->fields[i]->label, heading))
             field = object->fields[i];
     return field;
 }
@@ -81,6 +91,9 @@ static bool read_heading(const struct sheet *sheet, const struct node *cell, str
 {
     const char *heading = cell->text;
     if (!*heading || loader_ignores(sheet->loader, heading))
+        return true;
+    const struct field *named = field_headed(sheet->object, heading);
+    if (!(named && field_is_stored(named)) && loader_passes_over(sheet->loader, sheet->object, cell))
         return true;
     if (!find_field(sheet, cell, column, error))
         return loader_suggest_ignore(heading, error);
@@ -145,8 +158,33 @@ static bool repeats_header(const struct sheet *sheet, const struct csv *csv)
     return same;
 }
 
+/* A last row with "Total" and nothing but numbers after it. */
+static bool is_sum(const struct sheet *sheet, const struct csv *csv)
+{
+    static const char *const words[] = {"total", "totals", "grand total", "sum", "summe", "gesamt", NULL};
+    if (csv->next[strspn(csv->next, ",;| \t\r\n")])
+        return false;
+    g_autofree char *first = g_ascii_strdown(csv_cell(csv, 0)->text, -1);
+    guint numbers = 0;
+    for (guint i = 1; i < MIN(csv->cells->len, sheet->columns->len); i++) {
+        const struct field *field = g_array_index(sheet->columns, struct column, i).field;
+        if (!field || !*csv_cell(csv, i)->text)
+            continue;
+        if (!field->precision && !strchr(G_CSET_DIGITS, *csv_cell(csv, i)->text))
+            return false;
+        numbers++;
+    }
+    return numbers && g_strv_contains(words, first);
+}
+
 static bool read_row(const struct sheet *sheet, const struct csv *csv, GError **error)
 {
+    if (csv->cells->len == 1 && sheet->columns->len > 2)
+        return node_fail(csv_cell(csv, 0), error, "this line has no \"%c\", so it is not a record; remove it",
+                         csv->delimiter);
+    if (is_sum(sheet, csv))
+        return node_fail(csv_cell(csv, 0), error,
+                         "this row looks like a sum; remove it, or move it up if it is a record");
     g_autoptr(Record) given = record_new(sheet->object);
     for (guint i = 0; i < csv->cells->len; i++) {
         const struct node *cell = csv_cell(csv, i);

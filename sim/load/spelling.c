@@ -20,7 +20,8 @@ static void respell_checkbox(GString *text)
         g_string_assign(text, "false");
 }
 
-/* Keeps the digits, signs and marks. Spaces and apostrophes between digits become "_". */
+/* Keeps the digits, signs and marks. Spaces and apostrophes between digits become "_", and a minus at the
+ * end, as SAP writes it, moves to the front. */
 static void strip_number(GString *out, const struct field *field, const char *text)
 {
     bool bracketed = text[0] == '(' && g_str_has_suffix(text, ")");
@@ -28,7 +29,9 @@ static void strip_number(GString *out, const struct field *field, const char *te
         gunichar letter = g_utf8_get_char(c);
         const char *next = g_utf8_next_char(c);
         bool is_gap = g_unichar_isspace(letter) || letter == '\'' || letter == L'’';
-        if (letter == L'−' || (bracketed && c == text))
+        if (letter == '-' && !*next && c > text)
+            g_string_prepend_c(out, '-');
+        else if (letter == L'−' || (bracketed && c == text))
             g_string_append_c(out, '-');
         else if (is_gap && c > text && g_ascii_isdigit(c[-1]) && g_ascii_isdigit(*next))
             g_string_append_c(out, '_');

@@ -30,6 +30,8 @@ static bool read_fields(struct loader *loader, struct record *given, const struc
             child_relationship(loader, given->object, entry, &child))
             continue;
         const struct field *field = object_field(given->object, name);
+        if (!(field && field_is_stored(field)) && loader_passes_over(loader, given->object, entry->key))
+            continue;
         bool ok = field ? loader_set(loader, given, field, entry->value, error)
                         : records_read_entry(loader->org->records, given, entry, false, error);
         if (!ok)

@@ -98,8 +98,6 @@ bool records_exists(struct records *records, const char *id)
 GPtrArray *records_find(struct records *records, const struct object *object, const struct field *field,
                         struct value value)
 {
-    if (!table_known(records, object))
-        return g_ptr_array_new();
     return table_find(records, object, field, &value, ROW_LIVE, G_MAXUINT);
 }
 

@@ -3,6 +3,8 @@
 #include "base/loop.h"
 #include "sim/records/store.h"
 
+enum { ROWS_WORTH_AN_INDEX = 32 };
+
 void value_bind(sqlite3_stmt *statement, int parameter, const struct value *value)
 {
     if (value->kind == VALUE_TEXT)
@@ -245,12 +247,22 @@ static sqlite3_stmt *prepare_select(const struct table *table, const struct fiel
                             table->object->name, field->name);
 }
 
+/* Making a table, statement or index costs as much as a hundred writes, and most orgs stay tiny. */
+static uint64_t most_rows(const struct records *records, const struct object *object)
+{
+    const struct table *table = table_known(records, object);
+    if (!table)
+        return 0;
+    return records->org->restored ? UINT64_MAX : table->last_serial;
+}
+
 static sqlite3_stmt *select_by(struct records *records, const struct object *object,
                                const struct field *field, const struct value *value)
 {
     struct table *table = table_of(records, object);
     g_assert(table->object == object);
-    records_need_index(records, object, field);
+    if (most_rows(records, object) > ROWS_WORTH_AN_INDEX)
+        records_need_index(records, object, field);
     if (!table->find[field->index])
         table->find[field->index] = prepare_select(table, field);
     value_bind(table->find[field->index], 1, value);
@@ -260,9 +272,11 @@ static sqlite3_stmt *select_by(struct records *records, const struct object *obj
 GPtrArray *table_find(struct records *records, const struct object *object, const struct field *field,
                       const struct value *value, enum row_state state, guint most)
 {
+    GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    if (!most_rows(records, object))
+        return found;
     g_autoptr(sqlite3_stmt) everything = field ? NULL : prepare_select(table_of(records, object), NULL);
     sqlite3_stmt *rows = field ? select_by(records, object, field, value) : everything;
-    GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     while (found->len < most && database_step(rows)) {
         struct record *row = read_row(rows, object);
         if (record_is_deleted(row) == (state == ROW_DELETED))
@@ -282,7 +296,9 @@ struct record *table_load(struct records *records, const char *id, GError **erro
         return NULL;
     }
     const struct object *object = meta_object_of_id(records->org->meta, whole);
-    sqlite3_stmt *row = object ? select_by(records, object, object->id, &TEXT_VALUE(whole)) : NULL;
+    sqlite3_stmt *row = object && most_rows(records, object)
+                            ? select_by(records, object, object->id, &TEXT_VALUE(whole))
+                            : NULL;
     if (!row || !database_step(row)) {
         sf_refuse(error, SF_INVALID_CROSS_REFERENCE_KEY);
         return NULL;

@@ -95,7 +95,7 @@ test("a spreadsheet's CSV reads the same as the API's", async (t) => {
   const forms = [
     'Name,Amount,CloseDate,StageName\nMüller,1234.5,2026-01-31,Won\n',
     '\uFEFFsep=;\r\nname;AMOUNT;Close Date;StageName;\r\n;;;;\r\nMüller;1.234,50 €;31.01.2026;Won;\r\n',
-    'Open deals\n\nName\tAmount\tCloseDate\tStageName\r Müller \t$1,234.50\t1/31/2026\tWon',
+    'Open deals\n\nName\tAmount\tclose_date\tStageName\tLastViewedDate\r Müller \t$1,234.50\t1/31/2026\tWon',
   ];
   const org = await open(t, {
     'org.yaml': `recordFiles: [${forms.map((_, i) => `Opportunity.${i}.csv`)}]`,
@@ -103,6 +103,7 @@ test("a spreadsheet's CSV reads the same as the API's", async (t) => {
   });
   const rows = await org.rows('SELECT Name, Amount, CloseDate FROM Opportunity');
   assert.deepEqual(rows, Array(forms.length).fill(['Müller', 1234.5, '2026-01-31']));
+  await until(() => org.child.err.includes('Opportunity.LastViewedDate is not loaded'), 'the warning', 10_000);
 });
 
 test('what can be read two ways needs an option', async (t) => {
@@ -156,6 +157,9 @@ test('a mistake is named with its place and its remedy', async (t) => {
     [{ ...yaml('sfdx: force-app'), ...field('Account', 'A__c', '<type>') }, /A__c\.field-meta\.xml:\d+:\d+: not well-formed/],
     [csv('Name,Phnoe\nA,1\n'), /Account\.csv:1:6: .*"Phone".*ignore: \[Phnoe\]/],
     [csv('Name,Phone\nBerg, Ada,1\n'), /Account\.csv:2:11: .*needs quotes/],
+    [csv('Name,Tier__c\nA,1\n'), /Account\.csv:1:6: unknown Account field/],
+    [csv('Name,AnnualRevenue\nA,1\nTotal,1\n'), /Account\.csv:3:1: this row looks like a sum/],
+    [csv('Name,Phone,Fax\nA,1,2\nEnd of report\n'), /Account\.csv:3:1: .*not a record/],
     [csv('Name\nA\n"B\n'), /Account\.csv:3:1: this quote is never closed/],
     [csv('Name,ParentId\nA,001000000000009\n'), /Account\.csv:2:3: ParentId points to .* none of the files/],
   ];
