@@ -6,6 +6,7 @@
 #include "conformance/steps/step.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 static const struct verb {
     const char *word, *method, *path;
@@ -23,13 +24,25 @@ static const struct verb *find_verb(int argc, char **argv)
     return verb;
 }
 
-/* An operand is a file, `-`, or YAML itself; any of them holds a step, a list of steps or a scenario. */
+/* An operand is `-`, a file, or YAML itself. */
+static struct node *read_operand(const char *operand, GError **error)
+{
+    if (g_str_equal(operand, "-")) {
+        g_autoptr(GIOChannel) input = g_io_channel_unix_new(STDIN_FILENO);
+        g_autofree char *text = NULL;
+        gsize length;
+        g_io_channel_set_encoding(input, NULL, NULL);
+        bool read = g_io_channel_read_to_end(input, &text, &length, error) == G_IO_STATUS_NORMAL;
+        return read ? yaml_parse("input", text, length, error) : NULL;
+    }
+    bool is_file = g_file_test(operand, G_FILE_TEST_EXISTS) || !strpbrk(operand, ":{[");
+    return is_file ? yaml_load(operand, error) : yaml_parse("argument", operand, strlen(operand), error);
+}
+
+/* It holds a step, a list of steps or a scenario. */
 static bool add_steps(struct node *steps, const char *operand, GError **error)
 {
-    bool from_input = g_str_equal(operand, "-");
-    bool is_file = from_input || g_file_test(operand, G_FILE_TEST_EXISTS) || !strpbrk(operand, ":{[");
-    g_autoptr(Node) given = is_file ? yaml_load(from_input ? "/dev/stdin" : operand, error)
-                                    : yaml_parse("argument", operand, strlen(operand), error);
+    g_autoptr(Node) given = read_operand(operand, error);
     if (!given)
         return false;
     const struct node *list = node_get(given, "steps") ? node_get(given, "steps") : given;

@@ -1,7 +1,7 @@
 /* The built-in sender as a subject. A sender that is never started also checks a scenario's settings. */
 #include "base/instant.h"
 #include "base/template.h"
-#include "conformance/steps/step.h"
+#include "conformance/expect/probe.h"
 #include "sender/credentials.h"
 #include "sender/flow/flow.h"
 #include "sender/flow/post.h"
@@ -127,20 +127,21 @@ static bool stand_in(const char *name, const struct node *at, GString *out, void
     return true;
 }
 
-static bool check_queues(const struct builtin *self, const struct node *queues, GError **error)
+/* A check of a queue or channel that is not there would pass idly. */
+static bool check_expect(const struct builtin *self, const struct node *expect, GError **error)
 {
-    const char *const *names = flow_plan_queues(self->plan);
-    node_foreach (queues, entry)
-        if (!g_strv_contains(names, entry->key->text))
-            return node_fail_unknown(entry->key, error, "queue", entry->key->text, names);
-    return true;
+    const struct node *saved = node_get(node_get(expect, "positions"), "saved");
+    node_foreach (self->sender &&pattern_has_keys(saved) ? saved : NULL, entry)
+        if (!sender_has_channel(self->sender, entry->key->text, entry->key, error))
+            return false;
+    return check_keys(node_get(expect, "queues"), "queue", flow_plan_queues(self->plan), error);
 }
 
 static bool check_step(struct builtin *self, const struct node *step, GError **error)
 {
     const struct node *args = step_args(step), *name = node_get(args, "name");
     if (!(step_of(step)->flags & STEP_SUBJECT))
-        return check_queues(self, node_get(node_get(step, "expect"), "queues"), error);
+        return check_expect(self, node_get(step, "expect"), error);
     if (!self->sender)
         return node_fail(step, error, "`%s` needs the scenario to have a `sender`", step_of(step)->key.name);
     if (node_get(step, "post"))

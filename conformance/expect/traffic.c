@@ -1,8 +1,7 @@
 /* The expectations that are read straight from journal entries. */
-#include "base/instant.h"
-#include "base/match.h"
 #include "conformance/expect/probe.h"
 #include "sim/fault_points.h"
+#include "sim/org.h"
 #include "wire/entry.h"
 
 static const char *text_of(const json_t *entry, const char *key)
@@ -227,14 +226,27 @@ static struct node *resolve_position(struct names *names, const struct node *pat
                                                               : NULL;
 }
 
-bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+static bool check_position_names(struct names *names, const struct node *pattern, GError **error)
 {
     node_foreach (pattern, entry) {
-        g_autoptr(Node) resolved = resolve_position(rehearsal->names, entry->value, error);
-        if (!resolved || (pattern_has_keys(entry->value) && !check_positions(rehearsal, entry->value, error)))
+        g_autoptr(Node) resolved = resolve_position(names, entry->value, error);
+        if (!resolved ||
+            (pattern_has_keys(entry->value) && !check_position_names(names, entry->value, error)))
             return false;
     }
     return true;
+}
+
+bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    const struct node *committed = node_get(pattern, "committed");
+    g_autoptr(GPtrArray) managed = g_ptr_array_new();
+    node_foreach (node_get(rehearsal->org->definition, "managedSubscriptions"), entry)
+        g_ptr_array_add(managed, entry->key->text);
+    g_ptr_array_add(managed, NULL);
+    return check_position_names(rehearsal->names, pattern, error) &&
+           (!pattern_has_keys(committed) ||
+            check_keys(committed, "managed subscription", (const char *const *)managed->pdata, error));
 }
 
 static bool match_position(const struct probe *probe, const char *label, const struct node *pattern,

@@ -1,0 +1,87 @@
+// The runner: the bundled suite, a long scenario, start-up, reset, control steps and explore.
+import fs from 'node:fs';
+import path from 'node:path';
+
+import { measure, median, memoryMb, orgsim, scratch, serve } from '../support.js';
+
+/** @typedef {import('../support.js').Bench} Bench */
+
+const MANAGED = `org:
+  extends: default
+  managedSubscriptions: {Orders: {topicName: /event/Order__e, defaultReplay: EARLIEST, errorRecoveryReplay: EARLIEST}}
+sender: {eventType: platform-event, subscriptionModel: salesforce-managed, managedSubscriptionName: Orders}`;
+
+/** @param {number} count */
+const orders = (count) => `${MANAGED}
+steps:
+  - start: {}
+  - publish: {channel: /event/Order__e, count: ${count}, as: all, fields: {Ref__c: "r\${n}"}}
+  - expect: {target: ${count}, fates: {delivered: [all]}}`;
+
+/**
+ * Runs orgsim, which must pass, and gives its wall time in ms.
+ * @param {string[]} args
+ * @param {string} cwd
+ */
+async function timed(args, cwd) {
+  const started = performance.now();
+  const { status, stdout, stderr } = await orgsim(args, { cwd });
+  if (status !== 0) throw new Error(`orgsim ${args.join(' ')}: ${stdout.replace(/^PASS .*\n/gm, '')}${stderr}`);
+  return performance.now() - started;
+}
+
+/** @param {Bench} bench */
+async function suite(bench) {
+  const cwd = scratch(bench);
+  const some = bench.quick ? ['--filter', 'customer-master/'] : [];
+  const wallMs = await timed(['run', ...some], cwd);
+  await timed(['run', '--report', 'report', ...some], cwd);
+  /** @type {{scenarios: {durationMs: number}[]}} */
+  const { scenarios } = JSON.parse(fs.readFileSync(path.join(cwd, 'report/results.json'), 'utf8'));
+  const note = `${scenarios.length} scenarios in ${(wallMs / 1000).toFixed(1)} s`;
+  bench.row({ work: 'The bundled suite', ours: wallMs / scenarios.length / 5, unit: 's for 200 scenarios', under: 3, note });
+  bench.row({ work: 'A bundled scenario (median)', ours: median(scenarios.map((each) => each.durationMs)), unit: 'ms', under: 10 });
+}
+
+/** @param {Bench} bench */
+async function scenarios(bench) {
+  for (const count of bench.quick ? [100] : [2000, 20_000]) {
+    const wallMs = await timed(['run', 'a.yaml'], scratch(bench, { 'a.yaml': orders(count) }));
+    bench.row({ work: `A scenario with ${count.toLocaleString('en')} events`, ours: (1000 * wallMs) / count, unit: 'µs an event' });
+  }
+  const runs = bench.quick ? 10 : 1000;
+  const wallMs = await timed(['explore', 'a.yaml', '--runs', String(runs)], scratch(bench, { 'a.yaml': orders(1) }));
+  const note = `${((1000 * runs) / wallMs).toFixed(0)} runs a second`;
+  bench.row({ work: '`explore`, managed subscription', ours: wallMs / runs, unit: 'ms a run', under: 10, note });
+}
+
+/** @param {Bench} bench */
+async function served(bench) {
+  const started = [];
+  for (let i = 0; i < (bench.quick ? 1 : 9); i++) started.push(await measure(process.pid, () => serve(bench)));
+  const org = started[0].result;
+  const note = 'seen by polling every 10 ms';
+  bench.row({ work: '`serve`, to the ready line', ours: median(started.map((each) => each.wallMs)), unit: 'ms', under: 50, note });
+  bench.row({ work: '`serve`, idle', ours: memoryMb(org.child.pid), unit: 'MB', under: 30 });
+
+  for (const count of bench.quick ? [10] : [10, 10_000]) {
+    const creates = [];
+    const resets = [];
+    for (let i = 0; i < (count > 10 ? 3 : 51); i++) {
+      const create = { object: 'Account', count, fields: { Name: 'A${n}' } };
+      creates.push((await measure(org.child.pid, () => org.steps({ create }))).cpuMicros / count);
+      const reset = async () => (await fetch(`${org.controlUrl}/reset`, { method: 'POST' })).text();
+      resets.push((await measure(org.child.pid, reset)).cpuMicros / 1000);
+    }
+    const size = `${count.toLocaleString('en')} records`;
+    bench.row({ work: `A \`create\` step of ${size} in a fresh org`, ours: median(creates), unit: 'µs CPU a record' });
+    bench.row({ work: `\`reset\` after ${size}`, ours: median(resets), unit: 'ms CPU', under: count > 10 ? undefined : 3 });
+  }
+}
+
+/** @param {Bench} bench */
+export default async function runner(bench) {
+  await served(bench);
+  await scenarios(bench);
+  await suite(bench);
+}
