@@ -9,6 +9,9 @@
 
 enum { STATUS_LENGTH = 3 };
 
+static const char *const filler[] = {"an", "and", "are", "be",   "for", "has", "in",  "is",   "it",
+                                     "of", "on",  "or",  "that", "the", "to",  "was", "with", NULL};
+
 #define ASIDE_WEIGHT 0.4  /* of a word that is only in the scenario's name or cause */
 #define QUOTED_BONUS 1.0  /* when one text holds the other whole */
 #define LEAST_SCORE 0.25  /* below this nothing fits */
@@ -36,7 +39,7 @@ static void add_words(GHashTable *set, const char *text)
     for (char **word = words; *word; word++) {
         size_t length = strlen(*word);
         bool is_status = length == STATUS_LENGTH && strspn(*word, G_CSET_DIGITS) == length;
-        if (length > 1 && (is_status || !strpbrk(*word, G_CSET_DIGITS)))
+        if (length > 1 && !g_strv_contains(filler, *word) && (is_status || !strpbrk(*word, G_CSET_DIGITS)))
             g_hash_table_add(set, g_strdup(*word));
     }
 }
@@ -45,6 +48,8 @@ static void add_words(GHashTable *set, const char *text)
 static GPtrArray *find_wordings(const char *symptom)
 {
     GPtrArray *wordings = g_ptr_array_new();
+    if (!symptom)
+        return wordings;
     g_ptr_array_add(wordings, (void *)symptom);
     for (enum sf_code code = SF_OK + 1; code < SF_CODE_COUNT; code++) {
         const struct sf_row *row = sf_row(code);
@@ -138,7 +143,7 @@ GPtrArray *symptoms_rank(const GPtrArray *scenarios, const char *text)
     add_words(words, text);
     for (unsigned i = 0; i < scenarios->len; i++) {
         const struct scenario *scenario = scenarios->pdata[i];
-        if (node_text(scenario->root, "symptom", NULL))
+        if (node_text(scenario->root, "symptom", NULL) || node_text(scenario->root, "cause", NULL))
             g_ptr_array_add(candidates, new_candidate(scenario, counts));
     }
     struct search search = {text, words, counts, candidates->len};

@@ -30,7 +30,8 @@ static void free_notice(void *data)
     struct notice *notice = data;
     g_free((void *)notice->record_ids);
     if (notice->story)
-        g_string_free(notice->story, true);
+        g_string_free(notice->story->text, true);
+    g_free(notice->story);
     g_free(notice);
 }
 

@@ -12,6 +12,11 @@
 #include "conformance/checker/checker.h"
 #include "conformance/checker/traffic.h"
 
+struct story {
+    GString *text;
+    const struct topic_books *topics[]; /* ends with NULL */
+};
+
 struct notice {
     int64_t number, seq, expires_ms;
     const char *replay_id;
@@ -20,9 +25,9 @@ struct notice {
     unsigned record_count;
     unsigned moves; /* how often the org had moved before it */
     bool decodes;
-    bool moved;         /* the org moved while it was still retained */
-    GString *story;     /* NULL unless it is followed */
-    struct debt *debts; /* linked by `sibling` */
+    bool moved;          /* the org moved while it was still retained */
+    struct story *story; /* NULL unless it is followed */
+    struct debt *debts;  /* linked by `sibling` */
 };
 
 /* How a channel's position came to be beyond an event. The starts at Latest come last. */
@@ -41,6 +46,7 @@ enum passage {
 
 struct crossing {
     enum passage passage;
+    int64_t put_off_seq; /* the first entry about events that it has put off reading, or 0 */
     int64_t seq, at_ms;
     bool sent;     /* the event had been sent by then */
     bool retained; /* and could still have been replayed */
@@ -149,6 +155,7 @@ struct checker {
     GHashTable *arrivals; /* how often each destination has accepted each debt */
     struct marker_index *markers;
     bool observed;        /* acceptances are seen late, so their order says nothing */
+    bool inside;          /* the built-in sender has started, and beside it there is no other consumer */
     bool outsiders;       /* some party is not the built-in sender */
     const char *followed; /* the key of checker_follow, or NULL */
     struct traffic traffic;
@@ -188,6 +195,6 @@ bool debt_settled(const struct debt *debt);
 bool notice_retained(const struct notice *notice, int64_t at_ms);
 
 /* These do nothing unless the event is followed (story.h). A note goes on from "Channel NAME". */
-void story_begin(const struct checker *checker, struct notice *notice, const json_t *entry);
+void story_begin(struct checker *checker, struct notice *notice, const json_t *entry);
 void story_note(const struct checker *checker, const struct debt *debt, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

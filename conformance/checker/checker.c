@@ -59,13 +59,38 @@ void checker_read(struct checker *checker, const json_t *entry)
         reader->read(checker, entry);
 }
 
+static bool is_about_events(const char *kind)
+{
+    return g_strcmp0(kind, ENTRY_PUBLISHED) == 0 || g_strcmp0(kind, ENTRY_MOVED) == 0;
+}
+
+static void read_put_off(struct checker *checker, const struct journal *journal)
+{
+    for (int64_t seq = checker->put_off_seq; seq < checker->read_seq; seq++) {
+        g_autoptr(json_t) entry =
+            is_about_events(journal_kind(journal, seq)) ? journal_parse(journal, seq) : NULL;
+        if (entry)
+            checker_read(checker, entry);
+    }
+    checker->put_off_seq = 0;
+}
+
+/* Until somebody is owed events they are not read, since a scenario without subscribers can make very many.
+ */
 void checker_catch_up(struct checker *checker, const struct journal *journal)
 {
     checker->read_seq = MAX(checker->read_seq, journal_first(journal) - 1);
     while (checker->read_seq < journal_last(journal)) {
-        if (!find_reader(journal_kind(journal, ++checker->read_seq)))
+        const char *kind = journal_kind(journal, ++checker->read_seq);
+        if (checker->accounts->len == 0 && is_about_events(kind)) {
+            checker->put_off_seq = checker->put_off_seq ? checker->put_off_seq : checker->read_seq;
+            continue;
+        }
+        if (!find_reader(kind))
             continue;
         g_autoptr(json_t) entry = journal_parse(journal, checker->read_seq);
+        if (checker->put_off_seq && (strcmp(kind, ENTRY_SUBSCRIBED) == 0 || books_text(entry, "owes")))
+            read_put_off(checker, journal);
         checker_read(checker, entry);
     }
 }

@@ -31,7 +31,8 @@ void read_published(struct checker *checker, const json_t *entry)
         return;
     struct notice *notice = add_notice(checker, entry);
     story_begin(checker, notice, entry);
-    marker_index_add(checker->markers, notice, entry);
+    if (!checker->inside)
+        marker_index_add(checker->markers, notice, entry);
 
     const json_t *topics = json_object_get(entry, "topics");
     for (size_t i = 0; i < json_array_size(topics); i++) {

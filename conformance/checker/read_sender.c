@@ -20,6 +20,7 @@ void read_started(struct checker *checker, const json_t *entry)
 {
     if (!json_is_true(json_object_get(entry, "outside"))) {
         books_party(checker, books_text(entry, "channel"))->built_in = true;
+        checker->inside = true;
         return;
     }
     checker->observed = json_is_true(json_object_get(entry, "observed"));

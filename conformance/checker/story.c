@@ -39,36 +39,40 @@ static void begin_line(const struct checker *checker, GString *story)
     g_string_append_printf(story, "  %s  ", instant_format(checker->at_ms, at));
 }
 
-void story_begin(const struct checker *checker, struct notice *notice, const json_t *entry)
+void story_begin(struct checker *checker, struct notice *notice, const json_t *entry)
 {
     if (!checker->followed || !is_followed(checker->followed, notice, entry))
         return;
     char expires[INSTANT_SIZE];
-    GString *story = notice->story = g_string_new(NULL);
+    const json_t *topics = json_object_get(entry, "topics");
+    notice->story =
+        g_malloc0(sizeof *notice->story + (json_array_size(topics) + 1) * sizeof *notice->story->topics);
+    GString *story = notice->story->text = g_string_new(NULL);
     g_string_printf(story, "Event %" PRId64 ", replay ID %s", notice->number, notice->replay_id);
     if (books_text(entry, "changeType"))
-        g_string_append_printf(story, ": %s of %s", books_text(entry, "changeType"),
-                               notice->record_count > 0 ? notice->record_ids[0] : "no record");
+        g_string_append_printf(story, ": %s, record %s", books_text(entry, "changeType"),
+                               notice->record_count > 0 ? notice->record_ids[0] : "unknown");
     if (notice->record_count > 1)
         g_string_append_printf(story, " and %u more", notice->record_count - 1);
     if (books_text(entry, "transactionKey"))
         g_string_append_printf(story, " in transaction %s", books_text(entry, "transactionKey"));
     g_string_append_c(story, '\n');
 
-    const json_t *topics = json_object_get(entry, "topics");
     begin_line(checker, story);
     g_string_append(story, "The org published it");
-    for (size_t i = 0; i < json_array_size(topics); i++)
-        g_string_append_printf(story, " %s %s", i == 0 ? "on" : "and",
-                               json_string_value(json_array_get(topics, i)));
+    for (size_t i = 0; json_is_string(json_array_get(topics, i)); i++) {
+        const char *topic = json_string_value(json_array_get(topics, i));
+        g_string_append_printf(story, " %s %s", i == 0 ? "on" : "and", topic);
+        notice->story->topics[i] = books_topic(checker, topic);
+    }
     g_string_append_printf(story, ", to be kept until %s.\n", instant_format(notice->expires_ms, expires));
 }
 
 void story_note(const struct checker *checker, const struct debt *debt, const char *format, ...)
 {
-    GString *story = debt->notice->story;
-    if (!story)
+    if (!debt->notice->story)
         return;
+    GString *story = debt->notice->story->text;
     begin_line(checker, story);
     g_string_append_printf(story, "Channel %s ", debt->account->party->name);
     va_list arguments;
@@ -87,21 +91,28 @@ static void tell_fate(const struct outcome *outcome, GString *out)
         g_string_append_printf(out, "  Remedy: %s\n", outcome_remedy(outcome));
 }
 
-static bool met_trouble(const struct checker *checker, const struct notice *notice)
+/* In the order in which events are chosen for telling. */
+enum interest { INTEREST_TROUBLED, INTEREST_OTHER, INTEREST_UNHEARD, INTEREST_COUNT };
+
+static enum interest interest_of(const struct checker *checker, const struct notice *notice)
 {
     for (const struct debt *debt = notice->debts; debt; debt = debt->sibling)
         if (cause_of(debt, checker->at_ms)->fate != FATE_DELIVERED)
-            return true;
-    return false;
+            return INTEREST_TROUBLED;
+    for (const struct topic_books *const *topic = notice->story->topics; *topic; topic++)
+        if ((*topic)->accounts->len > 0)
+            return INTEREST_OTHER;
+    return INTEREST_UNHEARD;
 }
 
 static void tell_event(const struct checker *checker, const struct notice *notice, GString *out)
 {
-    g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "", notice->story->str);
-    if (!notice->debts)
-        g_string_append(
-            out, "  No channel was owed it: none had subscribed from a position before it. A first start "
-                 "at Earliest gets such events.\n");
+    g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "", notice->story->text->str);
+    if (interest_of(checker, notice) == INTEREST_UNHEARD)
+        g_string_append(out, "  No channel was owed it: none ever subscribed to its topic.\n");
+    else if (!notice->debts)
+        g_string_append(out, "  No channel was owed it: it is older than their first start.\n"
+                             "  Remedy: a first start at Earliest, within its retention\n");
     for (const struct debt *debt = notice->debts; debt; debt = debt->sibling) {
         struct outcome outcome = cause_outcome(debt, checker->at_ms);
         tell_fate(&outcome, out);
@@ -110,23 +121,30 @@ static void tell_event(const struct checker *checker, const struct notice *notic
 
 bool checker_tell(const struct checker *checker, GString *out)
 {
-    unsigned followed = 0, troubled = 0;
+    unsigned counts[INTEREST_COUNT] = {0}, room[INTEREST_COUNT], followed = 0, told = 0;
     for (unsigned i = 0; i < checker->notices->len; i++) {
         const struct notice *notice = checker->notices->pdata[i];
-        followed += notice->story != NULL;
-        troubled += notice->story && met_trouble(checker, notice);
+        if (notice->story) {
+            counts[interest_of(checker, notice)]++;
+            followed++;
+        }
     }
-    unsigned room[2] = {STORY_MOST_EVENTS - MIN(troubled, STORY_MOST_EVENTS), STORY_MOST_EVENTS};
+    room[INTEREST_TROUBLED] = MIN(counts[INTEREST_TROUBLED], STORY_MOST_EVENTS);
+    room[INTEREST_OTHER] = STORY_MOST_EVENTS - room[INTEREST_TROUBLED];
+    room[INTEREST_UNHEARD] = counts[INTEREST_UNHEARD] == followed ? STORY_MOST_EVENTS : 0;
     for (unsigned i = 0; i < checker->notices->len; i++) {
         const struct notice *notice = checker->notices->pdata[i];
-        unsigned *left = notice->story ? &room[met_trouble(checker, notice)] : NULL;
+        unsigned *left = notice->story ? &room[interest_of(checker, notice)] : NULL;
         if (left && *left > 0) {
             --*left;
+            told++;
             tell_event(checker, notice, out);
         }
     }
-    if (followed > STORY_MOST_EVENTS)
-        g_string_append_printf(out, "\n%u more events are not shown; %u of all %u met trouble.\n",
-                               followed - STORY_MOST_EVENTS, troubled, followed);
+    if (told < followed)
+        g_string_append_printf(out,
+                               "\n%u of %u events are shown. In all, %u met trouble, and %u were on topics "
+                               "without a subscriber.\n",
+                               told, followed, counts[INTEREST_TROUBLED], counts[INTEREST_UNHEARD]);
     return followed > 0;
 }

@@ -10,5 +10,6 @@ enum { STORY_MOST_EVENTS = 20 };
 void checker_follow(struct checker *checker, const char *key);
 
 /* Appends the story of each event followed, with its fate on each channel as of the last entry read. Past
- * STORY_MOST_EVENTS, those that met trouble come first and the rest are counted. False if there is none. */
+ * STORY_MOST_EVENTS, those that met trouble come first and the rest are counted. Events on topics that nobody
+ * subscribed to are told only if there are no others. False if there is none. */
 bool checker_tell(const struct checker *checker, GString *out);

@@ -141,6 +141,14 @@ static char *variable_name(const char *name)
     return g_string_free(variable, false);
 }
 
+/* gRPC clients send even a call to localhost through a proxy that the environment names. */
+static char **bypass_proxy(char **environment, const char *variable)
+{
+    g_autofree char *hosts =
+        g_strjoin(",", "localhost,127.0.0.1", g_environ_getenv(environment, variable), NULL);
+    return g_environ_setenv(environment, variable, hosts, true);
+}
+
 static char **make_environment(const json_t *variables, const struct node *own)
 {
     char **environment = g_get_environ();
@@ -150,6 +158,8 @@ static char **make_environment(const json_t *variables, const struct node *own)
         environment = value ? g_environ_setenv(environment, variable, value, true)
                             : g_environ_unsetenv(environment, variable);
     }
+    environment = bypass_proxy(environment, "no_proxy");
+    environment = bypass_proxy(environment, "NO_PROXY");
     node_foreach (own, entry)
         environment =
             g_environ_setenv(environment, entry->key->text, node_text(entry->value, NULL, ""), true);

@@ -1,16 +1,14 @@
 #include "conformance/import/import.h"
 
 #include "base/instant.h"
-#include "conformance/import/fields.h"
+#include "conformance/import/draft.h"
+#include "conformance/import/rows.h"
 #include "conformance/world.h"
 #include "sim/org.h"
 #include "sim/org_file.h"
 #include "wire/record_id.h"
 
 #include <inttypes.h>
-
-/* Names for what the messages do not name. */
-#define UNNAMED "Imported"
 
 static const struct {
     const char *event_type;
@@ -21,34 +19,6 @@ static const struct {
     [CAPTURE_PUSH_TOPIC] = {"push-topic", "/topic/" UNNAMED},
     [CAPTURE_GENERIC] = {"generic", "/u/imported"},
 };
-
-struct draft {
-    const struct import_options *options;
-    const struct node *base; /* the definition of the org that it extends */
-    const struct meta *meta;
-    struct mask *mask;
-    struct field_book *book;
-    json_t *org, *steps;
-    json_t *channels; /* the sender's, by the channel in their messages */
-    json_t *seen;     /* a set of events and rows */
-    int64_t first_ms, now_ms;
-    unsigned events, row_messages;
-};
-
-/* The member under `key`, which `empty` becomes if there is none. Takes `empty`. */
-static json_t *member(json_t *object, const char *key, json_t *empty)
-{
-    if (json_object_get(object, key))
-        json_decref(empty);
-    else
-        json_object_set_new(object, key, empty);
-    return json_object_get(object, key);
-}
-
-static json_t *section(json_t *object, const char *key)
-{
-    return member(object, key, json_object());
-}
 
 static void list_once(json_t *list, const char *text)
 {
@@ -62,16 +32,7 @@ static void list_once(json_t *list, const char *text)
 static void extend_list(struct draft *draft, const char *key, const char *text)
 {
     const struct node *base = node_get(draft->base, key);
-    list_once(member(draft->org, key, node_count(base) ? node_to_json(base) : json_array()), text);
-}
-
-/* Takes `key`. */
-static bool is_new(struct draft *draft, char *key)
-{
-    bool known = json_object_get(draft->seen, key);
-    json_object_set_new(draft->seen, key, json_true());
-    g_free(key);
-    return !known;
+    list_once(draft_member(draft->org, key, node_count(base) ? node_to_json(base) : json_array()), text);
 }
 
 static bool is_managed(const struct capture *capture)
@@ -116,6 +77,8 @@ static void learn(struct draft *draft, struct capture *capture)
     json_t *row;
     if (!capture->object)
         capture->object = find_object(draft, capture);
+    if (capture->kind == CAPTURE_ROWS)
+        rows_flatten(draft, capture);
     json_array_foreach (capture->values, i, row)
         field_book_learn(draft->book, capture->object, row, capture->xml);
     field_book_learn(draft->book, capture->object, capture->values, capture->xml);
@@ -125,12 +88,13 @@ static void define_object(struct draft *draft, const struct capture *capture)
 {
     bool is_event = capture->kind == CAPTURE_PLATFORM;
     bool known = meta_object(draft->meta, capture->object) || meta_event(draft->meta, capture->object);
-    if (capture->kind == CAPTURE_GENERIC || !is_new(draft, g_strdup(capture->object)))
+    if (capture->kind == CAPTURE_GENERIC || !draft_is_new(draft, g_strdup(capture->object)))
         return;
     g_autoptr(json_t) fields = field_book_define(draft->book, capture->object);
     if (known && json_object_size(fields) == 0)
         return;
-    json_t *definition = section(section(draft->org, is_event ? "events" : "objects"), capture->object);
+    json_t *definition =
+        draft_section(draft_section(draft->org, is_event ? "events" : "objects"), capture->object);
     if (!known && !is_event && first_id(capture))
         json_object_set_new(definition, "keyPrefix",
                             json_stringn(first_id(capture), RECORD_ID_PREFIX_LENGTH));
@@ -143,23 +107,17 @@ static void define_topic(struct draft *draft, const struct capture *capture, con
     if (capture->kind == CAPTURE_GENERIC)
         extend_list(draft, "streamingChannels", topic);
     else if (capture->kind == CAPTURE_PUSH_TOPIC)
-        json_object_set_new(section(draft->org, "pushTopics"), name,
+        json_object_set_new(draft_section(draft->org, "pushTopics"), name,
                             json_sprintf("SELECT Id, CreatedDate FROM %s", capture->object));
     else if (g_str_has_suffix(name, "__chn"))
-        section(section(section(section(draft->org, "channels"), name), "members"), capture->object);
+        draft_section(draft_section(draft_section(draft_section(draft->org, "channels"), name), "members"),
+                      capture->object);
     else if (capture->kind == CAPTURE_CHANGE)
         extend_list(draft, "changeDataCapture", capture->object);
     if (is_managed(capture))
-        json_object_set_new(section(section(draft->org, "managedSubscriptions"), capture->channel),
-                            "topicName", json_string(topic));
-}
-
-static void add_channel(struct draft *draft, const char *key, json_t *settings, bool xml)
-{
-    if (xml)
-        json_object_set_new(settings, "payloadFormat", json_string("xml"));
-    json_object_update_missing(section(draft->channels, key), settings);
-    json_decref(settings);
+        json_object_set_new(
+            draft_section(draft_section(draft->org, "managedSubscriptions"), capture->channel), "topicName",
+            json_string(topic));
 }
 
 static void subscribe(struct draft *draft, const struct capture *capture, const char *topic)
@@ -172,7 +130,7 @@ static void subscribe(struct draft *draft, const struct capture *capture, const 
         json_object_set_new(settings, "channelName", json_string(topic));
     if (capture->cometd && capture->kind <= CAPTURE_CHANGE)
         json_object_set_new(settings, "transport", json_string("cometd"));
-    add_channel(draft, is_managed(capture) ? capture->channel : topic, settings, capture->xml);
+    draft_add_channel(draft, is_managed(capture) ? capture->channel : topic, settings, capture->xml);
 }
 
 static void pass_time(struct draft *draft, int64_t time_ms)
@@ -210,63 +168,13 @@ static void add_event(struct draft *draft, const struct capture *capture)
     g_autofree char *ids = jw_dump(json_object_get(capture->header, "recordIds"));
     define_topic(draft, capture, topic);
     subscribe(draft, capture, topic);
-    if (!is_new(draft, g_strdup_printf("%s %" PRId64 " %s",
-                                       capture->kind <= CAPTURE_CHANGE ? capture->object : topic,
-                                       capture->replay_id, ids)))
+    if (!draft_is_new(draft, g_strdup_printf("%s %" PRId64 " %s",
+                                             capture->kind <= CAPTURE_CHANGE ? capture->object : topic,
+                                             capture->replay_id, ids)))
         return;
     pass_time(draft, capture->time_ms);
     json_array_append_new(draft->steps, write_emit(draft, capture, topic));
     draft->events++;
-}
-
-static char *write_query(const struct capture *capture)
-{
-    GString *query = g_string_new("SELECT");
-    const char *name, *separator = "";
-    json_t *value;
-    json_object_foreach (json_array_get(capture->values, 0), name, value) {
-        g_string_append_printf(query, "%s %s", separator, name);
-        separator = ",";
-    }
-    g_string_append_printf(query, " FROM %s", capture->object);
-    return g_string_free(query, false);
-}
-
-/* The query may not have selected what every record must have. */
-static void complete_row(const struct draft *draft, const char *object_name, json_t *row)
-{
-    const struct object *object = meta_object(draft->meta, object_name);
-    for (size_t i = 0; object && i < object->field_count; i++) {
-        const struct field *field = object->fields[i];
-        if ((field->flags & (FIELD_REQUIRED | FIELD_READ_ONLY)) == FIELD_REQUIRED &&
-            field->type == FIELD_TEXT)
-            member(row, field->name, json_string("not captured"));
-    }
-}
-
-static void add_rows(struct draft *draft, const struct capture *capture)
-{
-    g_autofree char *query = write_query(capture);
-    json_t *records = member(section(draft->org, "records"), capture->object, json_array());
-    json_t *interfaces = section(section(section(draft->org, "skyvva"), UNNAMED), "interfaces");
-    member(interfaces, capture->object, json_pack("{ss}", "query", query));
-    add_channel(draft, capture->object,
-                json_pack("{ss ss ss ss sI s{ss}}", "processingMode", "schedule", "integration", UNNAMED,
-                          "interface", capture->object, "processingPackageSize", "custom",
-                          "customPackageSize", (json_int_t)MAX(json_array_size(capture->values), 1),
-                          "scheduler", "every", "24h"),
-                capture->xml);
-    size_t i;
-    json_t *row;
-    json_array_foreach (capture->values, i, row) {
-        const char *id = json_string_value(json_object_get(row, "Id"));
-        if (id && !is_new(draft, g_strconcat("row ", id, NULL)))
-            continue;
-        json_t *record = field_book_write(draft->book, capture->object, row);
-        complete_row(draft, capture->object, record);
-        json_array_append_new(records, record);
-    }
-    draft->row_messages++;
 }
 
 static int compare_replay_ids(const void *a, const void *b)
@@ -309,6 +217,18 @@ static json_t *write_sender(const struct draft *draft)
     return list;
 }
 
+static json_t *describe(const struct draft *draft)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *name;
+    json_t *ignored;
+    json_object_foreach (draft->left_out, name, ignored)
+        g_string_append_printf(
+            text, "%s%s",
+            text->len > 0 ? ", " : "These nested values of the captured rows are left out: ", name);
+    return text->len > 0 ? json_string(text->str) : NULL;
+}
+
 static json_t *write_scenario(struct draft *draft, GPtrArray *captures)
 {
     int64_t lowest = INT64_MAX;
@@ -319,12 +239,13 @@ static json_t *write_scenario(struct draft *draft, GPtrArray *captures)
         const struct capture *capture = captures->pdata[i];
         define_object(draft, capture);
         if (capture->kind == CAPTURE_ROWS) {
-            add_rows(draft, capture);
+            rows_add(draft, capture);
         } else {
             add_event(draft, capture);
             lowest = MIN(lowest, capture->replay_id);
         }
     }
+    rows_add_parents(draft);
     if (draft->events > 0)
         json_object_set_new(draft->org, "replayIds", json_pack("{sI}", "base", (json_int_t)lowest - 1));
     if (draft->row_messages > 0)
@@ -333,10 +254,11 @@ static json_t *write_scenario(struct draft *draft, GPtrArray *captures)
                                                   (int)draft->events + (draft->row_messages > 0)));
 
     char clock[INSTANT_SIZE];
-    return json_pack("{ss ss* sO so sO}", "name",
+    return json_pack("{ss so* ss* sO so sO}", "name",
                      draft->options->name ? draft->options->name : "Captured messages reach the target",
-                     "clock", draft->first_ms ? instant_format(draft->first_ms, clock) : NULL, "org",
-                     draft->org, "sender", write_sender(draft), "steps", draft->steps);
+                     "description", describe(draft), "clock",
+                     draft->first_ms ? instant_format(draft->first_ms, clock) : NULL, "org", draft->org,
+                     "sender", write_sender(draft), "steps", draft->steps);
 }
 
 struct node *import_scenario(GPtrArray *captures, const struct import_options *options, GError **error)
@@ -350,9 +272,11 @@ struct node *import_scenario(GPtrArray *captures, const struct import_options *o
     g_autoptr(json_t) steps = json_array();
     g_autoptr(json_t) channels = json_object();
     g_autoptr(json_t) seen = json_object();
+    g_autoptr(json_t) left_out = json_object();
     struct mask *mask = options->masked ? mask_new() : NULL;
-    struct draft draft = {options, base,  world->org->meta, mask, field_book_new(world->org->meta, mask),
-                          org,     steps, channels,         seen};
+    struct draft draft = {
+        options, base,     world->org, world->org->meta, mask, field_book_new(world->org->meta, mask), org,
+        steps,   channels, seen,       left_out};
 
     put_in_order(captures);
     g_autoptr(json_t) scenario = write_scenario(&draft, captures);

@@ -105,17 +105,15 @@ static bool begins_json(const char *text)
     return *text == '{' || (*text == '[' && text[1 + strspn(text + 1, BLANKS)] == '{');
 }
 
-/* What follows the prefix of a log's line, or NULL with the line passed over. */
-static json_t *take_logged(struct cursor *cursor)
+/* Moves to an object with a quoted key that follows the prefix of a log's line, or else past the line. */
+static bool skip_prefix(struct cursor *cursor)
 {
-    const char *start = cursor->at + strcspn(cursor->at, "{\n");
-    if (*start == '{' && start[-1] == '[')
-        start--;
-    move_to(cursor, start);
-    json_t *value = begins_json(start) ? take_json(cursor, NULL) : NULL;
-    if (!value)
-        move_to(cursor, strchrnul(start, '\n'));
-    return value;
+    const char *at = cursor->at + strcspn(cursor->at, "{\n");
+    while (*at == '{' && at[1 + strspn(at + 1, BLANKS)] != '"')
+        at += 1 + strcspn(at + 1, "{\n");
+    bool found = *at == '{';
+    move_to(cursor, found && at[-1] == '[' ? at - 1 : at);
+    return found;
 }
 
 bool series_parse(const char *name, const char *text, series_reader *reader, void *data, GError **error)
@@ -125,14 +123,12 @@ bool series_parse(const char *name, const char *text, series_reader *reader, voi
         move_to(&cursor, cursor.at + strspn(cursor.at, BLANKS ","));
         if (cursor.at == cursor.end)
             return true;
+        bool xml = *cursor.at == '<';
+        if (!xml && !begins_json(cursor.at) && !skip_prefix(&cursor))
+            continue;
         const struct node at = cursor.place;
-        bool xml = *cursor.at == '<', strict = xml || begins_json(cursor.at);
-        g_autoptr(json_t) value = NULL;
-        if (strict)
-            value = xml ? take_xml(&cursor, error) : take_json(&cursor, error);
-        else
-            value = take_logged(&cursor);
-        if (value ? !reader(value, xml, &at, data, error) : strict)
+        g_autoptr(json_t) value = xml ? take_xml(&cursor, error) : take_json(&cursor, error);
+        if (!value || !reader(value, xml, &at, data, error))
             return false;
     }
 }

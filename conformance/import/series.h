@@ -11,7 +11,7 @@ enum { SERIES_MAX_BYTES = 1 << 30 };
  * as arrays, and xsi:nil as null. */
 typedef bool series_reader(json_t *value, bool from_xml, const struct node *at, void *data, GError **error);
 
-/* A value that begins a line must be well formed. One that follows other text is read if it is. */
+/* Other text is passed over, but whatever begins like a value must be well formed. */
 bool series_read(const char *path, series_reader *reader, void *data, GError **error);
 
 /* The same for text in memory, which ends in NUL. `name` stands for the file in messages. */

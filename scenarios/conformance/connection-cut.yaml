@@ -1,11 +1,13 @@
 name: The connection is cut, and an event is published in the gap
 covers: [CONSUMER-RECONNECTS]
 tags: [stream-reset-without-status]
+cause: Salesforce or a proxy cut the connection, which clients report as RST_STREAM, GOAWAY or ECONNRESET.
+remedy: Subscribe again from the latest position. Nothing is lost.
 sender: {eventType: platform-event, channelName: /event/Order__e}
 vars: {stream: pubsub.stream}
 cases:
   pubsub reset: {features: [pubsub], vars: {cut: reset}}
-  pubsub rst-stream: {features: [pubsub], vars: {cut: rst-stream}}
+  pubsub rst-stream: {features: [pubsub], symptom: rst-stream, vars: {cut: rst-stream}}
   pubsub goaway: {features: [pubsub], vars: {cut: goaway}}
   cometd:
     features: [cometd]

@@ -1,5 +1,9 @@
 name: The consumer dies while the target is working on an event
 covers: [CONSUMER-SAVES-AFTER-PROCESSING]
+cause: >-
+  An event is missing after a crash or redeployment: its position was saved on receipt, before the flow had
+  finished.
+remedy: Use a Salesforce-managed subscription, which commits only what has been processed.
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

@@ -1,5 +1,9 @@
 name: Events are still retained when the saved replay ID has expired
 covers: [CONSUMER-FALLS-BACK-TO-EARLIEST]
+cause: >-
+  Changes are missing after a long stop: the saved replay ID had expired, and the Latest fallback skipped
+  the events that were still retained.
+remedy: Set Replay Preset for Invalid Replay ID to Earliest.
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

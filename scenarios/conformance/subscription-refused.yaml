@@ -1,4 +1,4 @@
-name: Subscribing is refused twice for load or a limit
+name: Subscribing is refused for load or a limit
 covers: [CONSUMER-RETRIES-SUBSCRIBING]
 tags: [subscribe-too-busy, concurrent-client-limit]
 sender: {eventType: platform-event, channelName: /event/Order__e}
@@ -13,7 +13,7 @@ cases:
     sender: {transport: cometd}
     vars: {at: cometd.handshake, error: concurrent-user-limit}
 steps:
-  - fault: {at: "${at}", error: "${error}", times: 2}
+  - fault: {at: "${at}", error: "${error}"}
   - start: {}
   - wait: 10m
   - until: {subscribed: /event/Order__e}

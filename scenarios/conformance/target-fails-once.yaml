@@ -1,5 +1,9 @@
 name: The target refuses one event
 covers: [CONSUMER-RETRIES-THE-TARGET]
+cause: >-
+  An event is missing although the next ones arrived: the target refused it, and its position had been saved
+  on receipt.
+remedy: Use a Salesforce-managed subscription, or a retry queue in the flow.
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

@@ -8,7 +8,7 @@ export async function consume() {
   while (path) {
     const reply = await call(instance_url + path, { method: 'GET', headers: { authorization: `Bearer ${access_token}` } });
     if (reply.status !== 200 && flaw('query-error-is-the-end')) break;
-    if (reply.status !== 200) throw new Error(reply.text);
+    if (reply.status !== 200) throw Object.assign(new Error(reply.text), { unauthenticated: reply.status === 401 });
     await post(reply.text);
     path = flaw('next-page-not-followed') ? null : JSON.parse(reply.text).nextRecordsUrl;
   }

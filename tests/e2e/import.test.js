@@ -127,6 +127,14 @@ test('CometD replies keep their order and gaps, without repeats or meta messages
   assert.match(fs.readFileSync(path.join(cwd, 'out.yaml'), 'utf8'), /transport: cometd[^]*advance: 1m30s/);
 });
 
+test('rows get the parents that they point to, and say what is left out', async (t) => {
+  const row = { Id: '0035g00000AbCdEAAV', Email: 'a@b.example', AccountId: '0015g00000AbCdEAAV', OwnerId: '0055g00000AbCdEAAV' };
+  const cwd = scratch(t, { 'rows.json': JSON.stringify({ QueryResult: { Contact: [{ ...row, Account: { Name: 'Elbtal' } }] } }) });
+  const [body] = await imported(cwd, 'out', ['rows.json', '--no-mask']);
+  assert.deepEqual(JSON.parse(body).QueryResult.Contact, [row]);
+  assert.match(fs.readFileSync(path.join(cwd, 'out.yaml'), 'utf8'), /left out: Account/);
+});
+
 test('a damaged file, one without messages, and an existing scenario are refused', async (t) => {
   const cwd = scratch(t, { 'cut.json': '\n{"channel": "/u/notes",\n "data": {', 'cut.xml': '<a>\n<b></a>', 'empty.txt': 'nothing\n' });
   const refusals = [

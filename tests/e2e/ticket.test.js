@@ -11,6 +11,7 @@ test('find ranks by an error in any of its wordings, and what it names can be co
     ['INVALID_ARGUMENT: The Replay ID validation failed. Ensure that the Replay ID is valid. rpcId: 4f2a', /replay ?id/i],
     ['error-code=sfdc.platform.eventbus.grpc.subscription.fetch.replayid.corrupted', /replay ?id/i],
     ['2026-03-02 WARN [poller-7] connect failed: 403::Unknown client', /Unknown client/],
+    ['[{"message":"Session expired or invalid","errorCode":"INVALID_SESSION_ID"}]', /Session expired/],
     ['unable_to_lock_row', /UNABLE_TO_LOCK_ROW/],
   ];
   for (const [text, symptom] of tickets) {

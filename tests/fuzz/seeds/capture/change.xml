@@ -1,0 +1,26 @@
+<Event>
+  <channel>/data/AccountChangeEvent</channel>
+  <data>
+    <schema>xFEE0sKrTP6Qg5b9N9upsg</schema>
+    <payload>
+      <ChangeEventHeader>
+        <entityName>Account</entityName>
+        <recordIds>0015g00000AbCdEAAV</recordIds>
+        <changeType>UPDATE</changeType>
+        <changeOrigin></changeOrigin>
+        <transactionKey>0000f02d-f202-4998-98b4-77e7581917c9</transactionKey>
+        <sequenceNumber>1</sequenceNumber>
+        <commitTimestamp>1775149200000</commitTimestamp>
+        <commitNumber>1775149200000000001</commitNumber>
+        <commitUser>005Sm0000000001IAA</commitUser>
+        <changedFields>Website</changedFields>
+        <changedFields>LastModifiedDate</changedFields>
+      </ChangeEventHeader>
+      <Website>example.com</Website>
+      <LastModifiedDate>2026-04-02T17:00:00.000Z</LastModifiedDate>
+    </payload>
+    <event>
+      <replayId>1001</replayId>
+    </event>
+  </data>
+</Event>
