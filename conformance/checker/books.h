@@ -46,7 +46,6 @@ enum passage {
 
 struct crossing {
     enum passage passage;
-    int64_t put_off_seq; /* the first entry about events that it has put off reading, or 0 */
     int64_t seq, at_ms;
     bool sent;     /* the event had been sent by then */
     bool retained; /* and could still have been replayed */
@@ -139,8 +138,9 @@ struct topic_books {
 };
 
 struct checker {
-    int64_t read_seq;   /* checker_catch_up has read this far */
-    int64_t seq, at_ms; /* of the entry being read */
+    int64_t read_seq;    /* checker_catch_up has read this far */
+    int64_t put_off_seq; /* the first entry about events that it has put off reading, or 0 */
+    int64_t seq, at_ms;  /* of the entry being read */
     GStringChunk *texts;
     GPtrArray *notices;
     unsigned moves;
