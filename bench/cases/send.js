@@ -1,5 +1,4 @@
-// `orgsim send` over TLS: consuming each transport into JSON or XML, beside the npm Pub/Sub client on the same stream,
-// and the whole way to a target with its state on disk.
+// `orgsim send` over TLS: consuming each transport into JSON or XML, beside the npm Pub/Sub client on the same stream.
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -9,7 +8,6 @@ import { cpuMicros, launch, measure, memoryMb, root, serve, until } from '../sup
 /** @typedef {import('../support.js').Bench} Bench */
 
 const UNIT = 'µs CPU an event';
-const NO_STEPS = { steps: [] };
 
 /**
  * An org, and a way to publish events whose payloads have 200 bytes.
@@ -34,13 +32,12 @@ async function becomesIdle(pid) {
  * One long poll, since the end of a poll says how many events it had.
  * @param {Bench} bench
  * @param {object} settings
- * @param {object | string} flow
  * @param {number} count
  */
-async function ours(bench, settings, flow, count) {
+async function ours(bench, settings, count) {
   const { org, publish } = await startOrg(bench);
   const sender = { channelName: ORDERS, replayIdApproach: 'earliest', operation: 'polling', pollWaitTime: '1h', ...settings };
-  const child = await sending(bench, ['--once', sendFile(bench, { sender, flow })], environment(org));
+  const child = await sending(bench, ['--once', sendFile(bench, { sender, flow: { steps: [] } })], environment(org));
   const pid = Number(child.pid);
   const cost = await measure(pid, () => publish(count).then(() => becomesIdle(pid)));
   const note = `${memoryMb(pid, 'peak').toFixed(0)} MB`;
@@ -71,9 +68,8 @@ async function npmClient(bench, count) {
 export default async function (bench) {
   const count = bench.quick ? 500 : 100_000;
   const theirs = await npmClient(bench, count);
-  bench.row({ work: 'Consume Pub/Sub and produce JSON', ...(await ours(bench, {}, NO_STEPS, count)), peer: 'npm client', theirs, times: 5 });
-  if (!bench.quick) bench.row({ work: 'Consume Pub/Sub, ten times as many', ...(await ours(bench, {}, NO_STEPS, 10 * count)) });
-  bench.row({ work: 'Consume Pub/Sub and produce XML', ...(await ours(bench, { payloadFormat: 'xml' }, NO_STEPS, count)) });
-  bench.row({ work: 'Consume CometD and produce JSON', ...(await ours(bench, { transport: 'cometd' }, NO_STEPS, count)) });
-  bench.row({ work: '`send` from Pub/Sub to the target, one event at a time', ...(await ours(bench, {}, 'forward', count / 10)) });
+  bench.row({ work: 'Consume Pub/Sub and produce JSON', ...(await ours(bench, {}, count)), peer: 'npm client', theirs, times: 5 });
+  if (!bench.quick) bench.row({ work: 'Consume Pub/Sub, ten times as many', ...(await ours(bench, {}, 10 * count)) });
+  bench.row({ work: 'Consume Pub/Sub and produce XML', ...(await ours(bench, { payloadFormat: 'xml' }, count)) });
+  bench.row({ work: 'Consume CometD and produce JSON', ...(await ours(bench, { transport: 'cometd' }, count)) });
 }
