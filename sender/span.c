@@ -127,9 +127,14 @@ static const char *skip_space(const char *at)
 
 static const char *skip_string(const char *at)
 {
-    for (at++; *at != '"'; at++)
-        at += *at == '\\';
-    return at + 1;
+    for (;;) {
+        at = rawmemchr(at + 1, '"');
+        const char *escapes = at;
+        while (escapes[-1] == '\\')
+            escapes--;
+        if ((at - escapes) % 2 == 0)
+            return at + 1;
+    }
 }
 
 static const char *skip_value(const char *at)

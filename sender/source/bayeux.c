@@ -1,15 +1,30 @@
 #include "sender/source/bayeux.h"
 
-#include "wire/replay_id.h"
+struct bayeux_event {
+    GString *json;               /* as it will enter the flow */
+    struct span details, schema; /* in `json` */
+    int64_t position;            /* negative if it has none */
+};
 
 static void add_event(struct bayeux_inbox *inbox, struct span channel, struct span data)
 {
-    GString *message = g_string_sized_new(channel.size + data.size + sizeof "{\"channel\":,\"data\":}");
-    jw_object(message);
-    jw_put_raw(message, "channel", channel.at, channel.size);
-    jw_put_raw(message, "data", data.at, data.size);
-    jw_object_end(message);
-    g_queue_push_tail(&inbox->messages, message);
+    struct bayeux_event *event = g_new0(struct bayeux_event, 1);
+    GString *json = event->json =
+        g_string_sized_new(channel.size + data.size + sizeof "{\"channel\":,\"data\":}");
+    jw_object(json);
+    jw_put_raw(json, "channel", channel.at, channel.size);
+    jw_put_raw(json, "data", data.at, data.size);
+    jw_object_end(json);
+    data.at = json->str + json->len - 1 - data.size;
+    for (struct span_walk member = span_walk(data); span_next(&member);) {
+        if (span_is(member.key, "event"))
+            event->details = member.value;
+        else if (span_is(member.key, "schema"))
+            event->schema = member.value;
+    }
+    if (!span_integer(span_get(event->details, "replayId"), &event->position))
+        event->position = -1;
+    g_queue_push_tail(&inbox->messages, event);
 }
 
 static void read_failure(struct bayeux_reply *reply, struct span message, struct span channel)
@@ -72,48 +87,34 @@ void bayeux_reply_clear(struct bayeux_reply *reply)
 static void release_taken(struct bayeux_inbox *inbox)
 {
     if (inbox->taken)
-        g_string_free(g_steal_pointer(&inbox->taken), true);
+        g_string_free(inbox->taken->json, true);
+    g_clear_pointer(&inbox->taken, g_free);
     g_clear_pointer(&inbox->id, g_free);
     for (size_t i = 0; i < G_N_ELEMENTS(inbox->texts); i++)
         g_clear_pointer(&inbox->texts[i], g_free);
 }
 
-static struct span data_of(const GString *message)
-{
-    return message ? span_get((struct span){message->str, message->len}, "data") : (struct span){0};
-}
-
-static bool read_position(struct span details, int64_t *position)
-{
-    return span_integer(span_get(details, "replayId"), position) && *position >= 0;
-}
-
 bool bayeux_inbox_next(struct bayeux_inbox *inbox, struct event *event)
 {
     release_taken(inbox);
-    inbox->taken = g_queue_pop_head(&inbox->messages);
-    if (!inbox->taken)
+    const struct bayeux_event *taken = inbox->taken = g_queue_pop_head(&inbox->messages);
+    const struct bayeux_event *next = g_queue_peek_head(&inbox->messages);
+    if (!taken)
         return false;
-    struct span data = data_of(inbox->taken), details = span_get(data, "event");
-    inbox->id = span_text(span_get(details, "EventUuid"));
-    inbox->texts[0] = span_text(span_get(data, "schema"));
-    inbox->texts[1] = span_text(span_get(details, "type"));
-    inbox->texts[2] = span_text(span_get(details, "createdDate"));
+    replay_id_encode(taken->position, inbox->replay);
+    inbox->id = span_text(span_get(taken->details, "EventUuid"));
+    inbox->texts[0] = span_text(taken->schema);
+    inbox->texts[1] = span_text(span_get(taken->details, "type"));
+    inbox->texts[2] = span_text(span_get(taken->details, "createdDate"));
     *event = (struct event){
         .replay = inbox->replay,
+        .replay_size = taken->position < 0 ? 0 : sizeof inbox->replay,
+        .shares_position = next && next->position == taken->position,
         .id = inbox->id,
-        .json = inbox->taken,
+        .json = taken->json,
         .headers = {"CamelSalesforcePlatformEventSchema", inbox->texts[0], "CamelSalesforceEventType",
                     inbox->texts[1], "CamelSalesforceCreatedDate", inbox->texts[2]},
     };
-    int64_t position, next;
-    if (read_position(details, &position)) {
-        replay_id_encode(position, inbox->replay);
-        event->replay_size = REPLAY_ID_LONG;
-        event->shares_position =
-            read_position(span_get(data_of(g_queue_peek_head(&inbox->messages)), "event"), &next) &&
-            next == position;
-    }
     return true;
 }
 

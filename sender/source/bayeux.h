@@ -3,12 +3,13 @@
 #pragma once
 
 #include "sender/source/feed.h"
+#include "wire/replay_id.h"
 
 /* The events that have been received and not yet taken. */
 struct bayeux_inbox {
-    GQueue messages; /* of GString, each as it will enter the flow */
-    GString *taken;
-    uint8_t replay[16];
+    GQueue messages;
+    struct bayeux_event *taken;
+    uint8_t replay[REPLAY_ID_LONG];
     char *id, *texts[EVENT_MAX_HEADERS]; /* of the event in hand */
 };
 

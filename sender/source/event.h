@@ -9,7 +9,7 @@ enum event_kind {
     EVENT_KEEPALIVE, /* no event, but a position up to which there is none */
 };
 
-enum { EVENT_MAX_HEADERS = 4 };
+enum { EVENT_MAX_HEADERS = 3 };
 
 /* Everything is borrowed from the transport, until it is next called. */
 struct event {

@@ -199,7 +199,7 @@ static bool is_holding_back(const struct feed *feed)
 static void offer_commit(struct feed *feed)
 {
     if (is_managed(feed) && feed->link == LINK_OPEN && feed->intake.in_flight == 0 &&
-        feed->channel->phase != CHANNEL_ENDED)
+        !state_failure(feed->channel->env.state))
         feed->kind->commit(feed->transport);
 }
 

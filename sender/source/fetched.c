@@ -2,6 +2,10 @@
 
 #include "wire/event_json.h"
 
+#include <stdalign.h>
+
+enum { BLOCK_BYTES = 16 << 10 };
+
 void fetched_init(struct fetched *fetched, const char *subscription, struct schema_cache *schemas)
 {
     *fetched =
@@ -15,14 +19,51 @@ void fetched_clear(struct fetched *fetched)
     g_string_free(fetched->scratch, true);
 }
 
+/* protobuf-c makes seven allocations an event, so a response gets its memory in a few blocks, which go
+ * together. */
+struct unpacked {
+    fetch_response response;
+    GSList *blocks;
+    char *spare;
+    size_t spare_size;
+};
+
+static void *allocate(void *data, size_t size)
+{
+    struct unpacked *unpacked = data;
+    size = (size + alignof(max_align_t)) / alignof(max_align_t) * alignof(max_align_t);
+    if (size > unpacked->spare_size) {
+        unpacked->spare_size = MAX(size, BLOCK_BYTES);
+        unpacked->spare = g_malloc(unpacked->spare_size);
+        unpacked->blocks = g_slist_prepend(unpacked->blocks, unpacked->spare);
+    }
+    unpacked->spare += size;
+    unpacked->spare_size -= size;
+    return unpacked->spare - size;
+}
+
+static void keep(void *data, void *allocation)
+{
+}
+
 fetch_response *fetched_unpack(const uint8_t *bytes, size_t length)
 {
-    return eventbus__v1__managed_fetch_response__unpack(NULL, length, bytes);
+    struct unpacked *unpacked = g_new0(struct unpacked, 1);
+    const fetch_response *response = eventbus__v1__managed_fetch_response__unpack(
+        &(ProtobufCAllocator){allocate, keep, unpacked}, length, bytes);
+    if (!response) {
+        fetched_release(&unpacked->response);
+        return NULL;
+    }
+    unpacked->response = *response;
+    return &unpacked->response;
 }
 
 void fetched_release(fetch_response *response)
 {
-    eventbus__v1__managed_fetch_response__free_unpacked(response, NULL);
+    struct unpacked *unpacked = (struct unpacked *)response;
+    g_slist_free_full(unpacked->blocks, g_free);
+    g_free(unpacked);
 }
 
 /* A keep-alive counts as one item. */

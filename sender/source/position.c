@@ -3,6 +3,10 @@
 #include "base/instant.h"
 #include "wire/entry.h"
 
+/* A publisher can set CreatedDate itself, and some give seconds. What claims to be far past retention may
+ * well be new. */
+#define OLDEST_CREDIBLE_MS DAYS(365)
+
 static const char table[] =
     "CREATE TABLE IF NOT EXISTS positions (channel TEXT, subscription TEXT, replay_id BLOB,"
     " stamp_ms INTEGER, anchor_ms INTEGER, org_id TEXT, PRIMARY KEY (channel, subscription))"
@@ -135,6 +139,7 @@ bool position_sifts_out(struct position *position, const struct event *event)
 {
     if (!position->sifting || event->kind == EVENT_UNDECODABLE)
         return false;
-    position->sifting = event->kind == EVENT_MESSAGE && event_stamp_ms(event) < position->anchor_ms;
+    int64_t stamp_ms = event->kind == EVENT_MESSAGE ? event_stamp_ms(event) : INT64_MAX;
+    position->sifting = stamp_ms < position->anchor_ms && stamp_ms > position->anchor_ms - OLDEST_CREDIBLE_MS;
     return position->sifting;
 }

@@ -31,7 +31,7 @@ static void test_only_json_is_a_span(void **state)
 static void test_members_are_found_past_brackets_in_strings(void **state)
 {
     struct span object = parse(
-        "{\"a\":{\"b\":\"}\\\"]\"}, \"\\u006e\" : 9007199254740993,\"t\":\"\\ud83d\\ude00\\ud83d\\/\"}");
+        "{\"a\":{\"b\":\"}\\\"]\\\\\"}, \"\\u006e\" : 9007199254740993,\"t\":\"\\ud83d\\ude00\\ud83d\\/\"}");
     int64_t number;
     assert_true(span_integer(span_get(object, "n"), &number));
     assert_int_equal(number, 9007199254740993);
