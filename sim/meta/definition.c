@@ -64,6 +64,18 @@ static bool check_name(const struct node *name, GError **error)
     return true;
 }
 
+/* Whether the store or a change event has a use of its own for a name that an object or field is about to
+ * get. */
+static bool is_reserved(const char *name, bool custom)
+{
+    static const char *const reserved[] = {"Id",    "IsDeleted",        "OwnerId", "SystemModstamp",
+                                           "rowid", "ChangeEventHeader"};
+    for (size_t i = 0; i < G_N_ELEMENTS(reserved); i++)
+        if (g_ascii_strcasecmp(name, reserved[i]) == 0)
+            return true;
+    return custom ? g_ascii_strncasecmp(name, "sqlite_", strlen("sqlite_")) == 0 : strchr(name, '_') != NULL;
+}
+
 static bool check_first_mention(GHashTable *seen, const struct node *name, GError **error)
 {
     if (!g_hash_table_add(seen, name->text))
@@ -133,6 +145,8 @@ static bool declare(struct reading *reading, const struct node_entry *entry, boo
         fail_unknown_object(reading, entry->key, error);
         return false;
     }
+    if (!builder && is_reserved(name, custom))
+        return node_fail(entry->key, error, "the name %s is reserved", name);
     if (reading->builders->len >= META_MAX_OBJECTS)
         return node_fail(entry->key, error, "an org holds at most %d objects and events", META_MAX_OBJECTS);
     if (!builder)
@@ -241,6 +255,8 @@ static struct field *place_field(struct builder *builder, const struct node_entr
         node_fail(entry->key, error, "the standard field %s cannot be changed in this way", field->name);
     else if (!field && !custom && !(options && node_boolean(entry->value, "standard", false)))
         node_fail(entry->key, error, "a custom field's name ends in __c; did you mean \"%s__c\"?", name);
+    else if (!field && !custom && is_reserved(name, false))
+        node_fail(entry->key, error, "the name %s is reserved", name);
     else if (!field && !type)
         node_fail(entry->key, error, "the field %s needs a `type`", name);
     else if (!field && !custom && type_named(type) == FIELD_GEOLOCATION)

@@ -150,6 +150,8 @@ test('a mistake is named with its place and its remedy', async (t) => {
     [yaml('objects: {Account: {fields: {A__c: {type: date, length: 3}}}}'), /a date field takes no `length`/],
     [yaml('objects: {Account: {fields: {A__c: {type: number, default: x}}}}'), /1:60: A__c takes a number/],
     [yaml('objects: {Account: {fields: {"A\\"__c": text}}}'), /is not an API name/],
+    [yaml('objects: {sqlite_a__c: {}}'), /is reserved/],
+    [yaml('objects: {User: {fields: {IsDeleted: {type: text, standard: true}}}}'), /is reserved/],
     [yaml('events: {Order: {}}'), /Order__e/],
     [yaml('records: {Account: [{Name: A, Phnoe: 1}]}'), /org\.yaml:1:31: .*"Phone"/],
     [yaml('records: {Contact: [{Email: a@b.de}]}'), /org\.yaml:1:2\d: REQUIRED_FIELD_MISSING/],

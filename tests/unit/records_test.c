@@ -365,6 +365,18 @@ static void test_define_changes_a_live_table(void **state)
     assert_field(world, number, "Ext__c", "null");
 }
 
+static void test_a_missing_standard_object_can_be_added(void **state)
+{
+    define(*state,
+           "objects: {Product2: {keyPrefix: 01t, fields: {ProductCode: {type: text, standard: true}}}}");
+    struct id product = create(*state, "Product2", "{Name: Brick, ProductCode: B-1}");
+    assert_memory_equal(product.text, "01t", RECORD_ID_PREFIX_LENGTH);
+    assert_field(*state, product, "ProductCode", "\"B-1\"");
+    assert_string_equal(
+        meta_object_of_change_event(((struct world *)*state)->org->meta, "Product2ChangeEvent")->name,
+        "Product2");
+}
+
 static void test_a_refused_define_loses_no_value(void **state)
 {
     struct world *world = *state;
@@ -401,6 +413,7 @@ int main(void)
         TEST(test_the_recycle_bin_keeps_fifteen_days),
         TEST(test_a_late_commit_is_unseen_and_holds_its_locks),
         TEST(test_define_changes_a_live_table),
+        TEST(test_a_missing_standard_object_can_be_added),
         TEST(test_a_refused_define_loses_no_value),
         TEST(test_define_loads_a_list_of_records_once),
     };
