@@ -224,12 +224,3 @@ bool event_json_write(GString *out, const struct event_schema *schema, const uin
     g_string_truncate(out, start);
     return false;
 }
-
-const char *event_json_entity(const struct event_schema *schema, const uint8_t *payload, size_t size,
-                              size_t *length)
-{
-    struct avro_input in = avro_input_of(payload, size);
-    struct avro_span entity = avro_take_bytes(&in);
-    *length = entity.size;
-    return schema->is_change && !in.problem ? entity.data : NULL;
-}

@@ -18,8 +18,3 @@ enum event_json_style {
 /* Appends the payload as one JSON object. On EVENT_ERROR_PAYLOAD, `out` is left as it was. */
 bool event_json_write(GString *out, const struct event_schema *schema, const uint8_t *payload, size_t size,
                       enum event_json_style style, GError **error);
-
-/* The object that a change event is about, borrowed from `payload` and not terminated; NULL for any other
- * event. */
-const char *event_json_entity(const struct event_schema *schema, const uint8_t *payload, size_t size,
-                              size_t *length);

@@ -150,7 +150,7 @@ static void check_record(struct rng *rng, const struct event_schema *schema, avr
     g_autoptr(json_t) expected = fill(rng, &value);
     size_t size;
     avro_value_sizeof(&value, &size);
-    g_autofree char *bytes = g_malloc(size);
+    g_autofree char *bytes = g_malloc0(size);
     avro_writer_t writer = avro_writer_memory(bytes, (int64_t)size);
     assert_int_equal(avro_value_write(writer, &value), 0);
     avro_writer_free(writer);
