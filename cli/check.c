@@ -15,11 +15,9 @@ static const struct builtin_config any_command = {.allow_exec = true};
 static bool check_scenarios(const char *path, json_t *warnings, char **summary, GError **error)
 {
     g_autoptr(GPtrArray) scenarios = scenario_list_new();
-    if (!scenario_load(scenarios, path, error))
+    if (!scenario_load(scenarios, path, error) ||
+        !rehearse_scenarios(scenarios, &builtin_subject, &any_command, warnings, error))
         return false;
-    for (guint i = 0; i < scenarios->len; i++)
-        if (!rehearse_scenario(scenarios->pdata[i], &builtin_subject, &any_command, warnings, error))
-            return false;
     *summary = g_strdup_printf("%u %s", scenarios->len, scenarios->len == 1 ? "scenario" : "scenarios");
     return true;
 }

@@ -19,8 +19,7 @@ static bool check(const char *name, const GString *text, GError **error)
     g_autoptr(json_t) warnings = json_object();
     g_autoptr(Node) document = yaml_parse(name, text->str, text->len, error);
     return document && scenario_add(scenarios, name, document, error) &&
-           rehearse_scenario(scenarios->pdata[0], &builtin_subject, &(struct builtin_config){0}, warnings,
-                             error);
+           rehearse_scenarios(scenarios, &builtin_subject, &(struct builtin_config){0}, warnings, error);
 }
 
 static bool import(char **paths, const struct import_options *options, const char *out, GError **error)

@@ -24,7 +24,7 @@ struct result {
     json_t *details;                /* an object: further keys of the scenario in results.json */
 };
 
-/* Returns the scenario's element of results.json. `scenario` has passed rehearse_scenario(). */
+/* Returns the scenario's element of results.json. `scenario` has passed rehearse_scenarios(). */
 json_t *runner_run(const struct runner *runner, const struct scenario *scenario);
 
 /* The element for a scenario that did not run to an end; `text` says why. */

@@ -54,14 +54,6 @@ struct session {
     struct terminal terminal;
 };
 
-static bool rehearse(const struct session *session, const struct scenario *scenario, json_t *warnings,
-                     GError **error)
-{
-    const struct runner *runner = &session->runner;
-    g_autofree char *skipped = runner->subject->skip ? runner->subject->skip(runner->config, scenario) : NULL;
-    return skipped || rehearse_scenario(scenario, runner->subject, runner->config, warnings, error);
-}
-
 static bool prepare(struct session *session, GError **error)
 {
     const struct suite *suite = session->suite;
@@ -73,11 +65,10 @@ static bool prepare(struct session *session, GError **error)
         (options->known_failures &&
          !(session->known = selection_load_known(suite->scenarios, options->known_failures, error))))
         return false;
-    for (guint i = 0; i < session->picked->len; i++) {
-        if (!rehearse(session, session->picked->pdata[i], warnings, error))
-            return false;
+    if (!rehearse_scenarios(session->picked, suite->runner.subject, suite->runner.config, warnings, error))
+        return false;
+    for (guint i = 0; i < session->picked->len; i++)
         json_array_append_new(session->results, json_null());
-    }
     evidence_print_warnings(warnings);
     const char *folder = options->report_dir;
     return !folder || (g_mkdir_with_parents(folder, 0777) == 0 && access(folder, W_OK) == 0) ||

@@ -119,7 +119,9 @@ struct shrinking {
 static bool fails_alike(const struct node *steps, void *data)
 {
     struct shrinking *shrinking = data;
-    g_autoptr(json_t) verdict = loop_interrupted() ? NULL : trial_run(&shrinking->trial, steps);
+    g_autoptr(json_t) verdict = loop_interrupted() || !trial_is_valid(&shrinking->trial, steps)
+                                    ? NULL
+                                    : trial_run(&shrinking->trial, steps);
     if (g_strcmp0(key_of(verdict), key_of(shrinking->verdict)) != 0)
         return false;
     json_decref(shrinking->verdict);
@@ -220,11 +222,10 @@ static int print_summary(const struct exploration *exploration, int64_t duration
 static bool prepare(struct exploration *exploration, GError **error)
 {
     const struct explore_options *options = exploration->options;
+    if (!rehearse_scenarios(options->scenarios, &builtin_subject, &options->sender, NULL, error))
+        return false;
     for (guint i = 0; i < options->scenarios->len; i++) {
-        const struct scenario *scenario = options->scenarios->pdata[i];
-        struct trouble *trouble = rehearse_scenario(scenario, &builtin_subject, &options->sender, NULL, error)
-                                      ? trouble_new(scenario, error)
-                                      : NULL;
+        struct trouble *trouble = trouble_new(options->scenarios->pdata[i], error);
         if (!trouble)
             return false;
         g_ptr_array_add(exploration->troubles, trouble);

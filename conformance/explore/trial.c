@@ -31,18 +31,31 @@ static json_t *first_breach(const json_t *element)
                      result_text(finding, "text", ""), "remedy", json_object_get(finding, "remedy"));
 }
 
+/* Borrows all but its root from the trial's scenario. */
+static struct scenario variant_of(const struct trial *trial, const struct node *steps)
+{
+    struct scenario variant = *trial->scenario;
+    variant.root = setting_of(trial->scenario);
+    node_put(variant.root, "steps", trouble_close(trial->trouble, steps, standard_names[trial->standard]));
+    return variant;
+}
+
+bool trial_is_valid(const struct trial *trial, const struct node *steps)
+{
+    struct scenario variant = variant_of(trial, steps);
+    g_autoptr(Node) root = variant.root;
+    g_autoptr(GPtrArray) list = g_ptr_array_new();
+    g_autoptr(GError) error = NULL;
+    g_ptr_array_add(list, &variant);
+    return shape_check(&scenario_shape, root, &error) &&
+           rehearse_scenarios(list, &builtin_subject, trial->sender, NULL, &error);
+}
+
 json_t *trial_run(const struct trial *trial, const struct node *steps)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Node) root = setting_of(trial->scenario);
-    node_put(root, "steps", trouble_close(trial->trouble, steps, standard_names[trial->standard]));
-    struct scenario variant = *trial->scenario;
-    variant.root = root;
-    if (!shape_check(&scenario_shape, root, &error) ||
-        !rehearse_scenario(&variant, &builtin_subject, trial->sender, NULL, &error))
-        return json_pack("{ss}", "obstacle", error->message);
-
+    struct scenario variant = variant_of(trial, steps);
     g_autoptr(json_t) element = runner_run(&(struct runner){&builtin_subject, trial->sender}, &variant);
+    node_unref(variant.root);
     json_t *verdict = first_breach(element), *count;
     json_int_t events = 0;
     const char *fate;

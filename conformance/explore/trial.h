@@ -13,9 +13,12 @@ struct trial {
     const struct builtin_config *sender;
 };
 
-/* Runs `steps` and their closing, and returns a new object. With `key` the run failed: equal keys are the
- * same failure, and `text` and `remedy` tell of it. With `obstacle` a step could not be done, so nothing was
- * learnt. `events` is the number that were judged. */
+/* Whether `steps` pass their rehearsal, as those of trouble_steps() always do. */
+bool trial_is_valid(const struct trial *trial, const struct node *steps);
+
+/* Runs valid `steps` and their closing, and returns a new object. With `key` the run failed: equal keys are
+ * the same failure, and `text` and `remedy` tell of it. With `obstacle` a step could not be done, so nothing
+ * was learnt. `events` is the number that were judged. */
 json_t *trial_run(const struct trial *trial, const struct node *steps);
 
 /* A scenario file of `steps` and their closing, with the org and the flow written out unless they are

@@ -1,8 +1,11 @@
 #include "conformance/steps/rehearse.h"
 
+#include "base/yaml.h"
 #include "conformance/control/guest.h"
 #include "conformance/evidence.h"
 #include "sim/org.h"
+
+enum { SHARED_ORGS = 16 }; /* kept at one time */
 
 /* An org that nobody can reach. */
 struct scratch {
@@ -12,37 +15,45 @@ struct scratch {
     struct org *org;
 };
 
-static bool use_scratch(struct rehearsal *rehearsal, const struct node *definition, GError **error)
+static void scratch_free(void *data)
 {
-    struct scratch *scratch = rehearsal->scratch = g_new0(struct scratch, 1);
+    struct scratch *scratch = data;
+    org_free(scratch->org);
+    journal_free(scratch->journal);
+    loop_free(scratch->loop);
+    g_free(scratch);
+}
+
+static struct scratch *scratch_new(const struct node *definition, json_t *warnings, GError **error)
+{
+    struct scratch *scratch = g_new0(struct scratch, 1);
     scratch->loop = loop_new_virtual(WORLD_DEFAULT_CLOCK_MS);
     scratch->journal = journal_new(scratch->loop, 0);
     struct org_options options = {.loop = scratch->loop, .journal = scratch->journal, .rng = &scratch->rng};
-    rehearsal->org = scratch->org = org_new(&options, definition, error);
-    return scratch->org != NULL;
+    scratch->org = org_new(&options, definition, error);
+    evidence_gather_warnings(scratch->journal, warnings);
+    if (!scratch->org)
+        g_clear_pointer(&scratch, scratch_free);
+    return scratch;
 }
 
 typedef struct rehearsal Rehearsal;
 
 static void rehearsal_clear(struct rehearsal *rehearsal)
 {
-    struct scratch *scratch = rehearsal->scratch;
-    g_clear_pointer(&rehearsal->names, names_free);
+    names_free(rehearsal->names);
     node_unref(rehearsal->guest);
-    if (!scratch)
-        return;
-    g_clear_pointer(&scratch->org, org_free);
-    journal_free(scratch->journal);
-    loop_free(scratch->loop);
-    g_free(scratch);
+    g_clear_pointer(&rehearsal->scratch, scratch_free);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rehearsal, rehearsal_clear)
 
 bool rehearse_define(struct rehearsal *rehearsal, const struct node *changes, GError **error)
 {
-    return (rehearsal->scratch || use_scratch(rehearsal, rehearsal->org->definition, error)) &&
-           org_define(rehearsal->org, changes, error);
+    if (!rehearsal->scratch && !(rehearsal->scratch = scratch_new(rehearsal->org->definition, NULL, error)))
+        return false;
+    rehearsal->org = rehearsal->scratch->org;
+    return org_define(rehearsal->org, changes, error);
 }
 
 bool rehearse_step(struct rehearsal *rehearsal, const struct node *node, GError **error)
@@ -73,15 +84,48 @@ static bool check_has_expect(const struct scenario *scenario, GError **error)
                      "this scenario has no `expect` step, so it could not fail");
 }
 
-bool rehearse_scenario(const struct scenario *scenario, const struct subject_type *subject,
-                       const void *config, json_t *warnings, GError **error)
+/* Equal definitions are one org, unless they name files, which are relative to where they were written. */
+static char *identify_org(const struct scenario *scenario)
 {
-    g_auto(Rehearsal) rehearsal = {.names = names_new(NULL, NULL)};
-    bool ok = use_scratch(&rehearsal, scenario->org, error) &&
-              rehearse_steps(&rehearsal, node_get(scenario->root, "steps"), error);
-    evidence_gather_warnings(rehearsal.scratch->journal, warnings);
-    return ok && (!subject->check || subject->check(config, scenario, error)) &&
-           check_has_expect(scenario, error);
+    const struct node *definition = scenario->org;
+    bool names_files = node_get(definition, "sfdx") || node_get(definition, "recordFiles");
+    GString *identity = g_string_new(names_files ? scenario->file : NULL);
+    yaml_write(identity, definition);
+    return g_string_free(identity, FALSE);
+}
+
+/* `orgs` holds scratch orgs that nothing has changed, by identity. */
+static struct org *find_org(GHashTable *orgs, const struct scenario *scenario, json_t *warnings,
+                            GError **error)
+{
+    g_autofree char *identity = identify_org(scenario);
+    struct scratch *scratch = g_hash_table_lookup(orgs, identity);
+    if (scratch)
+        return scratch->org;
+    if (!(scratch = scratch_new(scenario->org, warnings, error)))
+        return NULL;
+    if (g_hash_table_size(orgs) == SHARED_ORGS)
+        g_hash_table_remove_all(orgs);
+    g_hash_table_insert(orgs, g_steal_pointer(&identity), scratch);
+    return scratch->org;
+}
+
+bool rehearse_scenarios(const GPtrArray *scenarios, const struct subject_type *subject, const void *config,
+                        json_t *warnings, GError **error)
+{
+    g_autoptr(GHashTable) orgs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, scratch_free);
+    for (guint i = 0; i < scenarios->len; i++) {
+        const struct scenario *scenario = scenarios->pdata[i];
+        g_autofree char *skipped = subject->skip ? subject->skip(config, scenario) : NULL;
+        if (skipped)
+            continue;
+        g_auto(Rehearsal) rehearsal = {find_org(orgs, scenario, warnings, error), names_new(NULL, NULL)};
+        if (!rehearsal.org || !rehearse_steps(&rehearsal, node_get(scenario->root, "steps"), error) ||
+            (subject->check && !subject->check(config, scenario, error)) ||
+            !check_has_expect(scenario, error))
+            return false;
+    }
+    return true;
 }
 
 bool rehearse_remote(struct stage *stage, const struct node *steps, GError **error)
@@ -96,8 +140,9 @@ bool rehearse_remote(struct stage *stage, const struct node *steps, GError **err
 
 bool rehearse_org(const struct node *definition, json_t *warnings, GError **error)
 {
-    g_auto(Rehearsal) rehearsal = {0};
-    bool ok = use_scratch(&rehearsal, definition, error);
-    evidence_gather_warnings(rehearsal.scratch->journal, warnings);
-    return ok;
+    struct scratch *scratch = scratch_new(definition, warnings, error);
+    if (!scratch)
+        return false;
+    scratch_free(scratch);
+    return true;
 }

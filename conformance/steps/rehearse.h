@@ -4,10 +4,10 @@
 
 #include "conformance/steps/step.h"
 
-/* Checks a loaded scenario's org, its steps and, through `subject`, its sender and flow. What the org warns
- * of is added to `warnings`, as by evidence_gather_warnings(). */
-bool rehearse_scenario(const struct scenario *scenario, const struct subject_type *subject,
-                       const void *config, json_t *warnings, GError **error);
+/* Checks the org and the steps of each scenario that `subject` does not skip and, through `subject`, its
+ * sender and flow. What the org warns of is added to `warnings`, as by evidence_gather_warnings(). */
+bool rehearse_scenarios(const GPtrArray *scenarios, const struct subject_type *subject, const void *config,
+                        json_t *warnings, GError **error);
 
 /* Checks a list of steps that came over the network for a running stage, their shape included. */
 bool rehearse_remote(struct stage *stage, const struct node *steps, GError **error);

@@ -10,10 +10,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         yaml_parse("/nonexistent/fuzz.yaml", size ? (const char *)data : "", size, NULL);
     g_autoptr(GPtrArray) scenarios = scenario_list_new();
     g_autoptr(GError) error = NULL;
-    bool ok = document && scenario_add(scenarios, "fuzz.yaml", document, &error);
-    for (guint i = 0; ok && i < scenarios->len; i++)
-        ok = rehearse_scenario(scenarios->pdata[i], &builtin_subject, &(struct builtin_config){0}, NULL,
-                               &error);
+    bool ok = document && scenario_add(scenarios, "fuzz.yaml", document, &error) &&
+              rehearse_scenarios(scenarios, &builtin_subject, &(struct builtin_config){0}, NULL, &error);
     g_assert(!document || ok == (error == NULL));
     return 0;
 }
