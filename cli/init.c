@@ -52,7 +52,7 @@ static void add_companions(GPtrArray *copies, const struct node *node, const cha
 {
     node_foreach (node, entry)
         add_companions(copies, entry->value, from, to);
-    if (!node_is(node, NODE_SCALAR) || !strchr(node->text, '.') || strstr(node->text, ".."))
+    if (!node || node->kind != NODE_SCALAR || !strchr(node->text, '.') || strstr(node->text, ".."))
         return;
     g_autofree char *path = g_build_filename(from, node->text, NULL);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR) ||

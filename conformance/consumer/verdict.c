@@ -42,13 +42,14 @@ static void warn(struct result *result)
 void verdict_give(const struct consumer *consumer, struct result *result, int64_t now_ms)
 {
     g_autoptr(GPtrArray) findings = checker_findings(result->checker, consumer->standard, now_ms);
-    const struct finding *worst = findings->len > 0 ? findings->pdata[0] : NULL;
+    static const struct finding none;
+    const struct finding *worst = findings->len > 0 ? findings->pdata[0] : &none;
     bool works = handed_on_any(result->checker, now_ms);
 
     if (result->status == RESULT_PASSED && !works) {
         result->status = RESULT_FAILED;
         fail(&result->failure, FAIL_CHECK, "%s: the consumer handed on no event", result->scenario->file);
-    } else if (result->status == RESULT_PASSED && worst && worst->warns) {
+    } else if (result->status == RESULT_PASSED && worst->warns) {
         warn(result);
     } else if (result->fault_unfired && works) {
         result->status = RESULT_SKIPPED;
@@ -57,7 +58,7 @@ void verdict_give(const struct consumer *consumer, struct result *result, int64_
     } else if (result->failure && fail_kind_of(result->failure) == FAIL_CHECK) {
         if (!node_get(node_get(result->failed_step, "expect"), "standard"))
             add_findings(result->failure, findings);
-        if (works && !(worst && worst->fails) && covers_only_advice(consumer, result->scenario)) {
+        if (works && !worst->fails && covers_only_advice(consumer, result->scenario)) {
             result->status = RESULT_PASSED;
             warn(result);
         }

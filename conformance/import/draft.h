@@ -20,6 +20,7 @@ struct draft {
     json_t *left_out; /* a set of the fields that cannot be reproduced */
     int64_t first_ms, now_ms;
     unsigned events, row_messages;
+    unsigned made_up; /* values for required fields that were not captured */
 };
 
 /* The member under `key`, which `empty` becomes if there is none. Takes `empty`. */

@@ -34,19 +34,15 @@ static unsigned number_of(struct mask *mask, const json_t *value)
     return number;
 }
 
-json_t *mask_value(struct mask *mask, enum field_type type, json_t *value)
+json_t *mask_make(enum field_type type, unsigned number)
 {
-    bool empty = json_is_null(value) || (json_is_string(value) && json_string_length(value) == 0);
-    if (empty || type == FIELD_CHECKBOX || type == FIELD_ID || type == FIELD_LOOKUP)
-        return json_incref(value);
-    unsigned number = number_of(mask, value);
     char text[INSTANT_SIZE];
     switch (type) {
     case FIELD_NUMBER:
     case FIELD_INTEGER:
     case FIELD_CURRENCY:
     case FIELD_PERCENT:
-        return json_is_integer(value) ? json_integer(number) : json_real(number);
+        return json_integer(number);
     case FIELD_GEOLOCATION:
         return json_real((double)MOST_DEGREES * number / (number + MOST_DEGREES));
     case FIELD_DATE:
@@ -64,4 +60,12 @@ json_t *mask_value(struct mask *mask, enum field_type type, json_t *value)
     default:
         return json_sprintf("text%u", number);
     }
+}
+
+json_t *mask_value(struct mask *mask, enum field_type type, json_t *value)
+{
+    bool empty = json_is_null(value) || (json_is_string(value) && json_string_length(value) == 0);
+    if (empty || type == FIELD_CHECKBOX || type == FIELD_ID || type == FIELD_LOOKUP)
+        return json_incref(value);
+    return mask_make(type, number_of(mask, value));
 }

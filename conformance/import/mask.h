@@ -12,3 +12,6 @@ void mask_free(struct mask *mask);
 
 /* A new reference. Nulls, empty text, checkboxes and IDs stay as they are. */
 json_t *mask_value(struct mask *mask, enum field_type type, json_t *value);
+
+/* The made-up value of this number, as a new reference. */
+json_t *mask_make(enum field_type type, unsigned number);

@@ -2,6 +2,7 @@
 
 #include "sim/org.h"
 #include "sim/records/records.h"
+#include "wire/record_id.h"
 
 void rows_flatten(struct draft *draft, const struct capture *capture)
 {
@@ -35,15 +36,27 @@ static char *write_query(const struct capture *capture)
     return g_string_free(query, false);
 }
 
+static json_t *make_up(struct draft *draft, const struct field *field)
+{
+    if (field->values && field->values[0])
+        return json_string(field->values[0]);
+    if (field->type != FIELD_LOOKUP)
+        return mask_make(field->type, ++draft->made_up);
+    char id[RECORD_ID_SIZE];
+    const struct object *parent = meta_object(draft->meta, field->reference_to);
+    record_id_make(id, parent ? parent->prefix : "000", 1);
+    return json_string(id);
+}
+
 /* The query may not have selected what every record must have. */
-static void complete_row(const struct draft *draft, const char *object_name, json_t *row)
+static void complete_row(struct draft *draft, const char *object_name, json_t *row)
 {
     const struct object *object = meta_object(draft->meta, object_name);
     for (size_t i = 0; object && i < object->field_count; i++) {
         const struct field *field = object->fields[i];
-        if ((field->flags & (FIELD_REQUIRED | FIELD_READ_ONLY)) == FIELD_REQUIRED &&
-            field->type == FIELD_TEXT)
-            draft_member(row, field->name, json_string("not captured"));
+        bool needed = (field->flags & (FIELD_REQUIRED | FIELD_READ_ONLY)) == FIELD_REQUIRED;
+        if (needed && field != object->owner && !field->default_text && field->type != FIELD_CHECKBOX)
+            draft_member(row, field->name, make_up(draft, field));
     }
 }
 
