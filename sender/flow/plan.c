@@ -88,7 +88,7 @@ static struct node *load_named(const struct node *name, GError **error)
 
 static struct node *resolve(const struct node *value, int depth, GError **error)
 {
-    if (node_is(value, NODE_NULL))
+    if (!value || value->kind == NODE_NULL)
         return load_bundled("forward", error);
     g_autoptr(Node) own = node_is(value, NODE_SCALAR) ? load_named(value, error) : node_ref(value);
     if (!own)
