@@ -7,7 +7,10 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { READ_BYTES = 1 << 16, KEPT_BUFFER_BYTES = 1 << 16 };
+/* The cheapest cipher first. */
+#define PRIORITIES "NORMAL:%SERVER_PRECEDENCE:-CIPHER-ALL:+AES-128-GCM:+AES-256-GCM:+CHACHA20-POLY1305"
+
+enum { READ_BYTES = 1 << 16, RECORD_BYTES = 1 << 14, KEPT_BUFFER_BYTES = 1 << 16 };
 
 struct conduit {
     int fd;
@@ -19,6 +22,8 @@ struct conduit {
     size_t wire_sent;
     const struct conduit_callbacks *callbacks;
     void *data;
+    const uint8_t *unread; /* what GnuTLS has yet to pull of the last read */
+    size_t unread_length;
 };
 
 static ssize_t on_tls_push(void *data, const void *bytes, size_t length)
@@ -29,35 +34,51 @@ static ssize_t on_tls_push(void *data, const void *bytes, size_t length)
 
 static ssize_t on_tls_pull(void *data, void *buffer, size_t room)
 {
-    return recv(((struct conduit *)data)->fd, buffer, room, 0);
+    struct conduit *conduit = data;
+    size_t length = MIN(room, conduit->unread_length);
+    if (length == 0) {
+        gnutls_transport_set_errno(conduit->tls, EAGAIN);
+        return -1;
+    }
+    memcpy(buffer, conduit->unread, length);
+    conduit->unread += length;
+    conduit->unread_length -= length;
+    return (ssize_t)length;
 }
 
-/* A count of bytes; 0 if there are none yet; -1 once the connection is over. */
-static ssize_t read_some(struct conduit *conduit, uint8_t *buffer, size_t room)
+/* Gives GnuTLS all of the bytes; it keeps a record that is not yet whole. False once the connection is over. */
+static bool decrypt(struct conduit *conduit, const uint8_t *bytes, size_t length)
 {
-    if (!conduit->tls) {
-        ssize_t length = recv(conduit->fd, buffer, room, 0);
-        return length > 0 ? length : length < 0 && (errno == EAGAIN || errno == EINTR) ? 0 : -1;
+    uint8_t record[RECORD_BYTES];
+    conduit->unread = bytes;
+    conduit->unread_length = length;
+
+    while (conduit->unread_length > 0) {
+        bool was_ready = conduit->ready;
+        ssize_t status =
+            was_ready ? gnutls_record_recv(conduit->tls, record, sizeof record) : gnutls_handshake(conduit->tls);
+        conduit->ready |= status == GNUTLS_E_SUCCESS;
+        if (status < 0 ? gnutls_error_is_fatal((int)status)
+                       : was_ready && (status == 0 || !conduit->callbacks->on_bytes(record, (size_t)status, conduit->data)))
+            return false;
     }
-    ssize_t status = conduit->ready ? GNUTLS_E_SUCCESS : gnutls_handshake(conduit->tls);
-    if (status == GNUTLS_E_SUCCESS) {
-        conduit->ready = true;
-        status = gnutls_record_recv(conduit->tls, buffer, room);
-    }
-    return status > 0 ? status : status < 0 && !gnutls_error_is_fatal((int)status) ? 0 : -1;
+    return true;
 }
 
-/* GnuTLS reads no further than the record it returns, so what is left still makes the socket readable. */
+static bool read_some(struct conduit *conduit)
+{
+    uint8_t bytes[READ_BYTES];
+    ssize_t length = recv(conduit->fd, bytes, sizeof bytes, 0);
+    if (length <= 0)
+        return length < 0 && (errno == EAGAIN || errno == EINTR);
+    return conduit->tls ? decrypt(conduit, bytes, (size_t)length)
+                        : conduit->callbacks->on_bytes(bytes, (size_t)length, conduit->data);
+}
+
 static void on_ready(uint32_t events, void *data)
 {
     struct conduit *conduit = data;
-    uint8_t buffer[READ_BYTES];
-    ssize_t length = 0;
-
-    if (events & (EPOLLIN | EPOLLHUP | EPOLLERR))
-        length = read_some(conduit, buffer, sizeof buffer);
-    if (length < 0 || (events & EPOLLERR && length == 0) ||
-        (length > 0 && !conduit->callbacks->on_bytes(buffer, (size_t)length, conduit->data)))
+    if (events & (EPOLLIN | EPOLLHUP | EPOLLERR) && !read_some(conduit))
         conduit->callbacks->on_closed(conduit->data);
     else
         conduit->callbacks->on_turn(conduit->data);
@@ -78,7 +99,7 @@ struct conduit *conduit_new(struct loop *loop, int fd, const struct tls_authorit
                                 data};
     if (tls) {
         gnutls_init(&conduit->tls, GNUTLS_SERVER | GNUTLS_NONBLOCK | GNUTLS_NO_TICKETS);
-        gnutls_set_default_priority(conduit->tls);
+        gnutls_priority_set_direct(conduit->tls, PRIORITIES, NULL);
         gnutls_credentials_set(conduit->tls, GNUTLS_CRD_CERTIFICATE, tls->credentials);
         gnutls_alpn_set_protocols(conduit->tls, &(gnutls_datum_t){(unsigned char *)"h2", 2}, 1, 0);
         gnutls_handshake_set_timeout(conduit->tls, 0);
