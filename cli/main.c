@@ -3,6 +3,7 @@
 
 #include <locale.h>
 #include <signal.h>
+#include <sqlite3.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -116,6 +117,7 @@ int main(int argc, char **argv)
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
     raise_descriptor_limit();
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0); /* counting takes a lock on every allocation */
 
     if (argc < 2) {
         print_usage(stderr);
