@@ -108,7 +108,7 @@ static void give_up(struct cometd *cometd, const struct trouble *trouble)
     feed_ended(cometd->feed, trouble);
 }
 
-static void on_reply(const struct http_reply *reply, void *data);
+static void on_reply(const struct http_reply *http, void *data);
 
 static void ask(struct cometd *cometd, const char *meta_channel, GString *message, int64_t hold_ms)
 {

@@ -1,7 +1,6 @@
 // `orgsim send` against a served org: TLS, secrets, state and signals.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
-import path from 'node:path';
 import test from 'node:test';
 
 import { environment, ORDERS, sendFile, sending, target } from './send-support.js';
