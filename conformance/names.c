@@ -182,7 +182,7 @@ const GArray *names_links(struct names *names, struct name *name, size_t index)
     return name->links && index < name->links->len ? name->links->pdata[index] : NULL;
 }
 
-static bool is_on_topic(const json_t *entry, const char *topic)
+bool entry_has_topic(const json_t *entry, const char *topic)
 {
     size_t i;
     json_t *each;
@@ -199,7 +199,7 @@ static json_t *published_entry(struct names *names, const struct pick *pick)
         return NULL;
     for (guint i = 1; i < links->len; i++) {
         g_autoptr(json_t) entry = journal_parse(names->journal, g_array_index(links, struct link, i).seq);
-        if (is_on_topic(entry, names->topic))
+        if (entry_has_topic(entry, names->topic))
             return g_steal_pointer(&entry);
     }
     return journal_parse(names->journal, g_array_index(links, struct link, 0).seq);

@@ -61,6 +61,9 @@ bool names_pick(struct names *names, const char *text, const struct node *at, st
 /* The links of a name's `index`th thing, oldest first; NULL if there are none. Borrowed. */
 const GArray *names_links(struct names *names, struct name *name, size_t index);
 
+/* Whether a `published` entry lists the topic, which may be NULL. */
+bool entry_has_topic(const json_t *entry, const char *topic);
+
 /* Appends what a reference stands for. Names that are for checking append "1". */
 bool names_append(struct names *names, const char *reference, const struct node *at, GString *out,
                   GError **error);

@@ -34,14 +34,19 @@ bool probe_match(const struct probe *probe, const char *label, const struct node
 /* Whether the pattern is a mapping with keys of its own, and not only operators. */
 bool pattern_has_keys(const struct node *pattern);
 
-/* Replaces the text under `body` by what it holds, if that is JSON. */
-void parse_body(json_t *entry);
+/* The text under a key, or "". Borrowed. */
+const char *entry_text(const json_t *entry, const char *key);
 
 /* traffic.c */
-extern const struct shape requests_shape, positions_shape, queues_shape;
+extern const struct shape requests_shape, queues_shape;
 probe_test test_target, test_messages, test_errors, test_runs, test_mail, test_journal, test_requests,
-    test_positions, test_queues;
-probe_check check_journal, check_requests, check_positions;
+    test_queues;
+probe_check check_journal, check_requests;
+
+/* positions.c */
+extern const struct shape positions_shape;
+probe_test test_positions;
+probe_check check_positions;
 
 /* records.c */
 extern const struct shape reconciled_shape;

@@ -1,16 +1,16 @@
 /* The expectations that are read straight from journal entries. */
 #include "conformance/expect/probe.h"
 #include "sim/fault_points.h"
-#include "sim/org.h"
 #include "wire/entry.h"
 
-static const char *text_of(const json_t *entry, const char *key)
+const char *entry_text(const json_t *entry, const char *key)
 {
     const char *text = json_string_value(json_object_get(entry, key));
     return text ? text : "";
 }
 
-void parse_body(json_t *entry)
+/* Replaces the text under `body` by what it holds, if that is JSON. */
+static void parse_body(json_t *entry)
 {
     const json_t *body = json_object_get(entry, "body");
     json_t *parsed = json_is_string(body)
@@ -58,9 +58,9 @@ static void add_steps(const struct probe *probe, const json_t *by_id)
     json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry) {
-        json_t *steps = json_object_get(json_object_get(by_id, text_of(entry, "message")), "steps");
+        json_t *steps = json_object_get(json_object_get(by_id, entry_text(entry, "message")), "steps");
         parse_body(entry);
-        json_object_set(steps, text_of(entry, "step"), entry);
+        json_object_set(steps, entry_text(entry, "step"), entry);
     }
 }
 
@@ -71,7 +71,7 @@ static void add_endings(const struct probe *probe, const json_t *by_id)
     json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry) {
-        json_t *message = json_object_get(by_id, text_of(entry, "message"));
+        json_t *message = json_object_get(by_id, entry_text(entry, "message"));
         json_object_del(message, "error");
         json_object_set_new(message, "handled", json_false());
         json_object_update(message, entry);
@@ -87,7 +87,7 @@ bool test_messages(const struct probe *probe)
         parse_body(message);
         json_object_set_new(message, "status", json_string("processing"));
         json_object_set_new(message, "steps", json_object());
-        json_object_set(by_id, text_of(message, "message"), message);
+        json_object_set(by_id, entry_text(message, "message"), message);
     }
     add_steps(probe, by_id);
     add_endings(probe, by_id);
@@ -178,7 +178,7 @@ static bool match_point(const struct probe *probe, const json_t *requests, const
     size_t i;
     json_array_foreach (requests, i, request) {
         json_int_t ms = json_integer_value(json_object_get(request, "ms"));
-        if (!g_str_equal(text_of(request, "point"), point))
+        if (!g_str_equal(entry_text(request, "point"), point))
             continue;
         if (count++ > 0)
             json_array_append_new(gaps, json_integer(ms - last_ms));
@@ -198,94 +198,6 @@ bool test_requests(const struct probe *probe)
         if (!match_point(probe, requests, entry))
             return false;
     return true;
-}
-
-const struct shape positions_shape = {
-    SHAPE_RECORD, "positions",
-    .keys =
-        SHAPE_KEYS({"saved", &shape_any,
-                    "The client-managed position: an event's name, a replay ID or null; or a mapping of "
-                    "channels to these."},
-                   {"committed", &shape_any,
-                    "The position that the org holds, likewise; a mapping is of managed subscriptions."})};
-
-static bool is_event_name(const struct node *pattern)
-{
-    return node_is(pattern, NODE_SCALAR) && pattern->text[strspn(pattern->text, "0123456789")] != '\0' &&
-           !strstr(pattern->text, "${") && !g_str_has_prefix(pattern->text, "base64:");
-}
-
-/* A new reference to the pattern with replay IDs in place of names, or NULL. */
-static struct node *resolve_position(struct names *names, const struct node *pattern, GError **error)
-{
-    if (!is_event_name(pattern))
-        return node_ref(pattern);
-    g_autofree char *reference = g_strconcat(pattern->text, ".replayId", NULL);
-    g_autoptr(GString) id = g_string_new(NULL);
-    return names_append(names, reference, pattern, id, error) ? node_new_scalar(id->str, true, pattern)
-                                                              : NULL;
-}
-
-static bool check_position_names(struct names *names, const struct node *pattern, GError **error)
-{
-    node_foreach (pattern, entry) {
-        g_autoptr(Node) resolved = resolve_position(names, entry->value, error);
-        if (!resolved ||
-            (pattern_has_keys(entry->value) && !check_position_names(names, entry->value, error)))
-            return false;
-    }
-    return true;
-}
-
-bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
-{
-    const struct node *committed = node_get(pattern, "committed");
-    g_autoptr(GPtrArray) managed = g_ptr_array_new();
-    node_foreach (node_get(rehearsal->org->definition, "managedSubscriptions"), entry)
-        g_ptr_array_add(managed, entry->key->text);
-    g_ptr_array_add(managed, NULL);
-    return check_position_names(rehearsal->names, pattern, error) &&
-           (!pattern_has_keys(committed) ||
-            check_keys(committed, "managed subscription", (const char *const *)managed->pdata, error));
-}
-
-static bool match_position(const struct probe *probe, const char *label, const struct node *pattern,
-                           const json_t *entry)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Node) resolved = resolve_position(probe->stage->names, pattern, &error);
-    json_t *id = json_object_get(entry, "replayId");
-    if (!resolved && probe->why)
-        g_string_append(probe->why, error->message);
-    g_autofree char *named = is_event_name(pattern) ? g_strdup_printf("%s (%s)", label, pattern->text) : NULL;
-    return resolved &&
-           probe_match(probe, named ? named : label, resolved, id ? json_incref(id) : json_null());
-}
-
-/* `kind` is also the key of `positions`; `owner` is the field that says whose position an entry is. */
-static bool match_positions(const struct probe *probe, const char *kind, const char *owner)
-{
-    const struct node *pattern = node_get(probe->pattern, kind);
-    g_autoptr(json_t) entries = probe_entries(probe, kind);
-    g_autoptr(json_t) latest = json_object();
-    json_t *entry;
-    size_t i;
-    if (!pattern_has_keys(pattern))
-        return !pattern ||
-               match_position(probe, kind, pattern, json_array_get(entries, json_array_size(entries) - 1));
-
-    json_array_foreach (entries, i, entry)
-        json_object_set(latest, text_of(entry, owner), entry);
-    node_foreach (pattern, each)
-        if (!match_position(probe, each->key->text, each->value, json_object_get(latest, each->key->text)))
-            return false;
-    return true;
-}
-
-bool test_positions(const struct probe *probe)
-{
-    return match_positions(probe, ENTRY_SAVED, "channel") &&
-           match_positions(probe, ENTRY_COMMITTED, "managed");
 }
 
 static const struct shape queue_parts_shape = {
@@ -308,12 +220,12 @@ static json_t *read_queue(const struct probe *probe, const char *name)
                              kind))
             continue;
         g_autoptr(json_t) change = strip(journal_parse(journal, seq));
-        if (!g_str_equal(text_of(change, "queue"), name))
+        if (!g_str_equal(entry_text(change, "queue"), name))
             continue;
         if (g_str_equal(kind, ENTRY_QUEUED))
-            json_object_set(waiting, text_of(change, "message"), change);
+            json_object_set(waiting, entry_text(change, "message"), change);
         else
-            json_object_del(waiting, text_of(change, "message"));
+            json_object_del(waiting, entry_text(change, "message"));
         if (g_str_equal(kind, ENTRY_DEAD_LETTERED))
             json_array_append(dead, change);
     }

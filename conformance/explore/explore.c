@@ -129,6 +129,11 @@ static bool fails_alike(const struct node *steps, void *data)
     return true;
 }
 
+static const struct node *plainer(const struct node *step, void *data)
+{
+    return trouble_plainer(((struct shrinking *)data)->trial.trouble, step);
+}
+
 /* Only a breach of the standard is shrunk: the others take half a minute a try, or the process. */
 static bool is_breach(const struct failure *failure)
 {
@@ -142,8 +147,7 @@ static json_t *write_failure(const struct exploration *exploration, const struct
     const struct trial *trial = &shrinking.trial;
     g_autoptr(Node) found = trouble_steps(trial->trouble, (uint64_t)failure->seed);
     g_autoptr(Node) steps =
-        shrink ? shrink_steps(found, trouble_plain_write(trial->trouble), fails_alike, &shrinking)
-               : node_ref(found);
+        shrink ? shrink_steps(&(struct shrinker){fails_alike, plainer, &shrinking}, found) : node_ref(found);
     g_autoptr(Node) closed = trouble_close(trial->trouble, steps, standard_names[trial->standard]);
     g_autofree char *origin =
         g_strdup_printf("From: orgsim explore %s --standard %s --seed %" PRId64 " --runs 1",

@@ -2,8 +2,7 @@
 
 struct shrinking {
     struct node *steps;
-    shrink_test *still_fails;
-    void *data;
+    const struct shrinker *shrinker;
     bool progressed;
 };
 
@@ -16,7 +15,7 @@ static bool try_splice(struct shrinking *shrinking, unsigned first, unsigned cou
             node_append(candidate, node_ref(step));
         else if (i < first || i >= first + count)
             node_append(candidate, node_ref(node_at(shrinking->steps, i)));
-    if (!shrinking->still_fails(candidate, shrinking->data))
+    if (!shrinking->shrinker->still_fails(candidate, shrinking->shrinker->data))
         return false;
     node_unref(shrinking->steps);
     shrinking->steps = g_steal_pointer(&candidate);
@@ -62,18 +61,20 @@ static void drop_keys(struct shrinking *shrinking, unsigned index)
     }
 }
 
-struct node *shrink_steps(const struct node *steps, const struct node *plain_write, shrink_test *still_fails,
-                          void *data)
+struct node *shrink_steps(const struct shrinker *shrinker, const struct node *steps)
 {
-    struct shrinking shrinking = {node_ref(steps), still_fails, data, true};
-    while (shrinking.progressed) {
+    struct shrinking shrinking = {node_ref(steps), shrinker};
+    drop_steps(&shrinking);
+    for (unsigned i = 0; i < shrinking.steps->count; i++) {
+        const struct node *plainer = shrinker->plainer(node_at(shrinking.steps, i), shrinker->data);
+        if (plainer)
+            try_splice(&shrinking, i, 1, plainer);
+    }
+    do {
         shrinking.progressed = false;
         drop_steps(&shrinking);
-        for (unsigned i = 0; i < shrinking.steps->count; i++) {
-            if (plain_write && node_get(node_at(shrinking.steps, i), "update"))
-                try_splice(&shrinking, i, 1, plain_write);
+        for (unsigned i = 0; i < shrinking.steps->count; i++)
             drop_keys(&shrinking, i);
-        }
-    }
+    } while (shrinking.progressed);
     return shrinking.steps;
 }

@@ -4,9 +4,12 @@
 
 #include "base/node.h"
 
-typedef bool shrink_test(const struct node *steps, void *data);
+struct shrinker {
+    bool (*still_fails)(const struct node *steps, void *data);
+    /* A step to try in place of this one, so that others may go; or NULL. Borrowed. */
+    const struct node *(*plainer)(const struct node *step, void *data);
+    void *data;
+};
 
-/* Returns a new reference. `still_fails` holds for `steps`. `plain_write`, which may be NULL, is tried in
- * place of each update, so that the record's `create` can go too. */
-struct node *shrink_steps(const struct node *steps, const struct node *plain_write, shrink_test *still_fails,
-                          void *data);
+/* Returns a new reference. `still_fails` holds for `steps`. */
+struct node *shrink_steps(const struct shrinker *shrinker, const struct node *steps);

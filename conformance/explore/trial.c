@@ -98,10 +98,21 @@ static bool is_bundled(const struct node *reference, const char *folder)
            (node_is(reference, NODE_SCALAR) && g_strv_contains((const char *const *)names, reference->text));
 }
 
+/* Replaces the path under `key` by what its file holds. */
+static void write_out(struct node *root, const char *key, const char *bundled_folder)
+{
+    const struct node *reference = node_get(root, key);
+    if (!node_is(reference, NODE_SCALAR) || is_bundled(reference, bundled_folder))
+        return;
+    g_autofree char *path = path_from(reference);
+    struct node *loaded = yaml_load(path, NULL);
+    node_put(root, key, loaded ? loaded : node_new_scalar(path, true, reference));
+}
+
 char *trial_write(const struct trial *trial, const struct node *steps, const json_t *verdict,
                   const char *origin)
 {
-    const struct node *flow = node_get(trial->scenario->root, "flow");
+
     g_autofree char *name =
         g_strdup_printf("%s, with trouble: %s", trial->scenario->name, result_text(verdict, "key", ""));
     g_autoptr(json_t) story =
@@ -111,13 +122,10 @@ char *trial_write(const struct trial *trial, const struct node *steps, const jso
     g_autoptr(Node) setting = setting_of(trial->scenario);
     node_foreach (setting, entry)
         node_add(root, node_ref(entry->key), node_ref(entry->value));
-    if (!is_bundled(node_get(root, "org"), "fixtures/orgs"))
+    write_out(root, "flow", "fixtures/flows");
+    write_out(root, "org", "fixtures/orgs");
+    if (!is_bundled(node_get(node_get(root, "org"), "extends"), "fixtures/orgs"))
         node_put(root, "org", node_ref(trial->scenario->org));
-    if (node_is(flow, NODE_SCALAR) && !is_bundled(flow, "fixtures/flows")) {
-        g_autofree char *path = path_from(flow);
-        struct node *loaded = yaml_load(path, NULL);
-        node_put(root, "flow", loaded ? loaded : node_new_scalar(path, true, flow));
-    }
     node_put(root, "steps", trouble_close(trial->trouble, steps, standard_names[trial->standard]));
 
     g_autoptr(Node) anchored = anchor_files(root, false);

@@ -71,7 +71,15 @@ struct trouble {
     unsigned started;   /* how many of them end with the first `start` */
     unsigned traits;
     GArray *patterns;
+    struct node *plain_fault;
 };
+
+static struct node *parse_own(const char *text)
+{
+    struct node *node = yaml_parse("explore", text, strlen(text), NULL);
+    g_assert(node);
+    return node;
+}
 
 static bool mentions(const struct node *channel, const char *word)
 {
@@ -158,6 +166,7 @@ struct trouble *trouble_new(const struct scenario *scenario, GError **error)
     const struct node *steps = node_get(scenario->root, "steps");
     struct trouble *trouble = g_new0(struct trouble, 1);
     trouble->steps = node_new(NODE_LIST, steps);
+    trouble->plain_fault = parse_own("fault: {at: target, reply: {status: 500}}");
     trouble->traits = traits_of(node_get(scenario->root, "sender"));
     trouble->patterns = g_array_new(FALSE, FALSE, sizeof(struct pattern));
     g_array_set_clear_func(trouble->patterns, clear_pattern);
@@ -174,13 +183,16 @@ struct trouble *trouble_new(const struct scenario *scenario, GError **error)
 void trouble_free(struct trouble *trouble)
 {
     node_unref(trouble->steps);
+    node_unref(trouble->plain_fault);
     g_array_unref(trouble->patterns);
     g_free(trouble);
 }
 
-const struct node *trouble_plain_write(const struct trouble *trouble)
+const struct node *trouble_plainer(const struct trouble *trouble, const struct node *step)
 {
-    for (guint i = trouble->patterns->len; i-- > 0;)
+    if (node_get(step, "fault"))
+        return trouble->plain_fault;
+    for (guint i = step_of(step)->flags & STEP_WRITES ? trouble->patterns->len : 0; i-- > 0;)
         if (g_array_index(trouble->patterns, struct pattern, i).needs == 0)
             return g_array_index(trouble->patterns, struct pattern, i).step;
     return NULL;
@@ -220,13 +232,6 @@ static void add_write(struct draft *draft)
     g_autoptr(json_t) step = json_pack("{sO}", kind, args);
     g_autoptr(Node) changes = node_from_json(step, pattern->step);
     node_append(draft->steps, node_merge(pattern->step, changes));
-}
-
-static struct node *parse_own(const char *text)
-{
-    struct node *node = yaml_parse("explore", text, strlen(text), NULL);
-    g_assert(node);
-    return node;
 }
 
 static struct node *make_choices(const char *recipe, struct rng *rng)

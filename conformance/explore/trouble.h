@@ -12,8 +12,9 @@ void trouble_free(struct trouble *trouble);
 /* A new list of steps. */
 struct node *trouble_steps(const struct trouble *trouble, uint64_t seed);
 
-/* A write of the scenario's that needs no earlier step, or NULL. Borrowed. */
-const struct node *trouble_plain_write(const struct trouble *trouble);
+/* For a fault, the plainest fault; for a write, one of the scenario's that needs no earlier step. Otherwise
+ * NULL. Borrowed. */
+const struct node *trouble_plainer(const struct trouble *trouble, const struct node *step);
 
 /* A new list: `steps`, then those that heal what they broke, let the sender catch up and expect `standard`.
  */

@@ -34,6 +34,7 @@ const checks = {
   findings: [ORDERS, [START, refusal(), order()], 'findings: {lost: 1}, fates: {dropped: 1}', 'findings: {lost: 0}', /lost: expected 0, got 1/],
   saved: [ORDERS, [START, order('count: 2, as: e')], 'positions: {saved: "e[2]", committed: null}', 'positions: {saved: "e[1]"}', /saved \(e\[1\]\)/],
   committed: [MANAGED, [START, account('as: a')], 'positions: {committed: {AccountChangesToCustomerMaster: a}}', 'positions: {committed: null}', /expected null/],
+  'kept-alive': [MANAGED, [START, account('count: 2, as: a'), 'wait: 10m'], 'positions: {committed: "a[2]"}', 'positions: {committed: "a[1]"}', /committed \(a\[1\]\)/],
   requests: [ORDERS, [START, 'restart: {}'], 'requests: {pubsub.subscribe: 2, target: 0}', 'requests: {pubsub.subscribe: {$gte: 3}}', /at least 3, got 2/],
   gaps: [ORDERS, [START, 'wait: 7s', 'restart: {}'], 'requests: {pubsub.subscribe: {count: 2, gaps: [7s]}}',
     'requests: {pubsub.subscribe: {gaps: {$gte: 8s}}}', /got 7000/],
