@@ -67,11 +67,13 @@ const char *api_form_field(struct api_request *request, const char *name)
 
 static bool is_host(const char *text)
 {
-    size_t length = text ? strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_:[]") : 0;
+    size_t length = 0;
+    while (text && text[length] && (g_ascii_isalnum(text[length]) || strchr(".-_:[]", text[length])))
+        length++;
     return length > 0 && length <= MAX_HOST_LENGTH && text[length] == '\0';
 }
 
-const char *api_instance_url(struct api_request *request)
+static const char *make_instance_url(struct api_request *request)
 {
     const char *scheme = request->exchange->tls ? "https://" : "http://";
     const char *host = api_header(request, "Host");
@@ -82,6 +84,13 @@ const char *api_instance_url(struct api_request *request)
         return api_keep(request, g_strconcat(scheme, host, NULL));
     const char *port = strrchr(host, ':');
     return api_keep(request, g_strconcat(scheme, moved_to, port && !strchr(port, ']') ? port : "", NULL));
+}
+
+const char *api_instance_url(struct api_request *request)
+{
+    if (!request->instance_url)
+        request->instance_url = make_instance_url(request);
+    return request->instance_url;
 }
 
 const char *api_bearer_token(const char *authorization)

@@ -15,6 +15,7 @@ enum { MAX_URI_BYTES = 16384, USUAL_SCRATCH_COUNT = 16 };
 struct router {
     struct org *org;
     struct rolling calls;
+    GString *usage; /* room for a header */
 };
 
 struct call {
@@ -26,13 +27,14 @@ struct call {
 struct router *router_new(struct org *org)
 {
     struct router *router = g_new(struct router, 1);
-    *router = (struct router){org, {.window_ms = DAYS(1)}};
+    *router = (struct router){org, {.window_ms = DAYS(1)}, g_string_new(NULL)};
     return router;
 }
 
 void router_free(struct router *router)
 {
     rolling_clear(&router->calls);
+    g_string_free(router->usage, true);
     g_free(router);
 }
 
@@ -126,10 +128,11 @@ static void replace_body(struct api_response *response, GString *body)
 static void add_usage(const struct api_request *request)
 {
     struct router *router = request->org->router;
-    char usage[64];
-    g_snprintf(usage, sizeof usage, "api-usage=%" G_GINT64_FORMAT "/%" G_GINT64_FORMAT,
-               router_calls_used(router), router_calls_allowed(router));
-    http_exchange_add_header(request->exchange, "Sforce-Limit-Info", usage);
+    GString *usage = g_string_assign(router->usage, "api-usage=");
+    jw_append_integer(usage, router_calls_used(router));
+    g_string_append_c(usage, '/');
+    jw_append_integer(usage, router_calls_allowed(router));
+    http_exchange_add_header(request->exchange, "Sforce-Limit-Info", usage->str);
 }
 
 static void encode(const struct api_request *request, struct api_response *response)

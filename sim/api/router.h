@@ -30,6 +30,7 @@ struct api_request {
     const struct auth_user *user;   /* NULL on an open route */
     const char *client;             /* from Sforce-Call-Options, or NULL */
     GPtrArray *scratch;             /* freed with the request, by g_free */
+    const char *instance_url;       /* once api_instance_url() has worked it out */
 };
 
 struct api_response {

@@ -94,12 +94,31 @@ static const struct route *miss(struct api_request *request, const char *allowed
     return &misses[allowed != NULL][request->version != 0];
 }
 
-static const char *add_method(struct api_request *request, const char *list, const char *method)
+static const struct route *find_route(const char *method, const struct segments *segments, const char **args)
 {
-    if (list && strstr(list, method))
-        return list;
-    return api_keep(request, g_strconcat(list ? list : "", list ? "," : "", method,
-                                         strcmp(method, "GET") == 0 ? ",HEAD" : "", NULL));
+    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
+        for (const struct route *route = tables[i]; route->method; route++) {
+            memset((void *)args, 0, API_MAX_ARGS * sizeof *args);
+            if (route->method[0] == method[0] && fits(route->pattern, segments, args) &&
+                strcmp(route->method, method) == 0)
+                return route;
+        }
+    }
+    return NULL;
+}
+
+/* The methods that a path has, or NULL. */
+static const char *list_methods(struct api_request *request, const struct segments *segments)
+{
+    static const char *const methods[][2] = {
+        {"GET", ",GET,HEAD"}, {"POST", ",POST"}, {"PUT", ",PUT"}, {"PATCH", ",PATCH"}, {"DELETE", ",DELETE"}};
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
+        if (find_route(methods[i][0], segments, request->args))
+            g_string_append(list, methods[i][1]);
+    }
+    const char *text = api_keep(request, g_string_free(list, false));
+    return *text ? text + 1 : NULL;
 }
 
 const struct route *routes_find(struct api_request *request, const char *url)
@@ -111,19 +130,6 @@ const struct route *routes_find(struct api_request *request, const char *url)
     if (!split(request, &segments))
         return miss(request, NULL);
     request->version = segments.version;
-
-    const char *allowed = NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        for (const struct route *route = tables[i]; route->method; route++) {
-            const char *args[API_MAX_ARGS] = {0};
-            if (!fits(route->pattern, &segments, args))
-                continue;
-            if (strcmp(route->method, request->method) == 0) {
-                memcpy(request->args, args, sizeof args);
-                return route;
-            }
-            allowed = add_method(request, allowed, route->method);
-        }
-    }
-    return miss(request, allowed);
+    const struct route *route = find_route(request->method, &segments, request->args);
+    return route ? route : miss(request, list_methods(request, &segments));
 }
