@@ -16,6 +16,7 @@ struct table {
     sqlite3_stmt *insert, *update, *state;
     uint64_t last_serial; /* a rollback does not give numbers back */
     int64_t next_purge_ms;
+    char known_live[RECORD_ID_SIZE]; /* the last ID stored or found, since children come in runs; or "" */
 };
 
 struct listener {
@@ -75,7 +76,9 @@ struct table *table_known(const struct records *records, const struct object *ob
 
 void table_bind_object(struct table *table, const struct object *object);
 void table_free(void *table);
-void table_forget_schema(struct records *records);
+
+/* Drops whatever a rollback may have made untrue. */
+void table_forget(struct records *records);
 
 /* Appends a column's type and collation. */
 void table_write_column_type(GString *sql, const struct field *field);

@@ -42,6 +42,7 @@ void table_bind_object(struct table *table, const struct object *object)
     g_free((void *)table->find);
     g_free(table->indexed);
     table->object = object;
+    table->known_live[0] = '\0';
     table->find = object ? g_new0(sqlite3_stmt *, object->field_count) : NULL;
     table->indexed = object ? g_new0(bool, object->field_count) : NULL;
 }
@@ -53,12 +54,16 @@ void table_free(void *table)
     g_free(table);
 }
 
-void table_forget_schema(struct records *records)
+void table_forget(struct records *records)
 {
-    records->has_bin_tables = false;
+    if (records->schema_changed)
+        records->has_bin_tables = false;
     for (guint i = 0; i < records->tables->len; i++) {
         struct table *table = records->tables->pdata[i];
         if (!table || !table->object)
+            continue;
+        table->known_live[0] = '\0';
+        if (!records->schema_changed)
             continue;
         table->exists = false;
         memset(table->indexed, 0, table->object->field_count * sizeof *table->indexed);
@@ -186,6 +191,12 @@ static int bind_fields(sqlite3_stmt *statement, const struct record *record, siz
     return parameter;
 }
 
+static void note_written(struct table *table, const struct record *record)
+{
+    g_strlcpy(table->known_live, record_is_deleted(record) ? "" : record_id(record),
+              sizeof table->known_live);
+}
+
 void table_insert(struct table *table, const struct record *record)
 {
     if (!table->insert) {
@@ -197,6 +208,7 @@ void table_insert(struct table *table, const struct record *record)
     bind_fields(table->insert, record, 0);
     database_step(table->insert);
     sqlite3_clear_bindings(table->insert);
+    note_written(table, record);
 }
 
 void table_update(struct table *table, const struct record *record)
@@ -209,10 +221,13 @@ void table_update(struct table *table, const struct record *record)
     value_bind(table->update, bind_fields(table->update, record, 1), &record->values[0]);
     database_step(table->update);
     sqlite3_clear_bindings(table->update);
+    note_written(table, record);
 }
 
 enum row_state table_state(struct table *table, const char *id)
 {
+    if (g_str_equal(id, table->known_live))
+        return ROW_LIVE;
     if (!table->state)
         table->state =
             database_prepare(table->db, "SELECT IsDeleted FROM \"%w\" WHERE Id = ?", table->object->name);
@@ -221,6 +236,8 @@ enum row_state table_state(struct table *table, const char *id)
         return ROW_MISSING;
     bool deleted = sqlite3_column_int(table->state, 0);
     sqlite3_reset(table->state);
+    if (!deleted)
+        g_strlcpy(table->known_live, id, sizeof table->known_live);
     return deleted ? ROW_DELETED : ROW_LIVE;
 }
 

@@ -141,8 +141,7 @@ void records_rollback(struct records *records)
     g_assert(records->marks->len);
     database_step(records->undo);
     g_array_set_size(records->writes, g_array_index(records->marks, guint, records->marks->len - 1));
-    if (records->schema_changed)
-        table_forget_schema(records);
+    table_forget(records);
     database_step(records->release);
     g_array_set_size(records->marks, records->marks->len - 1);
 }

@@ -274,6 +274,7 @@ static void test_undelete_brings_back_only_what_the_delete_took(void **state)
     try_move(*state, records_delete, gone);
     assert_string_equal(try_move(*state, records_delete, account), "");
     assert_field(*state, ticket, "AccountId", "null");
+    assert_false(records_exists(((struct world *)*state)->records, account.text));
     assert_string_equal(try_move(*state, records_delete, account), "ENTITY_IS_DELETED");
     assert_string_equal(try_move(*state, records_undelete, taken), "UNDELETE_FAILED");
 
