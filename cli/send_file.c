@@ -44,7 +44,7 @@ static const char *ambient(const struct send_file *file, const char *variable, c
 static const char *path_of(struct send_file *file, const char *key, const char *fallback)
 {
     const struct node *given = file->root == file->handed ? NULL : node_get(file->root, key);
-    if (!node_is(given, NODE_SCALAR))
+    if (!given || given->kind != NODE_SCALAR)
         return fallback;
     g_autofree char *folder = g_path_get_dirname(given->place.file);
     return g_path_is_absolute(given->text) ? given->text
