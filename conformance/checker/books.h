@@ -107,6 +107,7 @@ struct account {
     GPtrArray *feeds;            /* the open ones that it still listens to: at most one managed and one not */
     const char *managed;         /* the subscription's name, or NULL */
     enum passage managed_latest; /* what a managed start at Latest would now mean */
+    enum passage latest;         /* what its last start would have meant, had it been at Latest */
     bool queries;                /* it reads records, so nothing is ever sent to it */
     unsigned doubled_replies;    /* that carried a new event which another open feed had sent too */
     struct tally reordered, committed_ahead, leaked;

@@ -46,11 +46,9 @@ void read_published(struct checker *checker, const json_t *entry)
     }
 }
 
-static enum passage passage_of_start(const struct account *account, const json_t *entry)
+static enum passage passage_of_latest(const struct account *account)
 {
-    if (g_strcmp0(books_text(entry, "from"), "latest") != 0)
-        return PASSAGE_RESUMED;
-    if (books_text(entry, "managed"))
+    if (account->managed)
         return account->managed_latest;
     return account->party->stale_id ? PASSAGE_FALLBACK : PASSAGE_LATEST;
 }
@@ -84,7 +82,9 @@ void read_subscribed(struct checker *checker, const json_t *entry)
         g_hash_table_insert(checker->managed, (void *)account->managed, account);
     }
 
-    account_pass(checker, account, feed->next, passage_of_start(account, entry));
+    bool at_latest = g_strcmp0(books_text(entry, "from"), "latest") == 0;
+    account->latest = passage_of_latest(account);
+    account_pass(checker, account, feed->next, at_latest ? account->latest : PASSAGE_RESUMED);
     account->passed = feed->next;
     party->stale_id = NULL;
     party->stale = (struct tally){0};

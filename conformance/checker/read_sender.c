@@ -119,9 +119,14 @@ static void pass_repeat(struct debt *debt)
  */
 static void pass_old(struct checker *checker, struct debt *debt)
 {
-    debt->waived |= debt->notice->seq < debt->account->opened_seq && debt->ending == ENDING_NONE &&
-                    debt->crossing.passage < PASSAGE_LATEST;
-    account_pass(checker, debt->account, debt->index + 1, PASSAGE_RESUMED);
+    struct account *account = debt->account;
+    bool crossed_before = debt->crossing.passage != PASSAGE_NONE && debt->crossing.seq <= debt->feed->seq;
+    account_pass(checker, account, debt->index + 1, account->latest);
+    if (crossed_before || debt->ending != ENDING_NONE)
+        return;
+    debt->waived = debt->notice->seq < account->opened_seq;
+    debt->crossing.passage = account->latest;
+    debt->crossing.sent = false;
 }
 
 void read_passed(struct checker *checker, const json_t *entry)

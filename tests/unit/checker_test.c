@@ -160,6 +160,23 @@ static void test_an_event_passed_over_as_old_stays_skipped(void **state)
     assert_fates(*state, "skipped");
 }
 
+static void test_a_late_start_at_latest_skips_only_what_was_owed(void **state)
+{
+    publish(*state, 1, 1);
+    say(*state, "started", "'channel':'c'");
+    subscribe(*state, 1, "earliest", 0);
+    deliver(*state, 1, 1, 1);
+    say(*state, "passed", "'channel':'c','replayId':'101','reason':'before-start'");
+    say(*state, "stopped", "'channel':'c','killed':true");
+    publish(*state, 2, 2);
+    subscribe(*state, 2, "earliest", 0);
+    deliver(*state, 2, 1, 2);
+    say(*state, "passed", "'channel':'c','replayId':'101','reason':'before-start'");
+    say(*state, "passed", "'channel':'c','replayId':'102','reason':'before-start'");
+    assert_fates(*state, "skipped");
+    assert_findings(*state, STANDARD_SKYVVA, "latest-again");
+}
+
 static void test_a_replay_rescues_a_dropped_event(void **state)
 {
     start_sender(*state);
@@ -278,6 +295,7 @@ int main(void)
         TEST(test_a_position_saved_on_receipt_drops_only_what_has_failed),
         TEST(test_a_loss_keeps_its_first_cause),
         TEST(test_an_event_passed_over_as_old_stays_skipped),
+        TEST(test_a_late_start_at_latest_skips_only_what_was_owed),
         TEST(test_a_replay_rescues_a_dropped_event),
         TEST(test_replay_ids_may_repeat),
         TEST(test_two_destinations_are_not_a_duplicate),
