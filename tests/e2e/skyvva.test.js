@@ -76,6 +76,19 @@ test('a bad record fails its own message and holds back only its children', asyn
   assert.deepEqual(await rows(org, 'SELECT ~ERP_CONTACT_ID__c FROM Contact'), [['C3']]);
 });
 
+test('a mapping can be deeper, and inserts where it has no external ID', async (t) => {
+  const org = await serve(t);
+  const children = { Contact: { children: { Case: { lookup: 'ContactId' } } } };
+  await org.steps({ define: { skyvva: { SAP: { interfaces: { [INBOUND]: { children } } } } } });
+  const cases = '<LastName>Weber</LastName><Cases><Case><Subject>Late</Subject></Case></Cases>';
+  const upload = account('A1', `<Name>Elbtal</Name>${contact('C1', cases)}`);
+  await integrate(org, `<Accounts>${upload}${upload}</Accounts>`);
+  assert.deepEqual(await rows(org, 'SELECT Subject, Contact.Account.Name, COUNT(Id) FROM Case GROUP BY Subject, Contact.Account.Name'), [
+    ['Late', 'Elbtal', 2],
+  ]);
+  assert.equal((await rows(org, 'SELECT Id FROM Contact')).length, 1);
+});
+
 test('a refused call writes nothing', async (t) => {
   const org = await serve(t);
   const good = account('A1', '<Name>Elbtal</Name>');
