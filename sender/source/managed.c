@@ -27,8 +27,11 @@ struct managed {
     struct login_call *lookup;
     bool first_stream; /* this one set the anchor */
     bool awaits_first; /* event of this stream */
-    bool refused;      /* a hand-back was, perhaps because the org has a later commit than we knew */
+    bool anchor_saved;
     bool closing;
+    int64_t newest;  /* the position of the last event that catching up has received */
+    int64_t refused; /* that of the last hand-back that the org refused, as it does one behind its own commit;
+                        or 0 */
 
     GString *sent;       /* the last commit of this stream, until it is confirmed */
     char request_id[24]; /* of that commit, until it is answered */
@@ -39,6 +42,18 @@ struct managed {
 static struct position *position_of(const struct managed *managed)
 {
     return &managed->intake->position;
+}
+
+/* Replay IDs are compared only on the detour. 0 if the ID has no number that we can read. */
+static int64_t number_of(const void *replay, size_t size)
+{
+    int64_t number;
+    return replay_id_decode(replay, size, &number) ? number : 0;
+}
+
+static int64_t number_at(const fetch_response *response, size_t index)
+{
+    return number_of(response->events[index]->replay_id.data, response->events[index]->replay_id.len);
 }
 
 static void save_position(struct managed *managed)
@@ -121,6 +136,14 @@ static bool commit_done(struct managed *managed)
     return true;
 }
 
+/* After a refusal only a later position is tried, so that the detour cannot go round for ever. */
+static bool is_worth_handing_back(const struct managed *managed)
+{
+    const struct progress *progress = &managed->intake->progress;
+    return !progress->blocked && (!managed->refused || progress->kept_alive ||
+                                  number_of(progress->done->str, progress->done->len) > managed->refused);
+}
+
 /* A keep-alive is committed too: that is what keeps the org from ending an idle stream after 30 minutes. */
 static void managed_commit(void *transport)
 {
@@ -129,7 +152,7 @@ static void managed_commit(void *transport)
     const struct progress *progress = &managed->intake->progress;
     bool is_due =
         managed->phase == PHASE_CATCHING_UP
-            ? !progress->blocked && (!managed->refused || managed->stream.fetched.count == 0)
+            ? is_worth_handing_back(managed)
             : !settings->commits_batches || progress->count >= settings->batch_size || progress->kept_alive;
     if (is_due)
         commit_done(managed);
@@ -175,7 +198,7 @@ static void on_commit_answer(struct managed *managed, const Eventbus__V1__Commit
             g_strconcat("A commit failed, so its events may come again: ", answer->error->msg, NULL);
         struct trouble trouble = {REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_FAILED", text};
         if (managed->phase == PHASE_HANDING_BACK) {
-            managed->refused = true;
+            managed->refused = number_of(managed->sent->str, managed->sent->len);
             end_link(managed, &trouble);
             return;
         }
@@ -187,14 +210,22 @@ static void on_commit_answer(struct managed *managed, const Eventbus__V1__Commit
         feed_renew(managed->feed);
 }
 
-/* Whether the org, by where it starts a hand-back's stream, shows that it has a position from before that
- * commit. */
+/* A stream at LATEST brings nothing that catching up has seen. If it does, the org has a position after all.
+ */
 static bool starts_earlier(const struct managed *managed, const fetch_response *response)
 {
-    const ProtobufCBinaryData *first = response->n_events ? &response->events[0]->replay_id : NULL;
-    int64_t theirs, ours;
-    return first && replay_id_decode(first->data, first->len, &theirs) &&
-           replay_id_decode((const uint8_t *)managed->sent->str, managed->sent->len, &ours) && theirs <= ours;
+    int64_t first = response->n_events ? number_at(response, 0) : 0;
+    return first > 0 && first <= managed->newest;
+}
+
+static void note_events(struct managed *managed, const fetch_response *response)
+{
+    if (managed->phase == PHASE_CATCHING_UP)
+        managed->newest = number_at(response, response->n_events - 1);
+    if (!managed->anchor_saved && position_of(managed)->anchor_ms) {
+        managed->anchor_saved = true;
+        save_position(managed);
+    }
 }
 
 static bool on_response(const fetch_response *response, void *data)
@@ -206,6 +237,8 @@ static bool on_response(const fetch_response *response, void *data)
         g_string_truncate(managed->sent, 0);
         timer_stop(&managed->timeout);
     }
+    if (response->n_events > 0)
+        note_events(managed, response);
     bool is_wanted = managed->phase != PHASE_HANDING_BACK;
     if (response->commit_response)
         on_commit_answer(managed, response->commit_response);
@@ -277,29 +310,29 @@ static void managed_open(void *transport)
     managed->closing = position->sifting = false;
     *managed->request_id = '\0';
     g_string_truncate(managed->sent, 0);
-    if (managed->first_stream)
+    if (managed->first_stream) {
         position->anchor_ms = intake_org_ms(managed->intake);
+        managed->anchor_saved = false;
+    }
     if (is_confirmed || managed->first_stream)
         subscribe(managed);
     else
         look_up(managed);
 }
 
-/* With the first event the anchor is stored, and moved back if need be to take that event in. */
+/* The anchor moves back if need be, so that a detour takes in the first event that the org chose to send. */
 static bool managed_next(void *transport, struct event *event)
 {
     struct managed *managed = transport;
     struct position *position = position_of(managed);
     if (managed->phase == PHASE_HANDING_BACK || !stream_next(&managed->stream, event))
         return false;
-    if (managed->awaits_first && position->anchor_ms && event->kind == EVENT_MESSAGE) {
+    if (managed->awaits_first && managed->phase == PHASE_MANAGED && position->anchor_ms &&
+        event->kind == EVENT_MESSAGE) {
         int64_t stamp_ms = event_stamp_ms(event);
-        if (managed->phase == PHASE_MANAGED)
-            position->anchor_ms = CLAMP(stamp_ms, 1, position->anchor_ms);
-        if (stamp_ms >= position->anchor_ms) {
-            position->unsaved = true;
-            managed->awaits_first = false;
-        }
+        position->anchor_ms = CLAMP(stamp_ms, 1, position->anchor_ms);
+        position->unsaved = true;
+        managed->awaits_first = false;
     }
     return true;
 }
