@@ -210,8 +210,8 @@ json_t *runner_run(const struct runner *runner, const struct scenario *scenario)
     json_t *element = world ? run_in(runner, world, &result) : describe(&result, NULL);
     if (world && world != runner->shared_world)
         world_free(world);
-    json_object_set_new(element, "durationMs",
-                        json_real((double)((g_get_monotonic_time() - began_us + 50) / 100) / 10));
+    int64_t tenths_of_ms = (g_get_monotonic_time() - began_us + 50) / 100;
+    json_object_set_new(element, "durationMs", json_real((double)tenths_of_ms / 10));
     return element;
 }
 

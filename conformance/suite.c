@@ -59,8 +59,7 @@ static bool prepare(struct session *session, GError **error)
     const struct suite *suite = session->suite;
     const struct suite_options *options = suite->options;
     g_autoptr(json_t) warnings = json_object();
-    if (options->jobs < 0)
-        return fail(error, FAIL_INPUT, "--jobs must be 1 or more");
+
     if (!(session->picked = selection_pick(suite->scenarios, options->filters, options->shard, error)) ||
         (options->known_failures &&
          !(session->known = selection_load_known(suite->scenarios, options->known_failures, error))))
@@ -128,6 +127,8 @@ static bool run_session(struct session *session, int *status, GError **error)
 {
     const struct suite_options *options = session->suite->options;
     int64_t began_us = g_get_monotonic_time();
+    if (options->jobs < 0)
+        return fail(error, FAIL_INPUT, "--jobs must be 1 or more");
     if (!prepare(session, error))
         return false;
 
