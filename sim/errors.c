@@ -177,7 +177,11 @@ const char *sf_write_body(GString *out, const GError *error)
 const char *sf_write_soap_fault(GString *out, const GError *error)
 {
     const char *code = sf_row_of(error)->code;
-    g_autofree char *text = g_markup_escape_text(error->message, -1);
+    /* XML 1.0 cannot hold these, even escaped. */
+    static const char controls[] =
+        "\1\2\3\4\5\6\7\b\v\f\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
+    g_autofree char *plain = g_strdelimit(g_utf8_make_valid(error->message, -1), controls, ' ');
+    g_autofree char *text = g_markup_escape_text(plain, -1);
     g_string_append_printf(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?><soapenv:Envelope "

@@ -100,8 +100,12 @@ static struct node *resolve(const struct node *reference, int depth, GError **er
     g_autoptr(Node) own = read_reference(reference, error);
     if (!own || !shape_check(&org_shape, own, error))
         return NULL;
-    if (node_is(own, NODE_NULL))
-        return node_new(NODE_MAP, own);
+    if (node_is(own, NODE_NULL)) {
+        node_fail(reference, error,
+                  "the org file \"%s\" is empty; write {} for an org with only the standard objects",
+                  reference->text);
+        return NULL;
+    }
     const struct node *parent = node_get(own, "extends");
     if (node_is(parent, NODE_NULL))
         return node_ref(own);

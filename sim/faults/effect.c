@@ -143,6 +143,7 @@ bool effect_refuses(const struct node *args)
 bool effect_read(struct effect *effect, enum fault_point point, const struct node *args, GError **error)
 {
     *effect = (struct effect){
+        .point = point,
         .late = g_str_equal(node_text(args, "phase", ""), "after"),
         .delay_ms = node_duration_ms(args, "delay", 0),
         .chunk_bytes = (size_t)node_integer(args, "chunk", 0),
@@ -154,6 +155,11 @@ bool effect_read(struct effect *effect, enum fault_point point, const struct nod
     if (effect->kind == EFFECT_ERROR)
         return read_error(effect, point, args, error);
     return effect->kind != EFFECT_REPLY || read_reply(effect, point, node_get(args, "reply"), error);
+}
+
+bool effect_is_at(const struct effect *effect, enum fault_point point)
+{
+    return effect && (point == POINT_COUNT || point == effect->point);
 }
 
 void effect_clear(struct effect *effect)

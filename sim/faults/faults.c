@@ -4,6 +4,7 @@
 #include "base/match.h"
 #include "base/rpc_server.h"
 #include "sim/faults/internal.h"
+#include "sim/faults/secrets.h"
 #include "sim/org.h"
 #include "wire/entry.h"
 
@@ -41,7 +42,9 @@ const struct shape fault_shape = {
 
 const struct shape heal_shape = {
     SHAPE_RECORD,
-    .keys = SHAPE_KEYS({"at", &point_shape, "Disarms only the faults at this point, instead of all."}),
+    .keys = SHAPE_KEYS({"at", &point_shape, "Disarms only the faults at this point, instead of all."},
+                       {"release", &shape_boolean,
+                        "Also ends the delay of each call that waits, and resets each silenced one."}),
 };
 
 static void fault_free(void *data)
@@ -224,6 +227,10 @@ void faults_heal(struct faults *faults, const struct node *args)
         if (point == POINT_COUNT || point == (int)fault->point)
             disarm(fault);
     }
+    if (node_boolean(args, "release", false)) {
+        http_gates_release(faults, (enum fault_point)point);
+        rpc_gates_release(faults, (enum fault_point)point);
+    }
 }
 
 const struct node *faults_unfired(const struct faults *faults, size_t index)
@@ -242,7 +249,7 @@ const struct effect *faults_visit(struct faults *faults, const struct visit *vis
     jw_put_string(entry, "point", fault_point_name(visit->point));
     if (visit->exchange) {
         jw_put_string(entry, "method", visit->exchange->method);
-        jw_put_string(entry, "path", visit->exchange->path);
+        secrets_put_masked(entry, "path", visit->exchange->path);
     }
     jw_put_optional(entry, "client", visit->client);
     journal_end(faults->org->journal);
@@ -299,7 +306,7 @@ void faults_journal_status(struct faults *faults, const struct visit *visit, int
     jw_put_string(entry, "point", fault_point_name(visit->point));
     jw_put_integer(entry, "status", status);
     jw_put_string(entry, "code", code);
-    jw_put_string(entry, "text", text);
+    secrets_put_masked(entry, "text", text);
     jw_put_optional(entry, "client", visit->client);
     jw_put_optional(entry, "replayId", replay_id);
     journal_end(faults->org->journal);

@@ -16,7 +16,8 @@ enum effect_kind { EFFECT_PASS, EFFECT_ERROR, EFFECT_REPLY, EFFECT_SILENCE, EFFE
 /* What a fault does. It lives as long as the org. */
 struct effect {
     enum effect_kind kind; /* EFFECT_PASS leaves only the delay and the chunks */
-    bool late;             /* the request takes effect first, and its reply suffers */
+    enum fault_point point;
+    bool late; /* the request takes effect first, and its reply suffers */
     int64_t delay_ms;
     size_t chunk_bytes;
     enum cut cut;

@@ -12,6 +12,7 @@ struct http_gate {
     struct http_exchange *exchange;
     enum fault_point point;
     const struct effect *effect;                 /* still to be applied, or NULL */
+    const struct effect *silence;                /* the one that has left it unanswered, or NULL */
     const struct http_gate_callbacks *callbacks; /* NULL once the owner's part has ended */
     void *data;
     struct timer timer;
@@ -127,11 +128,28 @@ static void take_effect(void *data)
         answer_as_given(gate, effect);
         break;
     case EFFECT_SILENCE:
+        gate->silence = effect;
         release_owner(gate, gate->exchange, 0);
         break;
     case EFFECT_CUT:
         http_gate_cut(gate, effect->cut);
         break;
+    }
+}
+
+static void reset(void *gate)
+{
+    http_gate_cut(gate, CUT_RESET);
+}
+
+void http_gates_release(struct faults *faults, enum fault_point point)
+{
+    for (GList *link = faults->http_gates.head; link; link = link->next) {
+        struct http_gate *gate = link->data;
+        if (effect_is_at(gate->silence, point))
+            timer_start(faults->org->loop, &gate->timer, 0, reset, gate);
+        else if (effect_is_at(gate->effect, point) && timer_running(&gate->timer))
+            timer_start(faults->org->loop, &gate->timer, 0, take_effect, gate);
     }
 }
 

@@ -16,6 +16,9 @@ struct faults {
 bool effect_read(struct effect *effect, enum fault_point point, const struct node *args, GError **error);
 void effect_clear(struct effect *effect);
 
+/* Whether there is an effect, and its fault is at `point`. POINT_COUNT stands for any. */
+bool effect_is_at(const struct effect *effect, enum fault_point point);
+
 /* Whether the step says `cut: refuse`. */
 bool effect_refuses(const struct node *args);
 
@@ -33,3 +36,7 @@ void faults_journal_status(struct faults *faults, const struct visit *visit, int
 
 void http_gates_cut_all(struct faults *faults);
 void rpc_gates_cut_all(struct faults *faults);
+
+/* Ends, as soon as the loop runs, the delays and silences that began at `point`; all if it is POINT_COUNT. */
+void http_gates_release(struct faults *faults, enum fault_point point);
+void rpc_gates_release(struct faults *faults, enum fault_point point);

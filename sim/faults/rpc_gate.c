@@ -29,7 +29,7 @@ struct rpc_gate {
     enum fault_point point; /* of the latest request */
     struct fault_watch watch;
     json_t *stream_fields;
-    bool silent;
+    const struct effect *silence; /* the one that has made the whole call quiet, or NULL */
 
     const struct effect *effect; /* pending, or NULL */
     GBytes *request;             /* the one that it fired on; NULL if it struck the stream */
@@ -122,7 +122,7 @@ static struct ending *ending_of_error(struct rpc_gate *gate, const GError *error
 static void end_for_owner(struct rpc_gate *gate, struct ending *ending)
 {
     forget_owner(gate);
-    if (gate->effect || gate->silent)
+    if (gate->effect || gate->silence)
         gate->ending = ending;
     else
         end_now(gate, ending);
@@ -152,12 +152,12 @@ void rpc_gates_cut_all(struct faults *faults)
 
 bool rpc_gate_ready(const struct rpc_gate *gate)
 {
-    return !gate->effect && !gate->silent && !rpc_stream_congested(gate->stream);
+    return !gate->effect && !gate->silence && !rpc_stream_congested(gate->stream);
 }
 
 void rpc_gate_send(struct rpc_gate *gate, GString *message)
 {
-    if (gate->silent) {
+    if (gate->silence) {
         g_string_free(message, true);
     } else if (gate->effect) {
         g_queue_push_tail(&gate->outbox, message);
@@ -200,7 +200,7 @@ static void admit(struct rpc_gate *gate, const uint8_t *bytes, size_t length)
 
 static bool is_listening(const struct rpc_gate *gate)
 {
-    return gate->callbacks && !gate->effect && !gate->silent;
+    return gate->callbacks && !gate->effect && !gate->silence;
 }
 
 static void pass_half_close(struct rpc_gate *gate)
@@ -251,10 +251,10 @@ static void answer_error(struct rpc_gate *gate, const GError *error, GBytes *req
 }
 
 /* On a running subscription a silenced request is lost alone; otherwise the whole call goes quiet. */
-static void fall_silent(struct rpc_gate *gate, bool on_request)
+static void fall_silent(struct rpc_gate *gate, const struct effect *effect, bool on_request)
 {
-    gate->silent = !on_request || !gate->watch.link.data || gate->point == POINT_PUBSUB_SUBSCRIBE;
-    gate->watch.struck = gate->silent;
+    gate->watch.struck = !on_request || !gate->watch.link.data || gate->point == POINT_PUBSUB_SUBSCRIBE;
+    gate->silence = gate->watch.struck ? effect : NULL;
 }
 
 static void take_effect(void *data)
@@ -276,7 +276,7 @@ static void take_effect(void *data)
         end_now(gate, ending_of_status(gate, (int)effect->status, effect->body));
         break;
     case EFFECT_SILENCE:
-        fall_silent(gate, request != NULL);
+        fall_silent(gate, effect, request != NULL);
         break;
     case EFFECT_CUT:
         rpc_stream_cut(close_gate(gate), effect->cut);
@@ -287,12 +287,28 @@ static void take_effect(void *data)
     release(gate);
 }
 
+static void reset(void *gate)
+{
+    rpc_stream_cut(close_gate(gate), CUT_RST_STREAM);
+}
+
+void rpc_gates_release(struct faults *faults, enum fault_point point)
+{
+    for (GList *link = faults->rpc_gates.head; link; link = link->next) {
+        struct rpc_gate *gate = link->data;
+        if (effect_is_at(gate->silence, point))
+            timer_start(faults->org->loop, &gate->timer, 0, reset, gate);
+        else if (effect_is_at(gate->effect, point))
+            timer_start(faults->org->loop, &gate->timer, 0, take_effect, gate);
+    }
+}
+
 static void on_message(const uint8_t *bytes, size_t length, void *data)
 {
     struct rpc_gate *gate = data;
     if (is_listening(gate)) {
         admit(gate, bytes, length);
-    } else if (gate->callbacks && !gate->silent) {
+    } else if (gate->callbacks && !gate->silence) {
         g_queue_push_tail(&gate->inbox, g_bytes_new(bytes, length));
         gate->inbox_bytes += length + WAITING_OVERHEAD_BYTES;
         if (gate->inbox_bytes > MAX_WAITING_BYTES) {

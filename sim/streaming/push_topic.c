@@ -1,4 +1,5 @@
 /* Checks a PushTopic's query, which may use only a small part of SOQL, and works out what it watches. */
+#include "sim/soql/lexer.h"
 #include "sim/streaming/internal.h"
 
 static bool refuse(GError **error, const char *text)
@@ -23,6 +24,15 @@ static bool has_aggregate(const struct soql_select *select)
             return true;
     }
     return select->group_by != NULL;
+}
+
+/* By its token, since the parser does not know the clause. */
+static bool has_typeof(const char *query)
+{
+    struct soql_token token = soql_scan(query);
+    while (token.type != SOQL_TOKEN_END && !soql_token_is(token, "TYPEOF"))
+        token = soql_scan(token.start + token.length);
+    return token.type != SOQL_TOKEN_END;
 }
 
 static bool check_clauses(const struct soql_select *select, GError **error)
@@ -137,6 +147,8 @@ static bool read_rules(struct push_topic *topic, const struct record *record, GE
 
 static bool read_query(struct push_topic *topic, const struct meta *meta, const char *query, GError **error)
 {
+    if (has_typeof(query))
+        return refuse(error, "'TYPEOF' clause is not allowed");
     topic->tree = soql_parse(query, error);
     if (!topic->tree || !check_clauses(topic->tree->select, error))
         return false;

@@ -163,6 +163,7 @@ test('a PushTopic record is checked, and can be paused, changed, renamed and del
     ['SELECT Id, Name FROM Account ORDER BY Name', "'ORDER BY' clause is not allowed"],
     ["SELECT Id, Name FROM Account WHERE NOT Name = 'x'", "'NOT' is not supported"],
     ['SELECT Id, Name FROM Account WHERE Id IN (SELECT AccountId FROM Contact)', 'semi/anti join'],
+    ['SELECT Id, TYPEOF Owner WHEN User THEN Name END FROM Case', "'TYPEOF' clause is not allowed"],
     ['SELECT Name FROM Account', 'The Id field must be'],
     ['SELECT Id FROM Account', 'a field other than Id'],
     ['SELECT Id, Name FROM User', "'User' is not supported"],

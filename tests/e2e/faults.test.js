@@ -138,3 +138,29 @@ test('the router inflates requests, and compresses and indents replies', async (
   assert.equal((await post('gzip', zlib.gzipSync(Buffer.alloc(65 << 20)))).status, 413);
   assert.equal(await accounts(org), 2);
 });
+
+test('heal can release a delayed call and reset a silenced one', async (t) => {
+  const org = await serve(t);
+  await org.steps({ fault: { at: 'rest.write', delay: '1h' } }, { fault: { at: 'rest.query', silence: true } });
+  const delayed = create(org);
+  const silenced = accounts(org).catch((error) => error.cause.code);
+  await until(async () => (await org.journal('fault')).length === 2);
+  await org.steps({ heal: {} }, { heal: { at: 'rest.query', release: true } });
+  assert.equal(await silenced, 'ECONNRESET');
+  assert.equal(await accounts(org), 0);
+  await org.steps({ heal: { release: true } });
+  assert.equal((await delayed).status, 201);
+});
+
+test('a credential in the wrong place stays out of the journal', async (t) => {
+  const org = await serve(t);
+  const token = await org.token();
+  await org.rest('GET', `/sobjects/Account/${token}`);
+  await org.rest('POST', '/services/oauth2/token&password=hidden-1&client_secret=hidden-2');
+  await org.steps({ fault: { at: 'rest.write', reply: { status: 400, body: { refresh_token: 'a "hidden-3"' } } } });
+  await create(org);
+  const told = JSON.stringify([await org.journal('request'), await org.journal('refused')]);
+  assert.ok(!told.includes(token.slice(-20)));
+  assert.doesNotMatch(told, /hidden/);
+  assert.match(told, /token&password=\*{3}&client_secret=\*{3}"/);
+});

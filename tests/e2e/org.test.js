@@ -23,6 +23,7 @@ test('a mistake in an org file is named with its place', async (t) => {
   for (const [text, message] of [
     ['pushTopic: {}', /org.yaml:1:1: .*did you mean "pushTopics"/],
     ['extends: defualt', /org.yaml:1:10: .*did you mean "default"/],
+    ['# nothing', /org.yaml" is empty/],
     ['extends: gone.yaml', /org.yaml:1:10: there is no org file/],
     ['extends: org.yaml', /org.yaml:1:10: .*in a circle/],
     ['timeouts: {poll: soon}', /org.yaml:1:18: /],

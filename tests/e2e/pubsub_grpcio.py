@@ -140,7 +140,8 @@ class Lookups(Case):
         error = self.refused("UNAUTHENTICATED", "service.auth.headers.invalid", self.topic, ORDERS, [token, url])
         self.assertEqual(dict(error.trailing_metadata())["type"], "Base")
         self.assertIn("key tenantid is invalid", error.details())
-        for auth in ([("accesstoken", "wrong"), url, tenant], [token, url, ("tenantid", "00D000000000099")]):
+        for auth in ([("accesstoken", "wrong"), url, tenant], [token, url, ("tenantid", "00D000000000099")],
+                     [token, ("instanceurl", "localhost:8080"), tenant]):
             self.refused("UNAUTHENTICATED", "service.auth.error", self.topic, ORDERS, auth)
         self.topic(ORDERS, [token, url, ("tenantid", tenant[1][:15])])
 
@@ -161,6 +162,7 @@ class Publishing(Case):
         response = self.stream(self.stub.Subscribe).ask(pb.FetchRequest(topic_name=ORDERS, replay_preset=pb.EARLIEST, num_requested=9))
         self.assertEqual([(e.event.payload, e.event.id, e.replay_id) for e in response.events],
                          [(order(ref), r.correlation_key, r.replay_id) for ref, r in (("a", results[0]), ("c", results[4]))])
+        self.assertTrue(all(r.correlation_key for r in results))
 
     def test_wrong_requests(self):
         self.refused("INVALID_ARGUMENT", "publish.event.count.invalid", self.send, self.request())

@@ -126,6 +126,15 @@ static bool is_this_tenant(const struct org *org, const char *tenant)
     return record_id_parse(id, slash ? slash + 1 : tenant) && g_str_equal(id, org->id);
 }
 
+/* Assumption: a value that is no URL is refused like another org's. Any host passes, since the org answers to
+ * every name that reaches it. */
+static bool is_instance_url(const char *url)
+{
+    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_NONE, NULL);
+    return uri && g_str_has_prefix(g_uri_get_scheme(uri), "http") && g_uri_get_host(uri) &&
+           *g_uri_get_host(uri);
+}
+
 /* Only the first request is checked: a stream outlives its token. */
 static bool authenticate(struct call *call, GError **error)
 {
@@ -141,7 +150,8 @@ static bool authenticate(struct call *call, GError **error)
     struct org *org = call->org;
     call->user = auth_check_token(org->auth, rpc_stream_metadata(call->stream, "accesstoken"));
     if (!call->user || !call->user->api_enabled ||
-        !is_this_tenant(org, rpc_stream_metadata(call->stream, "tenantid")))
+        !is_this_tenant(org, rpc_stream_metadata(call->stream, "tenantid")) ||
+        !is_instance_url(rpc_stream_metadata(call->stream, "instanceurl")))
         return sf_refuse(error, SF_GRPC_AUTH_ERROR);
     if (call->method->streams && call->pubsub->clients >= org->limits.pubsub_clients)
         return sf_refuse(error, SF_GRPC_CLIENT_LIMIT_EXCEEDED);

@@ -1,4 +1,5 @@
 /* Publish and PublishStream. An event that is refused fails in its own result, and the rest go through. */
+#include "base/rng.h"
 #include "sim/api/pubsub/call.h"
 #include "sim/bus/payload.h"
 #include "sim/bus/schemas.h"
@@ -33,15 +34,17 @@ static const char *find_problem(struct bus *bus, const Eventbus__V1__ProducerEve
     return bus_may_publish(bus) ? NULL : BUS_OVER_PUBLISH_LIMIT;
 }
 
-static void publish_one(struct bus *bus, const Eventbus__V1__ProducerEvent *event, const char *entity,
+static void publish_one(struct org *org, const Eventbus__V1__ProducerEvent *event, const char *entity,
                         struct outcome *outcome)
 {
+    struct bus *bus = org->bus;
     const struct bus_schema *schema = bus_schema_by_id(bus, event->schema_id);
     const char *problem = find_problem(bus, event, schema, entity);
     *outcome = (struct outcome){EVENTBUS__V1__PUBLISH_RESULT__INIT, EVENTBUS__V1__ERROR__INIT};
     outcome->result.correlation_key =
         *event->id && is_valid_id(event->id) ? event->id : outcome->receipt.uuid;
     if (problem) {
+        rng_uuid(org->rng, outcome->receipt.uuid);
         outcome->error.code = EVENTBUS__V1__ERROR_CODE__PUBLISH;
         outcome->error.msg = (char *)problem;
         outcome->result.error = &outcome->error;
@@ -95,7 +98,7 @@ bool pubsub_publish(struct call *call, const void *request, GError **error)
     g_autofree Eventbus__V1__PublishResult **results = g_new(Eventbus__V1__PublishResult *, batch->n_events);
     bus_begin(org->bus);
     for (size_t i = 0; i < batch->n_events; i++) {
-        publish_one(org->bus, batch->events[i], summary.entity, &outcomes[i]);
+        publish_one(org, batch->events[i], summary.entity, &outcomes[i]);
         results[i] = &outcomes[i].result;
     }
     bus_end(org->bus);
