@@ -49,7 +49,7 @@ static bool parse(struct conform *conform, int *argc, char ***argv, GError **err
         {"suite", 0, 0, G_OPTION_ARG_FILENAME, &conform->suite,
          "Scenarios to run in place of the bundled ones", "PATH"},
         {"start-timeout", 0, 0, G_OPTION_ARG_STRING, &conform->start_timeout,
-         "How long it may take to subscribe (10s)", "TIME"},
+         "How long it may take to subscribe (10s at first, then 40s)", "TIME"},
         {"within", 0, 0, G_OPTION_ARG_STRING, &conform->within,
          "How long it may take to hand on events or to recover (10s)", "TIME"},
         {"attach", 0, 0, G_OPTION_ARG_NONE, &conform->attach,

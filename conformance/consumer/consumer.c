@@ -9,8 +9,6 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#define START_TIMEOUT_MS SECONDS(10)
-#define ATTACH_TIMEOUT_MS MINUTES(10)
 #define WITHIN_MS SECONDS(10)
 
 enum { OPEN_FOLDERS = 16 };
@@ -37,7 +35,7 @@ const struct shape consumer_shape = {
         {"observe", &shape_text_list,
          "A command that prints what it has stored, for a consumer that does not call the target."},
         {"startTimeout", &shape_duration,
-         "How long it may take to subscribe. Default: 10s, or 10m when attached."},
+         "How long it may take to subscribe. Default: 10s at first, then 40s; 10m when attached."},
         {"within", &shape_duration, "How long it may take to hand on events or to recover. Default: 10s."}),
 };
 
@@ -88,8 +86,7 @@ static bool read_file(struct consumer *consumer, GError **error)
     node_foreach (node_get(file, "features"), feature)
         add_feature(consumer, node_word(feature->value, NULL, feature_names, 0));
     imply_transport(consumer);
-    consumer->start_timeout_ms =
-        node_duration_ms(file, "startTimeout", consumer->attached ? ATTACH_TIMEOUT_MS : START_TIMEOUT_MS);
+    consumer->start_timeout_ms = node_duration_ms(file, "startTimeout", 0);
     consumer->within_ms = node_duration_ms(file, "within", WITHIN_MS);
     return (consumer->attached || check_program(consumer, "command", error)) &&
            check_program(consumer, "reset", error) && check_program(consumer, "observe", error) &&

@@ -16,8 +16,9 @@ struct consumer {
     bool templates;    /* its commands hold `${name}`, as in a file; not so on the command line */
     bool attached;     /* somebody else runs it */
     enum standard standard;
-    unsigned features; /* bit N is enum feature N; 0 until they are known */
-    int64_t start_timeout_ms, within_ms;
+    unsigned features;        /* bit N is enum feature N; 0 until they are known */
+    int64_t start_timeout_ms; /* 0 leaves it to the subject */
+    int64_t within_ms;
     json_t *requirements;
 
     char *scratch;       /* a folder for this run's files */

@@ -8,6 +8,12 @@
 
 #include <stdio.h>
 
+/* The trial start is short, so that a consumer that hangs fails soon. One that has passed it is given longer,
+ * since it then shares the machine with other copies of itself. */
+#define TRIAL_TIMEOUT_MS SECONDS(10)
+#define START_TIMEOUT_MS SECONDS(40)
+#define ATTACH_TIMEOUT_MS MINUTES(10)
+
 #define STOP_GRACE_MS SECONDS(5)
 #define RESET_TIMEOUT_MS MINUTES(1)
 
@@ -30,6 +36,7 @@ struct outsider {
     struct observer *observer; /* or NULL */
     enum phase phase;
     struct timer deadline; /* of a start or a stop; it has passed once it no longer runs */
+    int64_t allowed_ms;    /* what that was set to */
     int64_t read_seq;
     char *elsewhere; /* tells of a subscription that it was not asked for; or NULL */
     char *refusal;   /* tells of the org's first refusal during this start; or NULL */
@@ -109,6 +116,7 @@ static void on_deadline(void *data)
 static void enter(struct outsider *outsider, enum phase phase, int64_t deadline_ms)
 {
     outsider->phase = phase;
+    outsider->allowed_ms = deadline_ms;
     timer_start(outsider->world->loop, &outsider->deadline, deadline_ms, on_deadline, NULL);
 }
 
@@ -122,7 +130,7 @@ static void go_down(struct outsider *outsider, bool killed)
     journal_end(outsider->world->journal);
 }
 
-static bool start(struct outsider *outsider, GError **error)
+static bool start(struct outsider *outsider, int64_t default_ms, GError **error)
 {
     const struct consumer *consumer = outsider->consumer;
     if (consumer->trial_failure) {
@@ -135,7 +143,9 @@ static bool start(struct outsider *outsider, GError **error)
     jw_put_boolean(entry, "observed", outsider->observer != NULL);
     jw_put_optional(entry, "owes", variable(outsider, "query") ? QUERIED_TOPIC : NULL);
     journal_end(outsider->world->journal);
-    enter(outsider, PHASE_STARTING, consumer->start_timeout_ms);
+    if (consumer->attached)
+        default_ms = ATTACH_TIMEOUT_MS;
+    enter(outsider, PHASE_STARTING, consumer->start_timeout_ms ? consumer->start_timeout_ms : default_ms);
     g_clear_pointer(&outsider->refusal, g_free);
     if (consumer->attached)
         return true;
@@ -149,7 +159,7 @@ static bool outsider_command(struct subject *subject, enum subject_command comma
 {
     struct outsider *outsider = (struct outsider *)subject;
     if (command == SUBJECT_START)
-        return outsider->phase != PHASE_DOWN || start(outsider, error);
+        return outsider->phase != PHASE_DOWN || start(outsider, START_TIMEOUT_MS, error);
     if (outsider->process && command == SUBJECT_KILL) {
         go_down(outsider, true);
     } else if (outsider->process && command == SUBJECT_STOP) {
@@ -220,10 +230,8 @@ static bool outsider_busy(struct subject *subject)
 
 static bool fail_to_start(const struct outsider *outsider, GError **error)
 {
-    const struct consumer *consumer = outsider->consumer;
     const char *managed = variable(outsider, "managedSubscription");
-    g_autofree char *timeout =
-        instant_format_duration(outsider->refusal ? consumer->within_ms : consumer->start_timeout_ms);
+    g_autofree char *timeout = instant_format_duration(outsider->allowed_ms);
     g_autofree char *task =
         variable(outsider, "query")
             ? g_strdup("run a query")
@@ -325,8 +333,9 @@ bool consumer_try(struct consumer *consumer, const struct scenario *scenario, st
         return false;
     if (consumer->attached)
         instruct(outsider);
-    bool tried = start(outsider, error) && loop_wait_until(world->loop, consumer_subject.patience_ms,
-                                                           has_started_or_failed, subject, error);
+    bool tried =
+        start(outsider, TRIAL_TIMEOUT_MS, error) &&
+        loop_wait_until(world->loop, consumer_subject.patience_ms, has_started_or_failed, subject, error);
     if (tried && !outsider_healthy(subject, &failure)) {
         g_clear_pointer(&outsider->process, process_free);
         consumer->trial_failure = g_strdup(failure->message);
