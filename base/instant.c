@@ -11,29 +11,31 @@ static const struct unit {
     int64_t ms;
 } units[] = {{"d", DAYS(1)}, {"h", HOURS(1)}, {"m", MINUTES(1)}, {"s", SECONDS(1)}, {"ms", 1}};
 
-static char *put_digits(char *to, unsigned value, int count, char after)
+static inline char *put_pair(char *to, unsigned value, char after)
 {
-    for (int i = count; i-- > 0; value /= 10)
-        to[i] = (char)('0' + value % 10);
-    to[count] = after;
-    return to + count + 1;
+    to[0] = (char)('0' + value / 10);
+    to[1] = (char)('0' + value % 10);
+    to[2] = after;
+    return to + 3;
 }
 
 /* GDate, unlike GDateTime, needs no allocation: this runs for every journal entry and every dated field. */
 char *instant_format(int64_t epoch_ms, char text[INSTANT_SIZE])
 {
-    int64_t since_first = CLAMP(epoch_ms, FIRST_MS, LAST_MS) - FIRST_MS;
+    uint64_t since_first = (uint64_t)(CLAMP(epoch_ms, FIRST_MS, LAST_MS) - FIRST_MS);
     unsigned ms = (unsigned)(since_first % DAYS(1));
-    GDate date = {0};
+    GDate date = {.julian_days = (guint)(since_first / DAYS(1)) + 1, .julian = true};
+    unsigned year = g_date_get_year(&date);
 
-    g_date_set_julian(&date, (guint32)(since_first / DAYS(1)) + 1);
-    char *to = put_digits(text, g_date_get_year(&date), 4, '-');
-    to = put_digits(to, date.month, 2, '-');
-    to = put_digits(to, date.day, 2, 'T');
-    to = put_digits(to, ms / 3600000, 2, ':');
-    to = put_digits(to, ms / 60000 % 60, 2, ':');
-    to = put_digits(to, ms / 1000 % 60, 2, '.');
-    *put_digits(to, ms % 1000, 3, 'Z') = '\0';
+    put_pair(text, year / 100, '0');
+    char *to = put_pair(text + 2, year % 100, '-');
+    to = put_pair(to, date.month, '-');
+    to = put_pair(to, date.day, 'T');
+    to = put_pair(to, ms / 3600000, ':');
+    to = put_pair(to, ms / 60000 % 60, ':');
+    to = put_pair(to, ms / 1000 % 60, '.');
+    to = put_pair(to, ms % 1000 / 10, (char)('0' + ms % 10));
+    memcpy(to, "Z", sizeof "Z");
     return text;
 }
 

@@ -15,30 +15,18 @@ static inline char *reserve(GString *out, size_t length)
     return out->str + used;
 }
 
+/* The same for a value or key, with the comma before it if one is due. */
+static inline char *reserve_value(GString *out, size_t length)
+{
+    char *to = reserve(out, length + 1);
+    *to = ',';
+    return to + jw_comma_due(out);
+}
+
 static inline void commit(GString *out, char *end)
 {
     *end = '\0';
     out->len = (size_t)(end - out->str);
-}
-
-void jw_object(GString *out)
-{
-    jw_raw(out, "{", 1);
-}
-
-void jw_object_end(GString *out)
-{
-    jw_append(out, "}", 1);
-}
-
-void jw_array(GString *out)
-{
-    jw_raw(out, "[", 1);
-}
-
-void jw_array_end(GString *out)
-{
-    jw_append(out, "]", 1);
 }
 
 /* Whether any of eight bytes is a control, a quote, a backslash or beyond ASCII. */
@@ -50,15 +38,26 @@ static inline bool needs_care(uint64_t bytes)
     return (bytes | below_space | quote | backslash) & ones * 0x80;
 }
 
-/* Copies the bytes that stand for themselves, and returns how many they are. */
+static inline bool copy_word(char *to, const char *text)
+{
+    uint64_t bytes;
+    memcpy(&bytes, text, sizeof bytes);
+    memcpy(to, &bytes, sizeof bytes);
+    return !needs_care(bytes);
+}
+
+/* Copies the bytes that stand for themselves, and returns how many they are. A last word may overlap the one
+ * before it. */
 static inline size_t copy_plain(char *to, const char *text, size_t length)
 {
+    enum { WORD = sizeof(uint64_t) };
     size_t i = 0;
-    for (uint64_t bytes; i + sizeof bytes <= length; i += sizeof bytes) {
-        memcpy(&bytes, text + i, sizeof bytes);
-        if (needs_care(bytes))
-            break;
-        memcpy(to + i, &bytes, sizeof bytes);
+    if (length >= WORD) {
+        size_t last = length - WORD;
+        while (i < last && copy_word(to + i, text + i))
+            i += WORD;
+        if (i >= last && copy_word(to + last, text + last))
+            return length;
     }
     for (; i < length && (signed char)text[i] >= ' ' && text[i] != '"' && text[i] != '\\'; i++)
         to[i] = text[i];
@@ -88,24 +87,27 @@ static size_t write_special(char **to, const char *text, size_t length)
     return valid ? size : 1;
 }
 
+/* Goes on from a character that needs care, and returns the end, after which there is room for a quote. */
+G_GNUC_NO_INLINE static char *write_rest(GString *out, char *to, const char *text, size_t length)
+{
+    enum { SLACK = 8 }; /* one escape, and the quote */
+    for (size_t done = 0; done < length;) {
+        commit(out, to);
+        to = reserve(out, length - done + SLACK);
+        done += write_special(&to, text + done, length - done);
+        size_t plain = copy_plain(to, text + done, length - done);
+        to += plain;
+        done += plain;
+    }
+    return to;
+}
+
 void jw_string_len(GString *out, const char *text, size_t length)
 {
-    enum { SLACK = 8 }; /* quotes, and one escape */
-    jw_separate(out);
-    char *to = reserve(out, length + SLACK);
-
+    char *to = reserve_value(out, length + 2);
     *to++ = '"';
-    for (;;) {
-        size_t done = copy_plain(to, text, length);
-        to += done;
-        if (done == length)
-            break;
-        done += write_special(&to, text + done, length - done);
-        text += done;
-        length -= done;
-        commit(out, to);
-        to = reserve(out, length + SLACK);
-    }
+    size_t plain = copy_plain(to, text, length);
+    to = plain == length ? to + plain : write_rest(out, to + plain, text + plain, length - plain);
     *to++ = '"';
     commit(out, to);
 }
@@ -118,23 +120,36 @@ void jw_string(GString *out, const char *text)
         jw_null(out);
 }
 
-void jw_key(GString *out, const char *key)
+void jw_plain_key(GString *out, const char *key, size_t length)
 {
-    jw_string_len(out, key, strlen(key));
-    jw_append(out, ":", 1);
+    char *to = reserve_value(out, length + 3);
+    to[0] = to[length + 1] = '"';
+    to[length + 2] = ':';
+    commit(out, to + length + 3);
+    memcpy(to + 1, key, length);
+}
+
+/* Writes from the last digit back, two at a time, and returns the first. */
+static inline char *put_digits_before(char *end, uint64_t value)
+{
+    static const char pairs[] =
+        "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
+        "40414243444546474849505152535455565758596061626364656667686970717273747576777879"
+        "8081828384858687888990919293949596979899";
+    for (; value >= 100; value /= 100)
+        memcpy(end -= 2, &pairs[2 * (value % 100)], 2);
+    memcpy(end - 2, &pairs[2 * value], 2);
+    return end - (value < 10 ? 1 : 2);
 }
 
 void jw_append_integer(GString *out, int64_t value)
 {
-    char digits[20], *end = digits + sizeof digits, *first = end;
-    uint64_t rest = value < 0 ? -(uint64_t)value : (uint64_t)value;
-
-    do
-        *--first = (char)('0' + rest % 10);
-    while (rest /= 10);
+    enum { MOST = 24 };
+    char digits[2 * MOST] = "", *end = digits + MOST;
+    char *first = put_digits_before(end, value < 0 ? -(uint64_t)value : (uint64_t)value);
     if (value < 0)
         *--first = '-';
-    jw_append(out, first, (size_t)(end - first));
+    commit(out, (char *)memcpy(reserve(out, MOST), first, MOST) + (end - first));
 }
 
 /* Amounts have at most two decimals, and need no printf. */
@@ -229,66 +244,6 @@ void jw_json(GString *out, const json_t *value)
     } else {
         jw_null(out);
     }
-}
-
-void jw_put_string(GString *out, const char *key, const char *text)
-{
-    jw_key(out, key);
-    jw_string(out, text);
-}
-
-void jw_put_integer(GString *out, const char *key, int64_t value)
-{
-    jw_key(out, key);
-    jw_integer(out, value);
-}
-
-void jw_put_double(GString *out, const char *key, double value)
-{
-    jw_key(out, key);
-    jw_double(out, value);
-}
-
-void jw_put_boolean(GString *out, const char *key, bool value)
-{
-    jw_key(out, key);
-    jw_boolean(out, value);
-}
-
-void jw_put_instant(GString *out, const char *key, int64_t epoch_ms)
-{
-    jw_key(out, key);
-    jw_instant(out, epoch_ms);
-}
-
-void jw_put_json(GString *out, const char *key, const json_t *value)
-{
-    jw_key(out, key);
-    jw_json(out, value);
-}
-
-void jw_put_raw(GString *out, const char *key, const char *json, size_t length)
-{
-    jw_key(out, key);
-    jw_append(out, json, length);
-}
-
-void jw_put_object(GString *out, const char *key)
-{
-    jw_key(out, key);
-    jw_object(out);
-}
-
-void jw_put_array(GString *out, const char *key)
-{
-    jw_key(out, key);
-    jw_array(out);
-}
-
-void jw_put_optional(GString *out, const char *key, const char *text)
-{
-    if (text)
-        jw_put_string(out, key, text);
 }
 
 static void break_line(GString *out, size_t depth)

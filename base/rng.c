@@ -26,14 +26,14 @@ void rng_text(struct rng *rng, const char *alphabet, char *text, size_t length)
 
 void rng_uuid(struct rng *rng, char text[RNG_UUID_SIZE])
 {
-    static const char pattern[RNG_UUID_SIZE] = "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx";
-    uint64_t bits = 0;
+    /* Where each random digit goes in xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx. The y has only two random bits.
+     */
+    static const unsigned char places[] = {0,  1,  2,  3,  4,  5,  6,  7,  9,  10, 11, 12, 15, 16, 17, 19,
+                                           20, 21, 22, 24, 25, 26, 27, 28, 29, 30, 31, 32, 33, 34, 35};
+    enum { PER_WORD = 16 };
+    uint64_t bits = (rng_next(rng) & ~(UINT64_C(3) << 62)) | UINT64_C(2) << 62;
 
-    memcpy(text, pattern, sizeof pattern);
-    for (unsigned i = 0, used = 0; text[i]; i++) {
-        if (text[i] != 'x' && text[i] != 'y')
-            continue;
-        bits = used++ % 16 ? bits >> 4 : rng_next(rng);
-        text[i] = "0123456789abcdef"[text[i] == 'y' ? 8 | (bits & 3) : bits & 15];
-    }
+    memcpy(text, "xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx", RNG_UUID_SIZE);
+    for (size_t i = 0; i < sizeof places; i++, bits = i == PER_WORD ? rng_next(rng) : bits >> 4)
+        text[places[i]] = "0123456789abcdef"[bits & 15];
 }

@@ -1,6 +1,6 @@
 #include "wire/avro.h"
 
-#include <string.h>
+#include "base/jw.h"
 
 void avro_input_fail(struct avro_input *in, const char *problem)
 {
@@ -114,8 +114,14 @@ static bool is_ascii(struct avro_span span)
         memcpy(&word, span.data + i, sizeof word);
         seen |= word;
     }
-    for (; i < span.size; i++)
-        seen |= (uint8_t)span.data[i];
+    if (i && i < span.size) {
+        uint64_t last;
+        memcpy(&last, span.data + span.size - sizeof last, sizeof last);
+        seen |= last;
+    } else {
+        for (; i < span.size; i++)
+            seen |= (uint8_t)span.data[i];
+    }
     return !(seen & 0x8080808080808080U);
 }
 
@@ -214,13 +220,13 @@ void avro_put_double(GString *out, double value)
     uint64_t bits;
     memcpy(&bits, &value, sizeof bits);
     bits = GUINT64_TO_LE(bits);
-    g_string_append_len(out, (const char *)&bits, sizeof bits);
+    jw_append(out, &bits, sizeof bits);
 }
 
 void avro_put_bytes(GString *out, const void *data, size_t size)
 {
     avro_put_long(out, (int64_t)size);
-    g_string_append_len(out, data, (gssize)size);
+    jw_append(out, data, size);
 }
 
 void avro_put_string(GString *out, const char *text)

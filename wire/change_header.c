@@ -66,7 +66,7 @@ void field_marks_put(GString *out, const field_marks *marks, size_t count)
     struct bitmap fields;
     fields.size = 0;
     int64_t compounds = 0;
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = field_marks_next(marks, count, 0); i < count; i = field_marks_next(marks, count, i + 1)) {
         if (marks[i] & MARK_FIELD)
             bitmap_set(&fields, i);
         compounds += marks[i] > MARK_FIELD;

@@ -35,6 +35,16 @@ static inline field_marks mark_member(size_t member)
     return member < MARK_MAX_MEMBERS ? 2U << member : 0;
 }
 
+/* The first field from `from` on that has a mark, or `count`. Few have, so it looks at four at a time. */
+static inline size_t field_marks_next(const field_marks *marks, size_t count, size_t from)
+{
+    while (from + 4 <= count && !(marks[from] | marks[from + 1] | marks[from + 2] | marks[from + 3]))
+        from += 4;
+    while (from < count && !marks[from])
+        from++;
+    return from;
+}
+
 /* Whether `type` is a record with the header's fields, in order. */
 bool change_header_fits(const struct avro_type *type);
 

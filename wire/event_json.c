@@ -25,8 +25,7 @@ static void open_name(GString *out, const struct avro_member *member)
 
 static void write_key(GString *out, const struct avro_member *member)
 {
-    open_name(out, member);
-    APPEND(out, "\":");
+    jw_plain_key(out, member->name, member->name_size);
 }
 
 static void write_long(GString *out, int64_t value, enum avro_meaning meaning)
@@ -124,14 +123,15 @@ static void write_list(struct transcoder *t, const struct avro_type *header, enu
     field_marks seen = 0;
     write_key(t->out, &header->members[HEADER_NULLED_FIELDS + list]);
     APPEND(t->out, "[");
-    for (size_t i = 0; i < t->root->count; i++) {
+    size_t count = t->root->count;
+    for (size_t i = field_marks_next(marks, count, 0); i < count; i = field_marks_next(marks, count, i + 1)) {
         seen |= marks[i];
         if (marks[i] & MARK_FIELD) {
             open_name(t->out, &t->root->members[i]);
             APPEND(t->out, "\"");
         }
     }
-    for (size_t i = 0; seen > MARK_FIELD && i < t->root->count; i++)
+    for (size_t i = 0; seen > MARK_FIELD && i < count; i++)
         if (marks[i] > MARK_FIELD)
             write_member_names(t->out, &t->root->members[i], marks[i]);
     APPEND(t->out, "]");
@@ -193,11 +193,23 @@ static void write_changed_field(struct transcoder *t, size_t index, const struct
     }
 }
 
+/* Passes the fields from `first` on that are null and were not nulled, as most are. Returns the next. */
+static size_t pass_absent(struct transcoder *t, size_t first)
+{
+    size_t most = MIN(t->root->count - first, (size_t)(t->in.end - t->in.at));
+    size_t run = 0;
+    while (run < most && t->in.at[run] == 0 && t->root->members[first + run].type->nullable &&
+           !t->lists[LIST_NULLED][first + run])
+        run++;
+    t->in.at += run;
+    return first + run;
+}
+
 static void write_change(struct transcoder *t)
 {
     jw_raw(t->out, "{", 1);
     write_header(t);
-    for (size_t i = 1; i < t->root->count; i++) {
+    for (size_t i = pass_absent(t, 1); i < t->root->count; i = pass_absent(t, i + 1)) {
         const struct avro_type *type = take_branch(t, t->root->members[i].type);
         if (type->kind != AVRO_KIND_NULL || t->lists[LIST_NULLED][i])
             write_changed_field(t, i, type);

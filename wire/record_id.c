@@ -18,8 +18,7 @@ static void append_suffix(char id[RECORD_ID_SIZE])
     for (int group = 0; group < GROUPS; group++) {
         unsigned upper = 0;
         for (int i = 0; i < GROUP_LENGTH; i++)
-            if (g_ascii_isupper(id[group * GROUP_LENGTH + i]))
-                upper |= 1U << i;
+            upper |= (unsigned)g_ascii_isupper(id[group * GROUP_LENGTH + i]) << i;
         id[RECORD_ID_SHORT_LENGTH + group] = suffixes[upper];
     }
     id[RECORD_ID_LENGTH] = '\0';
@@ -47,7 +46,8 @@ void record_id_make(char id[RECORD_ID_SIZE], const char *prefix, uint64_t serial
 {
     memcpy(id, prefix, RECORD_ID_PREFIX_LENGTH);
     memcpy(id + RECORD_ID_PREFIX_LENGTH, instance, sizeof instance - 1);
-    for (size_t i = RECORD_ID_SHORT_LENGTH; i-- > SERIAL_START; serial /= BASE)
+    memset(id + SERIAL_START, '0', RECORD_ID_SHORT_LENGTH - SERIAL_START);
+    for (size_t i = RECORD_ID_SHORT_LENGTH; serial && i-- > SERIAL_START; serial /= BASE)
         id[i] = digits[serial % BASE];
     append_suffix(id);
 }

@@ -4,6 +4,7 @@
 #include "sim/bus/schemas.h"
 #include "sim/bus/topic.h"
 #include "sim/records/database.h"
+#include "sim/records/records.h"
 
 static const char *const tables[] = {
     "bus_state(id INTEGER PRIMARY KEY, event, head, highest, base, commit_number)",
@@ -18,11 +19,11 @@ struct archive {
     GHashTable *statements; /* by the address of their SQL */
 
     /* Publishing cannot be undone, but what is written inside a transaction of records goes if that is rolled
-     * back. So it is written once more when the transaction is over. */
+     * back. So it is written once more when the transaction is over, before anyone is answered. */
     bool nested;
     GQueue doubtful; /* of struct kept_event */
     uint32_t sure_schemas;
-    struct timer confirmation;
+    bool unconfirmed;
 };
 
 struct kept_event {
@@ -100,6 +101,9 @@ static void write_event(struct bus *bus, int64_t kind, const char *topics, const
 static void confirm(void *data)
 {
     struct bus *bus = data;
+    if (!bus->archive->unconfirmed)
+        return;
+    bus->archive->unconfirmed = false;
     bus_begin(bus);
     write_schemas(bus);
     while (bus->archive->doubtful.head) {
@@ -119,8 +123,7 @@ void archive_schemas(struct bus *bus)
     bus_begin(bus);
     write_schemas(bus);
     bus_end(bus);
-    if (bus->archive->nested)
-        timer_start(bus->org->loop, &bus->archive->confirmation, 0, confirm, bus);
+    bus->archive->unconfirmed |= bus->archive->nested;
 }
 
 /* Change and PushTopic events come from a transaction that is sure to commit, and are not copied. */
@@ -139,7 +142,7 @@ void archive_event(struct bus *bus, const struct event *event, const GPtrArray *
         return;
     struct kept_event kept = {kind, g_strdup(names->str), g_memdup2(event, sizeof *event + event->size)};
     g_queue_push_tail(&archive->doubtful, g_memdup2(&kept, sizeof kept));
-    timer_start(bus->org->loop, &archive->confirmation, 0, confirm, bus);
+    archive->unconfirmed = true;
 }
 
 void archive_positions(struct bus *bus)
@@ -275,6 +278,7 @@ bool archive_open(struct bus *bus, GError **error)
     bus->archive = g_new(struct archive, 1);
     *bus->archive = (struct archive){g_hash_table_new_full(NULL, NULL, NULL, finalize),
                                      .sure_schemas = schemas_count(bus->schemas)};
+    records_on_end(bus->org->records, confirm, bus);
     return true;
 }
 
@@ -282,9 +286,7 @@ void archive_close(struct bus *bus)
 {
     if (!bus->archive)
         return;
-    if (timer_running(&bus->archive->confirmation))
-        confirm(bus);
-    timer_stop(&bus->archive->confirmation);
+    records_on_end(bus->org->records, NULL, NULL);
     g_hash_table_unref(bus->archive->statements);
     g_free(bus->archive);
 }

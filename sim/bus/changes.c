@@ -26,7 +26,7 @@ struct group {
 struct capture {
     struct bus *bus;
     GPtrArray *groups;
-    GHashTable *open; /* the groups that another record may join */
+    GHashTable *open; /* the groups that another record may join; NULL if there is no other */
     int64_t counted;
 };
 
@@ -38,9 +38,20 @@ static void free_group(void *data)
     g_free(group);
 }
 
+/* A word at a time, which g_string_hash is not. */
 static guint hash_group(const void *group)
 {
-    return g_string_hash(((const struct group *)group)->body);
+    const GString *body = ((const struct group *)group)->body;
+    uint64_t hash = 0;
+    for (size_t i = 0; i < body->len; i += sizeof hash) {
+        uint64_t word = 0;
+        if (i + sizeof word <= body->len)
+            memcpy(&word, body->str + i, sizeof word);
+        else
+            memcpy(&word, body->str + i, body->len - i);
+        hash = (hash ^ hash >> 32 ^ word) * 0x9E3779B97F4A7C15;
+    }
+    return (guint)(hash >> 32);
 }
 
 static gboolean same_group(const void *first, const void *second)
@@ -51,8 +62,8 @@ static gboolean same_group(const void *first, const void *second)
 }
 
 /* LastModifiedDate counts as changed even within the same second. */
-static bool mark_if_changed(const struct change *change, const struct field *field,
-                            struct change_marks *marks, size_t index, field_marks mark)
+static inline bool mark_if_changed(const struct change *change, const struct field *field,
+                                   struct change_marks *marks, size_t index, field_marks mark)
 {
     const struct value *after = &change->after->values[field->index];
     if (field != change->after->object->modified_date &&
@@ -69,11 +80,12 @@ static bool mark_if_changed(const struct change *change, const struct field *fie
 static int64_t mark_change(const struct change *change, struct change_marks *marks)
 {
     int64_t changed = 0;
-    for (size_t i = 1; i < marks->count && change->kind != CHANGE_DELETE; i++) {
-        const struct field *field = change->after->object->event_fields[i - 1];
-        if (change->kind != CHANGE_UPDATE)
+    if (change->kind == CHANGE_CREATE || change->kind == CHANGE_UNDELETE)
+        for (size_t i = 1, count = marks->count; i < count; i++)
             marks->shown[i] = MARK_FIELD;
-        else if (!field->member_count)
+    for (size_t i = 1; change->kind == CHANGE_UPDATE && i < marks->count; i++) {
+        const struct field *field = change->after->object->event_fields[i - 1];
+        if (!field->member_count)
             changed += mark_if_changed(change, field, marks, i, MARK_FIELD);
         else
             for (size_t member = 0; member < field->member_count; member++)
@@ -87,11 +99,13 @@ static struct record *substitute_diffs(const struct change *change, struct chang
 {
     struct record *copy = NULL;
     for (size_t i = 1; i < marks->count && change->kind == CHANGE_UPDATE; i++) {
+        if (!marks->shown[i])
+            continue;
         const struct field *field = change->after->object->event_fields[i - 1];
         const struct value *before = &change->before->values[field->index];
         const struct value *after = &change->after->values[field->index];
-        if (!marks->shown[i] || (field->type != FIELD_LONG_TEXT && field->type != FIELD_RICH_TEXT) ||
-            value_is_empty(before) || value_is_empty(after))
+        if ((field->type != FIELD_LONG_TEXT && field->type != FIELD_RICH_TEXT) || value_is_empty(before) ||
+            value_is_empty(after))
             continue;
         g_autofree char *diff = text_diff(before->text, after->text);
         if (!diff)
@@ -140,14 +154,15 @@ static void add_change(struct capture *capture, const struct change *change)
     else if (!has_room(&draft, 1))
         make_gap(&draft, TYPE_GAP + draft.type);
 
-    struct group *group = g_hash_table_lookup(capture->open, &draft);
+    struct group *group = capture->open ? g_hash_table_lookup(capture->open, &draft) : NULL;
     if (!group || !has_room(group, group->changes->len + 1)) {
         group = g_new(struct group, 1);
         *group =
             (struct group){draft.object, draft.type,
                            g_string_new_len(draft.body->str, (gssize)draft.body->len), g_ptr_array_new()};
         g_ptr_array_add(capture->groups, group);
-        g_hash_table_add(capture->open, group);
+        if (capture->open)
+            g_hash_table_add(capture->open, group);
     }
     if (group->type != TYPE_GAP_OVERFLOW)
         g_ptr_array_add(group->changes, (void *)change);
@@ -185,7 +200,7 @@ static void post_group(struct bus *bus, const struct group *group, struct change
     header.record_ids = record_ids;
 
     payload_put_header(g_string_truncate(bus->payload, 0), &header);
-    g_string_append_len(bus->payload, group->body->str, (gssize)group->body->len);
+    jw_append(bus->payload, group->body->str, group->body->len);
     struct posting posting = {bus_schema_of(bus, group->object), span_of_string(bus->payload), &header};
     if (group->type != TYPE_UPDATE && group->type != TYPE_DELETE) {
         bus_route(bus, &posting, NULL);
@@ -242,7 +257,7 @@ void changes_capture(void *bus, const struct commit *commit)
     journal_commit(bus, commit, key);
 
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
-    g_autoptr(GHashTable) open = g_hash_table_new(hash_group, same_group);
+    g_autoptr(GHashTable) open = commit->change_count > 1 ? g_hash_table_new(hash_group, same_group) : NULL;
     struct capture capture = {bus, groups, open};
     for (size_t i = 0; i < commit->change_count; i++)
         if (channels_plan(bus, commit->changes[i].after->object->name))

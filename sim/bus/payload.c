@@ -75,14 +75,14 @@ void payload_put_header(GString *out, const struct change_header *header)
     avro_put_string(out, header->commit_user);
 }
 
-static bool shows_member(const struct record *record, const struct field *compound, field_marks shown,
-                         size_t member)
+static inline bool shows_member(const struct record *record, const struct field *compound, field_marks shown,
+                                size_t member)
 {
     return shown & (MARK_FIELD | mark_member(member)) &&
            !value_is_empty(&record->values[compound->members[member]->index]);
 }
 
-static bool has_value(const struct record *record, const struct field *field, field_marks shown)
+static inline bool has_value(const struct record *record, const struct field *field, field_marks shown)
 {
     for (size_t i = 0; i < field->member_count; i++)
         if (shows_member(record, field, shown, i))
@@ -90,12 +90,21 @@ static bool has_value(const struct record *record, const struct field *field, fi
     return !field->member_count && !value_is_empty(&record->values[field->index]);
 }
 
-static void put_field(GString *out, const struct record *record, const struct field *field, field_marks shown)
+static void put_value(GString *out, const struct record *record, const struct field *field,
+                      field_marks shown);
+
+/* Inline, since most fields are null. */
+static inline void put_field(GString *out, const struct record *record, const struct field *field,
+                             field_marks shown)
 {
-    if (!shown || !has_value(record, field, shown)) {
+    if (shown && has_value(record, field, shown))
+        put_value(out, record, field, shown);
+    else
         g_string_append_c(out, BRANCH_NULL);
-        return;
-    }
+}
+
+static void put_value(GString *out, const struct record *record, const struct field *field, field_marks shown)
+{
     avro_put_long(out, BRANCH_VALUE);
     const struct value *value = &record->values[field->index];
     if (field->member_count)
@@ -115,8 +124,9 @@ void payload_put_change(GString *out, const struct record *record, const struct 
 {
     for (size_t list = 0; list < LIST_COUNT; list++)
         field_marks_put(out, marks->lists[list], marks->count);
-    for (size_t i = 1; i < marks->count; i++)
-        put_field(out, record, record ? record->object->event_fields[i - 1] : NULL, marks->shown[i]);
+    const struct field **fields = record ? record->object->event_fields : NULL;
+    for (size_t i = 1, count = marks->count; i < count; i++)
+        put_field(out, record, fields ? fields[i - 1] : NULL, fields ? marks->shown[i] : 0);
 }
 
 void payload_put_event(GString *out, const struct record *record, int64_t now_ms, const char *user_id)

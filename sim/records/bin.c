@@ -25,6 +25,7 @@ void bin_purge(struct records *records, struct table *table)
     long long limit_ms = loop_calendar_ms(records->org->loop) - DAYS(RECORDS_BIN_DAYS);
     char last[RECORD_ID_SIZE];
     record_id_make(last, table->object->prefix, table->last_serial);
+    table->known.id[0] = '\0';
     bin_need_tables(records);
     database_run(table->db, "REPLACE INTO _last_ids VALUES (%Q, %Q)", name, last);
     database_run(table->db,
@@ -54,7 +55,7 @@ static bool move(struct records *records, struct record *stored, bool deleted, G
     struct table *table = table_of(records, after->object);
     record_set(after, after->object->is_deleted, INTEGER_VALUE(deleted));
     transaction_stamp(records, after, NULL);
-    table_update(table, after);
+    table_update(table, after, before);
     table->next_purge_ms = MIN(table->next_purge_ms, records->time_ms + DAYS(RECORDS_BIN_DAYS));
     transaction_log(records, deleted ? CHANGE_DELETE : CHANGE_UNDELETE,
                     deleted ? g_steal_pointer(&before) : NULL, after);
@@ -92,7 +93,7 @@ static bool part_children(struct records *records, const char *id, const struct 
             continue;
         }
         record_set(child, field, NULL_VALUE);
-        table_update(table_of(records, child->object), child);
+        table_update(table_of(records, child->object), child, NULL);
     }
     return true;
 }
@@ -129,7 +130,7 @@ static void relink(struct records *records, const char *child_id, const char *fi
     if (!field || field->type != FIELD_LOOKUP || !value_is_empty(&child->values[field->index]))
         return;
     record_set(child, field, TEXT_VALUE(parent));
-    table_update(table_of(records, child->object), child);
+    table_update(table_of(records, child->object), child, NULL);
 }
 
 static bool undelete_one(struct records *records, struct record *stored, GQueue *pending, GError **error)

@@ -46,19 +46,29 @@ static char *auto_number(const char *format, uint64_t serial, int64_t now_ms)
     return g_string_free(text, false);
 }
 
-void derive_defaults(struct record *record, uint64_t serial, int64_t now_ms)
+struct record *derive_blank(const struct object *object)
+{
+    struct record *blank = record_new(object);
+    for (size_t i = 0; i < object->field_count; i++) {
+        const struct field *field = object->fields[i];
+        if (field->auto_number)
+            continue;
+        if (field->default_text)
+            record_put(blank, field->name, field->default_text);
+        else
+            blank->values[i] = field->type == FIELD_CHECKBOX ? INTEGER_VALUE(0) : NULL_VALUE;
+    }
+    return blank;
+}
+
+void derive_numbers(struct record *record, uint64_t serial, int64_t now_ms)
 {
     const struct object *object = record->object;
     for (size_t i = 0; i < object->field_count; i++) {
-        const struct field *field = object->fields[i];
         if (record->values[i].kind != VALUE_UNSET)
             continue;
-        if (field->auto_number)
-            record_take(record, field, TEXT_VALUE(auto_number(field->auto_number, serial, now_ms)));
-        else if (field->default_text)
-            record_put(record, field->name, field->default_text);
-        else
-            record->values[i] = field->type == FIELD_CHECKBOX ? INTEGER_VALUE(0) : NULL_VALUE;
+        g_autofree char *number = auto_number(object->fields[i]->auto_number, serial, now_ms);
+        record_set(record, object->fields[i], TEXT_VALUE(number));
     }
 }
 
@@ -73,12 +83,12 @@ static void derive_name(struct record *record)
     if (name && name->type == FIELD_PERSON_NAME) {
         const char *first = record_text(record, "FirstName");
         const char *last = record_text(record, "LastName");
+        g_autofree char *both = first && last ? g_strconcat(first, " ", last, NULL) : NULL;
         if (last)
-            record_take(record, name,
-                        TEXT_VALUE(first ? g_strconcat(first, " ", last, NULL) : g_strdup(last)));
+            record_set(record, name, TEXT_VALUE(both ? both : last));
     } else if (name && record->object->flags & OBJECT_CUSTOM && !(name->flags & FIELD_REQUIRED) &&
                value_is_empty(&record->values[name->index])) {
-        record_take(record, name, TEXT_VALUE(g_strndup(record_id(record), RECORD_ID_SHORT_LENGTH)));
+        record_set_text(record, name, record_id(record), RECORD_ID_SHORT_LENGTH);
     }
 }
 

@@ -98,7 +98,11 @@ static void replay(struct records *records, struct change *write)
     } else if (write->kind == CHANGE_UNDELETE) {
         records_undelete(records, record_id(write->after), NULL);
     } else {
-        (write->before ? table_update : table_insert)(table_of(records, write->after->object), write->after);
+        struct table *table = table_of(records, write->after->object);
+        if (write->before)
+            table_update(table, write->after, NULL);
+        else
+            table_insert(table, write->after);
         transaction_log(records, write->kind, (struct record *)write->before, (struct record *)write->after);
         *write = (struct change){0};
     }

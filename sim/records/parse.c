@@ -120,7 +120,7 @@ bool record_parse(struct record *record, const struct field *field, const char *
     while (text && g_ascii_isspace(*text))
         text++;
     if (!text || !*text) {
-        record_take(record, field, (struct value){VALUE_NULL});
+        record_set(record, field, (struct value){VALUE_NULL});
         return true;
     }
     size_t length = strlen(text);
@@ -130,7 +130,7 @@ bool record_parse(struct record *record, const struct field *field, const char *
     if (!g_utf8_validate_len(text, length, NULL) || (is_scalar && length >= SCALAR_SIZE))
         return fail_to_read(field, "VALUE_STRING", text, error);
     if (!is_scalar) {
-        record_take(record, field, (struct value){VALUE_TEXT, .text = g_strndup(text, length)});
+        record_set_text(record, field, text, length);
         return true;
     }
     char trimmed[SCALAR_SIZE];
@@ -152,7 +152,7 @@ bool record_parse_json(struct record *record, const struct field *field, const j
     if (json_is_string(json) || json_is_null(json) || !field_is_stored(field))
         return record_parse(record, field, json_string_value(json), error);
     if (json_is_number(json) && field_kind(field) == VALUE_NUMBER) {
-        record_take(record, field, (struct value){VALUE_NUMBER, .number = json_number_value(json)});
+        record_set(record, field, (struct value){VALUE_NUMBER, .number = json_number_value(json)});
         return true;
     }
     if (json_is_object(json) || json_is_array(json))

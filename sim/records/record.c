@@ -2,33 +2,49 @@
 
 #include <string.h>
 
-static size_t size_of(const struct object *object)
+/* Enough for the IDs and short texts of a usual record. What a replaced text took up is not used again. */
+enum { ROOM_BYTES = 320 };
+
+static size_t head_size(const struct object *object)
 {
     return sizeof(struct record) + object->field_count * sizeof(struct value);
 }
 
+static char *room_of(const struct record *record)
+{
+    return (char *)&record->values[record->object->field_count];
+}
+
+static bool is_spilled(const struct record *record, const struct value *value)
+{
+    return value->kind == VALUE_TEXT && (uintptr_t)value->text - (uintptr_t)room_of(record) >= ROOM_BYTES;
+}
+
 struct record *record_new(const struct object *object)
 {
-    struct record *created = g_malloc0(size_of(object));
+    struct record *created = memset(g_malloc(head_size(object) + ROOM_BYTES), 0, head_size(object));
     created->object = object;
     return created;
 }
 
 struct record *record_copy(const struct record *original)
 {
-    struct record *copy = g_memdup2(original, size_of(original->object));
-    for (size_t i = 0; i < copy->object->field_count; i++)
-        if (copy->values[i].kind == VALUE_TEXT)
-            copy->values[i].text = g_strdup(copy->values[i].text);
+    const struct object *object = original->object;
+    struct record *copy =
+        memcpy(g_malloc(head_size(object) + ROOM_BYTES), original, head_size(object) + original->room_used);
+    for (size_t i = 0; (original->room_used || original->spilled) && i < object->field_count; i++) {
+        struct value *value = &copy->values[i];
+        if (value->kind == VALUE_TEXT)
+            value->text = is_spilled(original, value) ? g_strdup(value->text)
+                                                      : room_of(copy) + (value->text - room_of(original));
+    }
     return copy;
 }
 
 void record_free(struct record *record)
 {
-    if (!record)
-        return;
-    for (size_t i = 0; i < record->object->field_count; i++)
-        if (record->values[i].kind == VALUE_TEXT)
+    for (size_t i = 0; record && record->spilled && i < record->object->field_count; i++)
+        if (is_spilled(record, &record->values[i]))
             g_free((char *)record->values[i].text);
     g_free(record);
 }
@@ -36,11 +52,6 @@ void record_free(struct record *record)
 static const char *text_of(const struct value *value)
 {
     return value->kind == VALUE_TEXT ? value->text : NULL;
-}
-
-const char *record_id(const struct record *record)
-{
-    return record->object->id ? text_of(&record->values[record->object->id->index]) : NULL;
 }
 
 static const struct field *known_field(const struct record *record, const char *name)
@@ -74,19 +85,33 @@ bool record_flag(const struct record *record, const char *name)
     return record_number(record, name) != 0;
 }
 
-void record_take(struct record *record, const struct field *field, struct value value)
+static void replace(struct record *record, const struct field *field, struct value value)
 {
     struct value *held = &record->values[field->index];
-    if (held->kind == VALUE_TEXT)
+    if (is_spilled(record, held))
         g_free((char *)held->text);
     *held = value;
+}
+
+void record_set_text(struct record *record, const struct field *field, const char *text, size_t length)
+{
+    char *copy = room_of(record) + record->room_used;
+    if (length < ROOM_BYTES - record->room_used) {
+        record->room_used += (uint32_t)length + 1;
+    } else {
+        copy = g_malloc(length + 1);
+        record->spilled = true;
+    }
+    copy[length] = '\0';
+    replace(record, field, (struct value){VALUE_TEXT, .text = memcpy(copy, text, length)});
 }
 
 void record_set(struct record *record, const struct field *field, struct value value)
 {
     if (value.kind == VALUE_TEXT)
-        value.text = g_strdup(value.text);
-    record_take(record, field, value);
+        record_set_text(record, field, value.text, strlen(value.text));
+    else
+        replace(record, field, value);
 }
 
 void record_put(struct record *record, const char *name, const char *text)

@@ -8,6 +8,7 @@
 
 #include <jansson.h>
 #include <stdint.h>
+#include <string.h>
 
 struct node_entry;
 
@@ -20,9 +21,12 @@ struct value {
     };
 };
 
-/* Owns its texts. A field's value is `values[field->index]`, for a field of this very `object`. */
+/* Owns its texts, the first of which lie in the record's own block. A field's value is
+ * `values[field->index]`, for a field of this very `object`. */
 struct record {
     const struct object *object;
+    uint32_t room_used; /* of the room for texts, which follows the values */
+    bool spilled;       /* a text has had a block of its own */
     struct value values[];
 };
 
@@ -35,7 +39,10 @@ typedef struct record Record; /* for g_autoptr(Record) */
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Record, record_free)
 
 /* Borrowed. NULL until the record has been stored. */
-const char *record_id(const struct record *record);
+static inline const char *record_id(const struct record *record)
+{
+    return record->object->id && record->values[0].kind == VALUE_TEXT ? record->values[0].text : NULL;
+}
 
 /* By the name of a field that the object is known to have. Text is borrowed, and NULL if empty;
  * an empty number is 0. */
@@ -47,8 +54,8 @@ bool record_flag(const struct record *record, const char *name);
 /* Copies `value`, which is null, unset or of the field's kind. */
 void record_set(struct record *record, const struct field *field, struct value value);
 
-/* The same, but takes the text, which g_malloc gave. */
-void record_take(struct record *record, const struct field *field, struct value value);
+/* The same for text that has no terminator. */
+void record_set_text(struct record *record, const struct field *field, const char *text, size_t length);
 
 /* Sets a field from text in the forms of the REST API: `2026-01-05`, `19.99`, `true`. NULL and blank
  * text are null. Length, picklist values and the like are checked when the record is written. */
@@ -83,11 +90,20 @@ bool record_refuse_id(const struct field *field, const char *text, GError **erro
 /* Whether a value on its own suits its field. */
 bool validate_value(const struct field *field, const struct value *value, GError **error);
 
-bool value_equal(const struct value *a, const struct value *b);
-
 static inline bool value_is_empty(const struct value *value)
 {
     return value->kind == VALUE_UNSET || value->kind == VALUE_NULL;
+}
+
+static inline bool value_equal(const struct value *a, const struct value *b)
+{
+    if (value_is_empty(a) || value_is_empty(b))
+        return value_is_empty(a) && value_is_empty(b);
+    if (a->kind != b->kind)
+        return false;
+    if (a->kind == VALUE_TEXT)
+        return strcmp(a->text, b->text) == 0;
+    return a->kind == VALUE_NUMBER ? a->number == b->number : a->integer == b->integer;
 }
 
 /* Appends a value as the REST API writes it: `300.0`, `"2026-01-05T10:00:00.000+0000"`, `null`. */

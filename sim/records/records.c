@@ -52,6 +52,12 @@ void records_listen(struct records *records, records_listener *listener, void *d
     g_array_append_vals(records->listeners, &(struct listener){listener, data}, 1);
 }
 
+void records_on_end(struct records *records, void (*callback)(void *data), void *data)
+{
+    records->on_end = callback;
+    records->on_end_data = data;
+}
+
 void records_set_guard(struct records *records, const char *object, records_guard *guard, void *data)
 {
     g_array_append_vals(records->guards, &(struct guard){object, guard, data}, 1);

@@ -75,6 +75,9 @@ bool records_load(struct records *records, const struct node *definition, GError
 void records_listen(struct records *records, records_listener *listener, void *data);
 void records_set_guard(struct records *records, const char *object, records_guard *guard, void *data);
 
+/* Its one callback is called when an outermost transaction is over, whichever way it ended. */
+void records_on_end(struct records *records, void (*callback)(void *data), void *data);
+
 /* `writer` counts for the outermost call only; NULL is the first user. */
 void records_begin(struct records *records, const struct writer *writer);
 void records_commit(struct records *records);
@@ -138,7 +141,7 @@ bool records_blame(const struct node *at, GError **error);
  *
  * An object's table has its name, and a column with the name of each stored field, holding values as
  * `enum value_kind` says. Names need only double quotes round them. Rowids rise in order of creation,
- * Id has a unique index, and checkboxes are never NULL. Every table has IsDeleted, which is 1 in the
+ * and checkboxes are never NULL. Every table has IsDeleted, which is 1 in the
  * recycle bin. Text columns compare by the collation RECORDS_COLLATION, which is text_compare(),
  * except IDs, lookups and case-sensitive fields, which are binary. */
 #define RECORDS_COLLATION "nocase_unicode"
@@ -146,7 +149,7 @@ bool records_blame(const struct node *at, GError **error);
 /* Tables are made on demand: call this before each use of one. Cheap once it exists. */
 void records_need_table(struct records *records, const struct object *object);
 
-/* Indexes are too: call this for a field that you filter or join on. Cheap once it exists. */
+/* Indexes are too: call this before each use of a field that you filter or join on, Id included. */
 void records_need_index(struct records *records, const struct object *object, const struct field *field);
 
 /* Text is borrowed: by the statement until it is reset, and from it until its next step. */

@@ -6,17 +6,33 @@
 #include "sim/records/database.h"
 #include "sim/records/records.h"
 
-/* One object's table. Its statements are prepared at first use and dropped when the object changes. */
+/* The row last stored or read, since children come in runs and an update follows a read. */
+struct known_row {
+    char id[RECORD_ID_SIZE]; /* or "" */
+    int64_t rowid;
+    bool deleted;
+};
+
+/* A statement names only the columns that need it, since most of an object's fields are never used. */
+struct column {
+    bool filled;  /* some row may have a value in it */
+    bool updated; /* some update has changed it */
+    bool indexed;
+    sqlite3_stmt *find;
+};
+
+/* One object's table. Its statements are prepared at first use, and dropped when their columns change. */
 struct table {
+    struct records *records;
     sqlite3 *db;
     const struct object *object; /* NULL once the object has been removed */
     bool exists;
-    bool *indexed;       /* by field */
-    sqlite3_stmt **find; /* by field */
+    struct column *columns; /* by field */
     sqlite3_stmt *insert, *update, *state;
+    struct record *blank; /* see derive_blank(); NULL until it is needed */
     uint64_t last_serial; /* a rollback does not give numbers back */
     int64_t next_purge_ms;
-    char known_live[RECORD_ID_SIZE]; /* the last ID stored or found, since children come in runs; or "" */
+    struct known_row known;
 };
 
 struct listener {
@@ -35,6 +51,8 @@ struct records {
     GPtrArray *tables; /* by slot, with holes */
     GArray *listeners;
     GArray *guards;
+    void (*on_end)(void *data);
+    void *on_end_data;
     char first_user[RECORD_ID_SIZE];
     GHashTable *loaded; /* the lists of `records` and `recordFiles` that have been loaded */
     GPtrArray *converted;
@@ -83,8 +101,18 @@ void table_forget(struct records *records);
 /* Appends a column's type and collation. */
 void table_write_column_type(GString *sql, const struct field *field);
 
+/* No fewer than the rows that the object has. */
+uint64_t table_most_rows(const struct records *records, const struct object *object);
+
+/* rows.c */
+
+/* Finalizes the table's statements. */
+void table_drop_statements(struct table *table);
+
 void table_insert(struct table *table, const struct record *record);
-void table_update(struct table *table, const struct record *record);
+
+/* `stored` is what the row holds now, or NULL if that is not known. */
+void table_update(struct table *table, const struct record *record, const struct record *stored);
 enum row_state table_state(struct table *table, const char *id);
 
 /* At most `most` records in `state` whose `field` is `value`; all of them if `field` is NULL. */
@@ -117,8 +145,9 @@ bool validate_unique(struct records *records, const struct record *record, const
 
 /* derive.c */
 
-/* Gives a new record its defaults and numbers. */
-void derive_defaults(struct record *record, uint64_t serial, int64_t now_ms);
+/* A record with the object's defaults, in which only the auto-numbers are unset. */
+struct record *derive_blank(const struct object *object);
+void derive_numbers(struct record *record, uint64_t serial, int64_t now_ms);
 
 /* Brings the fields that follow from others up to date. */
 void derive_fields(struct record *record, const struct record *given, const struct record *before,

@@ -105,10 +105,19 @@ static GArray *net_changes(const GArray *writes)
     return g_array_set_size(changes, kept);
 }
 
+/* Otherwise one record may have been written twice. */
+static bool only_creates(const GArray *writes)
+{
+    for (guint i = 0; i < writes->len; i++)
+        if (g_array_index(writes, struct change, i).kind != CHANGE_CREATE)
+            return false;
+    return true;
+}
+
 static void announce(struct records *records)
 {
     const GArray *writes = records->writes;
-    g_autoptr(GArray) net = writes->len > 1 ? net_changes(writes) : NULL;
+    g_autoptr(GArray) net = writes->len > 1 && !only_creates(writes) ? net_changes(writes) : NULL;
     const GArray *changes = net ? net : writes;
     const struct commit commit = {
         .user_id = records->writer.user_id,
@@ -125,6 +134,14 @@ static void announce(struct records *records)
     }
 }
 
+static void release(struct records *records)
+{
+    database_step(records->release);
+    g_array_set_size(records->marks, records->marks->len - 1);
+    if (!records->marks->len && records->on_end)
+        records->on_end(records->on_end_data);
+}
+
 void records_commit(struct records *records)
 {
     g_assert(records->marks->len);
@@ -132,8 +149,7 @@ void records_commit(struct records *records)
         announce(records);
         g_array_set_size(records->writes, 0);
     }
-    database_step(records->release);
-    g_array_set_size(records->marks, records->marks->len - 1);
+    release(records);
 }
 
 void records_rollback(struct records *records)
@@ -142,8 +158,7 @@ void records_rollback(struct records *records)
     database_step(records->undo);
     g_array_set_size(records->writes, g_array_index(records->marks, guint, records->marks->len - 1));
     table_forget(records);
-    database_step(records->release);
-    g_array_set_size(records->marks, records->marks->len - 1);
+    release(records);
 }
 
 bool records_end(struct records *records, bool ok)

@@ -13,7 +13,7 @@ static void list_name(GString **names, const char *name)
 bool validate_writable(const struct records *records, const struct record *given, GError **error)
 {
     g_autoptr(GString) names = NULL;
-    for (size_t i = 1; !records->writer.system && i < given->object->field_count; i++)
+    for (size_t i = 1, count = records->writer.system ? 0 : given->object->field_count; i < count; i++)
         if (given->values[i].kind != VALUE_UNSET && given->object->fields[i]->flags & FIELD_READ_ONLY)
             list_name(&names, given->object->fields[i]->name);
     return !names || record_refuse_write(names->str, error);
@@ -22,7 +22,7 @@ bool validate_writable(const struct records *records, const struct record *given
 static bool check_required(const struct record *record, const struct record *before, GError **error)
 {
     g_autoptr(GString) names = NULL;
-    for (size_t i = 0; i < record->object->field_count; i++)
+    for (size_t i = 0, count = record->object->field_count; i < count; i++)
         if (record->object->fields[i]->flags & FIELD_REQUIRED && value_is_empty(&record->values[i]) &&
             !(before && value_is_empty(&before->values[i])))
             list_name(&names, record->object->fields[i]->name);
@@ -105,11 +105,13 @@ bool validate_value(const struct field *field, const struct value *value, GError
 static bool check_reference(struct records *records, const struct field *field, const char *id,
                             GError **error)
 {
-    const struct object *target =
-        field->reference_to ? meta_object(records->org->meta, field->reference_to) : NULL;
-    if (!target || (g_str_equal(id, records->writer.user_id) && g_str_equal(target->name, "User")))
+    if (!field->reference_to ||
+        (strcmp(field->reference_to, "User") == 0 && strcmp(id, records->writer.user_id) == 0))
         return true;
-    if (!g_str_has_prefix(id, target->prefix))
+    const struct object *target = meta_object(records->org->meta, field->reference_to);
+    if (!target)
+        return true;
+    if (strncmp(id, target->prefix, RECORD_ID_PREFIX_LENGTH) != 0)
         return record_refuse_id(field, id, error);
     switch (table_state(table_of(records, target), id)) {
     case ROW_MISSING:
@@ -153,7 +155,7 @@ bool validate_record(struct records *records, struct record *record, const struc
 {
     if (!check_required(record, before, error))
         return false;
-    for (size_t i = 1; i < record->object->field_count; i++) {
+    for (size_t i = 1, count = record->object->field_count; i < count; i++) {
         const struct value *value = &record->values[i];
         if (value_is_empty(value) || (before && value_equal(value, &before->values[i])))
             continue;

@@ -8,17 +8,6 @@ static const char *const address_keys[] = {"city",      "country",   "countryCod
                                            "latitude",  "longitude", "postalCode",  "state",
                                            "stateCode", "street"};
 
-bool value_equal(const struct value *a, const struct value *b)
-{
-    if (value_is_empty(a) || value_is_empty(b))
-        return value_is_empty(a) && value_is_empty(b);
-    if (a->kind != b->kind)
-        return false;
-    if (a->kind == VALUE_TEXT)
-        return strcmp(a->text, b->text) == 0;
-    return a->kind == VALUE_NUMBER ? a->number == b->number : a->integer == b->integer;
-}
-
 static inline gunichar next_folded(const char **text)
 {
     unsigned char byte = (unsigned char)**text;

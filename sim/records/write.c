@@ -5,10 +5,10 @@
 /* Assumption: a date and time is stored to the second. */
 static void overlay(struct record *record, const struct record *given)
 {
-    for (size_t i = 1; i < given->object->field_count; i++) {
-        struct value value = given->values[i];
-        if (value.kind == VALUE_UNSET)
+    for (size_t i = 1, count = given->object->field_count; i < count; i++) {
+        if (given->values[i].kind == VALUE_UNSET)
             continue;
+        struct value value = given->values[i];
         const struct field *field = given->object->fields[i];
         if (field->type == FIELD_CHECKBOX && value.kind == VALUE_NULL)
             value = INTEGER_VALUE(0);
@@ -47,14 +47,16 @@ static bool choose_id(const struct records *records, struct table *table, const 
     return true;
 }
 
-static struct record *build_new(const struct records *records, const struct record *given, const char *id,
-                                uint64_t serial)
+static struct record *build_new(const struct records *records, struct table *table,
+                                const struct record *given, const char *id)
 {
     const struct object *object = given->object;
-    struct record *built = record_new(object);
+    if (!table->blank)
+        table->blank = derive_blank(table->object);
+    struct record *built = record_copy(table->blank);
     record_set(built, object->id, TEXT_VALUE(id));
     overlay(built, given);
-    derive_defaults(built, serial, records->time_ms);
+    derive_numbers(built, table->last_serial + 1, records->time_ms);
     fill(built, object->owner, TEXT_VALUE(records->writer.user_id));
     fill(built, object->created_by, TEXT_VALUE(records->writer.user_id));
     fill(built, object->created_date, INTEGER_VALUE(records->time_ms));
@@ -74,11 +76,12 @@ bool records_create(struct records *records, const struct record *given, char id
     char chosen[RECORD_ID_SIZE];
     if (!choose_id(records, table, given, chosen, error) || !validate_writable(records, given, error))
         return false;
-    g_autoptr(Record) created = build_new(records, given, chosen, table->last_serial + 1);
+    g_autoptr(Record) created = build_new(records, table, given, chosen);
     if (!validate_record(records, created, NULL, error))
         return false;
 
-    table->last_serial = MAX(table->last_serial + !record_id_serial(chosen), record_id_serial(chosen));
+    uint64_t serial = record_id(given) ? record_id_serial(chosen) : 0;
+    table->last_serial = serial ? MAX(table->last_serial, serial) : table->last_serial + 1;
     table_insert(table, created);
     transaction_log(records, CHANGE_CREATE, NULL, g_steal_pointer(&created));
     if (id)
@@ -107,7 +110,7 @@ static bool update_stored(struct records *records, struct record *stored, const 
     derive_fields(after, given, before, records->time_ms);
     if (!validate_record(records, after, before, error))
         return false;
-    table_update(table_of(records, after->object), after);
+    table_update(table_of(records, after->object), after, before);
     transaction_log(records, CHANGE_UPDATE, g_steal_pointer(&before), g_steal_pointer(&after));
     return true;
 }

@@ -86,6 +86,7 @@ static struct soql_table *join(struct soql_scope *scope, struct soql_table *chil
     if (!*place) {
         *place = soql_new(scope, struct soql_table);
         **place = table_of(compiler, parent);
+        records_need_index(compiler->org->records, parent, parent->id);
         (*place)->child = child;
         (*place)->lookup = lookup;
     }
@@ -208,8 +209,7 @@ void soql_want_index(const struct soql_scope *scope, const struct soql_operand *
     struct records *records = scope->compiler->org->records;
     if (operand->function != SOQL_PLAIN || operand->kind == SOQL_BOOLEAN)
         return;
-    if (operand->field != operand->table->object->id)
-        records_need_index(records, operand->table->object, operand->field);
+    records_need_index(records, operand->table->object, operand->field);
     for (const struct soql_table *table = operand->table; table->child; table = table->child)
         records_need_index(records, table->child->object, table->lookup);
 }

@@ -34,6 +34,7 @@ struct poster {
     const struct object *message;
     const struct field *fields[MESSAGE_FIELD_COUNT];
     int uncommitted;
+    GString *comment, *unmapped; /* room for each outcome's */
 };
 
 /* What became of one record. */
@@ -104,6 +105,18 @@ static void set_text(const struct poster *poster, struct record *message, enum m
         record_parse(message, field, cut ? start : text, NULL);
 }
 
+/* The same for an ID or a word of our own, which needs no reading if the field is still for text. */
+static void set_word(const struct poster *poster, struct record *message, enum message_field which,
+                     const char *word)
+{
+    const struct field *field = poster->fields[which];
+    if (word && *word && field_kind(field) == VALUE_TEXT &&
+        (!field->length || field->length >= RECORD_ID_LENGTH))
+        record_set(message, field, (struct value){VALUE_TEXT, .text = word});
+    else
+        set_text(poster, message, which, word);
+}
+
 /* A record that was not written is kept in its message, as JSON. */
 static void set_data(const struct poster *poster, struct record *message, const char *first)
 {
@@ -120,13 +133,13 @@ static void write_message(struct poster *poster, const struct mapping *level, co
     struct posting *posting = poster->posting;
     const char *status = message_status_names[outcome->status];
     g_autoptr(Record) message = record_new(poster->message);
-    set_text(poster, message, INTERFACE, level->interface_id);
-    set_text(poster, message, BASKET, posting->basket_id);
+    set_word(poster, message, INTERFACE, level->interface_id);
+    set_word(poster, message, BASKET, posting->basket_id);
     set_text(poster, message, TRANSFER_ID, posting->transfer_id);
-    set_text(poster, message, STATUS, status);
+    set_word(poster, message, STATUS, status);
     set_text(poster, message, COMMENT, outcome->comment->str);
     set_text(poster, message, EXTERNAL_ID, outcome->external_id);
-    set_text(poster, message, RECORD_ID, outcome->id);
+    set_word(poster, message, RECORD_ID, outcome->id);
     set_text(poster, message, IS_ROOT, level->link ? "false" : "true");
     if (outcome->comment->len > SKYVVA_TEXT_LENGTH)
         set_text(poster, message, WHOLE_COMMENT, outcome->comment->str);
@@ -145,8 +158,8 @@ static void write_message(struct poster *poster, const struct mapping *level, co
 static void post_record(struct poster *poster, const struct mapping *level, const char *first,
                         const char *parent_id)
 {
-    g_autoptr(GString) comment = g_string_new(NULL);
-    g_autoptr(GString) unmapped = g_string_new(NULL);
+    GString *comment = g_string_truncate(poster->comment, 0);
+    GString *unmapped = g_string_truncate(poster->unmapped, 0);
     struct outcome outcome = {MESSAGE_COMPLETED, .comment = comment, .unmapped = unmapped};
     write_record(poster->posting->org->records, level, first, parent_id, &outcome);
     if (unmapped->len > 0)
@@ -166,7 +179,10 @@ static void post_record(struct poster *poster, const struct mapping *level, cons
 void posting_run(struct posting *posting, const struct mapping *root, const char *marks, size_t length)
 {
     struct records *records = posting->org->records;
-    struct poster poster = {posting, meta_object(posting->org->meta, SKYVVA_MESSAGE)};
+    g_autoptr(GString) comment = g_string_new(NULL);
+    g_autoptr(GString) unmapped = g_string_new(NULL);
+    struct poster poster = {posting, meta_object(posting->org->meta, SKYVVA_MESSAGE), .comment = comment,
+                            .unmapped = unmapped};
     for (size_t i = 0; i < MESSAGE_FIELD_COUNT; i++)
         poster.fields[i] = object_field(poster.message, message_field_names[i]);
     const char *end = marks + length;

@@ -1,0 +1,224 @@
+/* Records as rows. A statement's parameters or columns are those of `struct column` that it needs, in the
+ * order of the fields, and then the rowid. */
+#include "sim/records/store.h"
+
+void value_bind(sqlite3_stmt *statement, int parameter, const struct value *value)
+{
+    if (value->kind == VALUE_TEXT)
+        sqlite3_bind_text(statement, parameter, value->text, -1, SQLITE_STATIC);
+    else if (value->kind == VALUE_NUMBER)
+        sqlite3_bind_double(statement, parameter, value->number);
+    else if (value->kind == VALUE_INTEGER)
+        sqlite3_bind_int64(statement, parameter, value->integer);
+    else
+        sqlite3_bind_null(statement, parameter);
+}
+
+struct value value_of_column(sqlite3_stmt *statement, int column)
+{
+    sqlite3_value *cell = sqlite3_column_value(statement, column);
+    switch (sqlite3_value_type(cell)) {
+    case SQLITE_TEXT:
+        return TEXT_VALUE((const char *)sqlite3_value_text(cell));
+    case SQLITE_FLOAT:
+        return NUMBER_VALUE(sqlite3_value_double(cell));
+    case SQLITE_INTEGER:
+        return INTEGER_VALUE(sqlite3_value_int64(cell));
+    default:
+        return NULL_VALUE;
+    }
+}
+
+void table_drop_statements(struct table *table)
+{
+    for (size_t i = 0; i < table->object->field_count; i++)
+        g_clear_pointer(&table->columns[i].find, sqlite3_finalize);
+    g_clear_pointer(&table->insert, sqlite3_finalize);
+    g_clear_pointer(&table->update, sqlite3_finalize);
+    g_clear_pointer(&table->state, sqlite3_finalize);
+}
+
+enum listing { LIST_NAMES, LIST_PARAMETERS, LIST_ASSIGNMENTS };
+
+static char *list_columns(const struct table *table, enum listing listing)
+{
+    GString *sql = g_string_sized_new(1000);
+    for (size_t i = 0; i < table->object->field_count; i++) {
+        if (!(listing == LIST_ASSIGNMENTS ? table->columns[i].updated : table->columns[i].filled))
+            continue;
+        if (sql->len)
+            g_string_append_c(sql, ',');
+        if (listing != LIST_PARAMETERS)
+            g_string_append_c(g_string_append(g_string_append_c(sql, '"'), table->object->fields[i]->name),
+                              '"');
+        if (listing != LIST_NAMES)
+            g_string_append(sql, listing == LIST_ASSIGNMENTS ? "=?" : "?");
+    }
+    return g_string_free(sql, false);
+}
+
+static void note_row(struct table *table, const struct record *record, int64_t rowid)
+{
+    memcpy(table->known.id, record_id(record), RECORD_ID_SIZE);
+    table->known.rowid = rowid;
+    table->known.deleted = record_is_deleted(record);
+}
+
+static void note_filled(struct table *table, const struct record *record)
+{
+    bool more = false;
+    struct column *columns = table->columns;
+    for (size_t i = 0, count = table->object->field_count; i < count; i++)
+        if (!value_is_empty(&record->values[i]) && !columns[i].filled)
+            more = columns[i].filled = true;
+    if (more)
+        table_drop_statements(table);
+}
+
+void table_insert(struct table *table, const struct record *record)
+{
+    note_filled(table, record);
+    if (!table->insert) {
+        g_autofree char *names = list_columns(table, LIST_NAMES);
+        g_autofree char *parameters = list_columns(table, LIST_PARAMETERS);
+        table->insert = database_prepare(table->db, "INSERT OR FAIL INTO \"%w\" (%s) VALUES (%s)",
+                                         table->object->name, names, parameters);
+    }
+    int parameter = 1;
+    const struct column *columns = table->columns;
+    for (size_t i = 0, count = table->object->field_count; i < count; i++)
+        if (columns[i].filled)
+            value_bind(table->insert, parameter++, &record->values[i]);
+    database_step(table->insert);
+    note_row(table, record, sqlite3_last_insert_rowid(table->db));
+}
+
+/* The modstamp always counts as changed, so that there is something to set. */
+static void note_updated(struct table *table, const struct record *record, const struct record *stored)
+{
+    for (size_t i = 1, count = table->object->field_count; i < count; i++) {
+        struct column *column = &table->columns[i];
+        if (!column->filled || column->updated ||
+            (stored && value_equal(&record->values[i], &stored->values[i]) &&
+             i != table->object->modstamp->index))
+            continue;
+        column->updated = true;
+        g_clear_pointer(&table->update, sqlite3_finalize);
+    }
+}
+
+void table_update(struct table *table, const struct record *record, const struct record *stored)
+{
+    if (table_state(table, record_id(record)) == ROW_MISSING)
+        return;
+    note_filled(table, record);
+    note_updated(table, record, stored);
+    if (!table->update) {
+        g_autofree char *assignments = list_columns(table, LIST_ASSIGNMENTS);
+        table->update = database_prepare(table->db, "UPDATE OR FAIL \"%w\" SET %s WHERE rowid = ?",
+                                         table->object->name, assignments);
+    }
+    int parameter = 1;
+    for (size_t i = 1, count = table->object->field_count; i < count; i++)
+        if (table->columns[i].updated)
+            value_bind(table->update, parameter++, &record->values[i]);
+    sqlite3_bind_int64(table->update, parameter, table->known.rowid);
+    database_step(table->update);
+    table->known.deleted = record_is_deleted(record);
+}
+
+enum row_state table_state(struct table *table, const char *id)
+{
+    struct known_row *known = &table->known;
+    if (strcmp(id, known->id) != 0) {
+        records_need_index(table->records, table->object, table->object->id);
+        if (!table->state)
+            table->state = database_prepare(table->db, "SELECT IsDeleted, rowid FROM \"%w\" WHERE Id = ?",
+                                            table->object->name);
+        value_bind(table->state, 1, &TEXT_VALUE(id));
+        if (!database_step(table->state))
+            return ROW_MISSING;
+        g_strlcpy(known->id, id, sizeof known->id);
+        known->deleted = sqlite3_column_int(table->state, 0);
+        known->rowid = sqlite3_column_int64(table->state, 1);
+        sqlite3_reset(table->state);
+    }
+    return known->deleted ? ROW_DELETED : ROW_LIVE;
+}
+
+static struct record *read_row(struct table *table, sqlite3_stmt *statement)
+{
+    const struct object *object = table->object;
+    struct record *row = record_new(object);
+    int column = 0;
+    for (size_t i = 0, count = object->field_count; i < count; i++) {
+        if (table->columns[i].filled)
+            record_set(row, object->fields[i], value_of_column(statement, column++));
+        else
+            row->values[i].kind = VALUE_NULL;
+    }
+    note_row(table, row, sqlite3_column_int64(statement, column));
+    return row;
+}
+
+static sqlite3_stmt *prepare_select(const struct table *table, const struct field *field)
+{
+    g_autofree char *names = list_columns(table, LIST_NAMES);
+    if (!field)
+        return database_prepare(table->db, "SELECT %s, rowid FROM \"%w\" ORDER BY rowid", names,
+                                table->object->name);
+    return database_prepare(table->db, "SELECT %s, rowid FROM \"%w\" WHERE \"%w\" IS ? ORDER BY rowid", names,
+                            table->object->name, field->name);
+}
+
+static sqlite3_stmt *select_by(struct records *records, const struct object *object,
+                               const struct field *field, const struct value *value)
+{
+    struct table *table = table_of(records, object);
+    struct column *column = &table->columns[field->index];
+    g_assert(table->object == object);
+    records_need_index(records, object, field);
+    if (!column->find)
+        column->find = prepare_select(table, field);
+    value_bind(column->find, 1, value);
+    return column->find;
+}
+
+GPtrArray *table_find(struct records *records, const struct object *object, const struct field *field,
+                      const struct value *value, enum row_state state, guint most)
+{
+    GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    if (!table_most_rows(records, object))
+        return found;
+    g_autoptr(sqlite3_stmt) everything = field ? NULL : prepare_select(table_of(records, object), NULL);
+    sqlite3_stmt *rows = field ? select_by(records, object, field, value) : everything;
+    while (found->len < most && database_step(rows)) {
+        struct record *row = read_row(table_known(records, object), rows);
+        if (record_is_deleted(row) == (state == ROW_DELETED))
+            g_ptr_array_add(found, row);
+        else
+            record_free(row);
+    }
+    sqlite3_reset(rows);
+    return found;
+}
+
+struct record *table_load(struct records *records, const char *id, GError **error)
+{
+    char whole[RECORD_ID_SIZE];
+    if (!record_id_parse(whole, id)) {
+        sf_fail(error, SF_MALFORMED_ID, "malformed id %s", id);
+        return NULL;
+    }
+    const struct object *object = meta_object_of_id(records->org->meta, whole);
+    sqlite3_stmt *row = object && table_most_rows(records, object)
+                            ? select_by(records, object, object->id, &TEXT_VALUE(whole))
+                            : NULL;
+    if (!row || !database_step(row)) {
+        sf_refuse(error, SF_INVALID_CROSS_REFERENCE_KEY);
+        return NULL;
+    }
+    struct record *found = read_row(table_known(records, object), row);
+    sqlite3_reset(row);
+    return found;
+}
