@@ -23,6 +23,7 @@ test('a managed subscription is created, read back, stopped and deleted', async 
   const { MasterLabel, Metadata } = await tooling.retrieve(MANAGED, id.slice(0, 15));
   assert.equal(MasterLabel, 'All orders');
   assert.deepEqual([Metadata.state, Metadata.defaultReplay, Metadata.errorRecoveryReplay], ['STOP', 'LATEST', 'EARLIEST']);
+  assert.deepEqual((await tooling.sobject(MANAGED).findOne({ DeveloperName: 'Orders' })).Metadata, Metadata);
   const names = async () =>
     (await tooling.query(`SELECT developername FROM ${MANAGED} ORDER BY DeveloperName DESC`)).records.map((row) => row.DeveloperName);
   assert.deepEqual(await names(), ['Orders', 'AccountChangesToCustomerMaster']);

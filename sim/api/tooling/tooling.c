@@ -112,9 +112,27 @@ static bool update_or_delete(struct api_request *request, struct api_response *r
     return apply(type, &write, error);
 }
 
+/* Only as much as clients need to expand `SELECT *`. */
+static bool describe(struct api_request *request, struct api_response *response, GError **error)
+{
+    const struct setup_type *type = setup_type_named(request->args[0]);
+    if (!type)
+        return sf_refuse(error, SF_NOT_FOUND);
+    json_t *fields = json_array();
+    for (const char *const *field = type->fields; *field; field++)
+        json_array_append_new(fields,
+                              json_pack("{ss sn s[]}", "name", *field, "relationshipName", "referenceTo"));
+    g_autoptr(json_t) result =
+        json_pack("{ss sb sb so s[]}", "name", type->name, "queryable", true, "createable",
+                  type->change != NULL, "fields", fields, "childRelationships");
+    jw_json(response->body, result);
+    return true;
+}
+
 const struct route tooling_routes[] = {
     {"GET", "$V/tooling/query", POINT_REST_TOOLING, setup_query},
     {"POST", "$V/tooling/sobjects/*", POINT_REST_TOOLING, create, ROUTE_NO_NESTING},
+    {"GET", "$V/tooling/sobjects/*/describe", POINT_REST_TOOLING, describe},
     {"GET", "$V/tooling/sobjects/*/*", POINT_REST_TOOLING, retrieve},
     {"PATCH", "$V/tooling/sobjects/*/*", POINT_REST_TOOLING, update_or_delete, ROUTE_NO_NESTING},
     {"DELETE", "$V/tooling/sobjects/*/*", POINT_REST_TOOLING, update_or_delete, ROUTE_NO_NESTING},
