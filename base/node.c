@@ -269,13 +269,20 @@ bool node_fail(const struct node *at, GError **error, const char *format, ...)
     return fail(error, FAIL_INPUT, "%s:%u:%u: %s", at->place.file, at->place.line, at->place.column, text);
 }
 
+enum { LISTED_CHOICES = 30 };
+
 bool node_fail_unknown(const struct node *at, GError **error, const char *what, const char *name,
                        const char *const *candidates)
 {
     const char *nearest = fail_nearest(name, candidates);
     if (!nearest)
         return node_fail(at, error, "unknown %s \"%s\"; there is none here", what, name);
-    return node_fail(at, error, "unknown %s \"%s\"; did you mean \"%s\"?", what, name, nearest);
+    /* The nearest name may be far from what was meant; a short list then says more. */
+    bool lists = 2 * fail_distance(name, nearest) > strlen(name) &&
+                 g_strv_length((char **)candidates) <= LISTED_CHOICES && candidates[1];
+    g_autofree char *choices = lists ? g_strjoinv(", ", (char **)candidates) : NULL;
+    return node_fail(at, error, "unknown %s \"%s\"; did you mean \"%s\"?%s%s", what, name, nearest,
+                     lists ? " The choices are " : "", lists ? choices : "");
 }
 
 struct node *node_without(const struct node *map, const char *key)

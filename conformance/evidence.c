@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { TROUBLE_ENTRIES = 10, RELATED_ENTRIES = 5, SHOWN_CHARACTERS = 200 };
+enum { TROUBLE_ENTRIES = 10, RELATED_ENTRIES = 5, LINE_CHARACTERS = 150, LEAST_CHARACTERS = 40 };
 
 static bool is_trouble(const struct journal *journal, int64_t seq)
 {
@@ -17,28 +17,83 @@ static bool is_trouble(const struct journal *journal, int64_t seq)
     return json_object_get(entry, "error") != NULL;
 }
 
+static char *text_of(const json_t *value)
+{
+    return json_is_string(value) ? g_strdup(json_string_value(value)) : jw_dump(value);
+}
+
+/* Leaves out what explains nothing, and shows of an error only its text, which begins with its code. */
+static void trim(json_t *entry)
+{
+    static const char *const noise[] = {"payload",     "eventId", "expiresAt",   "transactionKey",
+                                        "contentType", "accept",  "credentials", "headers"};
+    for (size_t i = 0; i < G_N_ELEMENTS(noise); i++)
+        json_object_del(entry, noise[i]);
+    json_t *text = json_object_get(json_object_get(entry, "error"), "text");
+    if (text)
+        json_object_set(entry, "error", text);
+}
+
+/* Cuts the values that would make the entry longer than a line. */
 static json_t *shorten(json_t *entry)
 {
+    long room = LINE_CHARACTERS;
     const char *key;
     json_t *value;
+    trim(entry);
     json_object_foreach (entry, key, value) {
-        g_autofree char *text = json_is_string(value) ? g_strdup(json_string_value(value)) : jw_dump(value);
-        if (g_utf8_strlen(text, -1) <= SHOWN_CHARACTERS)
+        if (g_strv_contains((const char *const[]){"seq", "at", "ms", NULL}, key))
             continue;
-        *g_utf8_offset_to_pointer(text, SHOWN_CHARACTERS) = '\0';
+        g_autofree char *text = text_of(value);
+        room -= (long)strlen(key) + 2;
+        long length = g_utf8_strlen(text, -1), allowed = MAX(room, LEAST_CHARACTERS);
+        room -= length;
+        if (length <= allowed)
+            continue;
+        *g_utf8_offset_to_pointer(text, allowed) = '\0';
         json_object_set_new(entry, key, json_sprintf("%s...", text));
     }
     return entry;
 }
 
+/* The topics that were subscribed to, as the keys of a new object. */
+static json_t *subscribed_topics(const struct journal *journal)
+{
+    json_t *topics = json_object();
+    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {
+        g_autoptr(json_t) entry =
+            g_str_equal(journal_kind(journal, seq), ENTRY_SUBSCRIBED) ? journal_parse(journal, seq) : NULL;
+        json_object_set_new(topics, json_string_value(json_object_get(entry, "topic")), json_true());
+    }
+    return topics;
+}
+
+/* Leaves an event only the topics that have had a subscriber. False if that is none. */
+static bool narrow_topics(json_t *entry, const json_t *subscribed)
+{
+    json_t *topics = json_object_get(entry, "topics");
+    for (size_t i = json_array_size(topics); i-- > 0;)
+        if (!json_object_get(subscribed, json_string_value(json_array_get(topics, i))))
+            json_array_remove(topics, i);
+    return !topics || json_array_size(topics) > 0;
+}
+
 json_t *evidence_entries(const struct journal *journal, const char *kind)
 {
+    g_autoptr(json_t) subscribed = subscribed_topics(journal);
     json_t *entries = json_array();
     unsigned troubles = 0, related = 0;
-    for (int64_t seq = journal_last(journal); seq >= journal_first(journal); seq--)
-        if ((g_strcmp0(journal_kind(journal, seq), kind) == 0 && related++ < RELATED_ENTRIES) ||
-            (troubles < TROUBLE_ENTRIES && is_trouble(journal, seq) && ++troubles))
-            json_array_insert_new(entries, 0, shorten(journal_parse(journal, seq)));
+    for (int64_t seq = journal_last(journal); seq >= journal_first(journal); seq--) {
+        bool relates = related < RELATED_ENTRIES && g_strcmp0(journal_kind(journal, seq), kind) == 0;
+        if (!relates && !(troubles < TROUBLE_ENTRIES && is_trouble(journal, seq)))
+            continue;
+        g_autoptr(json_t) entry = journal_parse(journal, seq);
+        if (!narrow_topics(entry, subscribed))
+            continue;
+        related += relates;
+        troubles += !relates;
+        json_array_insert(entries, 0, shorten(entry));
+    }
     return entries;
 }
 

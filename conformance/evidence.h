@@ -4,7 +4,8 @@
 #include "base/journal.h"
 
 /* A new array of the entries that matter, oldest first: the latest signs of trouble, and the latest entries
- * of `kind`, which may be NULL. Long texts in them are cut short. */
+ * of `kind`, which may be NULL. Each is cut down to about a line, and events that nobody subscribed to
+ * are left out. */
 json_t *evidence_entries(const struct journal *journal, const char *kind);
 
 /* Whether the text is in an entry, other than those that merely repeat a step's arguments. */
