@@ -3,6 +3,7 @@
 #include "base/instant.h"
 #include "base/jw.h"
 #include "base/shape.h"
+#include "base/xml_stream.h"
 
 #include <libxml/parser.h>
 #include <libxml/xpath.h>
@@ -158,14 +159,10 @@ static bool match_not(struct matcher *matcher, const struct node *operand, const
     return !fits(matcher, operand, actual) || mismatch(matcher, "anything but ", operand, actual);
 }
 
-static void ignore_xml_error(void *data, const char *format, ...)
-{
-}
-
 static xmlXPathObject *evaluate(xmlDoc *document, const char *expression)
 {
     xmlXPathContext *context = xmlXPathNewContext(document);
-    xmlSetGenericErrorFunc(NULL, ignore_xml_error);
+    xml_quiet();
     context->node = (xmlNode *)document;
     xmlXPathObject *result = xmlXPathEvalExpression((const xmlChar *)expression, context);
     xmlXPathFreeContext(context);

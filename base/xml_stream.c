@@ -16,6 +16,15 @@ struct xml_stream {
     GError *error;
 };
 
+static void ignore_error(void *data, const char *format, ...)
+{
+}
+
+void xml_quiet(void)
+{
+    xmlSetGenericErrorFunc(NULL, ignore_error);
+}
+
 static void refuse(struct xml_stream *stream, int line, int column, const char *why)
 {
     g_autofree char *text = g_utf8_make_valid(why, (gssize)strcspn(why, "\n"));
@@ -79,6 +88,7 @@ struct xml_stream *xml_stream_new(const char *document, size_t size, const struc
         .ignorableWhitespace = on_text,
         .serror = (xmlStructuredErrorFunc)on_error, /* its argument became const in libxml2 2.12 */
     };
+    xml_quiet();
     struct xml_stream *stream = g_new(struct xml_stream, 1);
     *stream = (struct xml_stream){xmlCreatePushParserCtxt(&handler, stream, NULL, 0, NULL), document, size,
                                   events, data};

@@ -9,6 +9,9 @@ enum { XML_STREAM_MAX_DEPTH = 64 };
 
 struct xml_stream;
 
+/* Keeps libxml2 from printing the errors that belong to no parser, such as those of encodings and XPath. */
+void xml_quiet(void);
+
 /* `text` is not terminated, and one element's may come in several pieces. */
 struct xml_stream_events {
     void (*open)(const char *name, void *data);

@@ -45,15 +45,24 @@ static void print_queued(const struct queued_message *message, void *options)
     print_line(options, message->id, "queued", message->queue, message->due_ms, message->error);
 }
 
-static void list(struct flow *flow, const GPtrArray *kept, struct options *options)
+/* Messages that could not be read must not pass for none. */
+static bool is_sound(const struct state *state, GError **error)
+{
+    return !state_failure(state) || fail(error, FAIL_HARNESS, "%s", state_failure(state)->message);
+}
+
+static bool list(struct state *state, const GPtrArray *kept, struct options *options, GError **error)
 {
     for (unsigned i = 0; i < kept->len; i++) {
         const struct kept_message *message = kept->pdata[i];
         print_line(options, message->id, message->status, message->channel, message->at_ms, message->error);
     }
-    queues_each(flow, print_queued, options);
+    queues_each(state, print_queued, options);
+    if (!is_sound(state, error))
+        return false;
     if (kept->len == 0 && !options->json)
         puts("The message log is empty.");
+    return true;
 }
 
 /* The kept messages with these IDs, oldest first; all of them if there is no ID. */
@@ -96,11 +105,10 @@ static bool resend(struct send_file *file, struct flow *flow, const GPtrArray *c
     unsigned failures = 0;
     for (unsigned i = 0; i < chosen->len; i++) {
         struct attempt attempt = {0};
-        message_log_resend(flow, chosen->pdata[i], on_done, &attempt);
-        if (!loop_wait_until(file->loop, INT64_MAX, has_ended, &attempt, error))
+        if (!message_log_resend(flow, chosen->pdata[i], on_done, &attempt, error) ||
+            !loop_wait_until(file->loop, INT64_MAX, has_ended, &attempt, error) ||
+            !is_sound(flow->env.state, error))
             return false;
-        if (state_failure(flow->env.state))
-            return fail(error, FAIL_HARNESS, "%s", state_failure(flow->env.state)->message);
         failures += !attempt.completed;
     }
     return failures == 0 || fail(error, FAIL_CHECK, "%u of %u messages failed again, and stay in the log",
@@ -118,36 +126,45 @@ static bool discard(struct flow *flow, const GPtrArray *chosen, GError **error)
     return true;
 }
 
-static void show(struct flow *flow, const GPtrArray *chosen)
+static bool show(struct state *state, const GPtrArray *chosen, GError **error)
 {
     for (unsigned i = 0; i < chosen->len; i++) {
-        g_autoptr(GBytes) body = message_log_body(flow, chosen->pdata[i]);
+        g_autoptr(GBytes) body = message_log_body(state, chosen->pdata[i], error);
+        if (!body)
+            return false;
         size_t size;
         const void *bytes = g_bytes_get_data(body, &size);
         if (size > 0)
             fwrite(bytes, 1, size, stdout);
         putchar('\n');
     }
+    return true;
 }
 
-static bool act(struct send_file *file, char **ids, struct options *options, GError **error)
+/* Listing and showing only read the state, so they work beside a running sender. */
+static bool look(const char *path, char **ids, struct options *options, GError **error)
 {
+    struct state *state = send_file_read_state(path, error);
+    if (!state)
+        return false;
+    g_autoptr(GPtrArray) kept = message_log_list(state);
+    g_autoptr(GPtrArray) chosen = is_sound(state, error) ? choose(kept, ids, error) : NULL;
+    bool ok = chosen && (options->show ? show(state, chosen, error) : list(state, chosen, options, error));
+    state_close(state);
+    return ok;
+}
+
+static bool change(const char *path, char **ids, const struct options *options, GError **error)
+{
+    struct send_file *file = send_file_open(path, error);
+    if (!file)
+        return false;
     struct flow *flow = sender_flow(file->sender, error);
-    if (!flow)
-        return false;
-    g_autoptr(GPtrArray) kept = message_log_list(flow);
-    if (!*ids && !options->all) {
-        list(flow, kept, options);
-        return true;
-    }
-    g_autoptr(GPtrArray) chosen = choose(kept, ids, error);
-    if (!chosen)
-        return false;
-    if (options->show) {
-        show(flow, chosen);
-        return true;
-    }
-    return options->discard ? discard(flow, chosen, error) : resend(file, flow, chosen, error);
+    g_autoptr(GPtrArray) kept = flow ? message_log_list(flow->env.state) : NULL;
+    g_autoptr(GPtrArray) chosen = kept && is_sound(flow->env.state, error) ? choose(kept, ids, error) : NULL;
+    bool ok = chosen && (options->discard ? discard(flow, chosen, error) : resend(file, flow, chosen, error));
+    send_file_close(file);
+    return ok;
 }
 
 static bool check_options(const struct options *options, bool has_ids, GError **error)
@@ -177,10 +194,8 @@ int command_resend(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!command_parse(&usage, entries, &argc, &argv, &error) || !check_options(&options, argc > 2, &error))
         return command_fail(error);
-    struct send_file *file = send_file_open(argv[1], &error);
-    if (!file)
-        return command_fail(error);
-    bool ok = act(file, argv + 2, &options, &error);
-    send_file_close(file);
+    bool changes = (options.all || argc > 2) && !options.show;
+    bool ok =
+        changes ? change(argv[1], argv + 2, &options, &error) : look(argv[1], argv + 2, &options, &error);
     return ok ? 0 : command_fail(error);
 }

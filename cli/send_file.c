@@ -5,10 +5,11 @@
 #include "cli/send_log.h"
 #include "sender/credentials.h"
 #include "sender/flow/flow.h"
+#include "sender/state.h"
 #include "sender/url.h"
 
 #include <errno.h>
-#include <sys/stat.h>
+#include <unistd.h>
 
 enum { JOURNAL_BYTES = 64 << 10 };
 
@@ -127,20 +128,17 @@ static const char *state_path(struct send_file *file, const char *path)
     return path_of(file, "state", keep(file, fallback));
 }
 
-/* The state holds the bodies of messages, so it is the user's alone. */
 static bool make_sender(struct send_file *file, const char *path, struct sender_env *env, GError **error)
 {
     env->state_path = state_path(file, path);
     g_autofree char *folder = g_path_get_dirname(env->state_path);
     if (g_mkdir_with_parents(folder, 0700) != 0)
         return fail(error, FAIL_HARNESS, "%s: %s", folder, g_strerror(errno));
-    mode_t mask = umask(077);
     file->sender = sender_new(env, node_get(file->root, "sender"), error);
-    umask(mask);
     return file->sender != NULL;
 }
 
-struct send_file *send_file_open_with(const char *path, const struct send_options *options, GError **error)
+static struct send_file *send_file_new(void)
 {
     struct send_file *file = g_new0(struct send_file, 1);
     file->loop = loop_new_real();
@@ -148,7 +146,21 @@ struct send_file *send_file_open_with(const char *path, const struct send_option
     file->credentials = credentials_new();
     file->texts = g_ptr_array_new_with_free_func(g_free);
     journal_listen(file->journal, send_log_entry, NULL);
+    return file;
+}
 
+struct state *send_file_read_state(const char *path, GError **error)
+{
+    struct send_file *file = send_file_new();
+    struct state *state =
+        load_settings(file, path, error) ? state_open_to_read(state_path(file, path), error) : NULL;
+    send_file_close(file);
+    return state;
+}
+
+struct send_file *send_file_open_with(const char *path, const struct send_options *options, GError **error)
+{
+    struct send_file *file = send_file_new();
     struct sender_env env = {file->loop, file->journal, .credentials = file->credentials,
                              .triggered = options->triggered, .traced = options->traced};
     bool loaded = load_settings(file, path, error) && load_flow(file, error) &&

@@ -29,3 +29,6 @@ struct send_options {
 struct send_file *send_file_open_with(const char *path, const struct send_options *options, GError **error);
 struct send_file *send_file_open(const char *path, GError **error);
 void send_file_close(struct send_file *file);
+
+/* Opens only the state that the file names, to be read, whether or not a sender holds it. */
+struct state *send_file_read_state(const char *path, GError **error);

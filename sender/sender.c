@@ -100,6 +100,8 @@ bool sender_has_channel(const struct sender *sender, const char *name, const str
     return node_fail_unknown(where, error, "channel", name, (const char *const *)names->pdata);
 }
 
+static void on_state_failure(void *data);
+
 struct sender *sender_new(const struct sender_env *env, const struct node *settings, GError **error)
 {
     g_autoptr(GArray) slots = read_slots(settings, error);
@@ -108,6 +110,7 @@ struct sender *sender_new(const struct sender_env *env, const struct node *setti
         return NULL;
     struct sender *sender = g_new(struct sender, 1);
     *sender = (struct sender){.env = *env, .slots = g_steal_pointer(&slots), .state = state};
+    state_on_failure(state, on_state_failure, sender);
     if (env->simulated)
         sender->env.pinned = sender->env.triggered = sender->env.traced = true;
     return sender;
@@ -236,6 +239,13 @@ static void on_channel_end(void *data)
     timer_start(sender->env.loop, &sender->reaper, 0, reap, sender);
 }
 
+/* Without a channel, whoever took the flow from sender_flow() still needs it. */
+static void on_state_failure(void *data)
+{
+    struct sender *sender = data;
+    slots_foreach(sender->slots, slot) if (slot->channel) on_channel_end(sender);
+}
+
 static bool is_due(const struct slot *slot, const char *name)
 {
     return !slot->channel && is_meant(slot, name) && (name || slot->settings->enabled);
@@ -258,7 +268,7 @@ bool sender_start(struct sender *sender, const char *name, GError **error)
         if (!slot->channel)
             return false;
     }
-    return true;
+    return !sender_failure(sender) || fail(error, FAIL_HARNESS, "%s", sender_failure(sender)->message);
 }
 
 /* While it runs. */

@@ -2,7 +2,11 @@
 
 #include "base/fail.h"
 
-enum { STATE_FORMAT = 1 };
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+enum { STATE_FORMAT = 1, BUSY_WAIT_MS = 5000 };
 
 struct state {
     sqlite3 *db;
@@ -10,7 +14,14 @@ struct state {
     GHashTable *statements; /* by the address of their text */
     unsigned depth;         /* of state_begin() */
     GError *failure;
+    int claim_fd; /* or -1. Closing it would drop SQLite's own locks, so it outlives `db` */
+    bool wants_sync;
+    void (*on_failure)(void *data);
+    void *data;
 };
+
+/* The holder locks the file's first byte, which SQLite never does. */
+static const struct flock claim = {.l_type = F_WRLCK, .l_whence = SEEK_SET, .l_len = 1};
 
 G_DEFINE_QUARK(orgsim - state - error, state_error)
 
@@ -21,13 +32,19 @@ static bool succeeded(const struct state *state, GError **error)
     return !state->failure;
 }
 
+static void record(struct state *state, int code, const char *why)
+{
+    if (state->failure)
+        return;
+    state->failure =
+        g_error_new(STATE_ERROR, code, "%s: cannot keep the sender's state: %s", state->name, why);
+    if (state->on_failure)
+        state->on_failure(state->data);
+}
+
 static void record_failure(struct state *state)
 {
-    int code = sqlite3_errcode(state->db);
-    if (!state->failure)
-        state->failure =
-            g_error_new(STATE_ERROR, code, "%s: cannot keep the sender's state: %s", state->name,
-                        code == SQLITE_BUSY ? "another process is using it" : sqlite3_errmsg(state->db));
+    record(state, sqlite3_errcode(state->db), sqlite3_errmsg(state->db));
 }
 
 static void finalize(void *statement)
@@ -35,47 +52,101 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-static int first_integer(struct state *state, const char *sql)
+int64_t state_number(struct state *state, const char *sql)
 {
     sqlite3_stmt *statement = state_statement(state, sql);
-    int value = sqlite3_step(statement) == SQLITE_ROW ? sqlite3_column_int(statement, 0) : 0;
+    int64_t value = state_next_row(state, statement) ? sqlite3_column_int64(statement, 0) : 0;
     sqlite3_reset(statement);
     return value;
 }
 
-/* The exclusive lock lasts until the connection closes. With a write-ahead log, `NORMAL` survives any end of
- * the process; a power cut can undo the last transactions, but never half of one. */
+static struct state *state_new(const char *name)
+{
+    struct state *state = g_new(struct state, 1);
+    *state = (struct state){.name = g_strdup(name),
+                            .statements = g_hash_table_new_full(NULL, NULL, NULL, finalize),
+                            .claim_fd = -1};
+    return state;
+}
+
+static bool connect_to(struct state *state, const char *path, int flags, GError **error)
+{
+    if (sqlite3_open_v2(path, &state->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
+        record_failure(state);
+    sqlite3_busy_timeout(state->db, BUSY_WAIT_MS);
+    return succeeded(state, error);
+}
+
+static bool check_format(struct state *state, GError **error)
+{
+    int64_t format = state_number(state, "PRAGMA user_version");
+    bool is_new = format == 0 && state_number(state, "SELECT count(*) FROM sqlite_master") == 0;
+    return succeeded(state, error) &&
+           (is_new || format == STATE_FORMAT ||
+            fail(error, FAIL_INPUT, "%s: this is not a sender's state in format %d", state->name,
+                 STATE_FORMAT));
+}
+
+/* The state holds the bodies of messages, so it is the user's alone. */
 static bool claim_file(struct state *state, GError **error)
 {
-    if (!state_define(state, "PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE; COMMIT", error))
-        return false;
-    int format = first_integer(state, "PRAGMA user_version");
-    bool is_new = format == 0 && first_integer(state, "SELECT count(*) FROM sqlite_master") == 0;
-    if (!is_new && format != STATE_FORMAT)
-        return fail(error, FAIL_INPUT, "%s: this is not a sender's state in format %d", state->name,
-                    STATE_FORMAT);
+    state->claim_fd = open(state->name, O_RDWR | O_CREAT | O_CLOEXEC, 0600);
+    if (state->claim_fd < 0)
+        record(state, SQLITE_CANTOPEN, g_strerror(errno));
+    else if (fcntl(state->claim_fd, F_OFD_SETLK, &claim) != 0)
+        record(state, SQLITE_BUSY, errno == EAGAIN ? "another process is using it" : g_strerror(errno));
+    return succeeded(state, error);
+}
+
+/* With a write-ahead log, `NORMAL` survives any end of the process; a power cut can undo the last
+ * transactions, but never half of one. */
+static bool open_file(struct state *state, GError **error)
+{
     g_autofree char *sql = g_strdup_printf(
         "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA user_version = %d", STATE_FORMAT);
-    return state_define(state, sql, error);
+    return claim_file(state, error) && connect_to(state, state->name, SQLITE_OPEN_READWRITE, error) &&
+           check_format(state, error) && state_define(state, sql, error);
 }
 
 struct state *state_open(const char *path, GError **error)
 {
-    struct state *state = g_new0(struct state, 1);
-    state->name = g_strdup(path ? path : ":memory:");
-    state->statements = g_hash_table_new_full(NULL, NULL, NULL, finalize);
-    int flags = SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE | SQLITE_OPEN_NOMUTEX;
-    if (sqlite3_open_v2(state->name, &state->db, flags, NULL) != SQLITE_OK)
-        record_failure(state);
-    if (!succeeded(state, error) || (path && !claim_file(state, error)))
+    struct state *state = state_new(path ? path : ":memory:");
+    if (!(path ? open_file(state, error) : connect_to(state, state->name, SQLITE_OPEN_READWRITE, error)))
         g_clear_pointer(&state, state_close);
     return state;
+}
+
+struct state *state_open_to_read(const char *path, GError **error)
+{
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0 && errno == ENOENT)
+        return state_open(NULL, error);
+    struct state *state = state_new(path);
+    state->claim_fd = fd;
+    if (!connect_to(state, path, SQLITE_OPEN_READONLY, error) || !state_define(state, "BEGIN", error) ||
+        !check_format(state, error))
+        g_clear_pointer(&state, state_close);
+    return state;
+}
+
+bool state_is_held_elsewhere(const struct state *state)
+{
+    struct flock holder = claim;
+    return fcntl(state->claim_fd, F_OFD_GETLK, &holder) == 0 && holder.l_type != F_UNLCK;
+}
+
+void state_on_failure(struct state *state, void (*on_failure)(void *data), void *data)
+{
+    state->on_failure = on_failure;
+    state->data = data;
 }
 
 void state_close(struct state *state)
 {
     g_hash_table_unref(state->statements);
     sqlite3_close(state->db);
+    if (state->claim_fd >= 0)
+        close(state->claim_fd);
     g_clear_error(&state->failure);
     g_free(state->name);
     g_free(state);
@@ -108,6 +179,28 @@ sqlite3_stmt *state_statement(struct state *state, const char *sql)
     return statement;
 }
 
+bool state_has_table(struct state *state, const char *name)
+{
+    return sqlite3_table_column_metadata(state->db, NULL, name, NULL, NULL, NULL, NULL, NULL, NULL) ==
+           SQLITE_OK;
+}
+
+bool state_next_row(struct state *state, sqlite3_stmt *statement)
+{
+    int result = sqlite3_step(statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        record_failure(state);
+    return result == SQLITE_ROW;
+}
+
+bool state_need_row(struct state *state, sqlite3_stmt *statement, GError **error)
+{
+    if (state_next_row(state, statement))
+        return true;
+    record(state, SQLITE_CORRUPT, "a stored message is missing");
+    return succeeded(state, error);
+}
+
 static void step(struct state *state, sqlite3_stmt *statement)
 {
     if (!state->failure && sqlite3_step(statement) != SQLITE_DONE)
@@ -123,6 +216,26 @@ bool state_write(struct state *state, sqlite3_stmt *statement, GError **error)
     return succeeded(state, error);
 }
 
+bool state_write_durably(struct state *state, sqlite3_stmt *statement, GError **error)
+{
+    state_begin(state);
+    state->wants_sync = state->claim_fd >= 0;
+    state_write(state, statement, NULL);
+    return state_commit(state, error);
+}
+
+/* `PRAGMA synchronous` cannot change inside a transaction, so the write-ahead log is synced directly. */
+static void sync_log(struct state *state)
+{
+    sqlite3_file *log = NULL;
+    int result = sqlite3_file_control(state->db, NULL, SQLITE_FCNTL_JOURNAL_POINTER, (void *)&log);
+    if (result == SQLITE_OK && log->pMethods)
+        result = log->pMethods->xSync(log, SQLITE_SYNC_NORMAL);
+    if (result != SQLITE_OK)
+        record(state, result, sqlite3_errstr(result));
+    state->wants_sync = false;
+}
+
 void state_begin(struct state *state)
 {
     state->depth++;
@@ -135,6 +248,8 @@ bool state_commit(struct state *state, GError **error)
         step(state, state_statement(state, "COMMIT"));
         if (state->failure)
             sqlite3_exec(state->db, "ROLLBACK", NULL, NULL, NULL);
+        else if (state->wants_sync)
+            sync_log(state);
     }
     return succeeded(state, error);
 }

@@ -34,26 +34,19 @@ static void report_cut_short(const struct flow *flow, const char *channel, const
     warn(flow, channel, text);
 }
 
-static int64_t read_number(sqlite3_stmt *query)
-{
-    int64_t number = sqlite3_step(query) == SQLITE_ROW ? sqlite3_column_int64(query, 0) : 0;
-    sqlite3_reset(query);
-    return number;
-}
-
 bool message_log_open(struct flow *flow, GError **error)
 {
     struct state *state = flow->env.state;
     if (!state_define(state, schema, error))
         return false;
-    flow->generation = read_number(state_statement(state, "SELECT number FROM flow_generation"));
-    int64_t kept = read_number(state_statement(state, "SELECT count(*) FROM flow_messages"));
+    flow->generation = state_number(state, "SELECT number FROM flow_generation");
+    int64_t kept = state_number(state, "SELECT count(*) FROM flow_messages");
     if (kept == 0)
         return true;
 
     sqlite3_stmt *running = state_statement(
         state, "SELECT channel, id FROM flow_messages WHERE status = '" LOG_RUNNING "' ORDER BY rowid");
-    while (sqlite3_step(running) == SQLITE_ROW)
+    while (state_next_row(state, running))
         report_cut_short(flow, (const char *)sqlite3_column_text(running, 0),
                          (const char *)sqlite3_column_text(running, 1));
     sqlite3_reset(running);
@@ -120,7 +113,7 @@ static void forget_earlier_deliveries(const struct flow_run *run)
     state_write(state, delete, NULL);
 }
 
-/* A write that fails is remembered by the state, and stops the sender at its next commit. */
+/* A write that fails is remembered by the state, and stops the sender. */
 void message_log_finish(struct flow_run *run)
 {
     struct flow *flow = run->flow;
@@ -155,13 +148,17 @@ static void kept_message_free(void *data)
     g_free(message);
 }
 
-GPtrArray *message_log_list(struct flow *flow)
+GPtrArray *message_log_list(struct state *state)
 {
     GPtrArray *messages = g_ptr_array_new_with_free_func(kept_message_free);
-    sqlite3_stmt *row =
-        state_statement(flow->env.state, "SELECT rowid, id, channel, status, error, at FROM flow_messages"
-                                         " WHERE status <> '" LOG_RUNNING "' ORDER BY rowid");
-    while (sqlite3_step(row) == SQLITE_ROW) {
+    if (!state_has_table(state, "flow_messages"))
+        return messages;
+    /* What is under way while no sender runs was cut short. */
+    sqlite3_stmt *row = state_statement(
+        state, "SELECT rowid, id, channel, replace(status, '" LOG_RUNNING "', '" LOG_CUT_SHORT "'), error, at"
+               " FROM flow_messages WHERE status <> '" LOG_RUNNING "' OR NOT ? ORDER BY rowid");
+    sqlite3_bind_int(row, 1, state_is_held_elsewhere(state));
+    while (state_next_row(state, row)) {
         struct kept_message message = {sqlite3_column_int64(row, 0), column_text(row, 1),
                                        column_text(row, 2),          column_text(row, 3),
                                        column_text(row, 4),          sqlite3_column_int64(row, 5)};
@@ -171,37 +168,41 @@ GPtrArray *message_log_list(struct flow *flow)
     return messages;
 }
 
-/* The run has no `key`, so it settles its own row alone. `process` is set to new text, or NULL. */
-static struct flow_run *load_run(struct flow *flow, const struct kept_message *message, char **process)
+/* The caller resets the row. */
+static sqlite3_stmt *read_row(struct state *state, const struct kept_message *message, GError **error)
 {
     sqlite3_stmt *row = state_statement(
-        flow->env.state, "SELECT queue, process, type, headers, body FROM flow_messages WHERE rowid = ?");
+        state, "SELECT queue, process, type, headers, body FROM flow_messages WHERE rowid = ?");
     sqlite3_bind_int64(row, 1, message->row);
-    if (sqlite3_step(row) != SQLITE_ROW)
-        g_error("message %s cannot be read from the log", message->id);
+    return state_need_row(state, row, error) ? row : NULL;
+}
+
+GBytes *message_log_body(struct state *state, const struct kept_message *message, GError **error)
+{
+    sqlite3_stmt *row = read_row(state, message, error);
+    if (!row)
+        return NULL;
+    const void *bytes = sqlite3_column_blob(row, 4);
+    GBytes *body = g_bytes_new(bytes, (size_t)sqlite3_column_bytes(row, 4));
+    sqlite3_reset(row);
+    return body;
+}
+
+/* The run has no `key`, so it settles its own row alone. */
+bool message_log_resend(struct flow *flow, const struct kept_message *message, flow_done_fn *done, void *user,
+                        GError **error)
+{
+    sqlite3_stmt *row = read_row(flow->env.state, message, error);
+    if (!row)
+        return false;
     struct content content;
     content_of_row(&content, row, 2);
     struct flow_run *run = run_new(flow, message->id, message->channel, &content);
     run->log_row = message->row;
     run->queue = column_text(row, 0);
-    *process = column_text(row, 1);
+    g_autofree char *process = column_text(row, 1);
     sqlite3_reset(row);
-    return run;
-}
 
-GBytes *message_log_body(struct flow *flow, const struct kept_message *message)
-{
-    g_autofree char *process = NULL;
-    struct flow_run *run = load_run(flow, message, &process);
-    GBytes *body = g_bytes_ref(run->original.body);
-    run_free(run);
-    return body;
-}
-
-void message_log_resend(struct flow *flow, const struct kept_message *message, flow_done_fn *done, void *user)
-{
-    g_autofree char *process = NULL;
-    struct flow_run *run = load_run(flow, message, &process);
     run->on_end = message_log_finish;
     run->done = done;
     run->user = user;
@@ -210,6 +211,7 @@ void message_log_resend(struct flow *flow, const struct kept_message *message, f
     else
         run_enter_flow(run);
     run_resume(run);
+    return true;
 }
 
 bool message_log_discard(struct flow *flow, const struct kept_message *message, GError **error)

@@ -30,14 +30,14 @@ struct kept_message {
 };
 
 /* The `struct kept_message *` that are not under way, oldest first, in a new array that owns them. */
-GPtrArray *message_log_list(struct flow *flow);
+GPtrArray *message_log_list(struct state *state);
 
 /* The body of a kept message, as a new reference. */
-GBytes *message_log_body(struct flow *flow, const struct kept_message *message);
+GBytes *message_log_body(struct state *state, const struct kept_message *message, GError **error);
 
 /* Runs a kept message again, under its old ID, and calls `done` as flow_start() does. It leaves the log only
  * if it completes. A dead letter gets one more try at its queue's process. */
-void message_log_resend(struct flow *flow, const struct kept_message *message, flow_done_fn *done,
-                        void *user);
+bool message_log_resend(struct flow *flow, const struct kept_message *message, flow_done_fn *done, void *user,
+                        GError **error);
 
 bool message_log_discard(struct flow *flow, const struct kept_message *message, GError **error);

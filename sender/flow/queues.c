@@ -192,15 +192,16 @@ static const char *column_text(sqlite3_stmt *row, int column)
     return (const char *)sqlite3_column_text(row, column);
 }
 
+/* A state that has failed stops the sender, and the message stays where it is. */
 static void take_turn(void *data)
 {
     struct queue *queue = data;
+    struct state *state = queue->flow->env.state;
     sqlite3_stmt *row = state_statement(
-        queue->flow->env.state,
-        "SELECT id, channel, process, retries, type, headers, body FROM flow_queued WHERE rowid = ?");
+        state, "SELECT id, channel, process, retries, type, headers, body FROM flow_queued WHERE rowid = ?");
     sqlite3_bind_int64(row, 1, current_entry(queue)->row);
-    if (sqlite3_step(row) != SQLITE_ROW)
-        g_error("a message cannot be read from the queue %s", queue->name);
+    if (state_failure(state) || !state_need_row(state, row, NULL))
+        return;
     struct content content;
     content_of_row(&content, row, 4);
     struct flow_run *run = run_new(queue->flow, column_text(row, 0), column_text(row, 1), &content);
@@ -247,7 +248,7 @@ static void store(struct queue *queue, struct flow_run *run, const char *process
     sqlite3_bind_text(insert, 6, process, -1, SQLITE_STATIC);
     content_bind(content, insert, 7);
     g_autoptr(GError) error = NULL;
-    if (!state_write(env->state, insert, &error)) {
+    if (!state_write_durably(env->state, insert, &error)) {
         run_raise(run, "QUEUE_UNWRITABLE", "%s", error->message);
         return;
     }
@@ -319,18 +320,20 @@ bool queues_open(struct flow *flow, GError **error)
         flow->env.state,
         "SELECT rowid, queue, due, retries, length(body) FROM flow_queued ORDER BY due, rowid");
     bool resumed = true;
-    while (resumed && sqlite3_step(row) == SQLITE_ROW)
+    while (resumed && state_next_row(flow->env.state, row))
         resumed = resume(flow, row, error);
     sqlite3_reset(row);
     return resumed;
 }
 
-void queues_each(struct flow *flow, void (*visit)(const struct queued_message *message, void *data),
+void queues_each(struct state *state, void (*visit)(const struct queued_message *message, void *data),
                  void *data)
 {
-    sqlite3_stmt *row = state_statement(
-        flow->env.state, "SELECT id, queue, error, retries, due FROM flow_queued ORDER BY rowid");
-    while (sqlite3_step(row) == SQLITE_ROW)
+    if (!state_has_table(state, "flow_queued"))
+        return;
+    sqlite3_stmt *row =
+        state_statement(state, "SELECT id, queue, error, retries, due FROM flow_queued ORDER BY rowid");
+    while (state_next_row(state, row))
         visit(&(struct queued_message){column_text(row, 0), column_text(row, 1), column_text(row, 2),
                                        sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4)},
               data);

@@ -30,5 +30,5 @@ struct queued_message {
 };
 
 /* Visits every waiting message, oldest first. */
-void queues_each(struct flow *flow, void (*visit)(const struct queued_message *message, void *data),
+void queues_each(struct state *state, void (*visit)(const struct queued_message *message, void *data),
                  void *data);

@@ -17,11 +17,12 @@ const outage = { fault: { at: 'target', reply: { status: 503 }, times: 'always' 
 
 async function rig(t, keys) {
   const env = { ORGSIM_CREDENTIAL_ERP_USER: 'erp', ORGSIM_CREDENTIAL_ERP_PASSWORD: 'open sesame' };
-  const { org, write, send, resend } = await connected(t, { sender: orders, ...keys }, env);
+  const { org, write, send, resend, stateFile } = await connected(t, { sender: orders, ...keys }, env);
   return {
     org,
     send,
     resend,
+    stateFile,
     write: (changed) => write({ sender: orders, ...changed }),
     list: async () => (await resend('--json')).stdout.split('\n').filter(Boolean).map(JSON.parse),
     accepted: async () =>
@@ -59,6 +60,35 @@ test('queued messages survive SIGKILL', async (t) => {
   send();
   await until(async () => (await accepted()).length >= 5);
   assert.deepEqual((await accepted()).sort(), ['A-1', 'A-2', 'A-3', 'A-4', 'A-5']);
+});
+
+test('a queued message that cannot be read ends the sender with status 3', async (t) => {
+  const retry = { maxRetries: 1000, retryInterval: '100ms', exponentialBackoff: false };
+  const flow = { steps: [{ http: {} }], onError: [{ enqueue: 'retry' }], queues: { retry } };
+  const { org, send, stateFile } = await rig(t, { flow });
+  await org.steps(outage, publish(1));
+  const sender = send();
+  await printed(sender, /m1-1 will be tried again/);
+  const damage = 'import sqlite3, sys; sqlite3.connect(sys.argv[1]).executescript("DELETE FROM flow_queued")';
+  execFileSync('/usr/bin/python3', ['-c', damage, stateFile]);
+  const { status, stderr } = await sender.done;
+  assert.match(stderr, /a stored message is missing/);
+  assert.equal(status, 3);
+});
+
+test('a damaged message log does not pass for an empty one', async (t) => {
+  const { org, send, resend, stateFile } = await rig(t, {});
+  assert.match((await resend()).stdout, /The message log is empty/);
+  await org.steps(outage, publish(1));
+  const sender = send();
+  await printed(sender, /stays in the message log/);
+  await stop(sender);
+  const firstPage = 4096;
+  fs.writeFileSync(stateFile, fs.readFileSync(stateFile).fill(0xff, firstPage));
+  for (const { status, stderr } of [await resend(), await resend('--all'), await send().done]) {
+    assert.match(stderr, /malformed/);
+    assert.equal(status, 3);
+  }
 });
 
 /** Debian's aiosmtpd, which stores what it receives in a maildir. */
@@ -128,6 +158,11 @@ test('failed and cut-short messages are listed, shown, discarded and sent again'
   await printed(sender, /stays in the message log/, 2);
   await org.steps({ fault: { at: 'target', silence: true } }, { publish: { channel: '/event/Order__e', fields: { Ref__c: 'A-3' } } });
   await until(async () => (await org.journal('call')).length === 3);
+  assert.deepEqual((await list()).map(({ status }) => status), ['failed', 'failed'], 'beside the running sender');
+  assert.match((await resend('--show', 'm1-1')).stdout, /A-1/);
+  const refused = await resend('--all');
+  assert.match(refused.stderr, /another process is using it/);
+  assert.equal(refused.status, 3);
   await stop(sender, 'SIGKILL');
 
   const kept = await list();

@@ -15,6 +15,7 @@ export async function connected(t, keys, env = {}) {
   return {
     org,
     write,
+    stateFile: path.join(cwd, 'send.yaml.db'),
     send: () => start(t, ['send', 'send.yaml'], options),
     resend: (...args) => orgsim(['resend', 'send.yaml', ...args], options),
   };
