@@ -28,6 +28,16 @@ void act_clear(struct act *act)
     *act = (struct act){0};
 }
 
+/* A fault may match a password or a token, or answer with one, so only the keys of those parts are shown. */
+static void hide_exchange(json_t *arguments)
+{
+    json_t *parts[] = {json_object_get(arguments, "when"), json_object_get(arguments, "reply")};
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
+        for (void *at = json_object_iter(parts[i]); at; at = json_object_iter_next(parts[i], at))
+            if (!g_str_equal(json_object_iter_key(at), "status"))
+                json_object_iter_set_new(parts[i], at, json_string("***"));
+}
+
 static void journal_step(struct stage *stage, const struct node *node)
 {
     const struct step *step = step_of(node);
@@ -38,6 +48,7 @@ static void journal_step(struct stage *stage, const struct node *node)
         jw_put_integer(entry, "line", node->place.line);
     if (!(step->flags & STEP_SECRET)) {
         g_autoptr(json_t) arguments = node_to_json(step_args(node));
+        hide_exchange(arguments);
         jw_put_json(entry, "arguments", arguments);
     }
     journal_end(stage->world->journal);

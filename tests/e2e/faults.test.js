@@ -159,7 +159,8 @@ test('a credential in the wrong place stays out of the journal', async (t) => {
   await org.rest('POST', '/services/oauth2/token&password=hidden-1&client_secret=hidden-2');
   await org.steps({ fault: { at: 'rest.write', reply: { status: 400, body: { refresh_token: 'a "hidden-3"' } } } });
   await create(org);
-  const told = JSON.stringify([await org.journal('request'), await org.journal('refused')]);
+  await org.steps({ fault: { at: 'oauth.token', error: 'invalid_grant', when: { password: 'hidden-4' } } });
+  const told = JSON.stringify(await org.journal());
   assert.ok(!told.includes(token.slice(-20)));
   assert.doesNotMatch(told, /hidden/);
   assert.match(told, /token&password=\*{3}&client_secret=\*{3}"/);
