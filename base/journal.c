@@ -5,15 +5,23 @@
 
 enum { CHUNK_BYTES = 1 << 18 };
 
+struct tail_writer {
+    const struct journal_tail *tail;
+    void *context;
+};
+
 struct mark {
     size_t offset;
     const char *kind;
+    uint32_t writer;    /* 0 for a whole line; else its place in the chunk's `writers`, from 1 */
+    uint32_t tail_size; /* of the bytes for it, which stand where the closing brace would */
 };
 
 struct chunk {
     int64_t first;
     GString *lines;
-    GArray *marks; /* a struct mark for each line */
+    GArray *marks;   /* a struct mark for each line */
+    GArray *writers; /* of struct tail_writer, each once */
 };
 
 struct journal {
@@ -24,15 +32,23 @@ struct journal {
     bool open;
     int64_t clock_calendar_ms, clock_elapsed_ms;
     GString *clock; /* those two as fields, since many entries share them */
+    GString *whole; /* room for a line with its tail written out */
     journal_listener *listener;
     void *listener_data;
 };
+
+static void tail_writer_clear(void *data)
+{
+    const struct tail_writer *writer = data;
+    writer->tail->unref(writer->context);
+}
 
 static void chunk_free(void *data)
 {
     struct chunk *chunk = data;
     g_string_free(chunk->lines, true);
     g_array_unref(chunk->marks);
+    g_array_unref(chunk->writers);
     g_free(chunk);
 }
 
@@ -45,6 +61,7 @@ struct journal *journal_new(struct loop *loop, size_t max_bytes)
     journal->max_chunk_bytes = MIN(CHUNK_BYTES - 4096, max_bytes ? max_bytes / 4 : SIZE_MAX);
     journal->chunks = g_ptr_array_new_with_free_func(chunk_free);
     journal->clock = g_string_new(NULL);
+    journal->whole = g_string_new(NULL);
     return journal;
 }
 
@@ -54,6 +71,7 @@ void journal_free(struct journal *journal)
         return;
     g_ptr_array_unref(journal->chunks);
     g_string_free(journal->clock, true);
+    g_string_free(journal->whole, true);
     g_free(journal);
 }
 
@@ -77,9 +95,12 @@ static struct chunk *add_chunk(struct journal *journal)
         chunk = g_new(struct chunk, 1);
         chunk->lines = g_string_sized_new(journal->chunks->len ? CHUNK_BYTES - 1 : 4095);
         chunk->marks = g_array_new(false, false, sizeof(struct mark));
+        chunk->writers = g_array_new(false, false, sizeof(struct tail_writer));
+        g_array_set_clear_func(chunk->writers, tail_writer_clear);
     }
     g_string_truncate(chunk->lines, 0);
     g_array_set_size(chunk->marks, 0);
+    g_array_set_size(chunk->writers, 0);
     chunk->first = journal->last + 1;
     g_ptr_array_add(journal->chunks, chunk);
     return chunk;
@@ -121,18 +142,48 @@ GString *journal_begin(struct journal *journal, const char *kind)
     return chunk->lines;
 }
 
+static struct mark *open_mark(const struct chunk *chunk)
+{
+    return &g_array_index(chunk->marks, struct mark, chunk->marks->len - 1);
+}
+
 void journal_end(struct journal *journal)
 {
     const struct chunk *chunk = newest_chunk(journal);
-    const struct mark *mark = &g_array_index(chunk->marks, struct mark, chunk->marks->len - 1);
+    const struct mark *mark = open_mark(chunk);
 
-    jw_append(chunk->lines, "}\n", 2);
+    if (!mark->writer)
+        jw_append(chunk->lines, "}\n", 2);
     size_t length = chunk->lines->len - mark->offset;
     journal->bytes += length;
     journal->last++;
     if (journal->listener)
         journal->listener(mark->kind, chunk->lines->str + mark->offset, length - 1, journal->listener_data);
     journal->open = false;
+}
+
+static uint32_t enlist_writer(const struct chunk *chunk, const struct journal_tail *tail, const void *context)
+{
+    for (guint place = chunk->writers->len; place > 0; place--) {
+        const struct tail_writer *writer = &g_array_index(chunk->writers, struct tail_writer, place - 1);
+        if (writer->tail == tail && writer->context == context)
+            return place;
+    }
+    return g_array_append_vals(chunk->writers, &(struct tail_writer){tail, tail->ref(context)}, 1)->len;
+}
+
+void journal_end_with(struct journal *journal, const struct journal_tail *tail, const void *context,
+                      const void *bytes, size_t size)
+{
+    const struct chunk *chunk = newest_chunk(journal);
+    if (journal->max_bytes && !journal->listener) {
+        open_mark(chunk)->writer = enlist_writer(chunk, tail, context);
+        open_mark(chunk)->tail_size = (uint32_t)size;
+        jw_append(chunk->lines, bytes, size);
+    } else {
+        tail->write(chunk->lines, context, bytes, size);
+    }
+    journal_end(journal);
 }
 
 void journal_listen(struct journal *journal, journal_listener *listener, void *data)
@@ -172,8 +223,19 @@ const char *journal_line(const struct journal *journal, int64_t seq, size_t *len
         return NULL;
     size_t index = (size_t)(seq - chunk->first);
     const struct mark *mark = &g_array_index(chunk->marks, struct mark, index);
-    *length = (index + 1 < chunk->marks->len ? mark[1].offset : chunk->lines->len) - mark->offset - 1;
-    return chunk->lines->str + mark->offset;
+    const char *line = chunk->lines->str + mark->offset;
+    size_t size = (index + 1 < chunk->marks->len ? mark[1].offset : chunk->lines->len) - mark->offset;
+    if (!mark->writer) {
+        *length = size - 1;
+        return line;
+    }
+    const struct tail_writer *writer = &g_array_index(chunk->writers, struct tail_writer, mark->writer - 1);
+    size_t head_size = size - mark->tail_size;
+    jw_append(g_string_truncate(journal->whole, 0), line, head_size);
+    writer->tail->write(journal->whole, writer->context, line + head_size, mark->tail_size);
+    jw_object_end(journal->whole);
+    *length = journal->whole->len;
+    return journal->whole->str;
 }
 
 const char *journal_kind(const struct journal *journal, int64_t seq)
@@ -191,9 +253,10 @@ json_t *journal_parse(const struct journal *journal, int64_t seq)
 
 void journal_dump(const struct journal *journal, GString *out)
 {
-    for (unsigned i = 0; i < journal->chunks->len; i++) {
-        const struct chunk *chunk = journal->chunks->pdata[i];
-        jw_append(out, chunk->lines->str, chunk->lines->len);
+    for (int64_t seq = journal_first(journal); seq <= journal->last; seq++) {
+        size_t length = 0;
+        const char *line = journal_line(journal, seq, &length);
+        g_string_append_c(g_string_append_len(out, line, (gssize)length), '\n');
     }
 }
 

@@ -17,6 +17,18 @@ void journal_free(struct journal *journal);
 GString *journal_begin(struct journal *journal, const char *kind);
 void journal_end(struct journal *journal);
 
+/* How to make an entry's last fields from a few bytes, and a context that is reference-counted. */
+struct journal_tail {
+    void (*write)(GString *entry, const void *context, const void *bytes, size_t size);
+    void *(*ref)(const void *context);
+    GDestroyNotify unref;
+};
+
+/* Ends the entry with such fields. A journal with a limit forgets most entries unread, so it keeps the bytes,
+ * which count towards the limit, and writes the fields when they are read. `tail` is static. */
+void journal_end_with(struct journal *journal, const struct journal_tail *tail, const void *context,
+                      const void *bytes, size_t size);
+
 /* Calls `listener` with each entry as it ends. The line has no newline, and `listener` must not journal. */
 typedef void journal_listener(const char *kind, const char *line, size_t length, void *data);
 void journal_listen(struct journal *journal, journal_listener *listener, void *data);
@@ -24,7 +36,8 @@ void journal_listen(struct journal *journal, journal_listener *listener, void *d
 int64_t journal_first(const struct journal *journal); /* the oldest number still held */
 int64_t journal_last(const struct journal *journal);  /* 0 before the first entry */
 
-/* An entry's line without its newline or a NUL; NULL if it is not held. Borrowed until the next entry. */
+/* An entry's line without its newline or a NUL; NULL if it is not held. Borrowed until the next entry, or the
+ * next line that is asked for. */
 const char *journal_line(const struct journal *journal, int64_t seq, size_t *length);
 
 /* The `kind` that the entry was opened with, without parsing it; NULL if it is not held. */

@@ -200,9 +200,16 @@ bool avro_check(const struct event_schema *schema, const void *payload, size_t s
 
 void avro_put_varint(GString *out, uint64_t value)
 {
+    if (value < 0x80) {
+        g_string_append_c(out, (char)value);
+        return;
+    }
+    uint8_t bytes[10];
+    size_t size = 0;
     for (; value >= 0x80; value >>= 7)
-        g_string_append_c(out, (char)(value | 0x80));
-    g_string_append_c(out, (char)value);
+        bytes[size++] = (uint8_t)(value | 0x80);
+    bytes[size++] = (uint8_t)value;
+    jw_append(out, bytes, size);
 }
 
 void avro_put_long(GString *out, int64_t value)

@@ -274,7 +274,7 @@ struct event_schema *event_schema_parse(const char *json, GError **error)
         return NULL;
 
     const char *dot = strrchr(root->full_name, '.');
-    struct parsed_schema *parsed = g_new(struct parsed_schema, 1);
+    struct parsed_schema *parsed = g_rc_box_new(struct parsed_schema);
     parsed->schema = (struct event_schema){
         .json = keep(&parser, g_strdup(json)),
         .name = dot ? dot + 1 : root->full_name,
@@ -286,12 +286,20 @@ struct event_schema *event_schema_parse(const char *json, GError **error)
     return &parsed->schema;
 }
 
+struct event_schema *event_schema_ref(const struct event_schema *schema)
+{
+    return g_rc_box_acquire((struct event_schema *)schema);
+}
+
+static void clear_schema(void *parsed)
+{
+    g_ptr_array_unref(((struct parsed_schema *)parsed)->blocks);
+}
+
 void event_schema_free(struct event_schema *schema)
 {
-    if (!schema)
-        return;
-    g_ptr_array_unref(((struct parsed_schema *)schema)->blocks);
-    g_free(schema);
+    if (schema)
+        g_rc_box_release_full(schema, clear_schema);
 }
 
 int avro_type_find(const struct avro_type *type, const char *name)

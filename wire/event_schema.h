@@ -61,6 +61,9 @@ struct event_schema {
 
 /* The caller owns the result, which owns everything it points to. Fails with EVENT_ERROR_SCHEMA. */
 struct event_schema *event_schema_parse(const char *json, GError **error);
+
+/* Adds an owner. The schema goes when the last one frees it. */
+struct event_schema *event_schema_ref(const struct event_schema *schema);
 void event_schema_free(struct event_schema *schema);
 typedef struct event_schema EventSchema;
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventSchema, event_schema_free)

@@ -259,9 +259,14 @@ void changes_capture(void *bus, const struct commit *commit)
     g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
     g_autoptr(GHashTable) open = commit->change_count > 1 ? g_hash_table_new(hash_group, same_group) : NULL;
     struct capture capture = {bus, groups, open};
-    for (size_t i = 0; i < commit->change_count; i++)
-        if (channels_plan(bus, commit->changes[i].after->object->name))
+    const struct object *latest[2] = {0}; /* of the objects that are not captured, and of those that are */
+    for (size_t i = 0; i < commit->change_count; i++) {
+        const struct object *object = commit->changes[i].after->object;
+        if (object != latest[false] && object != latest[true])
+            latest[channels_plan(bus, object->name) != NULL] = object;
+        if (object == latest[true])
             add_change(&capture, &commit->changes[i]);
+    }
     if (!groups->len)
         return;
 

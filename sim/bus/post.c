@@ -60,14 +60,21 @@ static void journal_change(GString *entry, const char *const *record_ids, size_t
     jw_put_string(entry, "changeType", type);
 }
 
-static void journal_payload(GString *entry, const struct posting *posting)
+static void journal_payload(GString *entry, const void *schema, const void *payload, size_t size)
 {
     size_t start = entry->len;
     jw_key(entry, "payload");
-    if (!event_json_write(entry, posting->schema->avro, (const uint8_t *)posting->payload.data,
-                          posting->payload.size, EVENT_JSON_ADAPTER, NULL))
+    if (!event_json_write(entry, schema, payload, size, EVENT_JSON_ADAPTER, NULL))
         g_string_truncate(entry, start);
 }
+
+static void *ref_schema(const void *schema)
+{
+    return event_schema_ref(schema);
+}
+
+static const struct journal_tail payload_tail = {journal_payload, ref_schema,
+                                                 (GDestroyNotify)event_schema_free};
 
 void bus_post(struct bus *bus, const struct posting *posting, GPtrArray *topics, struct bus_receipt *receipt)
 {
@@ -94,8 +101,8 @@ void bus_post(struct bus *bus, const struct posting *posting, GPtrArray *topics,
         journal_change(entry, header->record_ids, header->record_count, change_type_names[header->type]);
         jw_put_string(entry, "transactionKey", header->transaction_key);
     }
-    journal_payload(entry, posting);
-    journal_end(bus->org->journal);
+    journal_end_with(bus->org->journal, &payload_tail, posting->schema->avro, posting->payload.data,
+                     posting->payload.size);
     if (receipt)
         g_strlcpy(receipt->uuid, id, sizeof receipt->uuid);
 }

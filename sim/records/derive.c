@@ -64,7 +64,7 @@ struct record *derive_blank(const struct object *object)
 void derive_numbers(struct record *record, uint64_t serial, int64_t now_ms)
 {
     const struct object *object = record->object;
-    for (size_t i = 0; i < object->field_count; i++) {
+    for (size_t i = 0, count = object->field_count; i < count; i++) {
         if (record->values[i].kind != VALUE_UNSET)
             continue;
         g_autofree char *number = auto_number(object->fields[i]->auto_number, serial, now_ms);
@@ -129,8 +129,8 @@ void derive_fields(struct record *record, const struct record *given, const stru
                    int64_t now_ms)
 {
     derive_name(record);
-    if (g_str_equal(record->object->name, "Opportunity"))
+    if (strcmp(record->object->name, "Opportunity") == 0)
         derive_opportunity(record, given, before);
-    else if (g_str_equal(record->object->name, "Case"))
+    else if (strcmp(record->object->name, "Case") == 0)
         derive_case(record, given, before, now_ms);
 }

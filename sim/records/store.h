@@ -59,6 +59,8 @@ struct records {
     bool has_bin_tables;
     sqlite3_stmt *remember; /* what a delete did to a child */
 
+    unsigned transaction_count;
+
     /* The open transaction. */
     GArray *marks; /* for each level, how many writes came before it */
     struct writer writer;

@@ -4,6 +4,8 @@
 #include "base/loop.h"
 #include "sim/records/store.h"
 
+enum { TRANSACTIONS_A_GROUP = 256 };
+
 static void change_clear(void *data)
 {
     struct change *change = data;
@@ -59,6 +61,21 @@ static void purge_bins(struct records *records)
     }
 }
 
+/* In memory nothing depends on SQLite's own commit, and one that follows a split of an index page walks every
+ * page of the database. So a run of our transactions shares one. A change of schema ends the run, since until
+ * it is committed every rollback reads the whole schema again. */
+static void group_commits(struct records *records)
+{
+    sqlite3 *db = records->org->db;
+    bool due = ++records->transaction_count % TRANSACTIONS_A_GROUP == 0;
+    if (records->org->persistent || !(due || records->schema_changed))
+        return;
+    if (!sqlite3_get_autocommit(db))
+        database_run(db, "COMMIT");
+    if (due)
+        database_run(db, "BEGIN");
+}
+
 void records_begin(struct records *records, const struct writer *writer)
 {
     if (!records->marks->len) {
@@ -67,6 +84,7 @@ void records_begin(struct records *records, const struct writer *writer)
             records->writer.user_id = records->first_user;
         records->time_ms = whole_seconds_now(records);
         purge_bins(records);
+        group_commits(records);
         records->schema_changed = false;
     }
     g_array_append_val(records->marks, records->writes->len);

@@ -144,7 +144,7 @@ static bool pass_guard(const struct records *records, struct record *record, con
 {
     for (guint i = 0; i < records->guards->len; i++) {
         const struct guard *guard = &g_array_index(records->guards, struct guard, i);
-        if (g_str_equal(guard->object, record->object->name))
+        if (strcmp(guard->object, record->object->name) == 0)
             return guard->call(guard->data, record, before, error);
     }
     return true;
@@ -162,7 +162,8 @@ bool validate_record(struct records *records, struct record *record, const struc
         const struct field *field = record->object->fields[i];
         bool valid = field->type == FIELD_LOOKUP ? check_reference(records, field, value->text, error)
                                                  : validate_value(field, value, error) &&
-                                                       validate_unique(records, record, field, error);
+                                                       (!(field->flags & FIELD_UNIQUE) ||
+                                                        validate_unique(records, record, field, error));
         if (!valid)
             return false;
     }

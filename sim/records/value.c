@@ -24,6 +24,13 @@ int text_compare(const char *a, size_t a_length, const char *b, size_t b_length)
 {
     const char *a_end = a + a_length;
     const char *b_end = b + b_length;
+    /* The keys of an index mostly begin alike. */
+    for (uint32_t x, y; MIN(a_end - a, b_end - b) >= (ptrdiff_t)sizeof x; a += sizeof x, b += sizeof y) {
+        memcpy(&x, a, sizeof x);
+        memcpy(&y, b, sizeof y);
+        if (x != y || x & 0x80808080)
+            break;
+    }
     while (a < a_end && b < b_end) {
         if (*a == *b && (unsigned char)*a < 0x80) {
             a++;

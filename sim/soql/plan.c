@@ -73,7 +73,7 @@ static bool write_selection(struct soql_scope *scope, GString *sql, struct soql_
 
 static void write_parent_filter(struct soql_scope *scope, GString *sql, const struct field *lookup)
 {
-    records_need_index(scope->compiler->org->records, scope->table.object, lookup);
+    soql_need(scope->compiler, scope->table.object, lookup);
     g_string_append(sql, " AND ");
     soql_write_column(sql, &scope->table, lookup->name);
     g_string_append_c(sql, '=');
@@ -188,5 +188,10 @@ const struct soql_plan *soql_compile(struct org *org, struct soql_tree *tree,
 {
     struct soql_compiler compiler = {org, tree, caller, .error = error};
     const struct object *object = soql_find_object(&compiler, tree->select);
-    return object ? compile(&compiler, tree->select, object, (struct descent){0}) : NULL;
+    struct soql_plan *plan = object ? compile(&compiler, tree->select, object, (struct descent){0}) : NULL;
+    if (plan) {
+        plan->needs = compiler.needs;
+        plan->dated = compiler.dated;
+    }
+    return plan;
 }

@@ -38,6 +38,13 @@ struct soql_record {
     struct soql_output *outputs;
 };
 
+/* A table that the SQL reads, or with `field` an index. */
+struct soql_need {
+    struct soql_need *next;
+    const struct object *object;
+    const struct field *field;
+};
+
 struct soql_plan {
     const char *sql;
     const struct value *parameters;
@@ -45,6 +52,10 @@ struct soql_plan {
     const struct object *object;
     struct soql_record record;
     bool counts_only; /* COUNT(): one row of one column, and no records */
+
+    /* Of the whole query, so only in the outermost plan. */
+    const struct soql_need *needs;
+    bool dated; /* it has a date literal such as TODAY */
 };
 
 /* Who asks, and how. */
@@ -54,7 +65,7 @@ struct soql_caller {
     bool with_deleted;
 };
 
-/* Checks the query against the org and the caller's permissions, and makes the tables and indexes that it
- * needs. Date literals are fixed at the calendar's present. */
+/* Checks the query against the org and the caller's permissions. Date literals are fixed at the calendar's
+ * present. */
 const struct soql_plan *soql_compile(struct org *org, struct soql_tree *tree,
                                      const struct soql_caller *caller, GError **error);

@@ -135,10 +135,16 @@ void soql_result_free(struct soql_result *result)
     g_free(result);
 }
 
-bool soql_execute(struct soql_statements *statements, const struct soql_plan *plan,
+bool soql_execute(struct records *records, struct soql_statements *statements, const struct soql_plan *plan,
                   struct soql_result *result, GError **error)
 {
     struct run run = {statements, g_string_truncate(result->json, 0), .error = error};
+    for (const struct soql_need *need = plan->needs; need; need = need->next) {
+        if (need->field)
+            records_need_index(records, need->object, need->field);
+        else
+            records_need_table(records, need->object);
+    }
     soql_statements_trim(statements);
     result->total_size = write_all(&run, plan, NULL, g_array_set_size(result->rows, 0));
     return result->total_size >= 0;

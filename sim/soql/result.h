@@ -5,6 +5,8 @@
 #include "sim/soql/plan.h"
 #include "sim/soql/statements.h"
 
+struct records;
+
 #define SOQL_MAX_RESULT_BYTES ((size_t)1 << 30)
 
 struct soql_row {
@@ -22,7 +24,7 @@ struct soql_result *soql_result_new(void);
 void soql_result_free(struct soql_result *result);
 
 /* Replaces what `result` held, keeping its memory. */
-bool soql_execute(struct soql_statements *statements, const struct soql_plan *plan,
+bool soql_execute(struct records *records, struct soql_statements *statements, const struct soql_plan *plan,
                   struct soql_result *result, GError **error);
 
 /* Appends the rows from `first` up to `end` as a JSON array. */

@@ -59,9 +59,16 @@ const struct object *soql_find_object(struct soql_compiler *compiler, const stru
     return NULL;
 }
 
+void soql_need(struct soql_compiler *compiler, const struct object *object, const struct field *field)
+{
+    struct soql_need *need = soql_tree_allocate(compiler->tree, sizeof *need);
+    *need = (struct soql_need){compiler->needs, object, field};
+    compiler->needs = need;
+}
+
 static struct soql_table table_of(struct soql_compiler *compiler, const struct object *object)
 {
-    records_need_table(compiler->org->records, object);
+    soql_need(compiler, object, NULL);
     return (struct soql_table){.object = object, .number = compiler->table_count++};
 }
 
@@ -86,7 +93,7 @@ static struct soql_table *join(struct soql_scope *scope, struct soql_table *chil
     if (!*place) {
         *place = soql_new(scope, struct soql_table);
         **place = table_of(compiler, parent);
-        records_need_index(compiler->org->records, parent, parent->id);
+        soql_need(compiler, parent, parent->id);
         (*place)->child = child;
         (*place)->lookup = lookup;
     }
@@ -206,12 +213,11 @@ bool soql_require_grouped(struct soql_scope *scope, const struct soql_term *term
 
 void soql_want_index(const struct soql_scope *scope, const struct soql_operand *operand)
 {
-    struct records *records = scope->compiler->org->records;
     if (operand->function != SOQL_PLAIN || operand->kind == SOQL_BOOLEAN)
         return;
-    records_need_index(records, operand->table->object, operand->field);
+    soql_need(scope->compiler, operand->table->object, operand->field);
     for (const struct soql_table *table = operand->table; table->child; table = table->child)
-        records_need_index(records, table->child->object, table->lookup);
+        soql_need(scope->compiler, table->child->object, table->lookup);
 }
 
 void soql_write_table(GString *sql, const struct soql_table *table)

@@ -9,6 +9,8 @@ struct soql_compiler {
     struct soql_tree *tree;
     const struct soql_caller *caller;
     int table_count;
+    struct soql_need *needs;
+    bool dated;
     GError **error;
 };
 
@@ -41,6 +43,9 @@ struct soql_operand {
 /* Sets the compiler's error, pointing at the offset `at`, and is false. */
 #define soql_refuse(scope, code, at, ...)                                                                    \
     soql_fail_at((scope)->compiler->error, code, (scope)->compiler->tree->text, at, __VA_ARGS__)
+
+/* `field` is NULL for the table itself. */
+void soql_need(struct soql_compiler *compiler, const struct object *object, const struct field *field);
 
 #define soql_new(scope, type) ((type *)soql_tree_allocate((scope)->compiler->tree, sizeof(type)))
 

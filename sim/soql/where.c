@@ -22,8 +22,9 @@ static bool write_condition(struct soql_scope *scope, GString *sql, const struct
 static struct soql_range range_of(struct soql_scope *scope, const struct soql_literal *literal,
                                   enum soql_kind kind)
 {
-    const struct soql_compiler *compiler = scope->compiler;
+    struct soql_compiler *compiler = scope->compiler;
     const struct auth_user *user = compiler->caller->user;
+    compiler->dated |= literal->type == SOQL_LITERAL_PERIOD;
     struct soql_clock clock = {loop_calendar_ms(compiler->org->loop), user ? user->time_zone : NULL};
     char *id = kind == SOQL_ID ? soql_tree_allocate(compiler->tree, RECORD_ID_SIZE) : NULL;
     return soql_range_of(literal, kind, clock, id);

@@ -259,3 +259,19 @@ test('paging', async (t) => {
     assert.deepEqual((await org.rest('GET', next)).body, invalid);
   });
 });
+
+test('a repeated query follows the rows, the permissions and the calendar', async (t) => {
+  const org = await serve(t);
+  const query = (soql) => org.rest('GET', `/query?q=${encodeURIComponent(soql)}`);
+  const sizes = async () => [
+    (await query('SELECT Phone FROM Account')).body.totalSize,
+    (await query('SELECT Name FROM Account WHERE CreatedDate = LAST_N_DAYS:2')).body.totalSize,
+  ];
+  assert.deepEqual(await sizes(), [0, 0]);
+  await org.steps({ create: { object: 'Account', count: 40, fields: { Name: 'Customer ${n}' } } });
+  assert.deepEqual(await sizes(), [40, 40]);
+  await org.steps({ advance: '120h' });
+  assert.deepEqual(await sizes(), [40, 0]);
+  await org.steps({ define: { users: { integration: { objects: { Account: { hiddenFields: ['Phone'] } } } } } });
+  assert.equal((await query('SELECT Phone FROM Account')).body[0].errorCode, 'INVALID_FIELD');
+});

@@ -207,3 +207,33 @@ test('ctl sends steps from arguments, files and standard input', async (t) => {
   assert.equal(JSON.parse((await ctl(['info'])).stdout).orgId, org.orgId);
   assert.equal((await orgsim(['ctl', '--url', org.loginUrl, 'health'])).status, 3);
 });
+
+/** Makes an Account and publishes an Order, in a transaction that then rolls back. */
+async function failAfterPublishing(org) {
+  const create = (type, body, i) => ({ method: 'POST', url: `/services/data/v62.0/sobjects/${type}`, referenceId: `r${i}`, body });
+  const parts = [['Account', { Name: 'Undone' }], ['Order__e', { Ref__c: 'kept' }], ['Account', {}]];
+  const compositeRequest = parts.map(([type, body], i) => create(type, body, i));
+  const { body } = await org.rest('POST', '/composite', { allOrNone: true, compositeRequest });
+  assert.equal(body.compositeResponse[2].body[0].errorCode, 'REQUIRED_FIELD_MISSING');
+}
+
+test('an event published in a transaction that rolls back survives SIGKILL', async (t) => {
+  const data = ['--data', path.join(scratch(t), 'data')];
+  const org = await serve(t, data);
+  await failAfterPublishing(org);
+  org.child.kill('SIGKILL');
+  await org.child.done;
+
+  const again = await serve(t, data);
+  const { channels } = (await request(`${again.controlUrl}/state`)).body;
+  assert.deepEqual([await count(again), channels.find((channel) => channel.topic === '/event/Order__e').retained], [0, 1]);
+});
+
+test('a rollback after hundreds of transactions undoes only its own', async (t) => {
+  const org = await serve(t);
+  const results = await org.steps(Array.from({ length: 600 }, (_, i) => account(`Customer ${i}`)));
+  await failAfterPublishing(org);
+  assert.equal(await count(org), 600);
+  assert.equal((await org.rest('GET', `/sobjects/Account/${results[599].ids[0]}`)).body.Name, 'Customer 599');
+  assert.equal((await org.journal('published')).at(-1).payload.Ref__c, 'kept');
+});

@@ -4,6 +4,7 @@
 #include "base/shape.h"
 #include "sim/api/query/columns.h"
 #include "sim/api/query/locators.h"
+#include "sim/api/query/plans.h"
 #include "sim/api/skyvva/package.h"
 #include "sim/org.h"
 
@@ -11,6 +12,7 @@ enum { MIN_BATCH_SIZE = 200, MAX_BATCH_SIZE = 2000, MAX_SPARE_BYTES = 4 << 20 };
 
 struct query_api {
     struct org *org;
+    struct plans *plans;
     struct soql_statements *statements;
     struct locators *locators;
     struct soql_result *spare; /* serves every query that needs no locator */
@@ -24,7 +26,8 @@ const struct shape query_page_size_shape = {SHAPE_INTEGER, .min = 1, .max = MAX_
 struct query_api *query_new(struct org *org)
 {
     struct query_api *query = g_new(struct query_api, 1);
-    *query = (struct query_api){org, soql_statements_new(org->db), locators_new(org), soql_result_new()};
+    *query = (struct query_api){org, plans_new(org), soql_statements_new(org->db), locators_new(org),
+                                soql_result_new()};
     return query;
 }
 
@@ -35,12 +38,14 @@ void query_free(struct query_api *query)
     soql_result_free(query->spare);
     locators_free(query->locators);
     soql_statements_free(query->statements);
+    plans_free(query->plans);
     g_free(query);
 }
 
 bool query_define(struct query_api *query, const struct node *definition, GError **error)
 {
     query->page_size = (size_t)node_integer(definition, "queryPageSize", MAX_BATCH_SIZE);
+    plans_forget(query->plans);
     return true;
 }
 
@@ -128,16 +133,15 @@ static bool serve(struct api_request *request, GString *out, bool with_deleted, 
     const char *text = api_param(request, "q");
     if (!text || !*text)
         return sf_fail(error, SF_MALFORMED_QUERY, "A query string has to be specified");
-    g_autoptr(soql_tree) tree = soql_parse(text, error);
     struct soql_caller caller = {request->user, request->version, with_deleted};
-    const struct soql_plan *plan = tree ? soql_compile(request->org, tree, &caller, error) : NULL;
+    const struct soql_plan *plan = plans_get(query->plans, text, &caller, error);
     if (!plan)
         return false;
     if (g_strcmp0(api_param(request, "columns"), "true") == 0) {
         columns_write(out, plan);
         return true;
     }
-    bool ok = soql_execute(query->statements, plan, query->spare, error);
+    bool ok = soql_execute(query->org->records, query->statements, plan, query->spare, error);
     if (ok)
         serve_first_page(request, out, plan);
     shrink_spare(query);
@@ -171,9 +175,8 @@ static bool serve_more(struct api_request *request, struct api_response *respons
 static bool run(struct query_api *query, const struct soql_caller *caller, const char *soql, size_t max_rows,
                 GString *out, GError **error)
 {
-    g_autoptr(soql_tree) tree = soql_parse(soql, error);
-    const struct soql_plan *plan = tree ? soql_compile(query->org, tree, caller, error) : NULL;
-    bool ok = plan && soql_execute(query->statements, plan, query->spare, error);
+    const struct soql_plan *plan = plans_get(query->plans, soql, caller, error);
+    bool ok = plan && soql_execute(query->org->records, query->statements, plan, query->spare, error);
     if (ok)
         write_page(out, query->spare, 0, MIN(query->spare->rows->len, max_rows), NULL);
     shrink_spare(query);
@@ -193,8 +196,7 @@ bool query_rows(struct org *org, const char *soql, size_t max_rows, GString *out
 
 bool query_check(struct org *org, const char *soql, GError **error)
 {
-    g_autoptr(soql_tree) tree = soql_parse(soql, error);
-    return tree && soql_compile(org, tree, &the_org_itself, error);
+    return plans_get(org->query->plans, soql, &the_org_itself, error) != NULL;
 }
 
 /* Reading SKYVVA's settings has a fault point of its own, so that a fault meant for an export passes it by.

@@ -44,19 +44,16 @@ struct outcome {
     char id[RECORD_ID_SIZE];
     GString *comment;
     GString *unmapped;
+    const char *end; /* the place after its marks */
 };
 
-/* The marks of a record follow its opening one, from `first`. This steps over the records nested in it. */
-#define foreach_mark(mark, first)                                                                            \
-    for (struct mark mark = upload_mark_at(first); (mark).type != MARK_CLOSE;                                \
-         (mark) = upload_mark_at(upload_skip(mark)))
-
-/* Reads on past a bad value, so that the message still gets its external ID. */
+/* The marks of a record follow its opening one, from `first`. This reads on past a bad value, so that the
+ * message still gets its external ID. */
 static void read_fields(const struct mapping *level, const char *first, struct record *given,
                         struct outcome *outcome, GError **error)
 {
-    foreach_mark(mark, first)
-    {
+    struct mark mark = upload_mark_at(first);
+    for (; mark.type != MARK_CLOSE; mark = upload_mark_at(upload_skip(mark))) {
         const struct field *field = mark.type == MARK_FIELD ? object_field(level->object, mark.name) : NULL;
         if (field)
             record_parse(given, field, mark.value, *error ? NULL : error);
@@ -65,6 +62,7 @@ static void read_fields(const struct mapping *level, const char *first, struct r
         if (field && field == level->key)
             outcome->external_id = mark.value;
     }
+    outcome->end = mark.next;
 }
 
 /* `parent_id` is NULL for a root, and empty below a record that was not written. */
@@ -122,7 +120,10 @@ static void set_data(const struct poster *poster, struct record *message, const 
 {
     g_autoptr(GString) data = g_string_new(NULL);
     jw_object(data);
-    foreach_mark(mark, first) if (mark.type == MARK_FIELD) jw_put_string(data, mark.name, mark.value);
+    for (struct mark mark = upload_mark_at(first); mark.type != MARK_CLOSE;
+         mark = upload_mark_at(upload_skip(mark)))
+        if (mark.type == MARK_FIELD)
+            jw_put_string(data, mark.name, mark.value);
     jw_object_end(data);
     set_text(poster, message, DATA, data->str);
 }
@@ -155,8 +156,9 @@ static void write_message(struct poster *poster, const struct mapping *level, co
                                         "Status", status, "Comment", outcome->comment->str));
 }
 
-static void post_record(struct poster *poster, const struct mapping *level, const char *first,
-                        const char *parent_id)
+/* Returns the place after the record. */
+static const char *post_record(struct poster *poster, const struct mapping *level, const char *first,
+                               const char *parent_id)
 {
     GString *comment = g_string_truncate(poster->comment, 0);
     GString *unmapped = g_string_truncate(poster->unmapped, 0);
@@ -167,13 +169,12 @@ static void post_record(struct poster *poster, const struct mapping *level, cons
     write_message(poster, level, first, &outcome);
     poster->uncommitted++;
     if (!level->children)
-        return;
-    foreach_mark(mark, first)
-    {
+        return outcome.end;
+    for (struct mark mark = upload_mark_at(first); mark.type != MARK_CLOSE;) {
         const struct mapping *child = mark.type == MARK_OPEN ? mapping_child(level, mark.name) : NULL;
-        if (child)
-            post_record(poster, child, mark.next, outcome.id);
+        mark = upload_mark_at(child ? post_record(poster, child, mark.next, outcome.id) : upload_skip(mark));
     }
+    return outcome.end;
 }
 
 void posting_run(struct posting *posting, const struct mapping *root, const char *marks, size_t length)
@@ -188,11 +189,8 @@ void posting_run(struct posting *posting, const struct mapping *root, const char
     const char *end = marks + length;
     while (marks < end) {
         records_begin(records, &(struct writer){posting->user_id});
-        for (poster.uncommitted = 0; marks < end && poster.uncommitted < RECORDS_PER_COMMIT;) {
-            struct mark opening = upload_mark_at(marks);
-            post_record(&poster, root, opening.next, NULL);
-            marks = upload_skip(opening);
-        }
+        for (poster.uncommitted = 0; marks < end && poster.uncommitted < RECORDS_PER_COMMIT;)
+            marks = post_record(&poster, root, upload_mark_at(marks).next, NULL);
         records_commit(records);
     }
 }
