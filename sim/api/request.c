@@ -122,10 +122,32 @@ json_t *api_json_body(const struct api_request *request, GError **error)
         sf_fail(error, SF_JSON_PARSER_ERROR,
                 "The HTTP entity body is required, but this request has no entity body.");
     } else {
-        g_autofree char *text = g_utf8_make_valid(why.text, -1);
+        /* What follows these words quotes the body, which may hold a secret, or names the parser's flags. */
+        const char *end =
+            strstr(why.text, json_error_code(&why) == json_error_null_character ? " without " : " near ");
+        g_autofree char *text = g_utf8_make_valid(why.text, end ? end - why.text : -1);
         sf_fail(error, SF_JSON_PARSER_ERROR, "%s at [line:%d, column:%d]", text, why.line, why.column);
     }
     return NULL;
+}
+
+void api_place_error(const struct api_request *request, GError **error)
+{
+    if (!g_error_matches(*error, SF_ERROR, SF_JSON_PARSER_ERROR) || !*sf_blamed(*error))
+        return;
+    g_autoptr(GError) bare = g_steal_pointer(error);
+    g_autofree char *name = g_strconcat("\"", sf_blamed(bare), "\"", NULL);
+    const char *place = strcasestr(request->body, name);
+    if (!place || strcasestr(place + 1, name)) {
+        sf_fail(error, SF_JSON_PARSER_ERROR, "%s", bare->message);
+        return;
+    }
+    int row = 1;
+    const char *line = request->body;
+    for (const char *end; (end = memchr(line, '\n', (size_t)(place - line))); line = end + 1)
+        row++;
+    sf_fail(error, SF_JSON_PARSER_ERROR, "%s at [line:%d, column:%ld]", bare->message, row,
+            g_utf8_strlen(line, place - line) + 1);
 }
 
 void api_response_init(struct api_response *response)

@@ -80,6 +80,7 @@ void router_dispatch(const struct api_request *parent, const char *method, const
         sf_refuse(&error, SF_NOT_FOUND);
     else if (route->handle(&request, response, &error))
         return;
+    api_place_error(&request, &error);
     write_error(response, error);
 }
 
@@ -110,11 +111,20 @@ static bool decompress(struct api_request *request, GError **error)
     return true;
 }
 
+static void count_header(const char *name, const char *value, void *bytes)
+{
+    *(size_t *)bytes += strlen(name) + strlen(value);
+}
+
 static bool handle(struct call *call, struct api_response *response, GError **error)
 {
     struct api_request *request = &call->request;
-    if (strlen(request->exchange->target) > MAX_URI_BYTES)
+    size_t bytes = strlen(request->exchange->target);
+    if (bytes > MAX_URI_BYTES)
         return sf_refuse(error, SF_URI_TOO_LONG);
+    http_exchange_each_header(request->exchange, count_header, &bytes);
+    if (bytes > MAX_URI_BYTES)
+        return sf_refuse(error, SF_HEADERS_TOO_LARGE);
     return ((call->route->flags & ROUTE_OPEN) || admit(request, error)) && decompress(request, error) &&
            call->route->handle(request, response, error);
 }
@@ -164,6 +174,7 @@ static void serve(struct http_gate *gate, struct http_exchange *exchange, void *
     api_response_init(&response);
     g_autoptr(GError) error = NULL;
     if (!handle(call, &response, &error)) {
+        api_place_error(request, &error);
         write_error(&response, error);
         faults_journal_refusal(request->org->faults, &(struct visit){call->point, request->client}, error,
                                NULL);

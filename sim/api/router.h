@@ -97,6 +97,9 @@ int api_parse_version(const char *text);
 /* Parses the body, or fails with JSON_PARSER_ERROR. The caller owns the result. */
 json_t *api_json_body(const struct api_request *request, GError **error);
 
+/* Adds line and column to an error about an unreadable value, if the body names its field just once. */
+void api_place_error(const struct api_request *request, GError **error);
+
 void api_response_init(struct api_response *response);
 void api_response_clear(struct api_response *response);
 void api_response_add_header(struct api_response *response, const char *name, const char *value);

@@ -169,8 +169,43 @@ const GPtrArray *records_converted(const struct records *records)
     return records->converted;
 }
 
+static bool becomes_unique(const struct field *was, const struct field *field)
+{
+    const unsigned rules = FIELD_UNIQUE | FIELD_CASE_SENSITIVE;
+    return was && was->type == field->type && field_is_stored(field) && field->flags & FIELD_UNIQUE &&
+           (was->flags & rules) != (field->flags & rules);
+}
+
+/* As in Salesforce, a field cannot be made unique while records share a value. */
+static bool check_new_uniqueness(const struct records *records, const struct table *table, GError **error)
+{
+    const struct object *object = meta_object(records->org->meta, table->object->name);
+    if (!object || object == table->object || !has_table(records, object->name))
+        return true;
+    for (size_t i = 0; i < object->field_count; i++) {
+        const struct field *field = object->fields[i];
+        if (!becomes_unique(object_field(table->object, field->name), field))
+            continue;
+        g_autoptr(sqlite3_stmt) shared =
+            database_prepare(table->db,
+                             "SELECT min(Id), max(Id) FROM \"%w\" WHERE \"%w\" NOT NULL %s GROUP BY \"%w\" "
+                             "COLLATE %s HAVING count(*) > 1",
+                             object->name, field->name, object->is_deleted ? "AND NOT IsDeleted" : "",
+                             field->name, field->flags & FIELD_CASE_SENSITIVE ? "BINARY" : RECORDS_COLLATION);
+        if (database_step(shared))
+            return fail(error, FAIL_INPUT, "%s.%s cannot become unique while %s and %s have the same value",
+                        object->name, field->name, database_text(shared, 0), database_text(shared, 1));
+    }
+    return true;
+}
+
 bool records_define(struct records *records, const struct node *definition, GError **error)
 {
+    for (guint i = 0; i < records->tables->len; i++) {
+        const struct table *table = records->tables->pdata[i];
+        if (table && table->object && !check_new_uniqueness(records, table, error))
+            return false;
+    }
     g_ptr_array_set_size(records->converted, 0);
     records_begin(records, NULL);
     for (guint i = 0; i < records->tables->len; i++) {

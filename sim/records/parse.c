@@ -72,10 +72,11 @@ static const struct {
 static bool fail_to_read(const struct field *field, const char *token, const char *text, GError **error)
 {
     g_autofree char *shown = g_utf8_make_valid(text, -1);
-    return sf_fail(
-        error, SF_JSON_PARSER_ERROR,
-        "Cannot deserialize instance of %s from %s value %s or request may be missing a required field",
-        field_types[field->type].describe, token, shown);
+    sf_fail(error, SF_JSON_PARSER_ERROR,
+            "Cannot deserialize instance of %s from %s value %s or request may be missing a required field",
+            field_types[field->type].describe, token, shown);
+    sf_blame(error, field->name);
+    return false;
 }
 
 bool record_refuse_write(const char *field_names, GError **error)

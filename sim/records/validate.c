@@ -139,6 +139,32 @@ bool validate_unique(struct records *records, const struct record *record, const
     return late_check_unique(records, record, field, error);
 }
 
+/* Assumption: the error, and that a custom lookup may lead back to its record, if not directly. */
+static bool check_hierarchy(struct records *records, const struct record *record, const struct field *field,
+                            GError **error)
+{
+    enum { MAX_ANCESTORS = 2000 };
+    if (g_strcmp0(field->reference_to, record->object->name) != 0)
+        return true;
+    g_autoptr(Record) ancestor = NULL;
+    const struct value *parent = &record->values[field->index];
+    for (int left = field->flags & FIELD_CUSTOM ? 1 : MAX_ANCESTORS; left && !value_is_empty(parent);
+         left--) {
+        if (g_str_equal(parent->text, record_id(record))) {
+            sf_refuse(error, SF_CIRCULAR_DEPENDENCY);
+            sf_blame(error, field->name);
+            return false;
+        }
+        struct record *next = table_load(records, parent->text, NULL);
+        if (!next)
+            break;
+        g_clear_pointer(&ancestor, record_free);
+        ancestor = next;
+        parent = &ancestor->values[field->index];
+    }
+    return true;
+}
+
 static bool pass_guard(const struct records *records, struct record *record, const struct record *before,
                        GError **error)
 {
@@ -150,6 +176,18 @@ static bool pass_guard(const struct records *records, struct record *record, con
     return true;
 }
 
+/* `is_new` says that nothing can refer to the record yet. */
+static bool check_field(struct records *records, const struct record *record, const struct field *field,
+                        bool is_new, GError **error)
+{
+    const struct value *value = &record->values[field->index];
+    if (field->type == FIELD_LOOKUP)
+        return check_reference(records, field, value->text, error) &&
+               (is_new || check_hierarchy(records, record, field, error));
+    return validate_value(field, value, error) &&
+           (!(field->flags & FIELD_UNIQUE) || validate_unique(records, record, field, error));
+}
+
 bool validate_record(struct records *records, struct record *record, const struct record *before,
                      GError **error)
 {
@@ -157,14 +195,8 @@ bool validate_record(struct records *records, struct record *record, const struc
         return false;
     for (size_t i = 1, count = record->object->field_count; i < count; i++) {
         const struct value *value = &record->values[i];
-        if (value_is_empty(value) || (before && value_equal(value, &before->values[i])))
-            continue;
-        const struct field *field = record->object->fields[i];
-        bool valid = field->type == FIELD_LOOKUP ? check_reference(records, field, value->text, error)
-                                                 : validate_value(field, value, error) &&
-                                                       (!(field->flags & FIELD_UNIQUE) ||
-                                                        validate_unique(records, record, field, error));
-        if (!valid)
+        if (!value_is_empty(value) && !(before && value_equal(value, &before->values[i])) &&
+            !check_field(records, record, record->object->fields[i], !before, error))
             return false;
     }
     return pass_guard(records, record, before, error);

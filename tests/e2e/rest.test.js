@@ -117,6 +117,41 @@ test("a bad request gets Salesforce's error, and the org carries on", async (t) 
   assert.equal(await count('Account'), 0);
 });
 
+test('a body that cannot be read is refused with the place, and is not quoted', async (t) => {
+  const { org } = await connect(t);
+  const refusal = async (body) => (await org.rest('POST', '/sobjects/Account', body)).body[0];
+  assert.deepEqual(await refusal('{"Name":"A",\n  "NumberOfEmployees":"many"}'), {
+    message:
+      'Cannot deserialize instance of int from VALUE_STRING value many or request may be missing a required field at [line:2, column:3]',
+    errorCode: 'JSON_PARSER_ERROR',
+  });
+  assert.equal((await refusal('{"Name":hidden}')).message, 'invalid token at [line:1, column:14]');
+  assert.equal((await fetch(`${org.loginUrl}/services/data`, { headers: { Padding: 'x'.repeat(17000) } })).status, 431);
+  assert.deepEqual((await org.rest('GET', '/limits')).body.DailyBulkApiRequests, { Max: 5000, Remaining: 5000 });
+});
+
+test('an Account cannot be its own ancestor', async (t) => {
+  const { org } = await connect(t);
+  const [{ ids }] = await org.steps({ create: { object: 'Account', count: 3, fields: { Name: 'A' } } });
+  const link = async (child, parent) =>
+    (await org.rest('PATCH', `/sobjects/Account/${ids[child]}`, { ParentId: ids[parent] })).body?.[0].errorCode;
+  assert.deepEqual([await link(1, 0), await link(2, 1)], [undefined, undefined]);
+  assert.deepEqual([await link(0, 2), await link(0, 0)], ['CIRCULAR_DEPENDENCY', 'CIRCULAR_DEPENDENCY']);
+});
+
+test('a field becomes unique only once no records share a value', async (t) => {
+  const { org } = await connect(t);
+  const define = (Code__c) => ({ define: { objects: { Account: { fields: { Code__c } } } } });
+  const create = (Code__c) => org.rest('POST', '/sobjects/Account', { Name: 'A', Code__c });
+  await org.steps(define('text'));
+  await create('ä');
+  const { id } = (await create('Ä')).body;
+  const unique = define({ type: 'text', unique: true });
+  await assert.rejects(org.steps(unique), new RegExp(`Account.Code__c cannot become unique while \\w+ and ${id}`));
+  await org.steps({ delete: { record: id } }, unique);
+  assert.equal((await create('Ä')).body[0].errorCode, 'DUPLICATE_VALUE');
+});
+
 test('an upsert creates, updates, or lists the choices', async (t) => {
   const { org, conn } = await connect(t);
   const first = await conn.sobject('Account').upsert({ Ext__c: 'Ä-1', Name: 'One' }, 'Ext__c');

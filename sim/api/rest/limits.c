@@ -67,19 +67,36 @@ bool rest_limits(struct api_request *request, struct api_response *response, GEr
         const char *name;
         int64_t limit, usual, used;
     } rows[] = {
+        {"ConcurrentAsyncGetReportInstances", ORG_UNLIMITED, 200},
+        {"ConcurrentSyncReportRuns", ORG_UNLIMITED, 20},
         {"DailyApiRequests", router_calls_allowed(org->router), 0, router_calls_used(org->router)},
+        {"DailyAsyncApexExecutions", ORG_UNLIMITED, 250000},
+        {"DailyBulkApiRequests", ORG_UNLIMITED, 5000},
         {"DailyDeliveredPlatformEvents", org->limits.daily_delivered_events, 10000,
          bus_deliveries(org->bus, EVENT_PLATFORM)},
         {"DailyDurableGenericStreamingApiEvents", org->limits.daily_generic_events, 10000,
          bus_deliveries(org->bus, EVENT_GENERIC)},
         {"DailyDurableStreamingApiEvents", org->limits.daily_push_topic_events, 10000,
          bus_deliveries(org->bus, EVENT_PUSH_TOPIC)},
+        {"DailyGenericStreamingApiEvents", ORG_UNLIMITED, 10000},
+        {"DailyStreamingApiEvents", ORG_UNLIMITED, 10000},
+        {"DailyWorkflowEmails", ORG_UNLIMITED, 390},
         {"DataStorageMB", ORG_UNLIMITED, 5, storage_used_mb(org)},
         {"DurableStreamingApiConcurrentClients", org->limits.cometd_clients, 20,
          cometd_client_count(org->cometd)},
         {"FileStorageMB", ORG_UNLIMITED, 20, 0},
+        {"HourlyAsyncReportRuns", ORG_UNLIMITED, 1200},
+        {"HourlyDashboardRefreshes", ORG_UNLIMITED, 200},
+        {"HourlyDashboardResults", ORG_UNLIMITED, 5000},
+        {"HourlyDashboardStatuses", ORG_UNLIMITED, 999999999},
+        {"HourlyODataCallout", ORG_UNLIMITED, 10000},
         {"HourlyPublishedPlatformEvents", org->limits.hourly_published_events, 50000,
          bus_publishes(org->bus)},
+        {"HourlySyncReportRuns", ORG_UNLIMITED, 500},
+        {"HourlyTimeBasedWorkflow", ORG_UNLIMITED, 50},
+        {"MassEmail", ORG_UNLIMITED, 10},
+        {"SingleEmail", ORG_UNLIMITED, 15},
+        {"StreamingApiConcurrentClients", ORG_UNLIMITED, 20},
     };
     GString *out = response->body;
     jw_object(out);
