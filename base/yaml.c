@@ -7,6 +7,8 @@
 #include <libfyaml.h>
 #include <string.h>
 
+#define TOO_DEEP "nested more than"
+
 enum { HASHED_KEYS_FROM = 16 };
 
 struct anchor {
@@ -162,7 +164,7 @@ static struct node *read_collection(struct reader *reader, struct fy_event *star
     g_autoptr(Node) key = NULL;
 
     if (depth >= YAML_MAX_DEPTH) {
-        node_fail(parent, reader->error, "nested more than %d levels deep", YAML_MAX_DEPTH);
+        node_fail(parent, reader->error, TOO_DEEP " %d levels deep", YAML_MAX_DEPTH);
         return NULL;
     }
     for (struct fy_event *event; (event = next_event(reader, parent));) {
@@ -258,11 +260,8 @@ static bool is_json(const char *text, size_t length)
     return json != NULL;
 }
 
-struct node *yaml_parse(const char *name, const char *text, size_t length, GError **error)
+static struct node *parse(const char *name, const char *text, size_t length, GError **error)
 {
-    if (!text_check(name, text, length, YAML_MAX_BYTES, error))
-        return NULL;
-
     struct fy_diag_cfg diag_options = {
         .output_fn = ignore_diagnostic, .level = FYET_ERROR, .module_mask = ~0U};
     struct reader reader = {
@@ -280,6 +279,32 @@ struct node *yaml_parse(const char *name, const char *text, size_t length, GErro
     fy_parser_destroy(reader.parser);
     fy_diag_destroy(reader.diag);
     return root;
+}
+
+/* libfyaml scans to the end of a bracketed value before it reports its start, so a flood of opening brackets
+ * would fill the memory. Where brackets pile up, the text so far is tried first: they may be mere text. */
+static bool check_brackets(const char *name, const char *text, size_t length, GError **error)
+{
+    size_t open = 0, suspicious = 1000;
+    for (size_t i = 0; i < length; i++) {
+        open += text[i] == '[' || text[i] == '{';
+        open -= open > 0 && (text[i] == ']' || text[i] == '}');
+        if (open < suspicious)
+            continue;
+        g_autoptr(GError) cause = NULL;
+        node_unref(parse(name, text, i + 1, &cause));
+        if (cause && strstr(cause->message, TOO_DEEP))
+            return fail(error, FAIL_INPUT, "%s", cause->message);
+        suspicious *= 2;
+    }
+    return true;
+}
+
+struct node *yaml_parse(const char *name, const char *text, size_t length, GError **error)
+{
+    if (!text_check(name, text, length, YAML_MAX_BYTES, error) || !check_brackets(name, text, length, error))
+        return NULL;
+    return parse(name, text, length, error);
 }
 
 struct node *yaml_load(const char *path, GError **error)

@@ -1,0 +1,76 @@
+// Input past a limit is refused promptly and within a cap on memory and CPU time, and a served org carries on.
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http2 from 'node:http2';
+import net from 'node:net';
+import path from 'node:path';
+import test from 'node:test';
+
+import { launch, program, scratch, serve } from './support.js';
+
+// AddressSanitizer reserves terabytes of address space, so it has a cap of its own.
+const sanitized = fs.readFileSync(program).includes('__asan_init');
+const capped = (args, cwd) =>
+  launch('bash', ['-c', `ulimit -t 20 ${sanitized ? '' : '-d 500000'}; exec "$@"`, 'bash', program, ...args], {
+    cwd,
+    env: { ASAN_OPTIONS: 'hard_rss_limit_mb=1500' },
+  }).done;
+
+const steps = (...lines) => `steps:\n${lines.map((line) => `  - ${line}\n`).join('')}  - expect: {target: 0}\n`;
+const aliases = Array.from({ length: 60 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]\n`).join('');
+
+for (const [name, text, refusal] of [
+  ['aliases', `a0: &a0 [x]\n${aliases}`, /f\.yaml:\d+:\d+: aliases stand for more than/],
+  ['flow nesting', '['.repeat(5_000_000), /f\.yaml:1:65: nested more than 64/],
+  ['block nesting', `${'- '.repeat(100_000)}x`, /nested more than 64/],
+  ['count', steps('create: {object: Account, count: 99999999999, fields: {Name: A}}'), /f\.yaml:2:\d+: count must be/],
+  ['an org that extends itself', 'extends: f.yaml\n', /in a circle/],
+  ['SOQL nesting', steps(`query: {soql: "SELECT Id FROM Account WHERE ${'('.repeat(40_000)}Name = 'a'${')'.repeat(40_000)}"}`), /compl/i],
+]) {
+  test(`past the limit: ${name}`, async (t) => {
+    const { status, stdout, stderr } = await capped([name.includes('org') ? 'check' : 'run', 'f.yaml'], scratch(t, { 'f.yaml': text }));
+    assert.match(stdout + stderr, refusal);
+    assert.ok(status === 1 || status === 2);
+  });
+}
+
+test('a file without end is refused', async (t) => {
+  const folder = scratch(t);
+  fs.symlinkSync('/dev/zero', path.join(folder, 'f.yaml'));
+  const { status, stderr } = await capped(['run', 'f.yaml'], folder);
+  assert.equal(status, 2);
+  assert.match(stderr, /larger than the limit of 64 MiB/);
+});
+
+async function statusLine(url, request) {
+  const socket = net.connect(new URL(url).port, '127.0.0.1').on('error', () => {});
+  socket.write(request);
+  const [reply] = await once(socket, 'data');
+  socket.destroy();
+  return reply.toString().split('\r\n')[0];
+}
+
+test('a served org refuses what is too large, and clients that stall hold up nobody', async (t) => {
+  const org = await serve(t);
+  const ports = [org.loginUrl, org.tlsLoginUrl, `http://${org.pubsubEndpoint}`, `http://${org.pubsubTlsEndpoint}`];
+  for (let i = 0; i < 400; i++) {
+    const socket = net.connect(new URL(ports[i % 4]).port, '127.0.0.1').on('error', () => {});
+    socket.write(['POST / HTTP/1.1\r\nContent-Length: 9\r\n\r\n1', '\x16\x03', 'PRI * HTTP/2', '\x16\x03'][i % 4]);
+    t.after(() => socket.destroy());
+  }
+
+  const post = 'POST /services/oauth2/token HTTP/1.1\r\nHost: localhost\r\n';
+  assert.match(await statusLine(org.loginUrl, `${post}Content-Length: 99999999999\r\n\r\n`), / 413 /);
+  assert.match(await statusLine(org.loginUrl, `${post}X: ${'x'.repeat(33_000)}\r\n\r\n`), / 431 /);
+  assert.equal((await org.rest('POST', '/sobjects/Account', '['.repeat(1_000_000))).body[0].errorCode, 'JSON_PARSER_ERROR');
+
+  const session = http2.connect(`http://${org.pubsubEndpoint}`).on('error', () => {});
+  t.after(() => session.destroy());
+  const metadata = { accesstoken: await org.token(), tenantid: org.orgId, instanceurl: org.loginUrl };
+  const call = session.request({ ':method': 'POST', ':path': '/eventbus.v1.PubSub/Publish', ...metadata });
+  call.on('error', () => {}).write(Buffer.from([0, 0xff, 0xff, 0xff, 0xff]));
+  assert.equal((await once(call, 'response'))[0]['grpc-status'], '14');
+
+  assert.equal((await org.rest('POST', '/sobjects/Account', { Name: 'Still here' })).status, 201);
+});
