@@ -1,6 +1,8 @@
-/* orgsim check: everything that `run` checks before it starts, for scenario, org and flow files. */
+/* orgsim check: everything that `run` checks before it starts, for each kind of file. */
 #include "base/yaml.h"
 #include "cli/command.h"
+#include "cli/send_file.h"
+#include "conformance/consumer/consumer.h"
 #include "conformance/evidence.h"
 #include "conformance/steps/rehearse.h"
 #include "sender/flow/flow.h"
@@ -30,6 +32,45 @@ static bool check_flow(const struct node *flow, GError **error)
     return plan != NULL;
 }
 
+static bool check_send_file(const struct node *file, GError **error)
+{
+    return shape_check(&send_file_shape, file, error) && sender_check(node_get(file, "sender"), error) &&
+           check_flow(node_get(file, "flow"), error);
+}
+
+/* One without a command is for `conform --attach`. */
+static bool check_consumer(const char *path, const struct node *file, GError **error)
+{
+    g_autoptr(Consumer) consumer = consumer_new(path, NULL, !node_get(file, "command"), error);
+    return consumer != NULL;
+}
+
+/* How many of the document's keys the shape has. */
+static unsigned keys_known(const struct shape *shape, const struct node *document)
+{
+    unsigned known = 0;
+    node_foreach (document, entry)
+        known += shape_find(shape, entry->key->text) != NULL;
+    return known;
+}
+
+/* The format that has the most of its keys, and of those the first here. A flow's `steps` are no scenario's.
+ */
+static const struct shape *format_of(const struct node *document)
+{
+    static const struct shape *const formats[] = {&org_shape, &flow_shape, &send_file_shape, &consumer_shape};
+    if (!node_is(document, NODE_MAP))
+        return &scenario_shape;
+    bool is_other = scenario_is_other_file(document);
+    if (!is_other && node_get(document, "steps"))
+        return &scenario_shape;
+    const struct shape *best = is_other ? &org_shape : &scenario_shape;
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (keys_known(formats[i], document) > keys_known(best, document))
+            best = formats[i];
+    return best;
+}
+
 /* What a file is follows from its keys. */
 static bool check_path(const char *path, json_t *warnings, char **summary, GError **error)
 {
@@ -38,14 +79,18 @@ static bool check_path(const char *path, json_t *warnings, char **summary, GErro
     g_autoptr(Node) document = yaml_load(path, error);
     if (!document)
         return false;
-    if (!node_is(document, NODE_MAP) || !scenario_is_other_file(document))
+    const struct shape *format = format_of(document);
+    if (format == &scenario_shape)
         return check_scenarios(path, warnings, summary, error);
-    if (node_get(document, "sender")) {
+    if (format == &send_file_shape) {
         *summary = g_strdup("a sender");
-        return sender_check(node_get(document, "sender"), error) &&
-               check_flow(node_get(document, "flow"), error);
+        return check_send_file(document, error);
     }
-    if (shape_chosen(&flow_shape, document)) {
+    if (format == &consumer_shape) {
+        *summary = g_strdup("a consumer");
+        return check_consumer(path, document, error);
+    }
+    if (format == &flow_shape) {
         *summary = g_strdup("a flow");
         return check_flow(document, error);
     }

@@ -136,7 +136,7 @@ int main(int argc, char **argv)
         return refuse_command(argv[1]);
 
     int status = command->main(argc - 1, argv + 1);
-    if (fflush(stdout) != 0) {
+    if (fflush(stdout) != 0 || ferror(stdout)) {
         perror("orgsim: cannot write the output");
         return FAIL_HARNESS;
     }

@@ -2,6 +2,7 @@
 #include "base/jw.h"
 #include "base/shape_describe.h"
 #include "cli/command.h"
+#include "cli/send_file.h"
 #include "conformance/consumer/consumer.h"
 #include "sender/flow/flow.h"
 #include "sender/sender.h"
@@ -13,16 +14,16 @@
 static const struct shape *const sender_key_shape =
     SHAPE_EITHER_OF(&sender_shape, SHAPE_LIST_OF(&sender_shape));
 
-/* The scenario's keys, with `sender` spelled out: when checking it is left to the sender, which also takes
+/* A file's keys, with `sender` spelled out: when checking it is left to the sender, which also takes
  * the labels of the adapter's screens. */
-static GArray *describable_keys(void)
+static GArray *describable_keys(const struct shape *file)
 {
     GArray *keys = g_array_new(TRUE, TRUE, sizeof(struct shape_key));
-    for (const struct shape_key *key = scenario_shape.keys; key->name; key++) {
+    for (const struct shape_key *key = file->keys; key->name; key++) {
         struct shape_key copy = *key;
         if (g_str_equal(key->name, "sender"))
             copy.shape = sender_key_shape;
-        copy.required = false; /* its cases may have it instead */
+        copy.required &= file != &scenario_shape; /* its cases may have it instead */
         g_array_append_val(keys, copy);
     }
     return keys;
@@ -31,18 +32,20 @@ static GArray *describable_keys(void)
 static void write_reference(GString *out, const struct shape *scenario)
 {
     g_string_append(
-        out, "# Reference\n\nEvery key of scenario, org, flow and consumer files. `orgsim schema --markdown` "
+        out, "# Reference\n\nEvery key of scenario, org, flow, send and consumer files. `orgsim schema "
+             "--markdown` "
              "writes this page, and\n`orgsim schema` writes the same as a JSON Schema for editors.\n\n");
     shape_describe_markdown(scenario, out);
+    shape_describe_markdown(&send_file_shape, out);
     shape_describe_markdown(&consumer_shape, out);
     faults_write_reference(out);
 }
 
 int command_schema(int argc, char **argv)
 {
-    static const struct command_usage usage = {"[scenario|org|flow|consumer]",
+    static const struct command_usage usage = {"[scenario|org|flow|send|consumer]",
                                                "orgsim schema > scenario.schema.json", 0, 1};
-    static const char *const formats[] = {"scenario", "org", "flow", "consumer", NULL};
+    static const char *const formats[] = {"scenario", "org", "flow", "send", "consumer", NULL};
     gboolean markdown = FALSE;
     const GOptionEntry entries[] = {
         {"markdown", 0, 0, G_OPTION_ARG_NONE, &markdown, "Print the reference page for all of them"}, {0}};
@@ -50,9 +53,12 @@ int command_schema(int argc, char **argv)
     if (!command_parse(&usage, entries, &argc, &argv, &error))
         return command_fail(error);
 
-    g_autoptr(GArray) keys = describable_keys();
+    g_autoptr(GArray) keys = describable_keys(&scenario_shape);
+    g_autoptr(GArray) send_keys = describable_keys(&send_file_shape);
     struct shape scenario = {SHAPE_RECORD, scenario_shape.name, .keys = (const struct shape_key *)keys->data};
-    const struct shape *const shapes[] = {&scenario, &org_shape, &flow_shape, &consumer_shape};
+    struct shape send = {SHAPE_RECORD, send_file_shape.name,
+                         .keys = (const struct shape_key *)send_keys->data};
+    const struct shape *const shapes[] = {&scenario, &org_shape, &flow_shape, &send, &consumer_shape};
     struct node asked = {NODE_SCALAR, .text = argc > 1 ? argv[1] : "scenario"};
     int format = node_word(&asked, NULL, formats, -1);
     if (!g_strv_contains(formats, asked.text)) {

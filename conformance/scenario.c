@@ -177,17 +177,28 @@ bool scenario_add(GPtrArray *list, const char *file, const struct node *document
     return node_count(cases) > 0 || add_case(list, file, base, NULL, error);
 }
 
+static bool has_key(const struct node *document, const char *const *keys)
+{
+    for (; *keys; keys++)
+        if (node_get(document, *keys))
+            return true;
+    return false;
+}
+
 bool scenario_is_other_file(const struct node *document)
 {
-    static const char *const own_keys[] = {"name", "cases", "org", "vars", "description", "tags"};
-    const struct node *steps = node_get(document, "steps");
-    for (size_t i = 0; i < G_N_ELEMENTS(own_keys); i++)
-        if (node_get(document, own_keys[i]) && !node_get(document, "command") && !node_get(document, "jobs"))
-            return false;
-    node_foreach (steps, step)
+    static const char *const consumer_or_workflow[] = {"command", "jobs", NULL};
+    static const char *const only_send[] = {"state", "targetUrl", "credentialsFile", "caFile", NULL};
+    static const char *const own[] = {"name", "cases", "org", "vars", "tags", NULL};
+    const struct node *sender = node_get(document, "sender");
+    node_foreach (node_get(document, "steps"), step)
         if (node_get(step->value, "expect"))
             return false;
-    return !(steps && node_get(document, "sender"));
+    /* Beside a sender, any other list is a scenario's steps, however its key is spelled. */
+    node_foreach (sender ? document : NULL, entry)
+        if (entry->value != sender && node_is(entry->value, NODE_LIST))
+            return false;
+    return has_key(document, consumer_or_workflow) || has_key(document, only_send) || !has_key(document, own);
 }
 
 /* Where a walk through folders has got to. `hidden` is the length of the prefix that reports leave out. */

@@ -158,6 +158,12 @@ bool publish_check(struct rehearsal *rehearsal, const struct node *args, GError 
 
 bool emit_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
+    struct pick pick;
+    node_foreach (node_get(args, "recordIds"), id)
+        if (names_pick(rehearsal->names, id->value->text, id->value, &pick, NULL))
+            return node_fail(id->value, error,
+                             "`emit` sends this as it is; for the record's ID write \"${%s}\"",
+                             id->value->text);
     return bus_emit_check(rehearsal->org, args, error) &&
            rehearse_name(rehearsal, args, (struct name){count_of(args)}, error);
 }

@@ -21,3 +21,7 @@ steps:
   - restart: {}
   - expect:
       errors: {$contains: {type: replay, code: OTHER_ORG}}
+  - heal: {}
+  - wait: 5m
+  - expect:
+      journal: {subscribed: [{from: latest}, {from: {$not: custom}}]}

@@ -42,6 +42,8 @@ const mistakes = [
   [steps('expect: {queues: {retry: 0}}'), 'retry', /unknown queue/],
   [steps('expect: {positions: {saved: {mian: null}}}'), 'mian', /did you mean "main"/],
   [steps('expect: {target: {$gt: 1}}'), '$gt', /did you mean "\$gte"/],
+  [steps(ACCOUNT, 'emit: {object: Account, recordIds: [elbtal]}'), 'elbtal]', /write "\$\{elbtal\}"/],
+  [steps('emit: {channel: /event/Order__e, raw: ff}'), 'raw', /The choices are .*bytes/],
   [steps('expect: {fates: {}}'), 'fates', /could not fail/],
   [steps('expect:\n      within: 5s'), 'within', /checks nothing/],
   [scenario(ORDERS, START), 'steps', /no `expect`/],
@@ -104,4 +106,22 @@ test('check tells orgs, flows and senders from scenarios', async (t) => {
   assert.equal(stdout, 'o.yaml: ok (an org)\nf.yaml: ok (a flow)\ns.yaml: ok (a sender)\na.yaml: ok (1 scenario)\n');
   assert.equal(status, 2);
   assert.match(stderr, /^bad\.yaml:1:21: .*"Account"/);
+});
+
+test('check tells the kinds of file apart, and a folder run passes over all but scenarios', async (t) => {
+  const files = {
+    'org.yaml': 'extends: default',
+    'flow.yaml': 'description: Passes it on\nsteps: [{http: {}}]',
+    'send.yaml': `name: Orders\n${ORDERS}\nstate: orders.db`,
+    'consumer.yaml': 'command: [node, app.js]\norg: org.yaml',
+  };
+  const cwd = scratch(t, { ...files, 'a.yaml': PASSING });
+  const { stdout, stderr } = await orgsim(['check', ...Object.keys(files), '.'], { cwd });
+  assert.deepEqual(stdout.match(/\(.*\)/g), ['(an org)', '(a flow)', '(a sender)', '(a consumer)', '(1 scenario)'], stderr);
+});
+
+test('a scenario whose steps are mistyped is not passed over in a folder', async (t) => {
+  const { status, stderr } = await run(t, { 'a.yaml': PASSING, 'b.yaml': `${ORDERS}\nstpes: [{expect: {target: 1}}]` });
+  assert.match(stderr, /"stpes"; did you mean "steps"/);
+  assert.equal(status, 2);
 });

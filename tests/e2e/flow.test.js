@@ -62,6 +62,16 @@ test('a scenario cannot name an address, run a command or post a file from elsew
   assert.equal(file.status, 2);
 });
 
+test('an upload in a wrong encoding is refused, with nothing on standard error', async (t) => {
+  const upload = Buffer.from('<?xml version="1.0" encoding="Shift_JIS"?><Account>\x81\xff\xff</Account>', 'latin1');
+  const flow = 'steps: [{skyvva: {integration: SAP, interface: AccountContactAutoSwitch_IN}}]';
+  const { status, stdout, stderr } = await run(t, flow, {
+    files: { 'story/upload.xml': upload },
+    steps: [{ post: { path: '/in', file: 'upload.xml', reply: { status: 400 } } }, { expect: { records: { Account: 0 } } }],
+  });
+  assert.deepEqual([status, stderr], [0, ''], stdout);
+});
+
 test('the exec example passes', async () => {
   const { status, stdout } = await orgsim(['run', '--allow-exec', path.join(root, 'examples/exec/scenario.yaml')]);
   assert.equal(status, 0, stdout);

@@ -135,3 +135,14 @@ test('a worker that dies fails its scenario, and the rest still run', async (t) 
   assert.equal(status, 3);
   assert.match(stdout, /a\.yaml: orgsim crashed[^]*1 passed, 2 failed/);
 });
+
+test('the journal lines of a failure are short, and leave out events that nobody subscribed to', async (t) => {
+  const account = 'create: {object: Account, fields: {Name: Elbtal}}';
+  const long = `publish: {channel: /event/Order__e, fields: {Ref__c: ${'x'.repeat(250)}}}`;
+  const story = (check) => scenario(ORDERS, START, account, long, `expect: {${check}}`);
+  const { stdout } = await run(t, { 'a.yaml': story('fates: {delivered: 2}'), 'b.yaml': story('target: 2') });
+  const lines = stdout.match(/#\d+ .*/g);
+  assert.deepEqual(lines.map((line) => line.split(' ')[1]), ['published', 'call']);
+  assert.doesNotMatch(lines[0], /payload|eventId|expiresAt/);
+  assert.ok(lines[1].length < 170, lines[1]);
+});
