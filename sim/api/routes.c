@@ -43,6 +43,12 @@ static bool split(struct api_request *request, struct segments *segments)
     return true;
 }
 
+/* Inline, unlike g_ascii_tolower: most routes are passed over at their first letter. */
+static char lower(char c)
+{
+    return (char)(g_ascii_isupper(c) ? c - 'A' + 'a' : c);
+}
+
 static bool fits(const char *pattern, const struct segments *segments, const char **args)
 {
     size_t next = 0;
@@ -61,9 +67,7 @@ static bool fits(const char *pattern, const struct segments *segments, const cha
             pattern++;
             continue;
         }
-        for (; *text && *pattern != '/' &&
-               (*pattern == *text || g_ascii_tolower(*pattern) == g_ascii_tolower(*text));
-             text++)
+        for (; *text && *pattern != '/' && lower(*pattern) == lower(*text); text++)
             pattern++;
         if (*text || (*pattern && *pattern != '/'))
             return false;
@@ -90,6 +94,7 @@ static const struct route *miss(struct api_request *request, const char *allowed
         {{"", "", POINT_REST_OTHER, not_found, ROUTE_OPEN}, {"", "", POINT_REST_OTHER, not_found}},
         {{"", "", POINT_REST_OTHER, not_allowed, ROUTE_OPEN}, {"", "", POINT_REST_OTHER, not_allowed}},
     };
+    memset((void *)request->args, 0, sizeof request->args);
     request->args[0] = allowed;
     return &misses[allowed != NULL][request->version != 0];
 }
@@ -98,9 +103,10 @@ static const struct route *find_route(const char *method, const struct segments 
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
         for (const struct route *route = tables[i]; route->method; route++) {
+            if (route->method[0] != method[0])
+                continue;
             memset((void *)args, 0, API_MAX_ARGS * sizeof *args);
-            if (route->method[0] == method[0] && fits(route->pattern, segments, args) &&
-                strcmp(route->method, method) == 0)
+            if (fits(route->pattern, segments, args) && strcmp(route->method, method) == 0)
                 return route;
         }
     }

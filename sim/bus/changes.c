@@ -15,40 +15,43 @@ enum {
     HEADER_ALLOWANCE = 512,    /* of an event's bytes, apart from its record IDs */
 };
 
+struct link {
+    const struct change *change;
+    struct link *next;
+};
+
 /* One event in the making: records of one object with the very same change. */
 struct group {
     const struct object *object;
     enum change_type type;
-    GString *body;      /* the payload from the header's lists on */
-    GPtrArray *changes; /* empty for an overflow */
+    struct avro_span body; /* the payload from the header's lists on */
+    struct link *first, *last;
+    size_t count; /* none for an overflow */
 };
 
+/* There is room for a group and a link for each change. */
 struct capture {
     struct bus *bus;
-    GPtrArray *groups;
+    struct group *groups;
+    size_t group_count;
+    struct link *links;
+    size_t link_count;
+    GStringChunk *bodies;
     GHashTable *open; /* the groups that another record may join; NULL if there is no other */
     int64_t counted;
 };
 
-static void free_group(void *data)
-{
-    struct group *group = data;
-    g_string_free(group->body, true);
-    g_ptr_array_unref(group->changes);
-    g_free(group);
-}
-
 /* A word at a time, which g_string_hash is not. */
 static guint hash_group(const void *group)
 {
-    const GString *body = ((const struct group *)group)->body;
+    struct avro_span body = ((const struct group *)group)->body;
     uint64_t hash = 0;
-    for (size_t i = 0; i < body->len; i += sizeof hash) {
+    for (size_t i = 0; i < body.size; i += sizeof hash) {
         uint64_t word = 0;
-        if (i + sizeof word <= body->len)
-            memcpy(&word, body->str + i, sizeof word);
+        if (i + sizeof word <= body.size)
+            memcpy(&word, body.data + i, sizeof word);
         else
-            memcpy(&word, body->str + i, body->len - i);
+            memcpy(&word, body.data + i, body.size - i);
         hash = (hash ^ hash >> 32 ^ word) * 0x9E3779B97F4A7C15;
     }
     return (guint)(hash >> 32);
@@ -58,7 +61,8 @@ static gboolean same_group(const void *first, const void *second)
 {
     const struct group *a = first;
     const struct group *b = second;
-    return a->object == b->object && a->type == b->type && g_string_equal(a->body, b->body);
+    return a->object == b->object && a->type == b->type && a->body.size == b->body.size &&
+           memcmp(a->body.data, b->body.data, a->body.size) == 0;
 }
 
 /* LastModifiedDate counts as changed even within the same second. */
@@ -130,42 +134,50 @@ static int64_t put_body(GString *out, const struct change *change, const struct 
     return count;
 }
 
-static void make_gap(struct group *group, enum change_type type)
+static void make_gap(struct group *group, enum change_type type, GString *body)
 {
     g_auto(ChangeMarks) nothing = change_marks_new(group->object);
+    payload_put_change(g_string_truncate(body, 0), NULL, &nothing);
     group->type = type;
-    payload_put_change(g_string_truncate(group->body, 0), NULL, &nothing);
+    group->body = span_of_string(body);
 }
 
 static bool has_room(const struct group *group, size_t records)
 {
     return records <= MERGE_MAX_RECORDS &&
-           HEADER_ALLOWANCE + records * RECORD_ID_SIZE + group->body->len <= EVENT_MAX_BYTES;
+           HEADER_ALLOWANCE + records * RECORD_ID_SIZE + group->body.size <= EVENT_MAX_BYTES;
+}
+
+static struct group *open_group(struct capture *capture, const struct group *draft)
+{
+    struct group *group = &capture->groups[capture->group_count++];
+    *group = *draft;
+    group->body.data = g_string_chunk_insert_len(capture->bodies, draft->body.data, (gssize)draft->body.size);
+    if (capture->open)
+        g_hash_table_add(capture->open, group);
+    return group;
 }
 
 static void add_change(struct capture *capture, const struct change *change)
 {
-    struct group draft = {change->after->object, (enum change_type)change->kind,
-                          g_string_truncate(capture->bus->payload, 0)};
+    GString *body = g_string_truncate(capture->bus->payload, 0);
     if (capture->counted <= OVERFLOW_CHANGES)
-        capture->counted += put_body(draft.body, change, NULL);
+        capture->counted += put_body(body, change, NULL);
+    struct group draft = {change->after->object, (enum change_type)change->kind, span_of_string(body)};
     if (capture->counted > OVERFLOW_CHANGES)
-        make_gap(&draft, TYPE_GAP_OVERFLOW);
+        make_gap(&draft, TYPE_GAP_OVERFLOW, body);
     else if (!has_room(&draft, 1))
-        make_gap(&draft, TYPE_GAP + draft.type);
+        make_gap(&draft, TYPE_GAP + draft.type, body);
 
     struct group *group = capture->open ? g_hash_table_lookup(capture->open, &draft) : NULL;
-    if (!group || !has_room(group, group->changes->len + 1)) {
-        group = g_new(struct group, 1);
-        *group =
-            (struct group){draft.object, draft.type,
-                           g_string_new_len(draft.body->str, (gssize)draft.body->len), g_ptr_array_new()};
-        g_ptr_array_add(capture->groups, group);
-        if (capture->open)
-            g_hash_table_add(capture->open, group);
-    }
-    if (group->type != TYPE_GAP_OVERFLOW)
-        g_ptr_array_add(group->changes, (void *)change);
+    if (!group || !has_room(group, group->count + 1))
+        group = open_group(capture, &draft);
+    if (group->type == TYPE_GAP_OVERFLOW)
+        return;
+    struct link *link = &capture->links[capture->link_count++];
+    *link = (struct link){change};
+    *(group->count++ ? &group->last->next : &group->first) = link;
+    group->last = link;
 }
 
 /* A channel that enriches gets an event for each record of the group, all with one replay ID. */
@@ -178,10 +190,10 @@ static void post_enriched(struct bus *bus, const struct group *group, const stru
     g_ptr_array_add(topics, member->channel->topic);
     header.record_count = 1;
     posting.header = &header;
-    for (guint i = 0; i < group->changes->len; i++) {
-        header.record_ids = &record_ids[i];
+    for (const struct link *link = group->first; link; link = link->next) {
+        header.record_ids = record_ids++;
         payload_put_header(g_string_truncate(bus->payload, 0), &header);
-        put_body(bus->payload, group->changes->pdata[i], member);
+        put_body(bus->payload, link->change, member);
         posting.payload = span_of_string(bus->payload);
         if (member_admits(member, &posting))
             bus_post(bus, &posting, topics, NULL);
@@ -192,15 +204,16 @@ static void post_group(struct bus *bus, const struct group *group, struct change
 {
     header.object = group->object;
     header.type = group->type;
-    header.record_count = MAX(group->changes->len, 1);
+    header.record_count = MAX(group->count, 1);
     g_autofree const char **record_ids = g_new(const char *, header.record_count);
     record_ids[0] = OVERFLOW_RECORD_ID;
-    for (guint i = 0; i < group->changes->len; i++)
-        record_ids[i] = record_id(((const struct change *)group->changes->pdata[i])->after);
+    const char **next_id = record_ids;
+    for (const struct link *link = group->first; link; link = link->next)
+        *next_id++ = record_id(link->change->after);
     header.record_ids = record_ids;
 
     payload_put_header(g_string_truncate(bus->payload, 0), &header);
-    jw_append(bus->payload, group->body->str, group->body->len);
+    jw_append(bus->payload, group->body.data, group->body.size);
     struct posting posting = {bus_schema_of(bus, group->object), span_of_string(bus->payload), &header};
     if (group->type != TYPE_UPDATE && group->type != TYPE_DELETE) {
         bus_route(bus, &posting, NULL);
@@ -256,9 +269,11 @@ void changes_capture(void *bus, const struct commit *commit)
     changes_make_transaction_key(bus, key);
     journal_commit(bus, commit, key);
 
-    g_autoptr(GPtrArray) groups = g_ptr_array_new_with_free_func(free_group);
+    g_autofree struct group *groups = g_new(struct group, commit->change_count);
+    g_autofree struct link *links = g_new(struct link, commit->change_count);
+    g_autoptr(GStringChunk) bodies = g_string_chunk_new(commit->change_count > 1 ? 16384 : 512);
     g_autoptr(GHashTable) open = commit->change_count > 1 ? g_hash_table_new(hash_group, same_group) : NULL;
-    struct capture capture = {bus, groups, open};
+    struct capture capture = {bus, groups, .links = links, .bodies = bodies, .open = open};
     const struct object *latest[2] = {0}; /* of the objects that are not captured, and of those that are */
     for (size_t i = 0; i < commit->change_count; i++) {
         const struct object *object = commit->changes[i].after->object;
@@ -267,7 +282,7 @@ void changes_capture(void *bus, const struct commit *commit)
         if (object == latest[true])
             add_change(&capture, &commit->changes[i]);
     }
-    if (!groups->len)
+    if (!capture.group_count)
         return;
 
     struct change_header header = {.origin = commit->origin,
@@ -275,9 +290,9 @@ void changes_capture(void *bus, const struct commit *commit)
                                    .commit_ms = commit->time_ms,
                                    .commit_number = changes_next_commit_number(bus),
                                    .commit_user = commit->user_id};
-    for (guint i = 0; i < groups->len; i++) {
+    for (size_t i = 0; i < capture.group_count; i++) {
         header.sequence_number++;
-        post_group(bus, groups->pdata[i], header);
+        post_group(bus, &groups[i], header);
     }
 }
 

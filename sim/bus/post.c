@@ -11,12 +11,11 @@
 #include "wire/event_json.h"
 #include "wire/replay_id.h"
 
-static struct event number_event(struct bus *bus, int64_t replay_id)
+static void number_event(struct bus *bus, struct event *head, int64_t replay_id)
 {
-    int64_t now_ms = bus_now_ms(bus);
-    return (struct event){.number = ++bus->last_event,
-                          .replay_id = positions_issue(&bus->positions, replay_id, now_ms),
-                          .time_ms = now_ms};
+    head->time_ms = bus_now_ms(bus);
+    head->number = ++bus->last_event;
+    head->replay_id = positions_issue(&bus->positions, replay_id, head->time_ms);
 }
 
 /* Keeps the event whose bytes are in `bus->frame`, and opens its journal entry. */
@@ -83,8 +82,8 @@ void bus_post(struct bus *bus, const struct posting *posting, GPtrArray *topics,
         rng_uuid(bus->org->rng, uuid);
     const char *id = posting->id ? posting->id : uuid;
 
-    struct event head = number_event(bus, posting->replay_id);
-    head.schema = posting->schema->index;
+    struct event head = {.schema = posting->schema->index};
+    number_event(bus, &head, posting->replay_id);
     uint8_t replay_id[REPLAY_ID_LONG];
     size_t width = bus_encode_replay_id(bus, head.replay_id, replay_id);
     frame_put(
@@ -186,7 +185,8 @@ void bus_notify(struct bus *bus, const struct notification *notification, struct
 {
     g_autoptr(GPtrArray) topics = g_ptr_array_new();
     g_ptr_array_add(topics, topic_open(bus, notification->channel, NULL));
-    struct event head = number_event(bus, notification->replay_id);
+    struct event head = {0};
+    number_event(bus, &head, notification->replay_id);
     write_notification(g_string_truncate(bus->frame, 0), notification, &head);
 
     GString *entry = keep_event(bus, &head, topics, receipt);

@@ -21,6 +21,8 @@ struct records *records_new(struct org *org)
     records->locks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     record_id_make(records->first_user, "005", 1);
     sqlite3_create_collation(org->db, RECORDS_COLLATION, SQLITE_UTF8, NULL, collate);
+    database_run(org->db,
+                 "PRAGMA temp_store = MEMORY"); /* or sorting for an index needs a folder to write in */
     records->begin = database_prepare(org->db, "SAVEPOINT records");
     records->release = database_prepare(org->db, "RELEASE records");
     records->undo = database_prepare(org->db, "ROLLBACK TO records");

@@ -30,6 +30,7 @@ struct table {
     struct column *columns; /* by field */
     sqlite3_stmt *insert, *update, *state;
     struct record *blank; /* see derive_blank(); NULL until it is needed */
+    bool has_auto_numbers;
     uint64_t last_serial; /* a rollback does not give numbers back */
     int64_t next_purge_ms;
     struct known_row known;

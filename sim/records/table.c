@@ -17,8 +17,11 @@ void table_bind_object(struct table *table, const struct object *object)
     table->object = object;
     table->known.id[0] = '\0';
     table->columns = object ? g_new0(struct column, object->field_count) : NULL;
-    for (size_t i = 0; object && i < object->field_count; i++)
+    table->has_auto_numbers = false;
+    for (size_t i = 0; object && i < object->field_count; i++) {
         table->columns[i].filled = has_rows ? field_is_stored(object->fields[i]) : i == 0;
+        table->has_auto_numbers |= object->fields[i]->auto_number != NULL;
+    }
 }
 
 void table_free(void *table)

@@ -56,7 +56,8 @@ static struct record *build_new(const struct records *records, struct table *tab
     struct record *built = record_copy(table->blank);
     record_set(built, object->id, TEXT_VALUE(id));
     overlay(built, given);
-    derive_numbers(built, table->last_serial + 1, records->time_ms);
+    if (table->has_auto_numbers)
+        derive_numbers(built, table->last_serial + 1, records->time_ms);
     fill(built, object->owner, TEXT_VALUE(records->writer.user_id));
     fill(built, object->created_by, TEXT_VALUE(records->writer.user_id));
     fill(built, object->created_date, INTEGER_VALUE(records->time_ms));

@@ -67,7 +67,8 @@ static void write_field(GString *out, const struct record *record, const struct 
 static void publish(struct org *org, const struct channel *channel, const struct change *write)
 {
     const struct push_topic *topic = channel->topic;
-    g_autoptr(GString) body = g_string_new("{");
+    g_autoptr(GString) body = g_string_sized_new(250);
+    jw_object(body);
     for (guint i = 0; i < topic->selected->len; i++) {
         if (write->kind != CHANGE_DELETE || topic->selected->pdata[i] == topic->object->id)
             write_field(body, write->after, topic->selected->pdata[i]);

@@ -203,7 +203,7 @@ bool query_check(struct org *org, const char *soql, GError **error)
  */
 static enum fault_point point_of_query(struct api_request *request)
 {
-    if (!strcasestr(request->query, SKYVVA("")))
+    if (!strstr(request->query, "__") || !strcasestr(request->query, SKYVVA("")))
         return POINT_REST_QUERY;
     const char *text = api_param(request, "q");
     g_autoptr(soql_tree) tree = text ? soql_parse(text, NULL) : NULL;

@@ -54,9 +54,11 @@ bool rest_check_access(const struct api_request *request, const struct object *o
 
 static GString *versioned(const char *head, const struct api_request *request)
 {
-    GString *text = g_string_append(g_string_sized_new(100), head);
+    GString *text = g_string_sized_new(100);
+    jw_append(text, head, strlen(head));
     jw_append_integer(text, request->version);
-    return g_string_append(text, ".0");
+    jw_append(text, ".0", strlen(".0"));
+    return text;
 }
 
 static const char *keep(const struct api_request *request, GString *text)
