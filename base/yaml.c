@@ -99,8 +99,8 @@ static struct node *read_alias(struct reader *reader, struct fy_event *event, un
     const struct anchor *anchor = g_hash_table_lookup(reader->anchors, name);
 
     if (!anchor) {
-        g_autofree const char **names = (const char **)g_hash_table_get_keys_as_array(reader->anchors, NULL);
-        node_fail_unknown(at, reader->error, "anchor", name, names);
+        /* The name is not quoted: it may be a password that begins with an asterisk. */
+        node_fail(at, reader->error, "unknown anchor; if this is text that begins with *, put it in quotes");
         return NULL;
     }
     reader->nodes += anchor->size;

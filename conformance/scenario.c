@@ -235,11 +235,21 @@ static bool load_folder(struct walk walk, const char *path, GError **error)
     return true;
 }
 
+/* Most JSON beside scenarios is data, some of it broken on purpose, so only what has steps is taken. */
+static bool load_found_json(struct walk walk, const char *path, GError **error)
+{
+    g_autoptr(Node) document = yaml_load(path, NULL);
+    return !node_get(document, "steps") || scenario_is_other_file(document) ||
+           scenario_add(walk.list, path + walk.hidden, document, error);
+}
+
 static bool load_path(struct walk walk, const char *path, GError **error)
 {
     bool found = walk.depth > 0; /* and not asked for by name */
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return load_folder(walk, path, error);
+    if (found && g_str_has_suffix(path, ".json"))
+        return load_found_json(walk, path, error);
     if (found && !g_regex_match_simple("\\.ya?ml$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return true;
     g_autoptr(Node) document = yaml_load(path, error);

@@ -117,6 +117,8 @@ static json_t *gather(struct session *session, int64_t duration_us)
                   "scenarios", session->results, "requirements",
                   suite->requirements ? json_deep_copy(suite->requirements) : json_array());
     json_object_update(results, suite->about);
+    if (suite->options->shard)
+        json_object_set_new(results, "shard", json_string(suite->options->shard));
     if (loop_interrupted())
         json_object_set_new(results, "interrupted", json_true());
     results_tally(results);

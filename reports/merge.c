@@ -3,12 +3,16 @@
 #include "base/text.h"
 #include "reports/results.h"
 
+#include <stdio.h>
+
 enum { MAX_FILE_BYTES = 1 << 30 };
 
 struct merge {
     json_t *results;
     GHashTable *ids; /* of the scenarios so far */
     const char *folder;
+    json_t *shards; /* as keys, such as "1/4" */
+    guint64 shard_count;
 };
 
 static json_t *load_results(const char *path, GError **error)
@@ -58,6 +62,18 @@ static bool add_scenario(struct merge *merge, json_t *scenario, const char *from
            copy_file(merge, scenario, from, "events", ".fates.json", error);
 }
 
+static void add_shard(struct merge *merge, json_t *run, const char *file)
+{
+    const char *shard = result_text(run, "shard", ""), *slash = strchr(shard, '/');
+    if (!slash)
+        return;
+    if (json_object_get(merge->shards, shard))
+        fprintf(stderr, "warning: %s: shard %s is counted twice\n", file, shard);
+    json_object_set_new(merge->shards, shard, json_true());
+    merge->shard_count = MAX(merge->shard_count, g_ascii_strtoull(slash + 1, NULL, 10));
+    json_object_del(run, "shard");
+}
+
 /* Shards run side by side, so the whole took as long as the slowest. */
 static bool add_run(struct merge *merge, const char *path, GError **error)
 {
@@ -72,6 +88,7 @@ static bool add_run(struct merge *merge, const char *path, GError **error)
             return false;
     if (json_number_value(duration) > json_number_value(json_object_get(merge->results, "durationMs")))
         json_object_set(merge->results, "durationMs", duration);
+    add_shard(merge, run, file);
     json_object_update_missing(merge->results, run);
     return run != NULL;
 }
@@ -80,10 +97,14 @@ json_t *merge_results(char **paths, const char *folder, GError **error)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(json_t) results = json_pack("{s{}s[]}", "summary", "scenarios");
-    struct merge merge = {results, ids, folder};
+    g_autoptr(json_t) shards = json_object();
+    struct merge merge = {results, ids, folder, shards};
     for (; *paths; paths++)
         if (!add_run(&merge, *paths, error))
             return NULL;
+    if (json_object_size(shards) < merge.shard_count)
+        fprintf(stderr, "warning: this report has only %zu of %" G_GUINT64_FORMAT " shards\n",
+                json_object_size(shards), merge.shard_count);
     results_tally(results);
     return g_steal_pointer(&results);
 }

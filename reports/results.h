@@ -2,7 +2,7 @@
  *
  *   summary        {passed, failed, skipped}
  *   subject        "sender" or "consumer"
- *   seed, durationMs, standard?, interrupted?
+ *   seed, durationMs, standard?, shard? ("I/N"), interrupted?
  *   scenarios[]    name, id, file, status (a word of the summary), fates {FATE: COUNT}, durationMs,
  *                  tags[], covers[], description?, symptom?, cause?, remedy?,
  *                  reason?    why it was skipped

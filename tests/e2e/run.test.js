@@ -80,6 +80,8 @@ test('shards cover the suite once, and merge to its result', async (t) => {
   const results = JSON.parse(fs.readFileSync(path.join(cwd, 'all/results.json'), 'utf8'));
   assert.deepEqual([ids(results), results.summary], [['a', 'c', 'b'], { passed: 2, failed: 1, skipped: 0 }]);
   for (const { journal } of results.scenarios) assert.ok(fs.existsSync(path.join(cwd, 'all', journal)));
+  assert.equal(merged.stderr, '');
+  assert.match((await orgsim(['report', 'r1', 'r1'], { cwd })).stderr, /1\/2 is counted twice\n.*only 1 of 2 shards/);
 });
 
 test('a known failure is let through until it passes', async (t) => {
@@ -145,4 +147,19 @@ test('the journal lines of a failure are short, and leave out events that nobody
   assert.deepEqual(lines.map((line) => line.split(' ')[1]), ['published', 'call']);
   assert.doesNotMatch(lines[0], /payload|eventId|expiresAt/);
   assert.ok(lines[1].length < 170, lines[1]);
+});
+
+test('a folder may hold scenarios in JSON, beside other JSON', async (t) => {
+  const story = { name: 'In JSON', steps: [{ expect: { records: { Account: 0 } } }] };
+  const files = { 'a.json': JSON.stringify(story), 'package.json': '{"name": "x"}', 'broken-upload.json': '{' };
+  const { status, results, stderr } = await run(t, files);
+  assert.equal(status, 0, stderr);
+  assert.deepEqual(ids(results), ['a']);
+});
+
+test('the password of a caller stays out of the journal', async (t) => {
+  const call = 'post: {path: /in, body: x, caller: {user: erp, password: open-sesame}}';
+  const { status, read } = await run(t, scenario('sender: {https: /in}', START, call, 'expect: {target: 1}'));
+  assert.equal(status, 0);
+  assert.doesNotMatch(read('report/journals/a.jsonl'), /sesame/);
 });
