@@ -1,6 +1,7 @@
 /* Picks the subcommand, and gives every one of them the same options parser and error output. */
 #include "cli/command.h"
 
+#include <errno.h>
 #include <locale.h>
 #include <signal.h>
 #include <sqlite3.h>
@@ -137,7 +138,8 @@ int main(int argc, char **argv)
 
     int status = command->main(argc - 1, argv + 1);
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        perror("orgsim: cannot write the output");
+        if (errno != EPIPE) /* a reader such as `head` has seen enough */
+            perror("orgsim: cannot write the output");
         return FAIL_HARNESS;
     }
     return status;
