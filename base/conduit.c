@@ -46,7 +46,8 @@ static ssize_t on_tls_pull(void *data, void *buffer, size_t room)
     return (ssize_t)length;
 }
 
-/* Gives GnuTLS all of the bytes; it keeps a record that is not yet whole. False once the connection is over. */
+/* Gives GnuTLS all of the bytes; it keeps a record that is not yet whole. False once the connection is over.
+ */
 static bool decrypt(struct conduit *conduit, const uint8_t *bytes, size_t length)
 {
     uint8_t record[RECORD_BYTES];
@@ -55,11 +56,12 @@ static bool decrypt(struct conduit *conduit, const uint8_t *bytes, size_t length
 
     while (conduit->unread_length > 0) {
         bool was_ready = conduit->ready;
-        ssize_t status =
-            was_ready ? gnutls_record_recv(conduit->tls, record, sizeof record) : gnutls_handshake(conduit->tls);
+        ssize_t status = was_ready ? gnutls_record_recv(conduit->tls, record, sizeof record)
+                                   : gnutls_handshake(conduit->tls);
         conduit->ready |= status == GNUTLS_E_SUCCESS;
         if (status < 0 ? gnutls_error_is_fatal((int)status)
-                       : was_ready && (status == 0 || !conduit->callbacks->on_bytes(record, (size_t)status, conduit->data)))
+                       : was_ready && (status == 0 ||
+                                       !conduit->callbacks->on_bytes(record, (size_t)status, conduit->data)))
             return false;
     }
     return true;

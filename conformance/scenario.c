@@ -4,6 +4,7 @@
 #include "base/yaml.h"
 #include "conformance/requirements.h"
 #include "conformance/steps/step.h"
+#include "conformance/upsert_keys.h"
 #include "reports/results.h"
 #include "sender/credentials.h"
 #include "sender/flow/flow.h"
@@ -98,14 +99,14 @@ static struct node *fill_vars(const struct node *tree, const struct node *vars)
 static bool set_root(struct scenario *scenario, struct node *root, GError **error)
 {
     g_autoptr(Node) owned = root;
-    struct node *org =
+    g_autoptr(Node) org =
         shape_check(&scenario_shape, root, error) ? org_file_resolve(node_get(root, "org"), error) : NULL;
     if (!org)
         return false;
     node_unref(scenario->root);
     node_unref(scenario->org);
     scenario->root = g_steal_pointer(&owned);
-    scenario->org = org;
+    scenario->org = upsert_keys_mark(org, node_get(root, "flow"));
     return true;
 }
 

@@ -109,6 +109,8 @@ static void read_change_header(struct capture *capture, const json_t *header)
     for (const char *const *key = header_numbers; *key; key++)
         if (read_integer(json_object_get(header, *key), &number))
             json_object_set_new(capture->header, *key, json_integer(number));
+        else
+            copy_member(capture->header, *key, header, *key); /* for the scenario's check to refuse */
     capture->object = g_strdup(text_of(header, "entityName"));
     capture->time_ms = read_time(json_object_get(header, "commitTimestamp"));
     /* CometD does not list the nulled fields, and XML does not show an empty list. */

@@ -29,7 +29,7 @@ static bool command(struct act *act, enum subject_command order, GError **error)
 }
 
 /* A subscriber can tell the events from before its start only by their time. */
-static void leave_events_behind(struct world *world)
+static bool leave_events_behind(struct world *world, GError **error)
 {
     int64_t seq = journal_last(world->journal);
     while (seq >= journal_first(world->journal) &&
@@ -38,14 +38,18 @@ static void leave_events_behind(struct world *world)
     g_autoptr(json_t) entry = journal_parse(world->journal, seq);
     char now[INSTANT_SIZE];
     instant_format(loop_calendar_ms(world->loop), now);
-    if (g_strcmp0(json_string_value(json_object_get(entry, "at")), now) == 0)
-        loop_advance(world->loop, 1);
+    if (g_strcmp0(json_string_value(json_object_get(entry, "at")), now) != 0)
+        return true;
+    /* Both clocks move where they can, so that a pause which spans a restart keeps its length. */
+    if (loop_is_virtual(world->loop))
+        return loop_wait(world->loop, 1, error);
+    loop_advance(world->loop, 1);
+    return true;
 }
 
 bool start_run(struct act *act, GError **error)
 {
-    leave_events_behind(act->stage->world);
-    return command(act, SUBJECT_START, error);
+    return leave_events_behind(act->stage->world, error) && command(act, SUBJECT_START, error);
 }
 
 bool stop_run(struct act *act, GError **error)
