@@ -1,0 +1,19 @@
+name: On an enriched channel, a delete still says which customer number is gone
+covers: [CDC-FIELD-LISTS]
+org:
+  extends: default
+  channels:
+    Numbered__chn:
+      members:
+        Account: {enrichedFields: [AccountNumber]}
+sender: {eventType: change-data-capture, channelName: /data/Numbered__chn}
+cases:
+  pubsub: {}
+  cometd: {sender: {transport: cometd}}
+steps:
+  - create: {object: Account, as: quarry, fields: {Name: Quarry, AccountNumber: A-1}}
+  - start: {}
+  - delete: {record: quarry}
+  - expect:
+      target:
+        - data: {payload: {ChangeEventHeader: {changeType: DELETE}, AccountNumber: A-1, Name: {$absent: true}}}
