@@ -107,7 +107,7 @@ static bool refuse_value(const struct shape *shape, const struct node *node, con
 
     g_string_printf(text, "%s must be ", name);
     append_wanted(text, shape);
-    if (!node_is(node, NODE_SCALAR))
+    if (!node || node->kind != NODE_SCALAR)
         return node_fail(node, error, "%s, not %s", text->str, found[node ? node->kind : NODE_NULL]);
     if (shape->kind == SHAPE_WORD)
         return node_fail(node, error, "%s, not \"%s\"; did you mean \"%s\"?", text->str, node->text,
@@ -242,7 +242,8 @@ static bool check(const struct shape *shape, const struct node *node, const char
 
     enum node_kind kind = node_kind_of(shape);
     if (kind == NODE_SCALAR)
-        return (node_is(node, kind) && scalar_fits(shape, node)) || refuse_value(shape, node, name, error);
+        return (node && node->kind == kind && scalar_fits(shape, node)) ||
+               refuse_value(shape, node, name, error);
     if (!node_is(node, kind) && !node_is(node, NODE_NULL))
         return refuse_value(shape, node, name, error);
     return shape->item ? check_items(shape, node, name, error) : check_record(shape, node, name, error);

@@ -1,4 +1,4 @@
-// Runs the cases named on the command line, or all, and prints a Markdown table. `--quick` only tries them.
+// Runs the cases named on the command line, or all but the soak, and prints a Markdown table. `--quick` only tries them.
 import fs from 'node:fs';
 import os from 'node:os';
 import { parseArgs } from 'node:util';
@@ -7,7 +7,8 @@ import { parseArgs } from 'node:util';
 
 const { values, positionals } = parseArgs({ options: { quick: { type: 'boolean' } }, allowPositionals: true });
 const folder = new URL('cases/', import.meta.url);
-const names = positionals.length ? positionals : fs.readdirSync(folder).map((file) => file.replace(/\.js$/, ''));
+const all = fs.readdirSync(folder).map((file) => file.replace(/\.js$/, ''));
+const names = positionals.length ? positionals : all.filter((name) => name !== 'soak');
 
 /** @param {number} value */
 const figure = (value) => value.toLocaleString('en', { maximumSignificantDigits: 3 });

@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 
-import { scratch } from '../tests/e2e/support.js';
+import { orgsim, scratch } from '../tests/e2e/support.js';
 
 export { launch, orgsim, program, root, scratch, serve, start, until } from '../tests/e2e/support.js';
 
@@ -66,6 +66,18 @@ export async function measure(pid, work) {
   const started = performance.now();
   const result = await work();
   return { result, wallMs: performance.now() - started, cpuMicros: cpuMicros(pid) - cpuBefore };
+}
+
+/**
+ * Runs orgsim, which must pass, and gives its wall time in ms.
+ * @param {string[]} args
+ * @param {string} [cwd]
+ */
+export async function timed(args, cwd) {
+  const started = performance.now();
+  const { status, stdout, stderr } = await orgsim(args, { cwd });
+  if (status !== 0) throw new Error(`orgsim ${args.join(' ')}: ${stdout.replace(/^PASS .*\n/gm, '')}${stderr}`);
+  return performance.now() - started;
 }
 
 /** @param {number[]} values */

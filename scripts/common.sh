@@ -19,7 +19,7 @@ declare -A needs=(
     [lint]="command:clang-format:clang-format command:clang-tidy:clang-tidy command:shellcheck:shellcheck
         command:git:git"
     [fuzz]="command:clang:clang fuzzer:libclang_rt.fuzzer:libclang-rt-dev"
-    [bench]="command:wrk:wrk command:java:default-jre-headless"
+    [bench]="command:wrk:wrk command:chromium:chromium command:java:default-jre-headless"
     [coverage]="command:gcovr:gcovr"
     [package]="command:dpkg-shlibdeps:dpkg-dev"
 )

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { measure, median, memoryMb, orgsim, scratch, serve } from '../support.js';
+import { measure, median, memoryMb, scratch, serve, timed } from '../support.js';
 
 /** @typedef {import('../support.js').Bench} Bench */
 
@@ -17,18 +17,6 @@ steps:
   - start: {}
   - publish: {channel: /event/Order__e, count: ${count}, as: all, fields: {Ref__c: "r\${n}"}}
   - expect: {target: ${count}, fates: {delivered: [all]}}`;
-
-/**
- * Runs orgsim, which must pass, and gives its wall time in ms.
- * @param {string[]} args
- * @param {string} cwd
- */
-async function timed(args, cwd) {
-  const started = performance.now();
-  const { status, stdout, stderr } = await orgsim(args, { cwd });
-  if (status !== 0) throw new Error(`orgsim ${args.join(' ')}: ${stdout.replace(/^PASS .*\n/gm, '')}${stderr}`);
-  return performance.now() - started;
-}
 
 /** @param {Bench} bench */
 async function suite(bench) {

@@ -1,16 +1,5 @@
 // import, explain and find, on a small capture and a large one.
-import { orgsim, scratch } from '../support.js';
-
-/**
- * @param {string[]} args
- * @param {string} [cwd]
- */
-async function milliseconds(args, cwd) {
-  const started = performance.now();
-  const run = await orgsim(args, { cwd });
-  if (run.status !== 0) throw new Error(run.stdout + run.stderr);
-  return performance.now() - started;
-}
+import { scratch, timed } from '../support.js';
 
 /** @param {number} n */
 function message(n) {
@@ -22,11 +11,11 @@ function message(n) {
 export default async function (bench) {
   for (const count of bench.quick ? [100] : [5_000, 50_000]) {
     const cwd = scratch(bench, { 'messages.jsonl': Array.from({ length: count }, (_none, n) => message(n + 1)).join('\n') });
-    const importing = await milliseconds(['import', 'messages.jsonl', '--out', 'ticket.yaml'], cwd);
-    await milliseconds(['run', 'ticket.yaml', '--report', '.'], cwd);
-    const explaining = await milliseconds(['explain', 'journals/ticket.jsonl', String(count)], cwd);
+    const importing = await timed(['import', 'messages.jsonl', '--out', 'ticket.yaml'], cwd);
+    await timed(['run', 'ticket.yaml', '--report', '.'], cwd);
+    const explaining = await timed(['explain', 'journals/ticket.jsonl', String(count)], cwd);
     bench.row({ work: `import ${count} messages`, ours: (1000 * importing) / count, unit: 'µs a message' });
     bench.row({ work: `explain one of ${count} events`, ours: (1000 * explaining) / count, unit: 'µs an event' });
   }
-  bench.row({ work: 'find', ours: await milliseconds(['find', 'The Replay ID validation failed']), unit: 'ms' });
+  bench.row({ work: 'find', ours: await timed(['find', 'The Replay ID validation failed']), unit: 'ms' });
 }

@@ -88,7 +88,7 @@ static bool match_position(const struct probe *probe, const char *label, const s
     g_autoptr(GError) error = NULL;
     g_autoptr(Node) resolved = resolve_position(probe->stage->names, pattern, &error);
     json_t *id = json_object_get(entry, "replayId");
-    if (!resolved && probe->why)
+    if (error && probe->why)
         g_string_append(probe->why, error->message);
     g_autoptr(json_t) earlier = node_is(resolved, NODE_SCALAR) ? event_before_keepalive(probe, id) : NULL;
     if (earlier && match(resolved, earlier, NULL))

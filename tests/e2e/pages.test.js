@@ -5,15 +5,11 @@ import path from 'node:path';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
 
-import { chromium } from 'playwright-core';
-
+import { openChromium } from './chromium.js';
 import { orgsim, scratch, serve } from './support.js';
 
 const MARKUP = '</script><img src=x onerror=document.title=1><b>bold</b>';
-const browser = await chromium.launch({
-  executablePath: process.env.PATH.split(':').map((folder) => path.join(folder, 'chromium')).find(fs.existsSync),
-  args: ['--disable-gpu', '--disable-quic', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1'],
-});
+const browser = await openChromium();
 after(() => browser.close());
 
 async function open(t, url) {
