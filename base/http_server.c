@@ -488,20 +488,20 @@ static struct MHD_Response *response_new(GString *body, size_t chunk_bytes)
         length, body ? g_string_free(body, false) : NULL, g_free);
 }
 
-void http_exchange_reply(struct http_exchange *public, unsigned status, const char *content_type,
+void http_exchange_reply(struct http_exchange *exchange, unsigned status, const char *content_type,
                          GString *body)
 {
-    struct exchange *exchange = (struct exchange *)public;
-    const GString *headers = exchange->reply_headers;
+    struct exchange *whole = (struct exchange *)exchange;
+    const GString *headers = whole->reply_headers;
 
-    exchange->status = status;
-    exchange->response = response_new(body, exchange->chunk_bytes);
+    whole->status = status;
+    whole->response = response_new(body, whole->chunk_bytes);
     if (content_type)
-        MHD_add_response_header(exchange->response, "Content-Type", content_type);
+        MHD_add_response_header(whole->response, "Content-Type", content_type);
     for (size_t offset = 0; headers && offset < headers->len;) {
         const char *name = headers->str + offset, *value = name + strlen(name) + 1;
-        MHD_add_response_header(exchange->response, name, value); /* refuses line breaks */
+        MHD_add_response_header(whole->response, name, value); /* refuses line breaks */
         offset = (size_t)(value - headers->str) + strlen(value) + 1;
     }
-    answer(exchange);
+    answer(whole);
 }
