@@ -14,7 +14,7 @@ static const char *const family_names[] = {
 
 void faults_write_reference(GString *out)
 {
-    g_string_append(out, "## Fault points\n\n| Point | What passes there |\n|---|---|\n");
+    g_string_append(out, "\n## Fault points\n\n| Point | What passes there |\n|---|---|\n");
     for (enum fault_point point = 0; point < POINT_COUNT; point++)
         g_string_append_printf(out, "| `%s` | %s |\n", fault_point_name(point), point_docs[point]);
     g_string_append(out, "\n## Errors\n\n| Name | API | Status | Text |\n|---|---|---|---|\n");

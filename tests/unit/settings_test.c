@@ -43,6 +43,7 @@ static void test_mistakes_are_refused_with_the_reason(void **state)
         {"{" ORDERS "scheduler: {every: 1m}}", "a subscription runs continuously"},
         {"{" ORDERS "maxBufferSize: 1000}", "it is for CometD, and this channel uses Pub/Sub"},
         {"{" ORDERS "requestBatchSize: 101}", "100"},
+        {"{" QUERY "processingPackageSize: custom, customPackageSize: 0}", "from 1"},
         {"{" ORDERS "messageExpiration: 299999}", "must be at least 300000 ms"},
         {"{" ORDERS "commitStrategy: each-batch}", "it needs subscriptionModel: salesforce-managed"},
         {"{" ORDERS "eventFilter: Account}", "it is for change events"},
