@@ -1,38 +1,39 @@
 project('orgsim', 'c', version: '0.1.0', meson_version: '>=0.61',
-  default_options: ['c_std=c17', 'warning_level=2', 'werror=true', 'optimization=2', 'debug=true'])
+  default_options: ['c_std=c17', 'warning_level=2', 'optimization=2', 'debug=false'])
 
-# Tables leave their trailing columns out.
-add_project_arguments('-D_GNU_SOURCE', '-Wno-missing-field-initializers', '-Wno-missing-braces', '-Wno-unused-parameter', '-Wshadow',
-  '-Wmissing-prototypes', '-DORGSIM_VERSION="' + meson.project_version() + '"', language: 'c')
+compiler = meson.get_compiler('c')
+add_project_arguments(
+  '-D_GNU_SOURCE', '-DORGSIM_VERSION="@0@"'.format(meson.project_version()), '-g1', '-fno-plt',
+  '-fstack-protector-strong', '-Wshadow', '-Wmissing-prototypes',
+  # Tables leave their trailing columns out, and callbacks share signatures.
+  '-Wno-missing-field-initializers', '-Wno-missing-braces', '-Wno-unused-parameter',
+  get_option('fuzz') ? ['-fsanitize=fuzzer-no-link'] : [],
+  language: 'c')
 
-libraries = [dependency('threads'), meson.get_compiler('c').find_library('m')]
+found = [dependency('threads'), compiler.find_library('m')]
 foreach name : ['glib-2.0', 'jansson', 'libfyaml', 'libxml-2.0', 'sqlite3', 'gnutls', 'libmicrohttpd',
                 'libnghttp2', 'libcurl', 'libprotobuf-c', 'zlib']
-  libraries += dependency(name, include_type: 'system')
+  found += dependency(name, include_type: 'system')
 endforeach
-# grpc's own pkg-config file drags in libraries that its C interface does not need.
-libraries += [meson.get_compiler('c').find_library('grpc'), meson.get_compiler('c').find_library('gpr')]
+# gRPC's pkg-config file adds libraries that its C interface does not need.
+found += [compiler.find_library('grpc'), compiler.find_library('gpr')]
+libraries = declare_dependency(dependencies: found, include_directories: '.')
 
-root = include_directories('.')
-source_dir = '-DORGSIM_SOURCE_DIR="' + meson.project_source_root() + '"'
-fs = import('fs')
-generated = []
-if fs.exists('wire/pubsub.proto')
-  subdir('wire')
-endif
-layers = []
-foreach folder : ['base', 'wire', 'sim', 'sender', 'reports', 'conformance']
-  found = run_command('sh', '-c', 'find ' + folder + ' -name "*.c" 2>/dev/null | sort', check: false).stdout().split()
-  if generated.length() > 0 and folder != 'base'
-    found += folder == 'wire' ? [generated[0]] : [generated[0][1]]
-  endif
-  if folder == 'reports' and fs.exists('reports/meson.build')
-    subdir('reports')
-    found += pages
-  endif
-  layers = [static_library(folder + 'lib', found, include_directories: root, dependencies: libraries, c_args: folder == 'base' ? [source_dir] : [])] + layers
+foreach folder : ['base', 'wire', 'sim', 'sender', 'reports', 'conformance', 'cli', 'tests']
+  subdir(folder)
 endforeach
-headers = generated.length() > 0 ? [generated[0][1]] : []
-executable('orgsim', run_command('sh', '-c', 'ls cli/*.c', check: false).stdout().split(), headers,
-  include_directories: root, dependencies: libraries, link_with: layers)
-subdir('tests')
+
+orgsim = executable('orgsim', cli_sources, dependencies: conformance, install: true)
+
+# The program looks for its files in share/orgsim beside its own bin/.
+foreach folder : ['scenarios', 'fixtures']
+  install_subdir(folder, install_dir: 'share/orgsim')
+endforeach
+install_subdir('conformance/requirements', install_dir: 'share/orgsim/conformance')
+foreach folder : ['docs', 'examples']
+  install_subdir(folder, install_dir: 'share/doc/orgsim')
+endforeach
+install_data('README.md', 'CHANGELOG.md', install_dir: 'share/doc/orgsim')
+install_data('packaging/orgsim.bash', rename: 'orgsim', install_dir: 'share/bash-completion/completions')
+custom_target('manual', output: 'orgsim.1', capture: true, command: [find_program('scripts/manual'), orgsim],
+  install: true, install_dir: 'share/man/man1')

@@ -12,13 +12,8 @@ const API = '/services/data/v62.0';
 /** @param {string} soql */
 const query = (soql) => `${API}/query?q=${encodeURIComponent(soql).replaceAll("'", '%27')}`;
 
-async function freePort() {
-  const server = net.createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = /** @type {net.AddressInfo} */ (server.address());
-  await once(server.close(), 'close');
-  return port;
-}
+// Ports below the range that the kernel hands out, six for each start.
+let nextPort = 21_000;
 
 /**
  * Starts a server and times it to its first reply, by asking every millisecond.
@@ -27,7 +22,7 @@ async function freePort() {
  * @param {(port: number) => string[]} argumentsFor
  */
 async function boot(bench, command, argumentsFor) {
-  const port = await freePort();
+  const port = (nextPort += 6);
   const started = performance.now();
   const child = launch(command, argumentsFor(port), { timeout: 600_000 });
   const stop = () => (child.kill(), child.done);

@@ -1,0 +1,23 @@
+sources = files(
+  'builtin.c', 'evidence.c', 'names.c', 'pool.c', 'requirements.c', 'runner.c', 'scenario.c', 'selection.c',
+  'suite.c', 'symptoms.c', 'upsert_keys.c', 'world.c',
+  'checker/books.c', 'checker/cause.c', 'checker/checker.c', 'checker/fate.c', 'checker/finding.c',
+  'checker/marker.c', 'checker/read_org.c', 'checker/read_outsider.c', 'checker/read_sender.c',
+  'checker/story.c', 'checker/traffic.c',
+  'consumer/adapt.c', 'consumer/consumer.c', 'consumer/guardian.c', 'consumer/observer.c',
+  'consumer/obstacle.c', 'consumer/process.c', 'consumer/subject.c', 'consumer/transcript.c',
+  'consumer/variables.c', 'consumer/verdict.c',
+  'control/batch.c', 'control/control.c', 'control/guard.c', 'control/guest.c', 'control/recorder.c',
+  'control/state.c',
+  'expect/expect.c', 'expect/fates.c', 'expect/positions.c', 'expect/records.c', 'expect/traffic.c',
+  'explore/explore.c', 'explore/shrink.c', 'explore/trial.c', 'explore/trouble.c',
+  'import/capture.c', 'import/draft.c', 'import/fields.c', 'import/import.c', 'import/mask.c',
+  'import/rows.c', 'import/series.c',
+  'steps/org.c', 'steps/rehearse.c', 'steps/stage.c', 'steps/subject.c', 'steps/table.c', 'steps/time.c',
+  'steps/write.c',
+)
+
+conformance = declare_dependency(
+  link_with: static_library('conformance', sources, dependencies: [sim, sender, reports]),
+  dependencies: [sim, sender, reports],
+)
