@@ -53,7 +53,7 @@ static void append_outcome(GString *why, const struct outcome *outcome)
     g_string_append_printf(why, "  replay ID %s on %s: %s. %s\n", outcome->replay_id, outcome->topic,
                            fate_names[outcome->fate], cause);
     if (remedy)
-        g_string_append_printf(why, "    %s\n", remedy);
+        g_string_append_printf(why, "    Remedy: %s\n", remedy);
 }
 
 /* The count of every fate, then the first events that were not simply delivered. */
@@ -65,7 +65,8 @@ static void append_overview(GString *why, const GArray *outcomes)
     g_string_append(why, outcomes->len ? "  actual fates:" : "  no event is owed to any channel");
     for (enum fate fate = 0; fate < FATE_COUNT; fate++)
         if (counts[fate])
-            g_string_append_printf(why, " %zu %s", counts[fate], fate_names[fate]);
+            g_string_append_printf(why, "%s %zu %s", g_str_has_suffix(why->str, ":") ? "" : ",", counts[fate],
+                                   fate_names[fate]);
     g_string_append_c(why, '\n');
     for (guint i = 0; i < outcomes->len && shown < SHOWN_OUTCOMES; i++)
         if (g_array_index(outcomes, struct outcome, i).fate != FATE_DELIVERED) {

@@ -90,6 +90,6 @@ export function storyOf(entries, { event, replayId }) {
       e.replayId === replayId ||
       messages.has(e.message) ||
       (e.kind === 'delivered' && e.first <= event && event <= e.last) ||
-      ['fault', 'moved', 'subscribed', 'unsubscribed', 'started', 'stopped'].includes(e.kind),
+      ['fault', 'moved', 'refused', 'error', 'subscribed', 'unsubscribed', 'started', 'stopped'].includes(e.kind),
   );
 }

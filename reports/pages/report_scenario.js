@@ -33,6 +33,9 @@ async function unpack(id) {
  */
 const callout = (tone, title, ...content) => el('div', `callout ${tone}`, el('strong', {}, title), content);
 
+/** @param {string} [remedy] */
+const remedyLine = (remedy) => remedy && el('p', {}, el('strong', {}, 'Remedy: '), remedy);
+
 /** @param {Scenario} scenario */
 function verdicts({ failure, reason, findings = [], cause, remedy, output }) {
   return [
@@ -40,16 +43,15 @@ function verdicts({ failure, reason, findings = [], cause, remedy, output }) {
       callout(
         'failed',
         failure.message,
-        failure.file && el('small', {}, `${failure.file}:${failure.line}`),
         failure.detail && el('pre', {}, failure.detail),
       ),
     reason && callout('skipped', `Skipped: ${reason}`),
     ...findings
       .filter((/** @type {{verdict: string}} */ finding) => finding.verdict !== 'allowed')
       .map((/** @type {Record<string, string>} */ finding) =>
-        callout(failure ? finding.verdict : 'warning', finding.text, finding.remedy && el('p', {}, finding.remedy)),
+        callout(failure ? finding.verdict : 'warning', finding.text, remedyLine(finding.remedy)),
       ),
-    cause && callout('note', 'Cause', el('p', {}, cause), remedy && el('strong', {}, 'Remedy'), remedy && el('p', {}, remedy)),
+    cause && callout('note', 'Cause', el('p', {}, cause), remedyLine(remedy)),
     output && el('details', {}, el('summary', {}, "The consumer's output"), el('pre', {}, output)),
   ];
 }
@@ -64,7 +66,7 @@ function eventsCard(outcomes, onChoose) {
     (/** @type {Outcome} */ { event, replayId, fate, cause }) =>
       el('div', 'outcome', el('span', {}, event), el('code', {}, replayId), el('span', {}, chip(`fate-${fate}`, fate)), el('span', { title: cause }, cause)),
     (outcome) => {
-      fill(why, el('p', {}, `On ${outcome.channel}: ${outcome.cause}`), outcome.remedy && el('p', {}, outcome.remedy));
+      fill(why, el('p', {}, `On ${outcome.channel}: ${outcome.cause}`), remedyLine(outcome.remedy));
       onChoose(outcome);
     },
   );
