@@ -385,20 +385,6 @@ void http_exchange_cut(struct http_exchange *exchange, enum cut how)
     answer((struct exchange *)exchange);
 }
 
-void http_server_cut_all(struct http_server *server, enum cut how)
-{
-    g_autoptr(GList) held = g_list_copy(server->held.head);
-
-    for (GList *link = held; link; link = link->next) {
-        struct exchange *exchange = link->data;
-        if (exchange->released)
-            continue;
-        http_exchange_cut(&exchange->public, how);
-        if (exchange->on_gone)
-            exchange->on_gone(exchange->gone_data);
-    }
-}
-
 static const char *look_up(const struct http_exchange *exchange, enum MHD_ValueKind kind, const char *name)
 {
     return MHD_lookup_connection_value(((const struct exchange *)exchange)->mhd, kind, name);

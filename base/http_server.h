@@ -38,9 +38,6 @@ void http_server_limit_body(struct http_server *server, size_t max_bytes);
 /* Closes or reopens every listener. Closing also drops idle connections, but leaves held requests. */
 void http_server_refuse(struct http_server *server, bool refuse);
 
-/* Cuts every held request, oldest first, calling its `on_gone`. */
-void http_server_cut_all(struct http_server *server, enum cut how);
-
 /* NULL when absent. Header names ignore case. Borrowed from the exchange. */
 const char *http_exchange_header(const struct http_exchange *exchange, const char *name);
 const char *http_exchange_parameter(const struct http_exchange *exchange, const char *name);
@@ -48,7 +45,7 @@ const char *http_exchange_cookie(const struct http_exchange *exchange, const cha
 void http_exchange_each_header(const struct http_exchange *exchange,
                                void (*visit)(const char *name, const char *value, void *data), void *data);
 
-/* `on_gone` is called if the client leaves, or the server cuts or stops, before the answer. It replaces an
+/* `on_gone` is called if the client leaves, or the server stops, before the answer. It replaces an
  * earlier one, and may be NULL. */
 void http_exchange_on_gone(struct http_exchange *exchange, loop_callback *on_gone, void *data);
 

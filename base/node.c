@@ -149,12 +149,6 @@ int64_t node_integer(const struct node *map, const char *key, int64_t fallback)
     return node_as_integer(node_get(map, key), &value) ? value : fallback;
 }
 
-double node_number(const struct node *map, const char *key, double fallback)
-{
-    double value;
-    return node_as_number(node_get(map, key), &value) ? value : fallback;
-}
-
 bool node_boolean(const struct node *map, const char *key, bool fallback)
 {
     bool value;

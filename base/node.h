@@ -67,7 +67,6 @@ unsigned node_count(const struct node *parent);
 bool node_is(const struct node *node, enum node_kind kind); /* a missing node is NODE_NULL */
 const char *node_text(const struct node *map, const char *key, const char *fallback);
 int64_t node_integer(const struct node *map, const char *key, int64_t fallback);
-double node_number(const struct node *map, const char *key, double fallback);
 bool node_boolean(const struct node *map, const char *key, bool fallback);
 int64_t node_duration_ms(const struct node *map, const char *key, int64_t fallback);
 int64_t node_instant_ms(const struct node *map, const char *key, int64_t fallback);

@@ -38,7 +38,7 @@ static bool is_heard(const struct served_call *call)
     return !call->released && call->callbacks;
 }
 
-void served_call_tell_gone(struct served_call *call)
+static void tell_gone(struct served_call *call)
 {
     bool tell = is_heard(call) && call->callbacks->on_gone;
     call->released = true;
@@ -50,12 +50,10 @@ static void close_call(struct served_call *call)
 {
     struct rpc_connection *connection = g_steal_pointer(&call->connection);
 
-    g_queue_unlink(&connection->calls, &call->connection_link);
-    if (call->server_link.data)
-        g_queue_unlink(&connection->server->calls, &call->server_link);
+    g_queue_unlink(&connection->calls, &call->link);
     if (!call->ended)
         loop_observed(connection->server->loop);
-    served_call_tell_gone(call);
+    tell_gone(call);
     served_call_unref(call);
 }
 
@@ -249,7 +247,7 @@ static void refuse(struct served_call *call, const char *status, const char *mes
 {
     served_call_finish(
         call, g_strdupv((char *[]){"grpc-status", (char *)status, "grpc-message", (char *)message, NULL}));
-    served_call_tell_gone(call);
+    tell_gone(call);
 }
 
 /* Hands over each whole message, and returns how many bytes they took. */
@@ -298,11 +296,11 @@ static int on_headers_begin(nghttp2_session *session, const nghttp2_frame *frame
     struct served_call *call = g_rc_box_new0(struct served_call);
     call->public.server = connection->server;
     call->connection = connection;
-    call->connection_link.data = call;
+    call->link.data = call;
     call->id = frame->hd.stream_id;
     call->metadata = g_ptr_array_new_with_free_func(g_free);
     call->inbox = g_string_new(NULL);
-    g_queue_push_tail_link(&connection->calls, &call->connection_link);
+    g_queue_push_tail_link(&connection->calls, &call->link);
     return nghttp2_session_set_stream_user_data(session, call->id, call);
 }
 
@@ -326,8 +324,6 @@ static void open_call(struct served_call *call)
     const char *path = rpc_stream_metadata(&call->public, ":path");
 
     call->public.path = path ? path : "";
-    call->server_link.data = call;
-    g_queue_push_tail_link(&server->calls, &call->server_link);
     loop_observed(server->loop);
     server->handler(&call->public, server->data);
 }

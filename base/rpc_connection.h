@@ -14,7 +14,6 @@ struct rpc_server {
     void *data;
     GPtrArray *doors;
     GQueue connections;
-    GQueue calls; /* those that reached the handler and are not closed, oldest first */
 };
 
 struct rpc_connection {
@@ -31,7 +30,7 @@ struct rpc_connection {
 /* Counted, since queued sends may outlive the stream. */
 struct served_call {
     struct rpc_stream public;
-    GList server_link, connection_link;
+    GList link;
     struct rpc_connection *connection; /* NULL once closed */
     int32_t id;
     GPtrArray *metadata; /* key, value, ... */
@@ -56,5 +55,4 @@ void served_call_send(struct served_call *call, GString *message);  /* takes `me
 void served_call_finish(struct served_call *call, char **trailers); /* takes `trailers` */
 void served_call_cut(struct served_call *call, enum cut how);
 
-void served_call_tell_gone(struct served_call *call);
 void served_call_unref(void *call);

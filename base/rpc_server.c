@@ -106,17 +106,6 @@ static void act(struct rpc_stream *stream, struct action action)
     loop_send(stream->server->loop, &kind, g_memdup2(&action, sizeof action));
 }
 
-void rpc_server_cut_all(struct rpc_server *server, enum cut how)
-{
-    for (GList *link = server->calls.head; link; link = link->next) {
-        struct served_call *call = link->data;
-        if (call->released)
-            continue;
-        served_call_tell_gone(call);
-        rpc_stream_cut(&call->public, how);
-    }
-}
-
 void rpc_stream_listen(struct rpc_stream *stream, const struct rpc_stream_callbacks *callbacks, void *data)
 {
     ((struct served_call *)stream)->callbacks = callbacks;

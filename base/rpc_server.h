@@ -37,7 +37,6 @@ void rpc_server_free(struct rpc_server *server); /* calls `on_gone` for what is 
 int rpc_server_listen(struct rpc_server *server, const char *address, int port,
                       const struct tls_authority *tls, GError **error);
 void rpc_server_refuse(struct rpc_server *server, bool refuse);
-void rpc_server_cut_all(struct rpc_server *server, enum cut how);
 
 /* Borrows `callbacks`, and replaces earlier ones. */
 void rpc_stream_listen(struct rpc_stream *stream, const struct rpc_stream_callbacks *callbacks, void *data);

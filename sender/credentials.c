@@ -41,8 +41,9 @@ void credentials_free(struct credentials *credentials)
     g_free(credentials);
 }
 
-void credentials_add(struct credentials *credentials, const char *alias, const char *user,
-                     const char *password)
+/* Copies an entry in, replacing any with the same alias. */
+static void credentials_add(struct credentials *credentials, const char *alias, const char *user,
+                            const char *password)
 {
     if (!user || !password)
         return;

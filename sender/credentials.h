@@ -23,10 +23,6 @@ struct credential {
 struct credentials *credentials_new(void);
 void credentials_free(struct credentials *credentials);
 
-/* Copies an entry in, replacing any with the same alias. */
-void credentials_add(struct credentials *credentials, const char *alias, const char *user,
-                     const char *password);
-
 /* Adds a user and an app under the aliases that the guide uses: SalesforceUser, and SalesforceClient or
  * skyvva-client-credentials. A pair with a NULL in it is left out. */
 void credentials_add_defaults(struct credentials *credentials, const char *username, const char *password,

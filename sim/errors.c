@@ -135,7 +135,8 @@ static void write_fields(GString *out, const GError *error, bool even_if_empty)
     jw_array_end(out);
 }
 
-void sf_write_error(GString *out, const GError *error)
+/* Appends `{"message","errorCode","fields"}`, an element of a REST error body. */
+static void sf_write_error(GString *out, const GError *error)
 {
     const struct sf_row *row = sf_row_of(error);
     jw_object(out);

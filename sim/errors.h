@@ -64,9 +64,6 @@ const char *sf_blamed(const GError *error);
 /* The row of any error: one of another domain counts as UNKNOWN_EXCEPTION. */
 const struct sf_row *sf_row_of(const GError *error);
 
-/* Appends `{"message","errorCode","fields"}`, an element of a REST error body. */
-void sf_write_error(GString *out, const GError *error);
-
 /* Appends `{"statusCode","message","fields"}`, the form used inside collections and trees. */
 void sf_write_record_error(GString *out, const GError *error);
 

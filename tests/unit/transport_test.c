@@ -243,11 +243,6 @@ static void test_each_cut_ends_a_call(void **state)
         rpc_stream_cut(rig->stream, how);
         settle(rig, ends[how]);
     }
-    open_call(rig);
-    post_and_hold(rig, (struct http_request){0});
-    rpc_server_cut_all(rig->rpc, CUT_CLOSE);
-    http_server_cut_all(rig->http, CUT_CLOSE);
-    settle(rig, "gone;gone;end 14 -;reply 2 0 ;");
 }
 
 static void test_tls_is_verified(void **state)

@@ -7,7 +7,8 @@
 
 enum { MAX_CLIENTS = 100000 };
 
-void client_drop(struct client *client, const char *reason)
+/* Frees the client, whose poll must have ended. `reason` is for the journal. */
+static void client_drop(struct client *client, const char *reason)
 {
     struct cometd *cometd = client->cometd;
     while (client->feeds.head)

@@ -100,9 +100,6 @@ const struct auth_user *request_user(const struct request *request, const char *
 void client_use_token(struct client *client, const char *token);
 void client_await_return(struct client *client);
 
-/* Frees the client, whose poll must have ended. `reason` is for the journal. */
-void client_drop(struct client *client, const char *reason);
-
 /* The same for a client that may have a poll, which is answered with `error`. */
 void client_expel(struct client *client, const GError *error);
 
