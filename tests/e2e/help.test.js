@@ -1,0 +1,27 @@
+import assert from 'node:assert/strict';
+import test from 'node:test';
+
+import { orgsim } from './support.js';
+
+test('every command has help with an example of itself', async () => {
+  const commands = [...(await orgsim(['--help'])).stdout.matchAll(/^ {2}(\w+) /gm)].map((match) => match[1]);
+  assert.ok(commands.includes('run') && commands.includes('report'));
+  for (const command of commands) {
+    const { status, stdout } = await orgsim([command, '--help']);
+    assert.equal(status, 0);
+    assert.match(stdout, new RegExp(`Example:\\n.*orgsim ${command}\\b`));
+  }
+});
+
+test('a wrong call has exit status 2, and says what would be right', async () => {
+  for (const [args, hint] of [
+    [[], /Usage: orgsim COMMAND/],
+    [['sevre'], /did you mean "serve"/],
+    [['run', '--nope'], /--nope.*orgsim run --help/],
+    [['explain'], /usage: orgsim explain/],
+  ]) {
+    const { status, stderr } = await orgsim(args);
+    assert.equal(status, 2);
+    assert.match(stderr, hint);
+  }
+});
