@@ -131,7 +131,8 @@ static bool stand_in(const char *name, const struct node *at, GString *out, void
 static bool check_expect(const struct builtin *self, const struct node *expect, GError **error)
 {
     const struct node *saved = node_get(node_get(expect, "positions"), "saved");
-    node_foreach (self->sender &&pattern_has_keys(saved) ? saved : NULL, entry)
+    bool names_channels = self->sender && pattern_has_keys(saved);
+    node_foreach (names_channels ? saved : NULL, entry)
         if (!sender_has_channel(self->sender, entry->key->text, entry->key, error))
             return false;
     return check_keys(node_get(expect, "queues"), "queue", flow_plan_queues(self->plan), error);

@@ -153,8 +153,9 @@ static bool add_case(GPtrArray *list, const char *file, const struct node *base,
         return false;
     }
     g_autofree char *stem = g_filename_display_basename(file);
-    if (strrchr(stem, '.') > stem)
-        *strrchr(stem, '.') = '\0';
+    char *dot = strrchr(stem, '.');
+    if (dot && dot != stem)
+        *dot = '\0';
     const char *name = node_text(scenario->root, "name", stem);
     scenario->name = twin ? g_strdup_printf("%s [%s]", name, case_name) : g_strdup(name);
     scenario->id = make_id(list, stem, case_name);

@@ -16,9 +16,9 @@ struct scenario {
 /* An empty list that owns its scenarios. */
 GPtrArray *scenario_list_new(void);
 
-/* Appends the scenarios of a file, or of every YAML file below a folder in the order of their names. In a
- * folder, files that are plainly an org, a flow or other data are passed over. Names of objects, fields and
- * records are not looked at yet: that is rehearse_scenarios(). */
+/* Appends the scenarios of a file, or of every YAML or JSON file below a folder in the order of their names.
+ * In a folder, files that are plainly an org, a flow or other data are passed over. Names of objects, fields
+ * and records are not looked at yet: that is rehearse_scenarios(). */
 bool scenario_load(GPtrArray *list, const char *path, GError **error);
 
 /* The same for a bundled folder, such as "scenarios" or "scenarios/conformance". */

@@ -199,6 +199,15 @@ static void add_milestones(struct adaptation *adaptation, struct node *steps, co
 
 static struct node *adapt_steps(struct adaptation *adaptation, const struct node *steps);
 
+static struct node *adapt_transaction(struct adaptation *adaptation, const struct node *original)
+{
+    if (!node_is(original, NODE_MAP))
+        return adapt_steps(adaptation, original);
+    struct node *arguments = copy_without(original, NULL);
+    node_put(arguments, "steps", adapt_steps(adaptation, node_get(original, "steps")));
+    return arguments;
+}
+
 /* Returns the new arguments, and may change which step it is. */
 static struct node *adapt_step(struct adaptation *adaptation, const struct node *step, const char **name)
 {
@@ -209,8 +218,8 @@ static struct node *adapt_step(struct adaptation *adaptation, const struct node 
         return adapt_publish(adaptation, arguments, name);
     if (strcmp(*name, "create") == 0 || strcmp(*name, "update") == 0)
         return adapt_write(adaptation, arguments);
-    if (strcmp(*name, "transaction") == 0 && node_is(arguments, NODE_LIST))
-        return adapt_steps(adaptation, arguments);
+    if (strcmp(*name, "transaction") == 0)
+        return adapt_transaction(adaptation, arguments);
     return node_ref(arguments);
 }
 

@@ -157,5 +157,8 @@ char *process_ending(const struct process *process)
 {
     if (WIFEXITED(process->status))
         return g_strdup_printf("exited with status %d", WEXITSTATUS(process->status));
-    return g_strdup_printf("was ended by SIG%s", sigabbrev_np(WTERMSIG(process->status)));
+    int number = WTERMSIG(process->status);
+    const char *name = sigabbrev_np(number); /* real-time signals have none */
+    return name ? g_strdup_printf("was ended by SIG%s", name)
+                : g_strdup_printf("was ended by signal %d", number);
 }

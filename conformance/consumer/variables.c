@@ -56,6 +56,10 @@ static struct node *fill(const struct consumer *consumer, const json_t *variable
 
 bool variables_check(const struct consumer *consumer, GError **error)
 {
+    node_foreach (node_get(consumer->file, "env"), entry)
+        if (strchr(entry->key->text, '='))
+            return node_fail(entry->key, error,
+                             "the name of a variable cannot hold \"=\"; write NAME: VALUE");
     for (const char *const *key = templated_keys; *key; key++) {
         g_autoptr(Node) filled = fill(consumer, NULL, *key, error);
         if (!filled)

@@ -5,7 +5,8 @@
 #include "conformance/consumer/consumer.h"
 #include "conformance/consumer/process.h"
 
-/* Refuses a `${name}` in the consumer's file that no scenario would fill. */
+/* Refuses a `${name}` in the consumer's file that no scenario would fill, and a variable that cannot be set.
+ */
 bool variables_check(const struct consumer *consumer, GError **error);
 
 /* A new object of texts for one scenario. Makes the state folder, and writes the settings file. */

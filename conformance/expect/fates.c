@@ -192,7 +192,9 @@ bool test_findings(const struct probe *probe)
             const struct finding *finding = findings->pdata[i];
             if (g_str_equal(finding_names[finding->kind], entry->key->text)) {
                 count += finding->count;
-                g_string_append_printf(texts, "  %s\n    %s\n", finding->text, finding->remedy);
+                g_string_append_printf(texts, "  %s\n", finding->text);
+                if (finding->remedy)
+                    g_string_append_printf(texts, "    %s\n", finding->remedy);
             }
         }
         if (probe_match(probe, entry->key->text, entry->value, json_integer(count)))

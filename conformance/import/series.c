@@ -29,10 +29,18 @@ static void put_member(json_t *object, const char *name, json_t *value)
         json_object_set_new(object, name, known ? json_pack("[Oo]", known, value) : value);
 }
 
+static bool is_nil(const xmlNode *element)
+{
+    xmlChar *value = xmlGetNsProp(element, BAD_CAST "nil", BAD_CAST SCHEMA_INSTANCE);
+    bool nil = xmlStrEqual(value, BAD_CAST "true") || xmlStrEqual(value, BAD_CAST "1");
+    xmlFree(value);
+    return nil;
+}
+
 /* libxml2 bounds the depth. */
 static json_t *convert(xmlNode *element)
 {
-    if (xmlHasNsProp(element, BAD_CAST "nil", BAD_CAST SCHEMA_INSTANCE))
+    if (is_nil(element))
         return json_null();
     if (!xmlFirstElementChild(element)) {
         xmlChar *content = xmlNodeGetContent(element);

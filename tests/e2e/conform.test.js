@@ -104,11 +104,13 @@ observe: [cat, table.txt]
       'key.yaml': 'command: [node]\nmarkerFeld: X\n',
       'name.yaml': 'command: [node, "${loginURL}"]\n',
       'channel.yaml': 'command: [node]\nchannel: /topic/Orders\n',
+      'env.yaml': 'command: [node]\nenv: {DEBUG=1: x}\n',
     });
     const refusals = [
       [['--consumer', 'key.yaml'], /key\.yaml:2:1: .*"markerField"/],
       [['--consumer', 'name.yaml'], /name\.yaml:1:\d+: .*"loginUrl"/],
       [['--consumer', 'channel.yaml'], /channel\.yaml:2:10: add `object`/],
+      [['--consumer', 'env.yaml'], /env\.yaml:2:7: .*write NAME: VALUE/],
       [['--standard', 'at-lest-once', '--', 'true'], /did you mean "at-least-once"/],
       [['--features', 'pubsub,comet', '--', 'true'], /did you mean "cometd"/],
       [['--', 'no-such-consumer'], /cannot run "no-such-consumer"/],

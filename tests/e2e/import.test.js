@@ -135,6 +135,14 @@ test('rows get the parents that they point to, and say what is left out', async 
   assert.match(fs.readFileSync(path.join(cwd, 'out.yaml'), 'utf8'), /left out: Account/);
 });
 
+test('an XML element whose xsi:nil is false keeps its value', async (t) => {
+  const payload = '<payload><Ref__c xsi:nil="false">Elbtal</Ref__c></payload>';
+  const data = `<channel>/event/Order__e</channel><data><event><replayId>7</replayId></event>${payload}</data>`;
+  const cwd = scratch(t, { 'a.xml': `<message xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">${data}</message>` });
+  const [body] = await imported(cwd, 'out', ['a.xml', '--no-mask']);
+  assert.match(body, /<Ref__c>Elbtal</);
+});
+
 test('a damaged file, one without messages, and an existing scenario are refused', async (t) => {
   const cwd = scratch(t, { 'cut.json': '\n{"channel": "/u/notes",\n "data": {', 'cut.xml': '<a>\n<b></a>', 'empty.txt': 'nothing\n' });
   const refusals = [
