@@ -57,10 +57,7 @@ bool text_save(const char *path, const char *text, size_t length, GError **error
 
     if (g_mkdir_with_parents(folder, 0777) != 0)
         return fail(error, FAIL_HARNESS, "cannot make the folder %s: %s", folder, g_strerror(errno));
-    /* A device such as /dev/stdout is written to, never replaced. */
-    bool device = g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
-    GFileSetContentsFlags how = device ? G_FILE_SET_CONTENTS_NONE
-                                       : G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
+    GFileSetContentsFlags how = G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING;
     if (!g_file_set_contents_full(path, text, (gssize)length, how, 0666, &cause))
         return fail(error, FAIL_HARNESS, "cannot write %s: %s", path, cause->message);
     return true;

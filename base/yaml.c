@@ -132,12 +132,22 @@ static bool check_key(struct reader *reader, const struct node *map, const struc
     return true;
 }
 
-/* Resolves `<<: *anchor`, the merge key of YAML 1.1. Takes `map`. */
-static struct node *resolve_merge_key(struct node *map)
+static bool check_merge_sources(const struct node *key, const struct node *sources, GError **error)
+{
+    bool mappings = node_is(sources, NODE_MAP) || node_is(sources, NODE_LIST);
+    node_foreach (node_is(sources, NODE_LIST) ? sources : NULL, entry)
+        mappings &= node_is(entry->value, NODE_MAP);
+    return mappings || node_fail(key, error, "<< needs a mapping or a list of them, as in `<<: *defaults`");
+}
+
+/* Resolves `<<: *anchor`, the merge key of YAML 1.1. Returns a new reference, or NULL. */
+static struct node *resolve_merge_key(const struct node *map, GError **error)
 {
     const struct node *key = node_key(map, "<<"), *sources = node_get(map, "<<");
     if (!key || key->quoted)
-        return map;
+        return node_ref(map);
+    if (!check_merge_sources(key, sources, error))
+        return NULL;
 
     struct node *merged = node_new(NODE_MAP, map);
     g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
@@ -146,12 +156,11 @@ static struct node *resolve_merge_key(struct node *map)
     bool several = node_is(sources, NODE_LIST);
     for (unsigned i = 0; i < (several ? sources->count : 1); i++)
         node_foreach (several ? node_at(sources, i) : sources, entry)
-            if (entry->key && g_hash_table_add(taken, entry->key->text))
+            if (g_hash_table_add(taken, entry->key->text))
                 node_add(merged, node_ref(entry->key), node_ref(entry->value));
     node_foreach (map, entry)
         if (entry->key != key)
             node_add(merged, node_ref(entry->key), node_ref(entry->value));
-    node_unref(map);
     return merged;
 }
 
@@ -170,7 +179,7 @@ static struct node *read_collection(struct reader *reader, struct fy_event *star
     for (struct fy_event *event; (event = next_event(reader, parent));) {
         if (event->type == FYET_MAPPING_END || event->type == FYET_SEQUENCE_END) {
             fy_parser_event_free(reader->parser, event);
-            return resolve_merge_key(g_steal_pointer(&parent));
+            return resolve_merge_key(parent, reader->error);
         }
         struct node *child = read_node(reader, event, depth + 1);
         if (!child)

@@ -25,6 +25,8 @@ static bool check(const char *name, const GString *text, GError **error)
 static bool import(char **paths, const struct import_options *options, const char *out, GError **error)
 {
     g_autoptr(GPtrArray) captures = capture_list_new();
+    if (out && g_file_test(out, G_FILE_TEST_EXISTS))
+        return fail(error, FAIL_INPUT, "%s is there already; choose another name", out);
     if (options->channel && options->channel[0] != '/')
         return fail(error, FAIL_INPUT, "--channel needs a topic such as /event/Order__e");
     for (; *paths; paths++)
@@ -68,9 +70,6 @@ int command_import(int argc, char **argv)
     };
     g_autoptr(GError) error = NULL;
     if (!command_parse(&usage, options, &argc, &argv, &error))
-        return command_fail(error);
-    if (out && g_file_test(out, G_FILE_TEST_EXISTS) &&
-        !fail(&error, FAIL_INPUT, "%s is there already; choose another name", out))
         return command_fail(error);
     /* The scenario may be saved anywhere, and must still find the file. */
     g_autofree char *org_path =

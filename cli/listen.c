@@ -9,7 +9,7 @@ enum { LAST_PORT = 65535 };
 
 static bool check_options(struct listen *listen, GError **error)
 {
-    if (listen->port < 0 || listen->port + LISTEN_CONTROL_OFFSET > LAST_PORT)
+    if (listen->port < 0 || listen->port > LAST_PORT - LISTEN_CONTROL_OFFSET)
         return fail(error, FAIL_INPUT, "--port must be from 0 to %d", LAST_PORT - LISTEN_CONTROL_OFFSET);
     if (!listen->bind || g_str_equal(listen->bind, "localhost")) {
         g_free(listen->bind);

@@ -2,7 +2,8 @@
 
 #include "reports/results.h"
 
-enum { SHOWN_ROWS = 50, SHOWN_CHARACTERS = 300 }; /* so that the whole fits a comment's 65,536 characters */
+/* No row begins past ROWS_END_BYTES, so that the whole fits a comment's 65,536 characters. */
+enum { SHOWN_ROWS = 50, SHOWN_CHARACTERS = 300, ROWS_END_BYTES = 60000 };
 
 static void append_cell(GString *out, const char *text)
 {
@@ -20,15 +21,16 @@ static void append_cell(GString *out, const char *text)
 struct table {
     GString *out;
     const char *head;
-    size_t rows;
+    size_t rows, shown;
 };
 
 static void add_row(struct table *table, const char *const cells[3])
 {
     if (table->rows++ == 0)
         g_string_append_printf(table->out, "\n%s\n|---|---|---|\n", table->head);
-    if (table->rows > SHOWN_ROWS)
+    if (table->shown == SHOWN_ROWS || table->out->len > ROWS_END_BYTES)
         return;
+    table->shown++;
     g_string_append_c(table->out, '|');
     for (int i = 0; i < 3; i++)
         append_cell(table->out, cells[i]);
@@ -37,8 +39,8 @@ static void add_row(struct table *table, const char *const cells[3])
 
 static void end_table(const struct table *table)
 {
-    if (table->rows > SHOWN_ROWS)
-        g_string_append_printf(table->out, "\n%zu more are in `index.html`.\n", table->rows - SHOWN_ROWS);
+    if (table->rows > table->shown)
+        g_string_append_printf(table->out, "\n%zu more are in `index.html`.\n", table->rows - table->shown);
 }
 
 static void append_scenarios(GString *out, const json_t *results)

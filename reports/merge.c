@@ -4,6 +4,7 @@
 #include "reports/results.h"
 
 #include <stdio.h>
+#include <sys/stat.h>
 
 enum { MAX_FILE_BYTES = 1 << 30 };
 
@@ -74,11 +75,16 @@ static void add_shard(struct merge *merge, json_t *run, const char *file)
     json_object_del(run, "shard");
 }
 
+static char *results_file(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_IS_DIR) ? g_build_filename(path, "results.json", NULL)
+                                                 : g_strdup(path);
+}
+
 /* Shards run side by side, so the whole took as long as the slowest. */
 static bool add_run(struct merge *merge, const char *path, GError **error)
 {
-    bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-    g_autofree char *file = is_folder ? g_build_filename(path, "results.json", NULL) : g_strdup(path);
+    g_autofree char *file = results_file(path);
     g_autofree char *from = g_path_get_dirname(file);
     g_autoptr(json_t) run = load_results(file, error);
     json_t *scenario, *duration = json_object_get(run, "durationMs");
@@ -93,8 +99,29 @@ static bool add_run(struct merge *merge, const char *path, GError **error)
     return run != NULL;
 }
 
+/* The journals of an earlier run would replace those of a later one in `folder` before they are read. */
+static bool check_folder(char **paths, const char *folder, GError **error)
+{
+    struct stat target, source;
+    if (!folder || stat(folder, &target) != 0)
+        return true;
+    for (char **path = paths; *path; path++) {
+        g_autofree char *file = results_file(*path);
+        g_autofree char *from = g_path_get_dirname(file);
+        if (path != paths && stat(from, &source) == 0 && source.st_dev == target.st_dev &&
+            source.st_ino == target.st_ino)
+            return fail(
+                error, FAIL_INPUT,
+                "merging into %s could overwrite its journals; name it first, or choose another folder",
+                folder);
+    }
+    return true;
+}
+
 json_t *merge_results(char **paths, const char *folder, GError **error)
 {
+    if (!check_folder(paths, folder, error))
+        return NULL;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(json_t) results = json_pack("{s{}s[]}", "summary", "scenarios");
     g_autoptr(json_t) shards = json_object();

@@ -13,14 +13,13 @@
 #define ENTRY_OBSERVED "observed" /* text: the lines that are new in what its `observe` command prints */
 
 /* The org: calls. */
-#define ENTRY_REQUEST                                                                                        \
-    "request"                   /* point, method?, path? (no query), client?; on arrival, before any fault   \
-                                 */
+/* point, method?, path? (no query), client?; on arrival, before any fault */
+#define ENTRY_REQUEST "request"
 #define ENTRY_REFUSED "refused" /* point, status, code, text, client?, replayId? (the one offered) */
 #define ENTRY_FAULT "fault"     /* fault (its number), point, effect, text? */
 #define ENTRY_LOGIN "login"     /* grant, user */
-#define ENTRY_WRITTEN                                                                                        \
-    "written" /* transactionKey, records (how many), changes [{object, id, operation}] (first 200) */
+/* transactionKey, records (how many), changes [{object, id, operation}] (first 200) */
+#define ENTRY_WRITTEN "written"
 #define ENTRY_BASKET "basket" /* basket, interface, mode, records, status */
 
 /* The org: events. */
@@ -57,8 +56,8 @@
 #define ENTRY_SAVED "saved" /* channel, replayId (null when it is cleared): a client-managed position */
 /* channel, type (subscription, connection, replay, decoding, polling), code, text */
 #define ENTRY_ERROR "error"
-#define ENTRY_RUN                                                                                            \
-    "run" /* channel, status (completed, failed, incomplete, skipped), records, messages, text? */
+/* channel, status (completed, failed, incomplete, skipped), records, messages, failedMessages, text? */
+#define ENTRY_RUN "run"
 #define ENTRY_LOG "log" /* channel?, level, text */
 
 /* The sender's flow. */
@@ -70,8 +69,8 @@
 #define ENTRY_DEQUEUED "dequeued"           /* message, queue: a retry succeeded */
 #define ENTRY_DEAD_LETTERED "dead-lettered" /* message, queue */
 #define ENTRY_MAIL "mail"                   /* message, to, subject, body */
-#define ENTRY_POSTED                                                                                         \
-    "posted"              /* path, status, body (text): what an `https` flow answered to the `post` step */
+/* path, status, body (text): what an `https` flow answered to the `post` step */
+#define ENTRY_POSTED "posted"
 #define ENTRY_TIER "tier" /* message, interface, roots, tier (normal, batch, bulk), parts, partSize */
 
 /* Every kind above, then NULL. */

@@ -56,6 +56,11 @@ static void write_text(struct transcoder *t, const struct avro_type *type)
     }
 }
 
+static const struct avro_type *take_branch(struct transcoder *t, const struct avro_type *type)
+{
+    return type->kind == AVRO_KIND_UNION ? avro_take_member(&t->in, type)->type : type;
+}
+
 static void write_members(struct transcoder *t, const struct avro_type *record, size_t count)
 {
     for (const struct avro_member *field = record->members; field < record->members + count; field++) {
@@ -66,8 +71,7 @@ static void write_members(struct transcoder *t, const struct avro_type *record, 
 
 static void write_value(struct transcoder *t, const struct avro_type *type, enum avro_meaning meaning)
 {
-    if (type->kind == AVRO_KIND_UNION)
-        type = avro_take_member(&t->in, type)->type;
+    type = take_branch(t, type);
     switch (type->kind) {
     case AVRO_KIND_NULL:
         jw_null(t->out);
@@ -149,11 +153,6 @@ static void write_header(struct transcoder *t)
             write_list(t, header, list);
     }
     APPEND(t->out, "}");
-}
-
-static const struct avro_type *take_branch(struct transcoder *t, const struct avro_type *type)
-{
-    return type->kind == AVRO_KIND_UNION ? avro_take_member(&t->in, type)->type : type;
 }
 
 /* When a member's clearing is its only change, the compound itself is null and not `present`. */

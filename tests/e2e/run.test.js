@@ -81,6 +81,7 @@ test('shards cover the suite once, and merge to its result', async (t) => {
   assert.deepEqual([ids(results), results.summary], [['a', 'c', 'b'], { passed: 2, failed: 1, skipped: 0 }]);
   for (const { journal } of results.scenarios) assert.ok(fs.existsSync(path.join(cwd, 'all', journal)));
   assert.equal(merged.stderr, '');
+  assert.match((await orgsim(['report', 'r1', 'r2', '--report', './r2'], { cwd })).stderr, /overwrite its journals/);
   assert.match((await orgsim(['report', 'r1', 'r1'], { cwd })).stderr, /1\/2 is counted twice\n.*only 1 of 2 shards/);
 });
 

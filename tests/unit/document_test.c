@@ -40,6 +40,8 @@ static void test_documents_read_as_written(void **state)
         {"a: 1\nb: 2\na: 3", "f:3:1: duplicate key \"a\"; it is already on line 1"},
         {"a: 1\nb: [1\nc: 2", "f:2:4: not valid"},
         {"a: 1\n---\nb: 2", "f:3:1: a second document"},
+        {"a: 1\n<<: defaults", "f:2:1: << needs a mapping"},
+        {"a: &x {b: 1}\nc: {<<: [*x, y]}", "f:2:5: << needs a mapping"},
         {"a: *missing", "unknown anchor"},
         {"a: \"\\0\"", "f:1:4: this text holds a NUL"},
         {"a:\n  b: M\xFCller", "f:2:7: not UTF-8"},
