@@ -2,6 +2,7 @@
 #include "sim/auth/internal.h"
 #include "sim/auth/signature.h"
 #include "sim/org.h"
+#include "wire/record_id.h"
 
 #include <string.h>
 
@@ -105,11 +106,10 @@ const struct auth_app *auth_app_at(const struct auth *auth, size_t index)
 
 const struct auth_user *auth_find_user(const struct auth *auth, const char *text)
 {
-    enum { SHORT_ID_LENGTH = 15 };
     for (guint i = 0; i < auth->users->len; i++) {
         const struct auth_user *user = auth->users->pdata[i];
         if (g_ascii_strcasecmp(text, user->username) == 0 || g_str_equal(text, user->name) ||
-            (strlen(text) >= SHORT_ID_LENGTH && g_str_has_prefix(user->id, text)))
+            (strlen(text) >= RECORD_ID_SHORT_LENGTH && g_str_has_prefix(user->id, text)))
             return user;
     }
     return NULL;
@@ -138,10 +138,12 @@ static gboolean app_is_named(const void *app, const void *name)
 /* Returns the element of that name, which may be a new one full of zeros. */
 static void *find_or_add(GPtrArray *array, GEqualFunc is_named, const char *name, size_t size)
 {
-    guint index = array->len;
-    if (!g_ptr_array_find_with_equal_func(array, name, is_named, &index))
-        g_ptr_array_add(array, g_malloc0(size));
-    return array->pdata[index];
+    guint index = 0;
+    if (g_ptr_array_find_with_equal_func(array, name, is_named, &index))
+        return array->pdata[index];
+    void *added = g_malloc0(size);
+    g_ptr_array_add(array, added);
+    return added;
 }
 
 static bool check_time_zone(const struct node *name, GError **error)

@@ -10,6 +10,7 @@
 #include "wire/record_id.h"
 
 #define TOKEN_ALPHABET "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._"
+#define REFRESH_TOKEN_PREFIX "5Aep861"
 #define CODE_LIFE_MS MINUTES(15)
 
 enum { MAX_REFRESH_TOKENS = 5 /* of one user for one app, as in Salesforce */, MAX_CODES = 1000 };
@@ -209,7 +210,7 @@ const struct session *sessions_log_in(struct auth *auth, const struct auth_user 
     *session = (struct session){user, app};
     g_ptr_array_add(auth->sessions, session);
     if (refreshable)
-        make_token(auth, session->refresh_token, REFRESH_TOKEN_LENGTH, "5Aep861");
+        make_token(auth, session->refresh_token, REFRESH_TOKEN_LENGTH, REFRESH_TOKEN_PREFIX);
     return issue(auth, session, grant);
 }
 
@@ -224,7 +225,7 @@ const struct session *sessions_refresh(struct auth *auth, const struct auth_app 
     if (!admit(auth, session->user, error))
         return NULL;
     if (app->rotate_refresh_tokens)
-        make_token(auth, session->refresh_token, REFRESH_TOKEN_LENGTH, "5Aep861");
+        make_token(auth, session->refresh_token, REFRESH_TOKEN_LENGTH, REFRESH_TOKEN_PREFIX);
     return issue(auth, session, "refresh_token");
 }
 

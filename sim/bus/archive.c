@@ -64,6 +64,7 @@ static int64_t execute(struct bus *bus, const char *sql, const char *types, ...)
     va_end(values);
     int64_t result = database_step(statement) ? sqlite3_column_int64(statement, 0) : 0;
     sqlite3_reset(statement);
+    sqlite3_clear_bindings(statement); /* they borrow from the caller */
     return result;
 }
 

@@ -113,6 +113,7 @@ static void apply_retention(struct bus *bus, const struct node *retention)
     for (guint i = 0; i < topics->len && bus->defined; i++) {
         struct topic *topic = topics->pdata[i];
         topic_trim(topic, bus_horizon_ms(bus, topic->kind));
+        archive_topic(bus, topic);
     }
     for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
         bus->retention_ms[kind] =

@@ -25,6 +25,9 @@ extern const struct shape bus_capture_shape, bus_channels_shape, bus_managed_sha
 #define BUS_OVER_PUBLISH_LIMIT "The org has exceeded its hourly limit of published platform events."
 #define BUS_EVENT_TOO_LARGE "The event exceeds the maximum size of 1 MB."
 
+/* The most that the payload of a generic event holds. */
+enum { GENERIC_MAX_BYTES = 3000 };
+
 /* Where the numbering stands. An org that replaces another is given these as its floors. */
 struct bus_numbering {
     int64_t event;

@@ -5,8 +5,6 @@
 #include "sim/bus/step_args.h"
 #include "sim/bus/steps.h"
 
-enum { GENERIC_MAX_BYTES = 3000 };
-
 const struct shape bus_publish_shape = {
     SHAPE_RECORD,
     .keys = SHAPE_KEYS(

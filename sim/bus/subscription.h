@@ -30,7 +30,6 @@ struct subscription_request {
     const char *channel;
     const char *transport; /* "pubsub" or "cometd" */
     const char *client;    /* from Sforce-Call-Options, or NULL */
-    const char *managed;   /* the managed subscription's name, or NULL */
     const struct auth_user *user;
     enum bus_start start;
     int64_t replay_id; /* for BUS_AFTER */

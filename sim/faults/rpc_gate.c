@@ -1,6 +1,6 @@
 /* A gate lives as long as its stream; its owner's part may end sooner. While an effect is pending, requests
- * wait in the inbox and responses in the outbox, so a fault never reorders a call. Each entry from the loop
- * holds a reference, because any callback may end the call. */
+ * wait in the inbox and responses in the outbox, so a fault never reorders a call. Any callback may end the
+ * call, so take_effect(), which makes several in a row, holds a reference. */
 #include "sim/faults/rpc_gate.h"
 
 #include "base/jw.h"

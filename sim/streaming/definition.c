@@ -1,7 +1,9 @@
 /* The org keys `pushTopics` and `streamingChannels`, written as records. Only what a definition changes is
  * written, so an edit made through the API stands until the definition itself says something new. */
 #include "base/jw.h"
+#include "base/yaml.h"
 #include "sim/org.h"
+#include "sim/records/database.h"
 #include "sim/streaming/internal.h"
 
 /* A key of a PushTopic's long form, and the field that it sets. */
@@ -99,42 +101,69 @@ static bool write_named(struct org *org, const struct node *name, const struct n
     return node_fail(topic ? topic : name, error, "%s \"%s\": %s", object->name, text, refusal->message);
 }
 
-static bool write_topics(struct org *org, const struct node *earlier, const struct node *now, GError **error)
+static void delete_dropped(struct org *org, const struct node *earlier, const struct node *now)
 {
-    node_foreach (earlier, entry) {
-        if (!node_get(now, entry->key->text))
+    node_foreach (node_get(earlier, "pushTopics"), entry) {
+        if (!node_get(node_get(now, "pushTopics"), entry->key->text))
             delete_named(org, PUSH_TOPIC, entry->key->text);
     }
-    node_foreach (now, entry) {
-        if (!is_same(node_get(earlier, entry->key->text), entry->value) &&
+    node_foreach (node_get(earlier, "streamingChannels"), entry) {
+        if (!lists(node_get(now, "streamingChannels"), entry->value->text))
+            delete_named(org, STREAMING_CHANNEL, entry->value->text);
+    }
+}
+
+static bool write_changed(struct org *org, const struct node *earlier, const struct node *now, GError **error)
+{
+    node_foreach (node_get(now, "pushTopics"), entry) {
+        if (!is_same(node_get(node_get(earlier, "pushTopics"), entry->key->text), entry->value) &&
             !write_named(org, entry->key, entry->value, error))
             return false;
     }
-    return true;
-}
-
-static bool write_channels(struct org *org, const struct node *earlier, const struct node *now,
-                           GError **error)
-{
-    node_foreach (earlier, entry) {
-        if (!lists(now, entry->value->text))
-            delete_named(org, STREAMING_CHANNEL, entry->value->text);
-    }
-    node_foreach (now, entry) {
-        if (!lists(earlier, node_text(entry->value, NULL, "")) &&
+    node_foreach (node_get(now, "streamingChannels"), entry) {
+        if (!lists(node_get(earlier, "streamingChannels"), node_text(entry->value, NULL, "")) &&
             !write_named(org, entry->value, NULL, error))
             return false;
     }
     return true;
 }
 
+/* The two keys as an earlier process last applied them to this data folder, as a new reference; or NULL. */
+static struct node *recall_keys(struct org *org)
+{
+    if (!org->persistent)
+        return NULL;
+    database_run(org->db,
+                 "CREATE TABLE IF NOT EXISTS _streaming (id INTEGER PRIMARY KEY, keys TEXT NOT NULL)");
+    g_autoptr(sqlite3_stmt) row = database_prepare(org->db, "SELECT keys FROM _streaming");
+    const char *text = database_step(row) ? database_text(row, 0) : NULL;
+    return text ? yaml_parse("the data folder", text, strlen(text), NULL) : NULL;
+}
+
+static void keep_keys(struct org *org, const struct node *definition)
+{
+    if (!org->persistent)
+        return;
+    g_autoptr(Node) keys = node_new(NODE_MAP, NULL);
+    static const char *const names[] = {"pushTopics", "streamingChannels"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        if (node_get(definition, names[i]))
+            node_put(keys, names[i], node_ref(node_get(definition, names[i])));
+    }
+    g_autoptr(GString) text = g_string_new(NULL);
+    yaml_write(text, keys);
+    database_run(org->db, "REPLACE INTO _streaming VALUES (1, %Q)", text->str);
+}
+
+/* What an org file has dropped between two processes stays, with its events. */
 bool streaming_write_records(struct streaming *streaming, const struct node *definition, GError **error)
 {
     struct org *org = streaming->org;
-    const struct node *earlier = streaming->defined;
+    g_autoptr(Node) earlier = streaming->defined ? node_ref(streaming->defined) : recall_keys(org);
     records_begin(org->records, &(struct writer){.quiet = true});
-    return records_end(org->records, write_topics(org, node_get(earlier, "pushTopics"),
-                                                  node_get(definition, "pushTopics"), error) &&
-                                         write_channels(org, node_get(earlier, "streamingChannels"),
-                                                        node_get(definition, "streamingChannels"), error));
+    delete_dropped(org, streaming->defined, definition);
+    if (!records_end(org->records, write_changed(org, earlier, definition, error)))
+        return false;
+    keep_keys(org, definition);
+    return true;
 }

@@ -6,7 +6,7 @@
 #include "sim/org.h"
 #include "sim/streaming/internal.h"
 
-enum { MAX_PAYLOAD_BYTES = 3000, FANOUT_BROADCAST = -1 };
+enum { FANOUT_BROADCAST = -1 };
 
 static struct record *find_channel(const struct api_request *request, unsigned access, GError **error)
 {
@@ -58,9 +58,9 @@ static bool check_event(const json_t *event, GError **error)
     if (!json_is_string(payload) || (users && !json_is_null(users) && !json_is_array(users)))
         return sf_fail(error, SF_JSON_PARSER_ERROR,
                        "Each push event needs a payload string and a userIds array");
-    if (json_string_length(payload) > MAX_PAYLOAD_BYTES)
+    if (json_string_length(payload) > GENERIC_MAX_BYTES)
         return sf_fail(error, SF_STRING_TOO_LONG, "payload: data value too large (max length=%d)",
-                       MAX_PAYLOAD_BYTES);
+                       GENERIC_MAX_BYTES);
     for (size_t i = 0; i < json_array_size(users); i++) {
         const char *text = json_string_value(json_array_get(users, i));
         char id[RECORD_ID_SIZE];

@@ -229,6 +229,32 @@ test('an event published in a transaction that rolls back survives SIGKILL', asy
   assert.deepEqual([await count(again), channels.find((channel) => channel.topic === '/event/Order__e').retained], [0, 1]);
 });
 
+test('a restart keeps edits to PushTopics, unless the org file says something new of them', async (t) => {
+  const data = ['--data', scratch(t)];
+  const start = (field) => {
+    const text = `pushTopics:\n  A: {query: "SELECT Id, Name FROM Account", isActive: true}\n  B: SELECT Id, ${field} FROM Account\n`;
+    return serve(t, ['--org', path.join(scratch(t, { 'org.yaml': text }), 'org.yaml'), ...data]);
+  };
+  const topics = async (org) => (await org.rest('GET', '/query?q=SELECT+Id,IsActive+FROM+PushTopic+ORDER+BY+Name')).body.records;
+  const org = await start('Name');
+  for (const { Id } of await topics(org)) await org.rest('PATCH', `/sobjects/PushTopic/${Id}`, { IsActive: false });
+  org.child.kill('SIGKILL');
+  await org.child.done;
+
+  assert.deepEqual((await topics(await start('Phone'))).map(({ IsActive }) => IsActive), [false, true]);
+});
+
+test('an event that expired before its retention was lengthened stays gone after a restart', async (t) => {
+  const data = ['--data', scratch(t)];
+  const org = await serve(t, data);
+  await org.steps(ORDER, { advance: '40h' }, ORDER, { advance: '40h' }, { define: { retention: { platformEvents: '100h' } } });
+  org.child.kill('SIGKILL');
+  await org.child.done;
+
+  const { channels } = (await request(`${(await serve(t, data)).controlUrl}/state`)).body;
+  assert.equal(channels.find((channel) => channel.topic === '/event/Order__e').retained, 1);
+});
+
 test('a rollback after hundreds of transactions undoes only its own', async (t) => {
   const org = await serve(t);
   const results = await org.steps(Array.from({ length: 600 }, (_, i) => account(`Customer ${i}`)));

@@ -100,7 +100,7 @@ const struct auth_user *request_user(const struct request *request, const char *
 void client_use_token(struct client *client, const char *token);
 void client_await_return(struct client *client);
 
-/* The same for a client that may have a poll, which is answered with `error`. */
+/* Ends the session and frees the client. Its poll, if it has one, is answered with `error`. */
 void client_expel(struct client *client, const GError *error);
 
 /* feeds.c */
