@@ -18,8 +18,8 @@ struct login_call;
 /* How a call ended. Valid during the callback. */
 struct login_reply {
     int status; /* 0 if no reply came, or signing in failed */
-    const char
-        *code; /* NULL on 2xx. Else Salesforce's errorCode or OAuth error, or one of ours such as HTTP_503 */
+    /* NULL on 2xx. Else Salesforce's errorCode or OAuth error, or one of ours such as HTTP_503. */
+    const char *code;
     const char *error;        /* NULL on 2xx. Else one line that starts with `code` */
     const char *content_type; /* never NULL */
     const char *body;         /* never NULL, and terminated */

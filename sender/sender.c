@@ -45,7 +45,10 @@ static bool add_slot(GArray *slots, const struct node *given, GError **error)
     if (!added.settings)
         return false;
     bool is_taken = false;
-    slots_foreach(slots, slot) is_taken |= is_meant(slot, added.settings->name);
+    slots_foreach(slots, slot)
+    {
+        is_taken |= is_meant(slot, added.settings->name);
+    }
     g_array_append_val(slots, added);
     return !is_taken || node_fail(given, error, "two channels are called \"%s\"; give each its own \"name\"",
                                   added.settings->name);
@@ -162,7 +165,11 @@ static void free_login(void *login)
 
 static void release_if_idle(struct sender *sender)
 {
-    slots_foreach(sender->slots, slot) if (slot->channel) return;
+    slots_foreach(sender->slots, slot)
+    {
+        if (slot->channel)
+            return;
+    }
     timer_stop(&sender->reaper);
     g_clear_pointer(&sender->flow, flow_free);
     g_clear_pointer(&sender->logins, g_hash_table_unref);
@@ -227,9 +234,11 @@ static bool check_ready(const struct sender *sender, const struct settings *sett
 static void reap(void *data)
 {
     struct sender *sender = data;
-    slots_foreach(sender->slots, slot) if (slot->channel &&
-                                           (slot->channel->phase == CHANNEL_ENDED || sender_failure(sender)))
-        g_clear_pointer(&slot->channel, channel_free);
+    slots_foreach(sender->slots, slot)
+    {
+        if (slot->channel && (slot->channel->phase == CHANNEL_ENDED || sender_failure(sender)))
+            g_clear_pointer(&slot->channel, channel_free);
+    }
     release_if_idle(sender);
 }
 
@@ -243,7 +252,11 @@ static void on_channel_end(void *data)
 static void on_state_failure(void *data)
 {
     struct sender *sender = data;
-    slots_foreach(sender->slots, slot) if (slot->channel) on_channel_end(sender);
+    slots_foreach(sender->slots, slot)
+    {
+        if (slot->channel)
+            on_channel_end(sender);
+    }
 }
 
 static bool is_due(const struct slot *slot, const char *name)
@@ -253,8 +266,11 @@ static bool is_due(const struct slot *slot, const char *name)
 
 bool sender_start(struct sender *sender, const char *name, GError **error)
 {
-    slots_foreach(sender->slots,
-                  slot) if (is_due(slot, name) && !check_ready(sender, slot->settings, error)) return false;
+    slots_foreach(sender->slots, slot)
+    {
+        if (is_due(slot, name) && !check_ready(sender, slot->settings, error))
+            return false;
+    }
     if (!sender_flow(sender, error))
         return false;
     slots_foreach(sender->slots, slot)
@@ -275,29 +291,42 @@ bool sender_start(struct sender *sender, const char *name, GError **error)
 
 void sender_stop(struct sender *sender, const char *name)
 {
-    slots_foreach(sender->slots, slot) if (slot->channel && is_meant(slot, name)) channel_stop(slot->channel);
+    slots_foreach(sender->slots, slot)
+    {
+        if (slot->channel && is_meant(slot, name))
+            channel_stop(slot->channel);
+    }
     release_if_idle(sender);
 }
 
 void sender_kill(struct sender *sender, const char *name)
 {
-    slots_foreach(sender->slots, slot) if (is_meant(slot, name))
-        g_clear_pointer(&slot->channel, channel_free);
+    slots_foreach(sender->slots, slot)
+    {
+        if (is_meant(slot, name))
+            g_clear_pointer(&slot->channel, channel_free);
+    }
     release_if_idle(sender);
 }
 
 bool sender_is_changing(const struct sender *sender)
 {
-    slots_foreach(sender->slots,
-                  slot) if (slot->channel && slot->channel->phase != CHANNEL_RUNNING) return true;
+    slots_foreach(sender->slots, slot)
+    {
+        if (slot->channel && slot->channel->phase != CHANNEL_RUNNING)
+            return true;
+    }
     return false;
 }
 
 unsigned sender_trigger(struct sender *sender, const char *name, GError **error)
 {
     unsigned fired = 0;
-    slots_foreach(sender->slots, slot) if (slot->channel && is_meant(slot, name)) fired +=
-        channel_trigger(slot->channel);
+    slots_foreach(sender->slots, slot)
+    {
+        if (slot->channel && is_meant(slot, name))
+            fired += channel_trigger(slot->channel);
+    }
     if (!fired)
         fail(error, FAIL_CHECK, "no running channel polls or queries, so there is nothing to trigger");
     return fired;

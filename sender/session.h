@@ -11,8 +11,7 @@ struct login_options {
     struct loop *loop;
     struct http_client *http;
     const char *url;
-    const char
-        *pinned_url; /* if set, every request goes here, and other addresses are only its Host header */
+    const char *pinned_url; /* if set, every request goes here; other addresses are only its Host header */
     const char *api_version;
     const struct credentials *credentials;
     const char *user_alias; /* NULL signs in with client credentials */
@@ -25,8 +24,7 @@ struct session {
     char *token;
     char *instance_url;
     char *org_id;
-    int64_t
-        clock_offset_ms; /* the org's time minus our calendar, erring low by the time that the reply took */
+    int64_t clock_offset_ms; /* the org's time minus our calendar, erring low by the time the reply took */
 };
 
 struct login *login_new(const struct login_options *options);

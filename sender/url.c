@@ -13,13 +13,18 @@ bool url_is_loopback(const char *url)
     return address_is_loopback(host) || g_str_has_suffix(host, ".localhost");
 }
 
+bool url_is_confidential(const char *url)
+{
+    return g_str_has_prefix(url, "https://") || (g_str_has_prefix(url, URL_PLAIN) && url_is_loopback(url));
+}
+
 bool url_is_private(const char *url)
 {
     g_autofree char *host = NULL;
     if (strpbrk(url, "@?#\\ \t\r\n") ||
         !g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL) || !*host)
         return false;
-    return g_str_has_prefix(url, "https://") || (g_str_has_prefix(url, URL_PLAIN) && url_is_loopback(url));
+    return url_is_confidential(url);
 }
 
 char *url_authority(const char *url)

@@ -8,7 +8,10 @@
 /* Whether `url` names this machine. */
 bool url_is_loopback(const char *url);
 
-/* Whether `url` is https, or http to this machine, with no user, query or fragment. */
+/* Whether `url` is https, or http to this machine. */
+bool url_is_confidential(const char *url);
+
+/* The same, and it has no user, query or fragment. */
 bool url_is_private(const char *url);
 
 /* Whether `endpoint` is HOST:PORT, or URL_PLAIN and a HOST:PORT on this machine. */

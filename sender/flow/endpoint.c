@@ -13,6 +13,7 @@ struct endpoint {
     struct endpoint_options options;
     GStringChunk *texts; /* of the options */
     GQueue callers;
+    bool draining;
 };
 
 struct caller {
@@ -113,6 +114,8 @@ static void serve(struct http_exchange *exchange, void *data)
     } else if (!g_str_equal(exchange->method, "POST")) {
         http_exchange_add_header(exchange, "Allow", "POST");
         refuse(exchange, 405, "METHOD_NOT_ALLOWED", "A flow is started by a POST");
+    } else if (endpoint->draining) {
+        refuse(exchange, 503, "STOPPING", "The flow is stopping, and takes no new message");
     } else {
         start_message(endpoint, exchange);
     }
@@ -168,6 +171,11 @@ bool endpoint_serves(const struct endpoint *endpoint, const char *path)
 {
     g_autofree char *full = full_path(path);
     return g_str_equal(full, endpoint->options.path);
+}
+
+void endpoint_drain(struct endpoint *endpoint)
+{
+    endpoint->draining = true;
 }
 
 bool endpoint_is_busy(const struct endpoint *endpoint)

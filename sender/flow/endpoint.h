@@ -31,5 +31,8 @@ const struct endpoint_options *endpoint_options(const struct endpoint *endpoint)
 /* Whether `path`, with or without the /http before it, is this endpoint's. */
 bool endpoint_serves(const struct endpoint *endpoint, const char *path);
 
+/* Answers each new POST with 503 from now on. The messages under way go on. */
+void endpoint_drain(struct endpoint *endpoint);
+
 /* Whether a caller is waiting for a message to end. */
 bool endpoint_is_busy(const struct endpoint *endpoint);

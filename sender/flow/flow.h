@@ -61,8 +61,8 @@ void flow_free(struct flow *flow);
 /* A message as a source hands it over. Everything is borrowed for the call. */
 struct flow_message {
     const char *channel; /* the name of the sender's channel */
-    const char
-        *key; /* the same for each delivery of one event, so that a repeat replaces its log row; or NULL */
+    /* The same for each delivery of one event, so that a repeat replaces its log row; or NULL. */
+    const char *key;
     const char *content_type;
     const char *body;
     size_t body_size;

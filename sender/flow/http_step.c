@@ -51,7 +51,10 @@ bool http_step_check(struct flow_plan *plan, const struct node *arguments, GErro
         plan->own_url = plan->own_url ? plan->own_url : at;
     else
         return node_fail(at, error, "`url` must begin with https://, http:// or /");
-    if (node_get(arguments, "credential") && g_str_has_prefix(url, URL_PLAIN) && !url_is_loopback(url))
+    bool signs = node_text(arguments, "credential", NULL) != NULL;
+    if (signs && *url == '/' && !plan->signs_target)
+        plan->signs_target = arguments;
+    if (signs && *url != '/' && !url_is_confidential(url))
         return node_fail(at, error, "a credential is sent only over https, or to this machine");
     node_foreach (node_get(arguments, "headers"), entry)
         if (!is_header_name(entry->key->text))

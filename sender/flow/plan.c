@@ -7,6 +7,7 @@
 #include "sender/flow/queues.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/steps.h"
+#include "sender/url.h"
 
 #define BUNDLED_FLOWS "fixtures/flows"
 
@@ -227,6 +228,10 @@ bool plan_check_env(const struct flow_plan *plan, const struct flow_env *env, GE
         return node_fail(
             plan->needs_target, error,
             "this step posts to the target, and there is none: set `targetUrl`, or give a whole `url`");
+    if (plan->signs_target && !url_is_confidential(env->target_url))
+        return node_fail(
+            plan->signs_target, error,
+            "a credential is sent only over https, or to this machine, and `targetUrl` is neither");
     for (unsigned i = 0; i < plan->aliases->len; i++)
         if (!check_alias(plan->aliases->pdata[i], env, error))
             return false;

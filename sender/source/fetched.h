@@ -10,8 +10,7 @@ struct fetched {
     const char *subscription; /* the `channel` of each message */
     struct schema_cache *schemas;
     GQueue responses;
-    size_t
-        index; /* into the first; it is freed only at the next call, since the event in hand points into it */
+    size_t index; /* into the first, which stays until the next call: the event in hand points into it */
     size_t count; /* events not yet taken */
     GString *json, *scratch;
 };

@@ -26,8 +26,8 @@ static void *https_start(struct channel *channel, GError **error)
     if (!endpoint)
         return NULL;
     if (!env->simulated)
-        channel_log(channel, LOG_INFO, "Listening on http://127.0.0.1:%d%s", endpoint_options(endpoint)->port,
-                    endpoint_options(endpoint)->path);
+        channel_log(channel, LOG_INFO, "Listening on http://" ENDPOINT_ADDRESS ":%d%s",
+                    endpoint_options(endpoint)->port, endpoint_options(endpoint)->path);
     channel_ready(channel);
     struct https *https = g_new(struct https, 1);
     *https = (struct https){channel, endpoint};
@@ -37,6 +37,7 @@ static void *https_start(struct channel *channel, GError **error)
 static void https_stop(void *source)
 {
     struct https *https = source;
+    endpoint_drain(https->endpoint);
     if (endpoint_is_busy(https->endpoint))
         timer_start(https->channel->loop, &https->busy_check, BUSY_CHECK_MS, https_stop, https);
     else

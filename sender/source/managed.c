@@ -8,6 +8,7 @@
  *   CATCHING_UP   reads that by plain Subscribe from Earliest, sifting out what is older than the anchor;
  *   HANDING_BACK  commits the first success on a managed stream, and then subscribes again, after that
  * commit. */
+#include "sender/soql_text.h"
 #include "sender/source/soql_call.h"
 #include "sender/source/stream.h"
 #include "wire/replay_id.h"
@@ -288,7 +289,7 @@ static void on_looked_up(const struct login_reply *reply, void *user)
 static void look_up(struct managed *managed)
 {
     const struct settings *settings = managed->channel->settings;
-    g_autofree char *name = soql_call_quote(settings->subscription);
+    g_autofree char *name = soql_text_quote(settings->subscription);
     g_autofree char *soql = g_strconcat(
         "SELECT Id, Metadata FROM ManagedEventSubscription WHERE DeveloperName = ", name, " LIMIT 1", NULL);
     const char *version = strverscmp(settings->api_version, FIRST_TOOLING_VERSION) < 0

@@ -10,8 +10,7 @@
 
 struct position {
     struct channel *channel;
-    GString
-        *replay; /* bytes; empty if there is none. On a managed subscription, its first confirmed commit */
+    GString *replay;           /* bytes, or empty; on a managed subscription, its first confirmed commit */
     int64_t stamp_ms;          /* when the event at `replay` was published; kept only for maxPositionAge */
     char *org_id;              /* whose stream it is in, or NULL */
     enum replay_preset preset; /* applies while there is no `replay` */

@@ -4,9 +4,6 @@
 #include "sender/channel.h"
 #include "sender/span.h"
 
-/* `text` as a SOQL string, quotes included. The caller frees it. */
-char *soql_call_quote(const char *text);
-
 /* GETs `path`, which is from the root of the instance, in the channel's name. */
 struct login_call *soql_call_get(struct channel *channel, const char *path, login_done_fn *done, void *user);
 

@@ -11,8 +11,7 @@ struct stream_hooks {
     void (*on_end)(const struct trouble *trouble, void *data);
     void (*on_open)(void *data);                                     /* it has not been refused */
     bool (*on_response)(const fetch_response *response, void *data); /* false throws its events away */
-    void (*on_stall)(
-        void *data); /* nothing has been asked for in so long that the org will soon end the stream */
+    void (*on_stall)(void *data); /* nothing has been asked for in so long that the org will soon end it */
 };
 
 struct stream {

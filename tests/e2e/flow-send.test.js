@@ -235,3 +235,34 @@ test('an https flow admits its caller, and passes headers and credentials on', a
   assert.deepEqual(Object.keys(seen[0]).filter((name) => /^(camel|x-forged)/.test(name)), []);
   assert.doesNotMatch(sender.err, /sesame/);
 });
+
+test('a stopping https flow ends the message under way, and takes no new one', async (t) => {
+  let held;
+  const receiver = http.createServer((request, reply) => {
+    reply.setHeader('Connection', 'close');
+    if (held) reply.end();
+    else held = reply;
+  });
+  const url = `http://127.0.0.1:${await listen(t, receiver)}/`;
+  const { send } = await rig(t, { sender: { https: '/orders' }, flow: { steps: [{ http: { url } }] } });
+  const sender = send();
+  const address = await endpointOf(sender);
+  const call = async () => (await fetch(address, { method: 'POST', body: 'A-1' })).status;
+  const first = call();
+  await until(() => held);
+  sender.kill('SIGTERM');
+  await until(async () => (await call()) === 503, 'a refusal', 10_000).finally(() => held.end());
+  assert.equal(await first, 200);
+  assert.equal((await sender.done).status, 0);
+});
+
+test('a credential does not go to a plain target that is not known to be this machine', async (t) => {
+  // The short form is loopback too, but the sender takes it for a name.
+  const targetUrl = `http://127.1:${await listen(t, http.createServer())}/`;
+  const flow = { steps: [{ http: { credential: 'erp' } }] };
+  const { send } = await rig(t, { sender: { https: '/orders' }, targetUrl, flow });
+  const sender = send();
+  await printed(sender, /only over https|Listening on/);
+  assert.match(sender.err, /a credential is sent only over https/);
+  assert.equal((await sender.done).status, 2);
+});
