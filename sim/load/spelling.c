@@ -156,8 +156,7 @@ static bool respell_date(const struct spelling *spelling, const struct field *fi
     else
         return node_fail(cell, error,
                          "%s: \"%s\" can be read two ways; say `dateOrder: day-first` or `month-first` for "
-                         "this file under "
-                         "`recordFiles`",
+                         "this file under `recordFiles`",
                          field->name, cell->text);
     if (*rest)
         append_time(g_string_append_c(out, 'T'), rest + strspn(rest, "T, "));

@@ -119,5 +119,9 @@ void compound_write_json(GString *out, const struct field *field, const struct v
 /* Appends the value of any field, compound or not. */
 void record_write_field(GString *out, const struct record *record, const struct field *field);
 
+/* How many bytes of `text` fit a field of length `most`. Salesforce counts UTF-16 units, so a character
+ * beyond the basic plane is two. */
+size_t text_fitting_bytes(const char *text, size_t most);
+
 /* Orders text as Salesforce does, without case (beyond ASCII too). */
 int text_compare(const char *a, size_t a_length, const char *b, size_t b_length);

@@ -42,18 +42,6 @@ static bool refuse(const struct field *field, enum sf_code code, const char *tex
     return false;
 }
 
-/* Salesforce counts UTF-16 units, so a character beyond the basic plane is two. */
-static bool is_too_long(const char *text, size_t most)
-{
-    size_t units = strlen(text);
-    if (units <= most)
-        return false;
-    units = 0;
-    for (const char *c = text; *c; c = g_utf8_next_char(c))
-        units += (unsigned char)*c >= 0xF0 ? 2 : 1;
-    return units > most;
-}
-
 static bool is_email(const char *text)
 {
     const char *at = strchr(text, '@');
@@ -74,7 +62,7 @@ static bool check_picklist(const struct field *field, const char *text, GError *
 
 static bool check_text(const struct field *field, const char *text, GError **error)
 {
-    if (is_too_long(text, (size_t)field->length)) {
+    if (text[text_fitting_bytes(text, (size_t)field->length)]) {
         g_autofree char *shown = g_strdup_printf("%s (max length=%d)", text, field->length);
         return refuse(field, SF_STRING_TOO_LONG, shown, error);
     }

@@ -1,4 +1,4 @@
-/* Comparing values, and writing them out. */
+/* Comparing and measuring values, and writing them out. */
 #include "base/instant.h"
 #include "base/jw.h"
 #include "sim/records/record.h"
@@ -43,6 +43,20 @@ int text_compare(const char *a, size_t a_length, const char *b, size_t b_length)
             return x < y ? -1 : 1;
     }
     return (a < a_end) - (b < b_end);
+}
+
+size_t text_fitting_bytes(const char *text, size_t most)
+{
+    size_t length = strlen(text);
+    if (length <= most)
+        return length;
+    const char *end = text;
+    for (size_t units = 0; *end; end = g_utf8_next_char(end)) {
+        units += (unsigned char)*end >= 0xF0 ? 2 : 1;
+        if (units > most)
+            break;
+    }
+    return (size_t)(end - text);
 }
 
 static bool is_moment(enum field_type type)

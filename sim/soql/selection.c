@@ -132,7 +132,7 @@ static bool lists_few_ids(const struct soql_condition *condition)
         count++;
     return count > 0 && count <= MAX_ROWS_WITH_ALL_FIELDS &&
            (condition->op == SOQL_EQUAL || condition->op == SOQL_IN) &&
-           g_ascii_strcasecmp(condition->term.path, "Id") == 0;
+           condition->term.function == SOQL_PLAIN && g_ascii_strcasecmp(condition->term.path, "Id") == 0;
 }
 
 static bool is_bounded(const struct soql_select *select)

@@ -156,6 +156,7 @@ test('queries on a small org', async (t) => {
       ['SELECT Id FROM Account WHERE CreatedDate > 2026-01-05', 'INVALID_FIELD', /must be of type dateTime/],
       ["SELECT Id FROM Account WHERE Id = 'wonky'", 'INVALID_QUERY_FILTER_OPERATOR', /invalid ID field: wonky/],
       ['SELECT FIELDS(ALL) FROM Account', 'MALFORMED_QUERY', /LIMIT of at most 200/],
+      ['SELECT FIELDS(ALL) FROM Account WHERE COUNT() = 1', 'MALFORMED_QUERY', /LIMIT of at most 200/],
       ['SELECT Id FROM Account OFFSET 2001', 'NUMBER_OUTSIDE_VALID_RANGE', /offset allowed is 2000/],
       [`SELECT ${'Parent.'.repeat(6)}Id FROM Account`, 'MALFORMED_QUERY', /more than 5 levels/],
       [`SELECT Id FROM Account WHERE Name = 'x' OR Id IN (${contacts})`, 'MALFORMED_QUERY', /with the 'OR' operator/],

@@ -58,7 +58,7 @@ test('a bad record fails its own message and holds back only its children', asyn
   const { body } = await integrate(
     org,
     `<Accounts>${account('A1', contact('C1'))}
-      ${account('A2', `<Name>Elbtal</Name>${contact('C2', `<LastName>${'x'.repeat(300)}</LastName>`)}${contact('C3')}`)}
+      ${account('A2', `<Name>Elbtal</Name>${contact('C2', `<LastName>${'x😀'.repeat(150)}</LastName>`)}${contact('C3')}`)}
       <Account><Name>No key</Name></Account></Accounts>`,
   );
   assert.deepEqual([body.Status, body.GlobalStatus], ['Failed', { Total: 6, Completed: 2, Failed: 3, Pending: 1 }]);

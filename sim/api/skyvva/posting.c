@@ -95,12 +95,12 @@ static void write_record(struct records *records, const struct mapping *level, c
 static void set_text(const struct poster *poster, struct record *message, enum message_field which,
                      const char *text)
 {
+    if (!text)
+        return;
     const struct field *field = poster->fields[which];
-    bool cut = text && field->length > 0 && strlen(text) > (size_t)field->length &&
-               g_utf8_strlen(text, -1) > field->length;
-    g_autofree char *start = cut ? g_utf8_substring(text, 0, field->length) : NULL;
-    if (text)
-        record_parse(message, field, cut ? start : text, NULL);
+    size_t kept = text_fitting_bytes(text, field->length > 0 ? (size_t)field->length : SIZE_MAX);
+    g_autofree char *start = text[kept] ? g_strndup(text, kept) : NULL;
+    record_parse(message, field, start ? start : text, NULL);
 }
 
 /* The same for an ID or a word of our own, which needs no reading if the field is still for text. */
