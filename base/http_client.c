@@ -289,7 +289,11 @@ static struct curl_slist *list_of(struct http_call *call, const char *const *lin
     struct curl_slist *list = NULL;
     for (; lines && *lines; lines++) {
         call->invalid |= has_line_break(*lines);
-        list = curl_slist_append(list, *lines);
+        /* curl drops a header without a value, unless it is written "Name;". */
+        const char *colon = strchr(*lines, ':');
+        bool empty = colon && !colon[1 + strspn(colon + 1, " ")];
+        g_autofree char *bare = empty ? g_strdup_printf("%.*s;", (int)(colon - *lines), *lines) : NULL;
+        list = curl_slist_append(list, empty ? bare : *lines);
     }
     return list;
 }
@@ -355,6 +359,7 @@ static void set_options(struct http_call *call, const struct http_request *reque
     curl_easy_setopt(easy, CURLOPT_PASSWORD, request->password);
     if (is_virtual)
         curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_virtual_socket);
+    curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     if (loopback)
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
     else

@@ -1,4 +1,5 @@
 #include "wire/event_schema.h"
+#include "base/json_text.h"
 
 #include "wire/change_header.h"
 
@@ -59,11 +60,6 @@ static const struct avro_type *refuse(struct parser *parser, const char *what, c
     return NULL;
 }
 
-static const char *text_of(const json_t *json, const char *key)
-{
-    return json_string_value(json_object_get(json, key));
-}
-
 /* Names then need no escaping in JSON or XML. */
 static bool is_name(const char *name, bool dotted)
 {
@@ -106,9 +102,9 @@ static bool parse_member(struct parser *parser, enum avro_kind owner, struct avr
     if (owner == AVRO_KIND_ENUM)
         return name_member(parser, member, json_string_value(json));
     if (owner == AVRO_KIND_RECORD) {
-        if (!name_member(parser, member, text_of(json, "name")))
+        if (!name_member(parser, member, json_text(json, "name")))
             return false;
-        member->meaning = meaning_of(text_of(json, "doc"));
+        member->meaning = meaning_of(json_text(json, "doc"));
         json = json_object_get(json, "type");
     }
     member->type = parse_type(parser, json, scope);
@@ -148,8 +144,8 @@ static const struct avro_type *parse_members(struct parser *parser, struct avro_
 static const struct avro_type *parse_named(struct parser *parser, enum avro_kind kind, const json_t *json,
                                            struct scope scope)
 {
-    const char *name = text_of(json, "name");
-    const char *namespace = text_of(json, "namespace");
+    const char *name = json_text(json, "name");
+    const char *namespace = json_text(json, "namespace");
     char *full_name = name ? keep(parser, qualify(name, namespace ? namespace : scope.namespace)) : NULL;
     if (!is_name(full_name, true))
         return refuse(parser, "a record or enum without a valid name", full_name);
@@ -181,7 +177,7 @@ static const struct avro_type *parse_type(struct parser *parser, const json_t *j
     if (json_is_array(json))
         return parse_members(parser, (struct avro_type){.kind = AVRO_KIND_UNION}, json, scope);
 
-    const char *name = json_is_string(json) ? json_string_value(json) : text_of(json, "type");
+    const char *name = json_is_string(json) ? json_string_value(json) : json_text(json, "type");
     if (!name)
         return refuse(parser, "no type where one is needed", NULL);
     if (g_str_equal(name, "record"))

@@ -2,11 +2,6 @@
 
 #include "conformance/checker/marker.h"
 
-const char *books_text(const json_t *entry, const char *key)
-{
-    return json_string_value(json_object_get(entry, key));
-}
-
 int64_t books_integer(const json_t *entry, const char *key)
 {
     return json_integer_value(json_object_get(entry, key));

@@ -9,6 +9,7 @@
  * Entries only record facts. A fate is worked out from them when it is asked for (cause.c). */
 #pragma once
 
+#include "base/json_text.h"
 #include "conformance/checker/checker.h"
 #include "conformance/checker/traffic.h"
 
@@ -163,7 +164,6 @@ struct checker {
 };
 
 /* A field of an entry: NULL or 0 if it is missing or of another type. */
-const char *books_text(const json_t *entry, const char *key);
 int64_t books_integer(const json_t *entry, const char *key);
 
 /* A copy that lasts as long as the checker; NULL for NULL. */

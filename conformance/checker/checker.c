@@ -48,10 +48,10 @@ static const struct reader *find_reader(const char *kind)
 
 void checker_read(struct checker *checker, const json_t *entry)
 {
-    const struct reader *reader = find_reader(books_text(entry, "kind"));
+    const struct reader *reader = find_reader(json_text(entry, "kind"));
     checker->seq = books_integer(entry, "seq");
-    if (books_text(entry, "at"))
-        instant_parse(books_text(entry, "at"), &checker->at_ms);
+    if (json_text(entry, "at"))
+        instant_parse(json_text(entry, "at"), &checker->at_ms);
     if (!reader)
         return;
     traffic_read(&checker->traffic, reader->kind, entry);
@@ -89,7 +89,7 @@ void checker_catch_up(struct checker *checker, const struct journal *journal)
         if (!find_reader(kind))
             continue;
         g_autoptr(json_t) entry = journal_parse(journal, checker->read_seq);
-        if (checker->put_off_seq && (strcmp(kind, ENTRY_SUBSCRIBED) == 0 || books_text(entry, "owes")))
+        if (checker->put_off_seq && (strcmp(kind, ENTRY_SUBSCRIBED) == 0 || json_text(entry, "owes")))
             read_put_off(checker, journal);
         checker_read(checker, entry);
     }

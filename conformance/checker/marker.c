@@ -77,7 +77,7 @@ static bool add_markers(struct marker_index *index, struct notice *notice, json_
 void marker_index_add(struct marker_index *index, struct notice *notice, const json_t *entry)
 {
     bool marked = add_markers(index, notice, json_object_get(entry, "payload"));
-    const char *transaction = books_text(entry, "transactionKey");
+    const char *transaction = json_text(entry, "transactionKey");
     for (unsigned i = 0; i < notice->record_count; i++) {
         char *record = g_strndup(notice->record_ids[i], RECORD_ID_SHORT_LENGTH);
         if (transaction)

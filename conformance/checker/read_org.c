@@ -12,8 +12,8 @@ static struct notice *add_notice(struct checker *checker, const json_t *entry)
     notice->seq = checker->seq;
     notice->moves = checker->moves;
     notice->expires_ms = books_integer(entry, "expiresAt");
-    notice->replay_id = books_keep(checker, books_text(entry, "replayId"));
-    notice->event_id = books_keep(checker, books_text(entry, "eventId"));
+    notice->replay_id = books_keep(checker, json_text(entry, "replayId"));
+    notice->event_id = books_keep(checker, json_text(entry, "eventId"));
     notice->decodes = json_object_get(entry, "payload") != NULL;
     notice->record_ids = g_new0(const char *, json_array_size(ids) + 1);
     for (size_t i = 0; i < json_array_size(ids); i++) {
@@ -27,7 +27,7 @@ static struct notice *add_notice(struct checker *checker, const json_t *entry)
 
 void read_published(struct checker *checker, const json_t *entry)
 {
-    if (!books_text(entry, "replayId"))
+    if (!json_text(entry, "replayId"))
         return;
     struct notice *notice = add_notice(checker, entry);
     story_begin(checker, notice, entry);
@@ -64,14 +64,14 @@ static void take_over(struct account *account, struct feed *feed)
 
 void read_subscribed(struct checker *checker, const json_t *entry)
 {
-    const char *topic = books_text(entry, "topic");
-    const char *managed = books_text(entry, "managed");
+    const char *topic = json_text(entry, "topic");
+    const char *managed = json_text(entry, "managed");
     int64_t number = books_integer(entry, "subscription");
     int64_t after = books_integer(entry, "after");
     if (!topic || g_hash_table_contains(checker->feeds, &number))
         return;
 
-    struct party *party = books_party(checker, books_text(entry, "client"));
+    struct party *party = books_party(checker, json_text(entry, "client"));
     struct account *account = books_account(checker, party, topic, after);
     struct feed *feed = g_new(struct feed, 1);
     *feed = (struct feed){account, checker->seq, true, managed != NULL, account_find(account, after)};
@@ -82,7 +82,7 @@ void read_subscribed(struct checker *checker, const json_t *entry)
         g_hash_table_insert(checker->managed, (void *)account->managed, account);
     }
 
-    bool at_latest = g_strcmp0(books_text(entry, "from"), "latest") == 0;
+    bool at_latest = g_strcmp0(json_text(entry, "from"), "latest") == 0;
     account->latest = passage_of_latest(account);
     account_pass(checker, account, feed->next, at_latest ? account->latest : PASSAGE_RESUMED);
     account->passed = feed->next;
@@ -148,7 +148,7 @@ void read_withheld(struct checker *checker, const json_t *entry)
         return;
     debt->withheld_from = feed;
     if (!debt->feed)
-        debt->withheld = books_keep(checker, books_text(entry, "reason"));
+        debt->withheld = books_keep(checker, json_text(entry, "reason"));
 }
 
 void read_keepalive(struct checker *checker, const json_t *entry)
@@ -157,7 +157,7 @@ void read_keepalive(struct checker *checker, const json_t *entry)
     if (!feed)
         return;
     struct party *party = feed->account->party;
-    party->keepalive_id = books_keep(checker, books_text(entry, "replayId"));
+    party->keepalive_id = books_keep(checker, json_text(entry, "replayId"));
     party->keepalive_account = feed->account;
     party->keepalive_end = feed->next;
 }
@@ -180,7 +180,7 @@ static bool is_unprocessed(const struct debt *debt)
 
 void read_committed(struct checker *checker, const json_t *entry)
 {
-    const char *name = books_text(entry, "managed");
+    const char *name = json_text(entry, "managed");
     struct account *account = name ? g_hash_table_lookup(checker->managed, name) : NULL;
     if (!account)
         return;
@@ -212,12 +212,12 @@ static bool speaks_of_replay(const char *text)
 
 void read_refused(struct checker *checker, const json_t *entry)
 {
-    if (!speaks_of_replay(books_text(entry, "code")) && !speaks_of_replay(books_text(entry, "text")))
+    if (!speaks_of_replay(json_text(entry, "code")) && !speaks_of_replay(json_text(entry, "text")))
         return;
-    if (g_strcmp0(books_text(entry, "point"), "pubsub.commit") == 0)
+    if (g_strcmp0(json_text(entry, "point"), "pubsub.commit") == 0)
         return;
-    struct party *party = books_party(checker, books_text(entry, "client"));
-    const char *offered = books_text(entry, "replayId") ? books_text(entry, "replayId") : "";
+    struct party *party = books_party(checker, json_text(entry, "client"));
+    const char *offered = json_text(entry, "replayId") ? json_text(entry, "replayId") : "";
     if (g_strcmp0(party->stale_id, offered) != 0) {
         party->stale_id = books_keep(checker, offered);
         party->stale = (struct tally){0};

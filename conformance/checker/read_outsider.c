@@ -68,10 +68,10 @@ static void read_text(struct checker *checker, const char *text, const json_t *c
 
 void read_outsider_call(struct checker *checker, const json_t *entry)
 {
-    read_text(checker, books_text(entry, "body"), entry);
+    read_text(checker, json_text(entry, "body"), entry);
 }
 
 void read_observed(struct checker *checker, const json_t *entry)
 {
-    read_text(checker, books_text(entry, "text"), NULL);
+    read_text(checker, json_text(entry, "text"), NULL);
 }

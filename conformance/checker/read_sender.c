@@ -19,12 +19,12 @@ struct arrival {
 void read_started(struct checker *checker, const json_t *entry)
 {
     if (!json_is_true(json_object_get(entry, "outside"))) {
-        books_party(checker, books_text(entry, "channel"))->built_in = true;
+        books_party(checker, json_text(entry, "channel"))->built_in = true;
         checker->inside = true;
         return;
     }
     checker->observed = json_is_true(json_object_get(entry, "observed"));
-    const char *topic = books_text(entry, "owes");
+    const char *topic = json_text(entry, "owes");
     if (topic)
         books_account(checker, books_party(checker, NULL), topic, 0)->queries = true;
 }
@@ -38,7 +38,7 @@ static void land(struct errand *errand, enum ending ending)
 
 void read_stopped(struct checker *checker, const json_t *entry)
 {
-    struct party *party = books_party(checker, books_text(entry, "channel"));
+    struct party *party = books_party(checker, json_text(entry, "channel"));
     GHashTableIter accounts, flying;
     void *account, *errand;
     g_hash_table_iter_init(&accounts, party->accounts);
@@ -66,8 +66,8 @@ static struct debt *next_twin(const struct debt *debt)
 
 static struct debt *find_sent(struct checker *checker, const json_t *entry)
 {
-    const char *replay_id = books_text(entry, "replayId");
-    const struct party *party = books_party(checker, books_text(entry, "channel"));
+    const char *replay_id = json_text(entry, "replayId");
+    const struct party *party = books_party(checker, json_text(entry, "channel"));
     return replay_id ? g_hash_table_lookup(party->sent, replay_id) : NULL;
 }
 
@@ -84,7 +84,7 @@ static struct debt *take_in(struct checker *checker, const json_t *entry)
 
 void read_received(struct checker *checker, const json_t *entry)
 {
-    const char *id = books_text(entry, "message");
+    const char *id = json_text(entry, "message");
     if (!id || json_object_get(json_object_get(entry, "headers"), ERROR_EVENT_HEADER) ||
         g_hash_table_contains(checker->messages, id))
         return;
@@ -132,7 +132,7 @@ static void pass_old(struct checker *checker, struct debt *debt)
 void read_passed(struct checker *checker, const json_t *entry)
 {
     struct debt *debt = take_in(checker, entry);
-    const char *reason = books_text(entry, "reason");
+    const char *reason = json_text(entry, "reason");
     if (!debt || !reason)
         return;
     story_note(checker, debt, "passed over it (%s)", reason);
@@ -148,9 +148,9 @@ void read_passed(struct checker *checker, const json_t *entry)
 
 void read_saved(struct checker *checker, const json_t *entry)
 {
-    const struct party *party = books_party(checker, books_text(entry, "channel"));
+    const struct party *party = books_party(checker, json_text(entry, "channel"));
     const struct debt *debt = find_sent(checker, entry);
-    if (party->keepalive_id && g_strcmp0(party->keepalive_id, books_text(entry, "replayId")) == 0)
+    if (party->keepalive_id && g_strcmp0(party->keepalive_id, json_text(entry, "replayId")) == 0)
         account_pass(checker, party->keepalive_account, party->keepalive_end, PASSAGE_SAVED);
     while (debt && next_twin(debt))
         debt = next_twin(debt);
@@ -160,7 +160,7 @@ void read_saved(struct checker *checker, const json_t *entry)
 
 static struct errand *find_errand(const struct checker *checker, const json_t *entry)
 {
-    const char *id = books_text(entry, "message");
+    const char *id = json_text(entry, "message");
     return id ? g_hash_table_lookup(checker->messages, id) : NULL;
 }
 
@@ -183,7 +183,7 @@ void read_message_call(struct checker *checker, const json_t *entry)
     const struct errand *errand = find_errand(checker, entry);
     if (errand && debt_answer(checker, errand->debt, (int)books_integer(entry, "status")))
         debt_accept(checker, errand->debt,
-                    ++find_arrival(checker, errand->debt, books_text(entry, "path"))->times);
+                    ++find_arrival(checker, errand->debt, json_text(entry, "path"))->times);
 }
 
 /* Steps without names cannot be told apart, so what they write in one try counts once. */
@@ -192,7 +192,7 @@ void read_accepted(struct checker *checker, const json_t *entry)
     const struct errand *errand = find_errand(checker, entry);
     if (!errand)
         return;
-    struct arrival *arrival = find_arrival(checker, errand->debt, books_text(entry, "step"));
+    struct arrival *arrival = find_arrival(checker, errand->debt, json_text(entry, "step"));
     if (arrival->errand != errand || arrival->try != errand->try)
         *arrival = (struct arrival){arrival->times + 1, errand, errand->try};
     debt_accept(checker, errand->debt, arrival->times);
@@ -205,9 +205,9 @@ void read_finished(struct checker *checker, const json_t *entry)
     if (!errand)
         return;
     const json_t *error = json_object_get(entry, "error");
-    const char *why = books_text(error, "text") ? books_text(error, "text") : books_text(error, "code");
+    const char *why = json_text(error, "text") ? json_text(error, "text") : json_text(error, "code");
     enum ending ending = ENDING_FAILED;
-    if (g_strcmp0(books_text(entry, "status"), "completed") == 0)
+    if (g_strcmp0(json_text(entry, "status"), "completed") == 0)
         ending = json_is_true(json_object_get(entry, "handled")) ? ENDING_HANDLED : ENDING_COMPLETED;
     if (why) {
         errand->debt->error = books_keep(checker, why);

@@ -30,7 +30,7 @@ static bool is_followed(const char *key, const struct notice *notice, const json
         if (is_same_record(key, notice->record_ids[i]))
             return true;
     return strcmp(key, notice->replay_id) == 0 || g_strcmp0(key, notice->event_id) == 0 ||
-           g_strcmp0(key, books_text(entry, "transactionKey")) == 0;
+           g_strcmp0(key, json_text(entry, "transactionKey")) == 0;
 }
 
 static void begin_line(const struct checker *checker, GString *story)
@@ -49,13 +49,13 @@ void story_begin(struct checker *checker, struct notice *notice, const json_t *e
         g_malloc0(sizeof *notice->story + (json_array_size(topics) + 1) * sizeof *notice->story->topics);
     GString *story = notice->story->text = g_string_new(NULL);
     g_string_printf(story, "Event %" PRId64 ", replay ID %s", notice->number, notice->replay_id);
-    if (books_text(entry, "changeType"))
-        g_string_append_printf(story, ": %s, record %s", books_text(entry, "changeType"),
+    if (json_text(entry, "changeType"))
+        g_string_append_printf(story, ": %s, record %s", json_text(entry, "changeType"),
                                notice->record_count > 0 ? notice->record_ids[0] : "unknown");
     if (notice->record_count > 1)
         g_string_append_printf(story, " and %u more", notice->record_count - 1);
-    if (books_text(entry, "transactionKey"))
-        g_string_append_printf(story, " in transaction %s", books_text(entry, "transactionKey"));
+    if (json_text(entry, "transactionKey"))
+        g_string_append_printf(story, " in transaction %s", json_text(entry, "transactionKey"));
     g_string_append_c(story, '\n');
 
     begin_line(checker, story);

@@ -54,15 +54,15 @@ static void note_try(struct traffic *traffic, const char *point, const char *key
 
 void traffic_read(struct traffic *traffic, const char *kind, const json_t *entry)
 {
-    const char *point = books_text(entry, "point");
+    const char *point = json_text(entry, "point");
     if (strcmp(kind, ENTRY_STEP) == 0) {
         g_hash_table_remove_all(traffic->tries);
         g_array_set_size(traffic->logins, 0);
     } else if (strcmp(kind, ENTRY_LOGIN) == 0) {
         note(&traffic->login_storm, traffic->logins, LOGIN_STORM_LOGINS, LOGIN_STORM_MS, "login", entry);
     } else if (strcmp(kind, ENTRY_REQUEST) == 0 && point && g_strv_contains(opening_points, point)) {
-        note_try(traffic, point, books_text(entry, "client"), entry);
+        note_try(traffic, point, json_text(entry, "client"), entry);
     } else if (strcmp(kind, ENTRY_CALL) == 0 && books_integer(entry, "status") / 100 != 2) {
-        note_try(traffic, "target", books_text(entry, "body"), entry);
+        note_try(traffic, "target", json_text(entry, "body"), entry);
     }
 }

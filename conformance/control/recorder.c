@@ -1,5 +1,6 @@
 #include "conformance/control/recorder.h"
 
+#include "base/json_text.h"
 #include "base/yaml.h"
 #include "conformance/steps/step.h"
 #include "sim/org.h"
@@ -43,11 +44,6 @@ void recorder_free(struct recorder *recorder)
     g_free(recorder);
 }
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 static void read_journal(struct recorder *recorder)
 {
     const struct journal *journal = recorder->world->journal;
@@ -67,12 +63,12 @@ static void read_journal(struct recorder *recorder)
 /* Gives the arguments of a `create` an `as` unless they have one, and notes the name of each ID. */
 static void name_records(struct recorder *recorder, json_t *args, const json_t *ids)
 {
-    if (!text_of(args, "as")) {
-        g_autofree char *stem = g_ascii_strdown(text_of(args, "object"), -1);
+    if (!json_text(args, "as")) {
+        g_autofree char *stem = g_ascii_strdown(json_text(args, "object"), -1);
         size_t serial = json_array_size(recorder->steps) + json_array_size(recorder->adopted) + 1;
         json_object_set_new(args, "as", json_sprintf("%s-%zu", stem, serial));
     }
-    const char *name = text_of(args, "as");
+    const char *name = json_text(args, "as");
     for (size_t i = 0; i < MIN(json_array_size(ids), MAX_NAMED_RECORDS); i++)
         json_object_set_new(recorder->names, json_string_value(json_array_get(ids, i)),
                             json_array_size(ids) == 1 ? json_string(name)
@@ -117,7 +113,7 @@ void recorder_before(struct recorder *recorder, const struct node *step)
     read_journal(recorder);
     const struct node *reference = node_get(step_args(step), "record");
     if (!node_is(reference, NODE_SCALAR) || !record_id_parse(id, reference->text) ||
-        text_of(recorder->names, id))
+        json_text(recorder->names, id))
         return;
     g_autoptr(Record) record = records_get(recorder->world->org->records, id);
     if (!record || came_with_org(recorder, record))
@@ -131,7 +127,8 @@ void recorder_before(struct recorder *recorder, const struct node *step)
 /* Puts names in place of the record IDs in a tree. */
 static void use_names(const struct recorder *recorder, json_t *tree)
 {
-    const char *key, *name = json_is_string(tree) ? text_of(recorder->names, json_string_value(tree)) : NULL;
+    const char *key,
+        *name = json_is_string(tree) ? json_text(recorder->names, json_string_value(tree)) : NULL;
     json_t *child;
     size_t i;
     g_autofree char *placeholder = name ? g_strdup_printf("${%s}", name) : NULL;
@@ -140,7 +137,7 @@ static void use_names(const struct recorder *recorder, json_t *tree)
     json_array_foreach (tree, i, child)
         use_names(recorder, child);
     json_object_foreach (tree, key, child) {
-        name = g_str_equal(key, "record") ? text_of(recorder->names, json_string_value(child)) : NULL;
+        name = g_str_equal(key, "record") ? json_text(recorder->names, json_string_value(child)) : NULL;
         if (name)
             json_string_set(child, name);
         else
@@ -183,17 +180,17 @@ static json_t *describe_sender(const struct recorder *recorder)
 {
     const json_t *subscribed = recorder->subscribed;
     const char *topic =
-        subscribed ? text_of(subscribed, "topic")
+        subscribed ? json_text(subscribed, "topic")
                    : json_string_value(json_array_get(json_object_get(recorder->published, "topics"), 0));
     if (!topic)
         return NULL;
     const char *type = event_type_of(topic);
-    if (text_of(subscribed, "managed"))
+    if (json_text(subscribed, "managed"))
         return json_pack("{ssssss}", "eventType", type, "subscriptionModel", "salesforce-managed",
-                         "managedSubscriptionName", text_of(subscribed, "managed"));
-    bool on_cometd = g_strcmp0(text_of(subscribed, "transport"), "cometd") == 0 &&
+                         "managedSubscriptionName", json_text(subscribed, "managed"));
+    bool on_cometd = g_strcmp0(json_text(subscribed, "transport"), "cometd") == 0 &&
                      (g_str_has_prefix(topic, "/data/") || g_str_has_prefix(topic, "/event/"));
-    bool earliest = g_strcmp0(text_of(subscribed, "from"), "earliest") == 0;
+    bool earliest = g_strcmp0(json_text(subscribed, "from"), "earliest") == 0;
     return json_pack("{ssssss*ss*}", "eventType", type, "channelName", topic, "transport",
                      on_cometd ? "cometd" : NULL, "replayIdApproach", earliest ? "earliest" : NULL);
 }
@@ -201,7 +198,7 @@ static json_t *describe_sender(const struct recorder *recorder)
 /* The part of a customer-master body that is the same in every run; NULL for any other body. */
 static json_t *lasting_items(const json_t *call)
 {
-    g_autoptr(json_t) body = json_loads(text_of(call, "body"), 0, NULL);
+    g_autoptr(json_t) body = json_loads(json_text(call, "body"), 0, NULL);
     json_t *items = json_object_get(body, "items"), *item;
     size_t i;
     json_array_foreach (items, i, item) {
@@ -229,7 +226,7 @@ static json_t *describe_target(const struct recorder *recorder, bool *customer_m
         g_autoptr(json_t) entry =
             call || g_str_equal(kind, ENTRY_REQUEST) ? journal_parse(journal, seq) : NULL;
         subscribed |= g_str_equal(kind, ENTRY_SUBSCRIBED);
-        outside_writes |= subscribed && entry && !call && g_strv_contains(writes, text_of(entry, "point"));
+        outside_writes |= subscribed && entry && !call && g_strv_contains(writes, json_text(entry, "point"));
         if (call && json_integer_value(json_object_get(entry, "status")) / 100 == 2 &&
             accepted++ < RECORDER_MAX_STEPS)
             json_array_append_new(bodies, lasting_items(entry));

@@ -1,6 +1,7 @@
 #include "conformance/import/capture.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "conformance/import/series.h"
 #include "wire/entry.h"
 #include "wire/replay_id.h"
@@ -41,11 +42,6 @@ static struct capture *add_capture(const struct reading *reading, enum capture_k
     return capture;
 }
 
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
-
 /* XML has numbers as text, and so has the npm client for those past 2^53. */
 static bool read_integer(const json_t *value, int64_t *integer)
 {
@@ -84,7 +80,7 @@ static json_t *as_list(json_t *value)
 
 static void copy_member(json_t *to, const char *to_key, const json_t *from, const char *from_key)
 {
-    if (text_of(from, from_key))
+    if (json_text(from, from_key))
         json_object_set(to, to_key, json_object_get(from, from_key));
 }
 
@@ -111,7 +107,7 @@ static void read_change_header(struct capture *capture, const json_t *header)
             json_object_set_new(capture->header, *key, json_integer(number));
         else
             copy_member(capture->header, *key, header, *key); /* for the scenario's check to refuse */
-    capture->object = g_strdup(text_of(header, "entityName"));
+    capture->object = g_strdup(json_text(header, "entityName"));
     capture->time_ms = read_time(json_object_get(header, "commitTimestamp"));
     /* CometD does not list the nulled fields, and XML does not show an empty list. */
     capture->cometd |=
@@ -207,23 +203,23 @@ static bool read_body(json_t *value, bool from_xml, const struct node *at, void 
 /* What the sender took in, or what anybody else handed on; the second need not be a message at all. */
 static void read_entry(const struct reading *reading, const json_t *entry)
 {
-    const char *kind = text_of(entry, "kind"), *body = text_of(entry, "body");
-    if (body &&
-        (strcmp(kind, ENTRY_RECEIVED) == 0 || (strcmp(kind, ENTRY_CALL) == 0 && !text_of(entry, "message"))))
+    const char *kind = json_text(entry, "kind"), *body = json_text(entry, "body");
+    if (body && (strcmp(kind, ENTRY_RECEIVED) == 0 ||
+                 (strcmp(kind, ENTRY_CALL) == 0 && !json_text(entry, "message"))))
         series_parse("", body, read_body, (void *)reading, NULL);
 }
 
 static bool read_message(const struct reading *reading, json_t *message, GError **error)
 {
     const json_t *data = json_object_get(message, "data");
-    if (text_of(message, "kind") && json_object_get(message, "seq"))
+    if (json_text(message, "kind") && json_object_get(message, "seq"))
         read_entry(reading, message);
     else if (json_object_get(message, "QueryResult"))
         read_rows(reading, json_object_get(message, "QueryResult"));
     else if (reading->xml && json_object_size(message) == 1 && !data)
         return read_message(reading, json_object_iter_value(json_object_iter(message)), error);
     else
-        return read_event(reading, text_of(message, "channel"), data ? data : message, error);
+        return read_event(reading, json_text(message, "channel"), data ? data : message, error);
     return true;
 }
 
@@ -236,7 +232,7 @@ static bool read_value(json_t *value, bool from_xml, const struct node *at, void
     json_t *message;
     json_array_foreach (messages, i, message)
         reading.in_reply |=
-            text_of(message, "channel") && g_str_has_prefix(text_of(message, "channel"), "/meta/");
+            json_text(message, "channel") && g_str_has_prefix(json_text(message, "channel"), "/meta/");
     json_array_foreach (messages, i, message)
         if (!read_message(&reading, message, error))
             return false;

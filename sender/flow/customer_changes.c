@@ -1,5 +1,6 @@
 #include "sender/flow/customer_changes.h"
 
+#include "base/json_text.h"
 #include "base/template.h"
 
 static const char *const customer_fields[] = {"Name", "Phone", "Website", NULL};
@@ -10,11 +11,6 @@ struct change {
     const json_t *payload, *header;
     const char *type;
 };
-
-static const char *text_of(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
 
 /* A bitmap, such as 0x400 or 4-0x08, starts with a digit, and no field's name does. */
 static bool is_list_of_names(const json_t *list)
@@ -59,7 +55,7 @@ static char *refuse_change(const struct change *change)
     if (!g_strv_contains(change_types, change->type))
         return g_strdup_printf("a %s event carries no values; read the records again", change->type);
     if (!json_is_string(json_array_get(json_object_get(header, "recordIds"), 0)) ||
-        !text_of(header, "transactionKey") || !json_is_integer(json_object_get(header, "commitNumber")) ||
+        !json_text(header, "transactionKey") || !json_is_integer(json_object_get(header, "commitNumber")) ||
         !json_is_integer(json_object_get(header, "sequenceNumber")))
         return g_strdup("the header needs recordIds, transactionKey, commitNumber and sequenceNumber");
     return refuse_fields(change);
@@ -95,7 +91,7 @@ static void write_item(const struct change *change, const json_t *record_id, GSt
             jw_put_json(out, *field, value);
     }
     jw_object_end(out);
-    jw_put_string(out, "transactionKey", text_of(change->header, "transactionKey"));
+    jw_put_string(out, "transactionKey", json_text(change->header, "transactionKey"));
     jw_put_string(out, "commitNumber", commit);
     jw_put_integer(out, "sequenceNumber", sequence);
     jw_object_end(out);
@@ -103,12 +99,12 @@ static void write_item(const struct change *change, const json_t *record_id, GSt
 
 char *customer_changes(const json_t *headers, const json_t *body, GString *out)
 {
-    if (g_strcmp0(text_of(headers, "CamelSalesforceErrorEvent"), "true") == 0)
+    if (g_strcmp0(json_text(headers, "CamelSalesforceErrorEvent"), "true") == 0)
         return g_strdup("the message is a diagnostic of the sender, not a change");
 
     struct change change = {template_path(body, "data.payload")};
     change.header = json_object_get(change.payload, "ChangeEventHeader");
-    change.type = text_of(change.header, "changeType");
+    change.type = json_text(change.header, "changeType");
     char *refusal = refuse_change(&change);
     if (refusal)
         return refusal;

@@ -145,6 +145,13 @@ static void add_usage(const struct api_request *request)
     http_exchange_add_header(request->exchange, "Sforce-Limit-Info", usage->str);
 }
 
+static bool accepts_gzip(const char *codings)
+{
+    const char *weighted = strstr(codings, "gzip;q=");
+    return weighted ? g_ascii_strtod(weighted + strlen("gzip;q="), NULL) > 0
+                    : strstr(codings, "gzip") != NULL;
+}
+
 static void encode(const struct api_request *request, struct api_response *response)
 {
     if (g_strcmp0(api_header(request, "X-PrettyPrint"), "1") == 0 &&
@@ -154,7 +161,7 @@ static void encode(const struct api_request *request, struct api_response *respo
         replace_body(response, pretty);
     }
     const char *codings = api_header(request, "Accept-Encoding");
-    if (request->user && codings && strstr(codings, "gzip") && !strstr(codings, "gzip;q=0")) {
+    if (request->user && codings && accepts_gzip(codings)) {
         replace_body(response, compression_gzip(response->body));
         http_exchange_add_header(request->exchange, "Content-Encoding", "gzip");
     }

@@ -1,20 +1,16 @@
 /* Several requests in one: `composite`, whose parts can use each other's replies and be rolled back together,
  * and `composite/batch`, whose parts stand alone. */
+#include "base/json_text.h"
 #include "sim/api/rest/references.h"
 #include "sim/api/rest/resources.h"
 
 enum { MAX_PARTS = 25, MAX_QUERIES_AND_COLLECTIONS = 5 };
 
-static const char *text_of(const json_t *part, const char *key)
-{
-    return json_string_value(json_object_get(part, key));
-}
-
 static const json_t *need_parts(const json_t *body, const char *key, GError **error)
 {
     const json_t *parts = rest_need_list(body, key, MAX_PARTS, error);
     for (size_t i = 0; i < json_array_size(parts); i++) {
-        if (!text_of(json_array_get(parts, i), "method") || !text_of(json_array_get(parts, i), "url")) {
+        if (!json_text(json_array_get(parts, i), "method") || !json_text(json_array_get(parts, i), "url")) {
             sf_fail(error, SF_JSON_PARSER_ERROR, "Each element of %s needs a method and a url", key);
             return NULL;
         }
@@ -27,8 +23,8 @@ static bool check_composite(const json_t *parts, GError **error)
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     int heavy = 0;
     for (size_t i = 0; i < json_array_size(parts); i++) {
-        const char *url = text_of(json_array_get(parts, i), "url");
-        const char *name = text_of(json_array_get(parts, i), "referenceId");
+        const char *url = json_text(json_array_get(parts, i), "url");
+        const char *name = json_text(json_array_get(parts, i), "referenceId");
         if (!name || !g_ascii_isalnum(*name) ||
             name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")])
             return sf_fail(
@@ -87,17 +83,17 @@ static bool run_part(const struct api_request *request, const json_t *part, json
     g_autoptr(GString) url = g_string_new(NULL);
     g_autoptr(GString) filled = g_string_new(NULL);
     g_autoptr(GError) refusal = NULL;
-    if (!references_fill_url(url, text_of(part, "url"), replies, &refusal) ||
+    if (!references_fill_url(url, json_text(part, "url"), replies, &refusal) ||
         (body && !references_fill_body(filled, body, replies, &refusal))) {
         refuse_part(reply, refusal);
         return false;
     }
-    router_dispatch(request, text_of(part, "method"), url->str, body ? filled->str : NULL, reply);
+    router_dispatch(request, json_text(part, "method"), url->str, body ? filled->str : NULL, reply);
     if (reply->status >= 300)
         return false;
     json_t *parsed = json_loadb(reply->body->str, reply->body->len, 0, NULL);
     if (parsed)
-        json_object_set_new(replies, text_of(part, "referenceId"), parsed);
+        json_object_set_new(replies, json_text(part, "referenceId"), parsed);
     return !has_failed_record(parsed);
 }
 
@@ -110,7 +106,7 @@ static void write_part(GString *out, const json_t *part, const struct api_respon
         jw_put_string(out, reply->headers->pdata[i], reply->headers->pdata[i + 1]);
     jw_object_end(out);
     jw_put_integer(out, "httpStatusCode", reply->status);
-    jw_put_string(out, "referenceId", text_of(part, "referenceId"));
+    jw_put_string(out, "referenceId", json_text(part, "referenceId"));
     jw_object_end(out);
 }
 
@@ -176,12 +172,12 @@ bool rest_composite(struct api_request *request, struct api_response *response, 
 static void run_batch_part(const struct api_request *request, const json_t *part, struct api_response *reply)
 {
     static const char root[] = "/services/data/";
-    const char *url = text_of(part, "url");
+    const char *url = json_text(part, "url");
     const json_t *input = json_object_get(part, "richInput");
     g_autofree char *whole =
         g_str_has_prefix(url, root) ? g_strdup(url) : g_strconcat(root, url + (*url == '/'), NULL);
     g_autofree char *body = input ? jw_dump(input) : NULL;
-    router_dispatch(request, text_of(part, "method"), whole, body, reply);
+    router_dispatch(request, json_text(part, "method"), whole, body, reply);
 }
 
 bool rest_batch(struct api_request *request, struct api_response *response, GError **error)
