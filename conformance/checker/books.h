@@ -163,7 +163,7 @@ struct checker {
     struct traffic traffic;
 };
 
-/* A field of an entry: NULL or 0 if it is missing or of another type. */
+/* A field of an entry: 0 if it is missing or of another type. */
 int64_t books_integer(const json_t *entry, const char *key);
 
 /* A copy that lasts as long as the checker; NULL for NULL. */
