@@ -3,6 +3,7 @@
 #include "sim/org_store.h"
 
 #include "base/loop.h"
+#include "base/sqlite_file.h"
 #include "base/yaml.h"
 #include "sim/org.h"
 #include "sim/records/database.h"
@@ -11,6 +12,17 @@
 
 #define FORMAT_VERSION 1
 #define FILE_NAME "org.db"
+#define APPLICATION_ID 0x6F72676F /* "orgo" */
+
+static const struct sqlite_file_kind org_database = {
+    .name = "an org's database",
+    .application_id = APPLICATION_ID,
+    .format = FORMAT_VERSION,
+    .pragmas = "PRAGMA locking_mode = EXCLUSIVE",
+    .is_unmarked_format_1 = "SELECT count(*) = 2 FROM sqlite_master WHERE sql IN ("
+                            "'CREATE TABLE _defines (changes TEXT NOT NULL)',"
+                            "'CREATE TABLE _calendar (offset_ms INTEGER NOT NULL)')",
+};
 
 static int64_t calendar_offset_ms(const struct org *org)
 {
@@ -42,10 +54,12 @@ static bool start_afresh(struct org *org, GError **error)
     bool emptied = execute(org, "VACUUM", error);
     sqlite3_db_config(org->db, SQLITE_DBCONFIG_RESET_DATABASE, 0, NULL);
     return emptied && execute(org,
-                              "PRAGMA journal_mode = WAL;"
-                              "CREATE TABLE _defines (changes TEXT NOT NULL);"
-                              "CREATE TABLE _calendar (offset_ms INTEGER NOT NULL);"
-                              "INSERT INTO _calendar VALUES (0)",
+                              "PRAGMA application_id = " G_STRINGIFY(
+                                  APPLICATION_ID) ";"
+                                                  "PRAGMA journal_mode = WAL;"
+                                                  "CREATE TABLE _defines (changes TEXT NOT NULL);"
+                                                  "CREATE TABLE _calendar (offset_ms INTEGER NOT NULL);"
+                                                  "INSERT INTO _calendar VALUES (0)",
                               error);
 }
 
@@ -55,16 +69,11 @@ static bool open_file(struct org *org, GError **error)
     if (g_mkdir_with_parents(folder, 0700) != 0)
         return fail(error, FAIL_HARNESS, "cannot make the data folder %s: %s", folder, g_strerror(errno));
     g_autofree char *path = g_build_filename(folder, FILE_NAME, NULL);
-    if (sqlite3_open(path, &org->db) != SQLITE_OK)
-        return fail_database(org, error);
-    if (!execute(org, "PRAGMA locking_mode = EXCLUSIVE; PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT",
-                 error))
+    int version = 0;
+    org->db =
+        sqlite_file_open(path, &org_database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &version, error);
+    if (!org->db || !execute(org, "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT", error))
         return false;
-
-    int64_t version = select_integer(org->db, "PRAGMA user_version");
-    if (version != 0 && version != FORMAT_VERSION)
-        return fail(error, FAIL_HARNESS, "%s has format %d, but this orgsim reads format %d", path,
-                    (int)version, FORMAT_VERSION);
     org->persistent = true;
     org->restored = version != 0 && !org->options.fresh;
     if (!org->restored)
