@@ -1,7 +1,7 @@
 sources = files(
   'builtin.c', 'evidence.c', 'names.c', 'pool.c', 'requirements.c', 'runner.c', 'scenario.c', 'selection.c',
   'suite.c', 'symptoms.c', 'upsert_keys.c', 'world.c',
-  'checker/books.c', 'checker/cause.c', 'checker/checker.c', 'checker/fate.c', 'checker/finding.c',
+  'checker/model.c', 'checker/cause.c', 'checker/checker.c', 'checker/fate.c', 'checker/finding.c',
   'checker/marker.c', 'checker/read_org.c', 'checker/read_outsider.c', 'checker/read_sender.c',
   'checker/story.c', 'checker/traffic.c',
   'consumer/adapt.c', 'consumer/consumer.c', 'consumer/guardian.c', 'consumer/observer.c',

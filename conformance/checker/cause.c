@@ -1,4 +1,4 @@
-/* Works out each debt's fate from the facts in the books. */
+/* Works out each delivery's fate from the facts in the books. */
 #include "conformance/checker/cause.h"
 
 #define MANAGED "subscriptionModel: salesforce-managed, which commits only what has been processed"
@@ -88,80 +88,81 @@ static const struct cause *const skips[] = {
     [PASSAGE_RECOVERY] = &recovery, [PASSAGE_CLEARED] = &cleared,  [PASSAGE_UNCOMMITTED] = &uncommitted,
 };
 
-static const struct cause *why_settled(const struct debt *debt)
+static const struct cause *why_settled(const struct delivery *delivery)
 {
-    if (debt->accepted > 0)
-        return debt->accepted > 1 && !debt->account->queries ? &duplicated : &delivered;
-    if (debt->dead_lettered)
-        return debt->notice->decodes ? &dead_lettered : &reported;
-    if (debt->waived)
+    if (delivery->accepted > 0)
+        return delivery->accepted > 1 && !delivery->inbox->queries ? &duplicated : &delivered;
+    if (delivery->dead_lettered)
+        return delivery->item->decodes ? &dead_lettered : &reported;
+    if (delivery->waived)
         return &waived;
-    if (debt->ending == ENDING_SUPPRESSED)
+    if (delivery->ending == ENDING_SUPPRESSED)
         return &repeated;
-    if (debt->withheld)
-        return strcmp(debt->withheld, "permission") == 0 ? &forbidden : &withheld;
-    return debt->ending == ENDING_FILTERED ? &filtered : &routed;
+    if (delivery->withheld)
+        return strcmp(delivery->withheld, "permission") == 0 ? &forbidden : &withheld;
+    return delivery->ending == ENDING_FILTERED ? &filtered : &routed;
 }
 
-static bool would_be_sent(const struct debt *debt)
+static bool would_be_sent(const struct delivery *delivery)
 {
-    const struct account *account = debt->account;
-    for (unsigned i = 0; i < account->feeds->len; i++)
-        if (((const struct feed *)account->feeds->pdata[i])->next <= debt->index)
+    const struct inbox *inbox = delivery->inbox;
+    for (unsigned i = 0; i < inbox->subscriptions->len; i++)
+        if (((const struct subscription_state *)inbox->subscriptions->pdata[i])->next <= delivery->index)
             return true;
-    return debt->index >= account->passed;
+    return delivery->index >= inbox->passed;
 }
 
 /* NULL if it is not. */
-static const struct cause *why_pending(const struct debt *debt, int64_t now_ms)
+static const struct cause *why_pending(const struct delivery *delivery, int64_t now_ms)
 {
-    const struct account *account = debt->account;
-    if (debt->queued > 0)
+    const struct inbox *inbox = delivery->inbox;
+    if (delivery->queued > 0)
         return &queued;
-    if (debt->flying > 0)
+    if (delivery->flying > 0)
         return &flying;
-    if (account->queries)
+    if (inbox->queries)
         return &unread;
-    if (account->party->built_in && debt->awaited && g_ptr_array_find(account->feeds, debt->feed, NULL))
+    if (inbox->recipient->built_in && delivery->awaited &&
+        g_ptr_array_find(inbox->subscriptions, delivery->subscription, NULL))
         return &unhandled;
-    if (!notice_retained(debt->notice, now_ms) || !would_be_sent(debt))
+    if (!item_retained(delivery->item, now_ms) || !would_be_sent(delivery))
         return NULL;
-    if (debt->feed)
+    if (delivery->subscription)
         return &unhandled;
-    return account->feeds->len > 0 ? &unrequested : &unsubscribed;
+    return inbox->subscriptions->len > 0 ? &unrequested : &unsubscribed;
 }
 
-static const struct cause *why_dropped(const struct debt *debt)
+static const struct cause *why_dropped(const struct delivery *delivery)
 {
-    if (!debt->notice->decodes)
+    if (!delivery->item->decodes)
         return &unreadable;
-    if (debt->accepted > 0)
+    if (delivery->accepted > 0)
         return &partial;
-    if (debt->ending == ENDING_HANDLED)
+    if (delivery->ending == ENDING_HANDLED)
         return &swallowed;
-    if (!debt->crossing.retained)
+    if (!delivery->crossing.retained)
         return &outlived;
-    if (debt->ending == ENDING_UNDECODABLE)
+    if (delivery->ending == ENDING_UNDECODABLE)
         return &undecoded;
-    if (debt->ending == ENDING_SUPPRESSED)
+    if (delivery->ending == ENDING_SUPPRESSED)
         return &suppressed;
-    if (debt->crossing.passage == PASSAGE_COMMITTED)
+    if (delivery->crossing.passage == PASSAGE_COMMITTED)
         return &committed_ahead;
-    if (debt->crossing.passage >= PASSAGE_LATEST)
+    if (delivery->crossing.passage >= PASSAGE_LATEST)
         return &left_behind;
-    return debt->ending != ENDING_NONE || debt->tried ? &saved_on_receipt : &abandoned;
+    return delivery->ending != ENDING_NONE || delivery->tried ? &saved_on_receipt : &abandoned;
 }
 
-const struct cause *cause_of(const struct debt *debt, int64_t now_ms)
+const struct cause *cause_of(const struct delivery *delivery, int64_t now_ms)
 {
-    if (debt->queued == 0 ? debt_settled(debt) : debt->accepted > 0)
-        return why_settled(debt);
-    const struct cause *pending = why_pending(debt, now_ms);
+    if (delivery->queued == 0 ? delivery_settled(delivery) : delivery->accepted > 0)
+        return why_settled(delivery);
+    const struct cause *pending = why_pending(delivery, now_ms);
     if (pending)
         return pending;
-    if (debt->crossing.passage == PASSAGE_NONE ? debt->feed != NULL : debt->crossing.sent)
-        return why_dropped(debt);
-    if (debt->crossing.retained)
-        return skips[debt->crossing.passage];
-    return debt->notice->moved ? &moved : &expired;
+    if (delivery->crossing.passage == PASSAGE_NONE ? delivery->subscription != NULL : delivery->crossing.sent)
+        return why_dropped(delivery);
+    if (delivery->crossing.retained)
+        return skips[delivery->crossing.passage];
+    return delivery->item->moved ? &moved : &expired;
 }

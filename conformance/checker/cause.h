@@ -1,8 +1,8 @@
 /* The ways in which an event comes by its fate, for the checker's own files only. */
 #pragma once
 
-#include "conformance/checker/books.h"
 #include "conformance/checker/fate.h"
+#include "conformance/checker/model.h"
 
 /* Whose fault a loss is. */
 enum blame {
@@ -21,7 +21,7 @@ struct cause {
     const char *advice;  /* the same for any other consumer */
 };
 
-const struct cause *cause_of(const struct debt *debt, int64_t now_ms);
+const struct cause *cause_of(const struct delivery *delivery, int64_t now_ms);
 
-/* The outcome of one debt. */
-struct outcome cause_outcome(const struct debt *debt, int64_t now_ms);
+/* The outcome of one delivery. */
+struct outcome cause_outcome(const struct delivery *delivery, int64_t now_ms);

@@ -49,7 +49,7 @@ static const struct reader *find_reader(const char *kind)
 void checker_read(struct checker *checker, const json_t *entry)
 {
     const struct reader *reader = find_reader(json_text(entry, "kind"));
-    checker->seq = books_integer(entry, "seq");
+    checker->seq = entry_integer(entry, "seq");
     if (json_text(entry, "at"))
         instant_parse(json_text(entry, "at"), &checker->at_ms);
     if (!reader)
@@ -82,7 +82,7 @@ void checker_catch_up(struct checker *checker, const struct journal *journal)
     checker->read_seq = MAX(checker->read_seq, journal_first(journal) - 1);
     while (checker->read_seq < journal_last(journal)) {
         const char *kind = journal_kind(journal, ++checker->read_seq);
-        if (checker->accounts->len == 0 && is_about_events(kind)) {
+        if (checker->inboxes->len == 0 && is_about_events(kind)) {
             checker->put_off_seq = checker->put_off_seq ? checker->put_off_seq : checker->read_seq;
             continue;
         }

@@ -4,18 +4,18 @@ const char *const fate_names[FATE_COUNT + 1] = {
     "duplicated", "delivered", "dead-lettered", "filtered", "pending", "dropped", "skipped", "expired", NULL,
 };
 
-struct outcome cause_outcome(const struct debt *debt, int64_t now_ms)
+struct outcome cause_outcome(const struct delivery *delivery, int64_t now_ms)
 {
-    const struct cause *cause = cause_of(debt, now_ms);
+    const struct cause *cause = cause_of(delivery, now_ms);
     return (struct outcome){
         .fate = cause->fate,
-        .channel = debt->account->party->name,
-        .topic = debt->account->topic,
-        .event = debt->notice->number,
-        .seq = debt->notice->seq,
-        .replay_id = debt->notice->replay_id,
-        .record_ids = debt->notice->record_ids,
-        .debt = debt,
+        .channel = delivery->inbox->recipient->name,
+        .topic = delivery->inbox->topic,
+        .event = delivery->item->number,
+        .seq = delivery->item->seq,
+        .replay_id = delivery->item->replay_id,
+        .record_ids = delivery->item->record_ids,
+        .delivery = delivery,
         .cause = cause,
     };
 }
@@ -23,11 +23,11 @@ struct outcome cause_outcome(const struct debt *debt, int64_t now_ms)
 GArray *checker_outcomes(const struct checker *checker, int64_t now_ms)
 {
     GArray *outcomes = g_array_new(false, false, sizeof(struct outcome));
-    for (unsigned a = 0; a < checker->accounts->len; a++) {
-        const struct account *account = checker->accounts->pdata[a];
-        for (unsigned i = 0; i < account->debts->len; i++) {
-            struct outcome outcome = cause_outcome(account->debts->pdata[i], now_ms);
-            if (!outcome.debt->waived)
+    for (unsigned a = 0; a < checker->inboxes->len; a++) {
+        const struct inbox *inbox = checker->inboxes->pdata[a];
+        for (unsigned i = 0; i < inbox->deliveries->len; i++) {
+            struct outcome outcome = cause_outcome(inbox->deliveries->pdata[i], now_ms);
+            if (!outcome.delivery->waived)
                 g_array_append_val(outcomes, outcome);
         }
     }
@@ -36,23 +36,23 @@ GArray *checker_outcomes(const struct checker *checker, int64_t now_ms)
 
 static void tell_last_try(const struct outcome *outcome, GString *out)
 {
-    const struct debt *debt = outcome->debt;
+    const struct delivery *delivery = outcome->delivery;
     if (outcome->fate == FATE_DUPLICATED)
-        g_string_append_printf(out, "It was accepted %u times.", debt->accepted);
+        g_string_append_printf(out, "It was accepted %u times.", delivery->accepted);
     else if (outcome->fate == FATE_DELIVERED)
-        g_string_append(out, debt->accepted == 1 ? "It was accepted once." : "Its record arrived.");
-    else if (outcome->fate == FATE_FILTERED || debt->flying > 0 || debt->accepted > 0)
+        g_string_append(out, delivery->accepted == 1 ? "It was accepted once." : "Its record arrived.");
+    else if (outcome->fate == FATE_FILTERED || delivery->flying > 0 || delivery->accepted > 0)
         return;
-    else if (outcome->fate > FATE_DROPPED || !debt->feed)
-        g_string_append(out, debt->account->queries ? "" : "It was never sent.");
-    else if (debt->ending == ENDING_KILLED)
+    else if (outcome->fate > FATE_DROPPED || !delivery->subscription)
+        g_string_append(out, delivery->inbox->queries ? "" : "It was never sent.");
+    else if (delivery->ending == ENDING_KILLED)
         g_string_append(out, "The sender was killed while its flow was working on it.");
-    else if (debt->refusal)
-        g_string_append_printf(out, "The target answered %d.", debt->refusal);
-    else if (debt->tried)
+    else if (delivery->refusal)
+        g_string_append_printf(out, "The target answered %d.", delivery->refusal);
+    else if (delivery->tried)
         g_string_append(out, "The call to the target ended without an answer.");
-    else if (debt->error)
-        g_string_append_printf(out, "The flow failed with \"%s\".", debt->error);
+    else if (delivery->error)
+        g_string_append_printf(out, "The flow failed with \"%s\".", delivery->error);
     else if (outcome->fate != FATE_DEAD_LETTERED)
         g_string_append(out, "It was sent, and never reached the target.");
 }
@@ -68,7 +68,7 @@ char *outcome_cause(const struct outcome *outcome)
 
 const char *outcome_remedy(const struct outcome *outcome)
 {
-    return outcome->debt->account->party->built_in ? outcome->cause->setting : outcome->cause->advice;
+    return outcome->delivery->inbox->recipient->built_in ? outcome->cause->setting : outcome->cause->advice;
 }
 
 void outcome_write_json(const struct outcome *outcome, GString *out)

@@ -32,9 +32,9 @@ struct outcome {
     int64_t event;
     int64_t seq; /* of its `published` entry */
     const char *replay_id;
-    const char *const *record_ids; /* ends with NULL; empty unless it is about records */
-    const struct debt *debt;       /* the checker's own */
-    const struct cause *cause;     /* likewise */
+    const char *const *record_ids;   /* ends with NULL; empty unless it is about records */
+    const struct delivery *delivery; /* the checker's own */
+    const struct cause *cause;       /* likewise */
 };
 
 /* An array of `struct outcome`, by channel in the order they first subscribed and then by event. `now_ms` is

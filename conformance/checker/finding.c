@@ -67,12 +67,13 @@ static struct finding *add(struct trial *trial, enum finding_kind kind, const st
 /* "Event 4 (replay ID 17) and 2 more on consumer: ..." */
 static char *tell_events(const struct tally *tally, const char *what)
 {
-    const struct debt *debt = tally->debt;
+    const struct delivery *delivery = tally->delivery;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "Event %" PRId64 " (replay ID %s)", debt->notice->number, debt->notice->replay_id);
+    g_string_printf(text, "Event %" PRId64 " (replay ID %s)", delivery->item->number,
+                    delivery->item->replay_id);
     if (tally->count > 1)
         g_string_append_printf(text, " and %" PRId64 " more", tally->count - 1);
-    g_string_append_printf(text, " on %s: %s", debt->account->party->name, what);
+    g_string_append_printf(text, " on %s: %s", delivery->inbox->recipient->name, what);
     return g_string_free(text, false);
 }
 
@@ -91,11 +92,11 @@ static enum finding_kind kind_of(enum fate fate)
 
 static enum weight weigh(const struct outcome *outcome, enum standard standard)
 {
-    const struct debt *debt = outcome->debt;
+    const struct delivery *delivery = outcome->delivery;
     if (fate_is_loss(outcome->fate))
         return loss_weights[outcome->cause->blame][standard];
     /* A consumer that may lose events need not try one twice, nor go back for one. */
-    bool given_up = debt->tried || debt->index < debt->account->accepted_end;
+    bool given_up = delivery->tried || delivery->index < delivery->inbox->accepted_end;
     if (outcome->fate == FATE_PENDING && standard == STANDARD_AT_MOST_ONCE && given_up)
         return ALLOWED;
     return weights[kind_of(outcome->fate)][standard];
@@ -109,14 +110,14 @@ static void join_group(GArray *groups, const struct outcome *outcome, enum weigh
         i++;
     if (i == groups->len)
         g_array_append_vals(groups, &(struct group){*outcome, weight}, 1);
-    books_count(&g_array_index(groups, struct group, i).tally, outcome->seq, outcome->debt);
+    tally_add(&g_array_index(groups, struct group, i).tally, outcome->seq, outcome->delivery);
 }
 
-static void find_in_fates(struct trial *trial, const struct account *account)
+static void find_in_fates(struct trial *trial, const struct inbox *inbox)
 {
     g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct group));
-    for (unsigned i = 0; i < account->debts->len; i++) {
-        struct outcome outcome = cause_outcome(account->debts->pdata[i], trial->now_ms);
+    for (unsigned i = 0; i < inbox->deliveries->len; i++) {
+        struct outcome outcome = cause_outcome(inbox->deliveries->pdata[i], trial->now_ms);
         if (outcome.fate == FATE_DUPLICATED || outcome.fate >= FATE_PENDING)
             join_group(groups, &outcome, weigh(&outcome, trial->standard));
     }
@@ -139,28 +140,28 @@ static void find_in_tally(struct trial *trial, enum finding_kind kind, const str
         add(trial, kind, tally, tell_events(tally, what), remedy);
 }
 
-static void find_in_account(struct trial *trial, const struct account *account)
+static void find_in_inbox(struct trial *trial, const struct inbox *inbox)
 {
-    find_in_fates(trial, account);
-    find_in_tally(trial, FINDING_REORDERED, &account->reordered,
+    find_in_fates(trial, inbox);
+    find_in_tally(trial, FINDING_REORDERED, &inbox->reordered,
                   "accepted after an event that was published later.",
                   "Hand events on one at a time, in the order of the stream.");
-    find_in_tally(trial, FINDING_COMMIT_AHEAD, &account->committed_ahead, "committed before it was accepted.",
+    find_in_tally(trial, FINDING_COMMIT_AHEAD, &inbox->committed_ahead, "committed before it was accepted.",
                   "Commit a position only when every event up to it has been accepted.");
-    find_in_tally(trial, FINDING_LEAKED_SUBSCRIPTION, &account->leaked,
+    find_in_tally(trial, FINDING_LEAKED_SUBSCRIPTION, &inbox->leaked,
                   "sent on two subscriptions that were open at once.",
                   "Run one recovery at a time, and close the subscription that it replaces.");
 }
 
-static void find_stale_id(struct trial *trial, const struct party *party)
+static void find_stale_id(struct trial *trial, const struct recipient *recipient)
 {
-    if (party->stale.count < STALE_OFFERS)
+    if (recipient->stale.count < STALE_OFFERS)
         return;
-    add(trial, FINDING_STALE_REPLAY_ID, &party->stale,
-        g_strdup_printf("The org has refused the replay ID %s%sof %s %" PRId64
-                        " times in a row, and it has not "
-                        "subscribed since.",
-                        party->stale_id, *party->stale_id ? " " : "", party->name, party->stale.count),
+    add(trial, FINDING_STALE_REPLAY_ID, &recipient->stale,
+        g_strdup_printf(
+            "The org has refused the replay ID %s%sof %s %" PRId64 " times in a row, and it has not "
+            "subscribed since.",
+            recipient->stale_id, *recipient->stale_id ? " " : "", recipient->name, recipient->stale.count),
         "When a replay ID is refused, report the gap and subscribe from Earliest.");
 }
 
@@ -188,10 +189,10 @@ static int compare_weight(const void *a, const void *b)
 GPtrArray *checker_findings(const struct checker *checker, enum standard standard, int64_t now_ms)
 {
     struct trial trial = {standard, now_ms, g_ptr_array_new_with_free_func(free_finding)};
-    for (unsigned i = 0; i < checker->parties->len; i++)
-        find_stale_id(&trial, checker->parties->pdata[i]);
-    for (unsigned i = 0; i < checker->accounts->len; i++)
-        find_in_account(&trial, checker->accounts->pdata[i]);
+    for (unsigned i = 0; i < checker->recipients->len; i++)
+        find_stale_id(&trial, checker->recipients->pdata[i]);
+    for (unsigned i = 0; i < checker->inboxes->len; i++)
+        find_in_inbox(&trial, checker->inboxes->pdata[i]);
     find_storms(&trial, &checker->traffic);
     g_ptr_array_sort(trial.findings, compare_weight);
     return trial.findings;

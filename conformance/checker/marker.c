@@ -1,10 +1,10 @@
 #include "conformance/checker/marker.h"
 
-#include "conformance/checker/books.h"
+#include "conformance/checker/model.h"
 #include "wire/record_id.h"
 
 struct marker_index {
-    GHashTable *notices; /* a marker, an ID, or "TRANSACTION RECORD" -> the notices that it stands for */
+    GHashTable *items; /* a marker, an ID, or "TRANSACTION RECORD" -> the items that it stands for */
     GHashTable *transactions, *records; /* sets */
 };
 
@@ -32,8 +32,7 @@ const char *marker_find(const char *text, size_t *length)
 struct marker_index *marker_index_new(void)
 {
     struct marker_index *index = g_new(struct marker_index, 1);
-    index->notices =
-        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+    index->items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     index->transactions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     index->records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return index;
@@ -41,63 +40,63 @@ struct marker_index *marker_index_new(void)
 
 void marker_index_free(struct marker_index *index)
 {
-    g_hash_table_unref(index->notices);
+    g_hash_table_unref(index->items);
     g_hash_table_unref(index->transactions);
     g_hash_table_unref(index->records);
     g_free(index);
 }
 
 /* Takes `key`. */
-static void add_key(struct marker_index *index, char *key, struct notice *notice)
+static void add_key(struct marker_index *index, char *key, struct item *item)
 {
-    GPtrArray *notices = g_hash_table_lookup(index->notices, key);
-    if (notices)
+    GPtrArray *items = g_hash_table_lookup(index->items, key);
+    if (items)
         g_free(key);
     else
-        g_hash_table_insert(index->notices, key, notices = g_ptr_array_sized_new(1));
-    g_ptr_array_add(notices, notice);
+        g_hash_table_insert(index->items, key, items = g_ptr_array_sized_new(1));
+    g_ptr_array_add(items, item);
 }
 
-static bool add_markers(struct marker_index *index, struct notice *notice, json_t *value)
+static bool add_markers(struct marker_index *index, struct item *item, json_t *value)
 {
     bool marked = false;
     size_t length;
     const char *text = json_string_value(value);
     for (; text && (text = marker_find(text, &length)); text += length) {
-        add_key(index, g_ascii_strdown(text, (gssize)length), notice);
+        add_key(index, g_ascii_strdown(text, (gssize)length), item);
         marked = true;
     }
     const char *key;
     json_t *member;
     json_object_foreach (value, key, member)
-        marked |= add_markers(index, notice, member);
+        marked |= add_markers(index, item, member);
     return marked;
 }
 
-void marker_index_add(struct marker_index *index, struct notice *notice, const json_t *entry)
+void marker_index_add(struct marker_index *index, struct item *item, const json_t *entry)
 {
-    bool marked = add_markers(index, notice, json_object_get(entry, "payload"));
+    bool marked = add_markers(index, item, json_object_get(entry, "payload"));
     const char *transaction = json_text(entry, "transactionKey");
-    for (unsigned i = 0; i < notice->record_count; i++) {
-        char *record = g_strndup(notice->record_ids[i], RECORD_ID_SHORT_LENGTH);
+    for (unsigned i = 0; i < item->record_count; i++) {
+        char *record = g_strndup(item->record_ids[i], RECORD_ID_SHORT_LENGTH);
         if (transaction)
-            add_key(index, g_strconcat(transaction, " ", record, NULL), notice);
+            add_key(index, g_strconcat(transaction, " ", record, NULL), item);
         g_hash_table_add(index->records, record);
     }
     if (transaction)
         g_hash_table_add(index->transactions, g_strdup(transaction));
-    if (marked || (transaction && notice->decodes))
+    if (marked || (transaction && item->decodes))
         return;
-    add_key(index, g_strdup(notice->replay_id), notice);
-    if (notice->event_id)
-        add_key(index, g_strdup(notice->event_id), notice);
+    add_key(index, g_strdup(item->replay_id), item);
+    if (item->event_id)
+        add_key(index, g_strdup(item->event_id), item);
 }
 
 static void look_up(const struct marker_index *index, const char *key, struct marker_matches *matches)
 {
-    GPtrArray *notices = g_hash_table_lookup(index->notices, key);
-    if (notices)
-        g_ptr_array_extend(matches->notices, notices, NULL, NULL);
+    GPtrArray *items = g_hash_table_lookup(index->items, key);
+    if (items)
+        g_ptr_array_extend(matches->items, items, NULL, NULL);
 }
 
 static bool is_word_character(char c)
@@ -164,6 +163,6 @@ bool marker_matches_record(const struct marker_matches *matches, const char *rec
 
 void marker_matches_clear(struct marker_matches *matches)
 {
-    g_ptr_array_unref(matches->notices);
+    g_ptr_array_unref(matches->items);
     g_hash_table_unref(matches->records);
 }

@@ -16,17 +16,17 @@
 const char *marker_find(const char *text, size_t *length);
 
 struct marker_index;
-struct notice;
+struct item;
 
 struct marker_index *marker_index_new(void);
 void marker_index_free(struct marker_index *index);
 
-/* Borrows `notice`. `entry` is its `published` entry. */
-void marker_index_add(struct marker_index *index, struct notice *notice, const json_t *entry);
+/* Borrows `item`. `entry` is its `published` entry. */
+void marker_index_add(struct marker_index *index, struct item *item, const json_t *entry);
 
 /* What one text speaks of. */
 struct marker_matches {
-    GPtrArray *notices;  /* possibly more than once each */
+    GPtrArray *items;    /* possibly more than once each */
     GHashTable *records; /* the set of the record IDs that it holds, in their short form */
 };
 

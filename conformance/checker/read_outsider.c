@@ -3,43 +3,44 @@
 
 /* A consumer may hand on the records of a merged event together or one by one. Text that names none of them
  * stands for them all. Returns the most that any has now been accepted. */
-static unsigned share_out(struct debt *debt, const struct marker_matches *matches)
+static unsigned share_out(struct delivery *delivery, const struct marker_matches *matches)
 {
-    const struct notice *notice = debt->notice;
+    const struct item *item = delivery->item;
     bool names_any = false;
     unsigned most = 0;
-    if (!debt->shares) {
-        debt->shares = g_new0(unsigned, notice->record_count);
-        debt->records_owing = notice->record_count;
+    if (!delivery->shares) {
+        delivery->shares = g_new0(unsigned, item->record_count);
+        delivery->records_owing = item->record_count;
     }
-    for (unsigned i = 0; i < notice->record_count; i++)
-        names_any |= marker_matches_record(matches, notice->record_ids[i]);
-    for (unsigned i = 0; i < notice->record_count; i++) {
-        if (names_any && !marker_matches_record(matches, notice->record_ids[i]))
+    for (unsigned i = 0; i < item->record_count; i++)
+        names_any |= marker_matches_record(matches, item->record_ids[i]);
+    for (unsigned i = 0; i < item->record_count; i++) {
+        if (names_any && !marker_matches_record(matches, item->record_ids[i]))
             continue;
-        debt->records_owing -= debt->shares[i] == 0;
-        debt->shares[i]++;
-        most = MAX(most, debt->shares[i]);
+        delivery->records_owing -= delivery->shares[i] == 0;
+        delivery->shares[i]++;
+        most = MAX(most, delivery->shares[i]);
     }
     return most;
 }
 
-static void credit(struct checker *checker, struct debt *debt, const struct marker_matches *matches)
+static void credit(struct checker *checker, struct delivery *delivery, const struct marker_matches *matches)
 {
-    struct account *account = debt->account;
-    if (debt->notice->decodes)
-        debt_accept(checker, debt,
-                    debt->notice->record_count > 1 ? share_out(debt, matches) : debt->accepted + 1);
+    struct inbox *inbox = delivery->inbox;
+    if (delivery->item->decodes)
+        delivery_accept(checker, delivery,
+                        delivery->item->record_count > 1 ? share_out(delivery, matches)
+                                                         : delivery->accepted + 1);
     else
-        debt->dead_lettered = true;
+        delivery->dead_lettered = true;
     /* Its own position is out of sight, and this is the best sign of it. */
-    if (!account->managed && !account->queries)
-        account_pass(checker, account, debt->index + 1, PASSAGE_OVERTAKEN);
+    if (!inbox->managed && !inbox->queries)
+        inbox_pass(checker, inbox, delivery->index + 1, PASSAGE_OVERTAKEN);
 }
 
-static int compare_notices(const void *a, const void *b)
+static int compare_items(const void *a, const void *b)
 {
-    int64_t left = (*(struct notice *const *)a)->number, right = (*(struct notice *const *)b)->number;
+    int64_t left = (*(struct item *const *)a)->number, right = (*(struct item *const *)b)->number;
     return (left > right) - (left < right);
 }
 
@@ -51,16 +52,16 @@ static void read_text(struct checker *checker, const char *text, const json_t *c
         return;
     struct marker_matches matches;
     marker_index_search(checker->markers, text, &matches);
-    g_ptr_array_sort(matches.notices, compare_notices);
-    for (unsigned i = 0; i < matches.notices->len; i++) {
-        const struct notice *notice = matches.notices->pdata[i];
-        if (i > 0 && notice == matches.notices->pdata[i - 1])
+    g_ptr_array_sort(matches.items, compare_items);
+    for (unsigned i = 0; i < matches.items->len; i++) {
+        const struct item *item = matches.items->pdata[i];
+        if (i > 0 && item == matches.items->pdata[i - 1])
             continue;
-        for (struct debt *debt = notice->debts; debt; debt = debt->sibling) {
-            if (debt->account->party->built_in)
+        for (struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling) {
+            if (delivery->inbox->recipient->built_in)
                 continue;
-            if (!call || debt_answer(checker, debt, (int)books_integer(call, "status")))
-                credit(checker, debt, &matches);
+            if (!call || delivery_answer(checker, delivery, (int)entry_integer(call, "status")))
+                credit(checker, delivery, &matches);
         }
     }
     marker_matches_clear(&matches);

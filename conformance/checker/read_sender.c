@@ -2,84 +2,87 @@
 
 #define ERROR_EVENT_HEADER "CamelSalesforceErrorEvent"
 
-/* One run of the flow for a debt, with its retries. */
-struct errand {
-    struct debt *debt;
+/* One run of the flow for a delivery, with its retries. */
+struct message_state {
+    struct delivery *delivery;
     unsigned try; /* how many tries have finished */
     bool flying, queued;
 };
 
-/* What one destination has had of one debt. */
+/* What one destination has had of one delivery. */
 struct arrival {
     unsigned times;
-    const struct errand *errand; /* the last to arrive, and in which try */
+    const struct message_state *message; /* the last to arrive, and in which try */
     unsigned try;
 };
 
 void read_started(struct checker *checker, const json_t *entry)
 {
     if (!json_is_true(json_object_get(entry, "outside"))) {
-        books_party(checker, json_text(entry, "channel"))->built_in = true;
+        checker_recipient(checker, json_text(entry, "channel"))->built_in = true;
         checker->inside = true;
         return;
     }
     checker->observed = json_is_true(json_object_get(entry, "observed"));
     const char *topic = json_text(entry, "owes");
     if (topic)
-        books_account(checker, books_party(checker, NULL), topic, 0)->queries = true;
+        checker_inbox(checker, checker_recipient(checker, NULL), topic, 0)->queries = true;
 }
 
-static void land(struct errand *errand, enum ending ending)
+static void land(struct message_state *message, enum ending ending)
 {
-    errand->debt->flying -= errand->flying;
-    errand->flying = false;
-    errand->debt->ending = ending;
+    message->delivery->flying -= message->flying;
+    message->flying = false;
+    message->delivery->ending = ending;
 }
 
 void read_stopped(struct checker *checker, const json_t *entry)
 {
-    struct party *party = books_party(checker, json_text(entry, "channel"));
-    GHashTableIter accounts, flying;
-    void *account, *errand;
-    g_hash_table_iter_init(&accounts, party->accounts);
-    while (g_hash_table_iter_next(&accounts, NULL, &account))
-        g_ptr_array_set_size(((struct account *)account)->feeds, 0);
+    struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
+    GHashTableIter inboxes, flying;
+    void *inbox, *message;
+    g_hash_table_iter_init(&inboxes, recipient->inboxes);
+    while (g_hash_table_iter_next(&inboxes, NULL, &inbox))
+        g_ptr_array_set_size(((struct inbox *)inbox)->subscriptions, 0);
     if (!json_is_true(json_object_get(entry, "killed")))
         return;
-    g_hash_table_iter_init(&flying, party->flying);
-    while (g_hash_table_iter_next(&flying, &errand, NULL)) {
-        land(errand, ENDING_KILLED);
-        story_note(checker, ((struct errand *)errand)->debt, "was killed before its flow had finished");
+    g_hash_table_iter_init(&flying, recipient->flying);
+    while (g_hash_table_iter_next(&flying, &message, NULL)) {
+        land(message, ENDING_KILLED);
+        story_note(checker, ((struct message_state *)message)->delivery,
+                   "was killed before its flow had finished");
     }
-    g_hash_table_remove_all(party->flying);
+    g_hash_table_remove_all(recipient->flying);
 }
 
-/* The next debt in its account, if it has the same replay ID. */
-static struct debt *next_twin(const struct debt *debt)
+/* The next delivery in its inbox, if it has the same replay ID. */
+static struct delivery *next_twin(const struct delivery *delivery)
 {
-    const GPtrArray *debts = debt->account->debts;
-    struct debt *next = debt->index + 1 < debts->len ? debts->pdata[debt->index + 1] : NULL;
-    bool twin = next && next->notice->moves == debt->notice->moves &&
-                strcmp(next->notice->replay_id, debt->notice->replay_id) == 0;
+    const GPtrArray *deliveries = delivery->inbox->deliveries;
+    struct delivery *next =
+        delivery->index + 1 < deliveries->len ? deliveries->pdata[delivery->index + 1] : NULL;
+    bool twin = next && next->item->moves == delivery->item->moves &&
+                strcmp(next->item->replay_id, delivery->item->replay_id) == 0;
     return twin ? next : NULL;
 }
 
-static struct debt *find_sent(struct checker *checker, const json_t *entry)
+static struct delivery *find_sent(struct checker *checker, const json_t *entry)
 {
     const char *replay_id = json_text(entry, "replayId");
-    const struct party *party = books_party(checker, json_text(entry, "channel"));
-    return replay_id ? g_hash_table_lookup(party->sent, replay_id) : NULL;
+    const struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
+    return replay_id ? g_hash_table_lookup(recipient->sent, replay_id) : NULL;
 }
 
-/* The debt that the sender takes in with this entry: of those with its replay ID, the first still awaited. */
-static struct debt *take_in(struct checker *checker, const json_t *entry)
+/* The delivery that the sender takes in with this entry: of those with its replay ID, the first still
+ * awaited. */
+static struct delivery *take_in(struct checker *checker, const json_t *entry)
 {
-    struct debt *debt = find_sent(checker, entry);
-    while (debt && !debt->awaited && next_twin(debt))
-        debt = next_twin(debt);
-    if (debt)
-        debt->awaited = false;
-    return debt;
+    struct delivery *delivery = find_sent(checker, entry);
+    while (delivery && !delivery->awaited && next_twin(delivery))
+        delivery = next_twin(delivery);
+    if (delivery)
+        delivery->awaited = false;
+    return delivery;
 }
 
 void read_received(struct checker *checker, const json_t *entry)
@@ -88,86 +91,88 @@ void read_received(struct checker *checker, const json_t *entry)
     if (!id || json_object_get(json_object_get(entry, "headers"), ERROR_EVENT_HEADER) ||
         g_hash_table_contains(checker->messages, id))
         return;
-    struct debt *debt = take_in(checker, entry);
-    if (!debt)
+    struct delivery *delivery = take_in(checker, entry);
+    if (!delivery)
         return;
 
     /* It is tried afresh, so whatever passed it unsent before is no longer why it might be lost. */
-    debt->waived = false;
-    if (!debt->crossing.sent)
-        debt->crossing =
-            debt->index < debt->account->passed ? debt->account->last_crossing : (struct crossing){0};
-    struct errand *errand = g_new(struct errand, 1);
-    *errand = (struct errand){debt, .flying = true};
-    debt->flying++;
-    if (debt->notice->event_id)
-        g_hash_table_insert(debt->account->party->taken, (void *)debt->notice->event_id, debt);
-    story_note(checker, debt, "took it into the flow as message %s", id);
-    g_hash_table_insert(checker->messages, (void *)books_keep(checker, id), errand);
-    g_hash_table_add(debt->account->party->flying, errand);
+    delivery->waived = false;
+    if (!delivery->crossing.sent)
+        delivery->crossing =
+            delivery->index < delivery->inbox->passed ? delivery->inbox->last_crossing : (struct crossing){0};
+    struct message_state *message = g_new(struct message_state, 1);
+    *message = (struct message_state){delivery, .flying = true};
+    delivery->flying++;
+    if (delivery->item->event_id)
+        g_hash_table_insert(delivery->inbox->recipient->taken, (void *)delivery->item->event_id, delivery);
+    story_note(checker, delivery, "took it into the flow as message %s", id);
+    g_hash_table_insert(checker->messages, (void *)checker_keep(checker, id), message);
+    g_hash_table_add(delivery->inbox->recipient->flying, message);
 }
 
-static void pass_repeat(struct debt *debt)
+static void pass_repeat(struct delivery *delivery)
 {
-    if (debt->ending == ENDING_NONE)
-        debt->ending = ENDING_SUPPRESSED;
-    if (debt->notice->event_id)
-        debt->original = g_hash_table_lookup(debt->account->party->taken, debt->notice->event_id);
+    if (delivery->ending == ENDING_NONE)
+        delivery->ending = ENDING_SUPPRESSED;
+    if (delivery->item->event_id)
+        delivery->original = g_hash_table_lookup(delivery->inbox->recipient->taken, delivery->item->event_id);
 }
 
 /* The sender went back to the earliest event to make up for a start at Latest that it could not hold on to.
  */
-static void pass_old(struct checker *checker, struct debt *debt)
+static void pass_old(struct checker *checker, struct delivery *delivery)
 {
-    struct account *account = debt->account;
-    bool crossed_before = debt->crossing.passage != PASSAGE_NONE && debt->crossing.seq <= debt->feed->seq;
-    account_pass(checker, account, debt->index + 1, account->latest);
-    if (crossed_before || debt->ending != ENDING_NONE)
+    struct inbox *inbox = delivery->inbox;
+    bool crossed_before =
+        delivery->crossing.passage != PASSAGE_NONE && delivery->crossing.seq <= delivery->subscription->seq;
+    inbox_pass(checker, inbox, delivery->index + 1, inbox->latest);
+    if (crossed_before || delivery->ending != ENDING_NONE)
         return;
-    debt->waived = debt->notice->seq < account->opened_seq;
-    debt->crossing.passage = account->latest;
-    debt->crossing.sent = false;
+    delivery->waived = delivery->item->seq < inbox->opened_seq;
+    delivery->crossing.passage = inbox->latest;
+    delivery->crossing.sent = false;
 }
 
 void read_passed(struct checker *checker, const json_t *entry)
 {
-    struct debt *debt = take_in(checker, entry);
+    struct delivery *delivery = take_in(checker, entry);
     const char *reason = json_text(entry, "reason");
-    if (!debt || !reason)
+    if (!delivery || !reason)
         return;
-    story_note(checker, debt, "passed over it (%s)", reason);
+    story_note(checker, delivery, "passed over it (%s)", reason);
     if (strcmp(reason, "filter") == 0)
-        debt->ending = ENDING_FILTERED;
+        delivery->ending = ENDING_FILTERED;
     else if (strcmp(reason, "undecodable") == 0)
-        debt->ending = ENDING_UNDECODABLE;
+        delivery->ending = ENDING_UNDECODABLE;
     else if (strcmp(reason, "duplicate") == 0)
-        pass_repeat(debt);
+        pass_repeat(delivery);
     else if (strcmp(reason, "before-start") == 0)
-        pass_old(checker, debt);
+        pass_old(checker, delivery);
 }
 
 void read_saved(struct checker *checker, const json_t *entry)
 {
-    const struct party *party = books_party(checker, json_text(entry, "channel"));
-    const struct debt *debt = find_sent(checker, entry);
-    if (party->keepalive_id && g_strcmp0(party->keepalive_id, json_text(entry, "replayId")) == 0)
-        account_pass(checker, party->keepalive_account, party->keepalive_end, PASSAGE_SAVED);
-    while (debt && next_twin(debt))
-        debt = next_twin(debt);
-    if (debt)
-        account_pass(checker, debt->account, debt->index + 1, PASSAGE_SAVED);
+    const struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
+    const struct delivery *delivery = find_sent(checker, entry);
+    if (recipient->keepalive_id && g_strcmp0(recipient->keepalive_id, json_text(entry, "replayId")) == 0)
+        inbox_pass(checker, recipient->keepalive_inbox, recipient->keepalive_end, PASSAGE_SAVED);
+    while (delivery && next_twin(delivery))
+        delivery = next_twin(delivery);
+    if (delivery)
+        inbox_pass(checker, delivery->inbox, delivery->index + 1, PASSAGE_SAVED);
 }
 
-static struct errand *find_errand(const struct checker *checker, const json_t *entry)
+static struct message_state *find_message(const struct checker *checker, const json_t *entry)
 {
     const char *id = json_text(entry, "message");
     return id ? g_hash_table_lookup(checker->messages, id) : NULL;
 }
 
 /* A flow may hand one event to several destinations; only a second arrival at one of them is a duplicate. */
-static struct arrival *find_arrival(struct checker *checker, const struct debt *debt, const char *destination)
+static struct arrival *find_arrival(struct checker *checker, const struct delivery *delivery,
+                                    const char *destination)
 {
-    char *key = g_strdup_printf("%p %s", (const void *)debt, destination ? destination : "");
+    char *key = g_strdup_printf("%p %s", (const void *)delivery, destination ? destination : "");
     struct arrival *arrival = g_hash_table_lookup(checker->arrivals, key);
     if (arrival) {
         g_free(key);
@@ -180,29 +185,29 @@ static struct arrival *find_arrival(struct checker *checker, const struct debt *
 
 void read_message_call(struct checker *checker, const json_t *entry)
 {
-    const struct errand *errand = find_errand(checker, entry);
-    if (errand && debt_answer(checker, errand->debt, (int)books_integer(entry, "status")))
-        debt_accept(checker, errand->debt,
-                    ++find_arrival(checker, errand->debt, json_text(entry, "path"))->times);
+    const struct message_state *message = find_message(checker, entry);
+    if (message && delivery_answer(checker, message->delivery, (int)entry_integer(entry, "status")))
+        delivery_accept(checker, message->delivery,
+                        ++find_arrival(checker, message->delivery, json_text(entry, "path"))->times);
 }
 
 /* Steps without names cannot be told apart, so what they write in one try counts once. */
 void read_accepted(struct checker *checker, const json_t *entry)
 {
-    const struct errand *errand = find_errand(checker, entry);
-    if (!errand)
+    const struct message_state *message = find_message(checker, entry);
+    if (!message)
         return;
-    struct arrival *arrival = find_arrival(checker, errand->debt, json_text(entry, "step"));
-    if (arrival->errand != errand || arrival->try != errand->try)
-        *arrival = (struct arrival){arrival->times + 1, errand, errand->try};
-    debt_accept(checker, errand->debt, arrival->times);
-    story_note(checker, errand->debt, "wrote it to Salesforce");
+    struct arrival *arrival = find_arrival(checker, message->delivery, json_text(entry, "step"));
+    if (arrival->message != message || arrival->try != message->try)
+        *arrival = (struct arrival){arrival->times + 1, message, message->try};
+    delivery_accept(checker, message->delivery, arrival->times);
+    story_note(checker, message->delivery, "wrote it to Salesforce");
 }
 
 void read_finished(struct checker *checker, const json_t *entry)
 {
-    struct errand *errand = find_errand(checker, entry);
-    if (!errand)
+    struct message_state *message = find_message(checker, entry);
+    if (!message)
         return;
     const json_t *error = json_object_get(entry, "error");
     const char *why = json_text(error, "text") ? json_text(error, "text") : json_text(error, "code");
@@ -210,29 +215,29 @@ void read_finished(struct checker *checker, const json_t *entry)
     if (g_strcmp0(json_text(entry, "status"), "completed") == 0)
         ending = json_is_true(json_object_get(entry, "handled")) ? ENDING_HANDLED : ENDING_COMPLETED;
     if (why) {
-        errand->debt->error = books_keep(checker, why);
-        story_note(checker, errand->debt, "met an error in its flow: %s", why);
+        message->delivery->error = checker_keep(checker, why);
+        story_note(checker, message->delivery, "met an error in its flow: %s", why);
     }
-    errand->try++;
-    land(errand, ending);
-    g_hash_table_remove(errand->debt->account->party->flying, errand);
+    message->try++;
+    land(message, ending);
+    g_hash_table_remove(message->delivery->inbox->recipient->flying, message);
 }
 
-static struct errand *set_queued(struct checker *checker, const json_t *entry, bool queued)
+static struct message_state *set_queued(struct checker *checker, const json_t *entry, bool queued)
 {
-    struct errand *errand = find_errand(checker, entry);
-    if (errand) {
-        errand->debt->queued = errand->debt->queued - errand->queued + queued;
-        errand->queued = queued;
+    struct message_state *message = find_message(checker, entry);
+    if (message) {
+        message->delivery->queued = message->delivery->queued - message->queued + queued;
+        message->queued = queued;
     }
-    return errand;
+    return message;
 }
 
 void read_queued(struct checker *checker, const json_t *entry)
 {
-    const struct errand *errand = set_queued(checker, entry, true);
-    if (errand)
-        story_note(checker, errand->debt, "queued it for a retry");
+    const struct message_state *message = set_queued(checker, entry, true);
+    if (message)
+        story_note(checker, message->delivery, "queued it for a retry");
 }
 
 void read_dequeued(struct checker *checker, const json_t *entry)
@@ -242,9 +247,9 @@ void read_dequeued(struct checker *checker, const json_t *entry)
 
 void read_dead_lettered(struct checker *checker, const json_t *entry)
 {
-    struct errand *errand = set_queued(checker, entry, false);
-    if (!errand)
+    struct message_state *message = set_queued(checker, entry, false);
+    if (!message)
         return;
-    errand->debt->dead_lettered = true;
-    story_note(checker, errand->debt, "ran out of retries");
+    message->delivery->dead_lettered = true;
+    story_note(checker, message->delivery, "ran out of retries");
 }

@@ -1,7 +1,7 @@
 /* One reader for each kind of entry that matters to a fate, for the checker's own files only. */
 #pragma once
 
-#include "conformance/checker/books.h"
+#include "conformance/checker/model.h"
 
 typedef void entry_reader(struct checker *checker, const json_t *entry);
 

@@ -14,7 +14,7 @@ void checker_follow(struct checker *checker, const char *key)
     g_autofree char *decimal = NULL;
     if (bytes && replay_id_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &position))
         decimal = g_strdup_printf("%" PRId64, position);
-    checker->followed = books_keep(checker, decimal ? decimal : key);
+    checker->followed = checker_keep(checker, decimal ? decimal : key);
 }
 
 static bool is_same_record(const char *key, const char *id)
@@ -24,12 +24,12 @@ static bool is_same_record(const char *key, const char *id)
            strncmp(key, id, RECORD_ID_SHORT_LENGTH) == 0;
 }
 
-static bool is_followed(const char *key, const struct notice *notice, const json_t *entry)
+static bool is_followed(const char *key, const struct item *item, const json_t *entry)
 {
-    for (unsigned i = 0; i < notice->record_count; i++)
-        if (is_same_record(key, notice->record_ids[i]))
+    for (unsigned i = 0; i < item->record_count; i++)
+        if (is_same_record(key, item->record_ids[i]))
             return true;
-    return strcmp(key, notice->replay_id) == 0 || g_strcmp0(key, notice->event_id) == 0 ||
+    return strcmp(key, item->replay_id) == 0 || g_strcmp0(key, item->event_id) == 0 ||
            g_strcmp0(key, json_text(entry, "transactionKey")) == 0;
 }
 
@@ -39,21 +39,21 @@ static void begin_line(const struct checker *checker, GString *story)
     g_string_append_printf(story, "  %s  ", instant_format(checker->at_ms, at));
 }
 
-void story_begin(struct checker *checker, struct notice *notice, const json_t *entry)
+void story_begin(struct checker *checker, struct item *item, const json_t *entry)
 {
-    if (!checker->followed || !is_followed(checker->followed, notice, entry))
+    if (!checker->followed || !is_followed(checker->followed, item, entry))
         return;
     char expires[INSTANT_SIZE];
     const json_t *topics = json_object_get(entry, "topics");
-    notice->story =
-        g_malloc0(sizeof *notice->story + (json_array_size(topics) + 1) * sizeof *notice->story->topics);
-    GString *story = notice->story->text = g_string_new(NULL);
-    g_string_printf(story, "Event %" PRId64 ", replay ID %s", notice->number, notice->replay_id);
+    item->story =
+        g_malloc0(sizeof *item->story + (json_array_size(topics) + 1) * sizeof *item->story->topics);
+    GString *story = item->story->text = g_string_new(NULL);
+    g_string_printf(story, "Event %" PRId64 ", replay ID %s", item->number, item->replay_id);
     if (json_text(entry, "changeType"))
         g_string_append_printf(story, ": %s, record %s", json_text(entry, "changeType"),
-                               notice->record_count > 0 ? notice->record_ids[0] : "unknown");
-    if (notice->record_count > 1)
-        g_string_append_printf(story, " and %u more", notice->record_count - 1);
+                               item->record_count > 0 ? item->record_ids[0] : "unknown");
+    if (item->record_count > 1)
+        g_string_append_printf(story, " and %u more", item->record_count - 1);
     if (json_text(entry, "transactionKey"))
         g_string_append_printf(story, " in transaction %s", json_text(entry, "transactionKey"));
     g_string_append_c(story, '\n');
@@ -63,18 +63,18 @@ void story_begin(struct checker *checker, struct notice *notice, const json_t *e
     for (size_t i = 0; json_is_string(json_array_get(topics, i)); i++) {
         const char *topic = json_string_value(json_array_get(topics, i));
         g_string_append_printf(story, " %s %s", i == 0 ? "on" : "and", topic);
-        notice->story->topics[i] = books_topic(checker, topic);
+        item->story->topics[i] = checker_topic(checker, topic);
     }
-    g_string_append_printf(story, ", to be kept until %s.\n", instant_format(notice->expires_ms, expires));
+    g_string_append_printf(story, ", to be kept until %s.\n", instant_format(item->expires_ms, expires));
 }
 
-void story_note(const struct checker *checker, const struct debt *debt, const char *format, ...)
+void story_note(const struct checker *checker, const struct delivery *delivery, const char *format, ...)
 {
-    if (!debt->notice->story)
+    if (!delivery->item->story)
         return;
-    GString *story = debt->notice->story->text;
+    GString *story = delivery->item->story->text;
     begin_line(checker, story);
-    g_string_append_printf(story, "Channel %s ", debt->account->party->name);
+    g_string_append_printf(story, "Channel %s ", delivery->inbox->recipient->name);
     va_list arguments;
     va_start(arguments, format);
     g_string_append_vprintf(story, format, arguments);
@@ -94,27 +94,27 @@ static void tell_fate(const struct outcome *outcome, GString *out)
 /* In the order in which events are chosen for telling. */
 enum interest { INTEREST_TROUBLED, INTEREST_OTHER, INTEREST_UNHEARD, INTEREST_COUNT };
 
-static enum interest interest_of(const struct checker *checker, const struct notice *notice)
+static enum interest interest_of(const struct checker *checker, const struct item *item)
 {
-    for (const struct debt *debt = notice->debts; debt; debt = debt->sibling)
-        if (cause_of(debt, checker->at_ms)->fate != FATE_DELIVERED)
+    for (const struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling)
+        if (cause_of(delivery, checker->at_ms)->fate != FATE_DELIVERED)
             return INTEREST_TROUBLED;
-    for (const struct topic_books *const *topic = notice->story->topics; *topic; topic++)
-        if ((*topic)->accounts->len > 0)
+    for (const struct topic_state *const *topic = item->story->topics; *topic; topic++)
+        if ((*topic)->inboxes->len > 0)
             return INTEREST_OTHER;
     return INTEREST_UNHEARD;
 }
 
-static void tell_event(const struct checker *checker, const struct notice *notice, GString *out)
+static void tell_event(const struct checker *checker, const struct item *item, GString *out)
 {
-    g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "", notice->story->text->str);
-    if (interest_of(checker, notice) == INTEREST_UNHEARD)
+    g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "", item->story->text->str);
+    if (interest_of(checker, item) == INTEREST_UNHEARD)
         g_string_append(out, "  No channel was owed it: none ever subscribed to its topic.\n");
-    else if (!notice->debts)
+    else if (!item->deliveries)
         g_string_append(out, "  No channel was owed it: it is older than their first start.\n"
                              "  Remedy: a first start at Earliest, within its retention\n");
-    for (const struct debt *debt = notice->debts; debt; debt = debt->sibling) {
-        struct outcome outcome = cause_outcome(debt, checker->at_ms);
+    for (const struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling) {
+        struct outcome outcome = cause_outcome(delivery, checker->at_ms);
         tell_fate(&outcome, out);
     }
 }
@@ -122,23 +122,23 @@ static void tell_event(const struct checker *checker, const struct notice *notic
 bool checker_tell(const struct checker *checker, GString *out)
 {
     unsigned counts[INTEREST_COUNT] = {0}, room[INTEREST_COUNT], followed = 0, told = 0;
-    for (unsigned i = 0; i < checker->notices->len; i++) {
-        const struct notice *notice = checker->notices->pdata[i];
-        if (notice->story) {
-            counts[interest_of(checker, notice)]++;
+    for (unsigned i = 0; i < checker->items->len; i++) {
+        const struct item *item = checker->items->pdata[i];
+        if (item->story) {
+            counts[interest_of(checker, item)]++;
             followed++;
         }
     }
     room[INTEREST_TROUBLED] = MIN(counts[INTEREST_TROUBLED], STORY_MOST_EVENTS);
     room[INTEREST_OTHER] = STORY_MOST_EVENTS - room[INTEREST_TROUBLED];
     room[INTEREST_UNHEARD] = counts[INTEREST_UNHEARD] == followed ? STORY_MOST_EVENTS : 0;
-    for (unsigned i = 0; i < checker->notices->len; i++) {
-        const struct notice *notice = checker->notices->pdata[i];
-        unsigned *left = notice->story ? &room[interest_of(checker, notice)] : NULL;
+    for (unsigned i = 0; i < checker->items->len; i++) {
+        const struct item *item = checker->items->pdata[i];
+        unsigned *left = item->story ? &room[interest_of(checker, item)] : NULL;
         if (left && *left > 0) {
             --*left;
             told++;
-            tell_event(checker, notice, out);
+            tell_event(checker, item, out);
         }
     }
     if (told < followed)

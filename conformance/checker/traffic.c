@@ -1,6 +1,6 @@
 /* A storm is too many of one thing inside a window of timer time. A step starts every count afresh, since a
  * script that restarts a consumer many times is not the consumer's fault. */
-#include "conformance/checker/books.h"
+#include "conformance/checker/model.h"
 #include "wire/entry.h"
 
 /* The requests that a healthy consumer makes only now and then. */
@@ -29,14 +29,14 @@ void traffic_clear(struct traffic *traffic)
 static void note(struct storm *storm, GArray *times, unsigned most, int64_t window_ms, const char *point,
                  const json_t *entry)
 {
-    int64_t now_ms = books_integer(entry, "ms");
+    int64_t now_ms = entry_integer(entry, "ms");
     if (times->len == most)
         g_array_remove_index(times, 0);
     g_array_append_val(times, now_ms);
     if (times->len < most || now_ms - g_array_index(times, int64_t, 0) > window_ms)
         return;
     if (storm->count == 0)
-        *storm = (struct storm){most - 1, books_integer(entry, "seq"), g_strdup(point)};
+        *storm = (struct storm){most - 1, entry_integer(entry, "seq"), g_strdup(point)};
     storm->count++;
 }
 
@@ -62,7 +62,7 @@ void traffic_read(struct traffic *traffic, const char *kind, const json_t *entry
         note(&traffic->login_storm, traffic->logins, LOGIN_STORM_LOGINS, LOGIN_STORM_MS, "login", entry);
     } else if (strcmp(kind, ENTRY_REQUEST) == 0 && point && g_strv_contains(opening_points, point)) {
         note_try(traffic, point, json_text(entry, "client"), entry);
-    } else if (strcmp(kind, ENTRY_CALL) == 0 && books_integer(entry, "status") / 100 != 2) {
+    } else if (strcmp(kind, ENTRY_CALL) == 0 && entry_integer(entry, "status") / 100 != 2) {
         note_try(traffic, "target", json_text(entry, "body"), entry);
     }
 }

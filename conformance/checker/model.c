@@ -1,0 +1,249 @@
+#include "conformance/checker/model.h"
+
+#include "conformance/checker/marker.h"
+
+int64_t entry_integer(const json_t *entry, const char *key)
+{
+    return json_integer_value(json_object_get(entry, key));
+}
+
+const char *checker_keep(struct checker *checker, const char *text)
+{
+    return text ? g_string_chunk_insert(checker->texts, text) : NULL;
+}
+
+void tally_add(struct tally *tally, int64_t seq, const struct delivery *delivery)
+{
+    if (tally->count++ == 0) {
+        tally->seq = seq;
+        tally->delivery = delivery;
+    }
+}
+
+static void free_item(void *data)
+{
+    struct item *item = data;
+    g_free((void *)item->record_ids);
+    if (item->story)
+        g_string_free(item->story->text, true);
+    g_free(item->story);
+    g_free(item);
+}
+
+static void free_delivery(void *data)
+{
+    struct delivery *delivery = data;
+    g_free(delivery->shares);
+    g_free(delivery);
+}
+
+static void free_inbox(void *data)
+{
+    struct inbox *inbox = data;
+    g_ptr_array_unref(inbox->deliveries);
+    g_ptr_array_unref(inbox->subscriptions);
+    g_free(inbox);
+}
+
+static void free_recipient(void *data)
+{
+    struct recipient *recipient = data;
+    g_hash_table_unref(recipient->inboxes);
+    g_hash_table_unref(recipient->sent);
+    g_hash_table_unref(recipient->taken);
+    g_hash_table_unref(recipient->flying);
+    g_free(recipient);
+}
+
+static void free_topic(void *data)
+{
+    struct topic_state *topic = data;
+    g_ptr_array_unref(topic->items);
+    g_ptr_array_unref(topic->inboxes);
+    g_free(topic);
+}
+
+struct checker *checker_new(void)
+{
+    struct checker *checker = g_new0(struct checker, 1);
+    checker->texts = g_string_chunk_new(4096);
+    checker->items = g_ptr_array_new_with_free_func(free_item);
+    checker->inboxes = g_ptr_array_new_with_free_func(free_inbox);
+    checker->recipients = g_ptr_array_new_with_free_func(free_recipient);
+    checker->recipient_names = g_hash_table_new(g_str_hash, g_str_equal);
+    checker->topics = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_topic);
+    checker->subscriptions = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
+    checker->managed = g_hash_table_new(g_str_hash, g_str_equal);
+    checker->messages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    checker->arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    checker->markers = marker_index_new();
+    traffic_init(&checker->traffic);
+    return checker;
+}
+
+void checker_free(struct checker *checker)
+{
+    if (!checker)
+        return;
+    traffic_clear(&checker->traffic);
+    marker_index_free(checker->markers);
+    g_hash_table_unref(checker->arrivals);
+    g_hash_table_unref(checker->messages);
+    g_hash_table_unref(checker->managed);
+    g_hash_table_unref(checker->subscriptions);
+    g_hash_table_unref(checker->topics);
+    g_hash_table_unref(checker->recipient_names);
+    g_ptr_array_unref(checker->recipients);
+    g_ptr_array_unref(checker->inboxes);
+    g_ptr_array_unref(checker->items);
+    g_string_chunk_free(checker->texts);
+    g_free(checker);
+}
+
+struct recipient *checker_recipient(struct checker *checker, const char *name)
+{
+    name = name ? name : CHECKER_UNNAMED_CHANNEL;
+    struct recipient *recipient = g_hash_table_lookup(checker->recipient_names, name);
+    if (recipient)
+        return recipient;
+    recipient = g_new0(struct recipient, 1);
+    recipient->name = checker_keep(checker, name);
+    recipient->inboxes = g_hash_table_new(g_str_hash, g_str_equal);
+    recipient->sent = g_hash_table_new(g_str_hash, g_str_equal);
+    recipient->taken = g_hash_table_new(g_str_hash, g_str_equal);
+    recipient->flying = g_hash_table_new(NULL, NULL);
+    g_ptr_array_add(checker->recipients, recipient);
+    g_hash_table_insert(checker->recipient_names, (void *)recipient->name, recipient);
+    return recipient;
+}
+
+struct topic_state *checker_topic(struct checker *checker, const char *name)
+{
+    struct topic_state *topic = g_hash_table_lookup(checker->topics, name);
+    if (topic)
+        return topic;
+    topic = g_new(struct topic_state, 1);
+    *topic = (struct topic_state){g_ptr_array_new(), g_ptr_array_new()};
+    g_hash_table_insert(checker->topics, (void *)checker_keep(checker, name), topic);
+    return topic;
+}
+
+struct inbox *checker_inbox(struct checker *checker, struct recipient *recipient, const char *topic,
+                            int64_t after)
+{
+    struct inbox *inbox = g_hash_table_lookup(recipient->inboxes, topic);
+    if (inbox)
+        return inbox;
+    inbox = g_new0(struct inbox, 1);
+    inbox->recipient = recipient;
+    inbox->opened_seq = checker->seq;
+    inbox->topic = checker_keep(checker, topic);
+    inbox->deliveries = g_ptr_array_new_with_free_func(free_delivery);
+    inbox->subscriptions = g_ptr_array_new();
+    inbox->managed_latest = PASSAGE_UNCOMMITTED;
+    g_ptr_array_add(checker->inboxes, inbox);
+    g_hash_table_insert(recipient->inboxes, (void *)inbox->topic, inbox);
+    checker->outsiders |= !recipient->built_in;
+
+    struct topic_state *known = checker_topic(checker, topic);
+    g_ptr_array_add(known->inboxes, inbox);
+    for (unsigned i = 0; i < known->items->len; i++) {
+        struct item *item = known->items->pdata[i];
+        if (item->number > after && item_retained(item, checker->at_ms))
+            inbox_owe(checker, inbox, item);
+    }
+    return inbox;
+}
+
+void inbox_owe(const struct checker *checker, struct inbox *inbox, struct item *item)
+{
+    struct delivery *delivery = g_new0(struct delivery, 1);
+    delivery->item = item;
+    delivery->inbox = inbox;
+    delivery->index = inbox->deliveries->len;
+    delivery->sibling = item->deliveries;
+    item->deliveries = delivery;
+    g_ptr_array_add(inbox->deliveries, delivery);
+    if (inbox->subscriptions->len == 0 && item->seq == checker->seq)
+        story_note(checker, delivery, "had no subscription at that moment");
+}
+
+unsigned inbox_find(const struct inbox *inbox, int64_t after)
+{
+    unsigned low = 0, high = inbox->deliveries->len;
+    while (low < high) {
+        unsigned middle = low + (high - low) / 2;
+        const struct delivery *delivery = inbox->deliveries->pdata[middle];
+        if (delivery->item->number > after)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static const char *const passage_stories[] = {
+    [PASSAGE_SAVED] = "saved a position that covers it",
+    [PASSAGE_COMMITTED] = "committed a position that covers it",
+    [PASSAGE_OVERTAKEN] = "handed on a later event",
+    [PASSAGE_RESUMED] = "subscribed from a position beyond it",
+    [PASSAGE_LATEST] = "subscribed at Latest",
+    [PASSAGE_FALLBACK] = "had its replay ID refused, and subscribed at Latest",
+    [PASSAGE_RECOVERY] = "found its committed position gone, and subscribed at LATEST",
+    [PASSAGE_CLEARED] = "found its committed position cleared, and subscribed at LATEST",
+    [PASSAGE_UNCOMMITTED] = "had committed nothing yet, and subscribed at LATEST",
+};
+
+void inbox_pass(struct checker *checker, struct inbox *inbox, unsigned end, enum passage passage)
+{
+    if (end <= inbox->passed)
+        return;
+    inbox->last_crossing = (struct crossing){passage, checker->seq, checker->at_ms, true, true};
+    for (; inbox->passed < end; inbox->passed++) {
+        struct delivery *delivery = inbox->deliveries->pdata[inbox->passed];
+        if (passage != PASSAGE_OVERTAKEN || !delivery_settled(delivery))
+            story_note(checker, delivery, "%s", passage_stories[passage]);
+        if (delivery->crossing.passage != PASSAGE_NONE)
+            continue;
+        delivery->crossing = inbox->last_crossing;
+        delivery->crossing.sent = delivery->subscription != NULL;
+        delivery->crossing.retained = item_retained(delivery->item, checker->at_ms);
+    }
+}
+
+bool delivery_answer(const struct checker *checker, struct delivery *delivery, int status)
+{
+    delivery->tried = true;
+    if (status / 100 != 2)
+        delivery->refusal = status;
+    if (status == 0)
+        story_note(checker, delivery, "called the target with it, and got no answer");
+    else
+        story_note(checker, delivery, "called the target with it, which answered %d", status);
+    return status / 100 == 2;
+}
+
+void delivery_accept(struct checker *checker, struct delivery *delivery, unsigned times)
+{
+    struct inbox *inbox = delivery->inbox;
+    if (delivery->accepted == 0 && delivery->index < inbox->accepted_end && !inbox->queries &&
+        !checker->observed)
+        tally_add(&inbox->reordered, checker->seq, delivery);
+    inbox->accepted_end = MAX(inbox->accepted_end, delivery->index + 1);
+    delivery->accepted = MAX(delivery->accepted, times);
+    delivery->accepted_seq = checker->seq;
+}
+
+bool delivery_settled(const struct delivery *delivery)
+{
+    if (delivery->accepted > 0)
+        return delivery->records_owing == 0;
+    return delivery->waived || (delivery->original && delivery->original->accepted > 0) ||
+           delivery->dead_lettered || delivery->withheld || delivery->ending == ENDING_FILTERED ||
+           delivery->ending == ENDING_COMPLETED;
+}
+
+bool item_retained(const struct item *item, int64_t at_ms)
+{
+    return !item->moved && at_ms < item->expires_ms;
+}
