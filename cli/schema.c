@@ -8,6 +8,7 @@
 #include "sender/sender.h"
 #include "sim/faults/faults.h"
 #include "sim/org_file.h"
+#include "wire/entry.h"
 
 #include <stdio.h>
 
@@ -39,6 +40,7 @@ static void write_reference(GString *out, const struct shape *scenario)
     shape_describe_markdown(&send_file_shape, out);
     shape_describe_markdown(&consumer_shape, out);
     faults_write_reference(out);
+    entry_write_reference(out);
 }
 
 int command_schema(int argc, char **argv)

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { TROUBLE_ENTRIES = 10, RELATED_ENTRIES = 5, LINE_CHARACTERS = 150, LEAST_CHARACTERS = 40 };
+enum { TROUBLE_ENTRIES = 10, RELATED_ENTRIES = 5, LINE_CHARACTERS = 200 };
 
 static bool is_trouble(const struct journal *journal, int64_t seq)
 {
@@ -17,43 +17,15 @@ static bool is_trouble(const struct journal *journal, int64_t seq)
     return json_object_get(entry, "error") != NULL;
 }
 
-static char *text_of(const json_t *value)
+/* A new object with the entry's `seq`, `at` and `kind`, and as `text` its sentence, cut to a line. */
+static json_t *summarize(const json_t *entry)
 {
-    return json_is_string(value) ? g_strdup(json_string_value(value)) : jw_dump(value);
-}
-
-/* Leaves out what explains nothing, and shows of an error only its text, which begins with its code. */
-static void trim(json_t *entry)
-{
-    static const char *const noise[] = {"payload",     "eventId", "expiresAt",   "transactionKey",
-                                        "contentType", "accept",  "credentials", "headers"};
-    for (size_t i = 0; i < G_N_ELEMENTS(noise); i++)
-        json_object_del(entry, noise[i]);
-    json_t *text = json_object_get(json_object_get(entry, "error"), "text");
-    if (text)
-        json_object_set(entry, "error", text);
-}
-
-/* Cuts the values that would make the entry longer than a line. */
-static json_t *shorten(json_t *entry)
-{
-    long room = LINE_CHARACTERS;
-    const char *key;
-    json_t *value;
-    trim(entry);
-    json_object_foreach (entry, key, value) {
-        if (g_strv_contains((const char *const[]){"seq", "at", "ms", NULL}, key))
-            continue;
-        g_autofree char *text = text_of(value);
-        room -= (long)strlen(key) + 2;
-        long length = g_utf8_strlen(text, -1), allowed = MAX(room, LEAST_CHARACTERS);
-        room -= length;
-        if (length <= allowed)
-            continue;
-        *g_utf8_offset_to_pointer(text, allowed) = '\0';
-        json_object_set_new(entry, key, json_sprintf("%s...", text));
-    }
-    return entry;
+    g_autofree char *text = g_strdelimit(entry_sentence(entry), "\r\n", ' ');
+    bool is_long = g_utf8_strlen(text, -1) > LINE_CHARACTERS;
+    if (is_long)
+        *g_utf8_offset_to_pointer(text, LINE_CHARACTERS) = '\0';
+    return json_pack("{sOsOsOss+}", "seq", json_object_get(entry, "seq"), "at", json_object_get(entry, "at"),
+                     "kind", json_object_get(entry, "kind"), "text", text, is_long ? "..." : "");
 }
 
 /* The topics that were subscribed to, as the keys of a new object. */
@@ -92,7 +64,7 @@ json_t *evidence_entries(const struct journal *journal, const char *kind)
             continue;
         related += relates;
         troubles += !relates;
-        json_array_insert(entries, 0, shorten(entry));
+        json_array_insert_new(entries, 0, summarize(entry));
     }
     return entries;
 }

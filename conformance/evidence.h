@@ -4,7 +4,7 @@
 #include "base/journal.h"
 
 /* A new array of the entries that matter, oldest first: the latest signs of trouble, and the latest entries
- * of `kind`, which may be NULL. Each is cut down to about a line, and events that nobody subscribed to
+ * of `kind`, which may be NULL. Each has `seq`, `at`, `kind` and `text`, and events that nobody subscribed to
  * are left out. */
 json_t *evidence_entries(const struct journal *journal, const char *kind);
 

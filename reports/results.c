@@ -108,26 +108,17 @@ void result_append_failure(GString *out, const json_t *scenario)
     const json_t *failure = json_object_get(scenario, "failure"),
                  *entries = json_object_get(failure, "entries");
     const char *detail = result_text(failure, "detail", NULL), *output = result_text(scenario, "output", "");
-    json_t *entry, *value;
-    const char *key;
+    json_t *entry;
     size_t i;
 
     g_string_append_printf(out, "%s\n%s%s", result_text(failure, "message", ""), detail ? detail : "",
                            detail ? "\n" : "");
     if (json_array_size(entries) > 0)
         g_string_append(out, "From the journal:\n");
-    json_array_foreach (entries, i, entry) {
-        g_string_append_printf(out, "  #%" JSON_INTEGER_FORMAT " %s",
+    json_array_foreach (entries, i, entry)
+        g_string_append_printf(out, "  #%" JSON_INTEGER_FORMAT " %s\n",
                                json_integer_value(json_object_get(entry, "seq")),
-                               result_text(entry, "kind", ""));
-        json_object_foreach (entry, key, value) {
-            g_autofree char *text =
-                json_is_string(value) ? g_strdup(json_string_value(value)) : jw_dump(value);
-            if (!g_strv_contains((const char *const[]){"seq", "kind", "at", "ms", NULL}, key))
-                g_string_append_printf(out, " %s=%s", key, g_strdelimit(text, "\r\n", ' '));
-        }
-        g_string_append_c(out, '\n');
-    }
+                               result_text(entry, "text", ""));
     if (*output)
         g_string_append_printf(out, "The consumer's output:\n%s%s", output,
                                g_str_has_suffix(output, "\n") ? "" : "\n");

@@ -8,7 +8,8 @@
  *                  reason?    why it was skipped
  *                  known?     true for a listed known failure, which counts as skipped and keeps `failure`
  *                  warning?   true if it failed only a SHOULD, which counts as passed and keeps `failure`
- *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, entries[] (of the journal)}
+ *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, entries[]}, where an entry
+ *                             of the journal has seq, at, kind and, as text, its sentence
  *                  findings[] what the checker found
  *                  output?    what an outside consumer printed
  *                  journal?   "journals/ID.jsonl", below the report's folder
