@@ -249,6 +249,19 @@ struct node *node_from_json(const json_t *json, const struct node *at)
     return node;
 }
 
+char *node_path(const struct node *scalar, GError **error)
+{
+    if (scalar->place.remote) {
+        node_fail(scalar, error, "a request cannot name a file of this machine, as \"%s\" does",
+                  scalar->text);
+        return NULL;
+    }
+    g_autofree char *folder = g_path_get_dirname(scalar->place.file ? scalar->place.file : "");
+    if (g_path_is_absolute(scalar->text) || g_str_equal(folder, "."))
+        return g_strdup(scalar->text);
+    return g_build_filename(folder, scalar->text, NULL);
+}
+
 bool node_fail(const struct node *at, GError **error, const char *format, ...)
 {
     if (!error)

@@ -13,9 +13,10 @@
 enum node_kind { NODE_NULL, NODE_SCALAR, NODE_LIST, NODE_MAP };
 
 struct place {
-    const char *file; /* interned; NULL for a node that no file holds */
-    unsigned line;    /* from 1 */
-    unsigned column;  /* from 1 */
+    const char *file;     /* interned; NULL for a node that the program made */
+    unsigned line;        /* from 1 */
+    unsigned column : 31; /* from 1 */
+    unsigned remote : 1;  /* the text is not from a local file, but from a request or the like */
 };
 
 struct node_entry {
@@ -81,6 +82,10 @@ bool node_as_boolean(const struct node *node, bool *value); /* true or false, in
 /* To and from JSON, all as new references. A plain scalar that is a JSON number or boolean becomes one. */
 json_t *node_to_json(const struct node *node);
 struct node *node_from_json(const json_t *json, const struct node *at);
+
+/* The file or folder that a scalar names, taken from the folder of the file that it is written in. The caller
+ * frees it. Remote text gets NULL and an error, so every path in a document must come through here. */
+char *node_path(const struct node *scalar, GError **error);
 
 /* Set a FAIL_INPUT error "FILE:LINE:COLUMN: ..." and return false. The second says
  * `unknown WHAT "NAME"; did you mean "NEAREST"?`; `candidates` ends with NULL. */

@@ -20,7 +20,6 @@ struct anchor {
 struct reader {
     struct fy_parser *parser;
     struct fy_diag *diag;
-    const char *file;
     GHashTable *anchors; /* name -> struct anchor */
     size_t nodes;        /* so far, with aliases expanded */
     size_t aliased;
@@ -28,6 +27,14 @@ struct reader {
     struct place last; /* for an empty value, which has no place of its own */
     GError **error;
 };
+
+static struct place place_at(const struct reader *reader, int line, int column)
+{
+    struct place place = reader->last;
+    place.line = (unsigned)line;
+    place.column = (unsigned)column;
+    return place;
+}
 
 static void anchor_free(void *data)
 {
@@ -48,7 +55,7 @@ static struct fy_event *next_event(struct reader *reader, const struct node *wit
     if (cause && within && strstr(cause->msg, "without a closing"))
         at.place = within->place;
     else if (cause && cause->line > 0)
-        at.place = (struct place){reader->file, (unsigned)cause->line, (unsigned)cause->column};
+        at.place = place_at(reader, cause->line, cause->column);
     node_fail(&at, reader->error, "not valid YAML or JSON: %s",
               cause ? cause->msg : "cannot read on from here");
     return NULL;
@@ -58,7 +65,7 @@ static struct node *node_of(struct reader *reader, enum node_kind kind, struct f
 {
     const struct fy_mark *mark = fy_event_start_mark(event);
     if (mark)
-        reader->last = (struct place){reader->file, (unsigned)mark->line + 1, (unsigned)mark->column + 1};
+        reader->last = place_at(reader, mark->line + 1, mark->column + 1);
     reader->nodes++;
     return node_new(kind, &(struct node){.place = reader->last});
 }
@@ -269,18 +276,16 @@ static bool is_json(const char *text, size_t length)
     return json != NULL;
 }
 
-static struct node *parse(const char *name, const char *text, size_t length, GError **error)
+static struct node *parse(struct place start, const char *text, size_t length, GError **error)
 {
     struct fy_diag_cfg diag_options = {
         .output_fn = ignore_diagnostic, .level = FYET_ERROR, .module_mask = ~0U};
-    struct reader reader = {
-        .diag = fy_diag_create(&diag_options), .file = g_intern_string(name), .error = error};
+    struct reader reader = {.diag = fy_diag_create(&diag_options), .last = start, .error = error};
     fy_diag_set_collect_errors(reader.diag, true);
     enum fy_parse_cfg_flags dialect = is_json(text, length) ? FYPCF_JSON_FORCE : FYPCF_JSON_NONE;
     reader.parser = fy_parser_create(&(struct fy_parse_cfg){
         .flags = FYPCF_QUIET | FYPCF_SLOPPY_FLOW_INDENTATION | dialect, .diag = reader.diag});
     reader.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
-    reader.last = (struct place){reader.file, 1, 1};
     fy_parser_set_string(reader.parser, length ? text : "\n", length ? length : 1);
 
     struct node *root = read_stream(&reader);
@@ -292,7 +297,7 @@ static struct node *parse(const char *name, const char *text, size_t length, GEr
 
 /* libfyaml scans to the end of a bracketed value before it reports its start, so a flood of opening brackets
  * would fill the memory. Where brackets pile up, the text so far is tried first: they may be mere text. */
-static bool check_brackets(const char *name, const char *text, size_t length, GError **error)
+static bool check_brackets(struct place start, const char *text, size_t length, GError **error)
 {
     size_t open = 0, suspicious = 1000;
     for (size_t i = 0; i < length; i++) {
@@ -301,7 +306,7 @@ static bool check_brackets(const char *name, const char *text, size_t length, GE
         if (open < suspicious)
             continue;
         g_autoptr(GError) cause = NULL;
-        node_unref(parse(name, text, i + 1, &cause));
+        node_unref(parse(start, text, i + 1, &cause));
         if (cause && strstr(cause->message, TOO_DEEP))
             return fail(error, FAIL_INPUT, "%s", cause->message);
         suspicious *= 2;
@@ -309,16 +314,28 @@ static bool check_brackets(const char *name, const char *text, size_t length, GE
     return true;
 }
 
+static struct node *read_document(const char *name, bool remote, const char *text, size_t length,
+                                  GError **error)
+{
+    struct place start = {.file = g_intern_string(name), .line = 1, .column = 1, .remote = remote};
+    if (!text_check(name, text, length, YAML_MAX_BYTES, error) || !check_brackets(start, text, length, error))
+        return NULL;
+    return parse(start, text, length, error);
+}
+
 struct node *yaml_parse(const char *name, const char *text, size_t length, GError **error)
 {
-    if (!text_check(name, text, length, YAML_MAX_BYTES, error) || !check_brackets(name, text, length, error))
-        return NULL;
-    return parse(name, text, length, error);
+    return read_document(name, true, text, length, error);
+}
+
+struct node *yaml_parse_file(const char *path, const char *text, size_t length, GError **error)
+{
+    return read_document(path, false, text, length, error);
 }
 
 struct node *yaml_load(const char *path, GError **error)
 {
     size_t length;
     g_autofree char *text = text_load(path, YAML_MAX_BYTES, &length, error);
-    return text ? yaml_parse(path, text, length, error) : NULL;
+    return text ? yaml_parse_file(path, text, length, error) : NULL;
 }

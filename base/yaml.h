@@ -9,9 +9,13 @@ enum {
     YAML_MAX_ALIASED_NODES = 1000000, /* what aliases may stand for, in all */
 };
 
-/* Both return a new reference, or NULL with a FAIL_INPUT error. An empty document is a NODE_NULL node.
- * `name` stands for the file in messages. */
+/* Each returns a new reference, or NULL with a FAIL_INPUT error. An empty document is a NODE_NULL node. */
 struct node *yaml_load(const char *path, GError **error);
+
+/* Reads text that is, or is about to be, the file at `path`. */
+struct node *yaml_parse_file(const char *path, const char *text, size_t length, GError **error);
+
+/* Reads remote text, which can name no file (see node_path). `name` stands for it in messages. */
 struct node *yaml_parse(const char *name, const char *text, size_t length, GError **error);
 
 /* Appends a document that yaml_parse reads back the same: block style, with short values on one line. */

@@ -17,7 +17,7 @@ static bool check(const char *name, const GString *text, GError **error)
 {
     g_autoptr(GPtrArray) scenarios = scenario_list_new();
     g_autoptr(json_t) warnings = json_object();
-    g_autoptr(Node) document = yaml_parse(name, text->str, text->len, error);
+    g_autoptr(Node) document = yaml_parse_file(name, text->str, text->len, error);
     return document && scenario_add(scenarios, name, document, error) &&
            rehearse_scenarios(scenarios, &builtin_subject, &(struct builtin_config){0}, warnings, error);
 }

@@ -1,9 +1,11 @@
 #include "cli/listen.h"
 
+#include "base/address.h"
 #include "base/text.h"
 #include "base/tls.h"
 
 #include <glib/gstdio.h>
+#include <gnutls/crypto.h>
 
 enum { LAST_PORT = 65535 };
 
@@ -28,6 +30,25 @@ static bool check_options(struct listen *listen, GError **error)
     return true;
 }
 
+static char *make_token(void)
+{
+    guchar bytes[32];
+    if (gnutls_rnd(GNUTLS_RND_KEY, bytes, sizeof bytes) != 0)
+        g_error("the system gives no random numbers");
+    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes);
+}
+
+static void choose_token(struct listen *listen, struct world_options *world)
+{
+    const char *given = g_getenv("ORGSIM_TOKEN");
+    listen->token = given && *given ? g_strdup(given) : NULL;
+    if (address_is_loopback(listen->bind))
+        return;
+    if (!listen->token)
+        listen->token = make_token();
+    world->private_secret = listen->token;
+}
+
 bool listen_prepare(struct listen *listen, const char *folder, struct world_options *world, GError **error)
 {
     if (!check_options(listen, error) ||
@@ -36,6 +57,7 @@ bool listen_prepare(struct listen *listen, const char *folder, struct world_opti
         return false;
     g_autofree char *path = g_build_filename(folder, "ca.pem", NULL);
     listen->ca_file = g_canonicalize_filename(path, NULL);
+    choose_token(listen, world);
     world->tls = listen->tls;
     world->ca_file = listen->ca_file;
     world->bind = listen->bind;
@@ -54,6 +76,7 @@ void listen_clear(struct listen *listen)
     g_clear_pointer(&listen->tls, tls_authority_free);
     g_free(listen->bind);
     g_free(listen->hostname);
+    g_free(listen->token);
     g_free(listen->ca_file);
     g_free(listen->temporary);
 }

@@ -11,6 +11,7 @@ struct listen {
     int port;
     char *bind, *hostname;
     struct tls_authority *tls;
+    char *token; /* $ORGSIM_TOKEN; else a random one beyond loopback, and NULL on it */
     char *ca_file;
     char *temporary; /* the folder of `ca_file`, if it goes with the process */
 };
@@ -36,7 +37,7 @@ struct listen {
             "The name by which clients reach this machine", "NAME"                                           \
     }
 
-/* Makes the certificates, and fills in the addresses and TLS of `world`, which then borrows from `listen`.
- * With a `folder` the certificates are kept there from run to run. */
+/* Makes the certificates, and fills in the addresses, TLS and secret of `world`, which then borrows from
+ * `listen`. With a `folder` the certificates are kept there from run to run. */
 bool listen_prepare(struct listen *listen, const char *folder, struct world_options *world, GError **error);
 void listen_clear(struct listen *listen);

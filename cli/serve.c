@@ -47,9 +47,8 @@ static void print_ready(const struct control *control, bool json)
 
 static bool serve_world(struct world *world, const struct serve_options *options, GError **error)
 {
-    const char *token = g_getenv("ORGSIM_TOKEN");
     int port = options->listen.port ? options->listen.port + LISTEN_CONTROL_OFFSET : 0;
-    struct control *control = control_new(world, port, token && *token ? token : NULL, error);
+    struct control *control = control_new(world, port, options->listen.token, error);
     g_autoptr(json_t) warnings = json_object();
     if (!control)
         return false;

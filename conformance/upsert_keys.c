@@ -1,7 +1,6 @@
 #include "conformance/upsert_keys.h"
 
 #include "base/yaml.h"
-#include "sender/flow/plan.h"
 
 /* Takes `value`. */
 static struct node *mapping_of(const char *key, struct node *value)
@@ -39,7 +38,7 @@ static void mark_all(struct node **org, const struct node *tree)
 struct node *upsert_keys_mark(const struct node *org, const struct node *flow)
 {
     /* A flow file that cannot be read is reported when the flow is loaded. */
-    g_autofree char *path = node_is(flow, NODE_SCALAR) ? plan_path_of(flow) : NULL;
+    g_autofree char *path = node_is(flow, NODE_SCALAR) ? node_path(flow, NULL) : NULL;
     g_autoptr(Node) file = path ? yaml_load(path, NULL) : NULL;
     struct node *marked = node_ref(org);
     mark_all(&marked, file ? file : flow);

@@ -55,6 +55,7 @@ static struct org_options org_options_of(struct world *world)
         .journal = world->journal,
         .rng = &world->rng,
         .data_dir = world->options.data_dir,
+        .private_secret = world->options.private_secret,
         .fresh = world->org != NULL,
         .replay_floor = floor.replay_id,
         .event_floor = floor.event,

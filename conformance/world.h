@@ -27,6 +27,7 @@ struct world_options {
     const char *ca_file;             /* where `tls`'s certificate has been saved */
     const char *bind;                /* a numeric address; NULL is 127.0.0.1 */
     const char *hostname;            /* in the addresses given out; NULL is localhost */
+    const char *private_secret;      /* as in org_options */
     int ports[WORLD_PORT_COUNT];
     const char *data_dir;
     size_t journal_bytes; /* 0 keeps every entry */

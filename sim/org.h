@@ -59,6 +59,9 @@ struct org_options {
     int64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
     int64_t event_floor;  /* likewise the highest event number */
     struct org_listeners listeners;
+    /* Set where other machines can reach the org. It replaces the published default password and client
+     * secret, and closes the ways of signing in that prove nothing. */
+    const char *private_secret;
 };
 
 struct org {

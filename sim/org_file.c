@@ -58,27 +58,20 @@ static bool fail_not_bundled(const struct node *reference, GError **error)
     return node_fail_unknown(reference, error, "org", reference->text, (const char *const *)names);
 }
 
-static char *path_beside(const struct node *reference)
-{
-    if (!reference->place.file || g_path_is_absolute(reference->text))
-        return g_strdup(reference->text);
-    g_autofree char *folder = g_path_get_dirname(reference->place.file);
-    return g_build_filename(folder, reference->text, NULL);
-}
-
 static char *locate(const struct node *reference, GError **error)
 {
     if (is_bundled(reference->text)) {
         g_autofree char *relative = g_strconcat(BUNDLED_ORGS "/", reference->text, ".yaml", NULL);
         return text_bundled_path(relative);
     }
-    g_autofree char *path = path_beside(reference);
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
+    bool looks_like_path = strpbrk(reference->text, "./");
+    g_autofree char *path = node_path(reference, looks_like_path ? error : NULL);
+    if (path && g_file_test(path, G_FILE_TEST_EXISTS))
         return g_steal_pointer(&path);
-    if (strpbrk(reference->text, "./"))
-        node_fail(reference, error, "there is no org file \"%s\"", path);
-    else
+    if (!looks_like_path)
         fail_not_bundled(reference, error);
+    else if (path)
+        node_fail(reference, error, "there is no org file \"%s\"", path);
     return NULL;
 }
 
@@ -128,16 +121,4 @@ struct node *org_file_load(const char *name_or_path, GError **error)
 {
     g_autoptr(Node) reference = node_new_scalar(name_or_path, true, NULL);
     return resolve(reference, 0, error);
-}
-
-bool org_file_check_confined(const struct node *reference, GError **error)
-{
-    static const char *const file_keys[] = {"sfdx", "recordFiles"};
-    for (size_t i = 0; i < G_N_ELEMENTS(file_keys); i++) {
-        if (!node_is(node_get(reference, file_keys[i]), NODE_NULL))
-            return node_fail(node_key(reference, file_keys[i]), error,
-                             "\"%s\" reads files, so it works only in an org file", file_keys[i]);
-    }
-    const struct node *named = node_is(reference, NODE_MAP) ? node_get(reference, "extends") : reference;
-    return !node_is(named, NODE_SCALAR) || is_bundled(named->text) || fail_not_bundled(named, error);
 }

@@ -12,7 +12,3 @@ struct node *org_file_resolve(const struct node *reference, GError **error);
 
 /* The same for a bundled name or a path from the command line. */
 struct node *org_file_load(const char *name_or_path, GError **error);
-
-/* Refuses a reference or a `define` that would read any file but a bundled one. Call it first on whatever
- * came over the network. */
-bool org_file_check_confined(const struct node *reference, GError **error);

@@ -10,15 +10,12 @@
 #include "reports/console.h"
 #include "sim/org_file.h"
 
-#include <gnutls/crypto.h>
-
 #define JSON_TYPE "application/json"
 
 struct control {
     struct world *world;
     struct http_server *server;
     int port;
-    char *token;
     struct guard guard;
     struct batches batches;
 };
@@ -95,8 +92,7 @@ static bool put_org(struct control *control, struct http_exchange *exchange, GEr
     g_autoptr(Node) reference = parse_body(exchange, error);
     if (reference && node_is(reference, NODE_NULL))
         return fail(error, FAIL_INPUT, "the body must be an org, or the name of a bundled one");
-    g_autoptr(Node) definition =
-        reference && org_file_check_confined(reference, error) ? org_file_resolve(reference, error) : NULL;
+    g_autoptr(Node) definition = reference ? org_file_resolve(reference, error) : NULL;
     return definition && rehearse_org(definition, NULL, error) &&
            replace_org(control, exchange, definition, error);
 }
@@ -227,21 +223,14 @@ static void serve(struct http_exchange *exchange, void *data)
     }
 }
 
-static char *make_token(void)
-{
-    guchar bytes[32];
-    if (gnutls_rnd(GNUTLS_RND_KEY, bytes, sizeof bytes) != 0)
-        g_error("the system gives no random numbers");
-    return g_compute_checksum_for_data(G_CHECKSUM_SHA256, bytes, sizeof bytes);
-}
-
 struct control *control_new(struct world *world, int port, const char *token, GError **error)
 {
     struct control *control = g_new0(struct control, 1);
-    bool beyond_loopback = !address_is_loopback(world->options.bind);
     control->world = world;
-    control->token = token || !beyond_loopback ? g_strdup(token) : make_token();
-    control->guard = (struct guard){world->options.hostname, control->token, beyond_loopback};
+    control->guard = (struct guard){.hostname = world->options.hostname,
+                                    .token = token,
+                                    .beyond_loopback = !address_is_loopback(world->options.bind)};
+    g_assert(token || !control->guard.beyond_loopback);
     open_stage(control);
     control->server = http_server_new(world->loop, serve, control);
     http_server_limit_body(control->server, CONTROL_MAX_BODY_BYTES);
@@ -255,7 +244,6 @@ void control_free(struct control *control)
 {
     close_stage(control, "the server is stopping");
     http_server_free(control->server);
-    g_free(control->token);
     g_free(control);
 }
 
@@ -264,7 +252,7 @@ json_t *control_info(const struct control *control)
     json_t *info = world_connection(control->world);
     g_autofree char *url = world_url(control->world, "http", control->port);
     json_object_set_new(info, "controlUrl", json_string(url));
-    if (control->token)
-        json_object_set_new(info, "controlToken", json_string(control->token));
+    if (control->guard.token)
+        json_object_set_new(info, "controlToken", json_string(control->guard.token));
     return info;
 }

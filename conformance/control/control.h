@@ -6,8 +6,8 @@
 
 enum { CONTROL_MAX_BODY_BYTES = 16 << 20 };
 
-/* Borrows `world`, which is live and has TLS, and listens on its address. Where that is beyond loopback and
- * `token` is NULL, one is made up. */
+/* Borrows `world`, which is live and has TLS, and listens on its address. It borrows `token` too, which may
+ * be NULL only on loopback. */
 struct control *control_new(struct world *world, int port, const char *token, GError **error);
 void control_free(struct control *control);
 

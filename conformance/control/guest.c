@@ -1,7 +1,6 @@
 #include "conformance/control/guest.h"
 
 #include "base/instant.h"
-#include "base/text.h"
 #include "conformance/steps/step.h"
 
 static const struct builtin_config no_commands = {.allow_exec = false};
@@ -30,13 +29,6 @@ static struct node *setup_of(const struct node *args)
     return setup;
 }
 
-static bool check_flow_is_confined(const struct node *flow, GError **error)
-{
-    g_auto(GStrv) bundled = text_bundled_names("fixtures/flows");
-    return !node_is(flow, NODE_SCALAR) || g_strv_contains((const char *const *)bundled, flow->text) ||
-           node_fail_unknown(flow, error, "bundled flow", flow->text, (const char *const *)bundled);
-}
-
 bool guest_check(struct node **setup, const struct node *step, GError **error)
 {
     const struct node *args = step_args(step);
@@ -45,8 +37,6 @@ bool guest_check(struct node **setup, const struct node *step, GError **error)
         return node_fail(step, error, "`post` is for scenarios only");
     if (!*setup && (!g_str_equal(kind, "start") || node_count(args) == 0))
         return node_fail(step, error, "there is no sender here yet; a `start` with its settings makes one");
-    if (!check_flow_is_confined(node_get(args, "flow"), error))
-        return false;
     if (makes_anew(*setup, args)) {
         node_unref(*setup);
         *setup = setup_of(args);

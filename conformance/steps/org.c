@@ -20,8 +20,7 @@ static struct org *org_of(const struct act *act)
 
 bool define_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
-    return (!rehearsal->remote || org_file_check_confined(args, error)) &&
-           rehearse_define(rehearsal, args, error);
+    return rehearse_define(rehearsal, args, error);
 }
 
 bool define_run(struct act *act, GError **error)

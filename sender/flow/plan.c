@@ -57,13 +57,6 @@ char *plan_folder_of(const struct node *node)
     return g_path_get_dirname(node->place.file ? node->place.file : ".");
 }
 
-char *plan_path_of(const struct node *scalar)
-{
-    g_autofree char *folder = plan_folder_of(scalar);
-    return g_path_is_absolute(scalar->text) ? g_strdup(scalar->text)
-                                            : g_build_filename(folder, scalar->text, NULL);
-}
-
 static struct node *load_bundled(const char *name, GError **error)
 {
     g_autofree char *relative = g_strdup_printf(BUNDLED_FLOWS "/%s.yaml", name);
@@ -74,10 +67,11 @@ static struct node *load_bundled(const char *name, GError **error)
 static struct node *load_named(const struct node *name, GError **error)
 {
     if (strpbrk(name->text, "./")) {
-        g_autofree char *path = plan_path_of(name);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+        g_autofree char *path = node_path(name, error);
+        if (path && g_file_test(path, G_FILE_TEST_EXISTS))
             return yaml_load(path, error);
-        node_fail(name, error, "there is no flow file %s", path);
+        if (path)
+            node_fail(name, error, "there is no flow file %s", path);
         return NULL;
     }
     g_auto(GStrv) bundled = text_bundled_names(BUNDLED_FLOWS);

@@ -33,6 +33,5 @@ void plan_note_alias(struct flow_plan *plan, const struct node *alias); /* takes
 /* Fails at the first step that needs something which `env` lacks. */
 bool plan_check_env(const struct flow_plan *plan, const struct flow_env *env, GError **error);
 
-/* The folder of the file that holds `node`, for paths written there. The caller frees it. */
+/* The folder of the file that holds `node`. The caller frees it. */
 char *plan_folder_of(const struct node *node);
-char *plan_path_of(const struct node *scalar);

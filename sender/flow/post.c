@@ -43,7 +43,9 @@ struct answer {
 static bool check_file(const struct node *file, GError **error)
 {
     g_autofree char *folder = plan_folder_of(file);
-    g_autofree char *path = plan_path_of(file);
+    g_autofree char *path = node_path(file, error);
+    if (!path)
+        return false;
     g_autofree char *real_folder = realpath(folder, NULL);
     g_autofree char *real_path = realpath(path, NULL);
     GStatBuf status;
@@ -80,10 +82,10 @@ static GBytes *load_body(const struct node *arguments, GError **error)
     const struct node *file = given(arguments, "file");
     const struct node *body = given(arguments, "body");
     if (file) {
-        g_autofree char *path = plan_path_of(file);
+        g_autofree char *path = node_path(file, error);
         char *bytes;
         size_t size;
-        return g_file_get_contents(path, &bytes, &size, error) ? g_bytes_new_take(bytes, size) : NULL;
+        return path && g_file_get_contents(path, &bytes, &size, error) ? g_bytes_new_take(bytes, size) : NULL;
     }
     if (!body)
         return g_string_free_to_bytes(sample_upload(node_get(arguments, "generate")));

@@ -158,6 +158,11 @@ static bool check_time_zone(const struct node *name, GError **error)
            node_fail(name, error, "unknown time zone \"%s\"; write one such as Europe/Berlin", name->text);
 }
 
+static const char *default_secret(const struct auth *auth, const char *published)
+{
+    return auth->org->options.private_secret ? auth->org->options.private_secret : published;
+}
+
 static bool define_user(struct auth *auth, const char *name, const struct node *given, GError **error)
 {
     struct auth_user *user = find_or_add(auth->users, user_is_named, name, sizeof *user);
@@ -166,7 +171,7 @@ static bool define_user(struct auth *auth, const char *name, const struct node *
     struct auth_user fresh = {
         .name = g_strdup(name),
         .username = g_strdup(username),
-        .password = g_strdup(node_text(given, "password", DEFAULT_PASSWORD)),
+        .password = g_strdup(node_text(given, "password", default_secret(auth, DEFAULT_PASSWORD))),
         .security_token = g_strdup(node_text(given, "securityToken", "")),
         .first_name = g_strdup(node_text(given, "firstName", NULL)),
         .last_name = g_strdup(node_text(given, "lastName", name)),
@@ -236,7 +241,7 @@ static bool define_app(struct auth *auth, const char *name, const struct node *g
     *app = (struct auth_app){
         .name = g_strdup(name),
         .client_id = g_strdup(client_id),
-        .client_secret = g_strdup(node_text(given, "clientSecret", DEFAULT_SECRET)),
+        .client_secret = g_strdup(node_text(given, "clientSecret", default_secret(auth, DEFAULT_SECRET))),
         .run_as = node_boolean(given, "clientCredentialsFlow", true) ? run_as : NULL,
         .active = true,
         .password_flow = node_boolean(given, "passwordFlow", true),

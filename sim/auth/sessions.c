@@ -9,6 +9,8 @@
 #include "wire/entry.h"
 #include "wire/record_id.h"
 
+#include <gnutls/crypto.h>
+
 #define TOKEN_ALPHABET "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789._"
 #define REFRESH_TOKEN_PREFIX "5Aep861"
 #define CODE_LIFE_MS MINUTES(15)
@@ -52,7 +54,12 @@ static int64_t now_ms(const struct auth *auth)
 static void make_token(struct auth *auth, char *token, size_t length, const char *prefix)
 {
     size_t used = g_strlcpy(token, prefix, length + 1);
-    rng_text(auth->org->rng, TOKEN_ALPHABET, token + used, length - used);
+    /* The org's own sequence can be worked out from a sample, such as a code that anybody may ask for. */
+    struct rng unguessable;
+    bool exposed = auth->org->options.private_secret != NULL;
+    if (exposed && gnutls_rnd(GNUTLS_RND_KEY, &unguessable, sizeof unguessable) != 0)
+        g_error("the system gives no random numbers");
+    rng_text(exposed ? &unguessable : auth->org->rng, TOKEN_ALPHABET, token + used, length - used);
 }
 
 static void drop_access_token(struct auth *auth, struct session *session)

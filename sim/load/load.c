@@ -30,14 +30,6 @@ static void link_clear(void *link)
     g_free(((struct link *)link)->parent);
 }
 
-char *load_path(const struct node *name)
-{
-    g_autofree char *folder = g_path_get_dirname(name->place.file ? name->place.file : "");
-    if (g_path_is_absolute(name->text) || g_str_equal(folder, "."))
-        return g_strdup(name->text);
-    return g_build_filename(folder, name->text, NULL);
-}
-
 bool loader_ignores(const struct loader *loader, const char *name)
 {
     node_foreach (node_get(loader->options, "ignore"), entry)

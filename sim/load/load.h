@@ -8,6 +8,3 @@ struct org;
 /* Loads `lists` (as under `records`) and then `files` (as under `recordFiles`), all or nothing. They stand
  * for what the org held all along, so they raise no event and may set read-only fields. */
 bool load_records(struct org *org, const struct node *lists, const struct node *files, GError **error);
-
-/* The file that a scalar names, taken from the folder of the file it is written in. The caller frees it. */
-char *load_path(const struct node *name);

@@ -225,7 +225,9 @@ static int compare_kinds(const void *a, const void *b, void *data)
 
 struct node *sfdx_load(struct org *org, const struct node *path, GError **error)
 {
-    g_autofree char *root = load_path(path);
+    g_autofree char *root = node_path(path, error);
+    if (!root)
+        return NULL;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(source_free);
     g_autoptr(GHashTable) objects = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) value_sets =

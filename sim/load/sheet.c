@@ -242,8 +242,8 @@ static bool read_sheet(struct sheet *sheet, const char *path, const char *text, 
 bool load_csv(struct loader *loader, const struct node *name, GError **error)
 {
     const struct object *object = object_of(loader, name, error);
-    g_autofree char *path = load_path(name);
-    g_autofree char *text = object ? text_load(path, MAX_BYTES, NULL, error) : NULL;
+    g_autofree char *path = object ? node_path(name, error) : NULL;
+    g_autofree char *text = path ? text_load(path, MAX_BYTES, NULL, error) : NULL;
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
     g_autoptr(GString) value = g_string_new(NULL);
     g_array_set_clear_func(columns, column_clear);

@@ -102,8 +102,8 @@ static struct node *read_document(const struct node *name, GError **error)
         node_fail(name, error, "name a file here");
         return NULL;
     }
-    g_autofree char *path = load_path(name);
-    return yaml_load(path, error);
+    g_autofree char *path = node_path(name, error);
+    return path ? yaml_load(path, error) : NULL;
 }
 
 static bool load_plan(struct loader *loader, const struct node *plan, GError **error)

@@ -127,16 +127,23 @@ test('the control API reads no file and runs no command', async (t) => {
   const org = await serve(t, [], { cwd });
   const start = (flow) => ({ start: { eventType: 'platform-event', channelName: '/event/Order__e', flow } });
   for (const step of [
-    { define: { recordFiles: ['Account.csv'] } },
-    { define: { sfdx: '.' } },
     { post: { path: '/a', file: 'Account.csv' } },
-    start('flow.yaml'),
     start({ steps: [{ exec: ['touch', 'ran'] }] }),
     start({ steps: [{ http: { url: org.controlUrl } }] }),
   ])
     assert.equal((await post(org, [step])).status, 400, JSON.stringify(step));
-  for (const body of ['org.yaml', 'extends: org.yaml', 'recordFiles: [Account.csv]'])
-    assert.equal((await request(`${org.controlUrl}/org`, { method: 'PUT', body })).status, 400, body);
+
+  // A file that exists and one that does not get the same answer, so a request cannot even look for one.
+  const refusal = /a request cannot name a file of this machine/;
+  for (const folder of [cwd, '.', '/nowhere']) {
+    const [flow, orgFile, csv] = ['flow.yaml', 'org.yaml', 'Account.csv'].map((name) => `${folder}/${name}`);
+    const orgs = [{ recordFiles: [csv] }, { recordFiles: [{ file: `${folder}/tree.json` }] }, { sfdx: folder }];
+    for (const step of [...orgs.map((define) => ({ define })), start(flow), start({ extends: flow })])
+      assert.match((await post(org, [step])).body.error, refusal, JSON.stringify(step));
+    for (const body of [...orgs, orgFile, { extends: orgFile }])
+      assert.match((await request(`${org.controlUrl}/org`, { method: 'PUT', body: JSON.stringify(body) })).text, refusal);
+  }
+  await org.steps(start({ extends: 'forward' }));
 });
 
 test('what was done comes back as a scenario that passes', async (t) => {

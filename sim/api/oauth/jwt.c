@@ -87,7 +87,10 @@ static enum sf_code judge(struct org *org, const char *assertion, const char *in
     if (!*app)
         return SF_OAUTH_BAD_CLIENT_ID;
     size_t signed_length = (size_t)(strrchr(assertion, '.') - assertion);
-    if ((*app)->certificate && !signature_holds((*app)->certificate, assertion, signed_length, signature))
+    bool trusted = (*app)->certificate
+                       ? signature_holds((*app)->certificate, assertion, signed_length, signature)
+                       : !org->options.private_secret;
+    if (!trusted)
         return SF_OAUTH_BAD_ASSERTION;
     if (!is_audience(claim(claims, "aud"), instance_url))
         return SF_OAUTH_BAD_AUDIENCE;

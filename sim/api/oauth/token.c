@@ -91,7 +91,9 @@ static const struct session *by_code(struct api_request *request, GError **error
 {
     struct auth *auth = request->org->auth;
     const char *verifier = api_form_field(request, "code_verifier");
-    const struct auth_app *app = oauth_client(request, !verifier, error);
+    /* Anybody can get a code, since there is no login page. */
+    bool needs_secret = !verifier || request->org->options.private_secret;
+    const struct auth_app *app = oauth_client(request, needs_secret, error);
     const struct authorization *granted =
         app ? sessions_redeem(auth, app, api_form_field(request, "code"), error) : NULL;
     if (!granted)
