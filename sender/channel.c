@@ -134,12 +134,15 @@ struct channel *channel_start(const struct channel_env *env, struct settings *se
         .settings = settings_ref(settings),
         .call_options = g_strconcat("client=", settings->name, NULL),
         .traced = env->sender->traced || settings->log_level <= LOG_DEBUG,
+        .safeguards = node_boolean(settings->node, "safeguards", !env->sender->simulated),
         .kind = kind_for(settings),
         .started_ms = loop_calendar_ms(env->sender->loop),
         .body = g_string_new(NULL),
     };
     g_autoptr(json_t) shown = node_to_json(settings->node);
-    jw_put_json(channel_entry(channel, ENTRY_STARTED), "settings", shown);
+    GString *entry = channel_entry(channel, ENTRY_STARTED);
+    jw_put_json(entry, "settings", shown);
+    jw_put_boolean(entry, "safeguards", channel->safeguards);
     channel_entry_end(channel);
 
     channel->source = channel->kind->start(channel, error);

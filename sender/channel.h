@@ -43,6 +43,7 @@ struct channel {
     struct settings *settings;
     char *call_options; /* the value of Sforce-Call-Options, by which the org knows the channel */
     bool traced;        /* whether each event gets its journal entries, which costs more than all else */
+    bool safeguards;    /* whether it does more than the adapter's guide promises, so as to lose nothing */
 
     enum channel_phase phase;
     const struct source_kind *kind;

@@ -178,16 +178,17 @@ static bool read_events(struct settings *settings, GError **error)
     settings->batch_size = (unsigned)node_integer(node, "requestBatchSize", 100);
     settings->poll_wait_ms = read_ms(settings, "pollWaitTime", SECONDS(30));
     settings->expiration_ms = read_ms(settings, "messageExpiration", SHORTEST_EXPIRATION_MS);
-    settings->max_silence_ms = read_ms(settings, "maxSilence", MINUTES(5));
+    settings->max_silence_ms = read_ms(settings, "maxSilence", 0);
     settings->max_buffer_bytes = (size_t)node_integer(node, "maxBufferSize", 10 << 20);
     settings->entities = read_entities(node_get(node, "eventFilter"));
     settings->persistent_dedupe = node_boolean(node, "persistentDedupe", false);
     settings->errors_as_events = node_boolean(node, "processErrorsAsEvent", false);
     if (settings->expiration_ms < SHORTEST_EXPIRATION_MS)
         return refuse(settings, "messageExpiration", "must be at least 300000 ms", error);
-    if (settings->poll_wait_ms < 1 || settings->max_silence_ms < 1)
-        return refuse(settings, settings->poll_wait_ms < 1 ? "pollWaitTime" : "maxSilence", "must be above 0",
-                      error);
+    if (settings->poll_wait_ms < 1)
+        return refuse(settings, "pollWaitTime", "must be above 0", error);
+    if (node_get(node, "maxSilence") && settings->max_silence_ms < 1)
+        return refuse(settings, "maxSilence", "must be above 0", error);
     return check_subscription(settings, error) && read_replay(settings, error);
 }
 

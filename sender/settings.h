@@ -49,7 +49,8 @@ struct settings {
     int64_t max_position_age_ms; /* 0 is no limit */
     bool commits_batches;
     unsigned batch_size, concurrency;
-    int64_t poll_wait_ms, expiration_ms, max_silence_ms;
+    int64_t poll_wait_ms, expiration_ms;
+    int64_t max_silence_ms; /* 0 unless given */
     size_t max_buffer_bytes;
     char **entities; /* the event filter, or NULL */
     bool persistent_dedupe, errors_as_events;

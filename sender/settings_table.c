@@ -30,6 +30,9 @@ static const struct setting table[] = {
       "If false, the channel starts only when a `start` step names it. Default true."}},
     {{"direction", SHAPE_WORDS("sender"), "Fixed."}},
     {{"adapterType", SHAPE_WORDS("skyvva-salesforce"), "Fixed."}},
+    {{"safeguards", &shape_boolean,
+      "Not on the adapter's screens. Turns on what this sender does beyond the adapter's guide to prevent "
+      "loss. Default false in scenarios and the console, and true under `send`."}},
     {{"https", &shape_text,
       "Starts the flow by a POST to /http/ and this address, in place of reading from the org."}},
     {{"httpsPort", SHAPE_RANGE(0, 65535), "The loopback port for `https` under `send`. Default a free one."},
@@ -106,7 +109,8 @@ static const struct setting table[] = {
       "For `send`: HOST:PORT of the Pub/Sub API. Default api.pubsub.salesforce.com:7443."},
      TRAIT_EVENTS | TRAIT_PUBSUB},
     {{"maxSilence", &shape_duration,
-      "Subscribe again when a stream brings not even a keep-alive for this long. Default 5m."},
+      "Not on the adapter's screens. Subscribe again when a stream brings not even a keep-alive for this "
+      "long. Default 5m with `safeguards`, and otherwise no limit."},
      TRAIT_EVENTS | TRAIT_PUBSUB},
     {{"maxBufferSize", &shape_positive, "The largest CometD response, in bytes. Default 10485760."},
      TRAIT_EVENTS | TRAIT_COMETD},

@@ -2,7 +2,7 @@ name: A stream goes silent without ending
 covers: [CONSUMER-NOTICES-SILENCE]
 tags: [silent-stream, slow]
 features: [pubsub]
-sender: {eventType: platform-event, channelName: /event/Order__e}
+sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}

@@ -11,6 +11,7 @@ sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed
   managedSubscriptionName: AccountChangesToCustomerMaster
+  safeguards: true
 flow: customer-master
 cases:
   status 201: {vars: {reply: {status: 201, body: {status: RECEIVED, mock: true}}}}

@@ -1,6 +1,6 @@
 name: An open stream is struck after two more responses, and the sender resumes where it was
 covers: [CONSUMER-RECONNECTS]
-sender: {eventType: platform-event, channelName: /event/Order__e}
+sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}
   - fault: "${fault}"

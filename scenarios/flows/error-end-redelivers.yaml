@@ -1,5 +1,6 @@
 name: Error End keeps the event eligible for redelivery
 covers: [FLOW-ERROR-END]
+org: {extends: default, managedSubscriptions: {AccountChangesToCustomerMaster: {defaultReplay: EARLIEST}}}
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

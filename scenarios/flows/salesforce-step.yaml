@@ -1,6 +1,6 @@
 name: The salesforce step creates, updates and deletes a record
 covers: [FLOW-WRITES-RECORDS]
-sender: {eventType: platform-event, channelName: /event/Order__e}
+sender: {eventType: platform-event, channelName: /event/Order__e, replayIdApproach: earliest}
 flow:
   steps:
     - salesforce: {operation: create, object: Account, fields: {Name: "${body.data.payload.Ref__c}"}}

@@ -7,6 +7,7 @@ remedy: Read the record from Salesforce and send it another way; the last error 
 sender:
   eventType: platform-event
   channelName: /event/Order__e
+  replayIdApproach: earliest
 steps:
   - start: {}
   - emit: {channel: /event/Order__e, as: unknown, schemaId: AAAAAAAAAAAAAAAAAAAAAA, fields: {Ref__c: A-1}}

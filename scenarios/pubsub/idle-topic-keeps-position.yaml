@@ -1,6 +1,6 @@
 name: Keep-alives keep the position of an idle topic from expiring
 covers: [PUBSUB-KEEP-ALIVE-POSITION]
-sender: {eventType: platform-event, channelName: /event/Order__e}
+sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: long ago}}

@@ -4,7 +4,7 @@ covers: [CONSUMER-RETRIES-THE-SCHEMA]
 symptom: sfdc.platform.eventbus.grpc.schema.api.unavailable
 cause: The schema service was down for a moment. The event itself is sound.
 remedy: Fetch the schema again after a pause, and do not move past the event meanwhile.
-sender: {eventType: platform-event, channelName: /event/Order__e}
+sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}
   - fault: {at: pubsub.getSchema, error: schema.api.unavailable}

@@ -1,7 +1,7 @@
 name: A stream that falls silent is replaced
 tags: [silent-stream]
 covers: [CONSUMER-NOTICES-SILENCE]
-sender: {eventType: platform-event, channelName: /event/Order__e}
+sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: before}}

@@ -5,6 +5,7 @@ sender:
   channelName: /event/Order__e
   operation: polling
   pollWaitTime: 5000
+  safeguards: true
 steps:
   - publish: {channel: /event/Order__e, as: before, fields: {Ref__c: before}}
   - start: {}

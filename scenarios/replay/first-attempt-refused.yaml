@@ -3,6 +3,7 @@ covers: [REPLAY-LATEST-ANCHOR]
 sender:
   eventType: platform-event
   channelName: /event/Order__e
+  safeguards: true
 steps:
   - publish: {channel: /event/Order__e, fields: {Ref__c: before}}
   - fault: {at: "${subscribe}", error: SERVER_UNAVAILABLE}

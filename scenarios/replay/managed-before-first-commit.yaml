@@ -7,6 +7,7 @@ sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed
   managedSubscriptionName: AccountChangesToCustomerMaster
+  safeguards: true
 steps:
   - create: {object: Account, fields: {Name: Before the start}}
   - start: {}

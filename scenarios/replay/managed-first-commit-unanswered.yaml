@@ -9,6 +9,7 @@ sender:
   managedSubscriptionName: Orders
   requestBatchSize: 2
   concurrency: 3
+  safeguards: true
 steps:
   - start: {}
   - fault: {at: pubsub.stream, cut: reset}

@@ -3,6 +3,7 @@ covers: [CONSUMER-PAUSES]
 sender:
   eventType: platform-event
   channelName: /event/Order__e
+  safeguards: true
 steps:
   - fault: {at: "${subscribe}", error: SERVER_UNAVAILABLE, times: 8}
   - start: {}

@@ -6,6 +6,7 @@ remedy: Give each org its own state, and choose where to start with Replay Id Ap
 sender:
   eventType: platform-event
   channelName: /event/Order__e
+  safeguards: true
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: A-1}}

@@ -3,6 +3,7 @@ covers: [REPLAY-LATEST-ANCHOR]
 sender:
   eventType: platform-event
   channelName: /event/Order__e
+  safeguards: true
 steps:
   - start: {}
   - fault: {at: pubsub.stream, cut: reset}

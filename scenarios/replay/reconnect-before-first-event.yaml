@@ -1,6 +1,6 @@
 name: A channel at Latest that reconnects before its first event misses nothing
 covers: [REPLAY-LATEST-ANCHOR]
-sender: {channelName: "${channel}"}
+sender: {channelName: "${channel}", safeguards: true}
 steps:
   - create: {object: Account, fields: {Name: Before the start}}
   - start: {}

@@ -15,4 +15,8 @@ steps:
 cases:
   client-managed: {sender: {channelName: /event/Order__e, replayIdApproach: earliest}}
   salesforce-managed:
-    sender: {subscriptionModel: salesforce-managed, managedSubscriptionName: Orders, commitStrategy: each-batch}
+    sender:
+      subscriptionModel: salesforce-managed
+      managedSubscriptionName: Orders
+      commitStrategy: each-batch
+      safeguards: true # it commits a short batch before the org ends the stream

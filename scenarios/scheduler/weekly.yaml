@@ -6,6 +6,7 @@ sender:
   channelName: /event/Order__e
   operation: polling
   scheduler: {weekly: [monday, wednesday], at: "06:00", timeZone: America/New_York}
+  replayIdApproach: earliest
 steps:
   - start: {}
   - wait: 1d

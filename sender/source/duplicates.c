@@ -70,7 +70,7 @@ static bool note_in_window(struct duplicates *duplicates, const char *key, int64
     struct sighting *known = find(duplicates, key);
     if (!known) {
         add(duplicates, key, now_ms);
-    } else if (settings_have(settings, TRAIT_MANAGED)) {
+    } else if (duplicates->channel->safeguards && settings_have(settings, TRAIT_MANAGED)) {
         known->seen_ms = now_ms;
         g_queue_unlink(&duplicates->sightings, &known->link);
         g_queue_push_tail_link(&duplicates->sightings, &known->link);

@@ -12,9 +12,9 @@ struct duplicates;
 struct duplicates *duplicates_new(struct channel *channel, GError **error);
 void duplicates_free(struct duplicates *duplicates);
 
-/* Remembers `key`, and says whether it was known. On a managed subscription a repeat renews its time, since
- * the events behind one that keeps failing come again for as long as it does. Writes in the caller's
- * transaction. */
+/* Remembers `key`, and says whether it was known. With safeguards, on a managed subscription, a repeat renews
+ * its time, since the events behind one that keeps failing come again for as long as it does. Writes in the
+ * caller's transaction. */
 bool duplicates_note(struct duplicates *duplicates, const char *key);
 
 /* Lets an event that failed through again. What is stored stays: that is what makes delivery at most once. */

@@ -67,10 +67,12 @@ void intake_finish(struct intake *intake, const char *key, bool completed)
  * sifted out. */
 static void reach(struct intake *intake, const struct event *event)
 {
-    if (event->replay_size == 0 || event->shares_position || intake->position.sifting)
+    bool safeguards = intake->channel->safeguards;
+    if (event->replay_size == 0 || (safeguards && event->shares_position) || intake->position.sifting)
         return;
     if (!is_managed(intake)) {
-        position_advance(&intake->position, event, intake->replay_text->str, intake_org_ms(intake));
+        if (safeguards || event->kind != EVENT_KEEPALIVE)
+            position_advance(&intake->position, event, intake->replay_text->str, intake_org_ms(intake));
         return;
     }
     struct progress *progress = &intake->progress;

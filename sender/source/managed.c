@@ -162,7 +162,7 @@ static void managed_commit(void *transport)
 static void on_stall(void *data)
 {
     struct managed *managed = data;
-    if (managed->phase == PHASE_MANAGED && !managed->closing)
+    if (managed->channel->safeguards && managed->phase == PHASE_MANAGED && !managed->closing)
         commit_done(managed);
 }
 
@@ -305,9 +305,9 @@ static void managed_open(void *transport)
 {
     struct managed *managed = transport;
     struct position *position = position_of(managed);
-    bool is_confirmed = position->replay->len > 0;
-    managed->first_stream = !is_confirmed && !position->anchor_ms;
-    managed->awaits_first = !is_confirmed;
+    bool guards_gap = managed->channel->safeguards && position->replay->len == 0;
+    managed->first_stream = guards_gap && !position->anchor_ms;
+    managed->awaits_first = guards_gap;
     managed->closing = position->sifting = false;
     *managed->request_id = '\0';
     g_string_truncate(managed->sent, 0);
@@ -315,7 +315,7 @@ static void managed_open(void *transport)
         position->anchor_ms = intake_org_ms(managed->intake);
         managed->anchor_saved = false;
     }
-    if (is_confirmed || managed->first_stream)
+    if (!guards_gap || managed->first_stream)
         subscribe(managed);
     else
         look_up(managed);

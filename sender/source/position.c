@@ -81,7 +81,7 @@ void position_fall_back(struct position *position, enum replay_preset preset)
 
 void position_enter_org(struct position *position, const char *org_id)
 {
-    if (position->org_id && strcmp(position->org_id, org_id) != 0) {
+    if (position->channel->safeguards && position->org_id && strcmp(position->org_id, org_id) != 0) {
         channel_report(position->channel, ERROR_REPLAY, "OTHER_ORG",
                        "The saved position is in org %s, not in %s, so it is not used", position->org_id,
                        org_id);
@@ -113,6 +113,8 @@ struct start position_start(struct position *position, int64_t org_ms)
     struct start start = {position->preset};
     if (start.preset == REPLAY_FROM_CUSTOM) {
         start.replay = g_bytes_get_data(position->channel->settings->replay_id, &start.replay_size);
+    } else if (!position->channel->safeguards) {
+        return start;
     } else if (start.preset == REPLAY_FROM_LATEST && position->anchor_ms) {
         start.preset = REPLAY_FROM_EARLIEST;
         position->sifting = true;

@@ -1,7 +1,8 @@
 #include "sender/source/stream.h"
 
 enum {
-    STALL_MS = 45000, /* the org allows 60 s without demand */
+    MAX_SILENCE_MS = 300000, /* the org promises a keep-alive within 270 s */
+    STALL_MS = 45000,        /* the org allows 60 s without demand */
     /* Pub/Sub does not acknowledge a subscription, so one counts as open if no refusal has come by now. */
     OPENING_MS = 250,
 };
@@ -73,8 +74,11 @@ static void on_watch(void *data)
 static void watch(struct stream *stream)
 {
     struct channel *channel = channel_of(stream);
-    timer_start(channel->loop, &stream->watch,
-                stream->demand > 0 ? channel->settings->max_silence_ms : STALL_MS, on_watch, stream);
+    int64_t max_silence_ms = channel->settings->max_silence_ms;
+    if (!max_silence_ms)
+        max_silence_ms = channel->safeguards ? MAX_SILENCE_MS : INT64_MAX;
+    timer_start(channel->loop, &stream->watch, stream->demand > 0 ? max_silence_ms : STALL_MS, on_watch,
+                stream);
 }
 
 static void ask_if_room(struct stream *stream)
