@@ -20,39 +20,20 @@ bool page_read(struct page *page, const char *body, size_t size)
     if (!span_integer(total_size, &page->total_size) || span_kind(records) != '[' ||
         (span_kind(done) != 't' && !page->next_url))
         return false;
+    page->problem = children_find(&page->children, records);
     page->record = span_walk(records);
     page->has_records = span_next(&page->record);
     page->object = span_text(span_get(span_get(page->record.value, "attributes"), "type"));
-    return page->object || !page->has_records;
+    return !page->problem && (page->object || !page->has_records);
 }
 
 void page_clear(struct page *page)
 {
+    children_clear(&page->children);
     g_free(page->body);
     g_free(page->next_url);
     g_free(page->object);
     *page = (struct page){0};
-}
-
-/* Parents and children are records too, with `attributes` of their own. */
-static void write_without_attributes(GString *out, struct span value)
-{
-    char kind = span_kind(value);
-    if (kind != '{' && kind != '[') {
-        jw_raw(out, value.at, value.size);
-        return;
-    }
-    jw_raw(out, &kind, 1);
-    for (struct span_walk member = span_walk(value); span_next(&member);) {
-        if (member.keyed && span_is(member.key, "attributes"))
-            continue;
-        if (member.keyed) {
-            jw_raw(out, member.key.at, member.key.size);
-            jw_append(out, ":", 1);
-        }
-        write_without_attributes(out, member.value);
-    }
-    jw_append(out, kind == '{' ? "}" : "]", 1);
 }
 
 /* Assumption: `done` is true only in a run's last message, and each message of a page has that page's
@@ -71,7 +52,7 @@ size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml)
     jw_put_array(out, page->object);
     size_t count = 0;
     for (; page->has_records && count < limit; count++) {
-        write_without_attributes(out, page->record.value);
+        children_write_record(&page->children, out, page->record.value);
         page->has_records = span_next(&page->record);
     }
     g_string_append(out, "]}}");

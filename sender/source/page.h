@@ -1,7 +1,7 @@
 /* One page of a query's result, cut into the messages of the guide. Any bytes are safe to give it. */
 #pragma once
 
-#include "sender/span.h"
+#include "sender/source/children.h"
 
 struct page {
     char *body;
@@ -10,6 +10,8 @@ struct page {
     char *object;
     struct span_walk record; /* the first that is not yet in a message */
     bool has_records;
+    struct children children;
+    const char *problem; /* why its child lists cannot be followed, or NULL */
 };
 
 /* Copies `body`, which a NUL follows. False if that is no query result; the page must be cleared either way.
@@ -18,5 +20,5 @@ bool page_read(struct page *page, const char *body, size_t size);
 void page_clear(struct page *page);
 
 /* Writes the next message, of at most `limit` records, and returns how many it has. `for_xml` gives the JSON
- * that stands for the inside of the XML form's QueryResult element. */
+ * that stands for the inside of the XML form's QueryResult element. No child list may be missing a part. */
 size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml);

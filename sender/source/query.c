@@ -1,9 +1,10 @@
 /* Schedule Processing: runs the saved query of a SKYVVA Interface, and makes a message of each page or group.
  *
  * Invariants:
- * 1. One page is held at a time, however many rows there are.
- * 2. Every run is reported once, and as completed only if its last page was read. Messages that fail in the
- * flow are counted apart, and do not stop it.
+ * 1. One page is held at a time, however many rows there are. None of it is sent until its child lists are
+ * whole.
+ * 2. Every run is reported once, and as completed only if its last page and every child list were read.
+ * Messages that fail in the flow are counted apart, and do not stop it.
  * 3. Nothing is retried within a run: the next one repeats the whole query. */
 #include "sender/receiver/interface_query.h"
 #include "sender/source/page.h"
@@ -48,19 +49,53 @@ static void end_run(struct query *query, const char *problem)
 
 /* Pages. */
 
-static void on_page(const struct login_reply *reply, void *user)
+static void refuse_reply(struct query *query, const char *problem)
+{
+    g_autofree char *text = g_strconcat("BAD_RESPONSE: ", problem, NULL);
+    fail_run(query, "BAD_RESPONSE", text);
+}
+
+static void on_children(const struct login_reply *reply, void *user);
+
+static void complete_page(struct query *query)
+{
+    const char *url = children_missing(&query->page.children);
+    if (url) {
+        query->call = soql_call_get(query->channel, url, on_children, query);
+        return;
+    }
+    query->read_a_page = true;
+    pump(query);
+}
+
+static void on_children(const struct login_reply *reply, void *user)
 {
     struct query *query = user;
     query->call = NULL;
     if (reply->code) {
-        fail_run(query, reply->code, reply->error);
-    } else if (!page_read(&query->page, reply->body, reply->body_size) ||
-               (query->page_url && g_strcmp0(query->page.next_url, query->page_url) == 0)) {
-        fail_run(query, "BAD_RESPONSE", "BAD_RESPONSE: the org did not answer with a page of records");
-    } else {
-        query->read_a_page = true;
-        pump(query);
+        g_autofree char *text = g_strconcat(reply->error, " (while reading the rest of a child list)", NULL);
+        fail_run(query, reply->code, text);
+        return;
     }
+    const char *problem = children_add(&query->page.children, reply->body, reply->body_size);
+    if (problem)
+        refuse_reply(query, problem);
+    else
+        complete_page(query);
+}
+
+static void on_page(const struct login_reply *reply, void *user)
+{
+    struct query *query = user;
+    struct page *page = &query->page;
+    query->call = NULL;
+    if (reply->code)
+        fail_run(query, reply->code, reply->error);
+    else if (!page_read(page, reply->body, reply->body_size) ||
+             (query->page_url && g_strcmp0(page->next_url, query->page_url) == 0))
+        refuse_reply(query, page->problem ? page->problem : "the org did not answer with a page of records");
+    else
+        complete_page(query);
 }
 
 static void send_group(struct query *query)
@@ -80,7 +115,7 @@ static void send_group(struct query *query)
 static void pump(struct query *query)
 {
     struct channel *channel = query->channel;
-    if (query->pumping)
+    if (query->pumping || children_missing(&query->page.children))
         return;
     query->pumping = true;
     while (query->page.has_records && channel_has_room(channel))

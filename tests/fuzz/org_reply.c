@@ -30,9 +30,13 @@ static void check_message(const GString *json)
 
 static void read_as_page(const char *text, size_t size)
 {
+    static const char rest[] = "{\"done\":true,\"records\":[{\"Name\":\"last\"}]}";
     struct page page;
     g_autoptr(GString) json = g_string_new(NULL);
-    for (bool is_page = page_read(&page, text, size); is_page && page.has_records;) {
+    bool is_page = page_read(&page, text, size);
+    while (is_page && children_missing(&page.children))
+        is_page = !children_add(&page.children, rest, strlen(rest));
+    while (is_page && page.has_records) {
         page_write(&page, json, 2, size % 2);
         check_message(json);
     }
