@@ -270,9 +270,9 @@ static bool adapt_scenario(struct adaptation *adaptation, struct scenario *scena
 
 bool consumer_adapt(struct consumer *consumer, struct scenario *scenario, unsigned number, GError **error)
 {
-    char *obstacle = adapt_obstacle(consumer, scenario);
-    if (obstacle) {
-        g_hash_table_insert(consumer->skips, scenario, obstacle);
+    char *reason = adapt_skip_reason(consumer, scenario);
+    if (reason) {
+        g_hash_table_insert(consumer->skips, scenario, reason);
         return true;
     }
     const char *channel = node_text(consumer->file, "channel", SUITE_CHANNEL);

@@ -17,7 +17,7 @@
 bool adapt_check(const struct consumer *consumer, GError **error);
 
 /* Why the scenario cannot judge the consumer, which the caller frees; or NULL. */
-char *adapt_obstacle(const struct consumer *consumer, const struct scenario *scenario);
+char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *scenario);
 
 /* The field in which a `create` or `update` step can carry a marker, or NULL. */
 const char *adapt_name_field(const struct node *arguments);

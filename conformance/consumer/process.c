@@ -1,4 +1,4 @@
-#include "conformance/consumer/guardian.h"
+#include "conformance/consumer/reaper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,9 +19,9 @@ struct outlet {
 
 struct process {
     struct process_plan plan;
-    pid_t guardian;
+    pid_t reaper;
     int control;
-    struct watch *watch; /* NULL once the guardian has gone */
+    struct watch *watch; /* NULL once the reaper has gone */
     struct outlet output, errors;
     bool ended;
     int status;
@@ -97,13 +97,13 @@ struct process *process_start(struct loop *loop, const struct process_plan *plan
 {
     int ends[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
     int *control = ends[0], *output = ends[1], *errors = ends[2];
-    pid_t guardian = -1;
+    pid_t reaper = -1;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
         pipe2(errors, O_CLOEXEC) == 0)
-        guardian = fork();
-    if (guardian == 0)
-        guardian_run(plan, control[1], output[1], plan->split_errors ? errors[1] : output[1]);
-    if (guardian < 0) {
+        reaper = fork();
+    if (reaper == 0)
+        reaper_run(plan, control[1], output[1], plan->split_errors ? errors[1] : output[1]);
+    if (reaper < 0) {
         fail(error, FAIL_HARNESS, "cannot start %s: %s", plan->argv[0], g_strerror(errno));
         for (size_t i = 0; i < 2 * G_N_ELEMENTS(ends) && ends[i / 2][0] >= 0; i++)
             close(ends[i / 2][i % 2]);
@@ -111,7 +111,7 @@ struct process *process_start(struct loop *loop, const struct process_plan *plan
     }
 
     struct process *process = g_new(struct process, 1);
-    *process = (struct process){*plan, guardian, control[0], .status = W_EXITCODE(0, SIGKILL)};
+    *process = (struct process){*plan, reaper, control[0], .status = W_EXITCODE(0, SIGKILL)};
     close(control[1]);
     process->watch = watch_new(loop, control[0], EPOLLIN, on_control, process);
     open_outlet(process, &process->output, loop, output);
@@ -125,7 +125,7 @@ void process_free(struct process *process)
         return;
     g_clear_pointer(&process->watch, watch_free);
     close(process->control);
-    while (waitpid(process->guardian, NULL, 0) < 0 && errno == EINTR)
+    while (waitpid(process->reaper, NULL, 0) < 0 && errno == EINTR)
         continue;
     drain(process);
     close_outlet(&process->output);

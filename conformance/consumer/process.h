@@ -1,6 +1,6 @@
 /* A command in a process group of its own, of which nothing outlives us.
  *
- * A guardian process starts the command and adopts whatever it leaves behind, daemons included. It holds one
+ * A reaper process starts the command and adopts whatever it leaves behind, daemons included. It holds one
  * end of a socket to us, and kills all of them when that closes: so also when we are killed outright. */
 #pragma once
 

@@ -1,4 +1,4 @@
-#include "conformance/consumer/guardian.h"
+#include "conformance/consumer/reaper.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -72,7 +72,7 @@ static void keep_only(int control, int output, int errors)
     closefrom(CONTROL + 1);
 }
 
-void guardian_run(const struct process_plan *plan, int control, int output, int errors)
+void reaper_run(const struct process_plan *plan, int control, int output, int errors)
 {
     sigset_t signals;
     sigfillset(&signals);

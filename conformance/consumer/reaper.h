@@ -6,4 +6,4 @@
 /* Runs the command with its output on the two descriptors. A byte from `control` sends it SIGTERM, and the
  * end of `control` kills all its descendants. Writes the command's wait status to `control` as an int, and
  * exits when no descendant is left. */
-_Noreturn void guardian_run(const struct process_plan *plan, int control, int output, int errors);
+_Noreturn void reaper_run(const struct process_plan *plan, int control, int output, int errors);

@@ -16,7 +16,7 @@ static bool has_own_channel(const struct consumer *consumer)
     return g_strcmp0(node_text(consumer->file, "channel", SUITE_CHANNEL), SUITE_CHANNEL) != 0;
 }
 
-static const char *obstacle_to_watching(const struct consumer *consumer, const char *step,
+static const char *reason_when_observed(const struct consumer *consumer, const char *step,
                                         const struct node *arguments)
 {
     if (node_count(node_get(consumer->file, "observe")) == 0)
@@ -29,7 +29,7 @@ static const char *obstacle_to_watching(const struct consumer *consumer, const c
     return unmarked ? "it has changes without a marker, which `observe` cannot show" : NULL;
 }
 
-static const char *obstacle_in_expect(const struct consumer *consumer, const struct node *arguments)
+static const char *reason_in_expect(const struct consumer *consumer, const struct node *arguments)
 {
     if (consumer->standard != STANDARD_SKYVVA)
         return NULL;
@@ -40,8 +40,8 @@ static const char *obstacle_in_expect(const struct consumer *consumer, const str
     return shapes && has_own_channel(consumer) ? "it expects the fields of the suite's own events" : NULL;
 }
 
-static const char *obstacle_in_step(const struct consumer *consumer, const char *step,
-                                    const struct node *arguments)
+static const char *reason_in_step(const struct consumer *consumer, const char *step,
+                                  const struct node *arguments)
 {
     const char *channel = consumer_channel(consumer);
     bool defines_events = strcmp(step, "define") == 0 && node_get(arguments, "events");
@@ -53,22 +53,22 @@ static const char *obstacle_in_step(const struct consumer *consumer, const char 
     if (channel && !g_str_has_prefix(channel, "/event/") && (defines_events || emits_events))
         return "it needs platform events, and the consumer has a channel of another kind";
     if (strcmp(step, "expect") == 0)
-        return obstacle_in_expect(consumer, arguments);
-    return obstacle_to_watching(consumer, step, arguments);
+        return reason_in_expect(consumer, arguments);
+    return reason_when_observed(consumer, step, arguments);
 }
 
-static const char *obstacle_in_steps(const struct consumer *consumer, const struct node *steps)
+static const char *reason_in_steps(const struct consumer *consumer, const struct node *steps)
 {
-    const char *obstacle = NULL;
-    for (unsigned i = 0; !obstacle && i < node_count(steps); i++) {
+    const char *reason = NULL;
+    for (unsigned i = 0; !reason && i < node_count(steps); i++) {
         const struct node_entry *step = node_begin(node_at(steps, i));
         if (strcmp(step->key->text, "transaction") != 0)
-            obstacle = obstacle_in_step(consumer, step->key->text, step->value);
+            reason = reason_in_step(consumer, step->key->text, step->value);
         else
-            obstacle = obstacle_in_steps(
-                consumer, node_is(step->value, NODE_MAP) ? node_get(step->value, "steps") : step->value);
+            reason = reason_in_steps(consumer, node_is(step->value, NODE_MAP) ? node_get(step->value, "steps")
+                                                                              : step->value);
     }
-    return obstacle;
+    return reason;
 }
 
 static bool standard_asks_for(const struct consumer *consumer, const struct scenario *scenario)
@@ -81,7 +81,7 @@ static bool standard_asks_for(const struct consumer *consumer, const struct scen
     return node_count(covers) == 0;
 }
 
-char *adapt_obstacle(const struct consumer *consumer, const struct scenario *scenario)
+char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *scenario)
 {
     const struct node *sender = node_get(scenario->root, "sender");
     const char *channel = node_text(sender, "channelName", SUITE_CHANNEL);
@@ -96,5 +96,5 @@ char *adapt_obstacle(const struct consumer *consumer, const struct scenario *sce
     if (consumer_channel(consumer) && strcmp(channel, SUITE_CHANNEL) != 0 &&
         strcmp(channel, consumer_channel(consumer)) != 0)
         return g_strdup_printf("it needs the channel %s", channel);
-    return g_strdup(obstacle_in_steps(consumer, node_get(scenario->root, "steps")));
+    return g_strdup(reason_in_steps(consumer, node_get(scenario->root, "steps")));
 }
