@@ -14,22 +14,34 @@ static char *anchor_of(const struct shape *shape)
     return g_strcanon(g_ascii_strdown(shape->name, -1), G_CSET_a_2_z G_CSET_DIGITS "_", '-');
 }
 
-static json_t *schema_of(const struct shape *shape, json_t *definitions);
+#define PLACEHOLDER "\\$\\{.+\\}"
 
-static json_t *nullable(const struct shape *shape, json_t *definitions)
+struct describer {
+    json_t *definitions; /* of the named shapes met so far */
+    bool placeholders;
+};
+
+static json_t *schema_of(const struct shape *shape, const struct describer *describer);
+
+/* What may stand where a value of this shape is wanted. */
+static json_t *value_schema(const struct shape *shape, bool nullable, const struct describer *describer)
 {
-    return json_pack("{s:[o,{s:s}]}", "anyOf", schema_of(shape, definitions), "type", "null");
+    json_t *choices = json_pack("[o]", schema_of(shape, describer));
+    if (nullable)
+        json_array_append_new(choices, json_pack("{s:s}", "type", "null"));
+    if (describer->placeholders)
+        json_array_append_new(choices, json_pack("{s:s}", "$ref", "#/definitions/placeholder"));
+    return json_pack("{s:o}", "anyOf", choices);
 }
 
-static json_t *record_schema(const struct shape *shape, json_t *definitions)
+static json_t *record_schema(const struct shape *shape, const struct describer *describer)
 {
     g_autoptr(GPtrArray) keys = shape_all_keys(shape);
     json_t *properties = json_object(), *required = json_array(), *choices = json_array();
 
     for (unsigned i = 0; i < keys->len; i++) {
         const struct shape_key *key = keys->pdata[i];
-        json_t *property = key->required ? json_pack("{s:[o]}", "allOf", schema_of(key->shape, definitions))
-                                         : nullable(key->shape, definitions);
+        json_t *property = value_schema(key->shape, !key->required, describer);
         json_object_set_new(property, "description", json_string(key->doc ? key->doc : ""));
         json_object_set_new(properties, key->name, property);
         if (key->required)
@@ -37,15 +49,17 @@ static json_t *record_schema(const struct shape *shape, json_t *definitions)
         if (shape->kind == SHAPE_ONE_OF && shape_find(shape, key->name))
             json_array_append_new(choices, json_pack("{s:[s]}", "required", key->name));
     }
-    json_t *schema = json_pack("{s:s,s:o,s:o,s:b}", "type", "object", "properties", properties, "required",
-                               required, "additionalProperties", false);
+    json_t *patterns = describer->placeholders ? json_pack("{s:b}", PLACEHOLDER, true) : json_object();
+    json_t *schema =
+        json_pack("{s:s,s:o,s:o,s:o,s:b}", "type", "object", "properties", properties, "patternProperties",
+                  patterns, "required", required, "additionalProperties", false);
     if (json_array_size(choices))
         json_object_set(schema, "oneOf", choices);
     json_decref(choices);
     return schema;
 }
 
-static json_t *unnamed_schema(const struct shape *shape, json_t *definitions)
+static json_t *unnamed_schema(const struct shape *shape, const struct describer *describer)
 {
     json_t *list;
     switch (shape->kind) {
@@ -70,36 +84,41 @@ static json_t *unnamed_schema(const struct shape *shape, json_t *definitions)
             json_array_append_new(list, json_string(*word));
         return json_pack("{s:o}", "enum", list);
     case SHAPE_LIST:
-        return json_pack("{s:s,s:o}", "type", "array", "items", schema_of(shape->item, definitions));
+        return json_pack("{s:s,s:o}", "type", "array", "items", value_schema(shape->item, false, describer));
     case SHAPE_MAP:
         return json_pack("{s:s,s:o}", "type", "object", "additionalProperties",
-                         nullable(shape->item, definitions));
+                         value_schema(shape->item, true, describer));
     case SHAPE_EITHER:
         list = json_array();
         for (const struct shape *const *part = shape->parts; *part; part++)
-            json_array_append_new(list, schema_of(*part, definitions));
+            json_array_append_new(list, schema_of(*part, describer));
         return json_pack("{s:o}", "anyOf", list);
     default:
-        return is_record(shape) ? record_schema(shape, definitions) : json_object();
+        return is_record(shape) ? record_schema(shape, describer) : json_object();
     }
 }
 
-static json_t *schema_of(const struct shape *shape, json_t *definitions)
+static json_t *schema_of(const struct shape *shape, const struct describer *describer)
 {
     if (!shape->name)
-        return unnamed_schema(shape, definitions);
+        return unnamed_schema(shape, describer);
 
     g_autofree char *anchor = anchor_of(shape);
-    if (!json_object_get(definitions, anchor)) {
-        json_object_set_new(definitions, anchor, json_true()); /* stops a shape that recurs */
-        json_object_set_new(definitions, anchor, unnamed_schema(shape, definitions));
+    if (!json_object_get(describer->definitions, anchor)) {
+        json_object_set_new(describer->definitions, anchor, json_true()); /* stops a shape that recurs */
+        json_object_set_new(describer->definitions, anchor, unnamed_schema(shape, describer));
     }
     return json_pack("{s:s+}", "$ref", "#/definitions/", anchor);
 }
 
-json_t *shape_describe_schema(const struct shape *root, const char *title)
+json_t *shape_describe_schema(const struct shape *root, const char *title, bool placeholders)
 {
-    json_t *definitions = json_object(), *body = unnamed_schema(root, definitions);
+    json_t *definitions = json_object();
+    if (placeholders)
+        json_object_set_new(definitions, "placeholder",
+                            json_pack("{s:s,s:s}", "type", "string", "pattern", PLACEHOLDER));
+    json_t *body =
+        unnamed_schema(root, &(struct describer){.definitions = definitions, .placeholders = placeholders});
     json_t *schema =
         json_pack("{s:s,s:s}", "$schema", "http://json-schema.org/draft-07/schema#", "title", title);
     json_object_update_new(schema, body);

@@ -6,6 +6,7 @@
 #include "conformance/consumer/consumer.h"
 #include "sender/flow/flow.h"
 #include "sender/sender.h"
+#include "sender/settings_table.h"
 #include "sim/faults/faults.h"
 #include "sim/org_file.h"
 #include "wire/entry.h"
@@ -73,7 +74,10 @@ int command_schema(int argc, char **argv)
         write_reference(out, &scenario);
     } else {
         g_autofree char *title = g_strdup_printf("orgsim %s file", asked.text);
-        g_autoptr(json_t) schema = shape_describe_schema(shapes[format], title);
+        g_autoptr(json_t) schema = shape_describe_schema(shapes[format], title, shapes[format] == &scenario);
+        json_t *sender = json_object_get(json_object_get(schema, "definitions"), sender_shape.name);
+        if (sender)
+            settings_table_describe_labels(sender);
         g_autofree char *compact = jw_dump(schema);
         jw_pretty(out, compact, strlen(compact), ": ");
         g_string_append_c(out, '\n');

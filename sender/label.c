@@ -44,3 +44,16 @@ bool label_is(const char *label, const char *choices)
     }
     return false;
 }
+
+char *label_pattern(const char *choices)
+{
+    g_auto(GStrv) each = g_strsplit(choices, "|", 0);
+    GString *pattern = g_string_new("^(");
+    for (char **choice = each; *choice; choice++) {
+        g_autofree char *folded = label_fold(*choice);
+        g_string_append(pattern, choice == each ? "" : "|");
+        for (const char *letter = folded; *letter; letter++)
+            g_string_append_printf(pattern, "[\\W_]*[%c%c]", *letter, g_ascii_toupper(*letter));
+    }
+    return g_string_free(g_string_append(pattern, ")\\W*(\\(.*\\)\\W*)?$"), FALSE);
+}

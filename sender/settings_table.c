@@ -217,12 +217,16 @@ static const char *spell_word(const char *const *words, const char *text)
     return text;
 }
 
+/* How the screens label a checkbox. */
+#define TICKED "Yes|On"
+#define TICKED_OR_NOT TICKED "|No|Off"
+
 static struct node *spell_value(const struct shape *shape, const struct node *value)
 {
     if (value->kind == NODE_SCALAR && shape->kind == SHAPE_WORD)
         return node_new_scalar(spell_word(shape->words, value->text), false, value);
-    if (value->kind == NODE_SCALAR && shape->kind == SHAPE_BOOLEAN && label_is(value->text, "Yes|On|No|Off"))
-        return node_new_scalar(label_is(value->text, "Yes|On") ? "true" : "false", false, value);
+    if (value->kind == NODE_SCALAR && shape->kind == SHAPE_BOOLEAN && label_is(value->text, TICKED_OR_NOT))
+        return node_new_scalar(label_is(value->text, TICKED) ? "true" : "false", false, value);
     return node_ref(value);
 }
 
@@ -250,6 +254,33 @@ struct node *settings_table_spell(const struct node *given, GError **error)
                  spell_value(row ? row->key.shape : &shape_any, entry->value));
     }
     return shape_check(&sender_shape, spelt, error) ? g_steal_pointer(&spelt) : NULL;
+}
+
+/* The labels of a setting's values, separated by '|'. It is empty if they have none. */
+static char *value_labels(const struct shape *shape)
+{
+    GString *labels = g_string_new(shape->kind == SHAPE_BOOLEAN ? TICKED_OR_NOT : "");
+    for (const char *const *word = shape->words; word && *word; word++)
+        g_string_append_printf(labels, "%s%s", labels->len ? "|" : "", *word);
+    for (size_t i = 0; shape->words && i < G_N_ELEMENTS(word_labels); i++)
+        if (g_strv_contains(shape->words, word_labels[i].word))
+            g_string_append_printf(labels, "|%s", word_labels[i].labels);
+    return g_string_free(labels, FALSE);
+}
+
+void settings_table_describe_labels(json_t *schema)
+{
+    for (const struct setting *row = table; row->key.name; row++) {
+        json_t *property = json_object_get(json_object_get(schema, "properties"), row->key.name);
+        g_autofree char *values = value_labels(row->key.shape), *value_pattern = label_pattern(values);
+        if (*values)
+            json_array_append_new(json_object_get(property, "anyOf"),
+                                  json_pack("{s:s,s:s}", "type", "string", "pattern", value_pattern));
+        g_autofree char *keys = g_strjoin("|", row->key.name, row->labels, NULL);
+        g_autofree char *key_pattern = label_pattern(keys);
+        json_object_set_new(json_object_get(schema, "patternProperties"), key_pattern,
+                            json_pack("{s:s+}", "$ref", "#/definitions/sender/properties/", row->key.name));
+    }
 }
 
 int settings_table_type_of(const char *channel_name)

@@ -3,6 +3,8 @@
 
 #include "sender/settings.h"
 
+#include <jansson.h>
+
 extern const char *const settings_event_types[];
 extern const char *const settings_replay_presets[];
 
@@ -14,6 +16,9 @@ struct node *settings_table_spell(const struct node *given, GError **error);
  * `given` if one that the channel needs is missing. */
 struct node *settings_table_apply(const struct node *merged, const struct node *given, unsigned *traits,
                                   GError **error);
+
+/* Adds the screens' labels to `schema`, the JSON Schema of `sender_shape`. */
+void settings_table_describe_labels(json_t *schema);
 
 /* The type of event that a channel name's prefix stands for, or -1. */
 int settings_table_type_of(const char *channel_name);

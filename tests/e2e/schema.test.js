@@ -19,9 +19,7 @@ for (const [format, folder] of [['scenario', 'scenarios'], ['org', 'fixtures/org
     assert.ok(names.length > 1);
     const refused = names.flatMap((name) => {
       const file = load(fs.readFileSync(path.join(root, folder, name), 'utf8'));
-      if (file.sender) file.sender = {}; // The schema has one spelling of each setting, and the sender takes several.
-      const needsFilling = file.vars || file.cases;
-      return needsFilling || validate(file) ? [] : `${name}: ${validate.errors.map((error) => `${error.dataPath} ${error.message}`)}`;
+      return validate(file) ? [] : `${name}: ${validate.errors.map((error) => `${error.dataPath} ${error.message}`)}`;
     });
     assert.deepEqual(refused, []);
   });
@@ -30,7 +28,9 @@ for (const [format, folder] of [['scenario', 'scenarios'], ['org', 'fixtures/org
 test('the scenario schema refuses mistakes', async () => {
   const validate = await validator('scenario');
   assert.ok(validate(load('sender: {eventType: generic}\nsteps: [{wait: 5m}]')));
-  for (const text of ['steps: [{wiat: 5m}]', 'steps: [{create: {count: 1}}]', 'sender: {eventType: genric}', 'tags: 5'])
+  assert.ok(validate(load('sender: {Event Type: Platform Events, Poll Wait Time (in ms): 500}\nsteps: [{wait: "${long}"}]')));
+  const mistypedLabels = ['sender: {eventType: genric}', 'sender: {Event Type: Plattform Events}', 'sender: {Event Typ: generic}'];
+  for (const text of ['steps: [{wiat: 5m}]', 'steps: [{create: {count: 1}}]', ...mistypedLabels, 'tags: 5', 'steps: [{wait: $5}]'])
     assert.ok(!validate(load(text)), text);
 });
 
