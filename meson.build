@@ -33,7 +33,7 @@ install_subdir('conformance/requirements', install_dir: 'share/orgsim/conformanc
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: 'share/doc/orgsim')
 endforeach
-install_data('README.md', 'CHANGELOG.md', install_dir: 'share/doc/orgsim')
+install_data('README.md', 'CHANGELOG.md', 'CONTRIBUTING.md', install_dir: 'share/doc/orgsim')
 install_data('packaging/orgsim.bash', rename: 'orgsim', install_dir: 'share/bash-completion/completions')
 custom_target('manual', output: 'orgsim.1', capture: true, command: [find_program('scripts/manual'), orgsim],
   install: true, install_dir: 'share/man/man1')

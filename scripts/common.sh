@@ -13,7 +13,8 @@ declare -A needs=(
         library:libprotobuf-c:libprotobuf-c-dev header:grpc/grpc.h:libgrpc-dev
         file:/usr/share/zoneinfo/Europe/Berlin:tzdata"
     [node]="command:node:nodejs command:npm:npm"
-    [test]="library:cmocka:libcmocka-dev header:avro.h:libavro-dev command:curl:curl command:git:git
+    [unit]="library:cmocka:libcmocka-dev header:avro.h:libavro-dev"
+    [test]="command:curl:curl command:git:git
         command:chromium:chromium python:grpc:python3-grpcio python:grpc_tools:python3-grpc-tools
         python:aiosmtpd:python3-aiosmtpd"
     [lint]="command:clang-format:clang-format command:clang-tidy:clang-tidy command:shellcheck:shellcheck

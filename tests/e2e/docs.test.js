@@ -1,57 +1,99 @@
-// Runs the examples of every page, each page in a folder of its own. A block with title="NAME" is written to
-// that file, and run if it is a scenario that no command names. `sh` blocks run in order in one shell, and
-// each line of a `text` block must appear in what the commands before it printed.
+// Runs the examples of every page, each page in a folder of its own, as CONTRIBUTING.md describes.
+// With RENEW_DOCS=1 it rewrites the `text` blocks that differ from what was printed.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 
+import yaml from 'js-yaml';
+
+import { renewed, shows } from './docs-output.js';
 import { launch, program, root, scratch } from './support.js';
 
-const pages = ['README.md', ...fs.readdirSync(path.join(root, 'docs')).map((name) => `docs/${name}`)].filter((name) =>
-  name.endsWith('.md'),
-);
+const manual = fs.readdirSync(path.join(root, 'docs')).filter((name) => name.endsWith('.md'));
+const pages = ['README.md', 'CONTRIBUTING.md', ...manual.map((name) => `docs/${name}`)];
 const read = (page) => fs.readFileSync(path.join(root, page), 'utf8');
-const loosely = (text) => text.replace(/\b[\d.]+ m?s\b/g, 'TIME').replace(/\s+/g, ' ').trim();
+const BLOCK = /^```(\w*)([^\n]*)\n(.*?)^```$/gms;
 
+/** Each block, with the `script` that runs it if there is one. */
 function blocksOf(page) {
-  return [...read(page).matchAll(/^```(\w*)([^\n]*)\n(.*?)^```$/gms)].map(([, language, options, text]) => ({
+  const blocks = [...read(page).matchAll(BLOCK)].map(([, language, options, text]) => ({
     language,
     file: options.match(/title="([^"]+)"/)?.[1],
     text,
   }));
+  const commands = blocks.filter((block) => block.language === 'sh' && !block.file);
+  for (const block of commands) {
+    // These commands build and test the checkout itself, so install.test.js and CI run them.
+    block.script = block.text.replace(/^(sudo .*|meson .*|(scripts|\.ci)\/.*)$/gm, '').trim();
+  }
+  for (const block of blocks.filter(({ file, text }) => file && /^steps:/m.test(text) && /\bexpect:/.test(text))) {
+    const names = [block.file, path.dirname(block.file)].filter((name) => name !== '.');
+    if (!commands.some(({ text }) => names.some((name) => text.includes(name)))) block.script = `orgsim run '${block.file}'`;
+  }
+  return blocks;
 }
 
-/** The scripts/ commands build and test the checkout itself, so install.test.js and CI run those. */
-function scriptOf(blocks) {
-  const commands = blocks.filter((block) => block.language === 'sh' && !block.file).map((block) => block.text);
-  const lines = blocks.map(({ language, file, text }, i) => {
-    if (!file) return language === 'sh' ? text.replace(/^(sudo .*|meson .*|(scripts|\.ci)\/.*)$/gm, ':') : `echo '@@ ${i}'`;
-    const unnamed = /^name:/m.test(text) && /^steps:/m.test(text) && !commands.some((command) => command.includes(file));
-    return `mkdir -p "$(dirname '${file}')"; cp '.blocks/${i}' '${file}'; ${unnamed ? `orgsim run '${file}'` : ''}`;
-  });
-  return `exec 2>&1; trap 'kill $(jobs -p) 2>/dev/null || :; wait' EXIT\n${lines.join('\n')}`;
+/** Runs the blocks in one shell, and gives what each of them printed. */
+async function run(t, blocks) {
+  const folder = scratch(t, Object.fromEntries(blocks.map((block, i) => [`.blocks/${i}`, block.text])));
+  for (const name of ['node_modules', 'examples']) fs.symlinkSync(path.join(root, name), path.join(folder, name));
+  const script = blocks.flatMap(({ file, script = '' }, i) => [
+    file ? `mkdir -p "$(dirname '${file}')"; cp '.blocks/${i}' '${file}'` : '',
+    script,
+    String.raw`printf '\0'`,
+  ]);
+  const start = `exec 2>&1; trap 'kill $(jobs -p) 2>/dev/null || :; wait' EXIT`;
+  const env = { PATH: `${path.dirname(program)}:${process.env.PATH}`, XDG_STATE_HOME: folder, NO_COLOR: '1' };
+  const { status, stdout } = await launch('bash', ['-e', '-c', [start, ...script].join('\n')], { cwd: folder, env }).done;
+  assert.equal(status, 0, stdout);
+  assert.doesNotMatch(stdout, /ERROR: \w+Sanitizer|runtime error:/);
+  return stdout.split('\0');
 }
 
-for (const page of pages) {
+for (const page of pages.filter((name) => blocksOf(name).some((block) => block.script))) {
   test(page, async (t) => {
     const blocks = blocksOf(page);
-    const folder = scratch(t, Object.fromEntries(blocks.map((block, i) => [`.blocks/${i}`, block.text])));
-    for (const name of ['node_modules', 'examples']) fs.symlinkSync(path.join(root, name), path.join(folder, name));
-    const env = { PATH: `${path.dirname(program)}:${process.env.PATH}`, XDG_STATE_HOME: folder, NO_COLOR: '1' };
-    const { status, stdout } = await launch('bash', ['-e', '-c', scriptOf(blocks)], { cwd: folder, env }).done;
-    assert.equal(status, 0, stdout);
-    assert.doesNotMatch(stdout, /ERROR: \w+Sanitizer|runtime error:/);
-
+    const outputs = await run(t, blocks);
+    const stale = new Map();
     blocks.forEach(({ language, file, text }, i) => {
-      if (file) return;
-      assert.ok(['sh', 'text', 'json', 'xml', 'mermaid'].includes(language), `nothing runs this block:\n${text}`);
-      if (language !== 'text') return;
-      const printed = loosely(stdout.slice(0, stdout.indexOf(`@@ ${i}\n`)));
-      for (const line of text.split('\n')) assert.ok(printed.includes(loosely(line)), `"${line}" is not in:\n${stdout}`);
+      if (file || language !== 'text') return;
+      const printed = outputs[blocks.findLastIndex((block, j) => j < i && block.script)];
+      if (!shows(text, printed)) stale.set(i, renewed(text, printed));
     });
+
+    if (process.env.RENEW_DOCS && stale.size) {
+      let i = -1;
+      const renew = (block) => (stale.has(++i) ? `\`\`\`text\n${stale.get(i)}\`\`\`` : block);
+      fs.writeFileSync(path.join(root, page), read(page).replace(BLOCK, renew));
+      return t.diagnostic(`renewed ${stale.size} in ${page}`);
+    }
+    for (const [i, text] of stale) assert.fail(`The page shows\n${blocks[i].text}and scripts/test --renew would write\n${text}`);
   });
 }
+
+test('every block is run, is output of one that is run, or is well-formed data', () => {
+  for (const page of pages) {
+    blocksOf(page).forEach(({ language, file, text }, i, blocks) => {
+      const where = `${page}:\n${text}`;
+      if (language === 'json') assert.doesNotThrow(() => JSON.parse(text), where);
+      if (language === 'yaml') assert.doesNotThrow(() => yaml.load(text), where);
+      if (file) return;
+      assert.ok(['sh', 'text', 'json', 'xml', 'mermaid'].includes(language), `nothing runs this block of ${where}`);
+      if (language === 'text') assert.ok(blocks.slice(0, i).some((block) => block.script), `nothing prints this block of ${where}`);
+    });
+  }
+});
+
+test('output is shown whole or with its cuts marked, and renewing keeps the cuts', () => {
+  const printed = 'one apple\ntwo ripe pears\nthree plums\n4 passed in 12 ms\n';
+  for (const shown of [printed, '…\ntwo…\n…\n', 'one apple\n…\n4 passed in 0.3 s\n']) assert.ok(shows(shown, printed), shown);
+  for (const shown of ['two ripe pears\n', '…\nripe pears\n…\n', '…\nthree plums\n…\none apple\n…\n', '…\n', `${printed}…\n`]) {
+    assert.ok(!shows(shown, printed), shown);
+  }
+  assert.equal(renewed('…\ntwo green pears\n…\n3 passed in 9 ms\n', printed), '…\ntwo ripe pears\n…\n4 passed in 12 ms\n');
+  assert.equal(renewed('one…\n', printed), printed.replace('one apple', 'one…'));
+});
 
 test('every link between pages leads somewhere, and the README lists every page', () => {
   for (const page of pages) {
