@@ -1,10 +1,12 @@
 /* Transactions that commit late: the cause of rows that a query by timestamp never sees.
  *
  * Such a transaction is run, rolled back, and at its time run again from its log with the same IDs and
- * timestamps. The second run cannot fail, because locks keep others off whatever it depends on. */
+ * timestamps. Locks keep other writers off what it depends on, but a `define`, an undelete or the
+ * emptying of the recycle bin can still get in its way. Then none of it commits, and a warning says why. */
 #include "base/instant.h"
 #include "base/loop.h"
 #include "sim/records/store.h"
+#include "sim/warning.h"
 
 struct late {
     struct records *records;
@@ -91,21 +93,53 @@ bool late_check_unique(const struct records *records, const struct record *recor
 }
 
 /* A delete or undelete brings its children along, so their own entries find nothing left to do. */
-static void replay(struct records *records, struct change *write)
+static bool replay_bin_move(struct records *records, const struct change *write, GError **error)
 {
-    if (write->kind == CHANGE_DELETE) {
-        records_delete(records, record_id(write->after), NULL);
-    } else if (write->kind == CHANGE_UNDELETE) {
-        records_undelete(records, record_id(write->after), NULL);
-    } else {
-        struct table *table = table_of(records, write->after->object);
-        if (write->before)
-            table_update(table, write->after, NULL);
-        else
-            table_insert(table, write->after);
-        transaction_log(records, write->kind, (struct record *)write->before, (struct record *)write->after);
-        *write = (struct change){0};
+    const char *id = record_id(write->after);
+    enum row_state state = table_state(table_of(records, write->after->object), id);
+    if (write->kind == CHANGE_DELETE)
+        return state == ROW_DELETED || records_delete(records, id, error);
+    return state == ROW_LIVE || records_undelete(records, id, error);
+}
+
+/* Takes the records of a create or update that succeeds. */
+static bool replay(struct records *records, struct change *write, GError **error)
+{
+    if (write->kind == CHANGE_DELETE || write->kind == CHANGE_UNDELETE)
+        return replay_bin_move(records, write, error);
+    const struct object *object = write->after->object;
+    for (size_t i = 0; i < object->field_count; i++)
+        if (!validate_unique(records, write->after, object->fields[i], error))
+            return false;
+    struct table *table = table_of(records, object);
+    if (write->before && table_state(table, record_id(write->after)) != ROW_LIVE)
+        return sf_refuse(error, SF_ENTITY_IS_DELETED);
+    if (write->before)
+        table_update(table, write->after, NULL);
+    else
+        table_insert(table, write->after);
+    transaction_log(records, write->kind, (struct record *)write->before, (struct record *)write->after);
+    *write = (struct change){0};
+    return true;
+}
+
+static bool replay_all(struct records *records, GArray *writes)
+{
+    static const char *const verbs[] = {[CHANGE_CREATE] = "create",
+                                        [CHANGE_UPDATE] = "update",
+                                        [CHANGE_DELETE] = "delete",
+                                        [CHANGE_UNDELETE] = "undelete"};
+    for (guint i = 0; i < writes->len; i++) {
+        struct change *write = &g_array_index(writes, struct change, i);
+        g_autoptr(GError) refusal = NULL;
+        if (replay(records, write, &refusal))
+            continue;
+        org_warn(records->org, NULL,
+                 "a late transaction was rolled back, because its %s of %s failed: %s: %s",
+                 verbs[write->kind], record_id(write->after), sf_row_of(refusal)->code, refusal->message);
+        return false;
     }
+    return true;
 }
 
 static void commit_now(void *data)
@@ -116,10 +150,9 @@ static void commit_now(void *data)
     records_begin(records, &(struct writer){late->user_id, late->origin});
     int64_t now_ms = records->time_ms;
     records->time_ms = late->written_ms;
-    for (guint i = 0; i < late->writes->len; i++)
-        replay(records, &g_array_index(late->writes, struct change, i));
+    bool replayed = replay_all(records, late->writes);
     records->time_ms = now_ms;
-    records_commit(records);
+    records_end(records, replayed);
     g_ptr_array_remove(records->late, late);
     hold_all(records);
 }

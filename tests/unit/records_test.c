@@ -346,6 +346,40 @@ static void test_a_late_commit_is_unseen_and_holds_its_locks(void **state)
     assert_string_equal(try_update(world, account, "{Phone: 1}"), "");
 }
 
+static void assert_journalled(const struct world *world, const char *text)
+{
+    g_autoptr(GString) journal = g_string_new(NULL);
+    journal_dump(world->options.journal, journal);
+    assert_non_null(strstr(journal->str, text));
+}
+
+static void test_a_late_commit_that_cannot_be_made_is_undone_and_reported(void **state)
+{
+    struct world *world = *state;
+    struct id doomed = create(world, "Account", "{Name: Doomed}");
+    struct id other = create(world, "Account", "{Name: Other}");
+    create(world, "Case", "{Account: {Name: Doomed}}");
+    records_begin(world->records, NULL);
+    try_update(world, other, "{Phone: 1}");
+    try_move(world, records_delete, doomed);
+    records_commit_late(world->records, MINUTES(1));
+    records_begin(world->records, NULL);
+    struct id twin = create(world, "Contact", "{LastName: Late, Email: a@b.example}");
+    records_commit_late(world->records, MINUTES(1));
+    create(world, "Contact", "{LastName: Early, Email: a@b.example}");
+    define(world, "objects: {Case: {fields: {AccountId: {onDelete: restrict}}}, Contact: {fields: {Email: "
+                  "{unique: true}}}}");
+    g_string_truncate(world->heard, 0);
+
+    advance(world, MINUTES(1));
+    assert_heard(world, "");
+    assert_field(world, other, "Phone", "null");
+    assert_false(records_exists(world->records, twin.text));
+    assert_journalled(world, "rolled back, because its delete of 001Sm0000000001IAA failed: DELETE_FAILED");
+    assert_journalled(world, "rolled back, because its create of 003Sm0000000001IAA failed: DUPLICATE_VALUE");
+    assert_string_equal(try_update(world, other, "{Phone: 2}"), "");
+}
+
 static void test_define_changes_a_live_table(void **state)
 {
     struct world *world = *state;
@@ -356,9 +390,7 @@ static void test_define_changes_a_live_table(void **state)
     assert_field(world, number, "Grade__c", "12.5");
     assert_field(world, word, "Grade__c", "null");
     assert_field(world, word, "Vip__c", "false");
-    g_autoptr(GString) journal = g_string_new(NULL);
-    journal_dump(world->options.journal, journal);
-    assert_non_null(strstr(journal->str, "Account.Grade__c became number and lost 1 of its values"));
+    assert_journalled(world, "Account.Grade__c became number and lost 1 of its values");
 
     assert_string_equal(try_update(world, word, "{Place__Latitude__s: 52.5, Place__Longitude__s: 13.4}"), "");
     assert_field(world, word, "Place__c", "{\"latitude\":52.5,\"longitude\":13.4}");
@@ -413,6 +445,7 @@ int main(void)
         TEST(test_a_refused_delete_changes_nothing),
         TEST(test_the_recycle_bin_keeps_fifteen_days),
         TEST(test_a_late_commit_is_unseen_and_holds_its_locks),
+        TEST(test_a_late_commit_that_cannot_be_made_is_undone_and_reported),
         TEST(test_define_changes_a_live_table),
         TEST(test_a_missing_standard_object_can_be_added),
         TEST(test_a_refused_define_loses_no_value),
