@@ -11,6 +11,7 @@ static const char *const tables[] = {
     "bus_positions(first INTEGER PRIMARY KEY, time_ms)",
     "bus_schemas(id INTEGER PRIMARY KEY, entity, json)",
     "bus_topics(name TEXT PRIMARY KEY, gone_event, gone_replay_id)",
+    "bus_retention(kind INTEGER PRIMARY KEY, retention_ms)",
     "bus_commits(name TEXT PRIMARY KEY, replay_id)",
     "bus_events(kind, number INTEGER PRIMARY KEY, replay_id, time_ms, schema, topics, bytes)",
 };
@@ -158,6 +159,11 @@ void archive_positions(struct bus *bus)
     }
 }
 
+void archive_retention(struct bus *bus, enum event_kind kind)
+{
+    execute(bus, "REPLACE INTO bus_retention VALUES(?, ?)", "ii", (int64_t)kind, bus->retention_ms[kind]);
+}
+
 void archive_purge_positions(struct bus *bus, int64_t horizon_ms)
 {
     execute(bus, "DELETE FROM bus_positions WHERE time_ms <= ?", "i", horizon_ms);
@@ -211,6 +217,15 @@ static bool restore_position(struct bus *bus, sqlite3_stmt *row)
     struct position_run run = {sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 1)};
     g_array_append_val(bus->positions.runs, run);
     bus->clock_ms = MAX(bus->clock_ms, run.time_ms);
+    return true;
+}
+
+static bool restore_retention(struct bus *bus, sqlite3_stmt *row)
+{
+    int64_t kind = sqlite3_column_int64(row, 0);
+    if (kind < 0 || kind >= EVENT_KIND_COUNT)
+        return false;
+    bus->retention_ms[kind] = sqlite3_column_int64(row, 1);
     return true;
 }
 
@@ -271,6 +286,7 @@ bool archive_open(struct bus *bus, GError **error)
     if (!restore_rows(bus, "SELECT event, head, highest, base, commit_number FROM bus_state",
                       restore_state) ||
         !restore_rows(bus, "SELECT * FROM bus_positions ORDER BY first", restore_position) ||
+        !restore_rows(bus, "SELECT * FROM bus_retention", restore_retention) ||
         !restore_rows(bus, "SELECT * FROM bus_schemas ORDER BY id", restore_schema) ||
         !restore_rows(bus, "SELECT * FROM bus_topics", restore_topic) ||
         !restore_rows(bus, "SELECT * FROM bus_events ORDER BY number", restore_event))

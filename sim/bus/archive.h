@@ -21,6 +21,9 @@ void archive_event(struct bus *bus, const struct event *event, const GPtrArray *
 /* The numbering, and the newest run of positions. */
 void archive_positions(struct bus *bus);
 
+/* So that the next process knows what had expired, whatever retention its org file asks for. */
+void archive_retention(struct bus *bus, enum event_kind kind);
+
 /* Which of the topic's events are gone. */
 void archive_topic(struct bus *bus, const struct topic *topic);
 void archive_rename(struct bus *bus, const char *name, const char *new_name);

@@ -66,7 +66,7 @@ struct bus *bus_new(struct org *org)
     };
     positions_init(&bus->positions, (int64_t)org->options.replay_floor);
     for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
-        bus->retention_ms[kind] = default_retention_ms[kind];
+        bus->retention_ms[kind] = INT64_MAX / 2; /* until a definition or the data folder gives one */
         bus->delivered[kind].window_ms = HOURS(24);
     }
     records_listen(org->records, changes_capture, bus);
@@ -110,14 +110,16 @@ static bool check_numbers(const struct node *definition, GError **error)
 static void apply_retention(struct bus *bus, const struct node *retention)
 {
     g_autoptr(GPtrArray) topics = topic_list(bus);
-    for (guint i = 0; i < topics->len && bus->defined; i++) {
+    for (guint i = 0; i < topics->len; i++) {
         struct topic *topic = topics->pdata[i];
         topic_trim(topic, bus_horizon_ms(bus, topic->kind));
         archive_topic(bus, topic);
     }
-    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++)
+    for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         bus->retention_ms[kind] =
             node_duration_ms(retention, bus_retention_shape.keys[kind].name, default_retention_ms[kind]);
+        archive_retention(bus, kind);
+    }
 }
 
 /* A base that is merely repeated must not undo a move to a lower one. */
@@ -128,6 +130,7 @@ static void apply_replay_ids(struct bus *bus, const struct node *replay_ids)
         positions_raise(&bus->positions, base);
     bus->replay_base = base;
     bus->replay_width = (size_t)node_integer(replay_ids, "width", REPLAY_ID_LONG);
+    archive_positions(bus);
 }
 
 bool bus_define(struct bus *bus, const struct node *definition, GError **error)
@@ -153,7 +156,6 @@ bool bus_define(struct bus *bus, const struct node *definition, GError **error)
     for (guint i = 0; i < converted->len; i++)
         changes_announce_conversion(bus, converted->pdata[i]);
     bus_end(bus);
-    bus->defined = true;
     return true;
 }
 

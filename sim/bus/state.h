@@ -10,7 +10,6 @@
 
 struct bus {
     struct org *org;
-    bool defined;
     unsigned batch_depth;
     int64_t clock_ms; /* the calendar, except that it never runs back */
     int64_t last_event;

@@ -1,0 +1,77 @@
+// What `serve --data` keeps, and which files it takes as its own.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import test from 'node:test';
+import { gunzipSync } from 'node:zlib';
+
+import { orgsim, root, scratch, serve } from './support.js';
+
+const NS = 'skyvvasolutions__';
+const ORDER = { publish: { channel: '/event/Order__e', fields: { Ref__c: 'r' } } };
+const USER_VERSION_OFFSET = 60;
+const APPLICATION_ID_OFFSET = 68;
+
+const stop = (org, signal = 'SIGKILL') => (org.child.kill(signal), org.child.done);
+const column = async (org, field, object) =>
+  (await org.steps({ query: { soql: `SELECT ${field} FROM ${object} ORDER BY Id` } }))[0].records.map((row) => row[field]);
+const topic = async (org, name) =>
+  (await (await fetch(`${org.controlUrl}/state`)).json()).channels.find((each) => each.topic === name);
+const contents = (folder) => ['org.db', 'org.db-wal'].map((name) => path.join(folder, name)).filter(fs.existsSync).map((file) => fs.readFileSync(file));
+
+/** A folder as version 0.1.0 left it when it was killed. tests/data/format-1-org/README.md says what it holds. */
+function format1(t) {
+  const unpack = (name) => [name, gunzipSync(fs.readFileSync(path.join(root, 'tests/data/format-1-org', `${name}.gz`)))];
+  return scratch(t, Object.fromEntries(['org.db', 'org.db-wal'].map(unpack)));
+}
+
+test('a data folder of format 1 opens whole', async (t) => {
+  const folder = format1(t);
+  await stop(await serve(t, ['--data', folder]));
+  const org = await serve(t, ['--data', folder]);
+  assert.deepEqual(await column(org, 'Name', 'Account'), ['Elbtal']);
+  assert.deepEqual(await column(org, 'AccountId', 'Contact'), ['001Sm0000000001IAA']);
+  assert.deepEqual(await column(org, 'Total__c', 'Invoice__c'), [19.99]);
+  assert.deepEqual(await column(org, 'Name', 'User'), ['integration', 'bo']);
+  assert.deepEqual(await column(org, 'Name', 'PushTopic'), ['Account', 'Leads']);
+  const names = ['/event/Order__e', '/data/AccountChangeEvent', '/topic/Account', '/u/notes'];
+  assert.deepEqual(await Promise.all(names.map(async (name) => (await topic(org, name)).retained)), [2, 3, 3, 1]);
+  assert.equal((await topic(org, names[1])).managed[0].committed, '1001');
+
+  const [created] = await org.steps({ create: { object: 'Account', fields: { Name: 'New' } } }, { reprocess: { interface: 'AccountContactAutoSwitch_IN' } });
+  assert.match(JSON.stringify(created), /001Sm0000000003IAA/);
+  assert.deepEqual(await column(org, 'Name', 'Account'), ['Elbtal', 'New', 'Waiting']);
+  assert.deepEqual(await column(org, `${NS}Status__c`, `${NS}Basket__c`), ['Completed']);
+  assert.equal(Math.round((new Date((await org.journal()).at(-1).at) - Date.now()) / 86_400_000), 100);
+});
+
+test("an org.db that is somebody else's is refused and left as it was", async (t) => {
+  const ours = scratch(t);
+  await stop(await serve(t, ['--data', ours]), 'SIGTERM');
+  const [bytes] = contents(ours);
+  const foreign = (applicationId, version) => {
+    const copy = Buffer.from(bytes.toString('latin1').replaceAll('_defines', '_recipes'), 'latin1');
+    copy.writeUInt32BE(applicationId, APPLICATION_ID_OFFSET);
+    copy.writeUInt32BE(version, USER_VERSION_OFFSET);
+    return copy;
+  };
+  for (const file of [foreign(0, 0), foreign(0, 1), foreign(7, 1), 'x', 'Some notes\n'.repeat(100)]) {
+    const folder = scratch(t, { 'org.db': file });
+    const { status, stderr } = await orgsim(['serve', '--port', '0', '--data', folder]);
+    assert.match(stderr, /org\.db: this is not an org's database/);
+    assert.equal(status, 2);
+    assert.deepEqual(contents(folder), [Buffer.from(file)]);
+  }
+});
+
+test('a longer retention does not bring expired events back', async (t) => {
+  const folder = scratch(t, { 'long.yaml': 'extends: default\nretention: {platformEvents: 30d}\n' });
+  const before = await serve(t, ['--data', folder]);
+  await before.steps(ORDER, { advance: '48h' }, ORDER, { advance: '48h' });
+  await stop(before);
+  for (const start of [1, 2]) {
+    const org = await serve(t, ['--data', folder, '--org', path.join(folder, 'long.yaml')]);
+    assert.equal((await topic(org, '/event/Order__e')).retained, 1, `start ${start}`);
+    await stop(org);
+  }
+});
