@@ -1,8 +1,8 @@
 #include "sender/xml.h"
 
 #include "base/jw.h"
+#include "base/xml_text.h"
 
-#define REPLACEMENT "\xEF\xBF\xBD"
 #define NIL " xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\" xsi:nil=\"true\"/>"
 
 struct writer {
@@ -23,43 +23,10 @@ static void write_name(struct writer *writer, struct span key)
         g_string_insert_c(out, (gssize)first, '_');
 }
 
-/* What stands for the character at `at`, and how many bytes that has; NULL if it stands for itself. */
-static const char *escape_of(const char *at, size_t *size)
-{
-    *size = 1;
-    switch (*at) {
-    case '&':
-        return "&amp;";
-    case '<':
-        return "&lt;";
-    case '>':
-        return "&gt;";
-    case '\r':
-        return "&#13;";
-    case '\n':
-    case '\t':
-        return NULL;
-    case '\xEF':
-        *size = 3;
-        return at[1] == '\xBF' && (at[2] == '\xBE' || at[2] == '\xBF') ? REPLACEMENT : NULL;
-    default:
-        return (unsigned char)*at < ' ' ? REPLACEMENT : NULL;
-    }
-}
-
 static void write_text(struct writer *writer, struct span value)
 {
     span_append(g_string_truncate(writer->text, 0), value);
-    const char *plain = writer->text->str, *at = plain;
-    for (size_t size; *at; at += size) {
-        const char *escape = escape_of(at, &size);
-        if (escape) {
-            jw_append(writer->out, plain, (size_t)(at - plain));
-            g_string_append(writer->out, escape);
-            plain = at + size;
-        }
-    }
-    jw_append(writer->out, plain, (size_t)(at - plain));
+    xml_text_append(writer->out, writer->text->str);
 }
 
 static void write_indent(struct writer *writer, int depth)

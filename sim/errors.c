@@ -2,6 +2,7 @@
 #include "sim/errors.h"
 
 #include "base/jw.h"
+#include "base/xml_text.h"
 
 #define GRPC_PREFIX "sfdc.platform.eventbus.grpc."
 
@@ -178,11 +179,9 @@ const char *sf_write_body(GString *out, const GError *error)
 const char *sf_write_soap_fault(GString *out, const GError *error)
 {
     const char *code = sf_row_of(error)->code;
-    /* XML 1.0 cannot hold these, even escaped. */
-    static const char controls[] =
-        "\1\2\3\4\5\6\7\b\v\f\16\17\20\21\22\23\24\25\26\27\30\31\32\33\34\35\36\37";
-    g_autofree char *plain = g_strdelimit(g_utf8_make_valid(error->message, -1), controls, ' ');
-    g_autofree char *text = g_markup_escape_text(plain, -1);
+    g_autofree char *plain = g_utf8_make_valid(error->message, -1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    xml_text_append(text, plain);
     g_string_append_printf(
         out,
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?><soapenv:Envelope "
@@ -193,6 +192,6 @@ const char *sf_write_soap_fault(GString *out, const GError *error)
         "<sf:LoginFault xsi:type=\"sf:LoginFault\"><sf:exceptionCode>%s</sf:exceptionCode>"
         "<sf:exceptionMessage>%s</sf:exceptionMessage></sf:LoginFault></detail>"
         "</soapenv:Fault></soapenv:Body></soapenv:Envelope>",
-        code, code, text, code, text);
+        code, code, text->str, code, text->str);
     return SF_XML_TYPE;
 }

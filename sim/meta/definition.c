@@ -105,12 +105,13 @@ static void add_package(struct reading *reading, const struct package *package)
     for (size_t i = 0; i < package->object_count; i++) {
         const struct package_object *object = &package->objects[i];
         struct builder *builder = g_hash_table_lookup(reading->by_name, object->name);
+        unsigned flags = builder ? 0 : FIELD_MANAGED;
         if (!builder) {
             builder = add_builder(reading, &custom_object_template, object->name);
             builder->object.label = object->label;
         }
         for (size_t k = 0; k < object->field_count; k++)
-            builder_add(builder, &object->fields[k]);
+            builder_add(builder, &object->fields[k])->flags |= flags;
     }
 }
 
@@ -241,6 +242,14 @@ static enum field_type type_named(const char *name)
     return type;
 }
 
+#define PLAIN_TEXTS (ONLY(TEXT) | ONLY(TEXT_AREA) | ONLY(LONG_TEXT) | ONLY(RICH_TEXT) | PICKLISTS)
+
+static bool hold_same_values(enum field_type a, enum field_type b)
+{
+    unsigned both = 1U << a | 1U << b;
+    return (both & PLAIN_TEXTS) == both || (both & NUMBERS) == both;
+}
+
 /* Finds the field that an entry adjusts, or adds the one that it defines. */
 static struct field *place_field(struct builder *builder, const struct node_entry *entry, GError **error)
 {
@@ -253,6 +262,9 @@ static struct field *place_field(struct builder *builder, const struct node_entr
 
     if (field && (field->flags & FIELD_SYSTEM || (retyped && !custom)))
         node_fail(entry->key, error, "the standard field %s cannot be changed in this way", field->name);
+    else if (retyped && field->flags & FIELD_MANAGED && !hold_same_values(field->type, type_named(type)))
+        node_fail(entry->key, error, "%s belongs to a managed package, so it cannot change from %s to %s",
+                  field->name, field_types[field->type].name, type);
     else if (!field && !custom && !(options && node_boolean(entry->value, "standard", false)))
         node_fail(entry->key, error, "a custom field's name ends in __c; did you mean \"%s__c\"?", name);
     else if (!field && !custom && is_reserved(name, false))
@@ -267,7 +279,8 @@ static struct field *place_field(struct builder *builder, const struct node_entr
         return builder_add(builder, &(struct field){builder_text(builder, name), type_named(type)});
     else {
         if (retyped)
-            *field = (struct field){field->name, type_named(type)};
+            *field = (struct field){
+                .name = field->name, .type = type_named(type), .flags = field->flags & FIELD_MANAGED};
         return field;
     }
     return NULL;

@@ -76,6 +76,7 @@ enum field_flag {
     FIELD_CASCADE = 1 << 10,      /* deleting the parent deletes this record */
     FIELD_RESTRICT = 1 << 11,     /* the parent cannot be deleted */
     FIELD_NAME = 1 << 12,         /* names the record */
+    FIELD_MANAGED = 1 << 13, /* belongs to an object of a package, whose code depends on its kind of value */
 };
 
 struct field {

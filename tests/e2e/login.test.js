@@ -82,7 +82,7 @@ test('jsforce logs in and out by SOAP, and again by itself when its session ends
   const recent = new jsforce.Connection({ loginUrl: org.loginUrl, version: '66.0' });
   await assert.rejects(recent.login(org.username, org.password), /not available in the API version specified/);
   const odd = await fetch(`${org.loginUrl}/services/Soap/u/%01%3C`, { method: 'POST', body: '<e><Body><login/></Body></e>' });
-  assert.match(await odd.text(), /specified \( &lt;\)/);
+  assert.match(await odd.text(), /specified \(\uFFFD&lt;\)/);
 });
 
 test('jsforce redeems an authorization code with PKCE, refreshes, and revokes', async (t) => {

@@ -1,9 +1,10 @@
 // SKYVVA's package in the org: its records, V4/integrate and SearchService.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { orgsim, scratch, serve } from './support.js';
+import { orgsim, scratch, serve, until } from './support.js';
 
 const NS = 'skyvvasolutions__';
 const APEX = '/services/apexrest/skyvvasolutions';
@@ -134,6 +135,45 @@ test('a basket waits, even across a restart, until it is reprocessed once', asyn
   assert.deepEqual(await rows(org, baskets), [[INBOUND, 'Bulk', 1, 'Completed']]);
   assert.deepEqual(await rows(org, 'SELECT ~Basket__c FROM ~IMessage__c'), [[body.BasketId], [body.BasketId]]);
   assert.deepEqual(await rows(org, 'SELECT Account.Name FROM Contact'), [['Elbtal']]);
+});
+
+test('a reprocess that is killed half-way goes on from there', async (t) => {
+  const ROOTS = 20_000;
+  const folder = scratch(t);
+  const before = await serve(t, ['--data', folder]);
+  const roots = Array.from({ length: ROOTS }, (_, i) => account(`A${i}`, '<Name>Elbtal</Name>'));
+  await integrate(before, `<Erp>${roots.join('')}</Erp>`, { mode: 'Batch' });
+  // The kill comes once the step has been writing for a moment. On a very fast machine it may have ended.
+  const written = () => fs.statSync(path.join(folder, 'org.db-wal')).mtimeMs;
+  const idle = written();
+  const step = before.steps({ reprocess: { interface: INBOUND } }).catch(() => {});
+  await until(() => written() > idle + 20, 'the first commits', 2000).catch(() => {});
+  before.child.kill('SIGKILL');
+  await Promise.all([step, before.child.done]);
+
+  const org = await serve(t, ['--data', folder]);
+  await org.steps({ reprocess: { interface: INBOUND } });
+  assert.deepEqual(await rows(org, 'SELECT COUNT(Id) FROM ~IMessage__c'), [[ROOTS]]);
+});
+
+test("the package's fields keep their kind of value, and a message that cannot be stored is reported", async (t) => {
+  const org = await serve(t);
+  const define = (object, fields) => org.steps({ define: { objects: { [NS + object]: { fields } } } });
+  await assert.rejects(define('Basket__c', { [`${NS}Mode__c`]: 'number' }), /managed package, so it cannot change from picklist to number/);
+  await assert.rejects(define('Interfaces__c', { [`${NS}Integration__c`]: 'text' }), /managed package/);
+  await define('Basket__c', { [`${NS}Mode__c`]: 'text' });
+  assert.equal((await integrate(org, account('A1', '<Name>Elbtal</Name>'), { mode: 'Batch' })).status, 200);
+
+  await define('IMessage__c', { Extra__c: { type: 'text', required: true } });
+  await org.steps({ reprocess: { interface: INBOUND } });
+  assert.match((await org.journal('log')).at(-1).text, /message could not be stored: .*Extra__c/);
+});
+
+test('a character that XML cannot hold is replaced in a reply', async (t) => {
+  const org = await serve(t);
+  const upload = JSON.stringify([{ [`${NS}ERP_DEBTOR_ID__c`]: 'A\u0001<\uFFFF1', Name: 'Elbtal' }]);
+  const { text } = await integrate(org, upload, { 'response-format': 'XML' }, 'application/json');
+  assert.match(text, /<ExternalId>A\uFFFD&lt;\uFFFD1<\/ExternalId>/);
 });
 
 test('an edit of an interface stands until the org file changes that setting', async (t) => {

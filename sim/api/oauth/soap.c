@@ -1,6 +1,7 @@
 /* The SOAP partner API's login and logout. Clients read the reply by position and with regular expressions,
  * so the order of its elements matters and it has no header and no prefixes. */
 #include "base/jw.h"
+#include "base/xml_text.h"
 #include "sim/api/oauth/handlers.h"
 #include "sim/org.h"
 #include "wire/record_id.h"
@@ -38,10 +39,14 @@ static void write_elements(GString *out, const char *elements[][2], size_t count
 {
     for (size_t i = 0; i < count; i++) {
         const char *name = elements[i][0];
-        g_autofree char *xml = elements[i][1]
-                                   ? g_markup_printf_escaped("<%s>%s</%s>", name, elements[i][1], name)
-                                   : g_strdup_printf("<%s xsi:nil=\"true\"/>", name);
-        g_string_append(out, xml);
+        if (!elements[i][1]) {
+            g_string_append_printf(out, "<%s xsi:nil=\"true\"/>", name);
+            continue;
+        }
+        g_autofree char *text = g_utf8_make_valid(elements[i][1], -1);
+        g_string_append_printf(out, "<%s>", name);
+        xml_text_append(out, text);
+        g_string_append_printf(out, "</%s>", name);
     }
 }
 

@@ -1,5 +1,6 @@
 /* A basket's upload can be larger than any field, so it waits in a table of its own, written in the same
- * transaction as the basket's record and dropped with its completion. */
+ * transaction as the basket's record and dropped with its completion. A second table says how far it has been
+ * posted, so that a process that was killed half-way goes on from there. */
 #include "sim/api/skyvva/baskets.h"
 
 #include "base/journal.h"
@@ -11,6 +12,7 @@
 #include "wire/entry.h"
 
 #define CONTENTS "\"basket contents\""
+#define PROGRESS "\"basket progress\""
 
 const struct shape skyvva_reprocess_shape = {
     SHAPE_RECORD,
@@ -19,9 +21,10 @@ const struct shape skyvva_reprocess_shape = {
                    {"integration", &shape_text, "Its integration. By default, any with such an interface."}),
 };
 
-static void need_table(sqlite3 *db)
+static void need_tables(sqlite3 *db)
 {
     database_run(db, "CREATE TABLE IF NOT EXISTS " CONTENTS "(basket TEXT PRIMARY KEY, marks BLOB)");
+    database_run(db, "CREATE TABLE IF NOT EXISTS " PROGRESS "(basket TEXT PRIMARY KEY, next_offset INT)");
 }
 
 static void put_basket(GString *out, const char *id, const struct record *basket,
@@ -51,7 +54,7 @@ bool baskets_add(const struct posting *posting, const struct record *interface, 
     record_put(basket, SKYVVA("Transfer_Id__c"), posting->transfer_id);
     record_set(basket, object_field(basket->object, SKYVVA("Root_Records__c")),
                (struct value){VALUE_NUMBER, .number = (double)upload->root_count});
-    need_table(org->db);
+    need_tables(org->db);
     records_begin(org->records, &(struct writer){posting->user_id});
     if (!records_create(org->records, basket, id, error))
         return records_end(org->records, false);
@@ -74,12 +77,26 @@ static GString *read_marks(sqlite3 *db, const char *id)
     return g_string_new_len(marks, sqlite3_column_bytes(select, 0));
 }
 
+static size_t read_progress(sqlite3 *db, const char *id)
+{
+    g_autoptr(sqlite3_stmt) select =
+        database_prepare(db, "SELECT next_offset FROM " PROGRESS " WHERE basket=%Q", id);
+    return database_step(select) ? (size_t)sqlite3_column_int64(select, 0) : 0;
+}
+
+static void write_progress(const struct posting *posting, size_t next_offset)
+{
+    database_run(posting->org->db, "REPLACE INTO " PROGRESS " VALUES(%Q,%lld)", posting->basket_id,
+                 (long long)next_offset);
+}
+
 static bool close_basket(struct org *org, const struct record *basket, const char *status, GError **error)
 {
     g_autoptr(Record) change = record_new(basket->object);
     record_put(change, SKYVVA("Status__c"), status);
     records_begin(org->records, NULL);
     database_run(org->db, "DELETE FROM " CONTENTS " WHERE basket=%Q", record_id(basket));
+    database_run(org->db, "DELETE FROM " PROGRESS " WHERE basket=%Q", record_id(basket));
     return records_end(org->records, records_update(org->records, record_id(basket), change, error));
 }
 
@@ -92,10 +109,13 @@ static bool process(struct org *org, const struct record *basket, const struct r
         return sf_fail(error, SF_INVALID_OPERATION,
                        "basket %s holds %s records, but its interface now writes %s", record_id(basket),
                        upload_mark_at(marks->str).name, root->object->name);
-    struct posting posting = {org, record_text(basket, "CreatedById"), record_id(basket),
-                              record_text(basket, SKYVVA("Transfer_Id__c"))};
+    struct posting posting = {.org = org,
+                              .user_id = record_text(basket, "CreatedById"),
+                              .basket_id = record_id(basket),
+                              .transfer_id = record_text(basket, SKYVVA("Transfer_Id__c")),
+                              .on_progress = write_progress};
     if (marks)
-        posting_run(&posting, root, marks->str, marks->len);
+        posting_run(&posting, root, marks, read_progress(org->db, record_id(basket)));
     if (!close_basket(org, basket, marks ? "Completed" : "Failed", error))
         return false;
     journal_basket(org, record_id(basket), interface);
@@ -168,7 +188,7 @@ bool skyvva_reprocess(struct org *org, const struct node *step, GError **error)
     g_autoptr(GPtrArray) interfaces = need_interfaces(org, step, error);
     if (!interfaces)
         return false;
-    need_table(org->db);
+    need_tables(org->db);
     for (size_t i = 0; i < interfaces->len; i++)
         if (!process_all(org, interfaces->pdata[i], error))
             return records_blame(step, error);

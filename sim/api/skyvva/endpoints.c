@@ -2,6 +2,7 @@
 #include "sim/api/skyvva/skyvva.h"
 
 #include "base/jw.h"
+#include "base/xml_text.h"
 #include "sim/api/query/query.h"
 #include "sim/api/skyvva/baskets.h"
 #include "sim/api/skyvva/package.h"
@@ -94,8 +95,9 @@ static void write_xml(GString *out, const char *name, json_t *value)
         write_xml(out, key, member);
     if (json_is_integer(value))
         jw_append_integer(out, json_integer_value(value));
-    g_autofree char *text = json_is_string(value) ? g_markup_escape_text(json_string_value(value), -1) : NULL;
-    g_string_append_printf(out, "%s</%s>", text ? text : "", name);
+    if (json_is_string(value))
+        xml_text_append(out, json_string_value(value));
+    g_string_append_printf(out, "</%s>", name);
 }
 
 static void write_reply(const struct call *call, struct api_response *response)
@@ -124,7 +126,7 @@ static bool integrate(struct api_request *request, struct api_response *response
         return false;
     g_autoptr(json_t) report = call.posting.report = call.mode == MODE_SYNCHRONOUS ? json_array() : NULL;
     if (call.mode < MODE_BATCH)
-        posting_run(&call.posting, root, marks->str, marks->len);
+        posting_run(&call.posting, root, marks, 0);
     else if (!baskets_add(&call.posting, interface, modes[call.mode], &call.upload, call.basket_id, error))
         return false;
     write_reply(&call, response);

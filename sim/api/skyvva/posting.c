@@ -4,6 +4,7 @@
 #include "sim/api/skyvva/package.h"
 #include "sim/errors.h"
 #include "sim/org.h"
+#include "sim/warning.h"
 
 enum { RECORDS_PER_COMMIT = 200 };
 
@@ -34,6 +35,7 @@ struct poster {
     const struct object *message;
     const struct field *fields[MESSAGE_FIELD_COUNT];
     int uncommitted;
+    bool has_warned;             /* of a message that was refused */
     GString *comment, *unmapped; /* room for each outcome's */
 };
 
@@ -103,13 +105,12 @@ static void set_text(const struct poster *poster, struct record *message, enum m
     record_parse(message, field, start ? start : text, NULL);
 }
 
-/* The same for an ID or a word of our own, which needs no reading if the field is still for text. */
+/* The same for an ID or a word of our own, which needs no reading if the field is long enough. */
 static void set_word(const struct poster *poster, struct record *message, enum message_field which,
                      const char *word)
 {
     const struct field *field = poster->fields[which];
-    if (word && *word && field_kind(field) == VALUE_TEXT &&
-        (!field->length || field->length >= RECORD_ID_LENGTH))
+    if (word && *word && (!field->length || field->length >= RECORD_ID_LENGTH))
         record_set(message, field, (struct value){VALUE_TEXT, .text = word});
     else
         set_text(poster, message, which, word);
@@ -147,7 +148,12 @@ static void write_message(struct poster *poster, const struct mapping *level, co
     if (outcome->status != MESSAGE_COMPLETED)
         set_data(poster, message, first);
     char id[RECORD_ID_SIZE];
-    bool stored = records_create(posting->org->records, message, id, NULL);
+    g_autoptr(GError) refusal = NULL;
+    bool stored = records_create(posting->org->records, message, id, &refusal);
+    if (!stored && !poster->has_warned) {
+        org_warn(posting->org, NULL, "a SKYVVA message could not be stored: %s", refusal->message);
+        poster->has_warned = true;
+    }
     posting->counts[outcome->status]++;
     if (posting->report)
         json_array_append_new(posting->report,
@@ -177,7 +183,7 @@ static const char *post_record(struct poster *poster, const struct mapping *leve
     return outcome.end;
 }
 
-void posting_run(struct posting *posting, const struct mapping *root, const char *marks, size_t length)
+void posting_run(struct posting *posting, const struct mapping *root, const GString *marks, size_t offset)
 {
     struct records *records = posting->org->records;
     g_autoptr(GString) comment = g_string_new(NULL);
@@ -186,11 +192,13 @@ void posting_run(struct posting *posting, const struct mapping *root, const char
                             .unmapped = unmapped};
     for (size_t i = 0; i < MESSAGE_FIELD_COUNT; i++)
         poster.fields[i] = object_field(poster.message, message_field_names[i]);
-    const char *end = marks + length;
-    while (marks < end) {
+    const char *next = marks->str + offset, *end = marks->str + marks->len;
+    while (next < end) {
         records_begin(records, &(struct writer){posting->user_id});
-        for (poster.uncommitted = 0; marks < end && poster.uncommitted < RECORDS_PER_COMMIT;)
-            marks = post_record(&poster, root, upload_mark_at(marks).next, NULL);
+        for (poster.uncommitted = 0; next < end && poster.uncommitted < RECORDS_PER_COMMIT;)
+            next = post_record(&poster, root, upload_mark_at(next).next, NULL);
+        if (posting->on_progress)
+            posting->on_progress(posting, (size_t)(next - marks->str));
         records_commit(records);
     }
 }

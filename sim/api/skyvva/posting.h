@@ -17,7 +17,9 @@ struct posting {
     const char *transfer_id; /* or NULL */
     json_t *report;          /* if not NULL, an array that gets an element for each message */
     int64_t counts[MESSAGE_STATUS_COUNT];
+    void (*on_progress)(const struct posting *posting, size_t next_offset);
 };
 
-/* Commits as it goes, always between two roots. */
-void posting_run(struct posting *posting, const struct mapping *root, const char *marks, size_t length);
+/* Posts the roots that begin at `offset` in `marks` and after it. It commits as it goes, always between two
+ * roots, and inside each of those transactions it calls `on_progress`, if there is one. */
+void posting_run(struct posting *posting, const struct mapping *root, const GString *marks, size_t offset);
