@@ -1,11 +1,11 @@
 #include "base/match.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "base/jw.h"
 #include "base/shape.h"
 #include "base/xml_stream.h"
 
-#include <libxml/parser.h>
 #include <libxml/xpath.h>
 
 enum { SHOWN_CHARACTERS = 300 };
@@ -14,6 +14,7 @@ struct matcher {
     GString *why;  /* NULL while only trying */
     GString *path; /* from the root to the value in hand */
     bool exact;
+    GError **refusal; /* set once a value is too large to look into */
 };
 
 static bool match_value(struct matcher *matcher, const struct node *pattern, const json_t *actual);
@@ -49,7 +50,9 @@ static bool mismatch(struct matcher *matcher, const char *wanted, const struct n
 
 static bool fits(const struct matcher *matcher, const struct node *pattern, const json_t *actual)
 {
-    return match_value(&(struct matcher){NULL, matcher->path, matcher->exact}, pattern, actual);
+    return match_value(
+        &(struct matcher){.path = matcher->path, .exact = matcher->exact, .refusal = matcher->refusal},
+        pattern, actual);
 }
 
 /* Sets `order` as strcmp(actual, bound) would; false if they cannot be compared. */
@@ -94,7 +97,9 @@ static bool scalar_equals(const struct node *pattern, const json_t *actual)
 
 static bool match_exact(struct matcher *matcher, const struct node *operand, const json_t *actual)
 {
-    return match_value(&(struct matcher){matcher->why, matcher->path, true}, operand, actual);
+    struct matcher exact = *matcher;
+    exact.exact = true;
+    return match_value(&exact, operand, actual);
 }
 
 static bool has_element(const struct matcher *matcher, const struct node *pattern, const json_t *list)
@@ -191,9 +196,13 @@ static bool match_expression(struct matcher *matcher, xmlDoc *document, const st
 
 static bool match_xpath(struct matcher *matcher, const struct node *operand, const json_t *actual)
 {
-    int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING;
+    bool is_past_limit = false;
+    struct xml_options options = {.is_utf8 = true, .skips_doctype = true, .is_past_limit = &is_past_limit};
     const char *xml = json_string_value(actual);
-    xmlDoc *document = xml ? xmlReadDoc((const xmlChar *)xml, NULL, NULL, options) : NULL;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(xmlDoc) document = xml ? xml_read_tree(xml, json_string_length(actual), options, &cause) : NULL;
+    if (is_past_limit && !*matcher->refusal)
+        fail(matcher->refusal, FAIL_CHECK, "the XML is too large to look into: %s", cause->message);
     if (!document)
         return mismatch(matcher, "XML", NULL, actual);
 
@@ -202,7 +211,6 @@ static bool match_xpath(struct matcher *matcher, const struct node *operand, con
         matched =
             matched && (entry->key ? match_expression(matcher, document, entry->key, entry->value, actual)
                                    : match_expression(matcher, document, entry->value, NULL, actual));
-    xmlFreeDoc(document);
     return matched;
 }
 
@@ -247,6 +255,17 @@ static bool match_child(struct matcher *matcher, const char *key, size_t index, 
     return matched;
 }
 
+/* JSON that was too large to parse arrives as text, where a pattern would find none of its members. */
+static bool lacks_members(struct matcher *matcher, const char *wanted, const struct node *pattern,
+                          const json_t *actual)
+{
+    bool is_unread = json_exceeds(json_string_value(actual), json_string_length(actual), JSON_MAX_VALUES);
+    if (is_unread && !*matcher->refusal)
+        fail(matcher->refusal, FAIL_CHECK,
+             "the JSON is too large to look into: more than the limit of %d values", JSON_MAX_VALUES);
+    return mismatch(matcher, wanted, pattern, actual);
+}
+
 static bool match_mapping(struct matcher *matcher, const struct node *pattern, const json_t *actual)
 {
     bool has_operator = false;
@@ -254,7 +273,7 @@ static bool match_mapping(struct matcher *matcher, const struct node *pattern, c
         const struct match_operator *row = operator_of(entry->key);
         has_operator |= row != NULL;
         if (!row && !json_is_object(actual))
-            return mismatch(matcher, "", pattern, actual);
+            return lacks_members(matcher, "", pattern, actual);
         if (!(row ? row->match(matcher, entry->value, actual)
                   : match_child(matcher, entry->key->text, 0, entry->value,
                                 json_object_get(actual, entry->key->text))))
@@ -284,7 +303,7 @@ static bool match_value(struct matcher *matcher, const struct node *pattern, con
 
     if (!json_is_array(actual) || json_array_size(actual) != pattern->count) {
         g_autofree char *wanted = g_strdup_printf("a list of %u: ", pattern->count);
-        return mismatch(matcher, wanted, pattern, actual);
+        return lacks_members(matcher, wanted, pattern, actual);
     }
     for (unsigned i = 0; i < pattern->count; i++)
         if (!match_child(matcher, NULL, i, node_at(pattern, i), json_array_get(actual, i)))
@@ -292,10 +311,24 @@ static bool match_value(struct matcher *matcher, const struct node *pattern, con
     return true;
 }
 
-bool match(const struct node *pattern, const json_t *actual, GString *why)
+bool match_or_refuse(const struct node *pattern, const json_t *actual, GString *why, GError **error)
 {
     g_autoptr(GString) path = g_string_new(NULL);
-    return match_value(&(struct matcher){why, path, false}, pattern, actual);
+    GError *refusal = NULL;
+    size_t why_length = why ? why->len : 0;
+    bool matched =
+        match_value(&(struct matcher){.why = why, .path = path, .refusal = &refusal}, pattern, actual);
+    if (!refusal)
+        return matched;
+    if (why)
+        g_string_append_printf(g_string_truncate(why, why_length), "%s\n", refusal->message);
+    g_propagate_error(error, refusal);
+    return false;
+}
+
+bool match(const struct node *pattern, const json_t *actual, GString *why)
+{
+    return match_or_refuse(pattern, actual, why, NULL);
 }
 
 static bool check_expression(const struct node *expression, GError **error)

@@ -198,6 +198,25 @@ bool node_as_boolean(const struct node *node, bool *value)
     return *value || g_ascii_strcasecmp(text, "false") == 0;
 }
 
+static bool add_growth(struct node_growth *growth, const struct node *tree)
+{
+    growth->values++;
+    growth->bytes += strlen(node_text(tree, NULL, ""));
+    node_foreach (tree, entry) {
+        growth->bytes += strlen(node_text(entry->key, NULL, ""));
+        if (!add_growth(growth, entry->value))
+            return false;
+    }
+    return growth->values <= NODE_MAX_ADDED_VALUES && growth->bytes <= NODE_MAX_ADDED_BYTES;
+}
+
+bool node_charge(struct node_growth *growth, const struct node *tree, const char *what, const struct node *at,
+                 GError **error)
+{
+    return add_growth(growth, tree) || node_fail(at, error, "%s stand for more than %d values or %d MiB",
+                                                 what, NODE_MAX_ADDED_VALUES, NODE_MAX_ADDED_BYTES >> 20);
+}
+
 static json_t *scalar_to_json(const struct node *node)
 {
     bool truth;

@@ -79,6 +79,18 @@ bool node_as_integer(const struct node *node, int64_t *value);
 bool node_as_number(const struct node *node, double *value);
 bool node_as_boolean(const struct node *node, bool *value); /* true or false, in any case */
 
+/* What aliases or variables have added to a document so far. Sharing a node costs nothing, but whoever walks
+ * or writes the tree pays for each use. Start from zeros. */
+struct node_growth {
+    size_t values, bytes;
+};
+enum { NODE_MAX_ADDED_VALUES = 1000000, NODE_MAX_ADDED_BYTES = 64 << 20 };
+
+/* Counts one more use of `tree`, which may be NULL. Past a limit it fails at `at`, saying that `what` stand
+ * for too much. */
+bool node_charge(struct node_growth *growth, const struct node *tree, const char *what, const struct node *at,
+                 GError **error);
+
 /* To and from JSON, all as new references. A plain scalar that is a JSON number or boolean becomes one. */
 json_t *node_to_json(const struct node *node);
 struct node *node_from_json(const json_t *json, const struct node *at);

@@ -89,6 +89,8 @@ static void append_wanted(GString *out, const struct shape *shape)
         g_string_append_printf(out, " from %" PRId64, shape->min);
     if (shape->kind == SHAPE_INTEGER && shape->max)
         g_string_append_printf(out, " to %" PRId64, shape->max);
+    if (shape->kind == SHAPE_DURATION && shape->max)
+        g_string_append_printf(out, ", of at most %" PRId64 "d", shape->max / DAYS(1));
     for (size_t i = 0; shape->kind == SHAPE_WORD && shape->words[i]; i++)
         g_string_append_printf(out, "%s %s", i ? "," : "", shape->words[i]);
     for (size_t i = 0; shape->kind == SHAPE_EITHER && shape->parts[i]; i++) {
@@ -130,7 +132,7 @@ static bool scalar_fits(const struct shape *shape, const struct node *node)
     case SHAPE_BOOLEAN:
         return node_as_boolean(node, &truth);
     case SHAPE_DURATION:
-        return instant_parse_duration(node->text, &integer);
+        return instant_parse_duration(node->text, &integer) && (!shape->max || integer <= shape->max);
     case SHAPE_INSTANT:
         return instant_parse(node->text, &integer);
     case SHAPE_WORD:

@@ -9,7 +9,7 @@ enum shape_kind {
     SHAPE_INTEGER, /* from `min` to `max`; a `max` of 0 is no bound */
     SHAPE_NUMBER,
     SHAPE_BOOLEAN,
-    SHAPE_DURATION, /* 250ms, 5m, 1h30m, 4d */
+    SHAPE_DURATION, /* 250ms, 5m, 1h30m, 4d; at most `max` ms, unless that is 0 */
     SHAPE_INSTANT,  /* 2026-01-05T10:00:00Z */
     SHAPE_WORD,     /* one of `words` */
     SHAPE_LIST,     /* of `item` */

@@ -7,6 +7,15 @@
 typedef bool template_lookup(const char *name, const struct node *at, GString *out, void *data,
                              GError **error);
 
+/* What placeholders have added to one text or tree. The largest piece is free, so that a message of any size
+ * can be passed on; the rest may come to NODE_MAX_ADDED_BYTES. Start from zeros. */
+struct template_growth {
+    size_t bytes, largest;
+};
+
+/* Counts one more piece, and fails at `at` past the limit. */
+bool template_charge(struct template_growth *growth, size_t bytes, const struct node *at, GError **error);
+
 /* Appends the scalar's text with its placeholders filled. */
 bool template_expand(const struct node *scalar, template_lookup *lookup, void *data, GString *out,
                      GError **error);

@@ -3,14 +3,20 @@
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+static bool refuse_size(const char *name, size_t max_bytes, GError **error)
+{
+    return fail(error, FAIL_INPUT, "%s:1:1: larger than the limit of %zu MiB", name, max_bytes >> 20);
+}
 
 bool text_check(const char *name, const char *text, size_t length, size_t max_bytes, GError **error)
 {
     const char *bad;
     if (length > max_bytes)
-        return fail(error, FAIL_INPUT, "%s:1:1: larger than the limit of %zu MiB", name, max_bytes >> 20);
+        return refuse_size(name, max_bytes, error);
     if (g_utf8_validate_len(text, length, &bad))
         return true;
 
@@ -24,30 +30,46 @@ bool text_check(const char *name, const char *text, size_t length, size_t max_by
                 column, (unsigned char)*bad);
 }
 
-char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error)
+char *text_read(FILE *file, const char *name, size_t max_bytes, size_t *length, GError **error)
 {
-    /* Read by hand, since g_file_get_contents has no ceiling and the path may be a pipe. */
-    g_autoptr(GString) text = g_string_new(NULL);
-    FILE *file = fopen(path, "rbe");
-    char block[1 << 16];
-    size_t got;
-
-    while (file && text->len <= max_bytes && (got = fread(block, 1, sizeof block, file)) > 0)
-        g_string_append_len(text, block, (gssize)got);
-    int cause = !file || ferror(file) ? errno : 0;
-    if (file)
-        fclose(file);
-    if (cause) {
-        fail(error, FAIL_INPUT, "%s: cannot read it: %s", path, g_strerror(cause));
+    struct stat status = {0};
+    if (fstat(fileno(file), &status) == 0 && (size_t)status.st_size > max_bytes) {
+        refuse_size(name, max_bytes, error);
         return NULL;
     }
-    if (text->len <= max_bytes && g_str_has_prefix(text->str, BYTE_ORDER_MARK))
+    /* A pipe tells no size, so the ceiling holds while reading too. */
+    g_autoptr(GString) text = g_string_new(NULL);
+    char block[1 << 16];
+    for (size_t got; (got = fread(block, 1, sizeof block, file)) > 0;) {
+        if (text->len + got > max_bytes) {
+            refuse_size(name, max_bytes, error);
+            return NULL;
+        }
+        g_string_append_len(text, block, (gssize)got);
+    }
+    if (ferror(file)) {
+        fail(error, FAIL_INPUT, "%s: cannot read it: %s", name, g_strerror(errno));
+        return NULL;
+    }
+    if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
         g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
-    if (!text_check(path, text->str, text->len, max_bytes, error))
+    if (!text_check(name, text->str, text->len, max_bytes, error))
         return NULL;
     if (length)
         *length = text->len;
     return g_string_free(g_steal_pointer(&text), false);
+}
+
+char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error)
+{
+    FILE *file = fopen(path, "rbe");
+    if (!file) {
+        fail(error, FAIL_INPUT, "%s: cannot read it: %s", path, g_strerror(errno));
+        return NULL;
+    }
+    char *text = text_read(file, path, max_bytes, length, error);
+    fclose(file);
+    return text;
 }
 
 bool text_save(const char *path, const char *text, size_t length, GError **error)

@@ -3,9 +3,14 @@
 
 #include "base/fail.h"
 
+#include <stdio.h>
+
 /* The file as UTF-8 without a byte-order mark, ending in NUL; the caller frees it. `length` may be NULL.
  * A file that is unreadable, over `max_bytes` or not UTF-8 gives NULL and a FAIL_INPUT error. */
 char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error);
+
+/* The same for a stream that is open, which `name` stands for in messages. */
+char *text_read(FILE *file, const char *name, size_t max_bytes, size_t *length, GError **error);
 
 /* Refuses text that is over `max_bytes` or not UTF-8, naming the line and column in the file `name`. */
 bool text_check(const char *name, const char *text, size_t length, size_t max_bytes, GError **error);

@@ -1,5 +1,6 @@
 #include "base/xml_stream.h"
 
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
 enum { CHUNK_BYTES = 16 << 10 };
@@ -8,8 +9,10 @@ struct xml_stream {
     xmlParserCtxt *parser;
     const char *unread;
     size_t unread_size;
-    const struct xml_stream_events *events;
+    const struct xml_stream_events *events; /* NULL builds a tree */
     void *data;
+    struct xml_options options;
+    size_t values;
     unsigned depth;
     bool closed; /* the document element has ended */
     bool ended;
@@ -25,17 +28,30 @@ void xml_quiet(void)
     xmlSetGenericErrorFunc(NULL, ignore_error);
 }
 
-static void refuse(struct xml_stream *stream, int line, int column, const char *why)
+static void refuse(struct xml_stream *stream, int line, int column, const char *kind, const char *why)
 {
     g_autofree char *text = g_utf8_make_valid(why, (gssize)strcspn(why, "\n"));
-    if (!stream->error)
+    const struct place *start = &stream->options.start;
+    if (stream->error)
+        return;
+    if (start->file)
+        fail(&stream->error, FAIL_INPUT, "%s:%d:%d: %s%s", start->file, (int)start->line + line - 1, column,
+             kind, text);
+    else
         fail(&stream->error, FAIL_INPUT, "line %d, column %d: %s", line, column, text);
 }
 
 static void stop(struct xml_stream *stream, const char *why)
 {
-    refuse(stream, stream->parser->input->line, stream->parser->input->col, why);
+    refuse(stream, stream->parser->input->line, stream->parser->input->col, "", why);
     xmlStopParser(stream->parser);
+}
+
+static void stop_at_limit(struct xml_stream *stream, const char *why)
+{
+    if (stream->options.is_past_limit)
+        *stream->options.is_past_limit = true;
+    stop(stream, why);
 }
 
 /* The push parser calls a document that stops short "extra content". */
@@ -44,12 +60,22 @@ static void on_error(void *data, const xmlError *error)
     struct xml_stream *stream = data;
     bool cut_short = error->code == XML_ERR_DOCUMENT_END && !stream->closed;
     if (error->level == XML_ERR_FATAL)
-        refuse(stream, error->line, error->int2, cut_short ? "the document ends too early" : error->message);
+        refuse(stream, error->line, error->int2,
+               "not well-formed XML: ", cut_short ? "the document ends too early" : error->message);
 }
 
-static void on_doctype(void *stream, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id)
+static void on_doctype(void *data, const xmlChar *name, const xmlChar *public_id, const xmlChar *system_id)
 {
-    stop(stream, "a DOCTYPE is not allowed");
+    struct xml_stream *stream = data;
+    if (!stream->options.skips_doctype)
+        stop(stream, "a DOCTYPE is not allowed");
+}
+
+static void on_start(void *data)
+{
+    const struct xml_stream *stream = data;
+    if (!stream->events)
+        xmlSAX2StartDocument(stream->parser);
 }
 
 static void on_open(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri,
@@ -57,23 +83,35 @@ static void on_open(void *data, const xmlChar *name, const xmlChar *prefix, cons
                     const xmlChar **attributes)
 {
     struct xml_stream *stream = data;
+    stream->values += 1 + (size_t)namespace_count + (size_t)attribute_count;
     if (++stream->depth > XML_STREAM_MAX_DEPTH)
-        stop(stream, "elements are nested more than 64 deep");
-    else
+        stop_at_limit(stream, "elements are nested more than 64 deep");
+    else if (stream->events)
         stream->events->open((const char *)name, stream->data);
+    else if (stream->values > XML_MAX_TREE_VALUES)
+        stop_at_limit(stream, "more than the limit of 1000000 elements and attributes");
+    else
+        xmlSAX2StartElementNs(stream->parser, name, prefix, uri, namespace_count, namespaces, attribute_count,
+                              defaulted_count, attributes);
 }
 
 static void on_close(void *data, const xmlChar *name, const xmlChar *prefix, const xmlChar *uri)
 {
     struct xml_stream *stream = data;
     stream->closed = --stream->depth == 0;
-    stream->events->close((const char *)name, stream->data);
+    if (stream->events)
+        stream->events->close((const char *)name, stream->data);
+    else
+        xmlSAX2EndElementNs(stream->parser, name, prefix, uri);
 }
 
 static void on_text(void *data, const xmlChar *text, int length)
 {
     const struct xml_stream *stream = data;
-    stream->events->text((const char *)text, (size_t)length, stream->data);
+    if (stream->events)
+        stream->events->text((const char *)text, (size_t)length, stream->data);
+    else
+        xmlSAX2Characters(stream->parser, text, length);
 }
 
 struct xml_stream *xml_stream_new(const char *document, size_t size, const struct xml_stream_events *events,
@@ -81,6 +119,7 @@ struct xml_stream *xml_stream_new(const char *document, size_t size, const struc
 {
     xmlSAXHandler handler = {
         .initialized = XML_SAX2_MAGIC,
+        .startDocument = on_start,
         .internalSubset = on_doctype,
         .startElementNs = on_open,
         .endElementNs = on_close,
@@ -98,6 +137,7 @@ struct xml_stream *xml_stream_new(const char *document, size_t size, const struc
 
 void xml_stream_free(struct xml_stream *stream)
 {
+    xmlFreeDoc(stream->parser->myDoc);
     xmlFreeParserCtxt(stream->parser);
     g_clear_error(&stream->error);
     g_free(stream);
@@ -111,6 +151,9 @@ bool xml_stream_read(struct xml_stream *stream)
     xmlParseChunk(stream->parser, stream->unread, (int)size, size == 0);
     stream->unread += size;
     stream->unread_size -= size;
+    const xmlParserInput *input = stream->parser->input;
+    if (stream->parser->instate == XML_PARSER_START_TAG && input->end - input->cur > XML_MAX_TAG_BYTES)
+        stop_at_limit(stream, "a tag is longer than the limit of 64 KiB");
     if (stream->parser->disableSAX || (size == 0 && !stream->closed))
         stop(stream, "the text is cut short, or not in the encoding that it declares");
     stream->ended = size == 0 || stream->error;
@@ -126,4 +169,15 @@ bool xml_stream_finish(struct xml_stream *stream, GError **error)
         g_propagate_error(error, g_steal_pointer(&stream->error));
     xml_stream_free(stream);
     return whole;
+}
+
+xmlDoc *xml_read_tree(const char *document, size_t size, struct xml_options options, GError **error)
+{
+    struct xml_stream *stream = xml_stream_new(document, size, NULL, NULL);
+    stream->options = options;
+    xmlCtxtUseOptions(stream->parser, XML_PARSE_NONET | (options.is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
+    while (xml_stream_read(stream))
+        continue;
+    g_autoptr(xmlDoc) tree = g_steal_pointer(&stream->parser->myDoc);
+    return xml_stream_finish(stream, error) ? g_steal_pointer(&tree) : NULL;
 }

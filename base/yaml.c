@@ -1,7 +1,10 @@
-/* Builds nodes from libfyaml's events. An alias shares its anchor's node, and is charged for the size and
- * depth of what it stands for, so that nothing that walks the tree can be made to run away. */
+/* Builds nodes from JSON text, or else from libfyaml's events. An alias shares its anchor's node, and is
+ * charged for the size and depth of what it stands for, so that nothing that walks the tree can be made to
+ * run away. */
 #include "base/yaml.h"
 
+#include "base/json_text.h"
+#include "base/jw.h"
 #include "base/text.h"
 
 #include <libfyaml.h>
@@ -9,11 +12,10 @@
 
 #define TOO_DEEP "nested more than"
 
-enum { HASHED_KEYS_FROM = 16 };
+enum { HASHED_KEYS_FROM = 16, MAX_MARKS_AHEAD = 500000 };
 
 struct anchor {
     struct node *node;
-    size_t size;
     unsigned height;
 };
 
@@ -21,8 +23,10 @@ struct reader {
     struct fy_parser *parser;
     struct fy_diag *diag;
     GHashTable *anchors; /* name -> struct anchor */
-    size_t nodes;        /* so far, with aliases expanded */
-    size_t aliased;
+    const char *unread, *end;
+    size_t values, max_values;
+    size_t marks_ahead; /* in the text that libfyaml has taken since its last event */
+    struct node_growth aliased;
     unsigned deepest;
     struct place last; /* for an empty value, which has no place of its own */
     GError **error;
@@ -46,6 +50,8 @@ static void anchor_free(void *data)
 static struct fy_event *next_event(struct reader *reader, const struct node *within)
 {
     struct fy_event *event = fy_parser_parse(reader->parser);
+    if (reader->marks_ahead <= MAX_MARKS_AHEAD)
+        reader->marks_ahead = 0;
     if (event)
         return event;
 
@@ -66,7 +72,6 @@ static struct node *node_of(struct reader *reader, enum node_kind kind, struct f
     const struct fy_mark *mark = fy_event_start_mark(event);
     if (mark)
         reader->last = place_at(reader, mark->line + 1, mark->column + 1);
-    reader->nodes++;
     return node_new(kind, &(struct node){.place = reader->last});
 }
 
@@ -110,14 +115,13 @@ static struct node *read_alias(struct reader *reader, struct fy_event *event, un
         node_fail(at, reader->error, "unknown anchor; if this is text that begins with *, put it in quotes");
         return NULL;
     }
-    reader->nodes += anchor->size;
-    reader->aliased += anchor->size;
     reader->deepest = MAX(reader->deepest, depth + anchor->height);
-    if (reader->aliased > YAML_MAX_ALIASED_NODES || depth + anchor->height > YAML_MAX_DEPTH) {
-        node_fail(at, reader->error, "aliases stand for more than %d values or %d levels",
-                  YAML_MAX_ALIASED_NODES, YAML_MAX_DEPTH);
+    if (depth + anchor->height > YAML_MAX_DEPTH) {
+        node_fail(at, reader->error, "aliases stand for more than %d levels", YAML_MAX_DEPTH);
         return NULL;
     }
+    if (!node_charge(&reader->aliased, anchor->node, "aliases", at, reader->error))
+        return NULL;
     return node_ref(anchor->node);
 }
 
@@ -171,6 +175,18 @@ static struct node *resolve_merge_key(const struct node *map, GError **error)
     return merged;
 }
 
+static bool check_depth(struct reader *reader, const struct node *collection, unsigned depth)
+{
+    return depth < YAML_MAX_DEPTH ||
+           node_fail(collection, reader->error, TOO_DEEP " %d levels deep", YAML_MAX_DEPTH);
+}
+
+static bool refuse_values(struct reader *reader)
+{
+    return node_fail(&(struct node){.place = reader->last}, reader->error,
+                     "more than the limit of %zu values", reader->max_values);
+}
+
 static struct node *read_node(struct reader *reader, struct fy_event *event, unsigned depth);
 
 static struct node *read_collection(struct reader *reader, struct fy_event *start, unsigned depth)
@@ -179,10 +195,8 @@ static struct node *read_collection(struct reader *reader, struct fy_event *star
     g_autoptr(GHashTable) seen = NULL;
     g_autoptr(Node) key = NULL;
 
-    if (depth >= YAML_MAX_DEPTH) {
-        node_fail(parent, reader->error, TOO_DEEP " %d levels deep", YAML_MAX_DEPTH);
+    if (!check_depth(reader, parent, depth))
         return NULL;
-    }
     for (struct fy_event *event; (event = next_event(reader, parent));) {
         if (event->type == FYET_MAPPING_END || event->type == FYET_SEQUENCE_END) {
             fy_parser_event_free(reader->parser, event);
@@ -193,7 +207,10 @@ static struct node *read_collection(struct reader *reader, struct fy_event *star
             break;
         if (parent->kind == NODE_LIST || key) {
             node_add(parent, g_steal_pointer(&key), child);
-            continue;
+            if (++reader->values < reader->max_values)
+                continue;
+            refuse_values(reader);
+            break;
         }
         key = child;
         if (!check_key(reader, parent, key, &seen))
@@ -214,7 +231,7 @@ static struct fy_token *anchor_of(struct fy_event *event)
 /* Takes `event`. */
 static struct node *read_node(struct reader *reader, struct fy_event *event, unsigned depth)
 {
-    size_t nodes_before = reader->nodes, length = 0;
+    size_t length = 0;
     unsigned deepest_before = reader->deepest;
     reader->deepest = depth;
 
@@ -222,7 +239,7 @@ static struct node *read_node(struct reader *reader, struct fy_event *event, uns
                         : event->type == FYET_SCALAR ? read_scalar(reader, event)
                                                      : read_collection(reader, event, depth);
     if (node && anchor_of(event)) {
-        struct anchor anchor = {node_ref(node), reader->nodes - nodes_before, reader->deepest - depth};
+        struct anchor anchor = {node_ref(node), reader->deepest - depth};
         g_hash_table_insert(reader->anchors, token_text(anchor_of(event), &length),
                             g_memdup2(&anchor, sizeof anchor));
     }
@@ -263,64 +280,149 @@ static void ignore_diagnostic(struct fy_diag *diag, void *data, const char *text
 {
 }
 
-/* JSON has rules of its own for tabs and escapes. */
-static bool is_json(const char *text, size_t length)
+/* libfyaml scans to the end of a bracketed value before it reports its start, at some 200 bytes for each mark
+ * of punctuation. So it gets the text in pieces, and no more once it has run too far ahead. */
+static ssize_t feed(void *data, void *buffer, size_t room)
 {
-    size_t start = 0;
-    while (start < length && g_ascii_isspace(text[start]))
-        start++;
-    if (start == length || (text[start] != '{' && text[start] != '['))
-        return false;
-    json_t *json = json_loadb(text, length, 0, NULL);
-    json_decref(json);
-    return json != NULL;
+    static const bool is_mark[256] = {
+        [','] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1,  [':'] = 1, ['?'] = 1,
+        ['&'] = 1, ['*'] = 1, ['!'] = 1, ['"'] = 1, ['\''] = 1, ['-'] = 1};
+    struct reader *reader = data;
+    size_t length =
+        reader->marks_ahead > MAX_MARKS_AHEAD ? 0 : MIN(room, (size_t)(reader->end - reader->unread));
+    for (size_t i = 0; i < length; i++)
+        reader->marks_ahead += is_mark[(unsigned char)reader->unread[i]];
+    memcpy(buffer, reader->unread, length);
+    reader->unread += length;
+    return (ssize_t)length;
 }
 
-static struct node *parse(struct place start, const char *text, size_t length, GError **error)
+static struct node *read_yaml(struct reader reader, GError **error)
 {
     struct fy_diag_cfg diag_options = {
         .output_fn = ignore_diagnostic, .level = FYET_ERROR, .module_mask = ~0U};
-    struct reader reader = {.diag = fy_diag_create(&diag_options), .last = start, .error = error};
+    g_autoptr(GError) cause = NULL;
+    reader.error = &cause;
+    reader.diag = fy_diag_create(&diag_options);
     fy_diag_set_collect_errors(reader.diag, true);
-    enum fy_parse_cfg_flags dialect = is_json(text, length) ? FYPCF_JSON_FORCE : FYPCF_JSON_NONE;
     reader.parser = fy_parser_create(&(struct fy_parse_cfg){
-        .flags = FYPCF_QUIET | FYPCF_SLOPPY_FLOW_INDENTATION | dialect, .diag = reader.diag});
+        .flags = FYPCF_QUIET | FYPCF_SLOPPY_FLOW_INDENTATION | FYPCF_JSON_NONE, .diag = reader.diag});
     reader.anchors = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, anchor_free);
-    fy_parser_set_string(reader.parser, length ? text : "\n", length ? length : 1);
+    size_t length = (size_t)(reader.end - reader.unread);
+    if (length > MAX_MARKS_AHEAD)
+        fy_parser_set_input_callback(reader.parser, &reader, feed);
+    else
+        fy_parser_set_string(reader.parser, length ? reader.unread : "\n", length ? length : 1);
 
-    struct node *root = read_stream(&reader);
+    g_autoptr(Node) root = read_stream(&reader);
     g_hash_table_unref(reader.anchors);
     fy_parser_destroy(reader.parser);
     fy_diag_destroy(reader.diag);
-    return root;
+    if (reader.marks_ahead > MAX_MARKS_AHEAD && !(cause && strstr(cause->message, TOO_DEEP)))
+        node_fail(&(struct node){.place = reader.last}, error,
+                  "a YAML value near here has more than the limit of %d marks of punctuation; write the file "
+                  "as JSON, or without brackets",
+                  MAX_MARKS_AHEAD);
+    else if (cause)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    else
+        return g_steal_pointer(&root);
+    return NULL;
 }
 
-/* libfyaml scans to the end of a bracketed value before it reports its start, so a flood of opening brackets
- * would fill the memory. Where brackets pile up, the text so far is tried first: they may be mere text. */
-static bool check_brackets(struct place start, const char *text, size_t length, GError **error)
+/* JSON has rules of its own for tabs and escapes, and is read here in a tenth of the memory that libfyaml
+ * would take. These functions give NULL without an error where the text is not JSON after all. */
+
+static void move_on(struct reader *reader, size_t length)
 {
-    size_t open = 0, suspicious = 1000;
-    for (size_t i = 0; i < length; i++) {
-        open += text[i] == '[' || text[i] == '{';
-        open -= open > 0 && (text[i] == ']' || text[i] == '}');
-        if (open < suspicious)
-            continue;
-        g_autoptr(GError) cause = NULL;
-        node_unref(parse(start, text, i + 1, &cause));
-        if (cause && strstr(cause->message, TOO_DEEP))
-            return fail(error, FAIL_INPUT, "%s", cause->message);
-        suspicious *= 2;
+    for (; length > 0; length--, reader->unread++) {
+        bool breaks = *reader->unread == '\n';
+        reader->last.line += breaks;
+        reader->last.column = breaks ? 1 : reader->last.column + ((*reader->unread & 0xC0) != 0x80);
     }
-    return true;
+}
+
+/* Passes over white space. NUL stands for the end. */
+static char peek(struct reader *reader)
+{
+    while (reader->unread < reader->end && g_ascii_isspace(*reader->unread))
+        move_on(reader, 1);
+    return reader->unread < reader->end ? *reader->unread : (char)0;
+}
+
+static bool take(struct reader *reader, char wanted)
+{
+    bool found = peek(reader) == wanted;
+    move_on(reader, found);
+    return found;
+}
+
+static struct node *read_json_scalar(struct reader *reader)
+{
+    json_error_t outcome;
+    g_autoptr(json_t) json = json_loadb(reader->unread, (size_t)(reader->end - reader->unread),
+                                        JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &outcome);
+    if (!json)
+        return NULL;
+    struct node *node =
+        node_new(json_is_null(json) ? NODE_NULL : NODE_SCALAR, &(struct node){.place = reader->last});
+    node->quoted = json_is_string(json);
+    if (node->kind == NODE_SCALAR)
+        node->text = node->quoted ? g_strdup(json_string_value(json))
+                                  : g_strndup(reader->unread, (size_t)outcome.position);
+    move_on(reader, (size_t)outcome.position);
+    return node;
+}
+
+static struct node *read_json(struct reader *reader, unsigned depth)
+{
+    char opener = peek(reader), closer = opener == '{' ? '}' : ']';
+    if (opener != '{' && opener != '[')
+        return read_json_scalar(reader);
+    g_autoptr(Node) parent =
+        node_new(opener == '{' ? NODE_MAP : NODE_LIST, &(struct node){.place = reader->last});
+    g_autoptr(GHashTable) seen = NULL;
+    if (!check_depth(reader, parent, depth))
+        return NULL;
+    move_on(reader, 1);
+    while (!take(reader, closer)) {
+        if (parent->count > 0 && !take(reader, ','))
+            return NULL;
+        g_autoptr(Node) key = opener == '{' && peek(reader) == '"' ? read_json_scalar(reader) : NULL;
+        if (opener == '{' && !(key && take(reader, ':') && check_key(reader, parent, key, &seen)))
+            return NULL;
+        struct node *value = read_json(reader, depth + 1);
+        if (!value)
+            return NULL;
+        node_add(parent, g_steal_pointer(&key), value);
+    }
+    return g_steal_pointer(&parent);
 }
 
 static struct node *read_document(const char *name, bool remote, const char *text, size_t length,
                                   GError **error)
 {
-    struct place start = {.file = g_intern_string(name), .line = 1, .column = 1, .remote = remote};
-    if (!text_check(name, text, length, YAML_MAX_BYTES, error) || !check_brackets(start, text, length, error))
+    const struct reader start = {
+        .unread = text,
+        .end = text + length,
+        .max_values = remote ? JSON_MAX_VALUES : YAML_MAX_FILE_VALUES,
+        .last = {.file = g_intern_string(name), .line = 1, .column = 1, .remote = remote},
+    };
+    if (!text_check(name, text, length, YAML_MAX_BYTES, error))
         return NULL;
-    return parse(start, text, length, error);
+    g_autoptr(GError) cause = NULL;
+    struct reader reader = start;
+    reader.error = &cause;
+    if (peek(&reader) == '{' || peek(&reader) == '[') {
+        bool fits = !json_exceeds(text, length, reader.max_values) || refuse_values(&reader);
+        g_autoptr(Node) root = fits ? read_json(&reader, 0) : NULL;
+        if (root && !peek(&reader))
+            return g_steal_pointer(&root);
+    }
+    if (!cause)
+        return read_yaml(start, error);
+    g_propagate_error(error, g_steal_pointer(&cause));
+    return NULL;
 }
 
 struct node *yaml_parse(const char *name, const char *text, size_t length, GError **error)

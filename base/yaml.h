@@ -6,7 +6,7 @@
 enum {
     YAML_MAX_BYTES = 64 << 20,
     YAML_MAX_DEPTH = 64,
-    YAML_MAX_ALIASED_NODES = 1000000, /* what aliases may stand for, in all */
+    YAML_MAX_FILE_VALUES = 2000000, /* remote text may have JSON_MAX_VALUES */
 };
 
 /* Each returns a new reference, or NULL with a FAIL_INPUT error. An empty document is a NODE_NULL node. */

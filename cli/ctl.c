@@ -1,5 +1,7 @@
 /* orgsim ctl: one call to the control API of a running `serve`. */
 #include "base/http_client.h"
+#include "base/json_text.h"
+#include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
 #include "cli/listen.h"
@@ -28,12 +30,9 @@ static const struct verb *find_verb(int argc, char **argv)
 static struct node *read_operand(const char *operand, GError **error)
 {
     if (g_str_equal(operand, "-")) {
-        g_autoptr(GIOChannel) input = g_io_channel_unix_new(STDIN_FILENO);
-        g_autofree char *text = NULL;
-        gsize length;
-        g_io_channel_set_encoding(input, NULL, NULL);
-        bool read = g_io_channel_read_to_end(input, &text, &length, error) == G_IO_STATUS_NORMAL;
-        return read ? yaml_parse("input", text, length, error) : NULL;
+        size_t length;
+        g_autofree char *text = text_read(stdin, "input", YAML_MAX_BYTES, &length, error);
+        return text ? yaml_parse("input", text, length, error) : NULL;
     }
     bool is_file = g_file_test(operand, G_FILE_TEST_EXISTS) || !strpbrk(operand, ":{[");
     return is_file ? yaml_load(operand, error) : yaml_parse("argument", operand, strlen(operand), error);
@@ -75,7 +74,7 @@ static void on_reply(const struct http_reply *reply, void *data)
 {
     struct call *call = data;
     g_autoptr(json_t) body =
-        reply->status == 200 ? NULL : json_loadb(reply->body, reply->body_length, 0, NULL);
+        reply->status == 200 ? NULL : json_read(reply->body, reply->body_length, JSON_MAX_VALUES, 0, NULL);
     const char *why = json_string_value(json_object_get(body, "error"));
     call->passed = reply->status == 200;
     if (call->passed)

@@ -10,7 +10,7 @@
 #include "sender/flow/flow.h"
 #include "sim/org_file.h"
 
-enum { MAX_FOLDER_DEPTH = 32 };
+enum { MAX_FOLDER_DEPTH = 32, MAX_CASES = 10000 };
 
 static const struct shape_key scenario_keys[] = {
     {"name", &shape_text, "What the scenario shows, in a sentence. Default: the file's name."},
@@ -58,41 +58,66 @@ GPtrArray *scenario_list_new(void)
     return g_ptr_array_new_with_free_func(scenario_free);
 }
 
+/* One growth counts for all the cases of a file. */
+struct filling {
+    const struct node *vars;
+    struct node_growth *growth;
+    GError **error;
+};
+
+static bool charge(const struct filling *filling, const struct node *added, const struct node *at)
+{
+    return node_charge(filling->growth, added, "variables", at, filling->error);
+}
+
 /* Placeholders that are not variables, and `$${`, are left for whoever they belong to. */
-static struct node *fill_scalar(const struct node *scalar, const struct node *vars)
+static struct node *fill_scalar(const struct filling *filling, const struct node *scalar)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const char *rest = scalar->text, *open, *close;
+    bool filled = false;
     while ((open = strstr(rest, "${")) && (close = strchr(open, '}'))) {
         g_autofree char *name = g_strndup(open + 2, (size_t)(close - open - 2));
-        const struct node *value = open > scalar->text && open[-1] == '$' ? NULL : node_get(vars, name);
+        bool escaped = open > scalar->text && open[-1] == '$';
+        const struct node *value = escaped ? NULL : node_get(filling->vars, name);
+        if (value && !charge(filling, value, scalar))
+            return NULL;
         if (value && open == scalar->text && !close[1])
             return node_ref(value);
+        filled |= value && value->text;
         g_string_append_len(text, rest, (value && value->text ? open : close + 1) - rest);
         g_string_append(text, value && value->text ? value->text : "");
         rest = close + 1;
     }
-    if (rest == scalar->text)
+    if (!filled)
         return node_ref(scalar);
-    return node_new_scalar(g_string_append(text, rest)->str, scalar->quoted, scalar);
+    return charge(filling, scalar, scalar)
+               ? node_new_scalar(g_string_append(text, rest)->str, scalar->quoted, scalar)
+               : NULL;
 }
 
-static struct node *fill_vars(const struct node *tree, const struct node *vars)
+/* What no variable touches is shared, not copied. */
+static struct node *fill_vars(const struct filling *filling, const struct node *tree)
 {
-    if (!vars || tree->kind == NODE_NULL)
+    if (!filling->vars || tree->kind == NODE_NULL)
         return node_ref(tree);
     if (tree->kind == NODE_SCALAR)
-        return fill_scalar(tree, vars);
-    struct node *copy = node_new(tree->kind, tree);
+        return fill_scalar(filling, tree);
+    g_autoptr(Node) copy = node_new(tree->kind, tree);
+    bool changed = false;
     node_foreach (tree, entry) {
-        g_autoptr(Node) key = entry->key ? fill_scalar(entry->key, vars) : NULL;
-        if (key && (key->kind != NODE_SCALAR || (key != entry->key && node_get(tree, key->text)))) {
-            node_unref(key);
-            key = node_ref(entry->key);
-        }
-        node_add(copy, g_steal_pointer(&key), fill_vars(entry->value, vars));
+        g_autoptr(Node) key = entry->key ? fill_scalar(filling, entry->key) : NULL;
+        struct node *value = key || !entry->key ? fill_vars(filling, entry->value) : NULL;
+        if (!value)
+            return NULL;
+        bool unfit = key != entry->key && (key->kind != NODE_SCALAR || node_get(tree, key->text));
+        changed |= key != entry->key || value != entry->value;
+        node_add(copy, node_ref(unfit ? entry->key : key), value);
     }
-    return copy;
+    if (!changed)
+        return node_ref(tree);
+    filling->growth->values += tree->count;
+    return charge(filling, NULL, tree) ? g_steal_pointer(&copy) : NULL;
 }
 
 /* Takes `root`. */
@@ -140,15 +165,16 @@ static char *make_id(const GPtrArray *list, const char *stem, const char *case_n
 
 /* `twin` is an entry of `cases`, or NULL. */
 static bool add_case(GPtrArray *list, const char *file, const struct node *base,
-                     const struct node_entry *twin, GError **error)
+                     const struct node_entry *twin, struct node_growth *growth, GError **error)
 {
     g_autoptr(Node) merged =
         twin && node_is(twin->value, NODE_MAP) ? node_merge(base, twin->value) : node_ref(base);
     const char *case_name = twin ? twin->key->text : NULL;
     if (node_get(merged, "cases"))
         return node_fail(node_key(merged, "cases"), error, "a case cannot have cases of its own");
+    struct node *root = fill_vars(&(struct filling){node_get(merged, "vars"), growth, error}, merged);
     struct scenario *scenario = g_new0(struct scenario, 1);
-    if (!set_root(scenario, fill_vars(merged, node_get(merged, "vars")), error)) {
+    if (!root || !set_root(scenario, root, error)) {
         g_free(scenario);
         return false;
     }
@@ -173,10 +199,13 @@ bool scenario_add(GPtrArray *list, const char *file, const struct node *document
     g_autoptr(Node) base = node_without(document, "cases");
     if (cases && !shape_check(shape_find(&scenario_shape, "cases")->shape, cases, error))
         return false;
+    if (node_count(cases) > MAX_CASES)
+        return node_fail(cases, error, "a file can have at most %d cases", MAX_CASES);
+    struct node_growth growth = {0};
     node_foreach (cases, twin)
-        if (!add_case(list, file, base, twin, error))
+        if (!add_case(list, file, base, twin, &growth, error))
             return false;
-    return node_count(cases) > 0 || add_case(list, file, base, NULL, error);
+    return node_count(cases) > 0 || add_case(list, file, base, NULL, &growth, error);
 }
 
 static bool has_key(const struct node *document, const char *const *keys)

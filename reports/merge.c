@@ -1,5 +1,6 @@
 #include "reports/merge.h"
 
+#include "base/json_text.h"
 #include "base/text.h"
 #include "reports/results.h"
 
@@ -21,7 +22,8 @@ static json_t *load_results(const char *path, GError **error)
     size_t length;
     json_error_t cause;
     g_autofree char *text = text_load(path, MAX_FILE_BYTES, &length, error);
-    g_autoptr(json_t) results = text ? json_loadb(text, length, JSON_ALLOW_NUL, &cause) : NULL;
+    g_autoptr(json_t) results =
+        text ? json_read(text, length, JSON_MAX_FILE_VALUES, JSON_ALLOW_NUL, &cause) : NULL;
     if (json_is_array(json_object_get(results, "scenarios")))
         return g_steal_pointer(&results);
     if (results)

@@ -192,9 +192,10 @@ static const struct avro_type *parse_type(struct parser *parser, const json_t *j
 
 static const struct avro_type *parse_root(struct parser *parser, const char *text)
 {
-    json_auto_t *json = json_loads(text, JSON_DECODE_ANY, NULL);
+    json_error_t why;
+    json_auto_t *json = json_read(text, strlen(text), JSON_MAX_VALUES, JSON_DECODE_ANY, &why);
     if (!json)
-        return refuse(parser, "a syntax error in its JSON", NULL);
+        return refuse(parser, json_was_too_large(&why) ? why.text : "a syntax error in its JSON", NULL);
     const struct avro_type *root = parse_type(parser, json, (struct scope){.namespace = ""});
     return !root || root->kind == AVRO_KIND_RECORD ? root : refuse(parser, "no record at its root", NULL);
 }

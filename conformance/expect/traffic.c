@@ -1,4 +1,5 @@
 /* The expectations that are read straight from journal entries. */
+#include "base/json_text.h"
 #include "conformance/expect/probe.h"
 #include "sim/fault_points.h"
 #include "wire/entry.h"
@@ -13,9 +14,9 @@ const char *entry_text(const json_t *entry, const char *key)
 static void parse_body(json_t *entry)
 {
     const json_t *body = json_object_get(entry, "body");
-    json_t *parsed = json_is_string(body)
-                         ? json_loadb(json_string_value(body), json_string_length(body), JSON_ALLOW_NUL, NULL)
-                         : NULL;
+    json_t *parsed = json_is_string(body) ? json_read(json_string_value(body), json_string_length(body),
+                                                      JSON_MAX_VALUES, JSON_ALLOW_NUL, NULL)
+                                          : NULL;
     if (parsed)
         json_object_set_new(entry, "body", parsed);
 }

@@ -1,6 +1,7 @@
 #include "conformance/import/fields.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "wire/record_id.h"
 
 enum { MOST_DIGITS = 18, LONGEST_TEXT = 255 };
@@ -149,8 +150,10 @@ static json_t *retype(enum field_type type, json_t *value)
         return json_string(type == FIELD_TIME ? text + INSTANT_DATE_LENGTH + 1 : text);
     }
     bool is_bare = !is_time && field_types[type].kind != VALUE_TEXT;
-    json_t *parsed =
-        is_bare && json_is_string(value) ? json_loads(json_string_value(value), JSON_DECODE_ANY, NULL) : NULL;
+    json_t *parsed = is_bare && json_is_string(value)
+                         ? json_read(json_string_value(value), json_string_length(value), JSON_MAX_VALUES,
+                                     JSON_DECODE_ANY, NULL)
+                         : NULL;
     return parsed ? parsed : json_incref(value);
 }
 

@@ -1,8 +1,8 @@
 #include "conformance/import/series.h"
 
+#include "base/json_text.h"
 #include "base/text.h"
-
-#include <libxml/parser.h>
+#include "base/xml_stream.h"
 
 #define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
 #define BLANKS " \t\r\n"
@@ -37,7 +37,7 @@ static bool is_nil(const xmlNode *element)
     return nil;
 }
 
-/* libxml2 bounds the depth. */
+/* The reader bounds the depth. */
 static json_t *convert(xmlNode *element)
 {
     if (is_nil(element))
@@ -70,32 +70,20 @@ static const char *find_document_end(const struct cursor *cursor)
 static json_t *take_xml(struct cursor *cursor, GError **error)
 {
     const char *end = find_document_end(cursor);
-    xmlDoc *document =
-        xmlReadMemory(cursor->at, (int)(end - cursor->at), NULL, "UTF-8",
-                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC);
-    json_t *value = NULL;
-    if (!document) {
-        const xmlError *cause = xmlGetLastError();
-        g_autofree char *message = g_strdup(cause ? cause->message : "");
-        cursor->place.place.line += cause ? (unsigned)MAX(cause->line, 1) - 1 : 0;
-        node_fail(&cursor->place, error, "this is not well-formed XML: %s", g_strchomp(message));
-    } else if (document->intSubset) {
-        node_fail(&cursor->place, error, "a message has no DOCTYPE");
-    } else {
-        xmlNode *root = xmlDocGetRootElement(document);
-        value = json_pack("{so}", (const char *)root->name, convert(root));
-        move_to(cursor, end);
-    }
-    xmlFreeDoc(document);
-    xmlResetLastError();
-    return value;
+    struct xml_options options = {.start = cursor->place.place, .is_utf8 = true};
+    g_autoptr(xmlDoc) document = xml_read_tree(cursor->at, (size_t)(end - cursor->at), options, error);
+    if (!document)
+        return NULL;
+    move_to(cursor, end);
+    xmlNode *root = xmlDocGetRootElement(document);
+    return json_pack("{so}", (const char *)root->name, convert(root));
 }
 
 static json_t *take_json(struct cursor *cursor, GError **error)
 {
     json_error_t cause;
-    json_t *value = json_loadb(cursor->at, (size_t)(cursor->end - cursor->at),
-                               JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &cause);
+    json_t *value = json_read(cursor->at, (size_t)(cursor->end - cursor->at), JSON_MAX_FILE_VALUES,
+                              JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &cause);
     if (value) {
         move_to(cursor, cursor->at + cause.position);
         return value;
@@ -103,7 +91,7 @@ static json_t *take_json(struct cursor *cursor, GError **error)
     struct node place = cursor->place;
     place.place.line += (unsigned)MAX(cause.line, 1) - 1;
     place.place.column = (unsigned)MAX(cause.column, 1);
-    node_fail(&place, error, "this is not well-formed JSON: %s", cause.text);
+    node_fail(&place, error, "%s%s", json_was_too_large(&cause) ? "" : "not well-formed JSON: ", cause.text);
     return NULL;
 }
 

@@ -15,7 +15,7 @@ step_check define_check, move_check, fault_step_check, reprocess_check, query_st
 step_run define_run, expire_run, move_run, fault_run, heal_run, reprocess_run, query_step_run;
 
 /* time.c */
-extern const struct shape until_shape;
+extern const struct shape wait_shape, until_shape;
 step_run advance_run, wait_run, until_run;
 
 /* subject.c */

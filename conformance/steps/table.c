@@ -42,7 +42,7 @@ static const struct step steps[] = {
     {{"advance", &shape_duration, "Moves the calendar, but no timer. Result: `calendar`."},
      NULL,
      advance_run},
-    {{"wait", &shape_duration,
+    {{"wait", &wait_shape,
       "Lets time pass: the calendar and the timers. With a live client it is real time."},
      NULL,
      wait_run},

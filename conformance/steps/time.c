@@ -6,12 +6,15 @@
 
 #define UNTIL_DEFAULT_MS SECONDS(10)
 
+/* Every poll and keep-alive of a wait is simulated, whereas `advance` costs nothing. */
+const struct shape wait_shape = {SHAPE_DURATION, .max = DAYS(400)};
+
 const struct shape until_shape = {
     SHAPE_RECORD, "until",
     .keys = SHAPE_KEYS({"subscribed", &shape_text,
                         "A channel such as `/event/Order__e`, or the name of a managed subscription.", true},
                        {"count", &shape_positive, "How many subscribers it must have. Default: 1."},
-                       {"within", &shape_duration, "How long to wait before failing. Default: 10s."})};
+                       {"within", &wait_shape, "How long to wait before failing. Default: 10s."})};
 
 bool advance_run(struct act *act, GError **error)
 {

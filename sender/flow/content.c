@@ -1,5 +1,7 @@
 #include "sender/flow/content.h"
 
+#include "base/json_text.h"
+
 enum { MAX_JOURNALLED_BYTES = 256 << 10 };
 
 void content_init(struct content *content, const char *type, const char *body, size_t size,
@@ -92,9 +94,11 @@ json_t *content_value(struct content *content)
 {
     size_t size;
     const char *bytes = content_bytes(content, &size);
-    if (!content->parsed_body)
-        content->parsed_body = json_loadb(bytes, size, JSON_ALLOW_NUL, NULL);
-    if (!content->parsed_body)
+    json_error_t why;
+    if (content->parsed_body)
+        return content->parsed_body;
+    content->parsed_body = json_read(bytes, size, JSON_MAX_VALUES, JSON_ALLOW_NUL, &why);
+    if (!content->parsed_body && !json_was_too_large(&why))
         content->parsed_body = json_stringn_nocheck(bytes, size);
     return content->parsed_body;
 }

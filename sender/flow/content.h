@@ -35,7 +35,9 @@ void content_set_headers(struct content *content, json_t *changes);
 const char *content_bytes(const struct content *content, size_t *size);
 const char *content_headers_text(struct content *content);
 json_t *content_headers(struct content *content);
-json_t *content_value(struct content *content); /* a JSON object or array as such, any other body as text */
+
+/* A JSON object or array as such, and any other body as text. NULL for JSON with too many values. */
+json_t *content_value(struct content *content);
 
 /* Adds `headers` and `body` to a journal entry. A long body is cut, and marked `truncated`. */
 void content_journal(struct content *content, GString *out);

@@ -1,6 +1,8 @@
 #include "sender/flow/exec.h"
 
+#include "base/json_text.h"
 #include "sender/flow/line_child.h"
+#include "sender/flow/scope.h"
 
 struct exec_child {
     const struct node *command;
@@ -73,10 +75,14 @@ static bool is_answer(const json_t *answer, const char *id)
 static void on_answer(struct line_child *child, const char *line, const char *trouble, void *user)
 {
     struct flow_run *run = user;
-    g_autoptr(json_t) answer = line ? json_loads(line, JSON_ALLOW_NUL, NULL) : NULL;
+    json_error_t why = {0};
+    g_autoptr(json_t) answer =
+        line ? json_read(line, strlen(line), JSON_MAX_VALUES, JSON_ALLOW_NUL, &why) : NULL;
     const json_t *error = json_object_get(answer, "error");
     if (trouble) {
         run_raise(run, "EXEC_FAILED", "%s", trouble);
+    } else if (json_was_too_large(&why)) {
+        run_raise(run, "EXEC_FAILED", "the command's answer has %s", why.text);
     } else if (!is_answer(answer, run->id)) {
         line_child_restart(child);
         run_raise(run, "EXEC_FAILED",
@@ -93,6 +99,9 @@ static void on_answer(struct line_child *child, const char *line, const char *tr
 
 void exec_take(struct flow_run *run, const struct node *command)
 {
+    const json_t *body = scope_body(run, &run->content);
+    if (!body)
+        return;
     const char *headers = content_headers_text(&run->content);
     GString *line = g_string_new(NULL);
     jw_object(line);
@@ -100,7 +109,7 @@ void exec_take(struct flow_run *run, const struct node *command)
     jw_put_string(line, "channel", run->channel);
     jw_put_string(line, "contentType", run->content.type);
     jw_put_raw(line, "headers", headers, strlen(headers));
-    jw_put_json(line, "body", content_value(&run->content));
+    jw_put_json(line, "body", body);
     jw_object_end(line);
     g_string_append_c(line, '\n');
     run_await(run, line_child_cancel, line_child_ask(child_for(run->flow, command), line, on_answer, run));

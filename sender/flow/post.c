@@ -102,7 +102,7 @@ static void judge(struct answer *answer, const struct http_reply *reply)
     struct content content;
     content_init(&content, "", reply->body, reply->body_length, NULL);
     g_autoptr(json_t) actual =
-        json_pack("{s:i, s:O}", "status", reply->status, "body", content_value(&content));
+        json_pack("{s:i, s:O*}", "status", reply->status, "body", content_value(&content));
     content_clear(&content);
     g_autoptr(GString) why = g_string_new(NULL);
     if (match(expected, actual, why))

@@ -1,4 +1,5 @@
 /* The steps that write to the org: `salesforce`, through the REST API, and `skyvva`, through the receiver. */
+#include "base/json_text.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/steps.h"
 #include "sender/login.h"
@@ -99,7 +100,7 @@ static void on_written(const struct login_reply *reply, void *user)
     if (reply->code) {
         raise_refusal(run, reply);
     } else {
-        g_autoptr(json_t) result = json_loadb(reply->body, reply->body_size, 0, NULL);
+        g_autoptr(json_t) result = json_read(reply->body, reply->body_size, JSON_MAX_VALUES, 0, NULL);
         content_set_header(&run->content, "SalesforceId", json_incref(json_object_get(result, "id")));
         run_journal_accepted(run);
     }

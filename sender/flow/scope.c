@@ -1,19 +1,30 @@
 #include "sender/flow/scope.h"
 
+#include "base/json_text.h"
 #include "base/match.h"
 #include "base/template.h"
 
 /* Returns a new reference, or NULL if the run has no such value. */
 typedef json_t *scope_reader(struct flow_run *run);
 
+json_t *scope_body(struct flow_run *run, struct content *content)
+{
+    json_t *value = content_value(content);
+    if (!value && !run->failing)
+        run_raise(run, "TOO_LARGE",
+                  "the body has more than the limit of %d values, so a step cannot look into it",
+                  JSON_MAX_VALUES);
+    return value;
+}
+
 static json_t *read_body(struct flow_run *run)
 {
-    return json_incref(content_value(&run->content));
+    return json_incref(scope_body(run, &run->content));
 }
 
 static json_t *read_original(struct flow_run *run)
 {
-    return json_incref(content_value(&run->original));
+    return json_incref(scope_body(run, &run->original));
 }
 
 static json_t *read_headers(struct flow_run *run)
@@ -107,7 +118,11 @@ bool scope_matches(struct flow_run *run, const struct node *condition, GString *
     g_autoptr(json_t) scope = json_object();
     node_foreach (condition, entry)
         add_value(run, scope, entry->key->text);
-    return match(condition, scope, why);
+    g_autoptr(GError) error = NULL;
+    bool matched = !run->failing && match_or_refuse(condition, scope, why, &error);
+    if (error)
+        run_raise(run, "TOO_LARGE", "%s", error->message);
+    return matched;
 }
 
 /* Returns a new reference. NULL fails the run unless the placeholder is optional. */
@@ -119,7 +134,7 @@ static json_t *look_up(struct flow_run *run, const char *placeholder)
     g_autoptr(json_t) scope = json_object();
     add_value(run, scope, name);
     json_t *value = template_path(scope, path);
-    if (!value && !optional)
+    if (!value && !optional && !run->failing)
         run_raise(run, "MISSING_VALUE", "the message has nothing at ${%s}", path);
     return json_incref(value);
 }
@@ -149,7 +164,10 @@ static bool fill_url(const char *placeholder, const struct node *at, GString *ou
 static char *expand(struct flow_run *run, const struct node *scalar, template_lookup *fill)
 {
     GString *out = g_string_new(NULL);
-    bool filled = template_expand(scalar, fill, run, out, NULL);
+    g_autoptr(GError) error = NULL;
+    bool filled = template_expand(scalar, fill, run, out, &error);
+    if (error)
+        run_raise(run, "TOO_LARGE", "%s", error->message);
     return g_string_free(out, !filled);
 }
 
@@ -176,16 +194,35 @@ static json_t *scalar_json(struct flow_run *run, const struct node *scalar)
     return filled ? json_string_nocheck(filled) : NULL;
 }
 
-/* NULL without a failure is an optional value that is missing. */
-static json_t *tree_json(struct flow_run *run, const struct node *tree)
+/* About the length that it has when written. */
+static size_t weigh(json_t *value)
 {
-    if (node_is(tree, NODE_SCALAR))
-        return scalar_json(run, tree);
+    size_t bytes = 2 + json_string_length(value), index;
+    const char *key;
+    json_t *member;
+    json_object_foreach (value, key, member)
+        bytes += strlen(key) + weigh(member);
+    json_array_foreach (value, index, member)
+        bytes += weigh(member);
+    return bytes;
+}
+
+/* NULL without a failure is an optional value that is missing. */
+static json_t *tree_json(struct flow_run *run, const struct node *tree, struct template_growth *growth)
+{
+    if (node_is(tree, NODE_SCALAR)) {
+        g_autoptr(json_t) value = scalar_json(run, tree);
+        g_autoptr(GError) error = NULL;
+        if (!value || template_charge(growth, weigh(value), tree, &error))
+            return g_steal_pointer(&value);
+        run_raise(run, "TOO_LARGE", "%s", error->message);
+        return NULL;
+    }
     if (node_is(tree, NODE_NULL))
         return json_null();
     g_autoptr(json_t) result = tree->kind == NODE_MAP ? json_object() : json_array();
     node_foreach (tree, entry) {
-        json_t *value = tree_json(run, entry->value);
+        json_t *value = tree_json(run, entry->value, growth);
         if (run->failing)
             return NULL;
         if (value && entry->key)
@@ -198,6 +235,6 @@ static json_t *tree_json(struct flow_run *run, const struct node *tree)
 
 json_t *scope_json(struct flow_run *run, const struct node *tree)
 {
-    json_t *value = tree_json(run, tree);
+    json_t *value = tree_json(run, tree, &(struct template_growth){0});
     return value || run->failing ? value : json_null();
 }

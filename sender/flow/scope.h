@@ -25,3 +25,6 @@ char *scope_url(struct flow_run *run, const struct node *scalar); /* percent-enc
 /* A scalar that is one placeholder alone keeps the type of its value. If that is optional and missing, its
  * key is left out. */
 json_t *scope_json(struct flow_run *run, const struct node *tree);
+
+/* content_value() of the run's content or its original; or NULL, having failed the run. Borrowed. */
+json_t *scope_body(struct flow_run *run, struct content *content);

@@ -9,9 +9,11 @@
 
 static void transform_take(struct flow_run *run, const struct node *arguments)
 {
+    const json_t *body = scope_body(run, &run->content);
+    if (!body)
+        return;
     GString *items = g_string_sized_new(256);
-    g_autofree char *refusal =
-        customer_changes(content_headers(&run->content), content_value(&run->content), items);
+    g_autofree char *refusal = customer_changes(content_headers(&run->content), body, items);
     if (refusal) {
         run_raise(run, "TRANSFORM_REJECTED", "%s", refusal);
         g_string_free(items, true);
@@ -59,7 +61,7 @@ static bool check_check(struct flow_plan *plan, const struct node *condition, GE
 static void check_take(struct flow_run *run, const struct node *condition)
 {
     g_autoptr(GString) why = g_string_new(NULL);
-    if (!scope_matches(run, condition, why))
+    if (!scope_matches(run, condition, why) && !run->failing)
         run_raise(run, "CHECK_FAILED", "%s", g_strdelimit(g_strchomp(why->str), "\n", ' '));
 }
 
@@ -87,6 +89,8 @@ static void route_take(struct flow_run *run, const struct node *branches)
             run_enter_branch(run, node_get(entry->value, "steps"));
             return;
         }
+        if (run->failing)
+            return;
     }
 }
 

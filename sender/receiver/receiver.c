@@ -1,5 +1,6 @@
 #include "sender/receiver/receiver.h"
 
+#include "base/json_text.h"
 #include "sender/receiver/interface_query.h"
 #include "sender/receiver/upload.h"
 #include "wire/entry.h"
@@ -163,7 +164,7 @@ static void on_interface(const struct login_reply *reply, void *user)
         end(transfer, reply);
         return;
     }
-    g_autoptr(json_t) result = json_loadb(reply->body, reply->body_size, 0, NULL);
+    g_autoptr(json_t) result = json_read(reply->body, reply->body_size, JSON_MAX_VALUES, 0, NULL);
     transfer->interface = json_incref(json_array_get(json_object_get(result, "records"), 0));
     const char *object = json_string_value(json_object_get(transfer->interface, SOURCE_NAME));
     if (object)

@@ -1,10 +1,11 @@
 /* JSON uploads. The containers round the roots are walked here, and jansson reads one root at a time. */
+#include "base/json_text.h"
 #include "base/jw.h"
 #include "sender/receiver/upload.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-enum { MAX_DEPTH = 64 };
+enum { MAX_DEPTH = 64, MAX_ROOTS = 5000000 };
 
 struct root {
     const char *text;
@@ -58,8 +59,8 @@ static bool refuse(const struct reader *reader, const char *why)
 static json_t *read_whole(struct reader *reader)
 {
     json_error_t outcome;
-    json_t *value = json_loadb(reader->at, (size_t)(reader->end - reader->at),
-                               JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &outcome);
+    json_t *value = json_read(reader->at, (size_t)(reader->end - reader->at), JSON_MAX_VALUES,
+                              JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK, &outcome);
     reader->at += MAX(outcome.position - (value ? 0 : 1), 0);
     if (!value)
         refuse(reader, outcome.text);
@@ -106,6 +107,8 @@ static bool walk(struct reader *reader, enum position position, unsigned depth)
         return walk_container(reader, IN_WRAPPER, depth + 1);
     if (first != '{' && holds_roots)
         return refuse(reader, "a record expected");
+    if (holds_roots && reader->roots->len == MAX_ROOTS)
+        return refuse(reader, "more than the limit of 5000000 roots");
 
     const char *start = reader->at;
     g_autoptr(json_t) value = read_whole(reader);

@@ -1,5 +1,6 @@
 /* What handlers read from a request and add to a response. */
 #include "base/http_server.h"
+#include "base/json_text.h"
 #include "sim/api/router.h"
 #include "sim/org.h"
 
@@ -115,12 +116,15 @@ json_t *api_json_body(const struct api_request *request, GError **error)
     static const char bom[] = "\xEF\xBB\xBF";
     size_t skipped = g_str_has_prefix(request->body, bom) ? strlen(bom) : 0;
     json_error_t why;
-    json_t *json = json_loadb(request->body + skipped, request->body_length - skipped, 0, &why);
+    json_t *json =
+        json_read(request->body + skipped, request->body_length - skipped, JSON_MAX_VALUES, 0, &why);
     if (json)
         return json;
     if (request->body_length == 0) {
         sf_fail(error, SF_JSON_PARSER_ERROR,
                 "The HTTP entity body is required, but this request has no entity body.");
+    } else if (json_was_too_large(&why)) {
+        sf_fail(error, SF_EXCEEDED_MAX_SIZE_REQUEST, "The request has %s", why.text);
     } else {
         /* What follows these words quotes the body, which may hold a secret, or names the parser's flags. */
         const char *end =

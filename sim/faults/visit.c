@@ -1,9 +1,12 @@
 /* What a fault's `when` sees of a request: `client`, and over HTTP `method`, `path`, `headers`, `params`,
  * `query` (the SOQL) and `body`. The members of a JSON or form body, of the parameters and of the visit's own
  * fields also stand at the top, where those names leave room. */
+#include "base/json_text.h"
 #include "base/jw.h"
 #include "base/match.h"
 #include "sim/faults/internal.h"
+
+enum { MAX_FORM_BYTES = 1 << 20 };
 
 static json_t *lenient_string(const char *text)
 {
@@ -36,8 +39,9 @@ static json_t *parse_form(const char *text)
 static json_t *parse_body(const struct http_exchange *exchange)
 {
     const char *type = http_exchange_header(exchange, "Content-Type");
-    json_t *json = json_loadb(exchange->body, exchange->body_length, 0, NULL);
-    return !json && type && strstr(type, "form-urlencoded") ? parse_form(exchange->body) : json;
+    json_t *json = json_read(exchange->body, exchange->body_length, JSON_MAX_VALUES, 0, NULL);
+    bool is_form = type && strstr(type, "form-urlencoded") && exchange->body_length <= MAX_FORM_BYTES;
+    return !json && is_form ? parse_form(exchange->body) : json;
 }
 
 static bool wants_text(const struct node *pattern)

@@ -1,8 +1,8 @@
 #include "sim/load/metadata_xml.h"
 
 #include "base/text.h"
+#include "base/xml_stream.h"
 
-#include <libxml/parser.h>
 #include <string.h>
 
 enum { MAX_BYTES = 8 << 20, MAX_CHILD_NAMES = 200 };
@@ -29,25 +29,9 @@ static struct node *convert(const char *file, xmlNode *element, bool is_root) /*
 
 struct node *metadata_xml_parse(const char *name, const char *text, size_t length, GError **error)
 {
-    struct node *root = NULL;
-    xmlParserCtxt *parser = xmlNewParserCtxt();
-    xmlDoc *document =
-        xmlCtxtReadMemory(parser, text, (int)length, name, "UTF-8",
-                          XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC);
-    const xmlError *fault = xmlCtxtGetLastError(parser);
-    if (!document) {
-        g_autofree char *why =
-            g_utf8_make_valid(fault && fault->message ? fault->message : "it is empty", -1);
-        fail(error, FAIL_INPUT, "%s:%d:%d: not well-formed XML: %s", name, fault ? fault->line : 1,
-             fault ? fault->int2 : 1, g_strchomp(why));
-    } else if (document->intSubset) {
-        fail(error, FAIL_INPUT, "%s:1:1: a metadata file cannot have a DOCTYPE", name);
-    } else {
-        root = convert(g_intern_string(name), xmlDocGetRootElement(document), true);
-    }
-    xmlFreeDoc(document);
-    xmlFreeParserCtxt(parser);
-    return root;
+    struct xml_options options = {.start = {.file = g_intern_string(name), .line = 1}, .is_utf8 = true};
+    g_autoptr(xmlDoc) document = xml_read_tree(text, length, options, error);
+    return document ? convert(options.start.file, xmlDocGetRootElement(document), true) : NULL;
 }
 
 struct node *metadata_xml_load(const char *path, GError **error)

@@ -1,5 +1,7 @@
 #include "sim/target/customer_master.h"
 
+#include "base/json_text.h"
+
 #include <inttypes.h>
 
 enum { MAX_CUSTOMERS = 1000000, MAX_FIELDS = 1000 };
@@ -81,14 +83,23 @@ static void apply_item(struct customer_master *master, const json_t *item)
         json_object_update_existing(customer->fields, fields);
 }
 
-void customer_master_apply(struct customer_master *master, const char *body, size_t length)
+/* Most bodies are not meant for the customer master, and cost no parse. */
+static bool is_meant_for_master(const char *body, size_t length)
 {
     static const char needed[] = "\"sourceVersion\"";
+    return memmem(body, length, needed, strlen(needed)) != NULL;
+}
 
-    /* Most bodies are not meant for the customer master, and cost no parse. */
-    if (!memmem(body, length, needed, strlen(needed)))
+bool customer_master_refuses(const char *body, size_t length)
+{
+    return json_exceeds(body, length, JSON_MAX_VALUES) && is_meant_for_master(body, length);
+}
+
+void customer_master_apply(struct customer_master *master, const char *body, size_t length)
+{
+    if (!is_meant_for_master(body, length))
         return;
-    g_autoptr(json_t) request = json_loadb(body, length, 0, NULL);
+    g_autoptr(json_t) request = json_read(body, length, JSON_MAX_VALUES, 0, NULL);
     size_t index;
     json_t *item;
     json_array_foreach (json_object_get(request, "items"), index, item)

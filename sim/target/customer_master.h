@@ -25,6 +25,9 @@ void customer_master_free(struct customer_master *master);
 /* Passes over a body or an item of any other shape. */
 void customer_master_apply(struct customer_master *master, const char *body, size_t length);
 
+/* Whether the body is meant for the customer master, and has too many values to be read. */
+bool customer_master_refuses(const char *body, size_t length);
+
 /* Both are borrowed until the next change. The array holds `struct customer *` in order of arrival. */
 const struct customer *customer_master_find(const struct customer_master *master, const char *reference);
 const GPtrArray *customer_master_all(const struct customer_master *master);

@@ -53,8 +53,11 @@ static void record_call(struct target *target, const struct http_exchange *excha
 
 static void serve(struct http_gate *gate, struct http_exchange *exchange, void *data)
 {
-    record_call(data, exchange, 200);
-    http_gate_reply(gate, 200, "application/json", g_string_new(FIXED_REPLY));
+    bool refused = customer_master_refuses(exchange->body, exchange->body_length);
+    unsigned status = refused ? 413 : 200;
+    record_call(data, exchange, status);
+    http_gate_reply(gate, status, "application/json",
+                    g_string_new(refused ? "{\"error\":\"the body has too many values\"}" : FIXED_REPLY));
 }
 
 static void on_ended(struct http_exchange *exchange, unsigned status, void *data)

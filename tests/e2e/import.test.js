@@ -146,8 +146,8 @@ test('an XML element whose xsi:nil is false keeps its value', async (t) => {
 test('a damaged file, one without messages, and an existing scenario are refused', async (t) => {
   const cwd = scratch(t, { 'cut.json': '\n{"channel": "/u/notes",\n "data": {', 'cut.xml': '<a>\n<b></a>', 'empty.txt': 'nothing\n' });
   const refusals = [
-    [['cut.json'], /^cut\.json:3:\d+: this is not well-formed JSON/],
-    [['cut.xml'], /^cut\.xml:2:\d+: this is not well-formed XML/],
+    [['cut.json'], /^cut\.json:3:\d+: not well-formed JSON/],
+    [['cut.xml'], /^cut\.xml:2:\d+: not well-formed XML/],
     [['empty.txt'], /^empty\.txt: there is no message here/],
     [['cut.json', '--out', 'empty.txt'], /is there already/],
   ];

@@ -7,21 +7,33 @@ import net from 'node:net';
 import path from 'node:path';
 import test from 'node:test';
 
+import { connected, endpointOf } from './flow-support.js';
 import { launch, program, scratch, serve } from './support.js';
 
 // AddressSanitizer reserves terabytes of address space, so it has a cap of its own.
 const sanitized = fs.readFileSync(program).includes('__asan_init');
 const capped = (args, cwd) =>
-  launch('bash', ['-c', `ulimit -t 20 ${sanitized ? '' : '-d 500000'}; exec "$@"`, 'bash', program, ...args], {
+  launch('bash', ['-c', `ulimit -t 20 ${sanitized ? '' : '-d 300000'}; exec "$@"`, 'bash', program, ...args], {
     cwd,
     env: { ASAN_OPTIONS: 'hard_rss_limit_mb=1500' },
   }).done;
 
 const steps = (...lines) => `steps:\n${lines.map((line) => `  - ${line}\n`).join('')}  - expect: {target: 0}\n`;
 const aliases = Array.from({ length: 60 }, (_, i) => `a${i + 1}: &a${i + 1} [*a${i}, *a${i}]\n`).join('');
+const objects = (count) => `[${'{},'.repeat(count - 1)}{}]`;
+const uses = (use) => `[${`${use},`.repeat(100_000)}x]`;
+const long = 'x'.repeat(100_000);
 
 for (const [name, text, refusal] of [
   ['aliases', `a0: &a0 [x]\n${aliases}`, /f\.yaml:\d+:\d+: aliases stand for more than/],
+  ['a long text under many aliases', `a: &a ${long}\nb: ${uses('*a')}\n`, /f\.yaml:2:\d+: aliases stand for more than .* 64 MiB/],
+  ['a long variable in one text', `vars: {v: ${long}}\n${steps(`query: {soql: "${'${v}'.repeat(100_000)}"}`)}`, /f\.yaml:3:\d+: variables stand for/],
+  ['a long variable in many texts', `vars: {v: ${long}}\ntags: ${uses('"-${v}"')}\n${steps()}`, /f\.yaml:2:\d+: variables stand for/],
+  ['cases', `cases:\n${Array.from({ length: 10_001 }, (_, i) => `  c${i}: {}\n`).join('')}${steps()}`, /at most 10000 cases/],
+  ['values in JSON', objects(2_000_001), /f\.yaml:1:1: more than the limit of 2000000 values/],
+  ['values in YAML brackets', `# not JSON\n${objects(2_000_000)}`, /f\.yaml:\d:\d+: a YAML value near here has more than the limit/],
+  ['a wait', steps('wait: 36500d'), /f\.yaml:2:\d+: .*at most 400d/],
+  ['an until', steps('until: {subscribed: /event/A__e, within: 36500d}'), /f\.yaml:2:\d+: .*at most 400d/],
   ['flow nesting', '['.repeat(5_000_000), /f\.yaml:1:65: nested more than 64/],
   ['block nesting', `${'- '.repeat(100_000)}x`, /nested more than 64/],
   ['count', steps('create: {object: Account, count: 99999999999, fields: {Name: A}}'), /f\.yaml:2:\d+: count must be/],
@@ -42,6 +54,59 @@ test('a file without end is refused', async (t) => {
   assert.equal(status, 2);
   assert.match(stderr, /larger than the limit of 64 MiB/);
 });
+
+for (const [name, args, files] of [
+  ['a CSV file', ['check', 'org.yaml'], { 'org.yaml': 'recordFiles: [{file: big.csv, object: Account}]\n' }],
+  ['a capture', ['import', 'big.csv'], {}],
+  ['a file to post', ['run', 's.yaml'], { 's.yaml': `sender: {https: /a}\n${steps('start: {}', 'post: {path: /a, file: big.csv}')}` }],
+]) {
+  test(`${name} of 1.1 GB is refused unread`, async (t) => {
+    const folder = scratch(t, { ...files, 'big.csv': '' });
+    fs.truncateSync(path.join(folder, 'big.csv'), 1_100_000_000);
+    const { status, stderr } = await capped(args, folder);
+    assert.match(stderr, /larger than the (limit of )?\d+ MiB/);
+    assert.equal(status, 2);
+  });
+}
+
+/** Caps a running program at 150 MB more than it has. */
+async function cap({ pid }) {
+  const used = 1024 * fs.readFileSync(`/proc/${pid}/status`, 'utf8').match(/VmData:\s*(\d+)/)[1];
+  if (!sanitized) assert.equal((await launch('prlimit', [`--pid=${pid}`, `--data=${used + 150e6}`]).done).status, 0);
+}
+
+test('a served org counts values before it builds them', async (t) => {
+  const org = await serve(t);
+  await cap(org.child);
+  const body = objects(2_000_000);
+  for (const text of [body, `steps: ${body}`]) {
+    const reply = await fetch(`${org.controlUrl}/steps`, { method: 'POST', body: text });
+    assert.equal(reply.status, 400);
+    assert.match((await reply.json()).error, /more than the limit of/);
+  }
+  await org.steps({ fault: { at: 'rest.write', when: { Name: 'Other' }, error: 'SERVER_UNAVAILABLE' } });
+  for (const url of ['/sobjects/Account', '/composite', '/composite/sobjects']) {
+    const reply = await org.rest('POST', url, body);
+    assert.equal(reply.status, 413);
+    assert.match(reply.body[0].message, /more than the limit of 1000000 values/);
+  }
+  assert.equal((await org.rest('POST', '/sobjects/Account', { Name: 'Still here' })).status, 201);
+});
+
+const upload = 'auto-switch';
+for (const [name, step, body, refusal] of [
+  ['one root of an upload', upload, `{"Account": [{"Contact": ${objects(2_000_000)}}]}`, /INVALID_UPLOAD.*limit of 1000000 values/],
+  ['JSON under $not', { check: { body: { $not: { a: 1 } } } }, objects(2_000_000), /TOO_LARGE/],
+  ['XML under $not', { check: { body: { $not: { $xpath: '/a' } } } }, '<a>'.repeat(65) + '</a>'.repeat(65), /TOO_LARGE/],
+  ['placeholders', { set: { body: '${body}'.repeat(100_000) } }, long, /TOO_LARGE/],
+]) {
+  test(`a flow refuses ${name} past the limit`, async (t) => {
+    const sender = (await connected(t, { sender: { https: '/a' }, flow: step === upload ? step : { steps: [step] } })).send();
+    const url = await endpointOf(sender);
+    if (name !== 'placeholders') await cap(sender);
+    assert.match(await (await fetch(url, { method: 'POST', body })).text(), refusal);
+  });
+}
 
 async function statusLine(url, request) {
   const socket = net.connect(new URL(url).port, '127.0.0.1').on('error', () => {});

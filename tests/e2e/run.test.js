@@ -110,7 +110,7 @@ test('a report folder that cannot be written is exit status 3', async (t) => {
   assert.match(stderr, /report: cannot write the report there/);
 });
 
-const ENDLESS = scenario(ORDERS, START, 'wait: 30000d', 'expect: {target: 0}');
+const ENDLESS = scenario(ORDERS, START, ...Array(75).fill('wait: 400d'), 'expect: {target: 0}');
 const childrenOf = (pid) => fs.readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
 
 for (const jobs of ['1', '2']) {

@@ -7,6 +7,7 @@
 #include "sim/org.h"
 
 enum { PART_HEADER, PART_CLAIMS, PART_SIGNATURE, PART_COUNT };
+enum { MAX_ASSERTION_BYTES = 65536 };
 
 /* No time in seconds comes near this. */
 #define SURELY_MILLISECONDS 1e11
@@ -74,6 +75,8 @@ static bool is_approved(struct auth *auth, const struct auth_app *app, const str
 static enum sf_code judge(struct org *org, const char *assertion, const char *instance_url,
                           const struct auth_app **app, const struct auth_user **user)
 {
+    if (strlen(assertion) > MAX_ASSERTION_BYTES)
+        return SF_OAUTH_BAD_ASSERTION;
     g_auto(GStrv) parts = g_strsplit(assertion, ".", PART_COUNT + 1);
     if (g_strv_length(parts) != PART_COUNT)
         return SF_OAUTH_BAD_ASSERTION;

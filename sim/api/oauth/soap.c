@@ -1,12 +1,11 @@
 /* The SOAP partner API's login and logout. Clients read the reply by position and with regular expressions,
  * so the order of its elements matters and it has no header and no prefixes. */
 #include "base/jw.h"
+#include "base/xml_stream.h"
 #include "base/xml_text.h"
 #include "sim/api/oauth/handlers.h"
 #include "sim/org.h"
 #include "wire/record_id.h"
-
-#include <libxml/parser.h>
 
 enum { LAST_LOGIN_VERSION = 64, MAX_ENVELOPE_BYTES = 65536 };
 
@@ -15,8 +14,6 @@ enum { LAST_LOGIN_VERSION = 64, MAX_ENVELOPE_BYTES = 65536 };
     "xmlns:soapenv=\"http://schemas.xmlsoap.org/soap/envelope/\" xmlns=\"urn:partner.soap.sforce.com\" "     \
     "xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\"><soapenv:Body>"
 #define ENVELOPE_END "</soapenv:Body></soapenv:Envelope>"
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 
 /* By local name: every client has its own prefixes. */
 static xmlNode *child_named(xmlNode *parent, const char *name)
@@ -142,9 +139,8 @@ static bool answer(struct api_request *request, GString *out, GError **error)
     /* Salesforce minds no white space before the XML declaration, and some samples send it. */
     size_t skipped = strspn(request->body, " \t\r\n");
     g_autoptr(xmlDoc) document =
-        xmlReadMemory(request->body + skipped, (int)(request->body_length - skipped), NULL, NULL,
-                      XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING);
-    if (!document || document->intSubset)
+        xml_read_tree(request->body + skipped, request->body_length - skipped, (struct xml_options){0}, NULL);
+    if (!document)
         return sf_refuse(error, SF_XML_PARSER_ERROR);
     xmlNode *envelope = xmlDocGetRootElement(document);
     xmlNode *body = child_named(envelope, "Body");

@@ -1,5 +1,6 @@
 /* Reads an upload from JSON: an array of roots, or the roots under the object's name at any depth of
  * wrappers. Children are under their object's name, as an array or as one record. */
+#include "base/json_text.h"
 #include "sim/api/skyvva/upload.h"
 
 #include "base/jw.h"
@@ -70,7 +71,8 @@ bool upload_read_json(struct upload *upload, const struct mapping *root, const c
 {
     size_t mark = g_str_has_prefix(body, "\xEF\xBB\xBF") ? 3 : 0;
     json_error_t problem;
-    g_autoptr(json_t) json = json_loadb(body + mark, length - mark, JSON_REJECT_DUPLICATES, &problem);
+    g_autoptr(json_t) json =
+        json_read(body + mark, length - mark, JSON_MAX_VALUES, JSON_REJECT_DUPLICATES, &problem);
     if (!json)
         return sf_fail(error, SF_JSON_PARSER_ERROR, "Invalid JSON at line %d, column %d: %s", problem.line,
                        problem.column, problem.text);

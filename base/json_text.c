@@ -1,0 +1,47 @@
+#include "base/json_text.h"
+
+#include <glib.h>
+
+/* Returns the closing quote, or else the last character. */
+static const char *skip_string(const char *quote, const char *end)
+{
+    const char *at = quote + 1;
+    while (at < end && *at != '"')
+        at += *at == '\\' && at + 1 < end ? 2 : 1;
+    return MIN(at, end - 1);
+}
+
+/* Broken text may be miscounted, but only after the place where a parser stops. */
+bool json_exceeds(const char *text, size_t length, size_t max_values)
+{
+    if (length / 2 < max_values)
+        return false;
+    size_t values = 1, depth = 0;
+    bool just_opened = false;
+    for (const char *at = text, *end = text + length; at < end && values <= max_values; at++) {
+        if (g_ascii_isspace(*at))
+            continue;
+        bool opens = *at == '[' || *at == '{', closes = *at == ']' || *at == '}';
+        values += *at == ',' || (just_opened && !closes);
+        just_opened = opens;
+        depth += opens;
+        depth -= closes && depth > 0;
+        if (depth == 0 || depth > JSON_PARSER_MAX_DEPTH)
+            return false;
+        if (*at == '"')
+            at = skip_string(at, end);
+    }
+    return values > max_values;
+}
+
+json_t *json_read(const char *text, size_t length, size_t max_values, size_t flags, json_error_t *why)
+{
+    if (!json_exceeds(text, length, max_values))
+        return json_loadb(text, length, flags, why);
+    if (why) {
+        *why = (json_error_t){.line = 1, .column = 1};
+        g_snprintf(why->text, sizeof why->text, "more than the limit of %zu values", max_values);
+        why->text[sizeof why->text - 1] = json_error_out_of_memory; /* where jansson keeps the code */
+    }
+    return NULL;
+}
