@@ -13,6 +13,8 @@ struct builtin {
     json_t *connection;
     char *pubsub_endpoint;
     struct credentials *credentials;
+    bool allow_exec;
+    struct node *flow; /* as it was given, or NULL for the default */
     struct flow_plan *plan;
     struct sender *sender; /* NULL if the scenario has none */
     GPtrArray *changes;    /* nodes that the sender borrows */
@@ -23,6 +25,7 @@ static void builtin_close(struct subject *subject)
     struct builtin *self = (struct builtin *)subject;
     g_clear_pointer(&self->sender, sender_free);
     g_clear_pointer(&self->plan, flow_plan_free);
+    node_unref(self->flow);
     credentials_free(self->credentials);
     g_ptr_array_unref(self->changes);
     json_decref(self->connection);
@@ -33,6 +36,14 @@ static void builtin_close(struct subject *subject)
 static const char *connection_text(const struct builtin *self, const char *key)
 {
     return json_string_value(json_object_get(self->connection, key));
+}
+
+static struct flow_plan *load_plan(const struct builtin *self, const struct node *flow, GError **error)
+{
+    struct flow_plan *plan = flow_plan_load(flow, error);
+    if (plan && !flow_plan_confine(plan, self->allow_exec, error))
+        g_clear_pointer(&plan, flow_plan_free);
+    return plan;
 }
 
 /* `env` needs only its loop, journal and rng. Takes `connection`, which may be NULL. */
@@ -50,14 +61,15 @@ static struct builtin *builtin_new(const struct builtin_config *config, const st
     credentials_add_defaults(self->credentials, connection_text(self, "username"),
                              connection_text(self, "password"), connection_text(self, "clientId"),
                              connection_text(self, "clientSecret"));
-    env.plan = self->plan = flow_plan_load(node_get(scenario->root, "flow"), error);
+    self->allow_exec = config->allow_exec;
+    self->flow = node_ref(node_get(scenario->root, "flow"));
+    env.plan = self->plan = load_plan(self, self->flow, error);
     env.login_url = connection_text(self, "loginUrl");
     env.target_url = connection_text(self, "targetUrl");
     env.pubsub_endpoint = self->pubsub_endpoint;
     env.simulated = true;
 
-    if (self->plan && flow_plan_confine(self->plan, config->allow_exec, error) &&
-        (!credentials || credentials_load(self->credentials, credentials, error)) &&
+    if (self->plan && (!credentials || credentials_load(self->credentials, credentials, error)) &&
         (!settings || (sender_check(settings, error) && (self->sender = sender_new(&env, settings, error)))))
         return self;
     builtin_close(&self->base);
@@ -75,14 +87,47 @@ static struct subject *builtin_open(const void *config, const struct scenario *s
     return &self->base;
 }
 
-/* Settings may stand beside `name`, or under `sender`. */
+static json_t *describe_flow(const struct builtin *self)
+{
+    return self->flow ? node_to_json(self->flow) : json_string("forward");
+}
+
+static bool change_flow(struct builtin *self, const struct node *flow, GError **error)
+{
+    g_autoptr(json_t) had = describe_flow(self);
+    g_autoptr(json_t) given = node_to_json(flow);
+    if (!flow || json_equal(had, given))
+        return true;
+    struct flow_plan *plan = load_plan(self, flow, error);
+    if (!plan)
+        return false;
+    sender_change_flow(self->sender, plan);
+    flow_plan_free(self->plan);
+    node_unref(self->flow);
+    self->plan = plan;
+    self->flow = node_ref(flow);
+    return true;
+}
+
+/* Settings may stand beside `name` and `flow`, or under `sender`. */
 static bool change_settings(struct builtin *self, const struct node *args, GError **error)
 {
-    const struct node *changes = node_get(args, "sender") ? node_get(args, "sender") : args;
-    if (node_count(changes) == 0)
-        return true;
-    g_ptr_array_add(self->changes, node_ref(changes));
-    return sender_change(self->sender, node_text(args, "name", NULL), changes, error);
+    struct node *changes =
+        node_get(args, "sender") ? node_ref(node_get(args, "sender")) : node_without(args, "flow");
+    g_ptr_array_add(self->changes, changes);
+    return node_count(changes) == 0 ||
+           sender_change(self->sender, node_text(args, "name", NULL), changes, error);
+}
+
+void builtin_write_status(const struct subject *subject, GString *out)
+{
+    const struct builtin *self = (const struct builtin *)subject;
+    g_autoptr(json_t) flow = describe_flow(self);
+    jw_object(out);
+    jw_put_json(out, "flow", flow);
+    jw_key(out, "running");
+    sender_write_running(self->sender, out);
+    jw_object_end(out);
 }
 
 static bool builtin_command(struct subject *subject, enum subject_command command, const struct node *args,
@@ -92,7 +137,8 @@ static bool builtin_command(struct subject *subject, enum subject_command comman
     const char *name = node_text(args, "name", NULL);
     switch (command) {
     case SUBJECT_START:
-        return change_settings(self, args, error) && sender_start(self->sender, name, error);
+        return change_settings(self, args, error) && change_flow(self, node_get(args, "flow"), error) &&
+               sender_start(self->sender, name, error);
     case SUBJECT_STOP:
         sender_stop(self->sender, name);
         return true;
@@ -151,8 +197,9 @@ static bool check_step(struct builtin *self, const struct node *step, GError **e
         return false;
     if (!node_get(step, "start") && !node_get(step, "restart"))
         return true;
-    g_autoptr(Node) filled = template_expand_tree(args, stand_in, NULL, error);
-    return filled && change_settings(self, filled, error);
+    g_autoptr(Node) settings = node_without(args, "flow");
+    g_autoptr(Node) filled = template_expand_tree(settings, stand_in, NULL, error);
+    return filled && change_settings(self, filled, error) && change_flow(self, node_get(args, "flow"), error);
 }
 
 static bool builtin_check(const void *config, const struct scenario *scenario, GError **error)

@@ -8,7 +8,7 @@ sources = files(
   'consumer/process.c', 'consumer/reaper.c', 'consumer/skip.c', 'consumer/subject.c', 'consumer/transcript.c',
   'consumer/variables.c', 'consumer/verdict.c',
   'control/batch.c', 'control/control.c', 'control/guard.c', 'control/guest.c', 'control/recorder.c',
-  'control/state.c',
+  'control/live_fates.c', 'control/replay.c', 'control/state.c',
   'expect/expect.c', 'expect/fates.c', 'expect/positions.c', 'expect/records.c', 'expect/traffic.c',
   'explore/explore.c', 'explore/shrink.c', 'explore/trial.c', 'explore/trouble.c',
   'import/capture.c', 'import/draft.c', 'import/fields.c', 'import/import.c', 'import/mask.c',

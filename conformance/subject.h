@@ -60,3 +60,6 @@ struct builtin_config {
 
 /* The sender of `orgsim send`, inside this process. Its config is a struct builtin_config. */
 extern const struct subject_type builtin_subject;
+
+/* Appends {flow, running: [the settings of each channel that runs]} for such a subject that has a sender. */
+void builtin_write_status(const struct subject *subject, GString *out);

@@ -89,6 +89,25 @@ bool sender_change(struct sender *sender, const char *name, const struct node *c
     return true;
 }
 
+void sender_change_flow(struct sender *sender, const struct flow_plan *plan)
+{
+    sender_kill(sender, NULL);
+    sender->env.plan = plan;
+}
+
+void sender_write_running(const struct sender *sender, GString *out)
+{
+    jw_array(out);
+    slots_foreach(sender->slots, slot)
+    {
+        if (!slot->channel || slot->channel->phase == CHANNEL_ENDED)
+            continue;
+        g_autoptr(json_t) settings = node_to_json(slot->channel->settings->node);
+        jw_json(out, settings);
+    }
+    jw_array_end(out);
+}
+
 bool sender_has_channel(const struct sender *sender, const char *name, const struct node *where,
                         GError **error)
 {

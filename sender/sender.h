@@ -62,6 +62,13 @@ void sender_free(struct sender *sender);
  * scenario's steps. */
 bool sender_change(struct sender *sender, const char *name, const struct node *changes, GError **error);
 
+/* Kills every channel, and gives them another flow from the next start on. Positions and queues are kept.
+ * Borrows `plan` in place of the one before. */
+void sender_change_flow(struct sender *sender, const struct flow_plan *plan);
+
+/* Appends a JSON array with the settings of each channel that runs, as it was started. */
+void sender_write_running(const struct sender *sender, GString *out);
+
 /* Whether there is such a channel. If not, fails at `where` with the nearest name. */
 bool sender_has_channel(const struct sender *sender, const char *name, const struct node *where,
                         GError **error);

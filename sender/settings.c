@@ -192,6 +192,18 @@ static bool read_events(struct settings *settings, GError **error)
     return check_subscription(settings, error) && read_replay(settings, error);
 }
 
+/* A change that names another channel or subscription also changes what follows from that name. */
+static void follow_source(struct node *merged, const struct node *changes)
+{
+    bool names_channel = !node_is(node_get(changes, "channelName"), NODE_NULL);
+    bool names_managed = !node_is(node_get(changes, "managedSubscriptionName"), NODE_NULL);
+    if (names_channel != names_managed && !node_get(changes, "subscriptionModel"))
+        node_put(merged, "subscriptionModel",
+                 node_new_scalar(names_managed ? "salesforce-managed" : "client-managed", false, changes));
+    if (names_channel && !node_get(changes, "eventType"))
+        node_put(merged, "eventType", node_new(NODE_NULL, changes));
+}
+
 struct settings *settings_read(const struct settings *base, const struct node *given, GError **error)
 {
     g_autoptr(Node) spelt = settings_table_spell(given, error);
@@ -202,6 +214,8 @@ struct settings *settings_read(const struct settings *base, const struct node *g
         node_put(merged, "scheduler", node_ref(node_get(spelt, "scheduler"))); /* two schedules do not mix */
     if (base && node_get(spelt, "name"))
         node_put(merged, "name", node_new_scalar(base->name, false, spelt));
+    if (base)
+        follow_source(merged, spelt);
 
     struct settings *settings = g_rc_box_new0(struct settings);
     settings->node = settings_table_apply(merged, spelt, &settings->traits, error);

@@ -85,6 +85,15 @@ char *entry_sentence(const json_t *entry)
     return g_string_free(out, false);
 }
 
+json_t *entry_describe_kinds(void)
+{
+    json_t *kinds = json_object();
+    for (const struct entry_kind *row = table; row->kind; row++)
+        json_object_set_new(kinds, row->kind,
+                            json_pack("{ssss}", "lane", row->lane, "sentences", row->sentences));
+    return kinds;
+}
+
 void entry_write_reference(GString *out)
 {
     g_string_append(

@@ -20,5 +20,8 @@ char **entry_field_words(const char *kind, const char *field);
 /* What the entry says, as a sentence without its full stop. The caller frees it. */
 char *entry_sentence(const json_t *entry);
 
+/* A new object for the pages, which word entries as entry_sentence() does: {KIND: {lane, sentences}}. */
+json_t *entry_describe_kinds(void);
+
 /* Appends the reference page's section. */
 void entry_write_reference(GString *out);

@@ -5,12 +5,20 @@
 #include "conformance/control/batch.h"
 #include "conformance/control/guard.h"
 #include "conformance/control/guest.h"
+#include "conformance/control/live_fates.h"
+#include "conformance/control/replay.h"
 #include "conformance/control/state.h"
 #include "conformance/steps/rehearse.h"
 #include "reports/console.h"
+#include "sim/api/query/query.h"
+#include "sim/bus/bus.h"
+#include "sim/org.h"
 #include "sim/org_file.h"
+#include "wire/entry.h"
 
 #define JSON_TYPE "application/json"
+
+enum { DEFAULT_LIMIT = 200 }; /* of rows, events or fates */
 
 struct control {
     struct world *world;
@@ -18,6 +26,8 @@ struct control {
     int port;
     struct guard guard;
     struct batches batches;
+    struct live_fates *fates;
+    char *session; /* differs after each start and reset */
 };
 
 /* Returns whether it has answered, or will. */
@@ -44,11 +54,15 @@ static void open_stage(struct control *control)
     stage->subject = guest_new(control->world);
     stage->remote = true;
     control->batches.recorder = recorder_new(control->world);
+    control->fates = live_fates_new(control->world);
+    control->session = g_uuid_string_random();
 }
 
 static void close_stage(struct control *control, const char *why)
 {
     batches_abort(&control->batches, why);
+    g_free(control->session);
+    live_fates_free(control->fates);
     recorder_free(control->batches.recorder);
     control->batches.stage->subject->type->close(control->batches.stage->subject);
     stage_free(control->batches.stage);
@@ -144,15 +158,67 @@ static bool get_ca(struct control *control, struct http_exchange *exchange, GErr
 static bool get_state(struct control *control, struct http_exchange *exchange, GError **error)
 {
     GString *body = g_string_new(NULL);
-    control_write_state(body, control->world->org, guest_is_running(control->batches.stage->subject));
+    control_write_state(body, control->world->org, control->session, control->batches.stage->subject);
     http_exchange_reply(exchange, 200, JSON_TYPE, body);
     return true;
+}
+
+static bool get_fates(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    gint64 limit = DEFAULT_LIMIT;
+    if (!read_parameter(exchange, "limit", &limit, error))
+        return false;
+    GString *body = g_string_new(NULL);
+    live_fates_write(control->fates, (size_t)limit, body);
+    http_exchange_reply(exchange, 200, JSON_TYPE, body);
+    return true;
+}
+
+static bool get_events(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    const char *channel = http_exchange_parameter(exchange, "channel");
+    gint64 limit = DEFAULT_LIMIT;
+    g_autoptr(GString) body = g_string_new(NULL);
+    if (!read_parameter(exchange, "limit", &limit, error))
+        return false;
+    if (!channel || !bus_write_events(control->world->org->bus, channel, (uint64_t)limit, body))
+        return fail(error, FAIL_INPUT, "`channel` must be one of the channels in /state");
+    http_exchange_reply(exchange, 200, JSON_TYPE, g_steal_pointer(&body));
+    return true;
+}
+
+/* Unlike the `query` step, this leaves no trace in the journal. */
+static bool get_query(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    static const struct soql_caller sees_deleted = {.version = API_NEWEST_VERSION, .with_deleted = true};
+    struct org *org = control->world->org;
+    const char *soql = http_exchange_parameter(exchange, "q");
+    gint64 limit = DEFAULT_LIMIT;
+    g_autoptr(GString) body = g_string_new(NULL);
+    g_autoptr(GError) refusal = NULL;
+    if (!soql || !g_utf8_validate(soql, -1, NULL))
+        return fail(error, FAIL_INPUT, "`q` must be a SOQL query");
+    if (!read_parameter(exchange, "limit", &limit, error))
+        return false;
+    bool answered = g_str_equal(exchange->path, "/queryAll")
+                        ? query_run(org->query, &sees_deleted, soql, body, &refusal)
+                        : query_rows(org, soql, (size_t)limit, body, &refusal);
+    if (!answered)
+        return fail(error, FAIL_INPUT, "%s: %s", sf_row_of(refusal)->code, refusal->message);
+    http_exchange_reply(exchange, 200, JSON_TYPE, g_steal_pointer(&body));
+    return true;
+}
+
+static bool get_kinds(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    return reply_json(exchange, 200, entry_describe_kinds());
 }
 
 static bool get_scenario(struct control *control, struct http_exchange *exchange, GError **error)
 {
     g_autoptr(GString) body = g_string_new(NULL);
-    if (!recorder_write(control->batches.recorder, body, error))
+    g_autoptr(json_t) seen = live_fates_count(control->fates);
+    if (!replay_write_scenario(control->batches.recorder, seen, body, error))
         return false;
     http_exchange_reply(exchange, 200, "application/yaml; charset=utf-8", g_steal_pointer(&body));
     return true;
@@ -176,7 +242,9 @@ static const struct control_route {
     {"PUT", "/org", put_org},           {"GET", "/journal", get_journal},
     {"GET", "/info", get_info},         {"GET", "/state", get_state},
     {"GET", "/scenario", get_scenario}, {"GET", "/health", get_health, true},
-    {"GET", "/ca.pem", get_ca, true},
+    {"GET", "/ca.pem", get_ca, true},   {"GET", "/fates", get_fates},
+    {"GET", "/events", get_events},     {"GET", "/query", get_query},
+    {"GET", "/queryAll", get_query},    {"GET", "/kinds", get_kinds},
 };
 
 static const struct control_route *find_route(const char *path)
@@ -194,6 +262,13 @@ static void refuse_path(struct http_exchange *exchange)
     for (size_t i = 0; i < G_N_ELEMENTS(routes); i++)
         g_string_append_printf(why, "%s %s %s", i ? "," : "", routes[i].method, routes[i].path);
     refuse(exchange, 404, why->str);
+}
+
+/* A record ID means another record after a reset, so a client can say which session it has in mind. */
+static bool is_stale(const struct control *control, const struct http_exchange *exchange)
+{
+    const char *meant = http_exchange_header(exchange, "Orgsim-Session");
+    return meant && !g_str_equal(meant, control->session);
 }
 
 static void serve(struct http_exchange *exchange, void *data)
@@ -218,6 +293,8 @@ static void serve(struct http_exchange *exchange, void *data)
     } else if (!g_str_equal(method, route->method)) {
         http_exchange_add_header(exchange, "Allow", route->method);
         refuse(exchange, 405, "this resource takes another method; see the Allow header");
+    } else if (is_stale(control, exchange)) {
+        refuse(exchange, 412, "the org has been reset or restarted since, so nothing was done");
     } else if (!route->handle(control, exchange, &error)) {
         refuse(exchange, statuses[fail_kind_of(error)], error->message);
     }

@@ -8,25 +8,33 @@ static const struct builtin_config no_commands = {.allow_exec = false};
 struct guest {
     struct subject base;
     struct world *world;
-    struct scenario scenario; /* has only a root */
+    struct node *setup;       /* grows with each start */
+    struct scenario scenario; /* has only a root: the first setup */
     struct subject *sender;
     bool running;
 };
 
-static bool makes_anew(const struct node *setup, const struct node *args)
+/* A new scenario that also has this step. The first step gives it its sender and flow. */
+static struct node *setup_with(const struct node *setup, const char *kind, const struct node *args)
 {
-    g_autoptr(json_t) had = node_to_json(node_get(setup, "flow"));
-    g_autoptr(json_t) given = node_to_json(node_get(args, "flow"));
-    return !setup || (node_get(args, "flow") && !json_equal(had, given));
+    struct node *grown = setup ? node_without(setup, "steps") : node_new(NODE_MAP, args);
+    struct node *steps = node_new(NODE_LIST, args), *step = node_new(NODE_MAP, args);
+    if (!setup)
+        node_put(grown, "sender", node_without(args, "flow"));
+    if (!setup && node_get(args, "flow"))
+        node_put(grown, "flow", node_ref(node_get(args, "flow")));
+    node_foreach (node_get(setup, "steps"), entry)
+        node_append(steps, node_ref(entry->value));
+    node_put(step, kind, node_ref(args));
+    node_append(steps, step);
+    node_put(grown, "steps", steps);
+    return grown;
 }
 
-static struct node *setup_of(const struct node *args)
+static void extend_setup(struct node **setup, const char *kind, const struct node *args)
 {
-    struct node *setup = node_new(NODE_MAP, args);
-    node_put(setup, "sender", node_without(args, "flow"));
-    if (node_get(args, "flow"))
-        node_put(setup, "flow", node_ref(node_get(args, "flow")));
-    return setup;
+    g_autoptr(Node) before = *setup;
+    *setup = setup_with(before, kind, args);
 }
 
 bool guest_check(struct node **setup, const struct node *step, GError **error)
@@ -37,43 +45,34 @@ bool guest_check(struct node **setup, const struct node *step, GError **error)
         return node_fail(step, error, "`post` is for scenarios only");
     if (!*setup && (!g_str_equal(kind, "start") || node_count(args) == 0))
         return node_fail(step, error, "there is no sender here yet; a `start` with its settings makes one");
-    if (makes_anew(*setup, args)) {
-        node_unref(*setup);
-        *setup = setup_of(args);
-    }
-
-    g_autoptr(Node) root = node_without(*setup, "steps");
-    struct node *steps = node_new(NODE_LIST, step), *plain = node_new(NODE_MAP, step);
-    node_put(plain, kind, node_without(args, "flow"));
-    node_append(steps, plain);
-    node_put(root, "steps", steps);
-    return builtin_subject.check(&no_commands, &(struct scenario){.root = root}, error);
+    extend_setup(setup, kind, args);
+    return builtin_subject.check(&no_commands, &(struct scenario){.root = *setup}, error);
 }
 
 static void dismiss(struct guest *guest)
 {
     g_clear_pointer(&guest->sender, builtin_subject.close);
     g_clear_pointer(&guest->scenario.root, node_unref);
-    guest->running = false;
+    g_clear_pointer(&guest->setup, node_unref);
 }
 
 static bool guest_command(struct subject *subject, enum subject_command command, const struct node *args,
                           GError **error)
 {
     struct guest *guest = (struct guest *)subject;
-    if (command == SUBJECT_START && makes_anew(guest->scenario.root, args)) {
-        dismiss(guest);
-        guest->scenario.root = setup_of(args);
+    if (command == SUBJECT_START && node_count(args) > 0)
+        extend_setup(&guest->setup, "start", args);
+    if (!guest->setup)
+        return fail(error, FAIL_CHECK, "there is no sender");
+    if (!guest->sender) {
+        guest->scenario.root = node_ref(guest->setup);
         guest->sender = builtin_subject.open(&no_commands, &guest->scenario, guest->world, error);
-    } else if (!guest->sender) {
-        fail(error, FAIL_CHECK, "there is no sender");
     }
     if (!guest->sender) {
         dismiss(guest);
         return false;
     }
-    g_autoptr(Node) settings = node_without(args, "flow");
-    if (!builtin_subject.command(guest->sender, command, settings, error))
+    if (!builtin_subject.command(guest->sender, command, args, error))
         return false;
     guest->running = command == SUBJECT_TRIGGER ? guest->running : command == SUBJECT_START;
     return true;
@@ -104,12 +103,17 @@ struct subject *guest_new(struct world *world)
     return &guest->base;
 }
 
-bool guest_is_running(const struct subject *guest)
+void guest_put_status(const struct subject *subject, GString *out)
 {
-    return ((const struct guest *)guest)->running;
+    const struct guest *guest = (const struct guest *)subject;
+    jw_put_boolean(out, "senderRunning", guest->running);
+    if (!guest->sender)
+        return;
+    jw_key(out, "sender");
+    builtin_write_status(guest->sender, out);
 }
 
 const struct node *guest_setup(const struct subject *guest)
 {
-    return ((const struct guest *)guest)->scenario.root;
+    return ((const struct guest *)guest)->setup;
 }

@@ -1,8 +1,9 @@
 #include "conformance/control/recorder.h"
 
+#include "base/instant.h"
 #include "base/json_text.h"
-#include "base/yaml.h"
 #include "conformance/steps/step.h"
+#include "sim/faults/faults.h"
 #include "sim/org.h"
 #include "sim/org_file.h"
 #include "sim/records/records.h"
@@ -12,24 +13,29 @@ enum { MAX_NAMED_RECORDS = 1000 }; /* of one step */
 
 struct recorder {
     struct world *world;
-    int64_t began_ms;
+    int64_t began_ms, began_seq;
     json_t *adopted; /* a `create` for each record that steps changed but a client had made */
     json_t *steps;
-    json_t *names;      /* by record ID */
-    json_t *subscribed; /* the first such entry, or NULL */
-    json_t *guest;      /* the arguments of the first `start`, or NULL */
-    json_t *published;  /* likewise */
-    size_t start_index; /* how many steps came before `subscribed` */
-    int64_t read;       /* the last entry looked at */
-    bool troubled;      /* something will have been retried, which takes time */
+    json_t *names;         /* by record ID */
+    json_t *subscribed;    /* the first such entry, or NULL */
+    json_t *guest;         /* the arguments of the first `start`, or NULL */
+    json_t *published;     /* likewise */
+    size_t start_index;    /* how many steps came before `subscribed` */
+    int64_t read;          /* the last entry looked at */
+    int64_t idle_since_ms; /* when the last step ended, in timer time */
+    bool troubled;         /* something may be tried again, so the time between steps matters */
     bool expects;
 };
 
 struct recorder *recorder_new(struct world *world)
 {
     struct recorder *recorder = g_new(struct recorder, 1);
-    *recorder =
-        (struct recorder){world, loop_calendar_ms(world->loop), json_array(), json_array(), json_object()};
+    *recorder = (struct recorder){.world = world,
+                                  .began_ms = loop_calendar_ms(world->loop),
+                                  .began_seq = journal_last(world->journal),
+                                  .adopted = json_array(),
+                                  .steps = json_array(),
+                                  .names = json_object()};
     return recorder;
 }
 
@@ -75,6 +81,24 @@ static void name_records(struct recorder *recorder, json_t *args, const json_t *
                                                       : json_sprintf("%s[%zu]", name, i + 1));
 }
 
+/* Keeps a step from reading `${` in the tree's texts as a placeholder. */
+static json_t *escape_placeholders(json_t *tree)
+{
+    const char *key;
+    json_t *child;
+    size_t i;
+    if (json_is_string(tree)) {
+        g_autoptr(GString) text = g_string_new(json_string_value(tree));
+        g_string_replace(text, "${", "$${", 0);
+        json_string_set(tree, text->str);
+    }
+    json_array_foreach (tree, i, child)
+        escape_placeholders(child);
+    json_object_foreach (tree, key, child)
+        escape_placeholders(child);
+    return tree;
+}
+
 static json_t *writable_fields(const struct record *record)
 {
     g_autoptr(GString) fields = g_string_new("{");
@@ -87,7 +111,7 @@ static json_t *writable_fields(const struct record *record)
         record_write_field(fields, record, field);
     }
     jw_object_end(fields);
-    return json_loadb(fields->str, fields->len, 0, NULL);
+    return escape_placeholders(json_loadb(fields->str, fields->len, 0, NULL));
 }
 
 /* A record of the org file has the same ID in every run, and needs no step. */
@@ -105,12 +129,23 @@ static bool is_full(const struct recorder *recorder)
     return json_array_size(recorder->steps) > RECORDER_MAX_STEPS;
 }
 
+/* Appends a `wait` for the whole seconds since the last step, if they matter. */
+static void append_pause(const struct recorder *recorder, json_t *steps)
+{
+    int64_t seconds = (loop_elapsed_ms(recorder->world->loop) - recorder->idle_since_ms + 500) / 1000;
+    g_autofree char *pause = instant_format_duration(SECONDS(seconds));
+    if (recorder->troubled && seconds > 0)
+        json_array_append_new(steps, json_pack("{ss}", "wait", pause));
+}
+
 void recorder_before(struct recorder *recorder, const struct node *step)
 {
     char id[RECORD_ID_SIZE];
     if (is_full(recorder))
         return;
     read_journal(recorder);
+    append_pause(recorder, recorder->steps);
+    recorder->idle_since_ms = loop_elapsed_ms(recorder->world->loop);
     const struct node *reference = node_get(step_args(step), "record");
     if (!node_is(reference, NODE_SCALAR) || !record_id_parse(id, reference->text) ||
         json_text(recorder->names, id))
@@ -160,7 +195,7 @@ void recorder_after(struct recorder *recorder, const struct node *step, const ch
         recorder->guest = json_incref(json_object_get(copy, kind));
         json_object_set_new(copy, kind, json_object());
     }
-    json_object_del(json_object_get(copy, kind), "flow");
+    recorder->idle_since_ms = loop_elapsed_ms(recorder->world->loop);
     recorder->troubled |=
         g_strv_contains((const char *const[]){"fault", "expire", "move", "advance", NULL}, kind);
     recorder->expects |= g_str_equal(kind, "expect");
@@ -234,7 +269,7 @@ static json_t *describe_target(const struct recorder *recorder, bool *customer_m
     *customer_master = json_array_size(bodies) > 0;
     if (outside_writes || accepted == 0 || recorder->expects)
         return NULL;
-    use_names(recorder, bodies);
+    use_names(recorder, escape_placeholders(bodies));
     return json_array_size(bodies) == accepted ? g_steal_pointer(&bodies)
                                                : json_integer((json_int_t)accepted);
 }
@@ -248,33 +283,48 @@ static json_t *describe_org(const struct recorder *recorder)
     return json_equal(org, usual_json) ? NULL : g_steal_pointer(&org);
 }
 
-bool recorder_write(struct recorder *recorder, GString *out, GError **error)
+/* A copy of the steps in which no fault has to fire that did not. With `none_must`, none has to. */
+static json_t *steps_with_optional_faults(const struct recorder *recorder, bool none_must)
 {
-    if (is_full(recorder))
-        return fail(error, FAIL_CHECK, "more than %d steps have been done since the last reset",
-                    RECORDER_MAX_STEPS);
+    json_t *steps = json_deep_copy(recorder->steps), *step;
+    unsigned number = 0;
+    size_t i;
+    json_array_foreach (steps, i, step) {
+        json_t *fault = json_object_get(step, "fault");
+        number += fault != NULL;
+        if (fault && (none_must || !faults_has_fired(recorder->world->org->faults, number)))
+            json_object_set_new(fault, "optional", json_true());
+    }
+    return steps;
+}
+
+int64_t recorder_entry_count(const struct recorder *recorder)
+{
+    return journal_last(recorder->world->journal) - recorder->began_seq;
+}
+
+json_t *recorder_describe(struct recorder *recorder, enum recording recording, GError **error)
+{
+    if (is_full(recorder)) {
+        fail(error, FAIL_CHECK, "more than %d steps have been done since the last reset", RECORDER_MAX_STEPS);
+        return NULL;
+    }
     read_journal(recorder);
-    bool customer_master;
-    json_t *target = describe_target(recorder, &customer_master);
+    bool customer_master, exact = recording == RECORDING_EXACT;
+    g_autoptr(json_t) target = describe_target(recorder, &customer_master);
     json_t *sender = recorder->guest ? json_copy(recorder->guest) : describe_sender(recorder);
     json_t *flow = recorder->guest   ? json_incref(json_object_get(sender, "flow"))
                    : customer_master ? json_string("customer-master")
                                      : NULL;
     json_object_del(sender, "flow");
     json_t *steps = json_copy(recorder->adopted);
-    json_array_extend(steps, recorder->steps);
+    g_autoptr(json_t) done = steps_with_optional_faults(recorder, !exact);
+    json_array_extend(steps, done);
     if (sender && !recorder->guest)
         json_array_insert_new(steps, json_array_size(recorder->adopted) + recorder->start_index,
                               json_pack("{s{}}", "start"));
-    if (recorder->troubled)
-        json_array_append_new(steps, json_pack("{ss}", "wait", "5m"));
-    json_array_append_new(steps,
-                          json_pack("{s{so*ss}}", "expect", "target", target, "standard", "at-least-once"));
-
-    g_autoptr(json_t) scenario =
-        json_pack("{ssso*so*so*so}", "name", "Saved from the console", "org", describe_org(recorder),
-                  "sender", sender, "flow", flow, "steps", steps);
-    g_autoptr(Node) document = node_from_json(scenario, NULL);
-    yaml_write(out, document);
-    return true;
+    append_pause(recorder, steps);
+    json_array_append_new(steps, json_pack("{s{sO*}}", "expect", "target", exact ? target : NULL));
+    return json_pack("{ssso*so*so*so}", "name", "Saved from the console", "org", describe_org(recorder),
+                     "sender", sender, "flow", flow, "steps", steps);
 }

@@ -16,5 +16,15 @@ void recorder_free(struct recorder *recorder);
 void recorder_before(struct recorder *recorder, const struct node *step);
 void recorder_after(struct recorder *recorder, const struct node *step, const char *result);
 
-/* Appends the scenario as YAML. Fails past RECORDER_MAX_STEPS. */
-bool recorder_write(struct recorder *recorder, GString *out, GError **error);
+/* How many entries the journal has taken in this session, as a measure of what running it again would cost.
+ */
+int64_t recorder_entry_count(const struct recorder *recorder);
+
+enum recording {
+    RECORDING_EXACT, /* the faults that fired must fire again, and the target must get the same */
+    RECORDING_LOOSE, /* no fault has to fire, and nothing is expected of the target */
+};
+
+/* The scenario as a new object. Its last step is an `expect`, which the caller completes. Fails past
+ * RECORDER_MAX_STEPS. */
+json_t *recorder_describe(struct recorder *recorder, enum recording recording, GError **error);

@@ -1,33 +1,59 @@
 #include "conformance/control/state.h"
 
 #include "base/journal.h"
+#include "base/text.h"
+#include "conformance/control/guest.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/bus/bus.h"
+#include "sim/faults/faults.h"
 #include "sim/meta/meta.h"
 #include "sim/org.h"
+
+static void put_texts(GString *out, const char *key, const char *const *texts)
+{
+    jw_put_array(out, key);
+    for (; *texts; texts++)
+        jw_string(out, *texts);
+    jw_array_end(out);
+}
+
+static void write_field(GString *out, const struct field *field)
+{
+    jw_object(out);
+    jw_put_string(out, "name", field->name);
+    jw_put_string(out, "type", field_types[field->type].name);
+    jw_put_boolean(out, "readOnly", (field->flags & FIELD_READ_ONLY) || !field_is_stored(field));
+    if (field->flags & FIELD_REQUIRED)
+        jw_put_boolean(out, "required", true);
+    if (field->values)
+        put_texts(out, "values", field->values);
+    jw_object_end(out);
+}
 
 static void write_object(GString *out, const struct object *object)
 {
     jw_object(out);
     jw_put_string(out, "name", object->name);
     jw_put_boolean(out, "event", object->flags & OBJECT_EVENT);
+    jw_put_boolean(out, "createable", !(object->flags & OBJECT_NO_CREATE));
+    jw_put_boolean(out, "deletable", !(object->flags & OBJECT_NO_DELETE));
+    jw_put_optional(out, "nameField", object->name_field ? object->name_field->name : NULL);
     jw_put_array(out, "fields");
-    for (size_t i = 0; i < object->field_count; i++) {
-        const struct field *field = object->fields[i];
-        jw_object(out);
-        jw_put_string(out, "name", field->name);
-        jw_put_string(out, "type", field_types[field->type].name);
-        jw_put_boolean(out, "readOnly", (field->flags & FIELD_READ_ONLY) || !field_is_stored(field));
-        jw_object_end(out);
-    }
+    for (size_t i = 0; i < object->field_count; i++)
+        write_field(out, object->fields[i]);
     jw_array_end(out);
     jw_object_end(out);
 }
 
-void control_write_state(GString *out, struct org *org, bool sender_running)
+void control_write_state(GString *out, struct org *org, const char *session, const struct subject *guest)
 {
+    g_auto(GStrv) flows = text_bundled_names("fixtures/flows");
     jw_object(out);
-    jw_put_boolean(out, "senderRunning", sender_running);
+    jw_put_string(out, "session", session);
+    guest_put_status(guest, out);
+    put_texts(out, "flows", (const char *const *)flows);
+    jw_key(out, "faults");
+    faults_write_status(org->faults, out);
     jw_put_integer(out, "first", journal_first(org->journal));
     jw_put_integer(out, "last", journal_last(org->journal));
     jw_put_instant(out, "calendar", loop_calendar_ms(org->loop));
@@ -39,10 +65,7 @@ void control_write_state(GString *out, struct org *org, bool sender_running)
     for (size_t i = 0; i < meta_count(org->meta); i++)
         write_object(out, meta_at(org->meta, i));
     jw_array_end(out);
-    jw_put_array(out, "faultPoints");
-    for (const char *const *point = fault_point_names; *point; point++)
-        jw_string(out, *point);
-    jw_array_end(out);
+    put_texts(out, "faultPoints", fault_point_names);
     jw_put_array(out, "errors");
     for (enum sf_code code = SF_OK + 1; code < SF_CODE_COUNT; code++)
         jw_string(out, sf_row(code)->name);

@@ -5,7 +5,9 @@
 #include <stdbool.h>
 
 struct org;
+struct subject;
 
-/* Appends {senderRunning, first and last (of the journal), calendar, channels, baskets, objects: [{name,
- * event, fields: [{name, type, readOnly}]}], faultPoints, errors}. */
-void control_write_state(GString *out, struct org *org, bool sender_running);
+/* Appends {session, senderRunning, sender?, flows, faults, first and last (of the journal), calendar,
+ * channels, baskets, objects: [{name, event, createable, deletable, nameField?, fields: [{name, type,
+ * readOnly, required?, values?}]}], faultPoints, errors}. */
+void control_write_state(GString *out, struct org *org, const char *session, const struct subject *guest);

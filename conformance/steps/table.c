@@ -57,8 +57,8 @@ static const struct step steps[] = {
     {{"heal", &heal_shape, "Disarms faults."}, NULL, heal_run},
     {{"start", &start_shape,
       "Starts the subject, or the channel with this `name`, and returns once it has subscribed or failed to. "
-      "Any "
-      "other key changes that sender setting."},
+      "`flow` ends the running flow and puts another in its place; positions are kept. "
+      "Any other key changes that sender setting."},
      NULL,
      start_run,
      STEP_SUBJECT},

@@ -102,3 +102,7 @@ size_t bus_subscribers(struct bus *bus, const char *name);
 
 /* Appends a JSON array with each topic's retained events and subscribers, and their lag and commits. */
 void bus_write_status(struct bus *bus, GString *out);
+
+/* Appends {retained, events: [{event, replayId, at, data}]} with the newest `limit` events of a channel,
+ * newest first. `data` is as CometD would send it. False if there is no such channel. */
+bool bus_write_events(struct bus *bus, const char *channel, uint64_t limit, GString *out);

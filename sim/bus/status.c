@@ -64,6 +64,31 @@ void bus_write_status(struct bus *bus, GString *out)
     jw_array_end(out);
 }
 
+bool bus_write_events(struct bus *bus, const char *channel, uint64_t limit, GString *out)
+{
+    struct topic *topic = topic_find(bus, channel);
+    if (!topic || !topic->open)
+        return false;
+    topic_trim(topic, bus_horizon_ms(bus, topic->kind));
+    uint64_t retained = topic_end(topic) - topic->first;
+    jw_object(out);
+    jw_put_integer(out, "retained", (int64_t)retained);
+    jw_put_array(out, "events");
+    for (uint64_t age = 1; age <= MIN(limit, retained); age++) {
+        const struct event *event = topic_at(topic, topic_end(topic) - age);
+        jw_object(out);
+        jw_put_integer(out, "event", event->number);
+        bus_put_replay_id(out, "replayId", event->replay_id);
+        jw_put_instant(out, "at", event->time_ms);
+        jw_key(out, "data");
+        event_write_json(bus, topic->kind, event, out);
+        jw_object_end(out);
+    }
+    jw_array_end(out);
+    jw_object_end(out);
+    return true;
+}
+
 static bool is_named(const struct subscription *subscription, const char *name)
 {
     return g_str_equal(subscription->topic->name, name) ||

@@ -33,6 +33,9 @@ struct subscription *subscription_start(struct bus *bus, const struct subscripti
 /* Detaches it from its topic and managed subscription, and wakes it to hear why. */
 void subscription_end(struct subscription *subscription, enum bus_refusal why);
 
+/* Appends the `data` member of an event's CometD message. */
+void event_write_json(const struct bus *bus, enum event_kind kind, const struct event *event, GString *out);
+
 /* In access.c. Why `event` is not for this subscriber, in the journal's words, or NULL. */
 const char *access_withholds(const struct subscription *subscription, const struct event *event);
 

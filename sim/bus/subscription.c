@@ -278,9 +278,8 @@ static void write_payload(GString *out, const struct event_schema *schema, struc
 
 #define RAW(out, literal) jw_raw(out, literal, sizeof(literal) - 1)
 
-void subscription_write_json(struct subscription *subscription, const struct event *event, GString *out)
+void event_write_json(const struct bus *bus, enum event_kind kind, const struct event *event, GString *out)
 {
-    enum event_kind kind = subscription->topic->kind;
     if (kind == EVENT_PUSH_TOPIC || kind == EVENT_GENERIC) {
         jw_raw(out, (const char *)event->bytes, strlen((const char *)event->bytes));
         return;
@@ -289,7 +288,7 @@ void subscription_write_json(struct subscription *subscription, const struct eve
     RAW(out, "{\"schema\":");
     jw_string_len(out, frame.schema_id.data, frame.schema_id.size);
     RAW(out, "\"payload\":");
-    write_payload(out, schemas_at(subscription->bus->schemas, event->schema)->avro, frame.payload);
+    write_payload(out, schemas_at(bus->schemas, event->schema)->avro, frame.payload);
     RAW(out, "\"event\":{");
     if (kind == EVENT_PLATFORM) {
         RAW(out, "\"EventUuid\":");
@@ -298,6 +297,11 @@ void subscription_write_json(struct subscription *subscription, const struct eve
     RAW(out, "\"replayId\":");
     jw_integer(out, event->replay_id);
     jw_append(out, "}}", 2);
+}
+
+void subscription_write_json(struct subscription *subscription, const struct event *event, GString *out)
+{
+    event_write_json(subscription->bus, subscription->topic->kind, event, out);
 }
 
 /* The real bus is shared with other orgs, so its present position moves even while this org is idle. */

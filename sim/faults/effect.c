@@ -157,9 +157,10 @@ bool effect_read(struct effect *effect, enum fault_point point, const struct nod
     return effect->kind != EFFECT_REPLY || read_reply(effect, point, node_get(args, "reply"), error);
 }
 
-bool effect_is_at(const struct effect *effect, enum fault_point point)
+bool effect_is_chosen(const struct effect *effect, struct fault_choice choice)
 {
-    return effect && (point == POINT_COUNT || point == effect->point);
+    return effect && (choice.point == POINT_COUNT || choice.point == effect->point) &&
+           (choice.number == 0 || choice.number == effect->fault);
 }
 
 void effect_clear(struct effect *effect)

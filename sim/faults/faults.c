@@ -10,16 +10,17 @@
 
 enum { MAX_FAULTS = 100000 };
 
+#define ALWAYS INT64_MAX
+
 struct fault {
     struct faults *faults;
     struct node *args;
-    unsigned number;
     enum fault_point point;
     struct effect effect;
     const struct node *when;
     int64_t passes_left;
-    int64_t firings_left;
-    int64_t lasts_ms; /* 0 for no limit */
+    int64_t firings_left; /* or ALWAYS; 0 once it is disarmed */
+    int64_t lasts_ms;     /* 0 for no limit */
     struct timer end;
     bool fired;
     bool closes_listener; /* from its first firing */
@@ -36,15 +37,18 @@ const struct shape fault_shape = {
         {"times", SHAPE_EITHER_OF(&shape_positive, SHAPE_WORDS("always")),
          "How often it fires: once by default, or with `for` as often as it can."},
         {"for", &shape_duration, "How long it lasts by the calendar; with `after`, from its first firing."},
-        {"when", &shape_any_map, "A matcher for the request. Other requests pass, and are not counted."}),
+        {"when", &shape_any_map, "A matcher for the request. Other requests pass, and are not counted."},
+        {"optional", &shape_boolean, "The scenario passes even if this fault never fires."}),
     .parts = SHAPE_PARTS(&effect_shape),
 };
 
 const struct shape heal_shape = {
     SHAPE_RECORD,
-    .keys = SHAPE_KEYS({"at", &point_shape, "Disarms only the faults at this point, instead of all."},
-                       {"release", &shape_boolean,
-                        "Also ends the delay of each call that waits, and resets each silenced one."}),
+    .keys = SHAPE_KEYS(
+        {"at", &point_shape, "Disarms only the faults at this point, instead of all."},
+        {"fault", &shape_positive, "Disarms only the fault with this number. The first to be armed has 1."},
+        {"release", &shape_boolean,
+         "Also ends the delay of each call that waits, and resets each silenced one."}),
 };
 
 static void fault_free(void *data)
@@ -66,7 +70,7 @@ static struct fault *fault_read(const struct node *args, GError **error)
     fault->lasts_ms = node_duration_ms(args, "for", 0);
     const char *times = node_text(args, "times", fault->lasts_ms ? "always" : "1");
     bool always = g_str_equal(times, "always");
-    fault->firings_left = always ? INT64_MAX : node_integer(args, "times", 1);
+    fault->firings_left = always ? ALWAYS : node_integer(args, "times", 1);
     fault->closes_listener = effect_refuses(args) && always && !fault->when;
     if (effect_read(&fault->effect, fault->point, args, error) &&
         (!fault->when || match_check(fault->when, error)))
@@ -134,6 +138,7 @@ static void disarm(void *data)
 {
     struct fault *fault = data;
     timer_stop(&fault->end);
+    fault->firings_left = 0;
     g_ptr_array_remove(fault->faults->armed, fault);
     if (fault->closes_listener && fault->fired)
         update_listener(fault->faults, fault, false);
@@ -150,7 +155,7 @@ static const struct effect *fire(struct fault *fault, const char *client)
 {
     struct faults *faults = fault->faults;
     GString *entry = journal_begin(faults->org->journal, ENTRY_FAULT);
-    jw_put_integer(entry, "fault", fault->number);
+    jw_put_integer(entry, "fault", fault->effect.fault);
     jw_put_string(entry, "point", fault_point_name(fault->point));
     effect_journal(entry, &fault->effect, fault->args);
     jw_put_optional(entry, "client", client);
@@ -160,7 +165,7 @@ static const struct effect *fire(struct fault *fault, const char *client)
         update_listener(faults, fault, true);
     fault->fired = true;
     start_clock(fault);
-    if (--fault->firings_left == 0)
+    if (fault->firings_left != ALWAYS && --fault->firings_left == 0)
         disarm(fault);
     return &fault->effect;
 }
@@ -208,7 +213,7 @@ bool faults_arm(struct faults *faults, const struct node *args, GError **error)
     fault->faults = faults;
     g_ptr_array_add(faults->all, fault);
     g_ptr_array_add(faults->armed, fault);
-    fault->number = faults->all->len;
+    fault->effect.fault = faults->all->len;
     if (fault->passes_left > 0)
         return true;
     start_clock(fault);
@@ -221,23 +226,54 @@ bool faults_arm(struct faults *faults, const struct node *args, GError **error)
 
 void faults_heal(struct faults *faults, const struct node *args)
 {
-    int point = node_word(args, "at", fault_point_names, POINT_COUNT);
+    struct fault_choice choice = {.point =
+                                      (enum fault_point)node_word(args, "at", fault_point_names, POINT_COUNT),
+                                  .number = (unsigned)MIN(node_integer(args, "fault", 0), MAX_FAULTS + 1)};
     for (guint i = faults->armed->len; i-- > 0;) {
         struct fault *fault = faults->armed->pdata[i];
-        if (point == POINT_COUNT || point == (int)fault->point)
+        if (effect_is_chosen(&fault->effect, choice))
             disarm(fault);
     }
     if (node_boolean(args, "release", false)) {
-        http_gates_release(faults, (enum fault_point)point);
-        rpc_gates_release(faults, (enum fault_point)point);
+        http_gates_release(faults, choice);
+        rpc_gates_release(faults, choice);
     }
+}
+
+void faults_write_status(const struct faults *faults, GString *out)
+{
+    g_autofree unsigned *holds = g_new0(unsigned, faults->all->len + 1);
+    http_gates_count_held(faults, holds);
+    rpc_gates_count_held(faults, holds);
+    jw_array(out);
+    for (guint i = 0; i < faults->all->len; i++) {
+        const struct fault *fault = faults->all->pdata[i];
+        if (fault->firings_left == 0 && holds[fault->effect.fault] == 0)
+            continue;
+        jw_object(out);
+        jw_put_integer(out, "fault", fault->effect.fault);
+        jw_put_string(out, "point", fault_point_name(fault->point));
+        effect_journal(out, &fault->effect, fault->args);
+        if (fault->firings_left != ALWAYS)
+            jw_put_integer(out, "usesLeft", fault->firings_left);
+        jw_put_integer(out, "holds", holds[fault->effect.fault]);
+        jw_object_end(out);
+    }
+    jw_array_end(out);
+}
+
+bool faults_has_fired(const struct faults *faults, unsigned number)
+{
+    g_assert(number >= 1 && number <= faults->all->len);
+    return ((const struct fault *)faults->all->pdata[number - 1])->fired;
 }
 
 const struct node *faults_unfired(const struct faults *faults, size_t index)
 {
     for (guint i = 0; i < faults->all->len; i++) {
         const struct fault *fault = faults->all->pdata[i];
-        if (!fault->fired && index-- == 0)
+        bool is_missed = !fault->fired && !node_boolean(fault->args, "optional", false);
+        if (is_missed && index-- == 0)
             return fault->args;
     }
     return NULL;

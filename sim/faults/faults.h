@@ -16,6 +16,7 @@ enum effect_kind { EFFECT_PASS, EFFECT_ERROR, EFFECT_REPLY, EFFECT_SILENCE, EFFE
 /* What a fault does. It lives as long as the org. */
 struct effect {
     enum effect_kind kind; /* EFFECT_PASS leaves only the delay and the chunks */
+    unsigned fault;        /* its number: the first to be armed has 1 */
     enum fault_point point;
     bool late; /* the request takes effect first, and its reply suffers */
     int64_t delay_ms;
@@ -61,7 +62,14 @@ bool faults_arm(struct faults *faults, const struct node *args, GError **error);
 extern const struct shape heal_shape;
 void faults_heal(struct faults *faults, const struct node *args);
 
-/* The arguments of the `index`th fault that never fired, healed or not; NULL past the last. Borrowed. */
+/* Appends a JSON array of the faults that can still fire or that hold up a call: {fault, point, effect,
+ * text?, phase?, usesLeft? (missing for no limit), holds (calls that it delays or silences)}. */
+void faults_write_status(const struct faults *faults, GString *out);
+
+bool faults_has_fired(const struct faults *faults, unsigned number);
+
+/* The arguments of the `index`th fault that had to fire and never did, healed or not; NULL past the last.
+ * Borrowed. */
 const struct node *faults_unfired(const struct faults *faults, size_t index);
 
 /* Journals the request, and returns the effect of the fault that fires on it, or NULL. */

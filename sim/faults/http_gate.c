@@ -142,13 +142,24 @@ static void reset(void *gate)
     http_gate_cut(gate, CUT_RESET);
 }
 
-void http_gates_release(struct faults *faults, enum fault_point point)
+void http_gates_count_held(const struct faults *faults, unsigned *holds)
+{
+    for (const GList *link = faults->http_gates.head; link; link = link->next) {
+        const struct http_gate *gate = link->data;
+        if (gate->silence)
+            holds[gate->silence->fault]++;
+        else if (gate->effect && timer_running(&gate->timer))
+            holds[gate->effect->fault]++;
+    }
+}
+
+void http_gates_release(struct faults *faults, struct fault_choice choice)
 {
     for (GList *link = faults->http_gates.head; link; link = link->next) {
         struct http_gate *gate = link->data;
-        if (effect_is_at(gate->silence, point))
+        if (effect_is_chosen(gate->silence, choice))
             timer_start(faults->org->loop, &gate->timer, 0, reset, gate);
-        else if (effect_is_at(gate->effect, point) && timer_running(&gate->timer))
+        else if (effect_is_chosen(gate->effect, choice) && timer_running(&gate->timer))
             timer_start(faults->org->loop, &gate->timer, 0, take_effect, gate);
     }
 }

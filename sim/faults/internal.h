@@ -16,8 +16,14 @@ struct faults {
 bool effect_read(struct effect *effect, enum fault_point point, const struct node *args, GError **error);
 void effect_clear(struct effect *effect);
 
-/* Whether there is an effect, and its fault is at `point`. POINT_COUNT stands for any. */
-bool effect_is_at(const struct effect *effect, enum fault_point point);
+/* The faults that a `heal` step means. */
+struct fault_choice {
+    enum fault_point point; /* POINT_COUNT stands for any */
+    unsigned number;        /* 0 stands for any */
+};
+
+/* Whether there is an effect, and its fault is among those chosen. */
+bool effect_is_chosen(const struct effect *effect, struct fault_choice choice);
 
 /* Whether the step says `cut: refuse`. */
 bool effect_refuses(const struct node *args);
@@ -37,6 +43,10 @@ void faults_journal_status(struct faults *faults, const struct visit *visit, int
 void http_gates_cut_all(struct faults *faults);
 void rpc_gates_cut_all(struct faults *faults);
 
-/* Ends, as soon as the loop runs, the delays and silences that began at `point`; all if it is POINT_COUNT. */
-void http_gates_release(struct faults *faults, enum fault_point point);
-void rpc_gates_release(struct faults *faults, enum fault_point point);
+/* Ends, as soon as the loop runs, the delays and silences of the chosen faults. */
+void http_gates_release(struct faults *faults, struct fault_choice choice);
+void rpc_gates_release(struct faults *faults, struct fault_choice choice);
+
+/* Counts each call that is delayed or silenced in `holds`, which is indexed by the fault's number. */
+void http_gates_count_held(const struct faults *faults, unsigned *holds);
+void rpc_gates_count_held(const struct faults *faults, unsigned *holds);

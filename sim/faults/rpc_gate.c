@@ -292,13 +292,24 @@ static void reset(void *gate)
     rpc_stream_cut(close_gate(gate), CUT_RST_STREAM);
 }
 
-void rpc_gates_release(struct faults *faults, enum fault_point point)
+void rpc_gates_count_held(const struct faults *faults, unsigned *holds)
+{
+    for (const GList *link = faults->rpc_gates.head; link; link = link->next) {
+        const struct rpc_gate *gate = link->data;
+        if (gate->silence)
+            holds[gate->silence->fault]++;
+        else if (gate->effect)
+            holds[gate->effect->fault]++;
+    }
+}
+
+void rpc_gates_release(struct faults *faults, struct fault_choice choice)
 {
     for (GList *link = faults->rpc_gates.head; link; link = link->next) {
         struct rpc_gate *gate = link->data;
-        if (effect_is_at(gate->silence, point))
+        if (effect_is_chosen(gate->silence, choice))
             timer_start(faults->org->loop, &gate->timer, 0, reset, gate);
-        else if (effect_is_at(gate->effect, point))
+        else if (effect_is_chosen(gate->effect, choice))
             timer_start(faults->org->loop, &gate->timer, 0, take_effect, gate);
     }
 }
