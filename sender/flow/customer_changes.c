@@ -6,10 +6,12 @@
 static const char *const customer_fields[] = {"Name", "Phone", "Website", NULL};
 static const char *const change_types[] = {"CREATE", "UPDATE", "DELETE", "UNDELETE", NULL};
 static const char *const field_lists[] = {"changedFields", "nulledFields", "diffFields", NULL};
+static const char *const cometd_field_lists[] = {"changedFields", NULL};
 
 struct change {
     const json_t *payload, *header;
     const char *type;
+    bool over_cometd; /* its header has neither nulledFields nor diffFields, and its values tell instead */
 };
 
 /* A bitmap, such as 0x400 or 4-0x08, starts with a digit, and no field's name does. */
@@ -34,11 +36,12 @@ static bool lists(const struct change *change, const char *list_name, const char
 
 static char *refuse_fields(const struct change *change)
 {
-    for (const char *const *list = field_lists; *list; list++)
+    for (const char *const *list = change->over_cometd ? cometd_field_lists : field_lists; *list; list++)
         if (!is_list_of_names(json_object_get(change->header, *list)))
             return g_strdup_printf("%s is not a list of field names", *list);
     for (const char *const *field = customer_fields; *field; field++) {
-        if (lists(change, "diffFields", *field))
+        if (lists(change, "diffFields", *field) ||
+            json_object_get(json_object_get(change->payload, *field), "diff"))
             return g_strdup_printf("%s arrived as a diff, not as a value", *field);
         if (lists(change, "changedFields", *field) && !lists(change, "nulledFields", *field) &&
             !json_object_get(change->payload, *field))
@@ -105,6 +108,8 @@ char *customer_changes(const json_t *headers, const json_t *body, GString *out)
     struct change change = {template_path(body, "data.payload")};
     change.header = json_object_get(change.payload, "ChangeEventHeader");
     change.type = json_text(change.header, "changeType");
+    change.over_cometd =
+        !json_object_get(change.header, "nulledFields") && !json_object_get(change.header, "diffFields");
     char *refusal = refuse_change(&change);
     if (refusal)
         return refusal;
