@@ -3,10 +3,16 @@
 #include "base/http_client.h"
 
 #include "base/address.h"
+#include "base/instant.h"
 #include "base/jw.h"
+#include "base/tls.h"
 
 #include <curl/curl.h>
 #include <sys/epoll.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define LONGEST_PAUSE_MS HOURS(1)
 
 enum {
     DEFAULT_MAX_REPLY_BYTES = 256 << 20,
@@ -17,10 +23,15 @@ enum {
 struct http_client {
     struct loop *loop;
     char *ca_file;
+    int trusted_fd; /* a file in memory with the authorities to trust; -1 until TLS is first used */
     CURLM *multi;
     struct timer timer;
     GHashTable *sockets; /* descriptor -> struct socket */
     GQueue calls;        /* those whose callback is still due */
+
+    GHashTable *pauses;            /* server -> the timer time, an int64_t, before which it gets no request */
+    http_pause_callback *on_pause; /* NULL unless Retry-After is honoured */
+    void *pause_data;
 };
 
 struct socket {
@@ -35,12 +46,14 @@ struct http_call {
     http_callback *callback; /* NULL once it has run or been cancelled */
     void *data;
     CURL *easy;
-    bool under_way, sent, too_large, invalid;
+    char *server; /* HOST:PORT */
+    bool under_way, sent, too_large, invalid, lacks_descriptor;
     struct curl_slist *headers, *recipients;
     GString *upload, *body;
     size_t uploaded, max_reply_bytes;
     GPtrArray *reply_headers;
-    struct timer timeout;
+    int64_t timeout_ms;
+    struct timer timeout; /* or, before it leaves, the end of its server's pause */
 };
 
 static void client_clear(void *data)
@@ -49,6 +62,9 @@ static void client_clear(void *data)
     curl_multi_cleanup(client->multi);
     timer_stop(&client->timer);
     g_hash_table_unref(client->sockets);
+    g_hash_table_unref(client->pauses);
+    if (client->trusted_fd >= 0)
+        close(client->trusted_fd);
     g_free(client->ca_file);
 }
 
@@ -74,6 +90,7 @@ static void call_clear(void *data)
     g_string_free(call->upload, true);
     g_string_free(call->body, true);
     g_ptr_array_unref(call->reply_headers);
+    g_free(call->server);
     client_unref(call->client);
 }
 
@@ -89,6 +106,37 @@ static http_callback *detach(struct http_call *call)
     timer_stop(&call->timeout);
     g_queue_unlink(&call->client->calls, &call->link);
     return callback;
+}
+
+/* Retry-After is a number of seconds, or a date by the server's own clock. */
+static int64_t retry_after_ms(const struct http_reply *reply, int64_t now_ms)
+{
+    const char *value = http_reply_header(reply, "Retry-After", 0);
+    const char *date = http_reply_header(reply, "Date", 0);
+    if (!value || (reply->status != 429 && reply->status != 503))
+        return 0;
+    if (!value[strspn(value, G_CSET_DIGITS)])
+        return SECONDS((int64_t)MIN(g_ascii_strtoull(value, NULL, 10), LONGEST_PAUSE_MS / 1000));
+    int64_t sent_s = date ? curl_getdate(date, NULL) : -1;
+    int64_t pause_ms = SECONDS(curl_getdate(value, NULL)) - (sent_s < 0 ? now_ms : SECONDS(sent_s));
+    return CLAMP(pause_ms, 0, LONGEST_PAUSE_MS);
+}
+
+static int64_t pause_left_ms(const struct http_call *call)
+{
+    const int64_t *end_ms = g_hash_table_lookup(call->client->pauses, call->server);
+    return end_ms ? *end_ms - loop_elapsed_ms(call->client->loop) : 0;
+}
+
+static void note_pause(const struct http_call *call, const struct http_reply *reply)
+{
+    struct http_client *client = call->client;
+    int64_t pause_ms = client->on_pause ? retry_after_ms(reply, loop_calendar_ms(client->loop)) : 0;
+    if (pause_ms == 0 || pause_ms <= pause_left_ms(call))
+        return;
+    int64_t end_ms = loop_elapsed_ms(client->loop) + pause_ms;
+    g_hash_table_insert(client->pauses, g_strdup(call->server), g_memdup2(&end_ms, sizeof end_ms));
+    client->on_pause(reply->status, pause_ms, client->pause_data);
 }
 
 static void report(struct http_call *call, http_callback *callback, enum http_failure failure)
@@ -108,9 +156,17 @@ static void report(struct http_call *call, http_callback *callback, enum http_fa
     else
         g_string_truncate(call->body, 0);
     g_ptr_array_add(call->reply_headers, NULL);
-    callback(&(struct http_reply){failure, texts[failure], (unsigned)status, call->body->str, call->body->len,
-                                  (const char *const *)call->reply_headers->pdata},
-             call->data);
+    struct http_reply reply = {
+        .failure = failure,
+        .failure_text =
+            call->lacks_descriptor && failure != HTTP_ANSWERED ? LOOP_NO_DESCRIPTORS : texts[failure],
+        .status = (unsigned)status,
+        .body = call->body->str,
+        .body_length = call->body->len,
+        .headers = (const char *const *)call->reply_headers->pdata,
+    };
+    note_pause(call, &reply);
+    callback(&reply, call->data);
 }
 
 static enum http_failure failure_of(const struct http_call *call, CURLcode code)
@@ -217,6 +273,8 @@ struct http_client *http_client_new(struct loop *loop, const char *ca_file)
     curl_global_init(CURL_GLOBAL_DEFAULT);
     client->loop = loop;
     client->ca_file = g_strdup(ca_file);
+    client->trusted_fd = -1;
+    client->pauses = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     client->sockets = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, socket_free);
     client->multi = curl_multi_init();
     curl_multi_setopt(client->multi, CURLMOPT_SOCKETFUNCTION, on_socket_change);
@@ -225,6 +283,12 @@ struct http_client *http_client_new(struct loop *loop, const char *ca_file)
     curl_multi_setopt(client->multi, CURLMOPT_TIMERDATA, client);
     curl_multi_setopt(client->multi, CURLMOPT_MAXCONNECTS, 128L);
     return client;
+}
+
+void http_client_honour_retry_after(struct http_client *client, http_pause_callback *on_pause, void *data)
+{
+    client->on_pause = on_pause;
+    client->pause_data = data;
 }
 
 void http_client_free(struct http_client *client)
@@ -272,11 +336,17 @@ static int on_about_to_send(void *data, char *address, char *local_address, int 
     return repeated ? CURL_PREREQFUNC_ABORT : CURL_PREREQFUNC_OK;
 }
 
-/* Closing then resets the connection, which leaves no TIME_WAIT. */
-static int on_virtual_socket(void *data, curl_socket_t fd, curlsocktype purpose)
+static curl_socket_t open_socket(void *data, curlsocktype purpose, struct curl_sockaddr *address)
 {
-    setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
-    return CURL_SOCKOPT_OK;
+    struct http_call *call = data;
+    call->lacks_descriptor = !loop_may_connect(call->client->loop);
+    if (call->lacks_descriptor)
+        return CURL_SOCKET_BAD;
+    int fd = socket(address->family, address->socktype | SOCK_CLOEXEC, address->protocol);
+    /* Closing then resets the connection, which leaves no TIME_WAIT. */
+    if (fd >= 0 && loop_is_virtual(call->client->loop))
+        setsockopt(fd, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+    return fd;
 }
 
 static bool has_line_break(const char *text)
@@ -329,6 +399,20 @@ static void set_http_options(struct http_call *call, const struct http_request *
     }
 }
 
+/* libcurl on GnuTLS takes its authorities from one file, so ours and the system's are joined in memory. */
+static void set_authorities(struct http_call *call)
+{
+    struct http_client *client = call->client;
+    if (client->trusted_fd < 0) {
+        g_autofree char *pem = tls_trusted_pem(client->ca_file);
+        client->trusted_fd = memfd_create("authorities", MFD_CLOEXEC);
+        dprintf(client->trusted_fd, "%s", pem);
+    }
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", client->trusted_fd);
+    curl_easy_setopt(call->easy, CURLOPT_CAINFO, path);
+    curl_easy_setopt(call->easy, CURLOPT_CAPATH, NULL);
+}
+
 static void set_options(struct http_call *call, const struct http_request *request)
 {
     static const char *const mail_schemes[] = {"smtp", "smtps", NULL}, *const http_schemes[] = {
@@ -337,8 +421,12 @@ static void set_options(struct http_call *call, const struct http_request *reque
     CURL *easy = call->easy;
     bool is_virtual = loop_is_virtual(call->client->loop);
 
-    g_uri_split(request->url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, &scheme, NULL, &host, NULL,
-                NULL, NULL, NULL, NULL);
+    /* The host is decoded, as libcurl will decode it. */
+    GUriFlags flags = G_URI_FLAGS_ENCODED_PATH | G_URI_FLAGS_ENCODED_QUERY | G_URI_FLAGS_ENCODED_FRAGMENT;
+    int port = -1;
+    g_uri_split(request->url, flags | G_URI_FLAGS_PARSE_RELAXED, &scheme, NULL, &host, &port, NULL, NULL,
+                NULL, NULL);
+    call->server = g_strdup_printf("%s:%d", host ? host : "", port);
     bool loopback = host && address_is_loopback(host);
     /* A virtual loop never leaves this machine. */
     call->invalid = !scheme || !host ||
@@ -357,17 +445,15 @@ static void set_options(struct http_call *call, const struct http_request *reque
     curl_easy_setopt(easy, CURLOPT_MAXAGE_CONN, is_virtual ? (long)INT_MAX : (long)MAX_IDLE_SECONDS);
     curl_easy_setopt(easy, CURLOPT_USERNAME, request->username);
     curl_easy_setopt(easy, CURLOPT_PASSWORD, request->password);
-    if (is_virtual)
-        curl_easy_setopt(easy, CURLOPT_SOCKOPTFUNCTION, on_virtual_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETFUNCTION, open_socket);
+    curl_easy_setopt(easy, CURLOPT_OPENSOCKETDATA, call);
     curl_easy_setopt(easy, CURLOPT_SUPPRESS_CONNECT_HEADERS, 1L);
     if (loopback)
         curl_easy_setopt(easy, CURLOPT_PROXY, "");
     else
         curl_easy_setopt(easy, CURLOPT_ACCEPT_ENCODING, "gzip");
-    if (call->client->ca_file) {
-        curl_easy_setopt(easy, CURLOPT_CAINFO, call->client->ca_file);
-        curl_easy_setopt(easy, CURLOPT_CAPATH, NULL);
-    }
+    if (g_strcmp0(scheme, "http") != 0)
+        set_authorities(call);
     if (request->mail_to)
         set_mail_options(call, request, loopback);
     else
@@ -405,6 +491,20 @@ static void on_give_up(void *data)
     call_unref(call);
 }
 
+static void depart(void *data)
+{
+    struct http_call *call = data;
+    struct loop *loop = call->client->loop;
+    int64_t pause_ms = pause_left_ms(call);
+    if (pause_ms > 0) {
+        timer_start(loop, &call->timeout, pause_ms, depart, call);
+        return;
+    }
+    if (call->timeout_ms)
+        timer_start(loop, &call->timeout, call->timeout_ms, on_give_up, call);
+    loop_send(loop, &request_send, g_rc_box_acquire(call));
+}
+
 struct http_call *http_client_call(struct http_client *client, const struct http_request *request,
                                    http_callback *callback, void *data)
 {
@@ -419,13 +519,14 @@ struct http_call *http_client_call(struct http_client *client, const struct http
     call->body = g_string_new(NULL);
     call->reply_headers = g_ptr_array_new_with_free_func(g_free);
     call->max_reply_bytes = request->max_reply_bytes ? request->max_reply_bytes : DEFAULT_MAX_REPLY_BYTES;
+    call->timeout_ms = request->timeout_ms;
     set_options(call, request);
     g_queue_push_tail_link(&client->calls, &call->link);
 
-    if (call->invalid || request->timeout_ms)
-        timer_start(client->loop, &call->timeout, call->invalid ? 0 : request->timeout_ms, on_give_up, call);
-    if (!call->invalid)
-        loop_send(client->loop, &request_send, g_rc_box_acquire(call));
+    if (call->invalid)
+        timer_start(client->loop, &call->timeout, 0, on_give_up, call);
+    else
+        depart(call);
     return call;
 }
 

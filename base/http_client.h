@@ -42,10 +42,15 @@ struct http_reply {
 
 typedef void http_callback(const struct http_reply *reply, void *data);
 
-/* `ca_file` replaces the system's roots; it may be NULL. */
+/* `ca_file` adds to the system's authorities; it may be NULL. */
 struct http_client *http_client_new(struct loop *loop, const char *ca_file);
 /* Cancels its calls. May be called from a callback. */
 void http_client_free(struct http_client *client);
+
+/* From now on, a 429 or 503 with Retry-After holds back every request to that server for so long, or for an
+ * hour at most. A request's timeout begins when it leaves. `on_pause` hears of each such reply. */
+typedef void http_pause_callback(unsigned status, int64_t pause_ms, void *data);
+void http_client_honour_retry_after(struct http_client *client, http_pause_callback *on_pause, void *data);
 
 /* Copies what it needs of `request`. `callback` runs once, later, unless the call is cancelled; the call is
  * gone when it does. */

@@ -4,6 +4,7 @@
 #include "base/instant.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -11,6 +12,9 @@
 
 #define WATCHDOG_MS SECONDS(30)
 #define NEVER INT64_MAX
+
+/* Starting the gRPC core takes the most: its poller, its wake-ups, and both ends of a connection. */
+enum { SPARE_DESCRIPTORS = 10 };
 
 enum clock { CLOCK_TIMERS, CLOCK_CALENDAR, CLOCK_WALL, CLOCKS };
 
@@ -29,6 +33,7 @@ struct watch {
 
 struct loop {
     bool is_virtual, quit;
+    GError *failure;
     int epoll_fd;
     int64_t started_ms;        /* on the monotonic clock */
     int64_t virtual_ms;        /* timer time, on a virtual loop */
@@ -47,12 +52,19 @@ struct loop {
 static volatile sig_atomic_t interrupted;
 static int signal_fd = -1;
 
+/* The system has refused what no part of the program can do without. */
+static _Noreturn void give_up(const char *what)
+{
+    g_printerr("orgsim: cannot %s: %s\n", what, g_strerror(errno));
+    _exit(FAIL_HARNESS);
+}
+
 static struct loop *loop_new(void)
 {
     struct loop *loop = g_new0(struct loop, 1);
     loop->epoll_fd = epoll_create1(EPOLL_CLOEXEC);
     if (loop->epoll_fd < 0)
-        g_error("cannot make an event loop: %s", g_strerror(errno));
+        give_up("make an event loop");
     loop->started_ms = g_get_monotonic_time() / 1000;
     for (int clock = 0; clock < CLOCKS; clock++)
         loop->timers[clock] = g_sequence_new(NULL);
@@ -91,6 +103,7 @@ void loop_free(struct loop *loop)
         g_sequence_free(loop->timers[clock]);
     g_ptr_array_unref(loop->freed_watches);
     close(loop->epoll_fd);
+    g_clear_error(&loop->failure);
     g_free(loop);
 }
 
@@ -196,7 +209,7 @@ struct watch *watch_new(struct loop *loop, int fd, uint32_t events, watch_callba
     struct watch *watch = g_new(struct watch, 1);
     *watch = (struct watch){loop, fd, events, callback, data};
     if (epoll_ctl(loop->epoll_fd, EPOLL_CTL_ADD, fd, &(struct epoll_event){events, {.ptr = watch}}) != 0)
-        g_error("cannot watch a descriptor: %s", g_strerror(errno));
+        give_up("watch a descriptor");
     return watch;
 }
 
@@ -245,11 +258,13 @@ static void turn(struct loop *loop, int64_t max_ms)
 
 static bool stopped(const struct loop *loop)
 {
-    return loop->quit || (loop->signal_watch && interrupted);
+    return loop->quit || loop->failure || (loop->signal_watch && interrupted);
 }
 
 static bool check_running(const struct loop *loop, GError **error)
 {
+    if (loop->failure)
+        return fail(error, fail_kind_of(loop->failure), "%s", loop->failure->message);
     return !stopped(loop) || fail(error, FAIL_HARNESS, "interrupted");
 }
 
@@ -335,6 +350,12 @@ void loop_quit(struct loop *loop)
     loop->quit = true;
 }
 
+void loop_fail(struct loop *loop, GError *error)
+{
+    g_assert(loop->is_virtual);
+    g_propagate_error(loop->failure ? NULL : &loop->failure, error);
+}
+
 static void on_signal(int number)
 {
     int saved = errno;
@@ -356,6 +377,8 @@ void loop_quit_on_signals(struct loop *loop)
 
     if (signal_fd < 0)
         signal_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (signal_fd < 0)
+        give_up("wait for signals");
     for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++)
         sigaction(numbers[i], &(struct sigaction){.sa_handler = on_signal, .sa_flags = SA_RESTART}, NULL);
     if (!loop->signal_watch)
@@ -365,6 +388,19 @@ void loop_quit_on_signals(struct loop *loop)
 bool loop_interrupted(void)
 {
     return interrupted;
+}
+
+bool loop_may_connect(struct loop *loop)
+{
+    int spare[SPARE_DESCRIPTORS];
+    int count = 0;
+    while (count < SPARE_DESCRIPTORS && (spare[count] = fcntl(loop->epoll_fd, F_DUPFD_CLOEXEC, 0)) >= 0)
+        count++;
+    for (int i = 0; i < count; i++)
+        close(spare[i]);
+    if (count < SPARE_DESCRIPTORS && loop->is_virtual)
+        loop_fail(loop, g_error_new_literal(FAIL_DOMAIN, FAIL_HARNESS, LOOP_NO_DESCRIPTORS));
+    return count == SPARE_DESCRIPTORS;
 }
 
 void loop_send(struct loop *loop, const struct send_kind *kind, void *data)

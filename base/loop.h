@@ -37,6 +37,9 @@ bool loop_wait_until(struct loop *loop, int64_t ms, bool (*done)(void *data), vo
 void loop_run(struct loop *loop); /* a real loop, until loop_quit; it can then be run again */
 void loop_quit(struct loop *loop);
 
+/* Ends a virtual loop for good: whatever runs it then fails with the first such `error`, which is taken. */
+void loop_fail(struct loop *loop, GError *error);
+
 /* A one-shot timer, embedded in its owner and zeroed at first. Starting a running timer restarts it. Stop it
  * before its owner is freed. A delay of 0 runs the callback after the current one has returned. */
 struct timer {
@@ -83,6 +86,12 @@ struct send_kind {
     enum send_outcome (*perform)(void *data);
     GDestroyNotify release; /* called once, performed or not; may be NULL */
 };
+
+/* Ask before opening a connection, since libraries abort or mislead when they get no descriptor. If too few
+ * are left, fail the call with LOOP_NO_DESCRIPTORS. A virtual loop has then failed too, because its outcome
+ * would depend on the machine. */
+bool loop_may_connect(struct loop *loop);
+#define LOOP_NO_DESCRIPTORS "orgsim has run out of file descriptors; raise the limit with `ulimit -n`"
 
 /* Queues a send; a real loop performs it before returning. */
 void loop_send(struct loop *loop, const struct send_kind *kind, void *data);

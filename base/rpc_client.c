@@ -6,6 +6,7 @@
 #include "base/rpc_client.h"
 
 #include "base/address.h"
+#include "base/tls.h"
 
 #include <grpc/byte_buffer.h>
 #include <grpc/byte_buffer_reader.h>
@@ -34,6 +35,8 @@ struct rpc_call {
     struct loop *loop;
     const struct rpc_call_callbacks *callbacks; /* NULL once cancelled or ended */
     void *data;
+    const char *refusal; /* why the call cannot be made; it then has no channel, core or descriptor */
+    struct timer refusing;
     grpc_channel *channel;
     grpc_call *core;
     int wake_fd;
@@ -58,6 +61,8 @@ struct outgoing {
 static void call_clear(void *data)
 {
     struct rpc_call *call = data;
+    if (call->refusal)
+        return;
 
     grpc_call_unref(call->core);
     grpc_channel_destroy(call->channel);
@@ -205,12 +210,9 @@ static void on_completions(uint32_t events, void *data)
 
 static grpc_channel_credentials *credentials_for(const struct rpc_endpoint *endpoint)
 {
-    g_autofree char *roots = NULL;
     if (!endpoint->tls)
         return grpc_insecure_credentials_create();
-    /* An unreadable file trusts nobody. */
-    if (endpoint->ca_file && !g_file_get_contents(endpoint->ca_file, &roots, NULL, NULL))
-        roots = g_strdup("");
+    g_autofree char *roots = tls_trusted_pem(endpoint->ca_file);
     return grpc_ssl_credentials_create(roots, NULL, NULL, NULL);
 }
 
@@ -220,10 +222,9 @@ static grpc_channel_credentials *credentials_for(const struct rpc_endpoint *endp
     }
 
 /* The core's reconnect back-off runs in real time, so no connection state is shared between calls. */
-static grpc_channel *channel_new(const struct rpc_endpoint *endpoint)
+static grpc_channel *channel_new(const struct rpc_endpoint *endpoint, const char *host, char *proxy)
 {
     const char *colon = strrchr(endpoint->address, ':');
-    g_autofree char *host = g_strndup(endpoint->address, colon ? (size_t)(colon - endpoint->address) : 0);
     grpc_arg arguments[] = {
         INTEGER_ARGUMENT(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1),
         INTEGER_ARGUMENT(GRPC_ARG_ENABLE_RETRIES, 0),
@@ -232,13 +233,14 @@ static grpc_channel *channel_new(const struct rpc_endpoint *endpoint)
         INTEGER_ARGUMENT(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1),
         INTEGER_ARGUMENT(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20),
         INTEGER_ARGUMENT(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, MAX_RECEIVED_BYTES),
-        INTEGER_ARGUMENT(GRPC_ARG_ENABLE_HTTP_PROXY, !address_is_loopback(host)),
+        INTEGER_ARGUMENT(GRPC_ARG_ENABLE_HTTP_PROXY, proxy != NULL),
+        {GRPC_ARG_STRING, (char *)GRPC_ARG_HTTP_PROXY, .value.string = proxy ? proxy : (char *)""},
         {GRPC_ARG_STRING, (char *)GRPC_ARG_DEFAULT_AUTHORITY, .value.string = (char *)endpoint->address},
     };
     /* Neither localhost nor a loopback address is worth a trip through the resolver. */
     bool numeric = colon && address_is_loopback(host) && host[0] != '[';
     g_autofree char *target =
-        numeric ? g_strconcat("ipv4:", g_ascii_isdigit(*host) ? host : "127.0.0.1", colon, NULL)
+        numeric ? g_strconcat("ipv4:", g_hostname_is_ip_address(host) ? host : "127.0.0.1", colon, NULL)
                 : g_strconcat("dns:///", endpoint->address, NULL);
 
     grpc_channel_credentials *credentials = credentials_for(endpoint);
@@ -272,18 +274,43 @@ static enum send_outcome perform_open(void *data)
     return SEND_AWAITED;
 }
 
+static void on_refused(void *data)
+{
+    struct rpc_call *call = data;
+    const struct rpc_call_callbacks *callbacks = g_steal_pointer(&call->callbacks);
+    callbacks->on_end(&(struct rpc_status){RPC_UNAVAILABLE, call->refusal, (const char *const[]){NULL}},
+                      call->data);
+    call_unref(call); /* the caller's reference */
+}
+
+/* The core would abort for want of a descriptor, and go round a proxy that it cannot use. */
+static const char *refusal_of(struct loop *loop, const char *proxy)
+{
+    if (proxy && !g_str_has_prefix(proxy, "http://"))
+        return "gRPC can use only an http:// proxy; change https_proxy, or name the host in no_proxy";
+    return loop_may_connect(loop) ? NULL : LOOP_NO_DESCRIPTORS;
+}
+
 struct rpc_call *rpc_call_open(struct loop *loop, const struct rpc_endpoint *endpoint, const char *path,
                                const char *const *metadata, const struct rpc_call_callbacks *callbacks,
                                void *data)
 {
     static const struct send_kind kind = {"gRPC open", perform_open, call_unref};
     struct rpc_call *call = g_atomic_rc_box_new0(struct rpc_call);
-    grpc_completion_queue *queue = completion_queue();
-    grpc_slice method = grpc_slice_from_copied_string(path);
+    const char *colon = strrchr(endpoint->address, ':');
+    g_autofree char *host = g_strndup(endpoint->address, colon ? (size_t)(colon - endpoint->address) : 0);
+    g_autofree char *proxy = address_proxy(host);
 
     call->loop = loop;
     call->callbacks = callbacks;
     call->data = data;
+    call->refusal = refusal_of(loop, proxy);
+    if (call->refusal) {
+        timer_start(loop, &call->refusing, 0, on_refused, call);
+        return call;
+    }
+    grpc_completion_queue *queue = completion_queue();
+    grpc_slice method = grpc_slice_from_copied_string(path);
     call->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     call->details = grpc_empty_slice();
     call->metadata = g_array_new(false, false, sizeof(grpc_metadata));
@@ -292,7 +319,7 @@ struct rpc_call *rpc_call_open(struct loop *loop, const struct rpc_endpoint *end
                                grpc_slice_from_copied_string(metadata[1])};
         g_array_append_val(call->metadata, entry);
     }
-    call->channel = channel_new(endpoint);
+    call->channel = channel_new(endpoint, host, proxy);
     call->core = grpc_channel_create_call(call->channel, NULL, GRPC_PROPAGATE_DEFAULTS, queue, method, NULL,
                                           gpr_inf_future(GPR_CLOCK_MONOTONIC), NULL);
     grpc_slice_unref(method);
@@ -357,8 +384,10 @@ static void release_cancel(void *call)
 void rpc_call_cancel(struct rpc_call *call)
 {
     static const struct send_kind kind = {"gRPC cancel", perform_cancel, release_cancel};
-    if (call && g_steal_pointer(&call->callbacks))
-        loop_send(call->loop, &kind, call);
+    if (!call || !g_steal_pointer(&call->callbacks))
+        return;
+    timer_stop(&call->refusing);
+    loop_send(call->loop, &kind, call);
 }
 
 const char *rpc_status_trailer(const struct rpc_status *status, const char *key)

@@ -26,7 +26,7 @@ struct rpc_call;
 struct rpc_endpoint {
     const char *address; /* HOST:PORT */
     bool tls;
-    const char *ca_file; /* replaces the system's roots; may be NULL */
+    const char *ca_file; /* adds to the system's authorities; may be NULL */
 };
 
 /* Valid during the callback. */

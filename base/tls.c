@@ -4,6 +4,7 @@
 #include "base/text.h"
 
 #include <arpa/inet.h>
+#include <curl/curl.h>
 #include <errno.h>
 #include <gnutls/crypto.h>
 #include <gnutls/x509-ext.h>
@@ -12,6 +13,8 @@
 
 #define LIFETIME_S (DAYS(800) / 1000)
 #define MARGIN_S (DAYS(30) / 1000)
+
+enum { MAX_PEM_BYTES = 4 << 20 };
 
 static char *take_datum(gnutls_datum_t datum)
 {
@@ -95,6 +98,12 @@ static void generate(struct tls_authority *authority, const char *const *names)
     gnutls_x509_crt_set_key_purpose_oid(server, GNUTLS_KP_TLS_WWW_SERVER, false);
     add_names(ca, server, names);
 
+    /* Every org's authority has the same name, so a client that trusts two tells them apart by this. */
+    unsigned char key_id[64];
+    size_t key_id_size = sizeof key_id;
+    gnutls_x509_crt_get_subject_key_id(ca, key_id, &key_id_size, NULL);
+    gnutls_x509_crt_set_authority_key_id(server, key_id, key_id_size);
+
     authority->ca_pem = sign(ca, ca, ca_key);
     g_autofree char *server_pem = sign(server, ca, ca_key);
     authority->certificate_pem = g_strconcat(server_pem ? server_pem : "", authority->ca_pem, NULL);
@@ -137,7 +146,7 @@ static bool load(struct tls_authority *authority, const char *path, const char *
     return true;
 }
 
-static bool keep(const struct tls_authority *authority, const char *folder, const char *path, GError **error)
+static bool save(const struct tls_authority *authority, const char *folder, const char *path, GError **error)
 {
     g_autofree char *text = g_strconcat(authority->certificate_pem, authority->key_pem, NULL);
     g_autoptr(GError) cause = NULL;
@@ -174,7 +183,7 @@ struct tls_authority *tls_authority_new(const char *const *hostnames, const char
         generate(authority, (const char *const *)names);
     if (!authority->key_pem)
         fail(error, FAIL_HARNESS, "cannot make a TLS key");
-    else if (make_credentials(authority, error) && (loaded || !path || keep(authority, folder, path, error)))
+    else if (make_credentials(authority, error) && (loaded || !path || save(authority, folder, path, error)))
         return authority;
     tls_authority_free(authority);
     return NULL;
@@ -190,6 +199,45 @@ void tls_authority_free(struct tls_authority *authority)
     g_free(authority->certificate_pem);
     g_free(authority->key_pem);
     g_free(authority);
+}
+
+struct tls_authority *tls_authority_load(const char *certificate_file, const char *key_file, GError **error)
+{
+    struct tls_authority *authority = g_new0(struct tls_authority, 1);
+    authority->certificate_pem = text_load(certificate_file, MAX_PEM_BYTES, NULL, error);
+    authority->key_pem = authority->certificate_pem ? text_load(key_file, MAX_PEM_BYTES, NULL, error) : NULL;
+    if (authority->key_pem) {
+        gnutls_datum_t certificate = datum_of(authority->certificate_pem), key = datum_of(authority->key_pem);
+        gnutls_certificate_allocate_credentials(&authority->credentials);
+        int status = gnutls_certificate_set_x509_key_mem(authority->credentials, &certificate, &key,
+                                                         GNUTLS_X509_FMT_PEM);
+        if (status >= 0)
+            return authority;
+        fail(error, FAIL_INPUT, "%s and %s must be a PEM certificate and its key, without a passphrase: %s",
+             certificate_file, key_file, gnutls_strerror(status));
+    }
+    tls_authority_free(authority);
+    return NULL;
+}
+
+bool tls_check_ca_file(const char *ca_file, GError **error)
+{
+    g_autofree char *text = text_load(ca_file, MAX_PEM_BYTES, NULL, error);
+    return text && (strstr(text, "-----BEGIN CERTIFICATE-----") ||
+                    fail(error, FAIL_INPUT, "%s: there is no PEM certificate in it", ca_file));
+}
+
+char *tls_trusted_pem(const char *ca_file)
+{
+    const char *named = g_getenv("SSL_CERT_FILE");
+    const char *files[] = {ca_file, named && *named ? named : curl_version_info(CURLVERSION_NOW)->cainfo};
+    GString *pem = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
+        g_autofree char *text = files[i] ? text_load(files[i], MAX_PEM_BYTES, NULL, NULL) : NULL;
+        if (text)
+            g_string_append_printf(pem, "%s\n", text);
+    }
+    return g_string_free(pem, false);
 }
 
 #define BYTES(text) text, sizeof(text) - 1

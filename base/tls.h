@@ -19,6 +19,16 @@ struct tls_authority {
 struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, GError **error);
 void tls_authority_free(struct tls_authority *authority);
 
+/* The same for a certificate that somebody else has issued, from PEM files. `ca_pem` is then NULL. */
+struct tls_authority *tls_authority_load(const char *certificate_file, const char *key_file, GError **error);
+
+/* Fails unless the file has a PEM certificate. */
+bool tls_check_ca_file(const char *ca_file, GError **error);
+
+/* The authorities that a client trusts, as PEM: those of `ca_file`, which may be NULL, and the system's, for
+ * which $SSL_CERT_FILE may stand in. A file that cannot be read adds none. The caller frees the text. */
+char *tls_trusted_pem(const char *ca_file);
+
 /* Writes the authority's certificate as a PKCS#12 trust store that Java reads. It holds no secret, so any
  * password opens it. */
 #define TLS_TRUST_STORE_PASSWORD "changeit"

@@ -1,6 +1,7 @@
 #include "cli/send_file.h"
 
 #include "base/shape.h"
+#include "base/tls.h"
 #include "base/yaml.h"
 #include "cli/send_log.h"
 #include "sender/credentials.h"
@@ -9,7 +10,6 @@
 #include "sender/url.h"
 
 #include <errno.h>
-#include <unistd.h>
 
 enum { JOURNAL_BYTES = 64 << 10 };
 
@@ -26,7 +26,10 @@ const struct shape send_file_shape = {
         {"credentialsFile", &shape_text,
          "A YAML file of aliases, each with a `user` and a `password`. Default $ORGSIM_CREDENTIALS_FILE."},
         {"caFile", &shape_text,
-         "The authorities to trust in place of the system's. Default $ORGSIM_CA_FILE."})};
+         "A PEM file of authorities to trust besides the system's. Default $ORGSIM_CA_FILE."},
+        {"certificateFile", &shape_text,
+         "A PEM certificate, with its chain, which makes `https` channels speak TLS."},
+        {"keyFile", &shape_text, "Its private key, in PEM. By default the key is in `certificateFile`."})};
 
 static const char *keep(struct send_file *file, char *text)
 {
@@ -115,9 +118,17 @@ static bool read_connection(struct send_file *file, struct sender_env *env, GErr
         return fail(error, FAIL_INPUT,
                     "the Pub/Sub endpoint in the environment must be HOST:PORT; $ORGSIM_PUBSUB_ENDPOINT has "
                     "no TLS, so it must be on this machine");
-    if (env->ca_file && access(env->ca_file, R_OK) != 0)
-        return fail(error, FAIL_INPUT, "%s: %s", env->ca_file, g_strerror(errno));
-    return true;
+    return !env->ca_file || tls_check_ca_file(env->ca_file, error);
+}
+
+static bool load_certificate(struct send_file *file, GError **error)
+{
+    const char *certificate = path_of(file, "certificateFile", NULL);
+    const char *key = path_of(file, "keyFile", certificate);
+    if (!certificate)
+        return !key || node_fail(node_key(file->root, "keyFile"), error, "`keyFile` needs `certificateFile`");
+    file->certificate = tls_authority_load(certificate, key, error);
+    return file->certificate != NULL;
 }
 
 static const char *state_path(struct send_file *file, const char *path)
@@ -164,8 +175,10 @@ struct send_file *send_file_open_with(const char *path, const struct send_option
     struct sender_env env = {file->loop, file->journal, .credentials = file->credentials,
                              .triggered = options->triggered, .traced = options->traced};
     bool loaded = load_settings(file, path, error) && load_flow(file, error) &&
-                  load_credentials(file, error) && read_connection(file, &env, error);
+                  load_credentials(file, error) && read_connection(file, &env, error) &&
+                  load_certificate(file, error);
     env.plan = file->plan;
+    env.certificate = file->certificate;
     if (!loaded || !make_sender(file, path, &env, error))
         g_clear_pointer(&file, send_file_close);
     return file;
@@ -183,6 +196,7 @@ void send_file_close(struct send_file *file)
     g_clear_pointer(&file->root, node_unref);
     g_clear_pointer(&file->handed, node_unref);
     credentials_free(file->credentials);
+    tls_authority_free(file->certificate);
     g_ptr_array_unref(file->texts);
     journal_free(file->journal);
     loop_free(file->loop);

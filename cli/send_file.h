@@ -15,7 +15,8 @@ struct send_file {
     struct node *handed; /* the settings that `conform` hands over, or NULL */
     struct flow_plan *plan;
     struct credentials *credentials;
-    GPtrArray *texts; /* that the sender borrows */
+    struct tls_authority *certificate; /* of its https channels, or NULL */
+    GPtrArray *texts;                  /* that the sender borrows */
 };
 
 /* The keys of the file. */

@@ -125,6 +125,11 @@ static const struct source_kind *kind_for(const struct settings *settings)
     return settings_have(settings, TRAIT_QUERIES) ? &query_source : &feed_source;
 }
 
+bool channel_has_safeguards(const struct sender_env *env, const struct settings *settings)
+{
+    return node_boolean(settings->node, "safeguards", !env->simulated);
+}
+
 struct channel *channel_start(const struct channel_env *env, struct settings *settings, GError **error)
 {
     struct channel *channel = g_new(struct channel, 1);
@@ -134,7 +139,7 @@ struct channel *channel_start(const struct channel_env *env, struct settings *se
         .settings = settings_ref(settings),
         .call_options = g_strconcat("client=", settings->name, NULL),
         .traced = env->sender->traced || settings->log_level <= LOG_DEBUG,
-        .safeguards = node_boolean(settings->node, "safeguards", !env->sender->simulated),
+        .safeguards = channel_has_safeguards(env->sender, settings),
         .kind = kind_for(settings),
         .started_ms = loop_calendar_ms(env->sender->loop),
         .body = g_string_new(NULL),

@@ -71,6 +71,9 @@ enum error_type { ERROR_SUBSCRIPTION, ERROR_CONNECTION, ERROR_REPLAY, ERROR_DECO
 
 struct parcel;
 
+/* Whether a channel with these settings does more than the adapter's guide promises. */
+bool channel_has_safeguards(const struct sender_env *env, const struct settings *settings);
+
 struct channel *channel_start(const struct channel_env *env, struct settings *settings, GError **error);
 void channel_stop(struct channel *channel);
 void channel_free(struct channel *channel); /* a kill, unless it has ended */

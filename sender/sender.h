@@ -18,6 +18,7 @@ struct node;
 struct rng;
 struct sender;
 struct shape;
+struct tls_authority;
 
 /* One channel's settings, for the reference page and the JSON Schema. Since keys and values may also be typed
  * as the screens label them, check a file's `sender` key with sender_check() and not with this. */
@@ -31,13 +32,14 @@ struct sender_env {
     struct rng *rng;
     const struct flow_plan *plan;
     const struct credentials *credentials;
-    const char *state_path; /* NULL keeps the state in memory */
-    const char *target_url; /* or NULL */
+    const char *state_path;                  /* NULL keeps the state in memory */
+    const char *target_url;                  /* or NULL */
+    const struct tls_authority *certificate; /* for https channels; NULL serves them without TLS */
 
     /* The connection of a channel whose settings give none; each may be NULL. */
     const char *login_url;
     const char *pubsub_endpoint; /* HOST:PORT over TLS, or http://HOST:PORT without */
-    const char *ca_file;         /* trusted in place of the system's authorities */
+    const char *ca_file;         /* trusted besides the system's authorities */
 
     /* Under a scenario: mail is only recorded, and every request goes to the connection above, whatever
      * settings say. */

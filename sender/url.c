@@ -10,7 +10,7 @@ bool url_is_loopback(const char *url)
     g_autofree char *host = NULL;
     if (!g_uri_split_network(url, G_URI_FLAGS_NONE, NULL, &host, NULL, NULL))
         return false;
-    return address_is_loopback(host) || g_str_has_suffix(host, ".localhost");
+    return address_is_loopback(host);
 }
 
 bool url_is_confidential(const char *url)

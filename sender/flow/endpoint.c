@@ -11,7 +11,7 @@ struct endpoint {
     struct flow *flow;
     struct http_server *server;
     struct endpoint_options options;
-    GStringChunk *texts; /* of the options */
+    char *path; /* the one in `options` */
     GQueue callers;
     bool draining;
 };
@@ -121,27 +121,18 @@ static void serve(struct http_exchange *exchange, void *data)
     }
 }
 
-static const char *keep(struct endpoint *endpoint, const char *text)
-{
-    return text ? g_string_chunk_insert(endpoint->texts, text) : NULL;
-}
-
 struct endpoint *endpoint_new(struct flow *flow, struct loop *loop, const struct endpoint_options *options,
                               GError **error)
 {
-    g_autofree char *path = full_path(options->path);
     struct endpoint *endpoint = g_new0(struct endpoint, 1);
     endpoint->flow = flow;
-    endpoint->texts = g_string_chunk_new(256);
+    endpoint->path = full_path(options->path);
     endpoint->server = http_server_new(loop, serve, endpoint);
     http_server_limit_body(endpoint->server, ENDPOINT_MAX_BODY_BYTES);
-    endpoint->options = (struct endpoint_options){
-        .channel = keep(endpoint, options->channel),
-        .path = keep(endpoint, path),
-        .port = http_server_listen(endpoint->server, ENDPOINT_ADDRESS, options->port, NULL, error),
-        .user = keep(endpoint, options->user),
-        .password = keep(endpoint, options->password),
-    };
+    endpoint->options = *options;
+    endpoint->options.path = endpoint->path;
+    endpoint->options.port =
+        http_server_listen(endpoint->server, ENDPOINT_ADDRESS, options->port, options->certificate, error);
     if (endpoint->options.port)
         return endpoint;
     endpoint_free(endpoint);
@@ -158,7 +149,7 @@ void endpoint_free(struct endpoint *endpoint)
         flow_abandon(endpoint->flow, caller);
         g_free(caller);
     }
-    g_string_chunk_free(endpoint->texts);
+    g_free(endpoint->path);
     g_free(endpoint);
 }
 

@@ -9,13 +9,15 @@
 enum { ENDPOINT_MAX_BODY_BYTES = 512 << 20 };
 
 struct endpoint;
+struct tls_authority;
 
-/* Everything is copied. */
+/* Everything is borrowed, and must outlive the endpoint. */
 struct endpoint_options {
     const char *channel;
     const char *path;            /* the address, with or without the /http before it */
     int port;                    /* 0 picks a free one */
     const char *user, *password; /* the one caller who holds the role; NULL admits anyone on this machine */
+    const struct tls_authority *certificate; /* NULL serves without TLS */
 };
 
 /* Borrows `flow`. */

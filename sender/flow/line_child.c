@@ -161,12 +161,30 @@ static void leave_group(void *data)
     setpgid(0, 0);
 }
 
+/* Leaves out the variables that hold a credential, or lead to a file that does. */
+static GStrv environment_without_secrets(void)
+{
+    static const char *const prefixes[] = {"ORGSIM_CREDENTIAL", "ORGSIM_USERNAME=", "ORGSIM_PASSWORD=",
+                                           "ORGSIM_CLIENT_",    "ORGSIM_SETTINGS=", "ORGSIM_TOKEN="};
+    g_auto(GStrv) all = g_get_environ();
+    g_autoptr(GStrvBuilder) kept = g_strv_builder_new();
+    for (char **variable = all; *variable; variable++) {
+        bool is_secret = false;
+        for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++)
+            is_secret |= g_str_has_prefix(*variable, prefixes[i]);
+        if (!is_secret)
+            g_strv_builder_add(kept, *variable);
+    }
+    return g_strv_builder_end(kept);
+}
+
 static bool spawn(struct line_child *child)
 {
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
         return false;
-    bool started = g_spawn_async_with_fds(child->folder, child->command, NULL,
+    g_auto(GStrv) environment = environment_without_secrets();
+    bool started = g_spawn_async_with_fds(child->folder, child->command, environment,
                                           G_SPAWN_SEARCH_PATH | G_SPAWN_DO_NOT_REAP_CHILD, leave_group, NULL,
                                           &child->pid, ends[1], ends[1], -1, NULL);
     close(ends[1]);

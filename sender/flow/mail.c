@@ -124,6 +124,8 @@ static GString *compose(const struct mail *mail, const char *from)
     g_autofree char *to = g_strjoinv(",\r\n ", mail->to);
     GString *out = g_string_new(NULL);
     g_string_printf(out, "Date: %s\r\nFrom: %s\r\nTo: %s\r\n", date, from, to);
+    g_autofree char *id = g_uuid_string_random();
+    g_string_append_printf(out, "Message-ID: <%s%s>\r\n", id, strchr(from, '@'));
     append_subject(out, mail->subject);
     g_string_append(out,
                     "Auto-Submitted: auto-generated\r\nMIME-Version: 1.0\r\n"

@@ -21,13 +21,15 @@ static void *https_start(struct channel *channel, GError **error)
         .port = env->simulated ? 0 : settings->https_port,
         .user = caller ? caller->user : NULL,
         .password = caller ? caller->password : NULL,
+        .certificate = env->certificate,
     };
     struct endpoint *endpoint = endpoint_new(channel->env.flow, channel->loop, &options, error);
     if (!endpoint)
         return NULL;
     if (!env->simulated)
-        channel_log(channel, LOG_INFO, "Listening on http://" ENDPOINT_ADDRESS ":%d%s",
-                    endpoint_options(endpoint)->port, endpoint_options(endpoint)->path);
+        channel_log(channel, LOG_INFO, "Listening on %s://" ENDPOINT_ADDRESS ":%d%s",
+                    env->certificate ? "https" : "http", endpoint_options(endpoint)->port,
+                    endpoint_options(endpoint)->path);
     channel_ready(channel);
     struct https *https = g_new(struct https, 1);
     *https = (struct https){channel, endpoint};

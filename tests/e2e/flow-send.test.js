@@ -133,6 +133,7 @@ test('a message whose retries run out is mailed about, kept, and can be sent aga
   assert.deepEqual(others, []);
   assert.equal(mail['X-RcptTo'], 'support@example.com, sales@example.com');
   assert.equal(mail.From, 'orgsim@example.com');
+  assert.match(mail['Message-ID'], /^<[\w-]{36}@example\.com>$/);
   assert.equal(mail.Subject, 'Aufträge für Köln: A-1 Bcc: other@example.com');
   assert.match(mail.body, /Retries: 2\r?\nStep: Deliver\r?\nError: HTTP_503/);
 
@@ -234,6 +235,14 @@ test('an https flow admits its caller, and passes headers and credentials on', a
   assert.equal(seen[0].host, new URL(url).host);
   assert.deepEqual(Object.keys(seen[0]).filter((name) => /^(camel|x-forged)/.test(name)), []);
   assert.doesNotMatch(sender.err, /sesame/);
+});
+
+test('a command does not inherit the credentials', async (t) => {
+  const exec = [process.execPath, '-e', 'process.stdin.on("data", () => console.log(JSON.stringify({ body: process.env })))'];
+  const { send } = await rig(t, { sender: { https: '/orders' }, flow: { steps: [{ exec }] } });
+  const inherited = await (await fetch(await endpointOf(send()), { method: 'POST', body: 'A-1' })).json();
+  assert.equal(inherited.PATH, process.env.PATH);
+  assert.deepEqual(Object.keys(inherited).filter((name) => /^ORGSIM_(CREDENTIAL|SETTINGS)/.test(name)), []);
 });
 
 test('a stopping https flow ends the message under way, and takes no new one', async (t) => {

@@ -23,5 +23,5 @@ export async function connected(t, keys, env = {}) {
 
 /** The address at which a running `orgsim send` has an https flow. */
 export async function endpointOf(sender) {
-  return (await until(() => sender.err.match(/http:\/\/\S+\/http\/\w+/), 'the address of the flow', 20_000))[0];
+  return (await until(() => sender.err.match(/https?:\/\/\S+\/http\/\w+/), 'the address of the flow', 20_000))[0];
 }
