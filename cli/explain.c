@@ -30,13 +30,12 @@ static void read_entry(struct inquiry *inquiry, const json_t *entry)
 }
 
 /* A journal is a line for each entry, or the control API's reply. */
-static bool read_value(json_t *value, bool from_xml, const struct node *at, void *inquiry, GError **error)
+static void read_value(json_t *value, void *inquiry)
 {
     const json_t *entries = json_is_array(value) ? value : json_object_get(value, "entries");
     for (size_t i = 0; i < json_array_size(entries); i++)
         read_entry(inquiry, json_array_get(entries, i));
     read_entry(inquiry, value);
-    return true;
 }
 
 static bool explain(const char *path, const char *key, GError **error)

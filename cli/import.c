@@ -3,6 +3,8 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
+#include "conformance/import/envelope.h"
+#include "conformance/import/series.h"
 #include "conformance/scenario.h"
 #include "conformance/steps/rehearse.h"
 #include "conformance/subject.h"
@@ -10,7 +12,8 @@
 #include <stdio.h>
 
 #define MASKED_NOTE                                                                                          \
-    "# Field values are masked. Record IDs, replay IDs, header values and times are as captured.\n"
+    "# Values are masked. Record IDs, replay IDs, event IDs, the header's numbers and times are as "         \
+    "captured.\n"
 
 /* What is written must run, so it is checked as `run` would check it. */
 static bool check(const char *name, const GString *text, GError **error)
@@ -22,6 +25,24 @@ static bool check(const char *name, const GString *text, GError **error)
            rehearse_scenarios(scenarios, &builtin_subject, &(struct builtin_config){0}, warnings, error);
 }
 
+static void print_remarks(const struct remarks *remarks)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    remarks_write(remarks, text);
+    fflush(stdout);
+    fputs(text->str, stderr);
+}
+
+static bool read_files(char **paths, struct envelope_search *search, GError **error)
+{
+    for (; *paths; paths++) {
+        g_autofree char *text = text_load(*paths, SERIES_MAX_BYTES, NULL, error);
+        if (!text || !envelope_search_text(search, *paths, text, error))
+            return false;
+    }
+    return true;
+}
+
 static bool import(char **paths, const struct import_options *options, const char *out, GError **error)
 {
     g_autoptr(GPtrArray) captures = capture_list_new();
@@ -29,21 +50,31 @@ static bool import(char **paths, const struct import_options *options, const cha
         return fail(error, FAIL_INPUT, "%s is there already; choose another name", out);
     if (options->channel && options->channel[0] != '/')
         return fail(error, FAIL_INPUT, "--channel needs a topic such as /event/Order__e");
-    for (; *paths; paths++)
-        if (!capture_read(captures, *paths, error))
-            return false;
-    g_autoptr(Node) scenario = import_scenario(captures, options, error);
+    g_autoptr(Remarks) remarks = remarks_new();
+    struct envelope_search search = {
+        .captures = captures, .remarks = remarks, .has_channel = options->channel != NULL};
+    if (!read_files(paths, &search, error)) {
+        g_autoptr(GString) message = g_string_new((*error)->message);
+        remarks_write(remarks, g_string_append_c(message, '\n'));
+        g_clear_error(error);
+        return fail(error, FAIL_INPUT, "%s", g_strchomp(message->str));
+    }
+    g_autoptr(Node) scenario = import_scenario(captures, options, remarks, error);
     if (!scenario)
         return false;
     g_autoptr(GString) text = g_string_new(options->masked ? MASKED_NOTE : "");
     yaml_write(text, scenario);
     if (out && !text_save(out, text->str, text->len, error))
         return false;
-    if (out)
-        printf("Wrote %s from %u message%s. Run it with: orgsim run %s\n", out, captures->len,
-               captures->len == 1 ? "" : "s", out);
-    else
+    const char *plural = captures->len == 1 ? "" : "s";
+    if (out) {
+        printf("Wrote %s from %u message%s. Run it with: orgsim run %s\n", out, captures->len, plural, out);
+    } else {
         fputs(text->str, stdout);
+        fflush(stdout);
+        fprintf(stderr, "Took %u message%s.\n", captures->len, plural);
+    }
+    print_remarks(remarks);
     if (check(out ? out : "the scenario", text, error))
         return true;
     g_prefix_error(error,
@@ -63,8 +94,7 @@ int command_import(int argc, char **argv)
         {"name", 0, 0, G_OPTION_ARG_STRING, &name, "The scenario's name", "TEXT"},
         {"org", 0, 0, G_OPTION_ARG_FILENAME, &org, "The org to extend, for the types of its fields (default)",
          "FILE"},
-        {"channel", 0, 0, G_OPTION_ARG_STRING, &channel,
-         "The topic of messages that name none, as the npm client's", "TOPIC"},
+        {"channel", 0, 0, G_OPTION_ARG_STRING, &channel, "The topic of messages that name none", "TOPIC"},
         {"no-mask", 0, G_OPTION_FLAG_REVERSE, G_OPTION_ARG_NONE, &masked, "Keep the field values"},
         {0},
     };

@@ -11,8 +11,9 @@ sources = files(
   'control/live_fates.c', 'control/replay.c', 'control/state.c',
   'expect/expect.c', 'expect/fates.c', 'expect/positions.c', 'expect/records.c', 'expect/traffic.c',
   'explore/explore.c', 'explore/shrink.c', 'explore/trial.c', 'explore/trouble.c',
-  'import/capture.c', 'import/draft.c', 'import/fields.c', 'import/import.c', 'import/mask.c',
-  'import/rows.c', 'import/series.c',
+  'import/capture.c', 'import/draft.c', 'import/envelope.c', 'import/field_lists.c', 'import/fields.c',
+  'import/import.c', 'import/mask.c', 'import/order.c', 'import/printed.c', 'import/remarks.c', 'import/rows.c',
+  'import/series.c', 'import/values.c', 'import/xml_value.c',
   'steps/org.c', 'steps/rehearse.c', 'steps/stage.c', 'steps/subject.c', 'steps/table.c', 'steps/time.c',
   'steps/write.c',
 )

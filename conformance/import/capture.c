@@ -1,22 +1,17 @@
 #include "conformance/import/capture.h"
 
-#include "base/instant.h"
 #include "base/json_text.h"
-#include "conformance/import/series.h"
-#include "wire/entry.h"
-#include "wire/replay_id.h"
+#include "conformance/import/field_lists.h"
+#include "conformance/import/printed.h"
+#include "conformance/import/values.h"
 
-static const char *const header_lists[] = {"recordIds", "changedFields", "nulledFields", "diffFields", NULL};
-static const char *const header_numbers[] = {"sequenceNumber", "commitTimestamp", "commitNumber", NULL};
+static const char *const header_numbers[] = {"sequenceNumber", "commitNumber", NULL};
 static const char *const header_texts[] = {"changeType", "changeOrigin", "transactionKey", "commitUser",
                                            NULL};
 
-struct reading {
-    GPtrArray *captures;
-    const struct node *at;
-    bool xml;
-    bool in_reply; /* an element of an array that holds CometD's own messages too */
-};
+/* What Apex and connectors put among the fields. The envelope's search has read what they say. */
+static const char *const not_fields[] = {"ChangeEventHeader", "ReplayId",   "EventUuid",
+                                         "schemaId",          "attributes", NULL};
 
 static void free_capture(void *data)
 {
@@ -33,55 +28,18 @@ GPtrArray *capture_list_new(void)
     return g_ptr_array_new_with_free_func(free_capture);
 }
 
-static struct capture *add_capture(const struct reading *reading, enum capture_kind kind, json_t *values)
+static struct capture *new_capture(enum capture_kind kind, json_t *values,
+                                   const struct capture_origin *origin)
 {
     struct capture *capture = g_new(struct capture, 1);
-    *capture = (struct capture){
-        kind, reading->at->place, reading->xml, reading->in_reply, .header = json_object(), .values = values};
-    g_ptr_array_add(reading->captures, capture);
+    *capture = (struct capture){.kind = kind,
+                                .place = origin->place,
+                                .xml = origin->xml,
+                                .untyped = origin->untyped,
+                                .cometd = origin->cometd,
+                                .header = json_object(),
+                                .values = values};
     return capture;
-}
-
-/* XML has numbers as text, and so has the npm client for those past 2^53. */
-static bool read_integer(const json_t *value, int64_t *integer)
-{
-    gint64 parsed = json_integer_value(value);
-    bool valid = json_is_integer(value) ||
-                 (json_is_string(value) &&
-                  g_ascii_string_to_signed(json_string_value(value), 10, 0, G_MAXINT64, &parsed, NULL));
-    *integer = parsed;
-    return valid;
-}
-
-static int64_t read_time(const json_t *value)
-{
-    int64_t ms;
-    if (read_integer(value, &ms) || (json_is_string(value) && instant_parse(json_string_value(value), &ms)))
-        return CLAMP(ms, 0, DAYS(365) * 8000);
-    return 0;
-}
-
-static bool read_replay_id(const json_t *value, int64_t *position)
-{
-    if (read_integer(value, position))
-        return *position > 0;
-    g_autoptr(GBytes) bytes = json_is_string(value) ? replay_id_parse(json_string_value(value)) : NULL;
-    return bytes && replay_id_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), position) &&
-           *position > 0;
-}
-
-/* In XML a list of one is a single element, and an empty one is none. */
-static json_t *as_list(json_t *value)
-{
-    if (json_is_array(value))
-        return json_incref(value);
-    return value ? json_pack("[O]", value) : json_array();
-}
-
-static void copy_member(json_t *to, const char *to_key, const json_t *from, const char *from_key)
-{
-    if (json_text(from, from_key))
-        json_object_set(to, to_key, json_object_get(from, from_key));
 }
 
 static bool has_null(json_t *value)
@@ -94,169 +52,108 @@ static bool has_null(json_t *value)
     return json_is_null(value);
 }
 
-static void read_change_header(struct capture *capture, const json_t *header)
+/* "/data/Box__ChangeEvent" gives "Box__c". */
+static char *object_of_channel(const char *channel)
 {
-    int64_t number;
-    for (const char *const *key = header_texts; *key; key++)
-        copy_member(capture->header, *key, header, *key);
-    for (const char *const *key = header_lists; *key; key++)
-        if (json_object_get(header, *key) || (capture->xml && strcmp(*key, "changedFields") == 0))
-            json_object_set_new(capture->header, *key, as_list(json_object_get(header, *key)));
-    for (const char *const *key = header_numbers; *key; key++)
-        if (read_integer(json_object_get(header, *key), &number))
-            json_object_set_new(capture->header, *key, json_integer(number));
-        else
-            copy_member(capture->header, *key, header, *key); /* for the scenario's check to refuse */
-    capture->object = g_strdup(json_text(header, "entityName"));
-    capture->time_ms = read_time(json_object_get(header, "commitTimestamp"));
-    /* CometD does not list the nulled fields, and XML does not show an empty list. */
-    capture->cometd |=
-        !json_object_get(header, "nulledFields") && (!capture->xml || has_null(capture->values));
+    if (!channel || !g_str_has_prefix(channel, "/data/") || !g_str_has_suffix(channel, "ChangeEvent"))
+        return NULL;
+    const char *name = channel + strlen("/data/");
+    g_autofree char *stem = g_strndup(name, strlen(name) - strlen("ChangeEvent"));
+    return g_strconcat(stem, g_str_has_suffix(stem, "__") ? "c" : "", NULL);
 }
 
-static bool is_listed(const json_t *names, const char *path)
+static void read_header_numbers(struct capture *capture, json_t *header, struct remarks *remarks)
 {
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (g_strcmp0(json_string_value(json_array_get(names, i)), path) == 0)
-            return true;
+    int64_t number;
+    for (const char *const *key = header_numbers; *key; key++)
+        if (values_integer(values_get(header, *key), &number))
+            json_object_set_new(capture->header, *key, json_integer(number));
+        else if (values_get(header, *key))
+            remarks_add(remarks, capture->place, "Made up a %s for one that is no whole number", *key);
+    if (values_time(values_get(header, "commitTimestamp"), &capture->time_ms))
+        json_object_set_new(capture->header, "commitTimestamp", json_integer(capture->time_ms));
+    else if (values_get(header, "commitTimestamp"))
+        remarks_add(remarks, capture->place, "Made up a commitTimestamp for one that is no time");
+}
+
+static bool read_change(struct capture *capture, json_t *payload, struct remarks *remarks)
+{
+    json_t *given = values_get(payload, "ChangeEventHeader");
+    g_autoptr(json_t) header = json_is_string(given) ? values_parse(given) : json_incref(given);
+    const char *entity = json_string_value(values_get(header, "entityName"));
+    capture->object = entity ? g_strdup(entity) : object_of_channel(capture->channel);
+    if (!json_is_object(header) || !capture->object) {
+        remarks_add(remarks, capture->place, "Passed over a change event whose header %s",
+                    json_is_object(header) ? "has no entityName" : "the logger did not print");
+        return false;
+    }
+    for (const char *const *key = header_texts; *key; key++)
+        if (json_is_string(values_get(header, *key)))
+            json_object_set(capture->header, *key, values_get(header, *key));
+    read_header_numbers(capture, header, remarks);
+    /* CometD does not list the nulled fields, and XML does not show an empty list. */
+    capture->cometd |= !values_get(header, "nulledFields") && (!capture->xml || has_null(capture->values));
+    field_lists_read(capture, header, payload, remarks);
+    if (json_array_size(json_object_get(capture->header, "recordIds")) > 0)
+        return true;
+    remarks_add(remarks, capture->place, "Passed over a change event that names no record");
     return false;
 }
 
-/* Avro has a null for each field that did not change, and the npm client shows them all. */
-static void drop_untouched(json_t *fields, const json_t *nulled, const char *compound)
+static json_t *copy_fields(json_t *payload, struct place place, struct remarks *remarks)
 {
+    json_t *fields = json_object(), *value;
+    bool is_change = values_get(payload, "ChangeEventHeader");
     const char *name;
-    json_t *value;
-    void *next;
-    json_object_foreach_safe(fields, next, name, value)
-    {
-        g_autofree char *path = compound ? g_strjoin(".", compound, name, NULL) : g_strdup(name);
-        if (!compound)
-            drop_untouched(value, nulled, name);
-        if (json_is_null(value) ? !is_listed(nulled, path)
-                                : json_is_object(value) && json_object_size(value) == 0)
-            json_object_del(fields, name);
+    json_object_foreach (payload, name, value) {
+        if (values_key_in(name, not_fields) || name[0] == '_' || (is_change && strcmp(name, "id") == 0))
+            continue;
+        if (g_strcmp0(json_string_value(value), PRINTED_OMITTED) == 0)
+            remarks_add(remarks, place, "Left out %s, which the logger did not print", name);
+        else
+            json_object_set_new(fields, name, json_deep_copy(value));
     }
+    return fields;
 }
 
-static struct capture *read_payload(const struct reading *reading, const json_t *data)
+void capture_add(GPtrArray *captures, enum capture_kind kind, json_t *payload,
+                 const struct capture_origin *origin, struct remarks *remarks)
 {
-    json_t *payload = json_object_get(data, "payload"), *sobject = json_object_get(data, "sobject");
-    const json_t *event = json_object_get(data, "event");
-    const json_t *header = json_object_get(payload, "ChangeEventHeader");
-    struct capture *capture;
-    if (json_is_object(header)) {
-        capture = add_capture(reading, CAPTURE_CHANGE, json_deep_copy(payload));
-        json_object_del(capture->values, "ChangeEventHeader");
-        read_change_header(capture, header);
-        if (json_object_get(capture->header, "nulledFields"))
-            drop_untouched(capture->values, json_object_get(capture->header, "nulledFields"), NULL);
-    } else if (json_is_object(payload)) {
-        capture = add_capture(reading, CAPTURE_PLATFORM, json_incref(payload));
-        capture->time_ms = read_time(json_object_get(payload, "CreatedDate"));
-    } else {
-        capture = add_capture(reading, sobject ? CAPTURE_PUSH_TOPIC : CAPTURE_GENERIC,
-                              json_incref(sobject ? sobject : payload));
-        capture->time_ms = read_time(json_object_get(event, "createdDate"));
-        copy_member(capture->header, "type", event, "type");
-        return capture;
+    json_t *values =
+        kind == CAPTURE_GENERIC ? json_incref(payload) : copy_fields(payload, origin->place, remarks);
+    struct capture *capture = new_capture(kind, values, origin);
+    capture->channel = origin->channel ? g_strndup(origin->channel, strcspn(origin->channel, "?")) : NULL;
+    if (kind == CAPTURE_CHANGE && !read_change(capture, payload, remarks)) {
+        free_capture(capture);
+        return;
     }
-    copy_member(capture->header, "eventId", data, "id");
-    copy_member(capture->header, "eventId", event, "EventUuid");
-    return capture;
+    if (!origin->replay_id || !values_replay_id(origin->replay_id, &capture->replay_id))
+        capture->replay_id = 0;
+    if (kind <= CAPTURE_CHANGE && origin->event_id)
+        json_object_set_new(capture->header, "eventId", json_string(origin->event_id));
+    if (kind == CAPTURE_PUSH_TOPIC && json_text(origin->event, "type"))
+        json_object_set(capture->header, "type", json_object_get(origin->event, "type"));
+    if (kind == CAPTURE_PLATFORM)
+        capture->object = g_strdup(origin->event_name);
+    const json_t *created = kind == CAPTURE_PLATFORM ? values_get(payload, "CreatedDate")
+                                                     : json_object_get(origin->event, "createdDate");
+    int64_t time_ms;
+    if (kind != CAPTURE_CHANGE && values_time(created, &time_ms))
+        capture->time_ms = time_ms;
+    g_ptr_array_add(captures, capture);
 }
 
-/* `data` is CometD's or the sender's member of that name, or the npm client's event. */
-static bool read_event(const struct reading *reading, const char *channel, const json_t *data, GError **error)
-{
-    const json_t *event = json_object_get(data, "event");
-    const json_t *replay_id = json_object_get(event ? event : data, "replayId");
-    const json_t *payload = json_object_get(data, "payload");
-    if (!replay_id || !(json_is_object(payload) || json_is_string(payload) ||
-                        json_is_object(json_object_get(data, "sobject"))))
-        return true;
-    struct capture *capture = read_payload(reading, data);
-    capture->channel = channel ? g_strndup(channel, strcspn(channel, "?")) : NULL;
-    if (capture->kind == CAPTURE_CHANGE && !capture->object)
-        return node_fail(reading->at, error, "this change event's header has no entityName");
-    return read_replay_id(replay_id, &capture->replay_id) ||
-           node_fail(reading->at, error, "this message's replayId is not a replay ID");
-}
-
-static void read_rows(const struct reading *reading, json_t *result)
+void capture_add_rows(GPtrArray *captures, json_t *result, const struct capture_origin *origin)
 {
     const char *name;
     json_t *rows;
-    json_object_foreach (reading->xml ? json_object_get(result, "records") : result, name, rows)
-        if (json_is_array(rows) || json_is_object(rows))
-            add_capture(reading, CAPTURE_ROWS, as_list(rows))->object = g_strdup(name);
-}
-
-static bool read_value(json_t *value, bool from_xml, const struct node *at, void *captures, GError **error);
-
-static bool read_body(json_t *value, bool from_xml, const struct node *at, void *data, GError **error)
-{
-    const struct reading *entry = data;
-    return json_object_get(value, "kind") || read_value(value, from_xml, entry->at, entry->captures, error);
-}
-
-/* What the sender took in, or what anybody else handed on; the second need not be a message at all. */
-static void read_entry(const struct reading *reading, const json_t *entry)
-{
-    const char *kind = json_text(entry, "kind"), *body = json_text(entry, "body");
-    if (body && (strcmp(kind, ENTRY_RECEIVED) == 0 ||
-                 (strcmp(kind, ENTRY_CALL) == 0 && !json_text(entry, "message"))))
-        series_parse("", body, read_body, (void *)reading, NULL);
-}
-
-static bool read_message(const struct reading *reading, json_t *message, GError **error)
-{
-    const json_t *data = json_object_get(message, "data");
-    if (json_text(message, "kind") && json_object_get(message, "seq"))
-        read_entry(reading, message);
-    else if (json_object_get(message, "QueryResult"))
-        read_rows(reading, json_object_get(message, "QueryResult"));
-    else if (reading->xml && json_object_size(message) == 1 && !data)
-        return read_message(reading, json_object_iter_value(json_object_iter(message)), error);
-    else
-        return read_event(reading, json_text(message, "channel"), data ? data : message, error);
-    return true;
-}
-
-static bool read_value(json_t *value, bool from_xml, const struct node *at, void *captures, GError **error)
-{
-    struct reading reading = {captures, at, from_xml};
-    g_autoptr(json_t) messages =
-        as_list(json_object_get(value, "entries") ? json_object_get(value, "entries") : value);
-    size_t i;
-    json_t *message;
-    json_array_foreach (messages, i, message)
-        reading.in_reply |=
-            json_text(message, "channel") && g_str_has_prefix(json_text(message, "channel"), "/meta/");
-    json_array_foreach (messages, i, message)
-        if (!read_message(&reading, message, error))
-            return false;
-    return true;
-}
-
-static bool found_any(const char *name, bool found, GError **error)
-{
-    return found ||
-           fail(error, FAIL_INPUT,
-                "%s: there is no message here. Give the sender's JSON or XML, CometD replies, or the npm "
-                "client's events as JSON.",
-                name);
-}
-
-bool capture_read(GPtrArray *captures, const char *path, GError **error)
-{
-    unsigned before = captures->len;
-    return series_read(path, read_value, captures, error) && found_any(path, captures->len > before, error);
-}
-
-bool capture_parse(GPtrArray *captures, const char *name, const char *text, GError **error)
-{
-    unsigned before = captures->len;
-    return series_parse(name, text, read_value, captures, error) &&
-           found_any(name, captures->len > before, error);
+    json_object_foreach (origin->xml ? json_object_get(result, "records") : result, name, rows) {
+        if (!json_is_array(rows) && !json_is_object(rows))
+            continue;
+        /* In XML a list of one is a single element. */
+        json_t *list = json_is_array(rows) ? json_incref(rows) : json_pack("[O]", rows);
+        struct capture *capture = new_capture(CAPTURE_ROWS, list, origin);
+        capture->object = g_strdup(name);
+        g_ptr_array_add(captures, capture);
+    }
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/jw.h"
-#include "base/node.h"
+#include "conformance/import/remarks.h"
 
 enum capture_kind { CAPTURE_PLATFORM, CAPTURE_CHANGE, CAPTURE_PUSH_TOPIC, CAPTURE_GENERIC, CAPTURE_ROWS };
 
@@ -10,22 +10,32 @@ enum capture_kind { CAPTURE_PLATFORM, CAPTURE_CHANGE, CAPTURE_PUSH_TOPIC, CAPTUR
 struct capture {
     enum capture_kind kind;
     struct place place;
-    bool xml;      /* so all of its values are text */
-    bool cometd;   /* it came over the Streaming API */
-    char *channel; /* a topic, or a managed subscription's name */
-    char *object;  /* of a change event or of rows */
-    int64_t replay_id;
-    int64_t time_ms; /* 0 if it does not say */
-    json_t *header;  /* keys of the `emit` step, as they came */
-    json_t *values;  /* an object of fields; for rows an array of them; for a generic event its text */
+    bool xml;
+    bool untyped;      /* its numbers and booleans are text */
+    bool cometd;       /* it came over the Streaming API */
+    char *channel;     /* a topic, or a managed subscription's name */
+    char *object;      /* the object or platform event that its fields belong to */
+    int64_t replay_id; /* 0 if it does not say */
+    int64_t time_ms;   /* 0 if it does not say */
+    json_t *header;    /* keys of the `emit` step */
+    json_t *values;    /* an object of fields; for rows an array of them; for a generic event its text */
+};
+
+/* What the envelopes round a payload have said. Everything is borrowed, and may be NULL. */
+struct capture_origin {
+    struct place place;
+    bool xml, untyped, cometd;
+    const char *channel, *event_name, *event_id;
+    const json_t *replay_id;
+    const json_t *event; /* CometD's member of that name */
 };
 
 /* An empty list that owns its `struct capture *`. */
 GPtrArray *capture_list_new(void);
 
-/* Appends the messages of a file: the sender's, CometD's or the npm client's, or those in a journal. A file
- * without any is FAIL_INPUT. */
-bool capture_read(GPtrArray *captures, const char *path, GError **error);
+/* Appends an event, or remarks on why it cannot. */
+void capture_add(GPtrArray *captures, enum capture_kind kind, json_t *payload,
+                 const struct capture_origin *origin, struct remarks *remarks);
 
-/* The same for text in memory. */
-bool capture_parse(GPtrArray *captures, const char *name, const char *text, GError **error);
+/* Appends the rows of each object in the sender's `QueryResult`. */
+void capture_add_rows(GPtrArray *captures, json_t *result, const struct capture_origin *origin);

@@ -14,6 +14,7 @@ struct draft {
     const struct meta *meta;
     struct mask *mask; /* or NULL */
     struct field_book *book;
+    struct remarks *remarks;
     json_t *org, *steps;
     json_t *channels; /* the sender's, by the channel in their messages */
     json_t *seen;     /* a set of objects, events and rows */

@@ -1,7 +1,9 @@
 #include "conformance/import/fields.h"
 
 #include "base/instant.h"
-#include "base/json_text.h"
+#include "conformance/import/field_lists.h"
+#include "conformance/import/values.h"
+#include "wire/change_header.h"
 #include "wire/record_id.h"
 
 enum { MOST_DIGITS = 18, LONGEST_TEXT = 255 };
@@ -107,6 +109,92 @@ static int count_decimals(const json_t *value)
     return point && strcmp(point, ".0") != 0 ? (int)MIN(strlen(point + 1), MOST_DIGITS / 2) : 0;
 }
 
+static bool is_compound(const json_t *value)
+{
+    size_t coordinates =
+        !!values_get((json_t *)value, "latitude") + !!values_get((json_t *)value, "longitude");
+    return json_object_get(value, "diff") || (coordinates > 0 && coordinates == json_object_size(value));
+}
+
+static const struct field *find_member(const struct field *compound, const char *name)
+{
+    for (size_t i = 0; compound && i < compound->member_count; i++)
+        if (g_ascii_strcasecmp(compound->members[i]->member_name, name) == 0)
+            return compound->members[i];
+    return NULL;
+}
+
+static void fit_members(const struct field *compound, json_t *members, const struct capture *capture,
+                        struct remarks *remarks)
+{
+    const char *name;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(members, next, name, value)
+    {
+        if (find_member(compound, name))
+            continue;
+        remarks_add(remarks, capture->place, "Left out %s.%s, which the org lacks", compound->name, name);
+        json_object_del(members, name);
+    }
+}
+
+static void fit_values(const struct field_book *book, const struct capture *capture, struct remarks *remarks)
+{
+    const char *name;
+    json_t *value;
+    void *next;
+    json_object_foreach_safe(capture->values, next, name, value)
+    {
+        const struct field *field = known_field(book, capture->object, name);
+        bool is_nested = json_is_array(value) || (json_is_object(value) && !is_compound(value));
+        if (field && capture->kind == CAPTURE_CHANGE && field->flags & FIELD_NOT_IN_EVENTS) {
+            remarks_add(remarks, capture->place, "Left out %s, which change events do not carry", name);
+            json_object_del(capture->values, name);
+        } else if (field && field->member_count > 0 && json_is_object(value)) {
+            fit_members(field, value, capture, remarks);
+        } else if (is_nested) {
+            g_autofree char *text = jw_dump(value);
+            remarks_add(remarks, capture->place,
+                        "Wrote %s as JSON text, as the org has no such compound field", name);
+            json_object_set_new(capture->values, name, json_string(text));
+        }
+    }
+}
+
+/* A header may list fields that have no value in the payload, and members of what is now text. */
+static json_t *fit_list(struct field_book *book, const struct capture *capture, const json_t *paths)
+{
+    json_t *fitted = json_array();
+    for (size_t i = 0; i < json_array_size(paths); i++) {
+        const char *path = json_string_value(json_array_get(paths, i));
+        g_auto(GStrv) parts = g_strsplit(path, ".", 2);
+        const struct field *field = known_field(book, capture->object, parts[0]);
+        bool has_members =
+            field ? field->member_count > 0 : is_compound(json_object_get(capture->values, parts[0]));
+        bool lacks_member = field && has_members && parts[1] && !find_member(field, parts[1]);
+        if (lacks_member || (field && field->flags & FIELD_NOT_IN_EVENTS))
+            continue;
+        if (!field && !find_guess(book, capture->object, parts[0]))
+            add_guess(book, capture->object, parts[0]);
+        if (!field_lists_has(fitted, has_members ? path : parts[0]))
+            json_array_append_new(fitted, json_string(has_members ? path : parts[0]));
+    }
+    return fitted;
+}
+
+void field_book_fit(struct field_book *book, const struct capture *capture, struct remarks *remarks)
+{
+    fit_values(book, capture, remarks);
+    field_book_learn(book, capture->object, capture->values, capture->untyped);
+    for (size_t list = 0; list < LIST_COUNT; list++) {
+        const char *key = header_field_names[HEADER_NULLED_FIELDS + list];
+        const json_t *paths = json_object_get(capture->header, key);
+        if (paths)
+            json_object_set_new(capture->header, key, fit_list(book, capture, paths));
+    }
+}
+
 void field_book_learn(struct field_book *book, const char *object, json_t *values, bool all_text)
 {
     const char *name;
@@ -138,39 +226,49 @@ json_t *field_literal(json_t *value)
     return json_string(text->str);
 }
 
-/* XML has numbers as text, and the npm client has dates as numbers. */
-static json_t *retype(enum field_type type, json_t *value)
+/* Avro's clients have dates and times as milliseconds, and some connectors have instants in other units. */
+static json_t *retype_time(enum field_type type, json_t *value)
 {
     char text[INSTANT_SIZE];
-    bool is_time = type == FIELD_DATE || type == FIELD_DATE_TIME || type == FIELD_TIME;
-    if (is_time && json_is_integer(value)) {
-        instant_format(json_integer_value(value), text);
-        if (type == FIELD_DATE)
-            return json_stringn(text, INSTANT_DATE_LENGTH);
-        return json_string(type == FIELD_TIME ? text + INSTANT_DATE_LENGTH + 1 : text);
-    }
-    bool is_bare = !is_time && field_types[type].kind != VALUE_TEXT;
-    json_t *parsed = is_bare && json_is_string(value)
-                         ? json_read(json_string_value(value), json_string_length(value), JSON_MAX_VALUES,
-                                     JSON_DECODE_ANY, NULL)
-                         : NULL;
+    g_autoptr(json_t) parsed = values_parse(value);
+    const json_t *number = parsed ? parsed : value;
+    int64_t ms = json_integer_value(number);
+    if (!json_is_number(number))
+        return json_incref(value);
+    if (type == FIELD_DATE_TIME && !values_time(number, &ms))
+        ms = json_integer_value(number);
+    instant_format(ms, text);
+    if (type == FIELD_DATE)
+        return json_stringn(text, INSTANT_DATE_LENGTH);
+    return json_string(type == FIELD_TIME ? text + INSTANT_DATE_LENGTH + 1 : text);
+}
+
+/* XML and printed maps have numbers and booleans as text. */
+static json_t *retype(enum field_type type, json_t *value)
+{
+    if (type == FIELD_DATE || type == FIELD_DATE_TIME || type == FIELD_TIME)
+        return retype_time(type, value);
+    json_t *parsed = field_types[type].kind != VALUE_TEXT ? values_parse(value) : NULL;
     return parsed ? parsed : json_incref(value);
 }
 
-static json_t *write_scalar(const struct field_book *book, enum field_type type, json_t *value, bool kept)
+static json_t *write_scalar(const struct field_book *book, enum field_type type, const char *name,
+                            json_t *value)
 {
     g_autoptr(json_t) typed = retype(type, value);
-    return book->mask && !kept ? mask_value(book->mask, type, typed) : field_literal(typed);
+    int64_t ms;
+    bool is_audit_date = g_strv_contains(audit_dates, name) && json_is_string(typed) &&
+                         instant_parse(json_string_value(typed), &ms);
+    bool is_harmless = is_audit_date || (type == FIELD_CHECKBOX && strcmp(name, "IsDeleted") == 0);
+    return book->mask && !is_harmless ? mask_value(book->mask, type, name, typed) : field_literal(typed);
 }
 
 static enum field_type type_of_member(const struct field *compound, const char *name)
 {
     if (g_ascii_strcasecmp(name, "Latitude") == 0 || g_ascii_strcasecmp(name, "Longitude") == 0)
         return FIELD_GEOLOCATION;
-    for (size_t i = 0; compound && i < compound->member_count; i++)
-        if (strcmp(compound->members[i]->member_name, name) == 0)
-            return compound->members[i]->type;
-    return FIELD_TEXT;
+    const struct field *member = find_member(compound, name);
+    return member ? member->type : FIELD_TEXT;
 }
 
 static json_t *write_field(const struct field_book *book, const char *object, const char *name, json_t *value)
@@ -178,12 +276,12 @@ static json_t *write_field(const struct field_book *book, const char *object, co
     const struct field *field = known_field(book, object, name);
     enum field_type type = field ? field->type : find_guess(book, object, name)->type;
     if (!json_is_object(value))
-        return write_scalar(book, type, value, g_strv_contains(audit_dates, name));
+        return write_scalar(book, type, name, value);
     json_t *members = json_object(), *member;
     const char *member_name;
     json_object_foreach (value, member_name, member)
         json_object_set_new(members, member_name,
-                            write_scalar(book, type_of_member(field, member_name), member, false));
+                            write_scalar(book, type_of_member(field, member_name), member_name, member));
     return members;
 }
 

@@ -2,6 +2,7 @@
  * values as a scenario gives them. Every message is learnt before any is written. */
 #pragma once
 
+#include "conformance/import/capture.h"
 #include "conformance/import/mask.h"
 
 struct field_book;
@@ -10,7 +11,10 @@ struct field_book;
 struct field_book *field_book_new(const struct meta *meta, struct mask *mask);
 void field_book_free(struct field_book *book);
 
-/* `values` is an object of fields. `all_text` says that it came from XML. */
+/* Learns an event's fields, after removing or turning into text whatever the org could not carry. */
+void field_book_fit(struct field_book *book, const struct capture *capture, struct remarks *remarks);
+
+/* `values` is an object of fields. `all_text` says that its numbers and booleans are text. */
 void field_book_learn(struct field_book *book, const char *object, json_t *values, bool all_text);
 
 /* A new object with the values in their types, masked, and safe from `${...}`. */

@@ -2,19 +2,18 @@
 
 #include "base/instant.h"
 #include "conformance/import/draft.h"
+#include "conformance/import/order.h"
 #include "conformance/import/rows.h"
 #include "conformance/world.h"
 #include "sim/org.h"
 #include "sim/org_file.h"
 #include "wire/record_id.h"
 
-#include <inttypes.h>
-
 static const struct {
     const char *event_type;
     const char *topic; /* where a message names none */
 } kinds[] = {
-    [CAPTURE_PLATFORM] = {"platform-event", "/event/" UNNAMED "__e"},
+    [CAPTURE_PLATFORM] = {"platform-event", NULL},
     [CAPTURE_CHANGE] = {"change-data-capture", "/data/ChangeEvents"},
     [CAPTURE_PUSH_TOPIC] = {"push-topic", "/topic/" UNNAMED},
     [CAPTURE_GENERIC] = {"generic", "/u/imported"},
@@ -40,15 +39,38 @@ static bool is_managed(const struct capture *capture)
     return capture->channel && capture->channel[0] != '/';
 }
 
-static const char *topic_of(const struct draft *draft, const struct capture *capture)
+static bool can_carry(const char *topic, const struct capture *capture)
 {
-    if (capture->channel && !is_managed(capture))
-        return capture->channel;
-    if (draft->options->channel)
-        return draft->options->channel;
-    const struct node *known =
-        capture->channel ? node_get(node_get(draft->base, "managedSubscriptions"), capture->channel) : NULL;
-    return node_text(known, "topicName", kinds[capture->kind].topic);
+    static const char *const prefixes[] = {[CAPTURE_PLATFORM] = "/event/",
+                                           [CAPTURE_CHANGE] = "/data/",
+                                           [CAPTURE_PUSH_TOPIC] = "/topic/",
+                                           [CAPTURE_GENERIC] = "/u/"};
+    if (!topic || !g_str_has_prefix(topic, prefixes[capture->kind]))
+        return false;
+    return capture->kind != CAPTURE_PLATFORM || g_str_has_suffix(topic, "__chn") ||
+           meta_is_event_name(strrchr(topic, '/') + 1);
+}
+
+/* The topic that the message, the user or the org names; NULL if none does. */
+static const char *named_topic(const struct draft *draft, const struct capture *capture)
+{
+    const struct node *managed =
+        is_managed(capture) ? node_get(node_get(draft->base, "managedSubscriptions"), capture->channel)
+                            : NULL;
+    const char *const candidates[] = {capture->channel, draft->options->channel,
+                                      node_text(managed, "topicName", NULL)};
+    for (size_t i = 0; i < G_N_ELEMENTS(candidates); i++)
+        if (can_carry(candidates[i], capture))
+            return candidates[i];
+    return NULL;
+}
+
+static char *topic_of(const struct draft *draft, const struct capture *capture)
+{
+    const char *named = named_topic(draft, capture);
+    if (!named && capture->kind == CAPTURE_PLATFORM)
+        return g_strconcat("/event/", capture->object, NULL);
+    return g_strdup(named ? named : kinds[capture->kind].topic);
 }
 
 static const char *first_id(const struct capture *capture)
@@ -60,28 +82,38 @@ static const char *first_id(const struct capture *capture)
     return text && strlen(text) >= RECORD_ID_SHORT_LENGTH ? text : NULL;
 }
 
-/* The name of the object or event that its fields belong to. */
-static char *find_object(const struct draft *draft, const struct capture *capture)
+/* Settles the object or event that its fields belong to. */
+static void find_object(const struct draft *draft, struct capture *capture)
 {
-    const char *topic = topic_of(draft, capture);
-    if (capture->kind == CAPTURE_PLATFORM)
-        return g_strdup(g_str_has_suffix(topic, "__e") ? strrchr(topic, '/') + 1 : UNNAMED "__e");
-    const struct object *object =
-        first_id(capture) ? meta_object_of_id(draft->meta, first_id(capture)) : NULL;
-    return g_strdup(object ? object->name : UNNAMED "__c");
+    if (capture->kind == CAPTURE_PLATFORM) {
+        const char *topic = named_topic(draft, capture);
+        bool topic_names_it = topic && !g_str_has_suffix(topic, "__chn");
+        if (topic_names_it) {
+            g_free(capture->object);
+            capture->object = g_strdup(strrchr(topic, '/') + 1);
+        } else if (!capture->object) {
+            remarks_add(draft->remarks, capture->place, "Took an event for " UNNAMED "__e, as %s",
+                        capture->channel && !is_managed(capture) && !topic ? "the org cannot have its topic"
+                                                                           : "nothing names it");
+            capture->object = g_strdup(UNNAMED "__e");
+        }
+    } else if (!capture->object) {
+        const struct object *object =
+            first_id(capture) ? meta_object_of_id(draft->meta, first_id(capture)) : NULL;
+        capture->object = g_strdup(object ? object->name : UNNAMED "__c");
+    }
 }
 
 static void learn(struct draft *draft, struct capture *capture)
 {
     size_t i;
     json_t *row;
-    if (!capture->object)
-        capture->object = find_object(draft, capture);
     if (capture->kind == CAPTURE_ROWS)
         rows_flatten(draft, capture);
+    else
+        field_book_fit(draft->book, capture, draft->remarks);
     json_array_foreach (capture->values, i, row)
-        field_book_learn(draft->book, capture->object, row, capture->xml);
-    field_book_learn(draft->book, capture->object, capture->values, capture->xml);
+        field_book_learn(draft->book, capture->object, row, capture->untyped);
 }
 
 static void define_object(struct draft *draft, const struct capture *capture)
@@ -147,15 +179,16 @@ static void pass_time(struct draft *draft, int64_t time_ms)
 static json_t *write_emit(struct draft *draft, const struct capture *capture, const char *topic)
 {
     bool by_object = capture->kind <= CAPTURE_CHANGE;
-    json_t *emit = json_pack("{sssI}", by_object ? "object" : "channel", by_object ? capture->object : topic,
-                             "replayId", (json_int_t)capture->replay_id);
+    json_t *emit = json_pack("{ssso*}", by_object ? "object" : "channel", by_object ? capture->object : topic,
+                             "replayId", capture->replay_id ? json_integer(capture->replay_id) : NULL);
     const char *key;
     json_t *value;
     json_object_foreach (capture->header, key, value)
-        json_object_set_new(emit, key, field_literal(value));
+        json_object_set_new(emit, key,
+                            draft->mask ? mask_header(draft->mask, key, value) : field_literal(value));
     if (capture->kind == CAPTURE_GENERIC)
         json_object_set_new(emit, "payload",
-                            draft->mask ? mask_value(draft->mask, FIELD_TEXT, capture->values)
+                            draft->mask ? mask_value(draft->mask, FIELD_TEXT, "payload", capture->values)
                                         : field_literal(capture->values));
     else if (json_object_size(capture->values) > 0)
         json_object_set_new(emit, "fields", field_book_write(draft->book, capture->object, capture->values));
@@ -164,43 +197,12 @@ static json_t *write_emit(struct draft *draft, const struct capture *capture, co
 
 static void add_event(struct draft *draft, const struct capture *capture)
 {
-    const char *topic = topic_of(draft, capture);
-    g_autofree char *ids = jw_dump(json_object_get(capture->header, "recordIds"));
+    g_autofree char *topic = topic_of(draft, capture);
     define_topic(draft, capture, topic);
     subscribe(draft, capture, topic);
-    if (!draft_is_new(draft, g_strdup_printf("%s %" PRId64 " %s",
-                                             capture->kind <= CAPTURE_CHANGE ? capture->object : topic,
-                                             capture->replay_id, ids)))
-        return;
     pass_time(draft, capture->time_ms);
     json_array_append_new(draft->steps, write_emit(draft, capture, topic));
     draft->events++;
-}
-
-static int compare_replay_ids(const void *a, const void *b)
-{
-    const struct capture *left = *(struct capture *const *)a, *right = *(struct capture *const *)b;
-    int by_channel = g_strcmp0(left->channel, right->channel);
-    return by_channel ? by_channel
-                      : (left->replay_id > right->replay_id) - (left->replay_id < right->replay_id);
-}
-
-static int compare_turns(const void *a, const void *b)
-{
-    const struct capture *left = *(struct capture *const *)a, *right = *(struct capture *const *)b;
-    return (left->time_ms > right->time_ms) - (left->time_ms < right->time_ms);
-}
-
-/* By time, except that each channel keeps the order of its replay IDs. Both sorts are stable. */
-static void put_in_order(GPtrArray *captures)
-{
-    g_ptr_array_sort(captures, compare_replay_ids);
-    for (unsigned i = 1; i < captures->len; i++) {
-        struct capture *before = captures->pdata[i - 1], *capture = captures->pdata[i];
-        if (g_strcmp0(before->channel, capture->channel) == 0)
-            capture->time_ms = MAX(capture->time_ms, before->time_ms);
-    }
-    g_ptr_array_sort(captures, compare_turns);
 }
 
 static json_t *write_sender(const struct draft *draft)
@@ -242,11 +244,11 @@ static json_t *write_scenario(struct draft *draft, GPtrArray *captures)
             rows_add(draft, capture);
         } else {
             add_event(draft, capture);
-            lowest = MIN(lowest, capture->replay_id);
+            lowest = capture->replay_id ? MIN(lowest, capture->replay_id) : lowest;
         }
     }
     rows_add_parents(draft);
-    if (draft->events > 0)
+    if (lowest < INT64_MAX)
         json_object_set_new(draft->org, "replayIds", json_pack("{sI}", "base", (json_int_t)lowest - 1));
     if (draft->row_messages > 0)
         json_array_append_new(draft->steps, json_pack("{s{}}", "trigger"));
@@ -261,7 +263,8 @@ static json_t *write_scenario(struct draft *draft, GPtrArray *captures)
                      "sender", write_sender(draft), "steps", draft->steps);
 }
 
-struct node *import_scenario(GPtrArray *captures, const struct import_options *options, GError **error)
+struct node *import_scenario(GPtrArray *captures, const struct import_options *options,
+                             struct remarks *remarks, GError **error)
 {
     const char *base_name = options->org ? options->org : "default";
     g_autoptr(Node) base = org_file_load(base_name, error);
@@ -274,11 +277,22 @@ struct node *import_scenario(GPtrArray *captures, const struct import_options *o
     g_autoptr(json_t) seen = json_object();
     g_autoptr(json_t) left_out = json_object();
     struct mask *mask = options->masked ? mask_new() : NULL;
-    struct draft draft = {
-        options, base,     world->org, world->org->meta, mask, field_book_new(world->org->meta, mask), org,
-        steps,   channels, seen,       left_out};
+    struct draft draft = {.options = options,
+                          .base = base,
+                          .base_org = world->org,
+                          .meta = world->org->meta,
+                          .mask = mask,
+                          .book = field_book_new(world->org->meta, mask),
+                          .remarks = remarks,
+                          .org = org,
+                          .steps = steps,
+                          .channels = channels,
+                          .seen = seen,
+                          .left_out = left_out};
 
-    put_in_order(captures);
+    for (unsigned i = 0; i < captures->len; i++)
+        find_object(&draft, captures->pdata[i]);
+    order_captures(captures, remarks);
     g_autoptr(json_t) scenario = write_scenario(&draft, captures);
     field_book_free(draft.book);
     g_clear_pointer(&mask, mask_free);

@@ -10,5 +10,6 @@ struct import_options {
     bool masked;
 };
 
-/* A new scenario document. The captures are put in order, and repeats of one event are left out. */
-struct node *import_scenario(GPtrArray *captures, const struct import_options *options, GError **error);
+/* A new scenario document. The captures are put in order, and repeats of one event are removed. */
+struct node *import_scenario(GPtrArray *captures, const struct import_options *options,
+                             struct remarks *remarks, GError **error);

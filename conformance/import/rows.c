@@ -19,6 +19,7 @@ void rows_flatten(struct draft *draft, const struct capture *capture)
             if (!nested && !json_is_object(value) && !json_is_array(value))
                 continue;
             json_object_set_new(draft->left_out, name, json_true());
+            remarks_add(draft->remarks, capture->place, "Left out the nested value %s of a row", name);
             json_object_del(row, name);
         }
 }

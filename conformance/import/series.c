@@ -2,135 +2,233 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
-#include "base/xml_stream.h"
+#include "conformance/import/printed.h"
+#include "conformance/import/xml_value.h"
 
-#define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
 #define BLANKS " \t\r\n"
+#define BASE64 G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "+/="
+#define TOPIC_NAME G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
+/* Each damaged value is read again from just inside it, so their nesting needs a bound. */
+enum { MOST_NESTED_DAMAGE = 16, SHORTEST_BASE64_LINE = 40 };
 
 struct cursor {
     const char *at, *end;
-    struct node place;
+    struct place place;
+    const char *damage_end; /* whatever begins before it is a fragment */
+    unsigned nested_damage;
+    char *topic; /* the last that the line's other text has named, or NULL */
+    series_reader *reader;
+    void *data;
 };
 
 static void move_to(struct cursor *cursor, const char *to)
 {
     for (const char *line; (line = memchr(cursor->at, '\n', (size_t)(to - cursor->at)));
          cursor->at = line + 1)
-        cursor->place.place.line++;
+        cursor->place.line++;
     cursor->at = to;
 }
 
-static void put_member(json_t *object, const char *name, json_t *value)
+/* Takes the item's value, and moves to `end`. */
+static void give(struct cursor *cursor, struct series_item item, const char *end)
 {
-    json_t *known = json_object_get(object, name);
-    if (json_is_array(known))
-        json_array_append_new(known, value);
-    else
-        json_object_set_new(object, name, known ? json_pack("[Oo]", known, value) : value);
-}
-
-static bool is_nil(const xmlNode *element)
-{
-    xmlChar *value = xmlGetNsProp(element, BAD_CAST "nil", BAD_CAST SCHEMA_INSTANCE);
-    bool nil = xmlStrEqual(value, BAD_CAST "true") || xmlStrEqual(value, BAD_CAST "1");
-    xmlFree(value);
-    return nil;
-}
-
-/* The reader bounds the depth. */
-static json_t *convert(xmlNode *element)
-{
-    if (is_nil(element))
-        return json_null();
-    if (!xmlFirstElementChild(element)) {
-        xmlChar *content = xmlNodeGetContent(element);
-        json_t *text = json_string((const char *)content);
-        xmlFree(content);
-        return text;
-    }
-    json_t *object = json_object();
-    for (xmlNode *child = xmlFirstElementChild(element); child; child = xmlNextElementSibling(child))
-        put_member(object, (const char *)child->name, convert(child));
-    return object;
-}
-
-/* Just past the end tag of the first element, or else the end of the text. No message nests its root. */
-static const char *find_document_end(const struct cursor *cursor)
-{
-    const char *root = cursor->at;
-    while (root && (root[1] == '?' || root[1] == '!'))
-        root = strchr(root + 1, '<');
-    if (!root)
-        return cursor->end;
-    g_autofree char *tag = g_strdup_printf("</%.*s>", (int)strcspn(root + 1, BLANKS "/>"), root + 1);
-    const char *found = memmem(root, (size_t)(cursor->end - root), tag, strlen(tag));
-    return found ? found + strlen(tag) : cursor->end;
-}
-
-static json_t *take_xml(struct cursor *cursor, GError **error)
-{
-    const char *end = find_document_end(cursor);
-    struct xml_options options = {.start = cursor->place.place, .is_utf8 = true};
-    g_autoptr(xmlDoc) document = xml_read_tree(cursor->at, (size_t)(end - cursor->at), options, error);
-    if (!document)
-        return NULL;
+    item.place = cursor->place;
+    item.topic = cursor->topic;
+    item.fragment = cursor->at < cursor->damage_end;
+    if (!item.fragment)
+        cursor->nested_damage = 0;
+    cursor->reader(&item, cursor->data);
+    json_decref(item.value);
     move_to(cursor, end);
-    xmlNode *root = xmlDocGetRootElement(document);
-    return json_pack("{so}", (const char *)root->name, convert(root));
 }
 
-static json_t *take_json(struct cursor *cursor, GError **error)
+/* A damaged value, which could be read up to `reach`, may have whole ones inside it. */
+static void give_damage(struct cursor *cursor, const GError *damage, bool is_json, const char *reach)
 {
-    json_error_t cause;
-    json_t *value = json_read(cursor->at, (size_t)(cursor->end - cursor->at), JSON_MAX_FILE_VALUES,
-                              JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &cause);
-    if (value) {
-        move_to(cursor, cursor->at + cause.position);
-        return value;
+    give(cursor, (struct series_item){.kind = SERIES_DAMAGE, .damage = damage, .untyped = !is_json},
+         cursor->at + 1);
+    if (reach >= cursor->damage_end)
+        cursor->damage_end = reach + strcspn(reach, "\n");
+    if (++cursor->nested_damage > MOST_NESTED_DAMAGE)
+        move_to(cursor, MAX(reach, cursor->at));
+}
+
+static void take_xml(struct cursor *cursor)
+{
+    g_autoptr(GError) damage = NULL;
+    const char *end;
+    json_t *value = xml_value_read(cursor->at, &end, cursor->place, &damage);
+    struct series_item item = {.kind = value ? SERIES_VALUE : SERIES_DAMAGE,
+                               .value = value,
+                               .damage = damage,
+                               .xml = true,
+                               .untyped = true};
+    give(cursor, item, end);
+}
+
+/* Past the bracket of a list, if there is one, and the brace of a map. NULL if no map begins here. */
+static const char *inside_map(const char *text)
+{
+    if (*text == '[')
+        text += 1 + strspn(text + 1, BLANKS);
+    return *text == '{' ? text + 1 : NULL;
+}
+
+static void take_map(struct cursor *cursor)
+{
+    const char *inside = inside_map(cursor->at), *end;
+    bool may_be_json = inside && inside[strspn(inside, BLANKS)] == '"';
+    json_error_t cause = {0};
+    struct series_item item = {.kind = SERIES_VALUE};
+    if (may_be_json)
+        item.value = json_read(cursor->at, (size_t)(cursor->end - cursor->at), JSON_MAX_FILE_VALUES,
+                               JSON_DISABLE_EOF_CHECK | JSON_ALLOW_NUL, &cause);
+    end = cursor->at + cause.position;
+    if (!item.value && !json_was_too_large(&cause))
+        item.value = printed_read(cursor->at, &end, &item.untyped);
+    if (item.value) {
+        give(cursor, item, end);
+        return;
     }
-    struct node place = cursor->place;
-    place.place.line += (unsigned)MAX(cause.line, 1) - 1;
-    place.place.column = (unsigned)MAX(cause.column, 1);
-    node_fail(&place, error, "%s%s", json_was_too_large(&cause) ? "" : "not well-formed JSON: ", cause.text);
-    return NULL;
+
+    g_autoptr(GError) damage = NULL;
+    struct node at = {.place = cursor->place};
+    at.place.line += (unsigned)MAX(cause.line, 1) - 1;
+    at.place.column = (unsigned)MAX(cause.column, 1);
+    if (!may_be_json)
+        node_fail(&at, &damage, "this printed map is cut short or damaged");
+    else
+        node_fail(&at, &damage, "%s%s",
+                  json_was_too_large(&cause) ? "" : "not well-formed JSON: ", cause.text);
+    give_damage(cursor, damage, may_be_json, MAX(end, cursor->at + cause.position));
 }
 
-/* "[INFO]" begins a line of a log, and not an array. */
-static bool begins_json(const char *text)
+/* The character that escapes the quotes of the JSON which begins here: a log's backslash, CSV's second quote,
+ * or NUL if there is no such JSON. */
+static char escape_of(const char *text)
 {
-    return *text == '{' || (*text == '[' && text[1 + strspn(text + 1, BLANKS)] == '{');
+    const char *inside = inside_map(text);
+    if (!inside)
+        return '\0';
+    if (inside[0] == '\\' && inside[1] && strchr("\\\"nr", inside[1]))
+        return '\\';
+    inside += strspn(inside, BLANKS);
+    return inside[0] == '"' && inside[1] == '"' && g_ascii_isalpha(inside[2]) ? '"' : '\0';
 }
 
-/* Moves to an object with a quoted key that follows the prefix of a log's line, or else past the line. */
-static bool skip_prefix(struct cursor *cursor)
+/* Gives the text up to the quote that closes it, with one layer of escapes removed. */
+static void take_escaped(struct cursor *cursor, char escape)
 {
-    const char *at = cursor->at + strcspn(cursor->at, "{\n");
-    while (*at == '{' && at[1 + strspn(at + 1, BLANKS)] != '"')
-        at += 1 + strcspn(at + 1, "{\n");
-    bool found = *at == '{';
-    move_to(cursor, found && at[-1] == '[' ? at - 1 : at);
-    return found;
+    g_autoptr(GString) text = g_string_new(NULL);
+    const char *at = cursor->at;
+    for (; *at && (*at != '\n' || escape == '"'); at++) {
+        bool is_escape = *at == escape && at[1] && (escape == '\\' || at[1] == '"');
+        if (!is_escape && *at == '"')
+            break;
+        /* JSON's own reader will read \uXXXX. */
+        if (is_escape && at[1] != 'u')
+            at++;
+        const char *control = is_escape ? strchr("n\nr\rt\t", *at) : NULL;
+        g_string_append_c(text, control && g_ascii_isalpha(*at) ? control[1] : *at);
+    }
+    give(cursor, (struct series_item){.kind = SERIES_VALUE, .value = json_stringn(text->str, text->len)}, at);
 }
 
-bool series_parse(const char *name, const char *text, series_reader *reader, void *data, GError **error)
+/* Clients often name the topic before an event that does not name it. */
+static void note_topic(struct cursor *cursor)
 {
-    struct cursor cursor = {text, text + strlen(text), {.place = {g_intern_string(name), 1, 1}}};
-    for (;;) {
-        move_to(&cursor, cursor.at + strspn(cursor.at, BLANKS ","));
-        if (cursor.at == cursor.end)
-            return true;
-        bool xml = *cursor.at == '<';
-        if (!xml && !begins_json(cursor.at) && !skip_prefix(&cursor))
+    static const char *const prefixes[] = {"/event/", "/data/", "/topic/"};
+    for (size_t i = 0; i < G_N_ELEMENTS(prefixes); i++) {
+        size_t length = strlen(prefixes[i]);
+        if (strncmp(cursor->at, prefixes[i], length) != 0)
             continue;
-        const struct node at = cursor.place;
-        g_autoptr(json_t) value = xml ? take_xml(&cursor, error) : take_json(&cursor, error);
-        if (!value || !reader(value, xml, &at, data, error))
-            return false;
+        length += strspn(cursor->at + length, TOPIC_NAME);
+        bool is_name = g_ascii_isalpha(cursor->at[strlen(prefixes[i])]) && cursor->at[length] != '/';
+        if (is_name) {
+            g_free(cursor->topic);
+            cursor->topic = g_strndup(cursor->at, length);
+        }
     }
 }
 
-bool series_read(const char *path, series_reader *reader, void *data, GError **error)
+/* Takes the value that begins here, if one does. */
+static bool take_value(struct cursor *cursor)
+{
+    char escape = escape_of(cursor->at);
+    if (escape)
+        take_escaped(cursor, escape);
+    else if (printed_begins(cursor->at))
+        take_map(cursor);
+    else if (xml_value_begins(cursor->at))
+        take_xml(cursor);
+    else
+        return false;
+    return true;
+}
+
+/* Reads to the end of the line on which the last of its values ends. */
+static void take_line(struct cursor *cursor)
+{
+    const char *start = cursor->at;
+    size_t encoded = strspn(start, BASE64);
+    if (encoded >= SHORTEST_BASE64_LINE && strchr("\r\n", start[encoded])) {
+        give(cursor, (struct series_item){.kind = SERIES_VALUE, .value = json_stringn(start, encoded)},
+             start + encoded);
+        return;
+    }
+    bool has_value = false;
+    while (*(cursor->at += strcspn(cursor->at, "{[<m/\n")) && *cursor->at != '\n') {
+        if (*cursor->at == '/' && (cursor->at == start || !g_ascii_isalnum(cursor->at[-1])))
+            note_topic(cursor);
+        if (take_value(cursor))
+            has_value = true;
+        else
+            cursor->at++;
+    }
+    bool has_words = start + strspn(start, BLANKS "[]{},\"") < cursor->at;
+    if (!has_value && has_words && start >= cursor->damage_end)
+        give(cursor, (struct series_item){.kind = SERIES_OTHER_LINE}, cursor->at);
+    g_clear_pointer(&cursor->topic, g_free);
+}
+
+void series_parse(const char *text, struct place start, series_reader *reader, void *data)
+{
+    struct cursor cursor = {.at = text,
+                            .end = text + strlen(text),
+                            .place = start,
+                            .damage_end = text,
+                            .reader = reader,
+                            .data = data};
+    for (move_to(&cursor, text + strspn(text, BLANKS)); cursor.at < cursor.end;
+         move_to(&cursor, cursor.at + strspn(cursor.at, BLANKS)))
+        take_line(&cursor);
+}
+
+struct whole_reading {
+    void (*reader)(json_t *value, void *data);
+    void *data;
+    GError *damage;
+};
+
+static void read_until_damage(const struct series_item *item, void *data)
+{
+    struct whole_reading *reading = data;
+    if (!reading->damage && item->kind == SERIES_VALUE)
+        reading->reader(item->value, reading->data);
+    else if (!reading->damage && item->kind == SERIES_DAMAGE && !item->untyped)
+        reading->damage = g_error_copy(item->damage);
+}
+
+bool series_read(const char *path, void (*reader)(json_t *value, void *data), void *data, GError **error)
 {
     g_autofree char *text = text_load(path, SERIES_MAX_BYTES, NULL, error);
-    return text && series_parse(path, text, reader, data, error);
+    struct whole_reading reading = {.reader = reader, .data = data};
+    if (!text)
+        return false;
+    series_parse(text, (struct place){.file = g_intern_string(path), .line = 1, .column = 1},
+                 read_until_damage, &reading);
+    if (reading.damage)
+        g_propagate_error(error, reading.damage);
+    return !reading.damage;
 }

@@ -1,5 +1,5 @@
-/* Reads the JSON values and XML documents in a file that holds any number of them: one to a line, spread over
- * lines, or among the lines of a log. */
+/* Finds the values in a text that holds any number of them: one to a line, spread over lines, or among the
+ * lines of a log. A value is JSON, XML or a printed map, and may be escaped as logs and CSV files do. */
 #pragma once
 
 #include "base/jw.h"
@@ -7,12 +7,21 @@
 
 enum { SERIES_MAX_BYTES = 1 << 30 };
 
-/* `value` is borrowed. An XML document comes as {ROOT: ...}, with all its values as text, repeated elements
- * as arrays, and xsi:nil as null. */
-typedef bool series_reader(json_t *value, bool from_xml, const struct node *at, void *data, GError **error);
+struct series_item {
+    enum { SERIES_VALUE, SERIES_DAMAGE, SERIES_OTHER_LINE } kind;
+    struct place place;
+    json_t *value;        /* of SERIES_VALUE; the reader may change it, and takes a reference to keep it */
+    const GError *damage; /* of SERIES_DAMAGE: what begins like a value and is none */
+    const char *topic;    /* one that the line named before the value, or NULL */
+    bool xml;
+    bool untyped;  /* its numbers and booleans are text */
+    bool fragment; /* it is a whole value inside a damaged one */
+};
 
-/* Other text is passed over, but whatever begins like a value must be well formed. */
-bool series_read(const char *path, series_reader *reader, void *data, GError **error);
+typedef void series_reader(const struct series_item *item, void *data);
 
-/* The same for text in memory, which ends in NUL. `name` stands for the file in messages. */
-bool series_parse(const char *name, const char *text, series_reader *reader, void *data, GError **error);
+/* `start` is the place of the text's first character. */
+void series_parse(const char *text, struct place start, series_reader *reader, void *data);
+
+/* Gives `reader` each value of a file, and fails at the first damaged JSON. */
+bool series_read(const char *path, void (*reader)(json_t *value, void *data), void *data, GError **error);

@@ -131,10 +131,16 @@ static bool read_prefix(struct builder *builder, const struct node *prefix, cons
     return true;
 }
 
+bool meta_is_event_name(const char *name)
+{
+    static const char *const standard = "^[A-Z][A-Za-z]+((?<!Change)Event|EventStream|Status|Notification)$";
+    return name_has_suffix(name, "__e") || g_regex_match_simple(standard, name, G_REGEX_RAW, 0);
+}
+
 static bool declare(struct reading *reading, const struct node_entry *entry, bool event, GError **error)
 {
     const char *name = entry->key->text;
-    if (event && !name_has_suffix(name, "__e"))
+    if (event && !meta_is_event_name(name))
         return node_fail(entry->key, error, "a platform event's name ends in __e; did you mean \"%s__e\"?",
                          name);
     if (!event && name_has_suffix(name, "__e"))

@@ -171,6 +171,9 @@ unsigned meta_generation(const struct meta *meta);
 size_t meta_count(const struct meta *meta);
 const struct object *meta_at(const struct meta *meta, size_t index);
 
+/* Whether a platform event may have this name: a custom one's, or one like Salesforce's LoginEventStream. */
+bool meta_is_event_name(const char *name);
+
 /* Each returns NULL if there is none. meta_object() never returns an event. */
 const struct object *meta_object(const struct meta *meta, const char *name);
 const struct object *meta_event(const struct meta *meta, const char *name);

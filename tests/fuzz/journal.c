@@ -6,10 +6,10 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static bool read_entry(json_t *value, bool from_xml, const struct node *at, void *checker, GError **error)
+static void read_entry(const struct series_item *item, void *checker)
 {
-    checker_read(checker, value);
-    return true;
+    if (item->value)
+        checker_read(checker, item->value);
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(Checker) checker = checker_new();
     g_autoptr(GString) out = g_string_new(NULL);
     checker_follow(checker, "001000000000001AAA");
-    series_parse("fuzz.jsonl", text, read_entry, checker, NULL);
+    series_parse(text, (struct place){.file = "fuzz.jsonl"}, read_entry, checker);
     checker_tell(checker, out);
     checker_meets(checker, size % STANDARD_COUNT, 0, out);
     g_autoptr(GArray) outcomes = checker_outcomes(checker, 0);
