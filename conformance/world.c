@@ -79,7 +79,6 @@ struct world *world_new(const struct world_options *options, const struct node *
     start_calendar(world);
     world->journal = journal_new(world->loop, options->journal_bytes);
     world->rng.state = options->seed;
-    world->definition = node_ref(definition);
     world->target = target_new(world->journal);
     world->http = http_server_new(world->loop, serve_org, world);
     world->target_http = http_server_new(world->loop, serve_target, world);
@@ -88,6 +87,8 @@ struct world *world_new(const struct world_options *options, const struct node *
 
     struct org_options for_org = org_options_of(world);
     bool ok = (world->org = org_new(&for_org, definition, error)) != NULL;
+    if (ok)
+        world->definition = node_ref(world->org->first_definition);
     for (enum world_port which = 0; ok && which < WORLD_PORT_COUNT; which++)
         ok = open_port(world, which, error);
     if (!ok)
@@ -113,6 +114,7 @@ static bool replace_org(struct world *world, const struct node *definition, GErr
 {
     struct org_options options = org_options_of(world), in_memory = options;
     in_memory.data_dir = NULL;
+    options.keeps_definition = definition != world->definition || world->org->options.keeps_definition;
     struct org *org = org_new(&in_memory, definition, error);
     if (!org)
         return false;

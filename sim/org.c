@@ -2,17 +2,17 @@
  * several. */
 #include "sim/org.h"
 
-#include "base/journal.h"
-#include "base/rng.h"
 #include "sim/api/cometd/cometd.h"
 #include "sim/api/pubsub/pubsub.h"
 #include "sim/api/query/query.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/auth/sessions.h"
 #include "sim/bus/steps.h"
+#include "sim/db/database.h"
 #include "sim/faults/faults.h"
+#include "sim/load/load.h"
+#include "sim/load/sfdx.h"
 #include "sim/org_file.h"
-#include "sim/org_settings.h"
 #include "sim/org_store.h"
 #include "sim/records/records.h"
 #include "sim/streaming/streaming.h"
@@ -24,60 +24,123 @@ static const char *const expiry_words[] = {"sessions", "refresh-tokens", "cometd
 
 const struct shape org_expire_shape = {SHAPE_WORD, .words = expiry_words};
 
-/* Takes `definition`. */
-static bool apply(struct org *org, struct node *definition, GError **error)
+struct placed_part {
+    const struct part *part;
+    void *self;
+};
+
+static void *add_part(struct org *org, const struct part *part, void *self)
 {
-    g_autoptr(Node) earlier = (struct node *)org->definition;
-    org->definition = definition;
-    org_settings_define(org, definition);
-    return meta_define(org->meta, definition, error) && records_define(org->records, definition, error) &&
-           auth_define(org->auth, definition, error) && bus_define(org->bus, definition, error) &&
-           skyvva_define(org->skyvva, definition, error) && query_define(org->query, definition, error) &&
-           records_load(org->records, definition, error) &&
-           streaming_define(org->streaming, definition, error);
+    g_array_append_vals(org->parts, &(struct placed_part){part, self}, 1);
+    return self;
 }
 
+static void commit_query(void *query, const struct node *definition)
+{
+    query_define(query, definition, NULL);
+}
+
+static const struct part faults_part = {.free = (GDestroyNotify)faults_free};
+static const struct part query_part = {.commit = commit_query, .free = (GDestroyNotify)query_free};
+static const struct part pubsub_part = {.free = (GDestroyNotify)pubsub_free};
+static const struct part cometd_part = {.free = (GDestroyNotify)cometd_free};
+static const struct part router_part = {.free = (GDestroyNotify)router_free};
+
+/* Parts take a definition in this order, and are freed in the opposite one. */
 static void make_parts(struct org *org)
 {
-    org->meta = meta_new(org);
-    org->records = records_new(org);
-    org->auth = auth_new(org);
-    org->faults = faults_new(org);
-    org->bus = bus_new(org);
-    org->streaming = streaming_new(org);
-    org->skyvva = skyvva_new(org);
-    org->query = query_new(org);
-    org->pubsub = pubsub_new(org);
-    org->cometd = cometd_new(org);
-    org->router = router_new(org);
+    const struct part_env env = {
+        .loop = org->loop,
+        .journal = org->journal,
+        .rng = org->rng,
+        .db = org->db,
+        .limits = &org->limits,
+        .timeouts = &org->timeouts,
+        .org_id = org->id,
+        .private_secret = org->options.private_secret,
+        .is_rehearsal = org->options.is_rehearsal,
+    };
+    org->meta = add_part(org, &meta_part, meta_new(org->db));
+    org->records = add_part(org, &records_part, records_new(&env, org->meta));
+    org->auth = add_part(org, &auth_part, auth_new(&env, org->meta, org->records));
+    org->faults = add_part(org, &faults_part, faults_new(org));
+    org->bus = add_part(org, &bus_part, bus_new(org));
+    org->skyvva = add_part(org, &skyvva_part, skyvva_new(org));
+    org->query = add_part(org, &query_part, query_new(org));
+    add_part(org, &load_part, load_new(&env, org->meta, org->records));
+    org->streaming = add_part(org, &streaming_part, streaming_new(org));
+    org->pubsub = add_part(org, &pubsub_part, pubsub_new(org));
+    org->cometd = add_part(org, &cometd_part, cometd_new(org));
+    org->router = add_part(org, &router_part, router_new(org));
 }
 
-static void free_parts(struct org *org)
+/* Call inside a transaction, and roll that back if this fails. */
+static bool apply(struct org *org, const struct node *definition, GError **error)
 {
-    faults_cut_all(org->faults);
-    router_free(org->router);
-    cometd_free(org->cometd);
-    pubsub_free(org->pubsub);
-    query_free(org->query);
-    skyvva_free(org->skyvva);
-    streaming_free(org->streaming);
-    bus_free(org->bus);
-    faults_free(org->faults);
-    auth_free(org->auth);
-    records_free(org->records);
-    meta_free(org->meta);
-    node_unref((struct node *)org->definition);
+    const struct placed_part *first = (struct placed_part *)org->parts->data, *end = first;
+    bool accepted = true;
+    for (; accepted && end < first + org->parts->len; end++)
+        accepted = !end->part->prepare || end->part->prepare(end->self, definition, error);
+    if (accepted) {
+        org->timeouts = org_timeouts_read(definition);
+        org->limits = org_limits_read(definition);
+    }
+    for (const struct placed_part *each = first; each < end; each++) {
+        if (accepted && each->part->commit)
+            each->part->commit(each->self, definition);
+        else if (!accepted && each->part->abandon)
+            each->part->abandon(each->self);
+    }
+    return accepted;
+}
+
+/* Takes `value`. */
+static void replace(struct node **held, struct node *value)
+{
+    node_unref(*held);
+    *held = value;
+}
+
+/* Merges `changes` into both forms of a definition. An SFDX folder is read only when it is named anew. */
+static bool merge(struct org *org, struct node **written, struct node **whole, const struct node *changes,
+                  GError **error)
+{
+    replace(written, node_merge(*written, changes));
+    replace(whole, node_get(changes, "sfdx") ? sfdx_underlay(org->journal, *written, error)
+                                             : node_merge(*whole, changes));
+    return *whole != NULL;
+}
+
+static const struct writer setup_writer = {.system = true, .quiet = true};
+
+static bool start(struct org *org, const struct node *definition, GError **error)
+{
+    g_autoptr(Node) history = org_store_recall(org, definition, error);
+    if (!history)
+        return false;
+    org->first_definition = node_ref(node_at(history, 0));
+    node_foreach (history, entry)
+        if (!merge(org, &org->written, &org->definition, entry->value, error))
+            return false;
+    make_parts(org);
+    records_begin(org->records, &setup_writer);
+    return records_end(org->records, apply(org, org->definition, error));
 }
 
 struct org *org_new(const struct org_options *options, const struct node *definition, GError **error)
 {
+    struct database *db = database_open(options->data_dir, options->fresh, error);
+    if (!db)
+        return NULL;
     struct org *org = g_new(struct org, 1);
-    *org = (struct org){options->loop, options->journal, options->rng, .options = *options};
+    *org = (struct org){.loop = options->loop,
+                        .journal = options->journal,
+                        .rng = options->rng,
+                        .db = db,
+                        .options = *options,
+                        .parts = g_array_new(false, false, sizeof(struct placed_part))};
     record_id_make(org->id, "00D", 1);
-    struct node *merged = org_store_open(org, error) ? org_store_recall(org, definition, error) : NULL;
-    if (merged)
-        make_parts(org);
-    if (!merged || !apply(org, merged, error)) {
+    if (!start(org, definition, error)) {
         org_free(org);
         return NULL;
     }
@@ -89,29 +152,19 @@ void org_free(struct org *org)
 {
     if (!org)
         return;
-    if (org->meta)
-        free_parts(org);
-    sqlite3_close(org->db);
+    if (org->faults)
+        faults_cut_all(org->faults);
+    for (guint i = org->parts->len; i-- > 0;) {
+        const struct placed_part *each = &g_array_index(org->parts, struct placed_part, i);
+        each->part->free(each->self);
+    }
+    g_array_unref(org->parts);
+    node_unref(org->definition);
+    node_unref(org->written);
+    node_unref(org->first_definition);
+    database_close(org->db);
     g_free(org->moved_to);
     g_free(org);
-}
-
-/* Applying a definition can drop a column or end a session, which nothing undoes. So it is first tried on a
- * scratch org; without its records, since loading those is undone when it fails. */
-static bool rehearse(const struct org *org, const struct node *definition, GError **error)
-{
-    g_autoptr(Node) removals = node_new(NODE_MAP, definition);
-    node_put(removals, "records", node_new(NODE_NULL, NULL));
-    node_put(removals, "recordFiles", node_new(NODE_NULL, NULL));
-    g_autoptr(Node) bare = node_merge(definition, removals);
-    struct loop *loop = loop_new_virtual(loop_calendar_ms(org->loop));
-    struct journal *journal = journal_new(loop, 0);
-    struct org *scratch = org_new(&(struct org_options){loop, journal, &(struct rng){0}}, bare, error);
-    bool sound = scratch != NULL;
-    org_free(scratch);
-    journal_free(journal);
-    loop_free(loop);
-    return sound;
 }
 
 bool org_define(struct org *org, const struct node *changes, GError **error)
@@ -122,16 +175,18 @@ bool org_define(struct org *org, const struct node *changes, GError **error)
         return false;
     if (node_count(changes) == 0)
         return true;
-    g_autoptr(Node) earlier = node_ref(org->definition);
-    g_autoptr(Node) merged = node_merge(earlier, changes);
-    if (!rehearse(org, merged, error))
+    g_autoptr(Node) written = node_ref(org->written);
+    g_autoptr(Node) whole = node_ref(org->definition);
+    if (!merge(org, &written, &whole, changes, error))
         return false;
-    if (apply(org, g_steal_pointer(&merged), error)) {
-        org_store_keep(org, changes);
-        return true;
+    records_begin(org->records, &setup_writer);
+    bool accepted = apply(org, whole, error);
+    if (accepted) {
+        replace(&org->written, g_steal_pointer(&written));
+        replace(&org->definition, g_steal_pointer(&whole));
+        org_store_keep_define(org, changes);
     }
-    apply(org, g_steal_pointer(&earlier), NULL);
-    return false;
+    return records_end(org->records, accepted);
 }
 
 void org_serve_http(struct http_exchange *exchange, void *org)
@@ -186,6 +241,7 @@ bool org_move(struct org *org, const struct node *args, GError **error)
     if (url) {
         g_free(org->moved_to);
         org->moved_to = g_strdup(strrchr(url, '/') + 1);
+        org_store_keep_move(org);
         sessions_expire(org->auth, false);
     }
     return true;

@@ -1,46 +1,15 @@
-/* The simulated org: a plain struct of its parts, built from a definition (an org file with `extends`
+/* The simulated org: a table of its parts, built from a definition (an org file with `extends`
  * resolved). It owns no socket. Whoever owns the listeners hands it requests, and may replace it while they
  * stay open. */
 #pragma once
 
-#include <glib.h>
-#include <sqlite3.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "sim/org_settings.h"
+#include "sim/part.h"
 
 struct http_exchange;
 struct http_server;
-struct node;
 struct rpc_server;
 struct rpc_stream;
-
-/* The `timeouts` key, in milliseconds. */
-struct org_timeouts {
-    int64_t session_ms;        /* calendar: how long a login may be idle */
-    int64_t query_locator_ms;  /* calendar */
-    int64_t poll_ms;           /* timers from here on: how long a CometD connect is held */
-    int64_t reconnect_ms;      /* how long a CometD client may stay away */
-    int64_t keep_alive_ms;     /* between empty Pub/Sub responses */
-    int64_t fetch_ms;          /* how long a Pub/Sub stream may stay without demand */
-    int64_t commit_ms;         /* how long a managed subscription may go without a commit */
-    int64_t publish_stream_ms; /* how long a PublishStream may be idle */
-};
-
-#define ORG_UNLIMITED INT64_MAX
-
-/* The `limits` key; ORG_UNLIMITED where none is set. */
-struct org_limits {
-    int64_t daily_api_requests;
-    int64_t daily_delivered_events; /* platform and change events, on both transports */
-    int64_t daily_push_topic_events;
-    int64_t daily_generic_events;
-    int64_t hourly_published_events;
-    int64_t hourly_logins;  /* per user */
-    int64_t cometd_clients; /* at one time, as are the next two */
-    int64_t pubsub_clients;
-    int64_t topic_subscribers;
-    int64_t cometd_batch; /* events in one connect reply */
-};
 
 /* What `cut: refuse` closes. Borrowed; any may be NULL. */
 struct org_listeners {
@@ -56,6 +25,9 @@ struct org_options {
     struct rng *rng;
     const char *data_dir; /* NULL keeps everything in memory */
     bool fresh;           /* empties the data folder's database first */
+    bool keeps_definition; /* the definition is in no file, so the data folder keeps it for the next process */
+    bool is_rehearsal;     /* the org lacks the records that steps and clients write, so it refuses no
+                            * definition on account of other records */
     int64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
     int64_t event_floor;  /* likewise the highest event number */
     struct org_listeners listeners;
@@ -68,16 +40,17 @@ struct org {
     struct loop *loop;
     struct journal *journal;
     struct rng *rng;
-    sqlite3 *db;
-    bool persistent; /* `db` is a file */
-    bool restored;   /* and an earlier process has filled it, so the definition's records are there already */
+    struct database *db;
     struct org_options options;
     char id[19];
     char *moved_to;                /* the host name that a `move` gave, or NULL */
-    const struct node *definition; /* with every `define` so far merged in */
+    struct node *first_definition; /* what a reset restores */
+    struct node *written;          /* that, with every `define` so far merged in */
+    struct node *definition;       /* and that, laid over what its SFDX folder says */
     struct org_timeouts timeouts;
     struct org_limits limits;
 
+    GArray *parts; /* those below and a few more, from the lowest up */
     struct meta *meta;
     struct records *records;
     struct auth *auth;

@@ -8,7 +8,8 @@
 #include "sim/auth/auth.h"
 #include "sim/bus/bus.h"
 #include "sim/org_settings.h"
-#include "sim/records/records.h"
+#include "sim/load/load.h"
+#include "sim/meta/meta.h"
 #include "sim/streaming/streaming.h"
 
 #define BUNDLED_ORGS "fixtures/orgs"
@@ -25,9 +26,9 @@ const struct shape org_shape = {
         {"events", &meta_events_shape, "Platform events."},
         {"stateAndCountryCodes", &meta_codes_shape,
          "Whether addresses have `StateCode` and `CountryCode`. Default true."},
-        {"sfdx", &meta_sfdx_shape, "An SFDX source folder to read objects, fields and platform events from."},
-        {"records", &records_shape, "Records that are there from the start, by object."},
-        {"recordFiles", &records_files_shape, "CSV and `sf data export tree` files with further records."},
+        {"sfdx", &shape_text, "An SFDX source folder to read objects, fields and platform events from."},
+        {"records", &load_records_shape, "Records that are there from the start, by object."},
+        {"recordFiles", &load_files_shape, "CSV and `sf data export tree` files with further records."},
         {"changeDataCapture", &bus_capture_shape, "The objects whose changes are published as events."},
         {"channels", &bus_channels_shape, "Custom channels, with their members, enrichment and filters."},
         {"managedSubscriptions", &bus_managed_shape, "Managed subscriptions, by developer name."},

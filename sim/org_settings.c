@@ -1,8 +1,7 @@
-/* One row for each timeout and limit: its key, its meaning, its member of the org and its default. */
+/* One row for each timeout and limit: its key, its meaning, its member and its default. */
 #include "sim/org_settings.h"
 
 #include "base/instant.h"
-#include "sim/org.h"
 
 struct setting {
     struct shape_key key;
@@ -11,8 +10,8 @@ struct setting {
 };
 
 /* clang-format off */
-#define TIMEOUT(key, member, fallback, doc) {{key, &shape_duration, doc}, offsetof(struct org, timeouts.member), fallback}
-#define LIMIT(key, member, doc) {{key, &shape_count, doc}, offsetof(struct org, limits.member), ORG_UNLIMITED}
+#define TIMEOUT(key, member, fallback, doc) {{key, &shape_duration, doc}, offsetof(struct org_timeouts, member), fallback}
+#define LIMIT(key, member, doc) {{key, &shape_count, doc}, offsetof(struct org_limits, member), ORG_UNLIMITED}
 /* clang-format on */
 
 static const struct setting timeouts[] = {
@@ -45,7 +44,7 @@ static const struct setting limits[] = {
     LIMIT("pubsubClients", pubsub_clients, "Pub/Sub streams at one time."),
     LIMIT("topicSubscribers", topic_subscribers, "Subscribers of one PushTopic or generic channel."),
     {{"cometdBatch", &shape_positive, "Events in one CometD reply."},
-     offsetof(struct org, limits.cometd_batch),
+     offsetof(struct org_limits, cometd_batch),
      ORG_UNLIMITED},
     {{0}},
 };
@@ -55,14 +54,22 @@ const struct shape org_timeouts_shape = {SHAPE_RECORD, "timeouts", .keys = &time
 const struct shape org_limits_shape = {SHAPE_RECORD, "limits", .keys = &limits[0].key,
                                        .stride = sizeof limits[0]};
 
-void org_settings_define(struct org *org, const struct node *definition)
+struct org_timeouts org_timeouts_read(const struct node *definition)
 {
+    struct org_timeouts read = {0};
     for (const struct setting *row = timeouts; row->key.name; row++) {
         /* A timeout of nothing would make a timer fire for ever without time passing. */
         int64_t ms = node_duration_ms(node_get(definition, "timeouts"), row->key.name, row->fallback);
-        G_STRUCT_MEMBER(int64_t, org, row->offset) = MAX(ms, 1);
+        G_STRUCT_MEMBER(int64_t, &read, row->offset) = MAX(ms, 1);
     }
+    return read;
+}
+
+struct org_limits org_limits_read(const struct node *definition)
+{
+    struct org_limits read = {0};
     for (const struct setting *row = limits; row->key.name; row++)
-        G_STRUCT_MEMBER(int64_t, org, row->offset) =
+        G_STRUCT_MEMBER(int64_t, &read, row->offset) =
             node_integer(node_get(definition, "limits"), row->key.name, row->fallback);
+    return read;
 }

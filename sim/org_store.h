@@ -1,17 +1,17 @@
-/* The org's database: in memory, or one file in a data folder that only this process may have open. Besides
- * the tables of records and bus, the file keeps every `define` and how far the calendar has been moved. */
+/* What a data folder keeps of the org as a whole, beside the tables of its parts. Without a folder, nothing is
+ * kept and nothing is recalled. */
 #pragma once
 
 #include "base/node.h"
 
 struct org;
 
-/* Sets `db`, `persistent` and `restored`, and moves the calendar to where it was. */
-bool org_store_open(struct org *org, GError **error);
+/* Moves the calendar to where it was, and sets `moved_to`. Returns a new list: the org's first definition,
+ * which is `definition` unless one was kept, and then the changes of each `define`. */
+struct node *org_store_recall(struct org *org, const struct node *definition, GError **error);
 
-/* Marks a new file as whole. One that lacks the mark is emptied when it is next opened. */
+/* For a new folder, once the org is whole. */
 void org_store_seal(struct org *org);
 
-/* Returns `definition` with the kept changes merged in, as a new reference. */
-struct node *org_store_recall(struct org *org, const struct node *definition, GError **error);
-void org_store_keep(struct org *org, const struct node *changes);
+void org_store_keep_define(struct org *org, const struct node *changes);
+void org_store_keep_move(struct org *org);

@@ -1,10 +1,9 @@
 #include "sim/warning.h"
 
 #include "base/journal.h"
-#include "sim/org.h"
 #include "wire/entry.h"
 
-void org_warn(struct org *org, const struct node *at, const char *format, ...)
+void warn_user(struct journal *journal, const struct node *at, const char *format, ...)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     if (at && at->place.file)
@@ -14,8 +13,8 @@ void org_warn(struct org *org, const struct node *at, const char *format, ...)
     g_string_append_vprintf(text, format, arguments);
     va_end(arguments);
 
-    GString *entry = journal_begin(org->journal, ENTRY_LOG);
+    GString *entry = journal_begin(journal, ENTRY_LOG);
     jw_put_string(entry, "level", "warning");
     jw_put_string(entry, "text", text->str);
-    journal_end(org->journal);
+    journal_end(journal);
 }

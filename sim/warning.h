@@ -4,7 +4,7 @@
 
 #include "base/node.h"
 
-struct org;
+struct journal;
 
 /* `at` is where it was written, or NULL. */
-void org_warn(struct org *org, const struct node *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void warn_user(struct journal *journal, const struct node *at, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -82,7 +82,7 @@ static bool rehearse_name(struct rehearsal *rehearsal, const struct node *args, 
 bool create_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
     struct name like = {count_of(args), (char *)node_text(args, "object", NULL), true, true};
-    return record_step_check_create(rehearsal->org, args, error) &&
+    return record_step_check_create(rehearsal->org->records, args, error) &&
            rehearse_name(rehearsal, args, like, error);
 }
 
@@ -210,7 +210,7 @@ static void keep_things(struct act *act, struct name like, GArray *things, int64
     jw_array_end(act->result);
 }
 
-typedef bool record_writer(struct org *org, const struct node *step, char id[RECORD_ID_SIZE], GError **error);
+typedef bool record_writer(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error);
 
 /* Does a step for one record, the `things->len + 1`th. */
 static bool write_one(struct act *act, record_writer *write, const struct node *args, GArray *things,
@@ -222,7 +222,7 @@ static bool write_one(struct act *act, record_writer *write, const struct node *
     if (!filled)
         return false;
     records_begin(org->records, NULL);
-    if (!records_end(org->records, write(org, filled, thing.id, error)))
+    if (!records_end(org->records, write(org->records, filled, thing.id, error)))
         return false;
     g_array_append_val(things, thing);
     return true;

@@ -1,7 +1,6 @@
 /* Users and apps, as the definition has them. */
 #include "sim/auth/internal.h"
 #include "sim/auth/signature.h"
-#include "sim/org.h"
 #include "wire/record_id.h"
 
 #include <string.h>
@@ -76,18 +75,25 @@ static void app_free(void *app)
     g_free(app);
 }
 
-struct auth *auth_new(struct org *org)
+struct auth *auth_new(const struct part_env *env, const struct meta *meta, struct records *records)
 {
     struct auth *auth = g_new0(struct auth, 1);
-    auth->org = org;
+    auth->env = *env;
+    auth->meta = meta;
+    auth->records = records;
+    auth->earlier_users = g_array_new(false, false, sizeof(struct auth_user));
+    auth->earlier_apps = g_array_new(false, false, sizeof(struct auth_app));
     auth->users = g_ptr_array_new_with_free_func(user_free);
     auth->apps = g_ptr_array_new_with_free_func(app_free);
     sessions_init(auth);
     return auth;
 }
 
-void auth_free(struct auth *auth)
+static void auth_free(void *self)
 {
+    struct auth *auth = self;
+    g_array_unref(auth->earlier_apps);
+    g_array_unref(auth->earlier_users);
     sessions_clear(auth);
     g_ptr_array_unref(auth->apps);
     g_ptr_array_unref(auth->users);
@@ -160,7 +166,7 @@ static bool check_time_zone(const struct node *name, GError **error)
 
 static const char *default_secret(const struct auth *auth, const char *published)
 {
-    return auth->org->options.private_secret ? auth->org->options.private_secret : published;
+    return auth->env.private_secret ? auth->env.private_secret : published;
 }
 
 static bool define_user(struct auth *auth, const char *name, const struct node *given, GError **error)
@@ -181,7 +187,6 @@ static bool define_user(struct auth *auth, const char *name, const struct node *
         .api_enabled = node_boolean(given, "apiEnabled", true),
     };
     g_strlcpy(fresh.id, user->id, sizeof fresh.id);
-    user_clear(user);
     *user = fresh;
     for (guint i = 0; i < auth->users->len; i++) {
         const struct auth_user *other = auth->users->pdata[i];
@@ -190,8 +195,8 @@ static bool define_user(struct auth *auth, const char *name, const struct node *
                              name);
     }
     return check_time_zone(node_get(given, "timeZone"), error) &&
-           permissions_read(auth->org, given, &user->restrictions, error) &&
-           directory_write_user(auth->org, user, given, error);
+           permissions_read(auth->meta, given, &user->restrictions, error) &&
+           directory_write_user(auth, user, given, error);
 }
 
 static const struct auth_user *need_user(const struct auth *auth, const struct node *name, GError **error)
@@ -237,7 +242,6 @@ static bool define_app(struct auth *auth, const char *name, const struct node *g
         return node_fail(given, error, "apps \"%s\" and \"%s\" have the same clientId", other->name, name);
 
     struct auth_app *app = find_or_add(auth->apps, app_is_named, name, sizeof *app);
-    app_clear(app);
     *app = (struct auth_app){
         .name = g_strdup(name),
         .client_id = g_strdup(client_id),
@@ -268,16 +272,61 @@ static bool define_each(struct auth *auth, const struct node *all, const char *f
     return true;
 }
 
-bool auth_define(struct auth *auth, const struct node *definition, GError **error)
+/* Users and apps are overwritten in place, since sessions point to them. Until the definition is settled, the
+ * earlier copy of each that was overwritten owns its earlier texts. */
+static bool prepare(void *self, const struct node *definition, GError **error)
 {
-    for (guint i = 0; i < auth->users->len; i++)
+    struct auth *auth = self;
+    for (guint i = 0; i < auth->users->len; i++) {
+        g_array_append_vals(auth->earlier_users, auth->users->pdata[i], 1);
         ((struct auth_user *)auth->users->pdata[i])->active = false;
-    for (guint i = 0; i < auth->apps->len; i++)
+    }
+    for (guint i = 0; i < auth->apps->len; i++) {
+        g_array_append_vals(auth->earlier_apps, auth->apps->pdata[i], 1);
         ((struct auth_app *)auth->apps->pdata[i])->active = false;
+    }
     if (!define_each(auth, node_get(definition, "users"), FIRST_USER, define_user, error) ||
         !define_each(auth, node_get(definition, "apps"), FIRST_APP, define_app, error))
         return false;
-    directory_write_organization(auth->org);
-    sessions_review(auth);
+    directory_write_organization(auth);
     return true;
 }
+
+/* Frees the version of each user and app that is not wanted. */
+static void settle(struct auth *auth, bool accepted)
+{
+    for (guint i = 0; i < auth->earlier_users->len; i++) {
+        struct auth_user *now = auth->users->pdata[i];
+        struct auth_user *earlier = &g_array_index(auth->earlier_users, struct auth_user, i);
+        if (now->name != earlier->name)
+            user_clear(accepted ? earlier : now);
+        if (!accepted)
+            *now = *earlier;
+    }
+    for (guint i = 0; i < auth->earlier_apps->len; i++) {
+        struct auth_app *now = auth->apps->pdata[i];
+        struct auth_app *earlier = &g_array_index(auth->earlier_apps, struct auth_app, i);
+        if (now->name != earlier->name)
+            app_clear(accepted ? earlier : now);
+        if (!accepted)
+            *now = *earlier;
+    }
+    g_array_set_size(auth->earlier_users, 0);
+    g_array_set_size(auth->earlier_apps, 0);
+}
+
+static void commit(void *self, const struct node *definition)
+{
+    settle(self, true);
+    sessions_review(self);
+}
+
+static void abandon(void *self)
+{
+    struct auth *auth = self;
+    g_ptr_array_set_size(auth->users, (gint)auth->earlier_users->len);
+    g_ptr_array_set_size(auth->apps, (gint)auth->earlier_apps->len);
+    settle(auth, false);
+}
+
+const struct part auth_part = {.prepare = prepare, .commit = commit, .abandon = abandon, .free = auth_free};

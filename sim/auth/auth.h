@@ -6,6 +6,8 @@
  */
 #pragma once
 
+#include "sim/part.h"
+
 #include <glib.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -15,7 +17,8 @@
 
 struct auth;
 struct node;
-struct org;
+struct meta;
+struct records;
 
 enum auth_access {
     AUTH_READ = 1 << 0,   /* of an event or a channel: subscribe */
@@ -56,9 +59,8 @@ struct auth_app {
 extern const struct shape auth_users_shape;
 extern const struct shape auth_apps_shape;
 
-struct auth *auth_new(struct org *org);
-void auth_free(struct auth *auth);
-bool auth_define(struct auth *auth, const struct node *definition, GError **error);
+extern const struct part auth_part;
+struct auth *auth_new(const struct part_env *env, const struct meta *meta, struct records *records);
 
 /* Users in the order they were defined, or NULL past the last. User 0 makes the writes of steps. */
 const struct auth_user *auth_user_at(const struct auth *auth, size_t index);

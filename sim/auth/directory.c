@@ -1,23 +1,20 @@
 /* The User and Organization records that stand for the org's users and for the org itself. */
 #include "sim/auth/internal.h"
-#include "sim/org.h"
 #include "sim/records/records.h"
 
 enum { ALIAS_LENGTH = 8 };
 
-static const struct writer quiet_writer = {.system = true, .quiet = true};
-
-static void adopt_stored_id(struct org *org, const struct object *object, struct auth_user *user)
+static void adopt_stored_id(struct auth *auth, const struct object *object, struct auth_user *user)
 {
-    g_autoptr(GPtrArray) found = records_find(org->records, object, object_field(object, "Username"),
+    g_autoptr(GPtrArray) found = records_find(auth->records, object, object_field(object, "Username"),
                                               (struct value){VALUE_TEXT, .text = user->username});
     if (found->len > 0)
         g_strlcpy(user->id, record_id(found->pdata[0]), sizeof user->id);
 }
 
-static bool is_stored(struct org *org, const char *id)
+static bool is_stored(struct auth *auth, const char *id)
 {
-    g_autoptr(Record) stored = *id ? records_get(org->records, id) : NULL;
+    g_autoptr(Record) stored = *id ? records_get(auth->records, id) : NULL;
     return stored != NULL;
 }
 
@@ -45,39 +42,36 @@ static bool fill_user(struct record *row, const struct auth_user *user, GError *
     return true;
 }
 
-static bool store_user(struct org *org, struct record *row, struct auth_user *user, GError **error)
+static bool store_user(struct auth *auth, struct record *row, struct auth_user *user, GError **error)
 {
-    if (is_stored(org, user->id))
-        return records_update(org->records, user->id, row, error);
+    if (is_stored(auth, user->id))
+        return records_update(auth->records, user->id, row, error);
     if (*user->id)
         record_put(row, "Id", user->id);
-    return records_create(org->records, row, user->id, error);
+    return records_create(auth->records, row, user->id, error);
 }
 
-bool directory_write_user(struct org *org, struct auth_user *user, const struct node *at, GError **error)
+bool directory_write_user(struct auth *auth, struct auth_user *user, const struct node *at, GError **error)
 {
-    const struct object *object = meta_object(org->meta, "User");
-    if (user == auth_user_at(org->auth, 0))
+    const struct object *object = meta_object(auth->meta, "User");
+    if (user == auth_user_at(auth, 0))
         record_id_make(user->id, object->prefix, 1);
     else if (!*user->id)
-        adopt_stored_id(org, object, user);
+        adopt_stored_id(auth, object, user);
 
     g_autoptr(Record) row = record_new(object);
     g_autoptr(GError) refusal = NULL;
-    records_begin(org->records, &quiet_writer);
-    return records_end(org->records,
-                       fill_user(row, user, &refusal) && store_user(org, row, user, &refusal)) ||
+    return (fill_user(row, user, &refusal) && store_user(auth, row, user, &refusal)) ||
            node_fail(at, error, "user \"%s\": %s", user->name, refusal->message);
 }
 
-void directory_write_organization(struct org *org)
+void directory_write_organization(struct auth *auth)
 {
-    if (is_stored(org, org->id))
+    if (is_stored(auth, auth->env.org_id))
         return;
-    g_autoptr(Record) row = record_new(meta_object(org->meta, "Organization"));
-    record_put(row, "Id", org->id);
+    g_autoptr(Record) row = record_new(meta_object(auth->meta, "Organization"));
+    record_put(row, "Id", auth->env.org_id);
     record_put(row, "Name", AUTH_ORG_NAME);
     record_put(row, "InstanceName", "SIM1");
-    records_begin(org->records, &quiet_writer);
-    records_end(org->records, records_create(org->records, row, NULL, NULL));
+    records_create(auth->records, row, NULL, NULL);
 }

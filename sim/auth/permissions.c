@@ -1,7 +1,6 @@
 /* What a user may not do. Names are stored as the metadata spells them, and must be asked for that way. */
 #include "sim/auth/internal.h"
 #include "sim/meta/meta.h"
-#include "sim/org.h"
 
 #define ALL_ACCESS (AUTH_READ | AUTH_CREATE | AUTH_EDIT | AUTH_DELETE | AUTH_VIEW_ALL)
 
@@ -82,9 +81,9 @@ static bool deny_fields(struct restriction *restriction, const struct object *ob
     return true;
 }
 
-static bool restrict_object(struct org *org, GHashTable *all, const struct node_entry *entry, GError **error)
+static bool restrict_object(const struct meta *meta, GHashTable *all, const struct node_entry *entry, GError **error)
 {
-    const struct object *object = meta_need_object(org->meta, entry->key->text, entry->key, error);
+    const struct object *object = meta_need_object(meta, entry->key->text, entry->key, error);
     if (!object)
         return false;
     struct restriction *restriction = add_restriction(all, object->name, object_keys, entry->value);
@@ -93,15 +92,15 @@ static bool restrict_object(struct org *org, GHashTable *all, const struct node_
            deny_fields(restriction, object, node_get(entry->value, "hiddenFields"), ALL_ACCESS, error);
 }
 
-bool permissions_read(struct org *org, const struct node *user, GHashTable **restrictions, GError **error)
+bool permissions_read(const struct meta *meta, const struct node *user, GHashTable **restrictions, GError **error)
 {
     g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, restriction_free);
     node_foreach (node_get(user, "objects"), entry) {
-        if (!restrict_object(org, all, entry, error))
+        if (!restrict_object(meta, all, entry, error))
             return false;
     }
     node_foreach (node_get(user, "events"), entry) {
-        const struct object *event = meta_need_event(org->meta, entry->key->text, entry->key, error);
+        const struct object *event = meta_need_event(meta, entry->key->text, entry->key, error);
         if (!event)
             return false;
         add_restriction(all, event->name, channel_keys, entry->value);

@@ -4,7 +4,6 @@
 #include "base/rng.h"
 #include "sim/auth/internal.h"
 #include "sim/errors.h"
-#include "sim/org.h"
 #include "sim/rolling.h"
 #include "wire/entry.h"
 #include "wire/record_id.h"
@@ -48,7 +47,7 @@ void sessions_clear(struct auth *auth)
 
 static int64_t now_ms(const struct auth *auth)
 {
-    return loop_calendar_ms(auth->org->loop);
+    return loop_calendar_ms(auth->env.loop);
 }
 
 static void make_token(struct auth *auth, char *token, size_t length, const char *prefix)
@@ -56,10 +55,10 @@ static void make_token(struct auth *auth, char *token, size_t length, const char
     size_t used = g_strlcpy(token, prefix, length + 1);
     /* The org's own sequence can be worked out from a sample, such as a code that anybody may ask for. */
     struct rng unguessable;
-    bool exposed = auth->org->options.private_secret != NULL;
+    bool exposed = auth->env.private_secret != NULL;
     if (exposed && gnutls_rnd(GNUTLS_RND_KEY, &unguessable, sizeof unguessable) != 0)
         g_error("the system gives no random numbers");
-    rng_text(exposed ? &unguessable : auth->org->rng, TOKEN_ALPHABET, token + used, length - used);
+    rng_text(exposed ? &unguessable : auth->env.rng, TOKEN_ALPHABET, token + used, length - used);
 }
 
 static void drop_access_token(struct auth *auth, struct session *session)
@@ -89,7 +88,7 @@ void sessions_on_revoked(struct auth *auth, void (*listener)(void *data), void *
 
 static bool is_live(struct auth *auth, struct session *session)
 {
-    if (!session->holds && now_ms(auth) - session->used_ms >= auth->org->timeouts.session_ms)
+    if (!session->holds && now_ms(auth) - session->used_ms >= auth->env.timeouts->session_ms)
         drop_access_token(auth, session);
     return session->access_token[0] != '\0';
 }
@@ -160,7 +159,7 @@ static bool admit(struct auth *auth, const struct auth_user *user, GError **erro
         *logins = (struct rolling){.window_ms = HOURS(1)};
         g_hash_table_insert(auth->logins, (void *)user, logins);
     }
-    if (rolling_total(logins, now_ms(auth)) >= auth->org->limits.hourly_logins)
+    if (rolling_total(logins, now_ms(auth)) >= auth->env.limits->hourly_logins)
         return sf_refuse(error, SF_OAUTH_LOGIN_RATE);
     rolling_add(logins, now_ms(auth), 1);
     return true;
@@ -169,17 +168,17 @@ static bool admit(struct auth *auth, const struct auth_user *user, GError **erro
 static const struct session *issue(struct auth *auth, struct session *session, const char *grant)
 {
     if (!is_live(auth, session)) {
-        g_autofree char *prefix = g_strdup_printf("%.*s!", RECORD_ID_SHORT_LENGTH, auth->org->id);
+        g_autofree char *prefix = g_strdup_printf("%.*s!", RECORD_ID_SHORT_LENGTH, auth->env.org_id);
         make_token(auth, session->access_token, ACCESS_TOKEN_LENGTH, prefix);
         g_hash_table_insert(auth->by_token, session->access_token, session);
         session->issued_ms = now_ms(auth);
     }
     session->used_ms = now_ms(auth);
 
-    GString *entry = journal_begin(auth->org->journal, ENTRY_LOGIN);
+    GString *entry = journal_begin(auth->env.journal, ENTRY_LOGIN);
     jw_put_string(entry, "grant", grant);
     jw_put_string(entry, "user", session->user->name);
-    journal_end(auth->org->journal);
+    journal_end(auth->env.journal);
     return session;
 }
 

@@ -3,7 +3,7 @@
 #include "sim/bus/managed.h"
 #include "sim/bus/schemas.h"
 #include "sim/bus/topic.h"
-#include "sim/records/database.h"
+#include "sim/db/database.h"
 #include "sim/records/records.h"
 
 static const char *const tables[] = {
@@ -73,7 +73,7 @@ void bus_begin(struct bus *bus)
 {
     if (bus->batch_depth++ || !bus->archive)
         return;
-    bus->archive->nested = !sqlite3_get_autocommit(bus->org->db);
+    bus->archive->nested = !sqlite3_get_autocommit(bus->org->db->sql);
     execute(bus, "SAVEPOINT bus", "");
 }
 

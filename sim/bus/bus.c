@@ -73,10 +73,9 @@ struct bus *bus_new(struct org *org)
     return bus;
 }
 
-void bus_free(struct bus *bus)
+static void bus_free(void *self)
 {
-    if (!bus)
-        return;
+    struct bus *bus = self;
     timer_stop(&bus->wake_timer);
     archive_close(bus);
     g_clear_pointer(&bus->channels, channels_free);
@@ -133,31 +132,41 @@ static void apply_replay_ids(struct bus *bus, const struct node *replay_ids)
     archive_positions(bus);
 }
 
-bool bus_define(struct bus *bus, const struct node *definition, GError **error)
+/* The first definition also reads back what a data folder has kept. */
+static bool prepare(void *self, const struct node *definition, GError **error)
 {
+    struct bus *bus = self;
     if (!check_numbers(definition, error))
         return false;
-    struct channels *channels = channels_read(bus->org, definition, error);
-    if (!channels)
-        return false;
-    const struct node *managed = node_get(definition, "managedSubscriptions");
-    if (!managed_check(bus, channels, managed, error) ||
-        (bus->org->persistent && !bus->archive && !archive_open(bus, error))) {
-        channels_free(channels);
-        return false;
-    }
+    bus->next_channels = channels_read(bus->org, definition, error);
+    bool has_unread_archive = bus->org->db->folder && !bus->archive;
+    return bus->next_channels &&
+           managed_check(bus, bus->next_channels, node_get(definition, "managedSubscriptions"), error) &&
+           (!has_unread_archive || archive_open(bus, error));
+}
 
+static void commit(void *self, const struct node *definition)
+{
+    struct bus *bus = self;
     bus_begin(bus);
     apply_retention(bus, node_get(definition, "retention"));
     apply_replay_ids(bus, node_get(definition, "replayIds"));
-    managed_apply(bus, managed);
-    channels_apply(bus, channels);
-    const GPtrArray *converted = records_converted(bus->org->records);
-    for (guint i = 0; i < converted->len; i++)
-        changes_announce_conversion(bus, converted->pdata[i]);
+    managed_apply(bus, node_get(definition, "managedSubscriptions"));
+    channels_apply(bus, g_steal_pointer(&bus->next_channels));
+    const GArray *losses = records_losses(bus->org->records);
+    const struct value_loss *loss = (const struct value_loss *)losses->data;
+    for (guint i = 0; i < losses->len; i++)
+        if (i == 0 || loss[i].object != loss[i - 1].object)
+            changes_announce_conversion(bus, loss[i].object);
     bus_end(bus);
-    return true;
 }
+
+static void abandon(void *self)
+{
+    g_clear_pointer(&((struct bus *)self)->next_channels, channels_free);
+}
+
+const struct part bus_part = {.prepare = prepare, .commit = commit, .abandon = abandon, .free = bus_free};
 
 bool bus_move_run(struct org *org, const struct node *args, GError **error)
 {

@@ -5,6 +5,7 @@
 #include "sim/bus/bus.h"
 #include "sim/bus/positions.h"
 #include "sim/bus/store.h"
+#include "sim/db/database.h"
 #include "sim/org.h"
 #include "sim/rolling.h"
 
@@ -22,6 +23,7 @@ struct bus {
     GTree *topics; /* by name */
     struct schemas *schemas;
     struct channels *channels;
+    struct channels *next_channels; /* those of a definition that has been prepared */
     GPtrArray *managed;      /* of struct managed, in the order defined */
     struct archive *archive; /* NULL without a data folder */
 

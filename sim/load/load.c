@@ -1,4 +1,4 @@
-#include "base/shape.h"
+#include "sim/db/database.h"
 #include "sim/load/loader.h"
 #include "sim/warning.h"
 
@@ -15,8 +15,15 @@ static const struct shape_key file_keys[] = {
 
 static const struct shape file_shape = {SHAPE_RECORD, "recordFile", .keys = file_keys};
 
-const struct shape records_shape = {SHAPE_MAP, .item = SHAPE_LIST_OF(&shape_any_map)};
-const struct shape records_files_shape = {SHAPE_LIST, .item = SHAPE_EITHER_OF(&shape_text, &file_shape)};
+const struct shape load_records_shape = {SHAPE_MAP, .item = SHAPE_LIST_OF(&shape_any_map)};
+const struct shape load_files_shape = {SHAPE_LIST, .item = SHAPE_EITHER_OF(&shape_text, &file_shape)};
+
+struct load {
+    struct part_env env;
+    const struct meta *meta;
+    struct records *records;
+    struct node *loaded; /* the definition last committed, or NULL */
+};
 
 struct link {
     char id[RECORD_ID_SIZE];
@@ -56,10 +63,10 @@ bool loader_passes_over(struct loader *loader, const struct object *object, cons
     const struct field *lookup = NULL;
     const struct field *field = object_field(object, name->text);
     if (field ? field_is_stored(field)
-              : strstr(head, "__") || records_parent(loader->org->records, object, head, &lookup) ||
+              : strstr(head, "__") || records_parent(loader->records, object, head, &lookup) ||
                     is_a_slip(object, name->text))
         return false;
-    org_warn(loader->org, name, "%s is not loaded: %s", whole,
+    warn_user(loader->env->journal, name, "%s is not loaded: %s", whole,
              field ? "only its parts can be" : "the org has no such field");
     return g_hash_table_add(loader->warned, g_steal_pointer(&whole));
 }
@@ -75,13 +82,13 @@ bool loader_suggest_ignore(const char *name, GError **error)
 static const char *resolve(const struct loader *loader, const char *name)
 {
     const char *id = g_hash_table_lookup(loader->ids, name);
-    return id || !records_exists(loader->org->records, name) ? id : name;
+    return id || !records_exists(loader->records, name) ? id : name;
 }
 
 static void pass_over_user(struct loader *loader, const struct field *field, const struct node *value)
 {
     if (g_hash_table_add(loader->warned, g_strdup(field->name)))
-        org_warn(loader->org, value, "%s names users that this org lacks; %s", field->name,
+        warn_user(loader->env->journal, value, "%s names users that this org lacks; %s", field->name,
                  field->flags & (FIELD_SYSTEM | FIELD_REQUIRED) ? "its first user stands in"
                                                                 : "it is left empty");
 }
@@ -98,7 +105,11 @@ static bool set_lookup(struct loader *loader, struct record *record, const struc
     g_autofree char *name = g_strdup(is_reference ? value->text : read->text);
     const char *id = resolve(loader, name);
     bool is_checked =
-        is_reference || (field->reference_to && meta_object(loader->org->meta, field->reference_to));
+        is_reference || (field->reference_to && meta_object(loader->meta, field->reference_to));
+    if (!id && loader->env->is_rehearsal) {
+        record_set(record, field, (struct value){VALUE_NULL});
+        return true;
+    }
     if (id || !is_checked) {
         record_set(record, field, (struct value){VALUE_TEXT, .text = id ? id : name});
         return true;
@@ -137,8 +148,11 @@ bool loader_set(struct loader *loader, struct record *record, const struct field
 bool loader_store(struct loader *loader, const struct record *record, const struct node *at,
                   char id[RECORD_ID_SIZE], GError **error)
 {
+    /* A rehearsal goes on past a refusal, which may be for want of a record that the real org has. */
+    bool is_strict = !loader->env->is_rehearsal;
     char stored[RECORD_ID_SIZE];
-    if (!records_create(loader->org->records, record, stored, error))
+    record_id_make(stored, record->object->prefix, 0);
+    if (!records_create(loader->records, record, stored, is_strict ? error : NULL) && is_strict)
         return records_blame(at, error);
     for (; loader->first_link < loader->links->len; loader->first_link++)
         memcpy(g_array_index(loader->links, struct link, loader->first_link).id, stored, sizeof stored);
@@ -159,23 +173,22 @@ static bool settle(struct loader *loader, const struct link *link, GError **erro
         return loader_suggest_ignore(link->field->name, error);
     }
     /* The whole record is written again, so that it keeps its timestamps. */
-    g_autoptr(Record) child = records_get(loader->org->records, link->id);
+    g_autoptr(Record) child = records_get(loader->records, link->id);
     if (!child)
         return true;
     record_set(child, link->field, (struct value){VALUE_TEXT, .text = parent});
-    return records_update(loader->org->records, link->id, child, error) || records_blame(&at, error);
+    return records_update(loader->records, link->id, child, error) || records_blame(&at, error);
 }
 
 static bool load_list(struct loader *loader, const struct node_entry *list, GError **error)
 {
-    struct org *org = loader->org;
-    const struct object *object = meta_need_object(org->meta, list->key->text, list->key, error);
+    const struct object *object = meta_need_object(loader->meta, list->key->text, list->key, error);
     if (!object)
         return false;
     node_foreach (list->value, item) {
         g_autoptr(Record) given = record_new(object);
         node_foreach (item->value, entry)
-            if (!records_read_entry(org->records, given, entry, false, error))
+            if (!records_read_entry(loader->records, given, entry, loader->env->is_rehearsal, error))
                 return false;
         if (!loader_store(loader, given, item->value, NULL, error))
             return false;
@@ -208,16 +221,48 @@ static bool load_all(struct loader *loader, const struct node *lists, const stru
     return true;
 }
 
-bool load_records(struct org *org, const struct node *lists, const struct node *files, GError **error)
+/* A definition shares the lists that a `define` left alone with the one before it. */
+static bool prepare(void *self, const struct node *definition, GError **error)
 {
+    const struct load *load = self;
+    if (!load->loaded && load->env.db->restored)
+        return true;
+    g_autoptr(Node) lists = node_new(NODE_MAP, NULL);
+    node_foreach (node_get(definition, "records"), entry)
+        if (entry->value != node_get(node_get(load->loaded, "records"), entry->key->text))
+            node_add(lists, node_ref(entry->key), node_ref(entry->value));
+    const struct node *files = node_get(definition, "recordFiles");
+    if (files == node_get(load->loaded, "recordFiles"))
+        files = NULL;
+
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     g_array_set_clear_func(links, link_clear);
-    struct loader loader = {.org = org, .ids = ids, .links = links, .warned = warned};
-
-    records_begin(org->records, &(struct writer){.system = true, .quiet = true});
+    struct loader loader = {.env = &load->env, .meta = load->meta, .records = load->records, .ids = ids, .links = links, .warned = warned};
     bool ok = load_all(&loader, lists, files, error);
     g_free(loader.source_name);
-    return records_end(org->records, ok);
+    return ok;
+}
+
+static void commit(void *self, const struct node *definition)
+{
+    struct load *load = self;
+    node_unref(load->loaded);
+    load->loaded = node_ref(definition);
+}
+
+static void load_free(void *self)
+{
+    node_unref(((struct load *)self)->loaded);
+    g_free(self);
+}
+
+const struct part load_part = {.prepare = prepare, .commit = commit, .free = load_free};
+
+struct load *load_new(const struct part_env *env, const struct meta *meta, struct records *records)
+{
+    struct load *load = g_new(struct load, 1);
+    *load = (struct load){.env = *env, .meta = meta, .records = records};
+    return load;
 }

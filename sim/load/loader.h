@@ -5,11 +5,12 @@
 #pragma once
 
 #include "sim/load/load.h"
-#include "sim/org.h"
 #include "sim/records/records.h"
 
 struct loader {
-    struct org *org;
+    const struct part_env *env;
+    const struct meta *meta;
+    struct records *records;
     GHashTable *ids;            /* a source's name for a record -> its ID, where they differ */
     GArray *links;              /* lookups yet to be settled */
     guint first_link;           /* those from here on belong to the record being read */

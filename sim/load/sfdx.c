@@ -1,7 +1,6 @@
 #include "sim/load/sfdx.h"
 
 #include "base/shape.h"
-#include "sim/load/load.h"
 #include "sim/load/metadata_xml.h"
 #include "sim/load/sfdx_field.h"
 #include "sim/meta/standard.h"
@@ -74,7 +73,7 @@ static bool find_sources(struct project *project, const char *root, const struct
             if (name[0] == '.' || g_str_equal(name, "node_modules"))
                 continue;
             if (is_folder && g_file_test(path, G_FILE_TEST_IS_SYMLINK))
-                org_warn(project->sfdx.org, at, "the link %s is not followed", path);
+                warn_user(project->sfdx.journal, at, "the link %s is not followed", path);
             else if (is_folder)
                 g_ptr_array_add(folders, g_steal_pointer(&path));
             else if (g_str_has_suffix(name, METADATA_SUFFIX) && g_utf8_validate(path, -1, NULL))
@@ -103,7 +102,7 @@ static void pass_over(struct project *project, const char *kind, const char *obj
 }
 
 /* What changes records or events is named in full; of layouts and the like, a few names will do. */
-static gboolean report(void *kind, void *data, void *org)
+static gboolean report(void *kind, void *data, void *journal)
 {
     static const char *const behaviour[] = {"object",        "field",          "trigger",
                                             "flow",          "validationRule", "workflow",
@@ -115,7 +114,7 @@ static gboolean report(void *kind, void *data, void *org)
         g_string_append_printf(list, "%s%s", i ? ", " : "", (char *)names->pdata[i]);
     if (shown < names->len)
         g_string_append_printf(list, " and %u more", names->len - shown);
-    org_warn(org, NULL, "not simulated (%s): %s", (char *)kind, list->str);
+    warn_user(journal, NULL, "not simulated (%s): %s", (char *)kind, list->str);
     return false;
 }
 
@@ -213,7 +212,7 @@ static bool read_project(struct project *project, GError **error)
     for (guint i = 0; i < project->sources->len; i++)
         if (!read_source(project, project->sources->pdata[i], error))
             return false;
-    g_tree_foreach(project->passed_over, report, project->sfdx.org);
+    g_tree_foreach(project->passed_over, report, project->sfdx.journal);
     return shape_check(&meta_objects_shape, map_at(project->definition, "objects", NULL), error) &&
            shape_check(&meta_events_shape, map_at(project->definition, "events", NULL), error);
 }
@@ -223,7 +222,7 @@ static int compare_kinds(const void *a, const void *b, void *data)
     return strcmp(a, b);
 }
 
-struct node *sfdx_load(struct org *org, const struct node *path, GError **error)
+static struct node *read_folder(struct journal *journal, const struct node *path, GError **error)
 {
     g_autofree char *root = node_path(path, error);
     if (!root)
@@ -235,8 +234,18 @@ struct node *sfdx_load(struct org *org, const struct node *path, GError **error)
     g_autoptr(GTree) passed_over =
         g_tree_new_full(compare_kinds, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
     g_autoptr(Node) definition = node_new(NODE_MAP, path);
-    struct project project = {{org, objects, value_sets}, sources, definition, passed_over};
+    struct project project = {{journal, objects, value_sets}, sources, definition, passed_over};
     return find_sources(&project, root, path, error) && read_project(&project, error)
                ? g_steal_pointer(&definition)
                : NULL;
+}
+
+struct node *sfdx_underlay(struct journal *journal, const struct node *definition, GError **error)
+{
+    const struct node *path = node_get(definition, "sfdx");
+    g_autoptr(Node) own = node_without(definition, "sfdx");
+    if (node_is(path, NODE_NULL))
+        return g_steal_pointer(&own);
+    g_autoptr(Node) folder = read_folder(journal, path, error);
+    return folder ? node_merge(folder, own) : NULL;
 }

@@ -3,8 +3,8 @@
 
 #include "base/node.h"
 
-struct org;
+struct journal;
 
-/* Returns a new mapping with the org keys `objects` and `events`, or NULL. `path` names the folder. Whatever
- * cannot be simulated is journalled as a warning. */
-struct node *sfdx_load(struct org *org, const struct node *path, GError **error);
+/* Returns a new definition in which the key `sfdx` has given way to what that folder says, with the other keys
+ * laid over it; or NULL. Whatever cannot be simulated is journalled as a warning. */
+struct node *sfdx_underlay(struct journal *journal, const struct node *definition, GError **error);

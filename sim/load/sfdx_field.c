@@ -56,10 +56,10 @@ static void read_values(const struct sfdx *sfdx, const char *name, const struct 
                                     ? node_get(g_hash_table_lookup(sfdx->value_sets, global), "customValue")
                                     : node_get(metadata_child(set, "valueSetDefinition"), "value");
     if (metadata_child(set, "controllingField"))
-        org_warn(sfdx->org, set, "%s depends on another picklist, which is not enforced", name);
+        warn_user(sfdx->journal, set, "%s depends on another picklist, which is not enforced", name);
     if (!values) {
         if (global)
-            org_warn(sfdx->org, set, "%s takes any value, since the value set %s is not in the folder", name,
+            warn_user(sfdx->journal, set, "%s takes any value, since the value set %s is not in the folder", name,
                      global);
         return;
     }
@@ -89,7 +89,7 @@ static void read_link(const struct sfdx *sfdx, const char *name, const struct no
     if (is_master)
         put(field, "required", "true", xml);
     if (!g_hash_table_contains(sfdx->objects, target)) {
-        org_warn(sfdx->org, xml, "%s takes any ID, since the org has no object %s", name, target);
+        warn_user(sfdx->journal, xml, "%s takes any ID, since the org has no object %s", name, target);
         return;
     }
     put(field, "referenceTo", target, xml);
@@ -99,7 +99,7 @@ static void read_link(const struct sfdx *sfdx, const char *name, const struct no
     else if (g_str_equal(constraint, "Restrict"))
         put(field, "onDelete", "restrict", xml);
     if (metadata_child(xml, "lookupFilter"))
-        org_warn(sfdx->org, xml, "%s has a lookup filter, which is not enforced", name);
+        warn_user(sfdx->journal, xml, "%s has a lookup filter, which is not enforced", name);
 }
 
 /* A default is a formula. Only one that is a plain value is kept. */
@@ -122,7 +122,7 @@ static void read_default(const struct sfdx *sfdx, const char *name, const struct
         g_autofree char *text = g_strndup(formula + 1, length - 2);
         put(field, "default", text, at);
     } else {
-        org_warn(sfdx->org, at, "%s has no default, since its formula %s is not computed", name, formula);
+        warn_user(sfdx->journal, at, "%s has no default, since its formula %s is not computed", name, formula);
     }
 }
 
@@ -133,12 +133,12 @@ struct node *sfdx_read_field(const struct sfdx *sfdx, const char *name, const st
     while (kind->metadata && !g_str_equal(kind->metadata, type))
         kind++;
     if (!kind->metadata) {
-        org_warn(sfdx->org, xml, "%s is left out: fields of type %s are not simulated", name, type);
+        warn_user(sfdx->journal, xml, "%s is left out: fields of type %s are not simulated", name, type);
         return NULL;
     }
     bool is_formula = metadata_child(xml, "formula");
     if (kind->caveat || is_formula)
-        org_warn(sfdx->org, xml, "%s %s", name,
+        warn_user(sfdx->journal, xml, "%s %s", name,
                  kind->caveat ? kind->caveat
                               : "is a formula, which is not computed: it is a read-only field");
 

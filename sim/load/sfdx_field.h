@@ -4,7 +4,7 @@
 #include "base/node.h"
 
 struct sfdx {
-    struct org *org;
+    struct journal *journal;
     GHashTable *objects;    /* the names of those that the org will have */
     GHashTable *value_sets; /* a global value set's name -> its file, as metadata_xml_load() reads it */
 };

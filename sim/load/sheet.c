@@ -79,7 +79,7 @@ static bool find_field(const struct sheet *sheet, const struct node *cell, struc
         return true;
     const char *separator = strpbrk(cell->text, ".:");
     g_autofree char *relationship = g_strndup(cell->text, separator ? (gsize)(separator - cell->text) : 0);
-    column->parent = records_parent(sheet->loader->org->records, sheet->object, relationship, &column->field);
+    column->parent = records_parent(sheet->loader->records, sheet->object, relationship, &column->field);
     if (!separator || !column->parent)
         return object_need_field(sheet->object, cell->text, cell, error);
     column->key = object_need_field(column->parent, separator + 1, cell, error);
@@ -119,7 +119,7 @@ static bool read_header(struct sheet *sheet, struct csv *csv, unsigned line, GEr
         if (csv_cell(csv, 0)->place.line >= line)
             break;
         if (!g_str_has_prefix(csv_cell(csv, 0)->text, "sep="))
-            org_warn(sheet->loader->org, csv_cell(csv, 0),
+            warn_user(sheet->loader->env->journal, csv_cell(csv, 0),
                      "this line is above the field names, so it is not loaded");
     }
     for (guint i = 0; i < csv->cells->len; i++) {
@@ -146,7 +146,7 @@ static bool read_cell(const struct sheet *sheet, struct record *given, const str
     if (!parent)
         return loader_set(sheet->loader, given, column->field, &cell, error);
     return record_parse_node(parent, column->key, &cell, error) &&
-           (records_link(sheet->loader->org->records, given, column->field, parent, column->key, error) ||
+           (sheet->loader->env->is_rehearsal || records_link(sheet->loader->records, given, column->field, parent, column->key, error) ||
             records_blame(&cell, error));
 }
 
@@ -206,10 +206,10 @@ static const struct object *object_of(const struct loader *loader, const struct 
 {
     const struct node *given = node_get(loader->options, "object");
     if (node_is(given, NODE_SCALAR))
-        return meta_need_object(loader->org->meta, given->text, given, error);
+        return meta_need_object(loader->meta, given->text, given, error);
     g_autofree char *stem = g_path_get_basename(name->text);
     stem[strcspn(stem, ".")] = '\0';
-    const struct object *object = meta_object(loader->org->meta, stem);
+    const struct object *object = meta_object(loader->meta, stem);
     if (!object)
         node_fail(name, error,
                   "no object is called %s; say which one the file holds, as in {file: %s, object: Account}",

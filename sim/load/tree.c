@@ -17,7 +17,7 @@ static const struct field *child_relationship(const struct loader *loader, const
 {
     if (node_is(entry->value, NODE_SCALAR) || object_field(object, entry->key->text))
         return NULL;
-    return meta_child_relationship(loader->org->meta, object, entry->key->text, child);
+    return meta_child_relationship(loader->meta, object, entry->key->text, child);
 }
 
 static bool read_fields(struct loader *loader, struct record *given, const struct node *source,
@@ -33,7 +33,7 @@ static bool read_fields(struct loader *loader, struct record *given, const struc
         if (!(field && field_is_stored(field)) && loader_passes_over(loader, given->object, entry->key))
             continue;
         bool ok = field ? loader_set(loader, given, field, entry->value, error)
-                        : records_read_entry(loader->org->records, given, entry, false, error);
+                        : records_read_entry(loader->records, given, entry, loader->env->is_rehearsal, error);
         if (!ok)
             return field && field_is_stored(field) ? false : loader_suggest_ignore(name, error);
     }
@@ -48,7 +48,7 @@ static const struct object *object_of(const struct loader *loader, const struct 
         node_fail(source, error, "a record needs \"attributes\": {\"type\": OBJECT}");
         return NULL;
     }
-    const struct object *object = meta_need_object(loader->org->meta, type->text, type, error);
+    const struct object *object = meta_need_object(loader->meta, type->text, type, error);
     if (object && parent && object != parent->child) {
         node_fail(type, error, "this list holds records of %s", parent->child->name);
         return NULL;

@@ -1,7 +1,7 @@
 #include "sim/meta/definition.h"
 
 #include "base/node.h"
-#include "sim/records/record.h"
+#include "wire/record_id.h"
 
 #include <string.h>
 
@@ -316,14 +316,6 @@ static bool check_finished(const struct reading *reading, const struct node_entr
     if (g_hash_table_size(object->by_name) != object->field_count)
         return node_fail(entry->key, error,
                          "a field of %s has the name of part of an address, name or location", object->name);
-    g_autoptr(Record) sample = record_new(object);
-    node_foreach (node_get(entry->value, "fields"), written) {
-        if (!given(written->value, "default"))
-            continue;
-        if (!record_parse_node(sample, object_field(object, written->key->text),
-                               node_get(written->value, "default"), error))
-            return false;
-    }
     return true;
 }
 

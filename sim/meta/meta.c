@@ -1,10 +1,8 @@
 #include "sim/meta/meta.h"
 
 #include "base/node.h"
-#include "sim/load/sfdx.h"
 #include "sim/meta/definition.h"
-#include "sim/org.h"
-#include "sim/records/database.h"
+#include "sim/db/database.h"
 #include "wire/record_id.h"
 
 #include <string.h>
@@ -17,7 +15,7 @@ struct identity {
 };
 
 struct meta {
-    struct org *org;
+    struct database *db;
     GPtrArray *packages;
     GPtrArray *built;      /* every builder ever accepted */
     GPtrArray *current;    /* of struct object */
@@ -25,7 +23,8 @@ struct meta {
     GPtrArray *identities; /* by slot */
     GHashTable *identity_by_name;
     GHashTable *prefixes; /* those taken */
-    struct node *sfdx_path, *sfdx;
+    GPtrArray *earlier;    /* the current objects before the definition last prepared */
+    guint earlier_identities;
     unsigned generation;
 };
 
@@ -50,34 +49,33 @@ static struct identity *add_identity(struct meta *meta, const char *name, const 
 
 static void restore_identities(struct meta *meta)
 {
-    database_run(meta->org->db, "CREATE TABLE IF NOT EXISTS _key_prefixes (object TEXT, prefix TEXT)");
-    g_autoptr(sqlite3_stmt) rows = database_prepare(meta->org->db, "SELECT * FROM _key_prefixes");
+    database_run(meta->db, "CREATE TABLE IF NOT EXISTS _key_prefixes (object TEXT, prefix TEXT)");
+    g_autoptr(sqlite3_stmt) rows = database_prepare(meta->db, "SELECT * FROM _key_prefixes");
     while (database_step(rows))
         add_identity(meta, database_text(rows, 0), database_text(rows, 1));
 }
 
-struct meta *meta_new(struct org *org)
+struct meta *meta_new(struct database *db)
 {
     struct meta *meta = g_new0(struct meta, 1);
-    meta->org = org;
+    meta->db = db;
     meta->packages = g_ptr_array_new();
     meta->built = g_ptr_array_new_with_free_func((GDestroyNotify)builder_free);
     meta->current = g_ptr_array_new();
+    meta->earlier = g_ptr_array_new();
     meta->by_name = name_table_new();
     meta->identities = g_ptr_array_new_with_free_func(identity_free);
     meta->identity_by_name = name_table_new();
     meta->prefixes = g_hash_table_new(g_str_hash, g_str_equal);
-    if (org->persistent)
+    if (db->folder)
         restore_identities(meta);
     return meta;
 }
 
-void meta_free(struct meta *meta)
+static void meta_free(void *self)
 {
-    if (!meta)
-        return;
-    g_clear_pointer(&meta->sfdx_path, node_unref);
-    g_clear_pointer(&meta->sfdx, node_unref);
+    struct meta *meta = self;
+    g_ptr_array_unref(meta->earlier);
     g_hash_table_unref(meta->prefixes);
     g_hash_table_unref(meta->identity_by_name);
     g_ptr_array_unref(meta->identities);
@@ -117,8 +115,8 @@ static void identify(struct meta *meta, struct object *object)
         if (!has_whole_prefix(object))
             choose_prefix(meta, object->prefix[0], prefix);
         identity = add_identity(meta, object->name, has_whole_prefix(object) ? object->prefix : prefix);
-        if (meta->org->persistent)
-            database_run(meta->org->db, "INSERT INTO _key_prefixes VALUES (%Q, %Q)", identity->name,
+        if (meta->db->folder)
+            database_run(meta->db, "INSERT INTO _key_prefixes VALUES (%Q, %Q)", identity->name,
                          identity->prefix);
     }
     object->prefix = identity->prefix;
@@ -142,6 +140,13 @@ static bool check_prefixes(const struct meta *meta, const GPtrArray *builders, c
     return true;
 }
 
+static void index_current(struct meta *meta)
+{
+    g_hash_table_remove_all(meta->by_name);
+    for (guint i = 0; i < meta->current->len; i++)
+        g_hash_table_insert(meta->by_name, (char *)meta_at(meta, i)->name, meta->current->pdata[i]);
+}
+
 /* Takes the builders, keeping the present object wherever the new one says the same. */
 static void adopt(struct meta *meta, GPtrArray *builders)
 {
@@ -149,7 +154,6 @@ static void adopt(struct meta *meta, GPtrArray *builders)
         if (has_whole_prefix(builders->pdata[i]))
             identify(meta, builders->pdata[i]);
 
-    GHashTable *by_name = name_table_new();
     bool changed = builders->len != meta->current->len;
     g_ptr_array_set_size(meta->current, 0);
     g_ptr_array_set_free_func(builders, NULL);
@@ -165,40 +169,44 @@ static void adopt(struct meta *meta, GPtrArray *builders)
             changed = true;
         }
         g_ptr_array_add(meta->current, object);
-        g_hash_table_insert(by_name, (char *)object->name, object);
     }
-    g_hash_table_unref(meta->by_name);
-    meta->by_name = by_name;
+    index_current(meta);
     meta->generation += changed;
 }
 
-/* The definition laid over what its SFDX folder says. A folder is read once. */
-static struct node *with_sfdx(struct meta *meta, const struct node *definition, GError **error)
+static void copy_objects(GPtrArray *to, GPtrArray *from)
 {
-    const struct node *path = node_get(definition, "sfdx");
-    if (node_is(path, NODE_NULL))
-        return node_ref(definition);
-    if (path != meta->sfdx_path) {
-        struct node *sfdx = sfdx_load(meta->org, path, error);
-        if (!sfdx)
-            return NULL;
-        g_clear_pointer(&meta->sfdx_path, node_unref);
-        g_clear_pointer(&meta->sfdx, node_unref);
-        meta->sfdx_path = node_ref(path);
-        meta->sfdx = sfdx;
-    }
-    return node_merge(meta->sfdx, definition);
+    g_ptr_array_set_size(to, 0);
+    g_ptr_array_extend(to, from, NULL, NULL);
 }
 
-bool meta_define(struct meta *meta, const struct node *definition, GError **error)
+static bool prepare(void *self, const struct node *definition, GError **error)
 {
-    g_autoptr(Node) whole = with_sfdx(meta, definition, error);
-    g_autoptr(GPtrArray) builders = whole ? definition_build(whole, meta->packages, error) : NULL;
-    if (!builders || !check_prefixes(meta, builders, whole, error))
+    struct meta *meta = self;
+    copy_objects(meta->earlier, meta->current);
+    meta->earlier_identities = meta->identities->len;
+    g_autoptr(GPtrArray) builders = definition_build(definition, meta->packages, error);
+    if (!builders || !check_prefixes(meta, builders, definition, error))
         return false;
     adopt(meta, builders);
     return true;
 }
+
+static void abandon(void *self)
+{
+    struct meta *meta = self;
+    copy_objects(meta->current, meta->earlier);
+    index_current(meta);
+    meta->generation++;
+    for (guint i = meta->earlier_identities; i < meta->identities->len; i++) {
+        const struct identity *identity = meta->identities->pdata[i];
+        g_hash_table_remove(meta->identity_by_name, identity->name);
+        g_hash_table_remove(meta->prefixes, identity->prefix);
+    }
+    g_ptr_array_set_size(meta->identities, (gint)meta->earlier_identities);
+}
+
+const struct part meta_part = {.prepare = prepare, .abandon = abandon, .free = meta_free};
 
 unsigned meta_generation(const struct meta *meta)
 {
@@ -215,14 +223,19 @@ const struct object *meta_at(const struct meta *meta, size_t index)
     return meta->current->pdata[index];
 }
 
+const struct object *meta_find(const struct meta *meta, const char *name)
+{
+    return g_hash_table_lookup(meta->by_name, name);
+}
+
 const struct object *meta_object(const struct meta *meta, const char *name)
 {
-    const struct object *object = g_hash_table_lookup(meta->by_name, name);
+    const struct object *object = meta_find(meta, name);
     return object && !(object->flags & OBJECT_EVENT) ? object : NULL;
 }
 
 const struct object *meta_event(const struct meta *meta, const char *name)
 {
-    const struct object *object = g_hash_table_lookup(meta->by_name, name);
+    const struct object *object = meta_find(meta, name);
     return object && object->flags & OBJECT_EVENT ? object : NULL;
 }

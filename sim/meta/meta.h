@@ -6,13 +6,11 @@
  * Names are looked up without case; `name` is the canonical spelling. */
 #pragma once
 
-#include <glib.h>
-#include <stdbool.h>
+#include "sim/part.h"
+
 #include <stddef.h>
 
 struct meta;
-struct node;
-struct org;
 struct shape;
 
 enum field_type {
@@ -152,17 +150,15 @@ struct package {
     size_t object_count;
 };
 
-/* The org keys `objects`, `events`, `stateAndCountryCodes` and `sfdx`. */
-extern const struct shape meta_objects_shape, meta_events_shape, meta_codes_shape, meta_sfdx_shape;
+/* The org keys `objects`, `events` and `stateAndCountryCodes`. */
+extern const struct shape meta_objects_shape, meta_events_shape, meta_codes_shape;
 
-struct meta *meta_new(struct org *org);
-void meta_free(struct meta *meta);
+/* Once a definition has been prepared, every function here answers with its objects. */
+extern const struct part meta_part;
+struct meta *meta_new(struct database *db);
 
-/* Borrows `package` for good. Call it before the first meta_define(). */
+/* Borrows `package` for good. Call it before the first definition. */
 void meta_add_package(struct meta *meta, const struct package *package);
-
-/* Applies the whole definition, or on an error nothing of it. */
-bool meta_define(struct meta *meta, const struct node *definition, GError **error);
 
 /* Changes whenever a definition changes an object. */
 unsigned meta_generation(const struct meta *meta);
@@ -174,7 +170,8 @@ const struct object *meta_at(const struct meta *meta, size_t index);
 /* Whether a platform event may have this name: a custom one's, or one like Salesforce's LoginEventStream. */
 bool meta_is_event_name(const char *name);
 
-/* Each returns NULL if there is none. meta_object() never returns an event. */
+/* Each returns NULL if there is none. meta_find() gives an object or an event, and meta_object() never an event. */
+const struct object *meta_find(const struct meta *meta, const char *name);
 const struct object *meta_object(const struct meta *meta, const char *name);
 const struct object *meta_event(const struct meta *meta, const char *name);
 const struct object *meta_object_of_id(const struct meta *meta, const char *id);

@@ -61,4 +61,3 @@ static const struct shape event_shape = {SHAPE_RECORD, "platformEvent", .keys = 
 const struct shape meta_objects_shape = {SHAPE_MAP, .item = &object_shape};
 const struct shape meta_events_shape = {SHAPE_MAP, .item = &event_shape};
 const struct shape meta_codes_shape = {SHAPE_BOOLEAN};
-const struct shape meta_sfdx_shape = {SHAPE_TEXT};

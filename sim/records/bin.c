@@ -10,7 +10,7 @@ void bin_need_tables(struct records *records)
 {
     if (records->has_bin_tables)
         return;
-    sqlite3 *db = records->org->db;
+    struct database *db = records->env.db;
     database_run(db,
                  "CREATE TABLE IF NOT EXISTS _bin_links (parent TEXT, child TEXT, field TEXT, deleted INT)");
     database_run(db, "CREATE INDEX IF NOT EXISTS _bin_links_by_parent ON _bin_links (parent)");
@@ -22,7 +22,7 @@ void bin_need_tables(struct records *records)
 void bin_purge(struct records *records, struct table *table)
 {
     const char *name = table->object->name;
-    long long limit_ms = loop_calendar_ms(records->org->loop) - DAYS(RECORDS_BIN_DAYS);
+    long long limit_ms = loop_calendar_ms(records->env.loop) - DAYS(RECORDS_BIN_DAYS);
     char last[RECORD_ID_SIZE];
     record_id_make(last, table->object->prefix, table->last_serial);
     table->known.id[0] = '\0';
@@ -67,7 +67,7 @@ static void remember(struct records *records, const char *parent, const struct r
 {
     bin_need_tables(records);
     if (!records->remember)
-        records->remember = database_prepare(records->org->db, "INSERT INTO _bin_links VALUES (?, ?, ?, ?)");
+        records->remember = database_prepare(records->env.db, "INSERT INTO _bin_links VALUES (?, ?, ?, ?)");
     const struct value values[] = {TEXT_VALUE(parent), TEXT_VALUE(record_id(child)), TEXT_VALUE(field->name),
                                    INTEGER_VALUE(field->flags & FIELD_CASCADE)};
     for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
@@ -104,7 +104,7 @@ static bool delete_one(struct records *records, struct record *stored, GQueue *p
     g_autofree char *id = g_strdup(record_id(stored));
     if (!move(records, stored, true, error))
         return false;
-    for (struct meta_child link = {0}; meta_next_child(records->org->meta, object, &link);)
+    for (struct meta_child link = {0}; meta_next_child(records->meta, object, &link);)
         if (!part_children(records, id, &link, pending, error))
             return false;
     return true;
@@ -140,7 +140,7 @@ static bool undelete_one(struct records *records, struct record *stored, GQueue 
         return false;
     bin_need_tables(records);
     g_autoptr(sqlite3_stmt) links = database_prepare(
-        records->org->db, "DELETE FROM _bin_links WHERE parent = %Q RETURNING child, field, deleted", id);
+        records->env.db, "DELETE FROM _bin_links WHERE parent = %Q RETURNING child, field, deleted", id);
     while (database_step(links)) {
         if (sqlite3_column_int(links, 2))
             g_queue_push_tail(pending, g_strdup(database_text(links, 0)));

@@ -134,7 +134,7 @@ static bool replay_all(struct records *records, GArray *writes)
         g_autoptr(GError) refusal = NULL;
         if (replay(records, write, &refusal))
             continue;
-        org_warn(records->org, NULL,
+        warn_user(records->env.journal, NULL,
                  "a late transaction was rolled back, because its %s of %s failed: %s: %s",
                  verbs[write->kind], record_id(write->after), sf_row_of(refusal)->code, refusal->message);
         return false;
@@ -160,7 +160,7 @@ static void commit_now(void *data)
 void records_commit_late(struct records *records, int64_t delay_ms)
 {
     g_assert(records->marks->len == 1);
-    struct loop *loop = records->org->loop;
+    struct loop *loop = records->env.loop;
     struct late *late = g_new0(struct late, 1);
     late->records = records;
     late->user_id = g_strdup(records->writer.user_id);
@@ -177,7 +177,7 @@ void records_commit_late(struct records *records, int64_t delay_ms)
 int64_t records_settled_ms(const struct records *records)
 {
     const struct late *oldest = records->late->len ? records->late->pdata[0] : NULL;
-    return oldest ? oldest->written_ms : loop_calendar_ms(records->org->loop);
+    return oldest ? oldest->written_ms : loop_calendar_ms(records->env.loop);
 }
 
 static void follow(const struct record **held, const struct object *object)
@@ -201,7 +201,7 @@ void late_follow_objects(struct records *records)
         GArray *writes = ((struct late *)records->late->pdata[i])->writes;
         for (guint k = writes->len; k-- > 0;) {
             struct change *write = &g_array_index(writes, struct change, k);
-            const struct object *object = meta_object(records->org->meta, write->after->object->name);
+            const struct object *object = meta_object(records->meta, write->after->object->name);
             if (!object) {
                 g_array_remove_index(writes, k);
                 continue;

@@ -2,6 +2,7 @@
  *
  * As in Salesforce, a `define` that removes a field or changes its type loses the values that no longer have
  * a place; each such loss is journalled. Opening a data folder never loses one. */
+#include "base/node.h"
 #include "sim/records/store.h"
 #include "sim/warning.h"
 
@@ -120,18 +121,16 @@ static bool migrate_table(struct records *records, const struct table *table, co
                 "%s.%s is now of type %s, which %lld of its values in the data folder do not fit; change the "
                 "type back, or use another folder",
                 object->name, field->name, field_types[field->type].name, lost);
-        if (lost && !g_ptr_array_find(records->converted, object, NULL))
-            g_ptr_array_add(records->converted, (void *)object);
         if (lost)
-            org_warn(records->org, NULL, "%s.%s became %s and lost %lld of its values", object->name,
-                     field->name, field_types[field->type].name, lost);
+            g_array_append_vals(records->losses,
+                                &(struct value_loss){.object = object, .field = field, .count = lost}, 1);
     }
     return true;
 }
 
 static bool has_table(const struct records *records, const char *name)
 {
-    return sqlite3_table_column_metadata(records->org->db, NULL, name, NULL, NULL, NULL, NULL, NULL, NULL) ==
+    return sqlite3_table_column_metadata(records->env.db->sql, NULL, name, NULL, NULL, NULL, NULL, NULL, NULL) ==
            SQLITE_OK;
 }
 
@@ -139,10 +138,11 @@ static void follow_object(struct records *records, struct table *table)
 {
     const struct object *was = table->object;
     const char *name = was->name;
-    const struct object *object = meta_object(records->org->meta, name);
+    const struct object *object = meta_object(records->meta, name);
     if (object == was)
         return;
     table_bind_object(table, object);
+    records->schema_changed = true;
     if (object && has_table(records, name)) {
         migrate_table(records, table, was, NULL);
     } else {
@@ -154,7 +154,7 @@ static void follow_object(struct records *records, struct table *table)
 /* Tables from an earlier process. */
 static bool adopt_tables(struct records *records, GError **error)
 {
-    const struct meta *meta = records->org->meta;
+    const struct meta *meta = records->meta;
     for (size_t i = 0; i < meta_count(meta); i++) {
         const struct object *object = meta_at(meta, i);
         if (!table_known(records, object) && object->id && has_table(records, object->name) &&
@@ -164,9 +164,9 @@ static bool adopt_tables(struct records *records, GError **error)
     return true;
 }
 
-const GPtrArray *records_converted(const struct records *records)
+const GArray *records_losses(const struct records *records)
 {
-    return records->converted;
+    return records->losses;
 }
 
 static bool becomes_unique(const struct field *was, const struct field *field)
@@ -179,8 +179,8 @@ static bool becomes_unique(const struct field *was, const struct field *field)
 /* As in Salesforce, a field cannot be made unique while records share a value. */
 static bool check_new_uniqueness(const struct records *records, const struct table *table, GError **error)
 {
-    const struct object *object = meta_object(records->org->meta, table->object->name);
-    if (!object || object == table->object || !has_table(records, object->name))
+    const struct object *object = meta_object(records->meta, table->object->name);
+    if (records->env.is_rehearsal || !object || object == table->object || !has_table(records, object->name))
         return true;
     for (size_t i = 0; i < object->field_count; i++) {
         const struct field *field = object->fields[i];
@@ -199,20 +199,61 @@ static bool check_new_uniqueness(const struct records *records, const struct tab
     return true;
 }
 
-bool records_define(struct records *records, const struct node *definition, GError **error)
+static bool check_defaults(const struct records *records, const struct node *section, GError **error)
 {
-    for (guint i = 0; i < records->tables->len; i++) {
-        const struct table *table = records->tables->pdata[i];
-        if (table && table->object && !check_new_uniqueness(records, table, error))
-            return false;
+    node_foreach (section, entry) {
+        const struct object *object = meta_find(records->meta, entry->key->text);
+        g_autoptr(Record) sample = object ? record_new(object) : NULL;
+        node_foreach (node_get(entry->value, "fields"), field) {
+            const struct node *given = node_get(field->value, "default");
+            if (!node_is(given, NODE_NULL) &&
+                !record_parse_node(sample, object_field(object, field->key->text), given, error))
+                return false;
+        }
     }
-    g_ptr_array_set_size(records->converted, 0);
-    records_begin(records, NULL);
+    return true;
+}
+
+bool migrate_prepare(void *self, const struct node *definition, GError **error)
+{
+    struct records *records = self;
+    g_array_set_size(records->losses, 0);
+    if (!check_defaults(records, node_get(definition, "objects"), error) ||
+        !check_defaults(records, node_get(definition, "events"), error))
+        return false;
     for (guint i = 0; i < records->tables->len; i++) {
         struct table *table = records->tables->pdata[i];
-        if (table && table->object)
-            follow_object(records, table);
+        if (!table || !table->object)
+            continue;
+        if (!check_new_uniqueness(records, table, error))
+            return false;
+        follow_object(records, table);
     }
+    return !records->env.db->restored || adopt_tables(records, error);
+}
+
+void migrate_commit(void *self, const struct node *definition)
+{
+    struct records *records = self;
     late_follow_objects(records);
-    return records_end(records, !records->org->restored || adopt_tables(records, error));
+    for (guint i = 0; i < records->losses->len; i++) {
+        const struct value_loss *loss = &g_array_index(records->losses, struct value_loss, i);
+        warn_user(records->env.journal, NULL, "%s.%s became %s and lost %lld of its values",
+                  loss->object->name, loss->field->name, field_types[loss->field->type].name,
+                  (long long)loss->count);
+    }
+}
+
+/* The metadata has gone back already, and the rollback will see to the rows and columns. */
+void migrate_abandon(void *self)
+{
+    struct records *records = self;
+    for (guint i = 0; i < records->tables->len; i++)
+        if (records->tables->pdata[i])
+            table_bind_object(records->tables->pdata[i], NULL);
+    for (size_t i = 0; i < meta_count(records->meta); i++) {
+        const struct object *object = meta_at(records->meta, i);
+        if (object->slot < records->tables->len && records->tables->pdata[object->slot])
+            table_bind_object(records->tables->pdata[object->slot], object);
+    }
 }

@@ -56,20 +56,19 @@ typedef void records_listener(void *data, const struct commit *commit);
  * record, or refuse it with sf_fail(). */
 typedef bool records_guard(void *data, struct record *record, const struct record *before, GError **error);
 
-/* The org keys `records` and `recordFiles`. */
-extern const struct shape records_shape, records_files_shape;
+/* A definition brings stored records into line with the objects that it changes. */
+extern const struct part records_part;
+struct records *records_new(const struct part_env *env, const struct meta *meta);
 
-struct records *records_new(struct org *org);
-void records_free(struct records *records);
+/* A field whose change of type emptied some of its values. */
+struct value_loss {
+    const struct object *object;
+    const struct field *field;
+    int64_t count;
+};
 
-/* Call straight after meta_define(): brings stored records into line with changed objects. */
-bool records_define(struct records *records, const struct node *definition, GError **error);
-
-/* The objects in which the last records_define() lost values to a change of type. Borrowed. */
-const GPtrArray *records_converted(const struct records *records);
-
-/* Call once the users exist: loads those of the definition's records that are not loaded yet. */
-bool records_load(struct records *records, const struct node *definition, GError **error);
+/* Of struct value_loss, by object, for the definition last prepared. Borrowed. */
+const GArray *records_losses(const struct records *records);
 
 /* Listeners are called in the order added. An object has one guard; its name is borrowed. */
 void records_listen(struct records *records, records_listener *listener, void *data);

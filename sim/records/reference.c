@@ -28,7 +28,7 @@ const struct object *records_parent(const struct records *records, const struct 
                                     const char *name, const struct field **lookup)
 {
     *lookup = object_field(object, name) ? NULL : object_relationship(object, name);
-    return *lookup ? meta_object(records->org->meta, (*lookup)->reference_to) : NULL;
+    return *lookup ? meta_object(records->meta, (*lookup)->reference_to) : NULL;
 }
 
 static bool link_json(struct records *records, struct record *child, const struct field *lookup,

@@ -90,7 +90,7 @@ void table_insert(struct table *table, const struct record *record)
         if (columns[i].filled)
             value_bind(table->insert, parameter++, &record->values[i]);
     database_step(table->insert);
-    note_row(table, record, sqlite3_last_insert_rowid(table->db));
+    note_row(table, record, sqlite3_last_insert_rowid(table->db->sql));
 }
 
 /* The modstamp always counts as changed, so that there is something to set. */
@@ -210,7 +210,7 @@ struct record *table_load(struct records *records, const char *id, GError **erro
         sf_fail(error, SF_MALFORMED_ID, "malformed id %s", id);
         return NULL;
     }
-    const struct object *object = meta_object_of_id(records->org->meta, whole);
+    const struct object *object = meta_object_of_id(records->meta, whole);
     sqlite3_stmt *row = object && table_most_rows(records, object)
                             ? select_by(records, object, object->id, &TEXT_VALUE(whole))
                             : NULL;

@@ -3,12 +3,12 @@
 #include "base/node.h"
 #include "sim/records/store.h"
 
-static struct record *read_fields(struct org *org, const struct object *object, const struct node *step,
+static struct record *read_fields(struct records *records, const struct object *object, const struct node *step,
                                   bool checking, GError **error)
 {
     g_autoptr(Record) given = record_new(object);
     node_foreach (node_get(step, "fields"), entry) {
-        if (!records_read_entry(org->records, given, entry, checking, error))
+        if (!records_read_entry(records, given, entry, checking, error))
             return NULL;
         const struct field *field = object_field(object, entry->key->text);
         if (field && field->flags & FIELD_READ_ONLY) {
@@ -20,23 +20,23 @@ static struct record *read_fields(struct org *org, const struct object *object, 
     return g_steal_pointer(&given);
 }
 
-static struct record *read_new(struct org *org, const struct node *step, bool checking, GError **error)
+static struct record *read_new(struct records *records, const struct node *step, bool checking, GError **error)
 {
     const struct node *name = node_get(step, "object");
-    const struct object *object = meta_need_object(org->meta, name->text, name, error);
-    return object ? read_fields(org, object, step, checking, error) : NULL;
+    const struct object *object = meta_need_object(records->meta, name->text, name, error);
+    return object ? read_fields(records, object, step, checking, error) : NULL;
 }
 
-bool record_step_check_create(struct org *org, const struct node *step, GError **error)
+bool record_step_check_create(struct records *records, const struct node *step, GError **error)
 {
-    g_autoptr(Record) given = read_new(org, step, true, error);
+    g_autoptr(Record) given = read_new(records, step, true, error);
     return given;
 }
 
-bool record_step_create(struct org *org, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_create(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
 {
-    g_autoptr(Record) given = read_new(org, step, false, error);
-    return given && (records_create(org->records, given, id, error) || records_blame(step, error));
+    g_autoptr(Record) given = read_new(records, step, false, error);
+    return given && (records_create(records, given, id, error) || records_blame(step, error));
 }
 
 bool record_step_check_update(const struct object *object, const struct node *step, GError **error)
@@ -49,31 +49,31 @@ bool record_step_check_update(const struct object *object, const struct node *st
     return true;
 }
 
-static const struct object *read_id(struct org *org, const struct node *step, char id[RECORD_ID_SIZE],
+static const struct object *read_id(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
                                     GError **error)
 {
     const char *text = node_text(step, "record", "");
-    const struct object *object = record_id_parse(id, text) ? meta_object_of_id(org->meta, id) : NULL;
+    const struct object *object = record_id_parse(id, text) ? meta_object_of_id(records->meta, id) : NULL;
     if (!object)
         node_fail(step, error, "\"%s\" is not the ID of a record of this org", text);
     return object;
 }
 
-bool record_step_update(struct org *org, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_update(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
 {
-    const struct object *object = read_id(org, step, id, error);
-    g_autoptr(Record) given = object ? read_fields(org, object, step, false, error) : NULL;
-    return given && (records_update(org->records, id, given, error) || records_blame(step, error));
+    const struct object *object = read_id(records, step, id, error);
+    g_autoptr(Record) given = object ? read_fields(records, object, step, false, error) : NULL;
+    return given && (records_update(records, id, given, error) || records_blame(step, error));
 }
 
-bool record_step_delete(struct org *org, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_delete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
 {
-    return read_id(org, step, id, error) &&
-           (records_delete(org->records, id, error) || records_blame(step, error));
+    return read_id(records, step, id, error) &&
+           (records_delete(records, id, error) || records_blame(step, error));
 }
 
-bool record_step_undelete(struct org *org, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_undelete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
 {
-    return read_id(org, step, id, error) &&
-           (records_undelete(org->records, id, error) || records_blame(step, error));
+    return read_id(records, step, id, error) &&
+           (records_undelete(records, id, error) || records_blame(step, error));
 }

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "sim/errors.h"
-#include "sim/org.h"
-#include "sim/records/database.h"
+#include "sim/db/database.h"
 #include "sim/records/records.h"
 
 /* The row last stored or read, since children come in runs and an update follows a read. */
@@ -24,7 +23,7 @@ struct column {
 /* One object's table. Its statements are prepared at first use, and dropped when their columns change. */
 struct table {
     struct records *records;
-    sqlite3 *db;
+    struct database *db;
     const struct object *object; /* NULL once the object has been removed */
     bool exists;
     struct column *columns; /* by field */
@@ -48,15 +47,15 @@ struct guard {
 };
 
 struct records {
-    struct org *org;
+    struct part_env env;
+    const struct meta *meta;
     GPtrArray *tables; /* by slot, with holes */
     GArray *listeners;
     GArray *guards;
     void (*on_end)(void *data);
     void *on_end_data;
     char first_user[RECORD_ID_SIZE];
-    GHashTable *loaded; /* the lists of `records` and `recordFiles` that have been loaded */
-    GPtrArray *converted;
+    GArray *losses; /* see records_losses() */
     bool has_bin_tables;
     sqlite3_stmt *remember; /* what a delete did to a child */
 
@@ -175,6 +174,11 @@ void late_follow_objects(struct records *records);
 void late_free(void *data);
 
 /* migrate.c */
+
+/* The phases of records_part. */
+bool migrate_prepare(void *self, const struct node *definition, GError **error);
+void migrate_commit(void *self, const struct node *definition);
+void migrate_abandon(void *self);
 
 /* Sets a field from a value of another type. False if it does not fit, which leaves the field empty. */
 bool migrate_value(struct record *record, const struct field *field, enum field_type from,

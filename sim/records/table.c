@@ -9,12 +9,13 @@ enum { ROWS_WORTH_AN_INDEX = 32 };
 /* Rows may come from an earlier process, or from an earlier version of the object. */
 void table_bind_object(struct table *table, const struct object *object)
 {
-    bool has_rows = table->last_serial || table->records->org->restored;
+    bool has_rows = table->last_serial || table->records->env.db->restored;
     if (table->object)
         table_drop_statements(table);
     g_clear_pointer(&table->blank, record_free);
     g_free(table->columns);
     table->object = object;
+    table->exists = table->exists && object;
     table->known.id[0] = '\0';
     table->columns = object ? g_new0(struct column, object->field_count) : NULL;
     table->has_auto_numbers = false;
@@ -80,7 +81,7 @@ static void create(struct records *records, struct table *table)
                  object->is_deleted ? "" : ", IsDeleted INT_checkbox DEFAULT 0");
     table->exists = true;
     records->schema_changed = true;
-    if (records->org->restored)
+    if (records->env.db->restored)
         restore_serial(records, table);
 }
 
@@ -98,8 +99,8 @@ struct table *table_of(struct records *records, const struct object *object)
     if (!table) {
         table = records->tables->pdata[object->slot] = g_new0(struct table, 1);
         table->records = records;
-        table->db = records->org->db;
-        table->next_purge_ms = records->org->restored ? 0 : INT64_MAX;
+        table->db = records->env.db;
+        table->next_purge_ms = records->env.db->restored ? 0 : INT64_MAX;
     }
     if (!table->object)
         table_bind_object(table, object);
@@ -107,7 +108,7 @@ struct table *table_of(struct records *records, const struct object *object)
         create(records, table);
     /* Only outside a write, which may be holding what would go and may yet be rolled back. */
     if (table->next_purge_ms != INT64_MAX && !records->marks->len &&
-        table->next_purge_ms <= loop_calendar_ms(records->org->loop))
+        table->next_purge_ms <= loop_calendar_ms(records->env.loop))
         bin_purge(records, table);
     return table;
 }
@@ -122,7 +123,7 @@ uint64_t table_most_rows(const struct records *records, const struct object *obj
     const struct table *table = table_known(records, object);
     if (!table)
         return 0;
-    return records->org->restored ? UINT64_MAX : table->last_serial;
+    return records->env.db->restored ? UINT64_MAX : table->last_serial;
 }
 
 static void create_index(struct table *table, const struct field *field)

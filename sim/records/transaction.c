@@ -48,7 +48,7 @@ void transaction_stamp(const struct records *records, struct record *record, con
 
 static int64_t whole_seconds_now(const struct records *records)
 {
-    return loop_calendar_ms(records->org->loop) / SECONDS(1) * SECONDS(1);
+    return loop_calendar_ms(records->env.loop) / SECONDS(1) * SECONDS(1);
 }
 
 /* It cannot be done once the transaction is open. */
@@ -66,11 +66,11 @@ static void purge_bins(struct records *records)
  * it is committed every rollback reads the whole schema again. */
 static void group_commits(struct records *records)
 {
-    sqlite3 *db = records->org->db;
+    struct database *db = records->env.db;
     bool due = ++records->transaction_count % TRANSACTIONS_A_GROUP == 0;
-    if (records->org->persistent || !(due || records->schema_changed))
+    if (records->env.db->folder || !(due || records->schema_changed))
         return;
-    if (!sqlite3_get_autocommit(db))
+    if (!sqlite3_get_autocommit(db->sql))
         database_run(db, "COMMIT");
     if (due)
         database_run(db, "BEGIN");

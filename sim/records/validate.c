@@ -96,7 +96,7 @@ static bool check_reference(struct records *records, const struct field *field, 
     if (!field->reference_to ||
         (strcmp(field->reference_to, "User") == 0 && strcmp(id, records->writer.user_id) == 0))
         return true;
-    const struct object *target = meta_object(records->org->meta, field->reference_to);
+    const struct object *target = meta_object(records->meta, field->reference_to);
     if (!target)
         return true;
     if (strncmp(id, target->prefix, RECORD_ID_PREFIX_LENGTH) != 0)

@@ -3,7 +3,7 @@
 #include "base/jw.h"
 #include "base/yaml.h"
 #include "sim/org.h"
-#include "sim/records/database.h"
+#include "sim/db/database.h"
 #include "sim/streaming/internal.h"
 
 /* A key of a PushTopic's long form, and the field that it sets. */
@@ -82,6 +82,15 @@ static bool check_names(const struct org *org, const char *query, const char *fi
     return object && (!*field || object_need_field(object, field, at, error));
 }
 
+static bool explain(const struct org *org, const struct record *row, const char *name, const struct node *at,
+                    const GError *refusal, GError **error)
+{
+    bool names_unknown = refusal->code == SF_INVALID_FIELD && g_str_equal(row->object->name, PUSH_TOPIC);
+    if (names_unknown && !check_names(org, record_text(row, "Query"), sf_blamed(refusal), at, error))
+        return false;
+    return node_fail(at, error, "%s \"%s\": %s", row->object->name, name, refusal->message);
+}
+
 /* `topic` is NULL for a generic channel. */
 static bool write_named(struct org *org, const struct node *name, const struct node *topic, GError **error)
 {
@@ -95,10 +104,7 @@ static bool write_named(struct org *org, const struct node *name, const struct n
         (!topic || fill_topic(row, topic, &refusal)) &&
         records_upsert(org->records, object->name_field, row, id, &created, &refusal))
         return true;
-    if (topic && refusal->code == SF_INVALID_FIELD &&
-        !check_names(org, record_text(row, "Query"), sf_blamed(refusal), topic, error))
-        return false;
-    return node_fail(topic ? topic : name, error, "%s \"%s\": %s", object->name, text, refusal->message);
+    return explain(org, row, text, topic ? topic : name, refusal, error);
 }
 
 static void delete_dropped(struct org *org, const struct node *earlier, const struct node *now)
@@ -128,10 +134,25 @@ static bool write_changed(struct org *org, const struct node *earlier, const str
     return true;
 }
 
+/* A `define` cannot take away what the query of one of the definition's own topics needs. */
+static bool check_all_fit(struct org *org, const struct node *definition, GError **error)
+{
+    node_foreach (node_get(definition, "pushTopics"), entry) {
+        g_autoptr(Record) row = record_new(meta_object(org->meta, PUSH_TOPIC));
+        g_autoptr(GError) refusal = NULL;
+        struct push_topic *topic =
+            fill_topic(row, entry->value, &refusal) ? push_topic_new(org->meta, row, &refusal) : NULL;
+        if (!topic)
+            return explain(org, row, entry->key->text, entry->value, refusal, error);
+        push_topic_free(topic);
+    }
+    return true;
+}
+
 /* The two keys as an earlier process last applied them to this data folder, as a new reference; or NULL. */
 static struct node *recall_keys(struct org *org)
 {
-    if (!org->persistent)
+    if (!org->db->folder)
         return NULL;
     database_run(org->db,
                  "CREATE TABLE IF NOT EXISTS _streaming (id INTEGER PRIMARY KEY, keys TEXT NOT NULL)");
@@ -142,7 +163,7 @@ static struct node *recall_keys(struct org *org)
 
 static void keep_keys(struct org *org, const struct node *definition)
 {
-    if (!org->persistent)
+    if (!org->db->folder)
         return;
     g_autoptr(Node) keys = node_new(NODE_MAP, NULL);
     static const char *const names[] = {"pushTopics", "streamingChannels"};
@@ -156,13 +177,14 @@ static void keep_keys(struct org *org, const struct node *definition)
 }
 
 /* What an org file has dropped between two processes stays, with its events. */
-bool streaming_write_records(struct streaming *streaming, const struct node *definition, GError **error)
+bool streaming_write_records(void *self, const struct node *definition, GError **error)
 {
+    const struct streaming *streaming = self;
     struct org *org = streaming->org;
     g_autoptr(Node) earlier = streaming->defined ? node_ref(streaming->defined) : recall_keys(org);
-    records_begin(org->records, &(struct writer){.quiet = true});
     delete_dropped(org, streaming->defined, definition);
-    if (!records_end(org->records, write_changed(org, earlier, definition, error)))
+    if (!write_changed(org, earlier, definition, error) ||
+ (streaming->defined && !check_all_fit(org, definition, error)))
         return false;
     keep_keys(org, definition);
     return true;

@@ -43,4 +43,4 @@ void push_topic_notify(struct org *org, const struct channel *channel, const str
 const struct channel *streaming_find(const struct streaming *streaming, const char *name);
 
 /* Brings the records into line with the org keys. */
-bool streaming_write_records(struct streaming *streaming, const struct node *definition, GError **error);
+bool streaming_write_records(void *self, const struct node *definition, GError **error);

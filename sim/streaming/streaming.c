@@ -138,8 +138,9 @@ struct streaming *streaming_new(struct org *org)
     return streaming;
 }
 
-void streaming_free(struct streaming *streaming)
+static void streaming_free(void *self)
 {
+    struct streaming *streaming = self;
     node_unref(streaming->defined);
     g_ptr_array_unref(streaming->channels);
     g_free(streaming);
@@ -154,10 +155,9 @@ static void follow_all(struct streaming *streaming, const char *object)
         follow_record(streaming, records->pdata[i]);
 }
 
-bool streaming_define(struct streaming *streaming, const struct node *definition, GError **error)
+static void follow_definition(void *self, const struct node *definition)
 {
-    if (!streaming_write_records(streaming, definition, error))
-        return false;
+    struct streaming *streaming = self;
     node_unref(streaming->defined);
     streaming->defined = node_ref(definition);
     for (guint i = streaming->channels->len; i-- > 0;) {
@@ -168,5 +168,6 @@ bool streaming_define(struct streaming *streaming, const struct node *definition
     }
     follow_all(streaming, PUSH_TOPIC);
     follow_all(streaming, STREAMING_CHANNEL);
-    return true;
 }
+
+const struct part streaming_part = {.prepare = streaming_write_records, .commit = follow_definition, .free = streaming_free};

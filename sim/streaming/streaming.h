@@ -13,9 +13,7 @@ extern const struct shape streaming_push_topics_shape;
 /* A generic channel's `push` resource. */
 extern const struct route streaming_routes[];
 
-/* Call after bus_new(). */
+/* A definition writes the records for whatever `pushTopics` and `streamingChannels` say differently from last
+ * time. Call streaming_new() after bus_new(). */
+extern const struct part streaming_part;
 struct streaming *streaming_new(struct org *org);
-void streaming_free(struct streaming *streaming);
-
-/* Writes the records for whatever `pushTopics` and `streamingChannels` say differently from last time. */
-bool streaming_define(struct streaming *streaming, const struct node *definition, GError **error);

@@ -2,7 +2,7 @@
 #include "base/instant.h"
 #include "base/loop.h"
 #include "sim/api/rest/resources.h"
-#include "sim/records/database.h"
+#include "sim/db/database.h"
 
 enum { MAX_IDS = 600000, UPDATED_DAYS = 30 };
 

@@ -8,7 +8,7 @@
 #include "sim/api/skyvva/package.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/org.h"
-#include "sim/records/database.h"
+#include "sim/db/database.h"
 #include "wire/entry.h"
 
 #define CONTENTS "\"basket contents\""
@@ -21,7 +21,7 @@ const struct shape skyvva_reprocess_shape = {
                    {"integration", &shape_text, "Its integration. By default, any with such an interface."}),
 };
 
-static void need_tables(sqlite3 *db)
+static void need_tables(struct database *db)
 {
     database_run(db, "CREATE TABLE IF NOT EXISTS " CONTENTS "(basket TEXT PRIMARY KEY, marks BLOB)");
     database_run(db, "CREATE TABLE IF NOT EXISTS " PROGRESS "(basket TEXT PRIMARY KEY, next_offset INT)");
@@ -67,7 +67,7 @@ bool baskets_add(const struct posting *posting, const struct record *interface, 
 }
 
 /* Returns NULL for a basket that did not come from an upload. */
-static GString *read_marks(sqlite3 *db, const char *id)
+static GString *read_marks(struct database *db, const char *id)
 {
     g_autoptr(sqlite3_stmt) select =
         database_prepare(db, "SELECT marks FROM " CONTENTS " WHERE basket=%Q", id);
@@ -77,7 +77,7 @@ static GString *read_marks(sqlite3 *db, const char *id)
     return g_string_new_len(marks, sqlite3_column_bytes(select, 0));
 }
 
-static size_t read_progress(sqlite3 *db, const char *id)
+static size_t read_progress(struct database *db, const char *id)
 {
     g_autoptr(sqlite3_stmt) select =
         database_prepare(db, "SELECT next_offset FROM " PROGRESS " WHERE basket=%Q", id);

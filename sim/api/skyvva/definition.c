@@ -7,12 +7,12 @@
 #include "base/shape.h"
 #include "sim/api/skyvva/mapping.h"
 #include "sim/api/skyvva/package.h"
+#include "sim/db/database.h"
 #include "sim/org.h"
 
 struct skyvva {
     struct org *org;
-    struct node *applied; /* the key as the last definition had it, or NULL */
-    bool defined;
+    struct node *applied; /* the definition last committed, or NULL */
 };
 
 /* A key, and the field that it sets, if it simply sets one. */
@@ -298,25 +298,25 @@ struct skyvva *skyvva_new(struct org *org)
     return skyvva;
 }
 
-void skyvva_free(struct skyvva *skyvva)
+static void skyvva_free(void *self)
 {
-    if (!skyvva)
-        return;
-    node_unref(skyvva->applied);
-    g_free(skyvva);
+    node_unref(((struct skyvva *)self)->applied);
+    g_free(self);
 }
 
-bool skyvva_define(struct skyvva *skyvva, const struct node *definition, GError **error)
+static bool prepare(void *self, const struct node *definition, GError **error)
 {
-    struct org *org = skyvva->org;
-    const struct node *wanted = node_get(definition, integrations.key);
-    const struct node *applied = org->restored && !skyvva->defined ? wanted : skyvva->applied;
-    records_begin(org->records, &(struct writer){.system = true, .quiet = true});
-    if (!records_end(org->records, apply_level(org, &integrations, NULL, applied, wanted, error)))
-        return false;
-    struct node *kept = wanted ? node_ref(wanted) : NULL;
-    node_unref(skyvva->applied);
-    skyvva->applied = kept;
-    skyvva->defined = true;
-    return true;
+    const struct skyvva *skyvva = self;
+    const struct node *before = !skyvva->applied && skyvva->org->db->restored ? definition : skyvva->applied;
+    return apply_level(skyvva->org, &integrations, NULL, node_get(before, integrations.key),
+                       node_get(definition, integrations.key), error);
 }
+
+static void commit(void *self, const struct node *definition)
+{
+    struct skyvva *skyvva = self;
+    node_unref(skyvva->applied);
+    skyvva->applied = node_ref(definition);
+}
+
+const struct part skyvva_part = {.prepare = prepare, .commit = commit, .free = skyvva_free};

@@ -151,7 +151,7 @@ static void write_message(struct poster *poster, const struct mapping *level, co
     g_autoptr(GError) refusal = NULL;
     bool stored = records_create(posting->org->records, message, id, &refusal);
     if (!stored && !poster->has_warned) {
-        org_warn(posting->org, NULL, "a SKYVVA message could not be stored: %s", refusal->message);
+        warn_user(posting->org->journal, NULL, "a SKYVVA message could not be stored: %s", refusal->message);
         poster->has_warned = true;
     }
     posting->counts[outcome->status]++;

@@ -15,12 +15,11 @@ extern const struct shape skyvva_shape, skyvva_reprocess_shape;
 
 extern const struct route skyvva_routes[];
 
-/* Adds the package to the org's metadata, so call it before the first meta_define(). */
+/* Adds the package to the org's metadata, so call it before the first definition. */
 struct skyvva *skyvva_new(struct org *org);
-void skyvva_free(struct skyvva *skyvva);
 
 /* Writes records, so call it once the users exist. */
-bool skyvva_define(struct skyvva *skyvva, const struct node *definition, GError **error);
+extern const struct part skyvva_part;
 
 /* The step `reprocess` works off an interface's waiting baskets, oldest first. The check has no effect. Call
  * it outside any transaction. */
