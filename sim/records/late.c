@@ -93,7 +93,7 @@ bool late_check_unique(const struct records *records, const struct record *recor
 }
 
 /* A delete or undelete brings its children along, so their own entries find nothing left to do. */
-static bool replay_bin_move(struct records *records, const struct change *write, GError **error)
+static bool replay_delete_or_undelete(struct records *records, const struct change *write, GError **error)
 {
     const char *id = record_id(write->after);
     enum row_state state = table_state(table_of(records, write->after->object), id);
@@ -106,7 +106,7 @@ static bool replay_bin_move(struct records *records, const struct change *write,
 static bool replay(struct records *records, struct change *write, GError **error)
 {
     if (write->kind == CHANGE_DELETE || write->kind == CHANGE_UNDELETE)
-        return replay_bin_move(records, write, error);
+        return replay_delete_or_undelete(records, write, error);
     const struct object *object = write->after->object;
     for (size_t i = 0; i < object->field_count; i++)
         if (!validate_unique(records, write->after, object->fields[i], error))

@@ -56,7 +56,7 @@ struct records {
     void *on_end_data;
     char first_user[RECORD_ID_SIZE];
     GArray *losses; /* see records_losses() */
-    bool has_bin_tables;
+    bool has_recycle_bin_tables;
     sqlite3_stmt *remember; /* what a delete did to a child */
 
     unsigned transaction_count;
@@ -155,11 +155,11 @@ void derive_numbers(struct record *record, uint64_t serial, int64_t now_ms);
 void derive_fields(struct record *record, const struct record *given, const struct record *before,
                    int64_t now_ms);
 
-/* bin.c */
+/* recycle_bin.c */
 
 /* Removes for good what has been in the recycle bin too long. */
-void bin_purge(struct records *records, struct table *table);
-void bin_need_tables(struct records *records);
+void recycle_bin_purge(struct records *records, struct table *table);
+void recycle_bin_need_tables(struct records *records);
 
 /* late.c */
 

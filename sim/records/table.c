@@ -63,7 +63,7 @@ static void restore_serial(struct records *records, struct table *table)
 {
     char last[RECORD_ID_SIZE];
     record_id_make(last, table->object->prefix, UINT64_C(1) << 52);
-    bin_need_tables(records);
+    recycle_bin_need_tables(records);
     g_autoptr(sqlite3_stmt) highest = database_prepare(
         table->db,
         "SELECT max(Id) FROM \"%w\" WHERE Id <= %Q UNION ALL SELECT id FROM _last_ids WHERE object = %Q",
@@ -109,7 +109,7 @@ struct table *table_of(struct records *records, const struct object *object)
     /* Only outside a write, which may be holding what would go and may yet be rolled back. */
     if (table->next_purge_ms != INT64_MAX && !records->marks->len &&
         table->next_purge_ms <= loop_calendar_ms(records->env.loop))
-        bin_purge(records, table);
+        recycle_bin_purge(records, table);
     return table;
 }
 
@@ -148,7 +148,7 @@ void table_forget(struct records *records)
 {
     bool schema_changed = records->schema_changed;
     if (schema_changed)
-        records->has_bin_tables = false;
+        records->has_recycle_bin_tables = false;
     for (guint i = 0; i < records->tables->len; i++) {
         struct table *table = records->tables->pdata[i];
         if (!table || !table->object)

@@ -52,7 +52,7 @@ static int64_t whole_seconds_now(const struct records *records)
 }
 
 /* It cannot be done once the transaction is open. */
-static void purge_bins(struct records *records)
+static void purge_recycle_bins(struct records *records)
 {
     for (guint i = 0; i < records->tables->len; i++) {
         const struct table *table = records->tables->pdata[i];
@@ -83,7 +83,7 @@ void records_begin(struct records *records, const struct writer *writer)
         if (!records->writer.user_id)
             records->writer.user_id = records->first_user;
         records->time_ms = whole_seconds_now(records);
-        purge_bins(records);
+        purge_recycle_bins(records);
         group_commits(records);
         records->schema_changed = false;
     }

@@ -16,7 +16,7 @@ struct column {
     char *heading;
 };
 
-struct sheet {
+struct csv_file {
     struct loader *loader;
     const struct object *object;
     struct spelling spelling;
@@ -71,34 +71,34 @@ static char find_header(const struct object *object, const char *text, unsigned 
     return best;
 }
 
-static bool find_field(const struct sheet *sheet, const struct node *cell, struct column *column,
+static bool find_field(const struct csv_file *file, const struct node *cell, struct column *column,
                        GError **error)
 {
-    column->field = field_headed(sheet->object, cell->text);
+    column->field = field_headed(file->object, cell->text);
     if (column->field)
         return true;
     const char *separator = strpbrk(cell->text, ".:");
     g_autofree char *relationship = g_strndup(cell->text, separator ? (gsize)(separator - cell->text) : 0);
-    column->parent = records_parent(sheet->loader->records, sheet->object, relationship, &column->field);
+    column->parent = records_parent(file->loader->records, file->object, relationship, &column->field);
     if (!separator || !column->parent)
-        return object_need_field(sheet->object, cell->text, cell, error);
+        return object_need_field(file->object, cell->text, cell, error);
     column->key = object_need_field(column->parent, separator + 1, cell, error);
     return column->key;
 }
 
-static bool read_heading(const struct sheet *sheet, const struct node *cell, struct column *column,
+static bool read_heading(const struct csv_file *file, const struct node *cell, struct column *column,
                          GError **error)
 {
     const char *heading = cell->text;
-    if (!*heading || loader_ignores(sheet->loader, heading))
+    if (!*heading || loader_ignores(file->loader, heading))
         return true;
-    const struct field *named = field_headed(sheet->object, heading);
-    if (!(named && field_is_stored(named)) && loader_passes_over(sheet->loader, sheet->object, cell))
+    const struct field *named = field_headed(file->object, heading);
+    if (!(named && field_is_stored(named)) && loader_passes_over(file->loader, file->object, cell))
         return true;
-    if (!find_field(sheet, cell, column, error))
+    if (!find_field(file, cell, column, error))
         return loader_suggest_ignore(heading, error);
-    for (guint i = 0; i < sheet->columns->len; i++) {
-        const struct column *earlier = &g_array_index(sheet->columns, struct column, i);
+    for (guint i = 0; i < file->columns->len; i++) {
+        const struct column *earlier = &g_array_index(file->columns, struct column, i);
         if (earlier->field == column->field) {
             node_fail(cell, error, "the columns %s and %s both set %s", earlier->heading, heading,
                       column->field->name);
@@ -108,7 +108,7 @@ static bool read_heading(const struct sheet *sheet, const struct node *cell, str
     return true;
 }
 
-static bool read_header(struct sheet *sheet, struct csv *csv, unsigned line, GError **error)
+static bool read_header(struct csv_file *file, struct csv *csv, unsigned line, GError **error)
 {
     for (;;) {
         if (!csv_next(csv, error))
@@ -119,55 +119,55 @@ static bool read_header(struct sheet *sheet, struct csv *csv, unsigned line, GEr
         if (csv_cell(csv, 0)->place.line >= line)
             break;
         if (!g_str_has_prefix(csv_cell(csv, 0)->text, "sep="))
-            warn_user(sheet->loader->env->journal, csv_cell(csv, 0),
+            warn_user(file->loader->env->journal, csv_cell(csv, 0),
                      "this line is above the field names, so it is not loaded");
     }
     for (guint i = 0; i < csv->cells->len; i++) {
         struct column column = {0};
-        if (!read_heading(sheet, csv_cell(csv, i), &column, error))
+        if (!read_heading(file, csv_cell(csv, i), &column, error))
             return false;
         column.heading = g_strdup(csv_cell(csv, i)->text);
-        g_array_append_val(sheet->columns, column);
+        g_array_append_val(file->columns, column);
     }
     return true;
 }
 
-static bool read_cell(const struct sheet *sheet, struct record *given, const struct column *column,
+static bool read_cell(const struct csv_file *file, struct record *given, const struct column *column,
                       struct node cell, GError **error)
 {
     /* Data Loader's word for null. */
     if (g_str_equal(cell.text, "#N/A"))
         cell.text = "";
-    if (!spelling_read(&sheet->spelling, column->key ? column->key : column->field, &cell, sheet->value,
+    if (!spelling_read(&file->spelling, column->key ? column->key : column->field, &cell, file->value,
                        error))
         return false;
     g_autoptr(Record) parent = column->parent ? record_new(column->parent) : NULL;
-    cell.text = sheet->value->str;
+    cell.text = file->value->str;
     if (!parent)
-        return loader_set(sheet->loader, given, column->field, &cell, error);
+        return loader_set(file->loader, given, column->field, &cell, error);
     return record_parse_node(parent, column->key, &cell, error) &&
-           (sheet->loader->env->is_rehearsal || records_link(sheet->loader->records, given, column->field, parent, column->key, error) ||
+           (file->loader->env->is_rehearsal || records_link(file->loader->records, given, column->field, parent, column->key, error) ||
             records_blame(&cell, error));
 }
 
-static bool repeats_header(const struct sheet *sheet, const struct csv *csv)
+static bool repeats_header(const struct csv_file *file, const struct csv *csv)
 {
-    bool same = csv->cells->len == sheet->columns->len && csv->cells->len > 1;
+    bool same = csv->cells->len == file->columns->len && csv->cells->len > 1;
     for (guint i = 0; same && i < csv->cells->len; i++)
-        same = g_str_equal(csv_cell(csv, i)->text, g_array_index(sheet->columns, struct column, i).heading);
+        same = g_str_equal(csv_cell(csv, i)->text, g_array_index(file->columns, struct column, i).heading);
     return same;
 }
 
 /* A last row with "Total" and nothing but numbers after it. */
-static bool is_sum(const struct sheet *sheet, const struct csv *csv)
+static bool is_sum(const struct csv_file *file, const struct csv *csv)
 {
     static const char *const words[] = {"total", "totals", "grand total", "sum", "summe", "gesamt", NULL};
     if (csv->next[strspn(csv->next, ",;| \t\r\n")])
         return false;
     g_autofree char *first = g_ascii_strdown(csv_cell(csv, 0)->text, -1);
     guint numbers = 0;
-    for (guint i = 1; i < MIN(csv->cells->len, sheet->columns->len); i++) {
-        const struct field *field = g_array_index(sheet->columns, struct column, i).field;
+    for (guint i = 1; i < MIN(csv->cells->len, file->columns->len); i++) {
+        const struct field *field = g_array_index(file->columns, struct column, i).field;
         if (!field || !*csv_cell(csv, i)->text)
             continue;
         if (!field->precision && !strchr(G_CSET_DIGITS, *csv_cell(csv, i)->text))
@@ -177,29 +177,29 @@ static bool is_sum(const struct sheet *sheet, const struct csv *csv)
     return numbers && g_strv_contains(words, first);
 }
 
-static bool read_row(const struct sheet *sheet, const struct csv *csv, GError **error)
+static bool read_row(const struct csv_file *file, const struct csv *csv, GError **error)
 {
-    if (csv->cells->len == 1 && sheet->columns->len > 2)
+    if (csv->cells->len == 1 && file->columns->len > 2)
         return node_fail(csv_cell(csv, 0), error, "this line has no \"%c\", so it is not a record; remove it",
                          csv->delimiter);
-    if (is_sum(sheet, csv))
+    if (is_sum(file, csv))
         return node_fail(csv_cell(csv, 0), error,
                          "this row looks like a sum; remove it, or move it up if it is a record");
-    g_autoptr(Record) given = record_new(sheet->object);
+    g_autoptr(Record) given = record_new(file->object);
     for (guint i = 0; i < csv->cells->len; i++) {
         const struct node *cell = csv_cell(csv, i);
         if (!*cell->text)
             continue;
         const struct column *column =
-            i < sheet->columns->len ? &g_array_index(sheet->columns, struct column, i) : NULL;
+            i < file->columns->len ? &g_array_index(file->columns, struct column, i) : NULL;
         if (!column || !*column->heading)
             return node_fail(cell, error,
                              "\"%s\" has no field name above it; a cell that holds \"%c\" needs quotes",
                              cell->text, csv->delimiter);
-        if (column->field && !read_cell(sheet, given, column, *cell, error))
+        if (column->field && !read_cell(file, given, column, *cell, error))
             return false;
     }
-    return loader_store(sheet->loader, given, csv_cell(csv, 0), NULL, error);
+    return loader_store(file->loader, given, csv_cell(csv, 0), NULL, error);
 }
 
 static const struct object *object_of(const struct loader *loader, const struct node *name, GError **error)
@@ -217,23 +217,23 @@ static const struct object *object_of(const struct loader *loader, const struct 
     return object;
 }
 
-static bool read_sheet(struct sheet *sheet, const char *path, const char *text, GError **error)
+static bool read_file(struct csv_file *file, const char *path, const char *text, GError **error)
 {
     static const char *const orders[] = {"day-first", "month-first", NULL};
     static const char *const marks[] = {"point", "comma", NULL};
-    const struct node *options = sheet->loader->options;
+    const struct node *options = file->loader->options;
     unsigned header_line = 0;
     g_auto(Csv) csv = {0};
-    csv_init(&csv, path, text, find_header(sheet->object, text, &header_line));
-    sheet->spelling =
+    csv_init(&csv, path, text, find_header(file->object, text, &header_line));
+    file->spelling =
         (struct spelling){node_word(options, "dateOrder", orders, ORDER_UNKNOWN),
                           node_word(options, "decimalMark", marks, MARK_UNKNOWN), csv.delimiter == ','};
-    if (!read_header(sheet, &csv, header_line, error))
+    if (!read_header(file, &csv, header_line, error))
         return false;
     while (csv_next(&csv, error)) {
         if (!csv.cells->len)
             return true;
-        if (!repeats_header(sheet, &csv) && !read_row(sheet, &csv, error))
+        if (!repeats_header(file, &csv) && !read_row(file, &csv, error))
             return false;
     }
     return false;
@@ -248,5 +248,5 @@ bool load_csv(struct loader *loader, const struct node *name, GError **error)
     g_autoptr(GString) value = g_string_new(NULL);
     g_array_set_clear_func(columns, column_clear);
     return text &&
-           read_sheet(&(struct sheet){loader, object, .columns = columns, .value = value}, path, text, error);
+           read_file(&(struct csv_file){loader, object, .columns = columns, .value = value}, path, text, error);
 }

@@ -6,27 +6,27 @@
 #include "base/loop.h"
 #include "sim/records/store.h"
 
-void bin_need_tables(struct records *records)
+void recycle_bin_need_tables(struct records *records)
 {
-    if (records->has_bin_tables)
+    if (records->has_recycle_bin_tables)
         return;
     struct database *db = records->env.db;
     database_run(db,
                  "CREATE TABLE IF NOT EXISTS _bin_links (parent TEXT, child TEXT, field TEXT, deleted INT)");
     database_run(db, "CREATE INDEX IF NOT EXISTS _bin_links_by_parent ON _bin_links (parent)");
     database_run(db, "CREATE TABLE IF NOT EXISTS _last_ids (object TEXT PRIMARY KEY, id TEXT)");
-    records->has_bin_tables = true;
+    records->has_recycle_bin_tables = true;
     records->schema_changed = true;
 }
 
-void bin_purge(struct records *records, struct table *table)
+void recycle_bin_purge(struct records *records, struct table *table)
 {
     const char *name = table->object->name;
     long long limit_ms = loop_calendar_ms(records->env.loop) - DAYS(RECORDS_BIN_DAYS);
     char last[RECORD_ID_SIZE];
     record_id_make(last, table->object->prefix, table->last_serial);
     table->known.id[0] = '\0';
-    bin_need_tables(records);
+    recycle_bin_need_tables(records);
     database_run(table->db, "REPLACE INTO _last_ids VALUES (%Q, %Q)", name, last);
     database_run(table->db,
                  "DELETE FROM _bin_links WHERE parent IN (SELECT Id FROM \"%w\" WHERE IsDeleted AND "
@@ -65,7 +65,7 @@ static bool move(struct records *records, struct record *stored, bool deleted, G
 static void remember(struct records *records, const char *parent, const struct record *child,
                      const struct field *field)
 {
-    bin_need_tables(records);
+    recycle_bin_need_tables(records);
     if (!records->remember)
         records->remember = database_prepare(records->env.db, "INSERT INTO _bin_links VALUES (?, ?, ?, ?)");
     const struct value values[] = {TEXT_VALUE(parent), TEXT_VALUE(record_id(child)), TEXT_VALUE(field->name),
@@ -138,7 +138,7 @@ static bool undelete_one(struct records *records, struct record *stored, GQueue 
     g_autofree char *id = g_strdup(record_id(stored));
     if (!move(records, stored, false, error))
         return false;
-    bin_need_tables(records);
+    recycle_bin_need_tables(records);
     g_autoptr(sqlite3_stmt) links = database_prepare(
         records->env.db, "DELETE FROM _bin_links WHERE parent = %Q RETURNING child, field, deleted", id);
     while (database_step(links)) {
