@@ -60,11 +60,12 @@ static void make_parts(struct org *org)
         .private_secret = org->options.private_secret,
         .is_rehearsal = org->options.is_rehearsal,
     };
+    const struct bus_numbering floor = {org->options.event_floor, org->options.replay_floor};
     org->meta = add_part(org, &meta_part, meta_new(org->db));
     org->records = add_part(org, &records_part, records_new(&env, org->meta));
     org->auth = add_part(org, &auth_part, auth_new(&env, org->meta, org->records));
     org->faults = add_part(org, &faults_part, faults_new(org));
-    org->bus = add_part(org, &bus_part, bus_new(org));
+    org->bus = add_part(org, &bus_part, bus_new(&env, org->meta, org->records, org->auth, floor));
     org->skyvva = add_part(org, &skyvva_part, skyvva_new(org));
     org->query = add_part(org, &query_part, query_new(org));
     add_part(org, &load_part, load_new(&env, org->meta, org->records));
@@ -233,7 +234,7 @@ bool org_move_check(struct org *org, const struct node *args, GError **error)
 
 bool org_move(struct org *org, const struct node *args, GError **error)
 {
-    if (!org_move_check(org, args, error) || !bus_move_run(org, args, error))
+    if (!org_move_check(org, args, error) || !bus_move_run(org->bus, args, error))
         return false;
     cometd_cut_clients(org->cometd);
     query_expire_locators(org->query);

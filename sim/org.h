@@ -25,9 +25,10 @@ struct org_options {
     struct rng *rng;
     const char *data_dir; /* NULL keeps everything in memory */
     bool fresh;           /* empties the data folder's database first */
-    bool keeps_definition; /* the definition is in no file, so the data folder keeps it for the next process */
-    bool is_rehearsal;     /* the org lacks the records that steps and clients write, so it refuses no
-                            * definition on account of other records */
+    bool
+        keeps_definition; /* the definition is in no file, so the data folder keeps it for the next process */
+    bool is_rehearsal;    /* the org lacks the records that steps and clients write, so it refuses no
+                           * definition on account of other records */
     int64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
     int64_t event_floor;  /* likewise the highest event number */
     struct org_listeners listeners;

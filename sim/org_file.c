@@ -7,9 +7,9 @@
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/auth/auth.h"
 #include "sim/bus/bus.h"
-#include "sim/org_settings.h"
 #include "sim/load/load.h"
 #include "sim/meta/meta.h"
+#include "sim/org_settings.h"
 #include "sim/streaming/streaming.h"
 
 #define BUNDLED_ORGS "fixtures/orgs"

@@ -1,5 +1,5 @@
-/* What a data folder keeps of the org as a whole, beside the tables of its parts. Without a folder, nothing is
- * kept and nothing is recalled. */
+/* What a data folder keeps of the org as a whole, beside the tables of its parts. Without a folder, nothing
+ * is kept and nothing is recalled. */
 #pragma once
 
 #include "base/node.h"

@@ -24,12 +24,16 @@ static void scratch_free(void *data)
     g_free(scratch);
 }
 
-static struct scratch *scratch_new(const struct node *definition, json_t *warnings, GError **error)
+static struct scratch *scratch_new(const struct node *definition, bool is_rehearsal, json_t *warnings,
+                                   GError **error)
 {
     struct scratch *scratch = g_new0(struct scratch, 1);
     scratch->loop = loop_new_virtual(WORLD_DEFAULT_CLOCK_MS);
     scratch->journal = journal_new(scratch->loop, 0);
-    struct org_options options = {.loop = scratch->loop, .journal = scratch->journal, .rng = &scratch->rng};
+    struct org_options options = {.loop = scratch->loop,
+                                  .journal = scratch->journal,
+                                  .rng = &scratch->rng,
+                                  .is_rehearsal = is_rehearsal};
     scratch->org = org_new(&options, definition, error);
     evidence_gather_warnings(scratch->journal, warnings);
     if (!scratch->org)
@@ -50,7 +54,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rehearsal, rehearsal_clear)
 
 bool rehearse_define(struct rehearsal *rehearsal, const struct node *changes, GError **error)
 {
-    if (!rehearsal->scratch && !(rehearsal->scratch = scratch_new(rehearsal->org->definition, NULL, error)))
+    if (!rehearsal->scratch &&
+        !(rehearsal->scratch = scratch_new(rehearsal->org->definition, true, NULL, error)))
         return false;
     rehearsal->org = rehearsal->scratch->org;
     return org_define(rehearsal->org, changes, error);
@@ -102,7 +107,7 @@ static struct org *find_org(GHashTable *orgs, const struct scenario *scenario, j
     struct scratch *scratch = g_hash_table_lookup(orgs, identity);
     if (scratch)
         return scratch->org;
-    if (!(scratch = scratch_new(scenario->org, warnings, error)))
+    if (!(scratch = scratch_new(scenario->org, false, warnings, error)))
         return NULL;
     if (g_hash_table_size(orgs) == SHARED_ORGS)
         g_hash_table_remove_all(orgs);
@@ -140,7 +145,7 @@ bool rehearse_remote(struct stage *stage, const struct node *steps, GError **err
 
 bool rehearse_org(const struct node *definition, json_t *warnings, GError **error)
 {
-    struct scratch *scratch = scratch_new(definition, warnings, error);
+    struct scratch *scratch = scratch_new(definition, false, warnings, error);
     if (!scratch)
         return false;
     scratch_free(scratch);

@@ -152,7 +152,7 @@ bool delete_check(struct rehearsal *rehearsal, const struct node *args, GError *
 
 bool publish_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
-    return bus_publish_check(rehearsal->org, args, error) &&
+    return bus_publish_check(rehearsal->org->bus, args, error) &&
            rehearse_name(rehearsal, args, (struct name){count_of(args)}, error);
 }
 
@@ -164,7 +164,7 @@ bool emit_check(struct rehearsal *rehearsal, const struct node *args, GError **e
             return node_fail(id->value, error,
                              "`emit` sends this as it is; for the record's ID write \"${%s}\"",
                              id->value->text);
-    return bus_emit_check(rehearsal->org, args, error) &&
+    return bus_emit_check(rehearsal->org->bus, args, error) &&
            rehearse_name(rehearsal, args, (struct name){count_of(args)}, error);
 }
 
@@ -210,7 +210,8 @@ static void keep_things(struct act *act, struct name like, GArray *things, int64
     jw_array_end(act->result);
 }
 
-typedef bool record_writer(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error);
+typedef bool record_writer(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                           GError **error);
 
 /* Does a step for one record, the `things->len + 1`th. */
 static bool write_one(struct act *act, record_writer *write, const struct node *args, GArray *things,
@@ -292,7 +293,7 @@ bool undelete_run(struct act *act, GError **error)
     return write_records(act, record_step_undelete, error);
 }
 
-typedef bool event_publisher(struct org *org, const struct node *args, struct bus_receipt *receipt,
+typedef bool event_publisher(struct bus *bus, const struct node *args, struct bus_receipt *receipt,
                              GError **error);
 
 static bool publish_events(struct act *act, event_publisher *publish, GError **error)
@@ -306,7 +307,7 @@ static bool publish_events(struct act *act, event_publisher *publish, GError **e
     while (things->len < count) {
         struct bus_receipt receipt;
         g_autoptr(Node) filled = names_expand(act->stage->names, act->args, things->len + 1, error);
-        if (!filled || !publish(org, filled, &receipt, error))
+        if (!filled || !publish(org->bus, filled, &receipt, error))
             break;
         struct thing thing = {.event = receipt.event, .replay_id = receipt.replay_id};
         g_array_append_val(things, thing);

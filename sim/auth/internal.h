@@ -25,7 +25,8 @@ struct auth {
 extern const struct shape permissions_shape;
 
 /* Sets `*restrictions` to a new table, or to NULL if nothing is taken away. */
-bool permissions_read(const struct meta *meta, const struct node *user, GHashTable **restrictions, GError **error);
+bool permissions_read(const struct meta *meta, const struct node *user, GHashTable **restrictions,
+                      GError **error);
 
 /* Makes or updates the user's User record, and sets `id` if it has none yet. */
 bool directory_write_user(struct auth *auth, struct auth_user *user, const struct node *at, GError **error);

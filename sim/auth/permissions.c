@@ -81,7 +81,8 @@ static bool deny_fields(struct restriction *restriction, const struct object *ob
     return true;
 }
 
-static bool restrict_object(const struct meta *meta, GHashTable *all, const struct node_entry *entry, GError **error)
+static bool restrict_object(const struct meta *meta, GHashTable *all, const struct node_entry *entry,
+                            GError **error)
 {
     const struct object *object = meta_need_object(meta, entry->key->text, entry->key, error);
     if (!object)
@@ -92,7 +93,8 @@ static bool restrict_object(const struct meta *meta, GHashTable *all, const stru
            deny_fields(restriction, object, node_get(entry->value, "hiddenFields"), ALL_ACCESS, error);
 }
 
-bool permissions_read(const struct meta *meta, const struct node *user, GHashTable **restrictions, GError **error)
+bool permissions_read(const struct meta *meta, const struct node *user, GHashTable **restrictions,
+                      GError **error)
 {
     g_autoptr(GHashTable) all = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, restriction_free);
     node_foreach (node_get(user, "objects"), entry) {

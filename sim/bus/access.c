@@ -24,7 +24,7 @@ enum bus_refusal bus_summarize(struct bus *bus, const char *channel, const struc
     if (!topic || !topic->open) {
         const char *name = strrchr(channel, '/') + 1;
         const struct object *object =
-            summary->kind == EVENT_CHANGE ? meta_object_of_change_event(bus->org->meta, name) : NULL;
+            summary->kind == EVENT_CHANGE ? meta_object_of_change_event(bus->meta, name) : NULL;
         return object && g_str_equal(object->change_event_name, name) ? BUS_NOT_SELECTED
                                                                       : BUS_UNKNOWN_CHANNEL;
     }

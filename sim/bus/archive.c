@@ -22,12 +22,12 @@ struct archive {
     /* Publishing cannot be undone, but what is written inside a transaction of records goes if that is rolled
      * back. So it is written once more when the transaction is over, before anyone is answered. */
     bool nested;
-    GQueue doubtful; /* of struct kept_event */
+    GQueue doubtful; /* of struct archived_event */
     uint32_t sure_schemas;
     bool unconfirmed;
 };
 
-struct kept_event {
+struct archived_event {
     int64_t kind;
     char *topics;
     struct event *event;
@@ -38,7 +38,7 @@ static sqlite3_stmt *prepare(struct bus *bus, const char *sql, const char *types
 {
     sqlite3_stmt *statement = g_hash_table_lookup(bus->archive->statements, sql);
     if (!statement) {
-        statement = database_prepare(bus->org->db, "%s", sql);
+        statement = database_prepare(bus->env.db, "%s", sql);
         g_hash_table_insert(bus->archive->statements, (void *)sql, statement);
     }
     for (int i = 0; types[i]; i++) {
@@ -73,7 +73,7 @@ void bus_begin(struct bus *bus)
 {
     if (bus->batch_depth++ || !bus->archive)
         return;
-    bus->archive->nested = !sqlite3_get_autocommit(bus->org->db->sql);
+    bus->archive->nested = !sqlite3_get_autocommit(bus->env.db->sql);
     execute(bus, "SAVEPOINT bus", "");
 }
 
@@ -109,7 +109,7 @@ static void confirm(void *data)
     bus_begin(bus);
     write_schemas(bus);
     while (bus->archive->doubtful.head) {
-        g_autofree struct kept_event *kept = g_queue_pop_head(&bus->archive->doubtful);
+        g_autofree struct archived_event *kept = g_queue_pop_head(&bus->archive->doubtful);
         write_event(bus, kept->kind, kept->topics, kept->event);
         g_free(kept->topics);
         g_free(kept->event);
@@ -142,7 +142,7 @@ void archive_event(struct bus *bus, const struct event *event, const GPtrArray *
     write_event(bus, kind, names->str, event);
     if (!archive->nested || kind == EVENT_CHANGE || kind == EVENT_PUSH_TOPIC)
         return;
-    struct kept_event kept = {kind, g_strdup(names->str), g_memdup2(event, sizeof *event + event->size)};
+    struct archived_event kept = {kind, g_strdup(names->str), g_memdup2(event, sizeof *event + event->size)};
     g_queue_push_tail(&archive->doubtful, g_memdup2(&kept, sizeof kept));
     archive->unconfirmed = true;
 }
@@ -266,7 +266,7 @@ static bool restore_event(struct bus *bus, sqlite3_stmt *row)
 
 static bool restore_rows(struct bus *bus, const char *sql, bool (*restore)(struct bus *, sqlite3_stmt *))
 {
-    g_autoptr(sqlite3_stmt) row = database_prepare(bus->org->db, "%s", sql);
+    g_autoptr(sqlite3_stmt) row = database_prepare(bus->env.db, "%s", sql);
     while (database_step(row))
         if (!restore(bus, row))
             return false;
@@ -281,8 +281,8 @@ static void finalize(void *statement)
 bool archive_open(struct bus *bus, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
-        database_run(bus->org->db, "CREATE TABLE IF NOT EXISTS %s", tables[i]);
-    database_run(bus->org->db, "CREATE INDEX IF NOT EXISTS bus_events_by_age ON bus_events(kind, time_ms)");
+        database_run(bus->env.db, "CREATE TABLE IF NOT EXISTS %s", tables[i]);
+    database_run(bus->env.db, "CREATE INDEX IF NOT EXISTS bus_events_by_age ON bus_events(kind, time_ms)");
     if (!restore_rows(bus, "SELECT event, head, highest, base, commit_number FROM bus_state",
                       restore_state) ||
         !restore_rows(bus, "SELECT * FROM bus_positions ORDER BY first", restore_position) ||
@@ -290,12 +290,11 @@ bool archive_open(struct bus *bus, GError **error)
         !restore_rows(bus, "SELECT * FROM bus_schemas ORDER BY id", restore_schema) ||
         !restore_rows(bus, "SELECT * FROM bus_topics", restore_topic) ||
         !restore_rows(bus, "SELECT * FROM bus_events ORDER BY number", restore_event))
-        return fail(error, FAIL_HARNESS, "the events kept in %s cannot be read back",
-                    bus->org->options.data_dir);
+        return fail(error, FAIL_HARNESS, "the events kept in %s cannot be read back", bus->env.db->folder);
     bus->archive = g_new(struct archive, 1);
     *bus->archive = (struct archive){g_hash_table_new_full(NULL, NULL, NULL, finalize),
                                      .sure_schemas = schemas_count(bus->schemas)};
-    records_on_end(bus->org->records, confirm, bus);
+    records_on_end(bus->records, confirm, bus);
     return true;
 }
 
@@ -303,7 +302,7 @@ void archive_close(struct bus *bus)
 {
     if (!bus->archive)
         return;
-    records_on_end(bus->org->records, NULL, NULL);
+    records_on_end(bus->records, NULL, NULL);
     g_hash_table_unref(bus->archive->statements);
     g_free(bus->archive);
 }

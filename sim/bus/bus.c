@@ -48,28 +48,32 @@ static int compare_names(const void *a, const void *b, void *data)
     return strcmp(a, b);
 }
 
-struct bus *bus_new(struct org *org)
+struct bus *bus_new(const struct part_env *env, const struct meta *meta, struct records *records,
+                    struct auth *auth, struct bus_numbering floor)
 {
     struct bus *bus = g_new(struct bus, 1);
     *bus = (struct bus){
-        .org = org,
-        .last_event = (int64_t)org->options.event_floor,
+        .env = *env,
+        .meta = meta,
+        .records = records,
+        .auth = auth,
+        .last_event = floor.event,
         .replay_width = REPLAY_ID_LONG,
         .topics = g_tree_new_full(compare_names, NULL, NULL, topic_free),
         .schemas = schemas_new(),
         .managed = g_ptr_array_new_with_free_func(managed_free),
         /* After a reset the journal goes on, and must not meet a number twice. */
-        .last_subscription = org->options.replay_floor ? journal_last(org->journal) : 0,
+        .last_subscription = floor.replay_id ? journal_last(env->journal) : 0,
         .published.window_ms = HOURS(1),
         .payload = g_string_new(NULL),
         .frame = g_string_new(NULL),
     };
-    positions_init(&bus->positions, (int64_t)org->options.replay_floor);
+    positions_init(&bus->positions, floor.replay_id);
     for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         bus->retention_ms[kind] = INT64_MAX / 2; /* until a definition or the data folder gives one */
         bus->delivered[kind].window_ms = HOURS(24);
     }
-    records_listen(org->records, changes_capture, bus);
+    records_listen(records, changes_capture, bus);
     return bus;
 }
 
@@ -138,8 +142,8 @@ static bool prepare(void *self, const struct node *definition, GError **error)
     struct bus *bus = self;
     if (!check_numbers(definition, error))
         return false;
-    bus->next_channels = channels_read(bus->org, definition, error);
-    bool has_unread_archive = bus->org->db->folder && !bus->archive;
+    bus->next_channels = channels_read(bus->meta, definition, error);
+    bool has_unread_archive = bus->env.db->folder && !bus->archive;
     return bus->next_channels &&
            managed_check(bus, bus->next_channels, node_get(definition, "managedSubscriptions"), error) &&
            (!has_unread_archive || archive_open(bus, error));
@@ -153,7 +157,7 @@ static void commit(void *self, const struct node *definition)
     apply_replay_ids(bus, node_get(definition, "replayIds"));
     managed_apply(bus, node_get(definition, "managedSubscriptions"));
     channels_apply(bus, g_steal_pointer(&bus->next_channels));
-    const GArray *losses = records_losses(bus->org->records);
+    const GArray *losses = records_losses(bus->records);
     const struct value_loss *loss = (const struct value_loss *)losses->data;
     for (guint i = 0; i < losses->len; i++)
         if (i == 0 || loss[i].object != loss[i - 1].object)
@@ -168,9 +172,8 @@ static void abandon(void *self)
 
 const struct part bus_part = {.prepare = prepare, .commit = commit, .abandon = abandon, .free = bus_free};
 
-bool bus_move_run(struct org *org, const struct node *args, GError **error)
+bool bus_move_run(struct bus *bus, const struct node *args, GError **error)
 {
-    struct bus *bus = org->bus;
     bus_begin(bus);
     g_autoptr(GPtrArray) topics = topic_list(bus);
     for (guint i = 0; i < topics->len; i++) {
@@ -192,8 +195,8 @@ bool bus_move_run(struct org *org, const struct node *args, GError **error)
     archive_positions(bus);
     bus_end(bus);
 
-    jw_put_integer(journal_begin(org->journal, ENTRY_MOVED), "after", bus->last_event);
-    journal_end(org->journal);
+    jw_put_integer(journal_begin(bus->env.journal, ENTRY_MOVED), "after", bus->last_event);
+    journal_end(bus->env.journal);
     return true;
 }
 
@@ -240,6 +243,6 @@ int64_t bus_publishes(struct bus *bus)
 
 bool bus_may_publish(struct bus *bus)
 {
-    int64_t limit = bus->org->limits.hourly_published_events;
+    int64_t limit = bus->env.limits->hourly_published_events;
     return limit == ORG_UNLIMITED || bus_publishes(bus) < limit;
 }

@@ -5,16 +5,15 @@
 #pragma once
 
 #include "sim/bus/event.h"
+#include "sim/part.h"
 #include "wire/replay_id.h"
 
-#include <glib.h>
-#include <stdbool.h>
-
+struct auth;
 struct bus;
 struct bus_schema;
-struct node;
-struct org;
+struct meta;
 struct record;
+struct records;
 struct shape;
 
 /* The org keys `changeDataCapture`, `channels`, `managedSubscriptions`, `retention` and `replayIds`. */
@@ -41,13 +40,10 @@ struct bus_receipt {
     char uuid[37]; /* of a platform or change event */
 };
 
-/* Call after records_new(), and before whoever else listens to records. Subscriptions must be closed
- * before bus_free(). */
-struct bus *bus_new(struct org *org);
-void bus_free(struct bus *bus);
-
-/* Call after meta_define(). On the first call, also reads back what `serve --data` has kept. */
-bool bus_define(struct bus *bus, const struct node *definition, GError **error);
+/* Call it before whoever else listens to records. Subscriptions must be closed before the part is freed. */
+extern const struct part bus_part;
+struct bus *bus_new(const struct part_env *env, const struct meta *meta, struct records *records,
+                    struct auth *auth, struct bus_numbering floor);
 
 struct bus_numbering bus_numbering(const struct bus *bus);
 

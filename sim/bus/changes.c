@@ -182,21 +182,21 @@ static void add_change(struct capture *capture, const struct change *change)
 
 /* A channel that enriches gets an event for each record of the group, all with one replay ID. */
 static void post_enriched(struct bus *bus, const struct group *group, const struct member *member,
-                          struct posting posting)
+                          struct new_event new_event)
 {
-    struct change_header header = *posting.header;
+    struct change_header header = *new_event.header;
     const char *const *record_ids = header.record_ids;
     g_autoptr(GPtrArray) topics = g_ptr_array_new();
     g_ptr_array_add(topics, member->channel->topic);
     header.record_count = 1;
-    posting.header = &header;
+    new_event.header = &header;
     for (const struct link *link = group->first; link; link = link->next) {
         header.record_ids = record_ids++;
         payload_put_header(g_string_truncate(bus->payload, 0), &header);
         put_body(bus->payload, link->change, member);
-        posting.payload = span_of_string(bus->payload);
-        if (member_admits(member, &posting))
-            bus_post(bus, &posting, topics, NULL);
+        new_event.payload = span_of_string(bus->payload);
+        if (member_admits(member, &new_event))
+            bus_post(bus, &new_event, topics, NULL);
     }
 }
 
@@ -214,18 +214,18 @@ static void post_group(struct bus *bus, const struct group *group, struct change
 
     payload_put_header(g_string_truncate(bus->payload, 0), &header);
     jw_append(bus->payload, group->body.data, group->body.size);
-    struct posting posting = {bus_schema_of(bus, group->object), span_of_string(bus->payload), &header};
+    struct new_event new_event = {bus_schema_of(bus, group->object), span_of_string(bus->payload), &header};
     if (group->type != TYPE_UPDATE && group->type != TYPE_DELETE) {
-        bus_route(bus, &posting, NULL);
+        bus_route(bus, &new_event, NULL);
         return;
     }
 
     const struct route_plan *plan = channels_plan(bus, group->object->name);
     struct bus_receipt receipt;
-    bus_post(bus, &posting, plan->topics, &receipt);
-    posting.replay_id = receipt.replay_id;
+    bus_post(bus, &new_event, plan->topics, &receipt);
+    new_event.replay_id = receipt.replay_id;
     for (guint i = 0; i < plan->tailored->len; i++)
-        post_enriched(bus, group, plan->tailored->pdata[i], posting);
+        post_enriched(bus, group, plan->tailored->pdata[i], new_event);
 }
 
 int64_t changes_next_commit_number(struct bus *bus)
@@ -239,13 +239,13 @@ int64_t changes_next_commit_number(struct bus *bus)
 /* Every real key that has been seen starts with three zeros. */
 void changes_make_transaction_key(struct bus *bus, char key[RNG_UUID_SIZE])
 {
-    rng_uuid(bus->org->rng, key);
+    rng_uuid(bus->env.rng, key);
     key[0] = key[1] = key[2] = '0';
 }
 
 static void journal_commit(struct bus *bus, const struct commit *commit, const char *key)
 {
-    GString *entry = journal_begin(bus->org->journal, ENTRY_WRITTEN);
+    GString *entry = journal_begin(bus->env.journal, ENTRY_WRITTEN);
     jw_put_string(entry, "transactionKey", key);
     jw_put_integer(entry, "records", (int64_t)commit->change_count);
     jw_put_array(entry, "changes");
@@ -258,7 +258,7 @@ static void journal_commit(struct bus *bus, const struct commit *commit, const c
         jw_object_end(entry);
     }
     jw_array_end(entry);
-    journal_end(bus->org->journal);
+    journal_end(bus->env.journal);
 }
 
 void changes_capture(void *bus, const struct commit *commit)
@@ -312,12 +312,12 @@ void changes_announce_conversion(struct bus *bus, const struct object *object)
                                    .sequence_number = 1,
                                    .commit_ms = bus_now_ms(bus) / SECONDS(1) * SECONDS(1),
                                    .commit_number = changes_next_commit_number(bus),
-                                   .commit_user = auth_user_at(bus->org->auth, 0)->id};
+                                   .commit_user = auth_user_at(bus->auth, 0)->id};
     g_auto(ChangeMarks) nothing = change_marks_new(object);
     payload_put_header(g_string_truncate(bus->payload, 0), &header);
     payload_put_change(bus->payload, NULL, &nothing);
     bus_route(bus,
-              &(struct posting){bus_schema_of(bus, object), span_of_string(bus->payload), &header,
-                                .unfiltered = true},
+              &(struct new_event){bus_schema_of(bus, object), span_of_string(bus->payload), &header,
+                                  .unfiltered = true},
               NULL);
 }

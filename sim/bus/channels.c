@@ -77,7 +77,7 @@ static void free_member(void *data)
 
 static void free_channel(void *data)
 {
-    struct channel *channel = data;
+    struct event_channel *channel = data;
     g_ptr_array_unref(channel->members);
     g_free(channel);
 }
@@ -131,7 +131,7 @@ static bool read_filter(struct member *member, const struct node *expression, GE
     return member->filter || node_fail(expression, error, "the filter is not valid: %s", refusal->message);
 }
 
-const struct member *channel_member(const struct channel *channel, const struct object *object)
+const struct member *channel_member(const struct event_channel *channel, const struct object *object)
 {
     for (guint i = 0; i < channel->members->len; i++)
         if (((const struct member *)channel->members->pdata[i])->object == object)
@@ -139,7 +139,7 @@ const struct member *channel_member(const struct channel *channel, const struct 
     return NULL;
 }
 
-static bool read_member(struct channel *channel, const struct meta *meta, const struct node *name,
+static bool read_member(struct event_channel *channel, const struct meta *meta, const struct node *name,
                         const struct node *options, GError **error)
 {
     const struct object *object = channels_need_entity(meta, name, error);
@@ -166,12 +166,12 @@ static bool read_channel(struct channels *channels, const struct meta *meta, con
     bool starts_with_event = node_count(members) && g_str_has_suffix(members->entries[0].key->text, "__e");
     const char *type = node_text(options, "channelType", starts_with_event ? "event" : "data");
 
-    struct channel *channel = g_new(struct channel, 1);
+    struct event_channel *channel = g_new(struct event_channel, 1);
     *channel =
-        (struct channel){.name = name,
-                         .label = node_text(options, "label", NULL),
-                         .of_changes = g_str_equal(type, "data") || g_str_equal(name, STANDARD_CHANNEL),
-                         .members = g_ptr_array_new_with_free_func(free_member)};
+        (struct event_channel){.name = name,
+                               .label = node_text(options, "label", NULL),
+                               .of_changes = g_str_equal(type, "data") || g_str_equal(name, STANDARD_CHANNEL),
+                               .members = g_ptr_array_new_with_free_func(free_member)};
     g_ptr_array_add(channels->list, channel);
     node_foreach (members, entry)
         if (!read_member(channel, meta, entry->key, entry->value, error))
@@ -212,12 +212,12 @@ static bool read_channels(struct channels *channels, const struct meta *meta, GE
     return true;
 }
 
-struct channels *channels_read(struct org *org, const struct node *definition, GError **error)
+struct channels *channels_read(const struct meta *meta, const struct node *definition, GError **error)
 {
     struct channels *channels = g_new(struct channels, 1);
     *channels = (struct channels){node_ref(definition), g_ptr_array_new_with_free_func(free_channel),
                                   g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_plan)};
-    if (!read_channels(channels, org->meta, error))
+    if (!read_channels(channels, meta, error))
         g_clear_pointer(&channels, channels_free);
     return channels;
 }
@@ -236,7 +236,7 @@ char **channels_topic_names(const struct channels *channels, const struct meta *
 {
     GPtrArray *names = g_ptr_array_new();
     for (guint i = 0; i < channels->list->len; i++) {
-        const struct channel *channel = channels->list->pdata[i];
+        const struct event_channel *channel = channels->list->pdata[i];
         g_ptr_array_add(names, topic_name(channel->of_changes, channel->name));
     }
     for (size_t i = 0; i < meta_count(meta); i++)
@@ -259,7 +259,7 @@ static struct route_plan *plan_for(struct bus *bus, const struct object *object)
     return plan;
 }
 
-static void open_channel(struct bus *bus, struct channel *channel)
+static void open_channel(struct bus *bus, struct event_channel *channel)
 {
     g_autofree char *name = topic_name(channel->of_changes, channel->name);
     channel->topic = topic_open(bus, name, NULL);
@@ -276,7 +276,7 @@ static void open_channel(struct bus *bus, struct channel *channel)
 /* The topic of an object that is no longer captured stays, closed, with its events and subscribers. */
 static void close_topics(struct bus *bus)
 {
-    g_auto(GStrv) known = channels_topic_names(bus->channels, bus->org->meta);
+    g_auto(GStrv) known = channels_topic_names(bus->channels, bus->meta);
     g_autoptr(GPtrArray) topics = topic_list(bus);
     for (guint i = 0; i < topics->len; i++) {
         struct topic *topic = topics->pdata[i];
@@ -293,7 +293,7 @@ void channels_apply(struct bus *bus, struct channels *channels)
     g_clear_pointer(&bus->channels, channels_free);
     bus->channels = channels;
     close_topics(bus);
-    const struct meta *meta = bus->org->meta;
+    const struct meta *meta = bus->meta;
     for (size_t i = 0; i < meta_count(meta); i++)
         if (meta_at(meta, i)->flags & OBJECT_EVENT)
             plan_for(bus, meta_at(meta, i));
@@ -306,17 +306,17 @@ const GPtrArray *bus_channels(const struct bus *bus)
     return bus->channels->list;
 }
 
-const struct channel *channels_find(const struct bus *bus, const char *name)
+const struct event_channel *channels_find(const struct bus *bus, const char *name)
 {
     for (guint i = 0; i < bus->channels->list->len; i++)
-        if (g_strcmp0(((const struct channel *)bus->channels->list->pdata[i])->name, name) == 0)
+        if (g_strcmp0(((const struct event_channel *)bus->channels->list->pdata[i])->name, name) == 0)
             return bus->channels->list->pdata[i];
     return NULL;
 }
 
 bool bus_knows_topic(const struct bus *bus, const char *topic)
 {
-    g_auto(GStrv) names = channels_topic_names(bus->channels, bus->org->meta);
+    g_auto(GStrv) names = channels_topic_names(bus->channels, bus->meta);
     return g_strv_contains((const char *const *)names, topic);
 }
 
@@ -325,9 +325,9 @@ const struct route_plan *channels_plan(const struct bus *bus, const char *entity
     return bus->channels ? g_hash_table_lookup(bus->channels->plans, entity) : NULL;
 }
 
-bool member_admits(const struct member *member, const struct posting *posting)
+bool member_admits(const struct member *member, const struct new_event *new_event)
 {
-    return !member->filter || filter_matches(member->filter, posting->schema->avro, posting->payload);
+    return !member->filter || filter_matches(member->filter, new_event->schema->avro, new_event->payload);
 }
 
 /* By name: within a definition, records may be written before the members are read again. */

@@ -6,7 +6,7 @@
 
 #include "sim/bus/post.h"
 
-struct channel;
+struct event_channel;
 struct channels;
 
 #define STANDARD_CHANNEL "ChangeEvents"
@@ -15,7 +15,7 @@ struct channels;
 enum { CHANNEL_MAX_COUNT = 100, MEMBER_MAX_ENRICHED = 10 };
 
 struct member {
-    const struct channel *channel;
+    const struct event_channel *channel;
     const char *key; /* as the definition spells it */
     const struct object *object;
     GPtrArray *enriched;    /* of const struct field *, as defined */
@@ -23,7 +23,7 @@ struct member {
     struct filter *filter;
 };
 
-struct channel {
+struct event_channel {
     const char *name; /* "Sales__chn" */
     const char *label;
     bool of_changes;
@@ -38,7 +38,7 @@ struct route_plan {
 };
 
 /* Reads the definition without any effect. The caller owns the result. */
-struct channels *channels_read(struct org *org, const struct node *definition, GError **error);
+struct channels *channels_read(const struct meta *meta, const struct node *definition, GError **error);
 void channels_free(struct channels *channels);
 
 /* Takes `channels`, and opens, closes and removes topics to fit. */
@@ -50,12 +50,12 @@ char **channels_topic_names(const struct channels *channels, const struct meta *
 /* Whether `topic` is one of those. */
 bool bus_knows_topic(const struct bus *bus, const char *topic);
 
-/* Of struct channel, the standard one first. Borrowed. */
+/* Of struct event_channel, the standard one first. Borrowed. */
 const GPtrArray *bus_channels(const struct bus *bus);
 
 /* Each returns NULL if there is none. `name` may be NULL. */
-const struct channel *channels_find(const struct bus *bus, const char *name);
-const struct member *channel_member(const struct channel *channel, const struct object *object);
+const struct event_channel *channels_find(const struct bus *bus, const char *name);
+const struct member *channel_member(const struct event_channel *channel, const struct object *object);
 
 /* NULL for an object that is not captured. */
 const struct route_plan *channels_plan(const struct bus *bus, const char *entity);
@@ -72,7 +72,7 @@ static inline const char *channels_event_name(const struct object *object)
     return object->flags & OBJECT_EVENT ? object->name : object->change_event_name;
 }
 
-bool member_admits(const struct member *member, const struct posting *posting);
+bool member_admits(const struct member *member, const struct new_event *new_event);
 
 /* Marks its enriched fields, and those of its filter. */
 void member_enrich(const struct member *member, const struct object *object, field_marks *shown);

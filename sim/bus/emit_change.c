@@ -91,15 +91,15 @@ static bool read_list(const struct draft *draft, const struct node *names, bool 
     return true;
 }
 
-static int64_t read_commit_time(struct org *org, const struct node *given)
+static int64_t read_commit_time(struct bus *bus, const struct node *given)
 {
     int64_t ms;
     if (node_is(given, NODE_SCALAR) && node_as_integer(given, &ms))
         return ms;
-    return node_instant_ms(given, NULL, bus_now_ms(org->bus) / SECONDS(1) * SECONDS(1));
+    return node_instant_ms(given, NULL, bus_now_ms(bus) / SECONDS(1) * SECONDS(1));
 }
 
-static bool read_header(struct org *org, const struct node *args, struct emitted_header *emitted,
+static bool read_header(struct bus *bus, const struct node *args, struct emitted_header *emitted,
                         GError **error)
 {
     struct change_header *header = &emitted->header;
@@ -119,19 +119,19 @@ static bool read_header(struct org *org, const struct node *args, struct emitted
     header->origin = node_text(args, "changeOrigin", "");
     header->transaction_key = node_text(args, "transactionKey", emitted->transaction_key);
     header->sequence_number = (int32_t)node_integer(args, "sequenceNumber", 1);
-    header->commit_ms = read_commit_time(org, node_get(args, "commitTimestamp"));
-    header->commit_user = node_text(args, "commitUser", auth_user_at(org->auth, 0)->id);
+    header->commit_ms = read_commit_time(bus, node_get(args, "commitTimestamp"));
+    header->commit_user = node_text(args, "commitUser", auth_user_at(bus->auth, 0)->id);
     return true;
 }
 
-bool emit_change(struct org *org, const struct node *args, bool checking, struct emitted_header *emitted,
+bool emit_change(struct bus *bus, const struct node *args, bool checking, struct emitted_header *emitted,
                  GString *payload, GError **error)
 {
     struct change_header *header = &emitted->header;
     g_autoptr(Record) values = record_new(header->object);
     g_auto(ChangeMarks) marks = change_marks_new(header->object);
     struct draft draft = {values, &marks, checking};
-    if (!read_header(org, args, emitted, error) ||
+    if (!read_header(bus, args, emitted, error) ||
         !read_fields(&draft, node_get(args, "fields"), NULL, error))
         return false;
     for (size_t list = 0; list < LIST_COUNT; list++)
@@ -140,8 +140,8 @@ bool emit_change(struct org *org, const struct node *args, bool checking, struct
             return false;
 
     if (!checking) {
-        changes_make_transaction_key(org->bus, emitted->transaction_key);
-        header->commit_number = node_integer(args, "commitNumber", changes_next_commit_number(org->bus));
+        changes_make_transaction_key(bus, emitted->transaction_key);
+        header->commit_number = node_integer(args, "commitNumber", changes_next_commit_number(bus));
     }
     payload_put_header(payload, header);
     payload_put_change(payload, values, &marks);

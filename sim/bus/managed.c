@@ -83,7 +83,7 @@ static bool check_topic(struct bus *bus, const struct channels *channels, const 
     if (running && !g_str_equal(running->topic, topic->text))
         return node_fail(topic, error, "the topicName of %s cannot change; remove it and define it again",
                          running->name);
-    g_auto(GStrv) names = channels_topic_names(channels, bus->org->meta);
+    g_auto(GStrv) names = channels_topic_names(channels, bus->meta);
     return g_strv_contains((const char *const *)names, topic->text) ||
            node_fail_unknown(topic, error, "topic", topic->text, (const char *const *)names);
 }
@@ -111,7 +111,7 @@ static GString *begin_commit_entry(struct bus *bus, struct managed *managed, int
 {
     managed->committed = replay_id;
     archive_commit(bus, managed);
-    GString *entry = journal_begin(bus->org->journal, ENTRY_COMMITTED);
+    GString *entry = journal_begin(bus->env.journal, ENTRY_COMMITTED);
     jw_put_string(entry, "managed", managed->name);
     return entry;
 }
@@ -121,7 +121,7 @@ static void halt(struct bus *bus, struct managed *managed, enum bus_refusal why)
     if (managed->subscriber)
         subscription_end(managed->subscriber, why);
     jw_put_boolean(begin_commit_entry(bus, managed, 0), "cleared", true);
-    journal_end(bus->org->journal);
+    journal_end(bus->env.journal);
 }
 
 static struct managed *create(struct bus *bus, const char *name, const struct node *options)
@@ -204,6 +204,6 @@ const char *managed_commit(struct subscription *subscription, int64_t replay_id)
     jw_put_integer(entry, "after",
                    topic_before(subscription->topic, topic_seek(subscription->topic, replay_id)).event);
     jw_put_integer(entry, "subscription", subscription->number);
-    journal_end(bus->org->journal);
+    journal_end(bus->env.journal);
     return NULL;
 }

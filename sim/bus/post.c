@@ -34,7 +34,7 @@ static GString *keep_event(struct bus *bus, struct event *head, GPtrArray *topic
     if (receipt)
         *receipt = (struct bus_receipt){.event = event->number, .replay_id = event->replay_id};
 
-    GString *entry = journal_begin(bus->org->journal, ENTRY_PUBLISHED);
+    GString *entry = journal_begin(bus->env.journal, ENTRY_PUBLISHED);
     jw_put_integer(entry, "event", event->number);
     bus_put_replay_id(entry, "replayId", event->replay_id);
     jw_put_string(entry, "type", event_kind_names[kind]);
@@ -75,58 +75,59 @@ static void *ref_schema(const void *schema)
 static const struct journal_tail payload_tail = {journal_payload, ref_schema,
                                                  (GDestroyNotify)event_schema_free};
 
-void bus_post(struct bus *bus, const struct posting *posting, GPtrArray *topics, struct bus_receipt *receipt)
+void bus_post(struct bus *bus, const struct new_event *new_event, GPtrArray *topics,
+              struct bus_receipt *receipt)
 {
     char uuid[RNG_UUID_SIZE];
-    if (!posting->id)
-        rng_uuid(bus->org->rng, uuid);
-    const char *id = posting->id ? posting->id : uuid;
+    if (!new_event->id)
+        rng_uuid(bus->env.rng, uuid);
+    const char *id = new_event->id ? new_event->id : uuid;
 
-    struct event head = {.schema = posting->schema->index};
-    number_event(bus, &head, posting->replay_id);
+    struct event head = {.schema = new_event->schema->index};
+    number_event(bus, &head, new_event->replay_id);
     uint8_t replay_id[REPLAY_ID_LONG];
     size_t width = bus_encode_replay_id(bus, head.replay_id, replay_id);
-    frame_put(
-        g_string_truncate(bus->frame, 0),
-        &(struct frame){span_of_text(id),
-                        span_of_text(posting->schema_id ? posting->schema_id : posting->schema->avro->id),
-                        posting->payload,
-                        {(const char *)replay_id, width}});
+    frame_put(g_string_truncate(bus->frame, 0),
+              &(struct frame){
+                  span_of_text(id),
+                  span_of_text(new_event->schema_id ? new_event->schema_id : new_event->schema->avro->id),
+                  new_event->payload,
+                  {(const char *)replay_id, width}});
 
     GString *entry = keep_event(bus, &head, topics, receipt);
     jw_put_string(entry, "eventId", id);
-    const struct change_header *header = posting->header;
+    const struct change_header *header = new_event->header;
     if (header) {
         journal_change(entry, header->record_ids, header->record_count, change_type_names[header->type]);
         jw_put_string(entry, "transactionKey", header->transaction_key);
     }
-    journal_end_with(bus->org->journal, &payload_tail, posting->schema->avro, posting->payload.data,
-                     posting->payload.size);
+    journal_end_with(bus->env.journal, &payload_tail, new_event->schema->avro, new_event->payload.data,
+                     new_event->payload.size);
     if (receipt)
         g_strlcpy(receipt->uuid, id, sizeof receipt->uuid);
 }
 
-void bus_route(struct bus *bus, const struct posting *posting, struct bus_receipt *receipt)
+void bus_route(struct bus *bus, const struct new_event *new_event, struct bus_receipt *receipt)
 {
-    const struct route_plan *plan = channels_plan(bus, posting->schema->entity);
-    bool unfiltered = posting->unfiltered || (posting->header && posting->header->type >= TYPE_GAP);
+    const struct route_plan *plan = channels_plan(bus, new_event->schema->entity);
+    bool unfiltered = new_event->unfiltered || (new_event->header && new_event->header->type >= TYPE_GAP);
     if (!plan->tailored->len) {
-        bus_post(bus, posting, plan->topics, receipt);
+        bus_post(bus, new_event, plan->topics, receipt);
         return;
     }
     g_autoptr(GPtrArray) topics = g_ptr_array_copy(plan->topics, NULL, NULL);
     for (guint i = 0; i < plan->tailored->len; i++) {
         const struct member *member = plan->tailored->pdata[i];
-        if (unfiltered || member_admits(member, posting))
+        if (unfiltered || member_admits(member, new_event))
             g_ptr_array_add(topics, member->channel->topic);
     }
-    bus_post(bus, posting, topics, receipt);
+    bus_post(bus, new_event, topics, receipt);
 }
 
 void bus_publish_payload(struct bus *bus, const struct bus_schema *schema, const char *id,
                          const void *payload, size_t size, struct bus_receipt *receipt)
 {
-    bus_route(bus, &(struct posting){.schema = schema, .payload = {payload, size}, .id = id}, receipt);
+    bus_route(bus, &(struct new_event){.schema = schema, .payload = {payload, size}, .id = id}, receipt);
     rolling_add(&bus->published, bus->clock_ms, 1);
 }
 
@@ -193,5 +194,5 @@ void bus_notify(struct bus *bus, const struct notification *notification, struct
     if (notification->type)
         journal_change(entry, &notification->record_id, notification->record_id ? 1 : 0, notification->type);
     jw_put_raw(entry, "payload", notification->body, strlen(notification->body));
-    journal_end(bus->org->journal);
+    journal_end(bus->env.journal);
 }

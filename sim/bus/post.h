@@ -9,7 +9,7 @@
 struct bus_receipt;
 
 /* A platform or change event. Everything is borrowed. */
-struct posting {
+struct new_event {
     const struct bus_schema *schema;
     struct avro_span payload;
     const struct change_header *header; /* a change event's, for the journal */
@@ -20,10 +20,11 @@ struct posting {
 };
 
 /* `receipt` may be NULL. */
-void bus_post(struct bus *bus, const struct posting *posting, GPtrArray *topics, struct bus_receipt *receipt);
+void bus_post(struct bus *bus, const struct new_event *new_event, GPtrArray *topics,
+              struct bus_receipt *receipt);
 
 /* Posts it on its own topic, and on each channel whose filter lets it by. */
-void bus_route(struct bus *bus, const struct posting *posting, struct bus_receipt *receipt);
+void bus_route(struct bus *bus, const struct new_event *new_event, struct bus_receipt *receipt);
 
 static inline struct avro_span span_of_string(const GString *string)
 {

@@ -43,11 +43,11 @@ bool step_forbid(const struct node *args, const char *const *keys, const char *w
     return true;
 }
 
-static bool read_audience(struct org *org, const struct node *users, GPtrArray *ids, GError **error)
+static bool read_audience(struct bus *bus, const struct node *users, GPtrArray *ids, GError **error)
 {
     node_foreach (users, entry) {
         const char *name = node_text(entry->value, NULL, "");
-        const struct auth_user *user = auth_find_user(org->auth, name);
+        const struct auth_user *user = auth_find_user(bus->auth, name);
         if (user)
             g_ptr_array_add(ids, (void *)user->id);
         else if (!step_is_template(entry->value))
@@ -57,13 +57,13 @@ static bool read_audience(struct org *org, const struct node *users, GPtrArray *
     return true;
 }
 
-bool step_push(struct org *org, const struct node *args, int64_t replay_id, struct bus_receipt *receipt,
+bool step_push(struct bus *bus, const struct node *args, int64_t replay_id, struct bus_receipt *receipt,
                GError **error)
 {
     const char *payload = node_text(args, "payload", NULL);
     g_autoptr(GPtrArray) audience = g_ptr_array_new();
     if (!step_forbid(args, STEP_KEYS("fields"), "a generic event, which has a `payload`", error) ||
-        !read_audience(org, node_get(args, "userIds"), audience, error))
+        !read_audience(bus, node_get(args, "userIds"), audience, error))
         return false;
     if (!payload)
         return node_fail(args, error, "a generic event needs a `payload`");
@@ -72,7 +72,7 @@ bool step_push(struct org *org, const struct node *args, int64_t replay_id, stru
 
     g_autoptr(GString) body = g_string_new(NULL);
     jw_string(body, payload);
-    bus_notify(org->bus,
+    bus_notify(bus,
                &(struct notification){node_text(args, "channel", NULL), body->str,
                                       .user_ids = (const char *const *)audience->pdata,
                                       .replay_id = replay_id},
@@ -80,7 +80,7 @@ bool step_push(struct org *org, const struct node *args, int64_t replay_id, stru
     return true;
 }
 
-static bool publish_event(struct org *org, const struct object *event, const struct node *args,
+static bool publish_event(struct bus *bus, const struct object *event, const struct node *args,
                           struct bus_receipt *receipt, GError **error)
 {
     g_autoptr(Record) values = record_new(event);
@@ -90,21 +90,21 @@ static bool publish_event(struct org *org, const struct object *event, const str
     if (!receipt)
         return true;
     g_autoptr(GError) refusal = NULL;
-    return bus_publish_record(org->bus, values, auth_user_at(org->auth, 0)->id, receipt, &refusal) ||
+    return bus_publish_record(bus, values, auth_user_at(bus->auth, 0)->id, receipt, &refusal) ||
            node_fail(args, error, "the org refused the event: %s", refusal->message);
 }
 
 /* Only checks if `receipt` is NULL. */
-static bool publish(struct org *org, const struct node *args, struct bus_receipt *receipt, GError **error)
+static bool publish(struct bus *bus, const struct node *args, struct bus_receipt *receipt, GError **error)
 {
     const struct node *channel = node_get(args, "channel");
     if (!receipt && step_is_template(channel))
         return true;
-    const struct topic *topic = step_need_topic(org->bus, channel, error);
+    const struct topic *topic = step_need_topic(bus, channel, error);
     if (!topic)
         return false;
     if (topic->kind == EVENT_PLATFORM && topic->entity)
-        return publish_event(org, meta_event(org->meta, topic->entity), args, receipt, error);
+        return publish_event(bus, meta_event(bus->meta, topic->entity), args, receipt, error);
     if (topic->kind != EVENT_GENERIC)
         return node_fail(
             channel, error,
@@ -113,15 +113,15 @@ static bool publish(struct org *org, const struct node *args, struct bus_receipt
     if (strlen(node_text(args, "payload", "")) > GENERIC_MAX_BYTES)
         return node_fail(node_get(args, "payload"), error, "a generic event holds at most %d bytes",
                          GENERIC_MAX_BYTES);
-    return step_push(org, args, 0, receipt, error);
+    return step_push(bus, args, 0, receipt, error);
 }
 
-bool bus_publish_check(struct org *org, const struct node *args, GError **error)
+bool bus_publish_check(struct bus *bus, const struct node *args, GError **error)
 {
-    return publish(org, args, NULL, error);
+    return publish(bus, args, NULL, error);
 }
 
-bool bus_publish_run(struct org *org, const struct node *args, struct bus_receipt *receipt, GError **error)
+bool bus_publish_run(struct bus *bus, const struct node *args, struct bus_receipt *receipt, GError **error)
 {
-    return publish(org, args, receipt, error);
+    return publish(bus, args, receipt, error);
 }

@@ -204,7 +204,7 @@ const struct bus_schema *bus_schema_of(struct bus *bus, const struct object *obj
 const struct bus_schema *bus_schema_by_id(struct bus *bus, const char *id)
 {
     /* A client may remember an ID from before a restart, for a schema that nothing has needed yet. */
-    const struct meta *meta = bus->org->meta;
+    const struct meta *meta = bus->meta;
     for (size_t i = 0; !g_hash_table_contains(bus->schemas->by_id, id) && i < meta_count(meta); i++) {
         const struct object *object = meta_at(meta, i);
         if (object->flags & (OBJECT_EVENT | OBJECT_CHANGE_EVENTS))

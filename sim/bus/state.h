@@ -6,11 +6,14 @@
 #include "sim/bus/positions.h"
 #include "sim/bus/store.h"
 #include "sim/db/database.h"
-#include "sim/org.h"
+#include "sim/org_settings.h"
 #include "sim/rolling.h"
 
 struct bus {
-    struct org *org;
+    struct part_env env;
+    const struct meta *meta;
+    struct records *records;
+    struct auth *auth;
     unsigned batch_depth;
     int64_t clock_ms; /* the calendar, except that it never runs back */
     int64_t last_event;
@@ -24,8 +27,8 @@ struct bus {
     struct schemas *schemas;
     struct channels *channels;
     struct channels *next_channels; /* those of a definition that has been prepared */
-    GPtrArray *managed;      /* of struct managed, in the order defined */
-    struct archive *archive; /* NULL without a data folder */
+    GPtrArray *managed;             /* of struct managed, in the order defined */
+    struct archive *archive;        /* NULL without a data folder */
 
     int64_t last_subscription;
     GQueue waking; /* subscriptions with news */
@@ -39,7 +42,7 @@ struct bus {
 
 static inline int64_t bus_now_ms(struct bus *bus)
 {
-    int64_t calendar_ms = loop_calendar_ms(bus->org->loop);
+    int64_t calendar_ms = loop_calendar_ms(bus->env.loop);
     bus->clock_ms = MAX(bus->clock_ms, calendar_ms);
     return bus->clock_ms;
 }

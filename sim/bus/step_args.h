@@ -14,7 +14,7 @@ struct topic *step_need_topic(struct bus *bus, const struct node *name, GError *
 bool step_forbid(const struct node *args, const char *const *keys, const char *what, GError **error);
 
 /* Publishes `payload` for `userIds` on a generic channel. Only checks if `receipt` is NULL. */
-bool step_push(struct org *org, const struct node *args, int64_t replay_id, struct bus_receipt *receipt,
+bool step_push(struct bus *bus, const struct node *args, int64_t replay_id, struct bus_receipt *receipt,
                GError **error);
 
 #define STEP_KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})

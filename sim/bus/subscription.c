@@ -41,7 +41,7 @@ static void wake_later(struct subscription *subscription)
     struct bus *bus = subscription->bus;
     join_queue(subscription, &bus->waking);
     if (!timer_running(&bus->wake_timer))
-        timer_start(bus->org->loop, &bus->wake_timer, 0, wake_all, bus);
+        timer_start(bus->env.loop, &bus->wake_timer, 0, wake_all, bus);
 }
 
 void topic_wake(struct topic *topic)
@@ -77,7 +77,7 @@ void topic_end_subscriptions(struct topic *topic, enum bus_refusal why)
 
 static bool is_over_allocation(struct bus *bus, enum event_kind kind, int64_t uncounted)
 {
-    const struct org_limits *limits = &bus->org->limits;
+    const struct org_limits *limits = bus->env.limits;
     int64_t limit = kind == EVENT_PUSH_TOPIC ? limits->daily_push_topic_events
                     : kind == EVENT_GENERIC  ? limits->daily_generic_events
                                              : limits->daily_delivered_events;
@@ -101,7 +101,7 @@ static void journal_start(const struct subscription *subscription, int64_t after
         [BUS_LATEST] = "latest", [BUS_EARLIEST] = "earliest", [BUS_AFTER] = "custom"};
     const struct subscription_request *request = &subscription->request;
     const struct managed *managed = subscription->managed;
-    GString *entry = journal_begin(subscription->bus->org->journal, ENTRY_SUBSCRIBED);
+    GString *entry = journal_begin(subscription->bus->env.journal, ENTRY_SUBSCRIBED);
     jw_put_integer(entry, "subscription", subscription->number);
     jw_put_string(entry, "topic", subscription->topic->name);
     jw_put_string(entry, "transport", request->transport);
@@ -114,7 +114,7 @@ static void journal_start(const struct subscription *subscription, int64_t after
     if (managed && managed->committed && request->start != BUS_AFTER)
         jw_put_boolean(entry, "recovered", true);
     jw_put_optional(entry, "client", request->client);
-    journal_end(subscription->bus->org->journal);
+    journal_end(subscription->bus->env.journal);
 }
 
 static void take_place(struct subscription *subscription)
@@ -175,7 +175,7 @@ struct subscription *subscription_open(struct bus *bus, const struct subscriptio
 void subscription_close(struct subscription *subscription, const char *reason)
 {
     detach(subscription);
-    struct journal *journal = subscription->bus->org->journal;
+    struct journal *journal = subscription->bus->env.journal;
     GString *entry = journal_begin(journal, ENTRY_UNSUBSCRIBED);
     jw_put_integer(entry, "subscription", subscription->number);
     jw_put_string(entry, "reason", reason);
@@ -189,7 +189,7 @@ void subscription_close(struct subscription *subscription, const char *reason)
 
 static void withhold(struct subscription *subscription, const struct event *event, const char *reason)
 {
-    struct journal *journal = subscription->bus->org->journal;
+    struct journal *journal = subscription->bus->env.journal;
     GString *entry = journal_begin(journal, ENTRY_WITHHELD);
     jw_put_integer(entry, "subscription", subscription->number);
     jw_put_integer(entry, "event", event->number);
@@ -250,12 +250,12 @@ void subscription_flush(struct subscription *subscription)
     if (!subscription->taken)
         return;
     struct bus *bus = subscription->bus;
-    GString *entry = journal_begin(bus->org->journal, ENTRY_DELIVERED);
+    GString *entry = journal_begin(bus->env.journal, ENTRY_DELIVERED);
     jw_put_integer(entry, "subscription", subscription->number);
     jw_put_integer(entry, "first", subscription->first_taken);
     jw_put_integer(entry, "last", subscription->last_taken);
     jw_put_integer(entry, "count", subscription->taken);
-    journal_end(bus->org->journal);
+    journal_end(bus->env.journal);
 
     rolling_add(bus_delivered(bus, subscription->topic->kind), bus->clock_ms, subscription->taken);
     subscription->delivered += subscription->taken;
@@ -322,7 +322,7 @@ int64_t subscription_position(struct subscription *subscription)
 int64_t subscription_keep_alive(struct subscription *subscription)
 {
     int64_t position = subscription_position(subscription);
-    struct journal *journal = subscription->bus->org->journal;
+    struct journal *journal = subscription->bus->env.journal;
     GString *entry = journal_begin(journal, ENTRY_KEEPALIVE);
     jw_put_integer(entry, "subscription", subscription->number);
     bus_put_replay_id(entry, "replayId", position);

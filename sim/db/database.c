@@ -46,7 +46,8 @@ static bool open_file(struct database *db, bool fresh, GError **error)
         return fail(error, FAIL_HARNESS, "cannot make the data folder %s: %s", db->folder, g_strerror(errno));
     g_autofree char *path = g_build_filename(db->folder, FILE_NAME, NULL);
     int format = 0;
-    db->sql = sqlite_file_open(path, &org_database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &format, error);
+    db->sql =
+        sqlite_file_open(path, &org_database, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE, &format, error);
     if (!db->sql || !execute(db, "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT", error))
         return false;
     db->restored = format != 0 && !fresh;

@@ -1,7 +1,7 @@
 /* The org's SQLite database: in memory, or one file in a data folder that only this process may have open.
  *
- * Once it is open, a failure (a full disk, a damaged file) ends the process with status 3, so that no write is
- * ever acknowledged without being stored. */
+ * Once it is open, a failure (a full disk, a damaged file) ends the process with status 3, so that no write
+ * is ever acknowledged without being stored. */
 #pragma once
 
 #include <glib.h>

@@ -120,7 +120,7 @@ static bool read_header(struct csv_file *file, struct csv *csv, unsigned line, G
             break;
         if (!g_str_has_prefix(csv_cell(csv, 0)->text, "sep="))
             warn_user(file->loader->env->journal, csv_cell(csv, 0),
-                     "this line is above the field names, so it is not loaded");
+                      "this line is above the field names, so it is not loaded");
     }
     for (guint i = 0; i < csv->cells->len; i++) {
         struct column column = {0};
@@ -138,15 +138,15 @@ static bool read_cell(const struct csv_file *file, struct record *given, const s
     /* Data Loader's word for null. */
     if (g_str_equal(cell.text, "#N/A"))
         cell.text = "";
-    if (!spelling_read(&file->spelling, column->key ? column->key : column->field, &cell, file->value,
-                       error))
+    if (!spelling_read(&file->spelling, column->key ? column->key : column->field, &cell, file->value, error))
         return false;
     g_autoptr(Record) parent = column->parent ? record_new(column->parent) : NULL;
     cell.text = file->value->str;
     if (!parent)
         return loader_set(file->loader, given, column->field, &cell, error);
     return record_parse_node(parent, column->key, &cell, error) &&
-           (file->loader->env->is_rehearsal || records_link(file->loader->records, given, column->field, parent, column->key, error) ||
+           (file->loader->env->is_rehearsal ||
+            records_link(file->loader->records, given, column->field, parent, column->key, error) ||
             records_blame(&cell, error));
 }
 
@@ -241,12 +241,12 @@ static bool read_file(struct csv_file *file, const char *path, const char *text,
 
 bool load_csv(struct loader *loader, const struct node *name, GError **error)
 {
-    const struct object *object = object_of(loader, name, error);
-    g_autofree char *path = object ? node_path(name, error) : NULL;
-    g_autofree char *text = path ? text_load(path, MAX_BYTES, NULL, error) : NULL;
+    g_autofree char *path = node_path(name, error);
+    const struct object *object = path ? object_of(loader, name, error) : NULL;
+    g_autofree char *text = object ? text_load(path, MAX_BYTES, NULL, error) : NULL;
     g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
     g_autoptr(GString) value = g_string_new(NULL);
     g_array_set_clear_func(columns, column_clear);
-    return text &&
-           read_file(&(struct csv_file){loader, object, .columns = columns, .value = value}, path, text, error);
+    return text && read_file(&(struct csv_file){loader, object, .columns = columns, .value = value}, path,
+                             text, error);
 }

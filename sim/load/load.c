@@ -67,7 +67,7 @@ bool loader_passes_over(struct loader *loader, const struct object *object, cons
                     is_a_slip(object, name->text))
         return false;
     warn_user(loader->env->journal, name, "%s is not loaded: %s", whole,
-             field ? "only its parts can be" : "the org has no such field");
+              field ? "only its parts can be" : "the org has no such field");
     return g_hash_table_add(loader->warned, g_steal_pointer(&whole));
 }
 
@@ -89,8 +89,8 @@ static void pass_over_user(struct loader *loader, const struct field *field, con
 {
     if (g_hash_table_add(loader->warned, g_strdup(field->name)))
         warn_user(loader->env->journal, value, "%s names users that this org lacks; %s", field->name,
-                 field->flags & (FIELD_SYSTEM | FIELD_REQUIRED) ? "its first user stands in"
-                                                                : "it is left empty");
+                  field->flags & (FIELD_SYSTEM | FIELD_REQUIRED) ? "its first user stands in"
+                                                                 : "it is left empty");
 }
 
 static bool set_lookup(struct loader *loader, struct record *record, const struct field *field,
@@ -104,8 +104,7 @@ static bool set_lookup(struct loader *loader, struct record *record, const struc
         return true;
     g_autofree char *name = g_strdup(is_reference ? value->text : read->text);
     const char *id = resolve(loader, name);
-    bool is_checked =
-        is_reference || (field->reference_to && meta_object(loader->meta, field->reference_to));
+    bool is_checked = is_reference || (field->reference_to && meta_object(loader->meta, field->reference_to));
     if (!id && loader->env->is_rehearsal) {
         record_set(record, field, (struct value){VALUE_NULL});
         return true;
@@ -239,7 +238,12 @@ static bool prepare(void *self, const struct node *definition, GError **error)
     g_autoptr(GHashTable) warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
     g_array_set_clear_func(links, link_clear);
-    struct loader loader = {.env = &load->env, .meta = load->meta, .records = load->records, .ids = ids, .links = links, .warned = warned};
+    struct loader loader = {.env = &load->env,
+                            .meta = load->meta,
+                            .records = load->records,
+                            .ids = ids,
+                            .links = links,
+                            .warned = warned};
     bool ok = load_all(&loader, lists, files, error);
     g_free(loader.source_name);
     return ok;

@@ -1,5 +1,5 @@
-/* Fills the org with the records that its definition lists or names in files. They stand for what the org held
- * all along, so they raise no event and may set read-only fields. */
+/* Fills the org with the records that its definition lists or names in files. They stand for what the org
+ * held all along, so they raise no event and may set read-only fields. */
 #pragma once
 
 #include "base/shape.h"

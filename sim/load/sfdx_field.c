@@ -59,8 +59,8 @@ static void read_values(const struct sfdx *sfdx, const char *name, const struct 
         warn_user(sfdx->journal, set, "%s depends on another picklist, which is not enforced", name);
     if (!values) {
         if (global)
-            warn_user(sfdx->journal, set, "%s takes any value, since the value set %s is not in the folder", name,
-                     global);
+            warn_user(sfdx->journal, set, "%s takes any value, since the value set %s is not in the folder",
+                      name, global);
         return;
     }
     struct node *list = node_new(NODE_LIST, set);
@@ -122,7 +122,8 @@ static void read_default(const struct sfdx *sfdx, const char *name, const struct
         g_autofree char *text = g_strndup(formula + 1, length - 2);
         put(field, "default", text, at);
     } else {
-        warn_user(sfdx->journal, at, "%s has no default, since its formula %s is not computed", name, formula);
+        warn_user(sfdx->journal, at, "%s has no default, since its formula %s is not computed", name,
+                  formula);
     }
 }
 
@@ -139,8 +140,8 @@ struct node *sfdx_read_field(const struct sfdx *sfdx, const char *name, const st
     bool is_formula = metadata_child(xml, "formula");
     if (kind->caveat || is_formula)
         warn_user(sfdx->journal, xml, "%s %s", name,
-                 kind->caveat ? kind->caveat
-                              : "is a formula, which is not computed: it is a read-only field");
+                  kind->caveat ? kind->caveat
+                               : "is a formula, which is not computed: it is a read-only field");
 
     struct node *field = node_new(NODE_MAP, xml);
     put(field, "type", kind->type, xml);

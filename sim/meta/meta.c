@@ -1,8 +1,8 @@
 #include "sim/meta/meta.h"
 
 #include "base/node.h"
-#include "sim/meta/definition.h"
 #include "sim/db/database.h"
+#include "sim/meta/definition.h"
 #include "wire/record_id.h"
 
 #include <string.h>
@@ -23,7 +23,7 @@ struct meta {
     GPtrArray *identities; /* by slot */
     GHashTable *identity_by_name;
     GHashTable *prefixes; /* those taken */
-    GPtrArray *earlier;    /* the current objects before the definition last prepared */
+    GPtrArray *earlier;   /* the current objects before the definition last prepared */
     guint earlier_identities;
     unsigned generation;
 };

@@ -170,7 +170,8 @@ const struct object *meta_at(const struct meta *meta, size_t index);
 /* Whether a platform event may have this name: a custom one's, or one like Salesforce's LoginEventStream. */
 bool meta_is_event_name(const char *name);
 
-/* Each returns NULL if there is none. meta_find() gives an object or an event, and meta_object() never an event. */
+/* Each returns NULL if there is none. meta_find() gives an object or an event, and meta_object() never an
+ * event. */
 const struct object *meta_find(const struct meta *meta, const char *name);
 const struct object *meta_object(const struct meta *meta, const char *name);
 const struct object *meta_event(const struct meta *meta, const char *name);

@@ -135,8 +135,8 @@ static bool replay_all(struct records *records, GArray *writes)
         if (replay(records, write, &refusal))
             continue;
         warn_user(records->env.journal, NULL,
-                 "a late transaction was rolled back, because its %s of %s failed: %s: %s",
-                 verbs[write->kind], record_id(write->after), sf_row_of(refusal)->code, refusal->message);
+                  "a late transaction was rolled back, because its %s of %s failed: %s: %s",
+                  verbs[write->kind], record_id(write->after), sf_row_of(refusal)->code, refusal->message);
         return false;
     }
     return true;

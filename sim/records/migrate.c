@@ -130,8 +130,8 @@ static bool migrate_table(struct records *records, const struct table *table, co
 
 static bool has_table(const struct records *records, const char *name)
 {
-    return sqlite3_table_column_metadata(records->env.db->sql, NULL, name, NULL, NULL, NULL, NULL, NULL, NULL) ==
-           SQLITE_OK;
+    return sqlite3_table_column_metadata(records->env.db->sql, NULL, name, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
 }
 
 static void follow_object(struct records *records, struct table *table)

@@ -73,8 +73,7 @@ struct record *records_get(struct records *records, const char *id)
 bool records_exists(struct records *records, const char *id)
 {
     char whole[RECORD_ID_SIZE];
-    const struct object *object =
-        record_id_parse(whole, id) ? meta_object_of_id(records->meta, whole) : NULL;
+    const struct object *object = record_id_parse(whole, id) ? meta_object_of_id(records->meta, whole) : NULL;
     return object && table_state(table_of(records, object), whole) == ROW_LIVE;
 }
 

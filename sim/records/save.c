@@ -16,8 +16,8 @@ struct save {
     struct records *records;
     struct table *table;
     const struct record *given;
-    struct record *before;   /* NULL for a create */
-    struct record *record;   /* as it will be stored */
+    struct record *before; /* NULL for a create */
+    struct record *record; /* as it will be stored */
     char id[RECORD_ID_SIZE];
 };
 
@@ -149,7 +149,8 @@ static bool (*const phases[])(struct save *save, GError **error) = {
 static bool save_record(struct records *records, struct record *stored, const struct record *given,
                         char id[RECORD_ID_SIZE], GError **error)
 {
-    struct save save = {.records = records, .table = table_of(records, given->object), .given = given, .before = stored};
+    struct save save = {
+        .records = records, .table = table_of(records, given->object), .given = given, .before = stored};
     bool ok = true;
     for (size_t i = 0; ok && i < G_N_ELEMENTS(phases); i++)
         ok = phases[i](&save, error);

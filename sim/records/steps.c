@@ -3,8 +3,8 @@
 #include "base/node.h"
 #include "sim/records/store.h"
 
-static struct record *read_fields(struct records *records, const struct object *object, const struct node *step,
-                                  bool checking, GError **error)
+static struct record *read_fields(struct records *records, const struct object *object,
+                                  const struct node *step, bool checking, GError **error)
 {
     g_autoptr(Record) given = record_new(object);
     node_foreach (node_get(step, "fields"), entry) {
@@ -20,7 +20,8 @@ static struct record *read_fields(struct records *records, const struct object *
     return g_steal_pointer(&given);
 }
 
-static struct record *read_new(struct records *records, const struct node *step, bool checking, GError **error)
+static struct record *read_new(struct records *records, const struct node *step, bool checking,
+                               GError **error)
 {
     const struct node *name = node_get(step, "object");
     const struct object *object = meta_need_object(records->meta, name->text, name, error);
@@ -33,7 +34,8 @@ bool record_step_check_create(struct records *records, const struct node *step, 
     return given;
 }
 
-bool record_step_create(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_create(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                        GError **error)
 {
     g_autoptr(Record) given = read_new(records, step, false, error);
     return given && (records_create(records, given, id, error) || records_blame(step, error));
@@ -59,20 +61,23 @@ static const struct object *read_id(struct records *records, const struct node *
     return object;
 }
 
-bool record_step_update(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_update(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                        GError **error)
 {
     const struct object *object = read_id(records, step, id, error);
     g_autoptr(Record) given = object ? read_fields(records, object, step, false, error) : NULL;
     return given && (records_update(records, id, given, error) || records_blame(step, error));
 }
 
-bool record_step_delete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_delete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                        GError **error)
 {
     return read_id(records, step, id, error) &&
            (records_delete(records, id, error) || records_blame(step, error));
 }
 
-bool record_step_undelete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error)
+bool record_step_undelete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                          GError **error)
 {
     return read_id(records, step, id, error) &&
            (records_undelete(records, id, error) || records_blame(step, error));

@@ -9,12 +9,16 @@
 
 /* create: {object, fields} */
 bool record_step_check_create(struct records *records, const struct node *step, GError **error);
-bool record_step_create(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error);
+bool record_step_create(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                        GError **error);
 
 /* update: {record, fields}. `object` is that of the record, where the caller knows it. */
 bool record_step_check_update(const struct object *object, const struct node *step, GError **error);
-bool record_step_update(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error);
+bool record_step_update(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                        GError **error);
 
 /* delete: {record} and undelete: {record} */
-bool record_step_delete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error);
-bool record_step_undelete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE], GError **error);
+bool record_step_delete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                        GError **error);
+bool record_step_undelete(struct records *records, const struct node *step, char id[RECORD_ID_SIZE],
+                          GError **error);

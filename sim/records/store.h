@@ -1,8 +1,8 @@
 /* The inside of the record store, shared by the files of sim/records only. */
 #pragma once
 
-#include "sim/errors.h"
 #include "sim/db/database.h"
+#include "sim/errors.h"
 #include "sim/records/records.h"
 
 /* The row last stored or read, since children come in runs and an update follows a read. */

@@ -6,6 +6,8 @@
 
 #include "sim/soql/predicate.h"
 
+struct org;
+
 struct auth_user;
 
 enum soql_output_type {

@@ -80,8 +80,9 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-struct soql_statements *soql_statements_new(sqlite3 *db)
+struct soql_statements *soql_statements_new(struct database *database)
 {
+    sqlite3 *db = database->sql;
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
     for (size_t i = 0; i < G_N_ELEMENTS(text_tests); i++)
         sqlite3_create_function(db, text_tests[i].name, 2, flags, (void *)&text_tests[i], test_text, NULL,

@@ -2,8 +2,8 @@
  * written, so an edit made through the API stands until the definition itself says something new. */
 #include "base/jw.h"
 #include "base/yaml.h"
-#include "sim/org.h"
 #include "sim/db/database.h"
+#include "sim/org.h"
 #include "sim/streaming/internal.h"
 
 /* A key of a PushTopic's long form, and the field that it sets. */
@@ -184,7 +184,7 @@ bool streaming_write_records(void *self, const struct node *definition, GError *
     g_autoptr(Node) earlier = streaming->defined ? node_ref(streaming->defined) : recall_keys(org);
     delete_dropped(org, streaming->defined, definition);
     if (!write_changed(org, earlier, definition, error) ||
- (streaming->defined && !check_all_fit(org, definition, error)))
+        (streaming->defined && !check_all_fit(org, definition, error)))
         return false;
     keep_keys(org, definition);
     return true;

@@ -20,7 +20,7 @@ struct push_topic {
 };
 
 /* One PushTopic or StreamingChannel record. */
-struct channel {
+struct streaming_channel {
     char id[RECORD_ID_SIZE];
     char *name;               /* on the bus: /topic/Name or /u/path */
     struct push_topic *topic; /* NULL for a generic channel, and where `fault` is set */
@@ -38,9 +38,9 @@ struct push_topic *push_topic_new(const struct meta *meta, const struct record *
 void push_topic_free(struct push_topic *topic);
 
 /* Publishes the topic's events for a commit. */
-void push_topic_notify(struct org *org, const struct channel *channel, const struct commit *commit);
+void push_topic_notify(struct org *org, const struct streaming_channel *channel, const struct commit *commit);
 
-const struct channel *streaming_find(const struct streaming *streaming, const char *name);
+const struct streaming_channel *streaming_find(const struct streaming *streaming, const char *name);
 
 /* Brings the records into line with the org keys. */
 bool streaming_write_records(void *self, const struct node *definition, GError **error);

@@ -64,7 +64,7 @@ static void write_field(GString *out, const struct record *record, const struct 
         record_write_field(out, record, own);
 }
 
-static void publish(struct org *org, const struct channel *channel, const struct change *write)
+static void publish(struct org *org, const struct streaming_channel *channel, const struct change *write)
 {
     const struct push_topic *topic = channel->topic;
     g_autoptr(GString) body = g_string_sized_new(250);
@@ -81,7 +81,8 @@ static void publish(struct org *org, const struct channel *channel, const struct
 }
 
 /* Records come in the order they were first written, but several events for one record come last first. */
-static void publish_grouped(struct org *org, const struct channel *channel, const struct commit *commit)
+static void publish_grouped(struct org *org, const struct streaming_channel *channel,
+                            const struct commit *commit)
 {
     g_autoptr(GHashTable) news = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < commit->write_count; i++) {
@@ -98,7 +99,7 @@ static void publish_grouped(struct org *org, const struct channel *channel, cons
     }
 }
 
-void push_topic_notify(struct org *org, const struct channel *channel, const struct commit *commit)
+void push_topic_notify(struct org *org, const struct streaming_channel *channel, const struct commit *commit)
 {
     if (commit->write_count != commit->change_count) {
         publish_grouped(org, channel, commit);

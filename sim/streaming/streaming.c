@@ -7,7 +7,7 @@
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
 #define OLDEST_API_VERSION 20.0
 
-static void channel_clear(struct channel *channel)
+static void channel_clear(struct streaming_channel *channel)
 {
     g_clear_pointer(&channel->name, g_free);
     g_clear_pointer(&channel->topic, push_topic_free);
@@ -20,27 +20,27 @@ static void channel_free(void *channel)
     g_free(channel);
 }
 
-const struct channel *streaming_find(const struct streaming *streaming, const char *name)
+const struct streaming_channel *streaming_find(const struct streaming *streaming, const char *name)
 {
     for (guint i = 0; i < streaming->channels->len; i++) {
-        const struct channel *channel = streaming->channels->pdata[i];
+        const struct streaming_channel *channel = streaming->channels->pdata[i];
         if (g_str_equal(channel->name, name))
             return channel;
     }
     return NULL;
 }
 
-static struct channel *find_by_id(const struct streaming *streaming, const char *id)
+static struct streaming_channel *find_by_id(const struct streaming *streaming, const char *id)
 {
     for (guint i = 0; i < streaming->channels->len; i++) {
-        struct channel *channel = streaming->channels->pdata[i];
+        struct streaming_channel *channel = streaming->channels->pdata[i];
         if (g_str_equal(channel->id, id))
             return channel;
     }
     return NULL;
 }
 
-static void remove_channel(struct streaming *streaming, struct channel *channel)
+static void remove_channel(struct streaming *streaming, struct streaming_channel *channel)
 {
     if (channel) {
         bus_remove_topic(streaming->org->bus, channel->name);
@@ -52,9 +52,9 @@ static void follow_record(struct streaming *streaming, const struct record *reco
 {
     bool is_topic = g_str_equal(record->object->name, PUSH_TOPIC);
     char *name = g_strconcat(is_topic ? "/topic/" : "", record_text(record, "Name"), NULL);
-    struct channel *channel = find_by_id(streaming, record_id(record));
+    struct streaming_channel *channel = find_by_id(streaming, record_id(record));
     if (!channel) {
-        channel = g_new0(struct channel, 1);
+        channel = g_new0(struct streaming_channel, 1);
         g_strlcpy(channel->id, record_id(record), sizeof channel->id);
         g_ptr_array_add(streaming->channels, channel);
         bus_add_topic(streaming->org->bus, name);
@@ -71,7 +71,7 @@ static void on_commit(void *data, const struct commit *commit)
 {
     struct streaming *streaming = data;
     for (guint i = 0; i < streaming->channels->len; i++) {
-        const struct channel *channel = streaming->channels->pdata[i];
+        const struct streaming_channel *channel = streaming->channels->pdata[i];
         if (channel->topic)
             push_topic_notify(streaming->org, channel, commit);
     }
@@ -161,7 +161,7 @@ static void follow_definition(void *self, const struct node *definition)
     node_unref(streaming->defined);
     streaming->defined = node_ref(definition);
     for (guint i = streaming->channels->len; i-- > 0;) {
-        struct channel *channel = streaming->channels->pdata[i];
+        struct streaming_channel *channel = streaming->channels->pdata[i];
         g_autoptr(Record) stored = records_get(streaming->org->records, channel->id);
         if (!stored)
             remove_channel(streaming, channel);
@@ -170,4 +170,5 @@ static void follow_definition(void *self, const struct node *definition)
     follow_all(streaming, STREAMING_CHANNEL);
 }
 
-const struct part streaming_part = {.prepare = streaming_write_records, .commit = follow_definition, .free = streaming_free};
+const struct part streaming_part = {
+    .prepare = streaming_write_records, .commit = follow_definition, .free = streaming_free};

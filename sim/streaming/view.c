@@ -110,7 +110,7 @@ static struct topic_view *view_new(struct org *org, const struct push_topic *top
 static bool check_name(const struct streaming *streaming, const char *name, GError **error)
 {
     for (guint i = 0; i < streaming->channels->len; i++) {
-        const struct channel *channel = streaming->channels->pdata[i];
+        const struct streaming_channel *channel = streaming->channels->pdata[i];
         if (g_str_has_prefix(name, "/u/") && g_ascii_strcasecmp(channel->name, name) == 0 &&
             !g_str_equal(channel->name, name))
             return sf_refuse(error, SF_BAYEUX_CHANNEL_CASE);
@@ -123,7 +123,7 @@ bool topic_view_open(struct streaming *streaming, const char *name, const struct
 {
     const char *filter = strchr(name, '?');
     g_autofree char *bare = g_strndup(name, strcspn(name, "?"));
-    const struct channel *channel = streaming_find(streaming, bare);
+    const struct streaming_channel *channel = streaming_find(streaming, bare);
     if (channel && channel->fault)
         return sf_fail_about(error, SF_BAYEUX_BAD_FIELDS, sf_blamed(channel->fault));
     if (!channel || !channel->topic)

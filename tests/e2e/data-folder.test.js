@@ -75,3 +75,23 @@ test('a longer retention does not bring expired events back', async (t) => {
     await stop(org);
   }
 });
+
+test('an org loaded with PUT /org and the address of a move are kept, through a reset too', async (t) => {
+  const folder = scratch(t);
+  const first = await serve(t, ['--data', folder]);
+  const loaded = { extends: 'default', objects: { Trip__c: { fields: { Km__c: 'number' } } }, records: { Trip__c: [{ Km__c: 1 }] } };
+  assert.equal((await fetch(`${first.controlUrl}/org`, { method: 'PUT', body: JSON.stringify(loaded) })).status, 200);
+  await first.steps({ create: { object: 'Trip__c', fields: { Km__c: 2 } } }, { move: { instanceUrl: 'http://eu2.localhost' } });
+  await stop(first);
+
+  const second = await serve(t, ['--data', folder]);
+  assert.deepEqual(await column(second, 'Km__c', 'Trip__c'), [1, 2]);
+  assert.match((await second.journal('log'))[0].text, /served in place of the org file/);
+  const body = new URLSearchParams({ grant_type: 'client_credentials', client_id: second.clientId, client_secret: second.clientSecret });
+  const login = await (await fetch(`${second.loginUrl}/services/oauth2/token`, { method: 'POST', body })).json();
+  assert.equal(new URL(login.instance_url).hostname, 'eu2.localhost');
+  await fetch(`${second.controlUrl}/reset`, { method: 'POST' });
+  await stop(second);
+
+  assert.deepEqual(await column(await serve(t, ['--data', folder]), 'Km__c', 'Trip__c'), [1]);
+});

@@ -15,14 +15,43 @@ const mayInclude = {
   cli: ['base', 'wire', 'sim', 'sender', 'reports', 'conformance'],
 };
 
+// Sub-folders, from the lowest up. Each may include only those before it.
+const subfolderOrder = {
+  sim: ['db', 'meta', 'records', 'auth', 'soql', 'bus', 'load'],
+};
+
+// These are given what they need, and never the whole org.
+const partsWithoutOrg = ['db', 'meta', 'records', 'auth', 'bus', 'load'];
+
+/** Each [file, header] under a folder, both as paths from the root. */
+function includesOf(folder) {
+  const files = fs.readdirSync(path.join(root, folder), { recursive: true }).filter((name) => /\.[ch]$/.test(name));
+  assert.ok(files.length > 0, `${folder}/ has no sources`);
+  return files.flatMap((file) =>
+    [...fs.readFileSync(path.join(root, folder, file), 'utf8').matchAll(/^#include "(.*)"/gm)].map(([, header]) => [`${folder}/${file}`, header]));
+}
+
 for (const [layer, below] of Object.entries(mayInclude)) {
   test(`${layer}/ includes only what lies below it`, () => {
-    const files = fs.readdirSync(path.join(root, layer), { recursive: true }).filter((name) => /\.[ch]$/.test(name));
-    assert.ok(files.length > 0);
-    for (const file of files) {
-      for (const [, header] of fs.readFileSync(path.join(root, layer, file), 'utf8').matchAll(/^#include "(.*)"/gm)) {
-        assert.ok([layer, ...below].includes(header.split('/')[0]), `${layer}/${file} includes ${header}`);
-      }
+    for (const [file, header] of includesOf(layer)) {
+      assert.ok([layer, ...below].includes(header.split('/')[0]), `${file} includes ${header}`);
     }
   });
 }
+
+for (const [parent, order] of Object.entries(subfolderOrder)) {
+  test(`the sub-folders of ${parent}/ include one way`, () => {
+    order.forEach((folder, rank) => {
+      for (const [file, header] of includesOf(`${parent}/${folder}`)) {
+        const sibling = header.match(new RegExp(`^${parent}/([^/]+)/`))?.[1];
+        assert.ok(!sibling || order.slice(0, rank + 1).includes(sibling), `${file} includes ${header}`);
+      }
+    });
+  });
+}
+
+test("the org's lower parts do not reach up to the org", () => {
+  for (const [file, header] of partsWithoutOrg.flatMap((folder) => includesOf(`sim/${folder}`))) {
+    assert.notEqual(header, 'sim/org.h', file);
+  }
+});

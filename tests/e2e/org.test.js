@@ -45,7 +45,7 @@ test('a mistake in an org file is named with its place', async (t) => {
 test('what comes over the network reads no file', async (t) => {
   const org = await serve(t);
   const file = path.join(scratch(t, { 'org.yaml': '{}' }), 'org.yaml');
-  await assert.rejects(org.steps({ define: { recordFiles: [file] } }), /works only in an org file/);
+  await assert.rejects(org.steps({ define: { recordFiles: [file] } }), /a request cannot name a file/);
   const reply = await fetch(`${org.controlUrl}/org`, { method: 'PUT', body: JSON.stringify({ extends: file }) });
   assert.equal(reply.status, 400);
 });

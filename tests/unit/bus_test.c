@@ -88,7 +88,7 @@ static int64_t publish(struct fixture *f, int count)
     struct bus_receipt receipt = {0};
     bus_begin(f->org->bus);
     while (count-- > 0)
-        assert_true(bus_publish_run(f->org, args, &receipt, NULL));
+        assert_true(bus_publish_run(f->org->bus, args, &receipt, NULL));
     bus_end(f->org->bus);
     return receipt.replay_id;
 }
@@ -259,20 +259,19 @@ static void test_a_data_folder_remembers_a_move(void **state)
 static void test_mistakes_name_their_place_and_cause(void **state)
 {
     static const struct {
-        bool (*check)(struct org *org, const struct node *args, GError **error);
+        bool (*check)(struct bus *bus, const struct node *args, GError **error); /* NULL for a define */
         const char *args, *complaint;
     } cases[] = {
-        {org_define, "{changeDataCapture: [Acount]}",
-         "1:22: unknown object \"Acount\"; did you mean \"Account\"?"},
-        {org_define, "{managedSubscriptions: {X: {topicName: /event/Orders__e}}}",
+        {NULL, "{changeDataCapture: [Acount]}", "1:22: unknown object \"Acount\"; did you mean \"Account\"?"},
+        {NULL, "{managedSubscriptions: {X: {topicName: /event/Orders__e}}}",
          "did you mean \"/event/Order__e\"?"},
-        {org_define, "{managedSubscriptions: {Orders: {topicName: /data/ChangeEvents}}}", "cannot change"},
-        {org_define, "{managedSubscriptions: {X: {state: RUN}}}", "needs a topicName"},
-        {org_define, "{channels: {Sales: {}}}", "then __chn"},
-        {org_define, "{channels: {S__chn: {members: {Account: {enrichedFields: [BillingCity]}}}}}",
+        {NULL, "{managedSubscriptions: {Orders: {topicName: /data/ChangeEvents}}}", "cannot change"},
+        {NULL, "{managedSubscriptions: {X: {state: RUN}}}", "needs a topicName"},
+        {NULL, "{channels: {Sales: {}}}", "then __chn"},
+        {NULL, "{channels: {S__chn: {members: {Account: {enrichedFields: [BillingCity]}}}}}",
          "enriched whole"},
-        {org_define, "{replayIds: {width: 9}}", "8 or 10"},
-        {org_define, "{retention: {generic: 0}}", "longer than no time"},
+        {NULL, "{replayIds: {width: 9}}", "8 or 10"},
+        {NULL, "{retention: {generic: 0}}", "longer than no time"},
         {bus_publish_check, "{channel: /event/Order}",
          "1:11: unknown channel \"/event/Order\"; did you mean"},
         {bus_publish_check, "{channel: " ORDERS ", fields: {Ref: a}}", "did you mean \"Ref__c\"?"},
@@ -293,7 +292,7 @@ static void test_mistakes_name_their_place_and_cause(void **state)
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_autoptr(Node) args = parse(cases[i].args);
         g_autoptr(GError) error = NULL;
-        if (cases[i].check(f->org, args, &error))
+        if (cases[i].check ? cases[i].check(f->org->bus, args, &error) : org_define(f->org, args, &error))
             fail_msg("%s was accepted", cases[i].args);
         assert_contains(error->message, cases[i].complaint);
     }

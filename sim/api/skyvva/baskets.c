@@ -7,8 +7,8 @@
 #include "base/shape.h"
 #include "sim/api/skyvva/package.h"
 #include "sim/api/skyvva/skyvva.h"
-#include "sim/org.h"
 #include "sim/db/database.h"
+#include "sim/org.h"
 #include "wire/entry.h"
 
 #define CONTENTS "\"basket contents\""

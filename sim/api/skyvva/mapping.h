@@ -4,6 +4,8 @@
 
 #include "sim/records/records.h"
 
+struct org;
+
 struct mapping {
     char interface_id[RECORD_ID_SIZE];
     const struct object *object;

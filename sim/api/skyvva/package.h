@@ -3,6 +3,8 @@
 
 #include "sim/records/records.h"
 
+struct org;
+
 /* A name in the package's namespace. */
 #define SKYVVA(name) "skyvvasolutions__" name
 

@@ -73,7 +73,7 @@ static void list_channels(struct org *org, json_t *records)
 {
     const GPtrArray *all = bus_channels(org->bus);
     for (guint i = 1; i < all->len; i++) {
-        const struct channel *channel = all->pdata[i];
+        const struct event_channel *channel = all->pdata[i];
         const char *type = channel->of_changes ? "data" : "event";
         g_autofree char *name = g_strndup(channel->name, strlen(channel->name) - strlen(CHANNEL_SUFFIX));
         const char *label = channel->label ? channel->label : name;
@@ -129,7 +129,7 @@ static void list_members(struct org *org, json_t *records)
 {
     const GPtrArray *all = bus_channels(org->bus);
     for (guint i = 0; i < all->len; i++) {
-        const struct channel *channel = all->pdata[i];
+        const struct event_channel *channel = all->pdata[i];
         for (guint j = 0; j < channel->members->len; j++)
             add_member(channel->members->pdata[j], records);
     }
@@ -164,7 +164,8 @@ static json_t *change_member(struct setup_write *write, GError **error)
 {
     const json_t *identity = write->existing ? json_object_get(write->existing, "Metadata") : write->metadata;
     const char *entity = setup_text(identity, "selectedEntity");
-    const struct channel *channel = channels_find(write->org->bus, setup_text(identity, "eventChannel"));
+    const struct event_channel *channel =
+        channels_find(write->org->bus, setup_text(identity, "eventChannel"));
     const struct object *object = entity ? channels_entity(write->org->meta, entity) : NULL;
     if (!channel)
         return refuse(error, SF_INVALID_INPUT, "Unable to find the specified channel");
