@@ -9,7 +9,7 @@
   fix: Move the write into a child flow.
 
 - id: RETRY-QUEUES-THE-ROUTED-ERROR
-  text: Only the error that the router names is queued, with the event as it came.
+  text: Only the errors that the router names are queued, with the event as it came.
   level: MUST
   standards: [skyvva]
   features: [cometd]

@@ -68,6 +68,20 @@ void content_set_headers(struct content *content, json_t *changes)
     g_clear_pointer(&content->headers_text, g_ref_string_release);
 }
 
+void content_change(struct content *content, const char *type, const json_t *body, json_t *headers)
+{
+    if (json_is_string(body)) {
+        content_set_body(content, type ? type : content->type,
+                         g_bytes_new(json_string_value(body), json_string_length(body)));
+    } else if (body) {
+        char *text = jw_dump(body);
+        content_set_body(content, type ? type : "application/json", g_bytes_new_take(text, strlen(text)));
+    } else if (type) {
+        content_set_body(content, type, g_bytes_ref(content->body));
+    }
+    content_set_headers(content, headers);
+}
+
 const char *content_bytes(const struct content *content, size_t *size)
 {
     const char *bytes = g_bytes_get_data(content->body, size);
@@ -111,12 +125,42 @@ void content_journal_body(const char *body, size_t size, GString *out)
         jw_put_boolean(out, "truncated", true);
 }
 
+static bool has_secret_mark(const char *text)
+{
+    static const char *const marks[] = {"authoriz", "authentic", "-auth",   "cookie",    "token",
+                                        "secret",   "passw",     "session", "signature", "credential",
+                                        "apikey",   "accesskey", "-key",    "_key",      "jwt"};
+    for (size_t i = 0; i < G_N_ELEMENTS(marks); i++)
+        if (strcasestr(text, marks[i]))
+            return true;
+    return false;
+}
+
+bool content_is_secret(const char *name)
+{
+    return has_secret_mark(name) && g_ascii_strcasecmp(name, "Idempotency-Key") != 0;
+}
+
+json_t *content_masked_headers(struct content *content)
+{
+    json_t *masked = json_object(), *value;
+    const char *name;
+    json_object_foreach (content_headers(content), name, value)
+        json_object_set_new(masked, name, content_is_secret(name) ? json_string("***") : json_incref(value));
+    return masked;
+}
+
 void content_journal(struct content *content, GString *out)
 {
+    /* Headers whose text has no such name anywhere need not be parsed. */
     const char *headers = content_headers_text(content);
+    g_autoptr(json_t) masked = has_secret_mark(headers) ? content_masked_headers(content) : NULL;
     size_t size;
     const char *body = content_bytes(content, &size);
-    jw_put_raw(out, "headers", headers, strlen(headers));
+    if (masked)
+        jw_put_json(out, "headers", masked);
+    else
+        jw_put_raw(out, "headers", headers, strlen(headers));
     content_journal_body(body, size, out);
 }
 

@@ -31,6 +31,9 @@ void content_set_header(struct content *content, const char *name, json_t *value
 /* Sets each header of a JSON object, where null removes one. Passes over anything else. */
 void content_set_headers(struct content *content, json_t *changes);
 
+/* Changes the parts that are not NULL. A body that is text is taken as it is, and any other as JSON. */
+void content_change(struct content *content, const char *type, const json_t *body, json_t *headers);
+
 /* All are borrowed until the content changes. */
 const char *content_bytes(const struct content *content, size_t *size);
 const char *content_headers_text(struct content *content);
@@ -39,7 +42,13 @@ json_t *content_headers(struct content *content);
 /* A JSON object or array as such, and any other body as text. NULL for JSON with too many values. */
 json_t *content_value(struct content *content);
 
-/* Adds `headers` and `body` to a journal entry. A long body is cut, and marked `truncated`. */
+/* Whether a header's name, such as Authorization or X-Api-Key, says that its value is a secret. */
+bool content_is_secret(const char *name);
+
+/* The headers with `***` for each secret, as a new reference. */
+json_t *content_masked_headers(struct content *content);
+
+/* Adds `headers`, masked, and `body` to a journal entry. A long body is cut, and marked `truncated`. */
 void content_journal(struct content *content, GString *out);
 void content_journal_body(const char *body, size_t size, GString *out);
 

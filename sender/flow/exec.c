@@ -46,27 +46,14 @@ static struct line_child *child_for(struct flow *flow, const struct node *comman
 /* An error is text, or `{code, text}`. */
 static void raise_error(struct flow_run *run, const json_t *error)
 {
-    const char *code = json_string_value(json_object_get(error, "code"));
+    const char *code = json_text(error, "code");
     const char *text = json_string_value(json_is_object(error) ? json_object_get(error, "text") : error);
     run_raise(run, code ? code : "EXEC_REJECTED", "%s", text ? text : "the command refused the message");
 }
 
-static void apply_body(struct content *content, const json_t *answer)
-{
-    const json_t *body = json_object_get(answer, "body");
-    const char *type = json_string_value(json_object_get(answer, "contentType"));
-    if (json_is_string(body)) {
-        content_set_body(content, type ? type : content->type,
-                         g_bytes_new(json_string_value(body), json_string_length(body)));
-    } else if (body) {
-        char *text = jw_dump(body);
-        content_set_body(content, type ? type : "application/json", g_bytes_new_take(text, strlen(text)));
-    }
-}
-
 static bool is_answer(const json_t *answer, const char *id)
 {
-    const char *answered = json_string_value(json_object_get(answer, "id"));
+    const char *answered = json_text(answer, "id");
     return answered ? g_str_equal(answered, id)
                     : json_object_get(answer, "body") || json_object_get(answer, "headers") ||
                           json_object_get(answer, "error");
@@ -91,8 +78,8 @@ static void on_answer(struct line_child *child, const char *line, const char *tr
     } else if (error && !json_is_null(error)) {
         raise_error(run, error);
     } else {
-        apply_body(&run->content, answer);
-        content_set_headers(&run->content, json_object_get(answer, "headers"));
+        content_change(&run->content, json_text(answer, "contentType"), json_object_get(answer, "body"),
+                       json_object_get(answer, "headers"));
     }
     run_resume(run);
 }

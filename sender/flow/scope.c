@@ -37,14 +37,24 @@ static json_t *read_status(struct flow_run *run)
     return json_incref(json_object_get(content_headers(&run->content), HEADER_HTTP_STATUS));
 }
 
+/* No answer came, or only that of something in front of a server that is away. */
+static bool is_connectivity(const struct run_error *error)
+{
+    static const char *const codes[] = {"UNREACHABLE", "CONNECTION_BROKEN",  "TIMED_OUT", "HTTP_UNREACHABLE",
+                                        "HTTP_BROKEN", "HTTP_TIMED_OUT",     "HTTP_502",  "HTTP_503",
+                                        "HTTP_504",    "SERVER_UNAVAILABLE", NULL};
+    return g_strv_contains(codes, error->code);
+}
+
 static json_t *read_error(struct flow_run *run)
 {
     const struct run_error *error = &run->error;
     if (!error->code)
         return NULL;
-    return json_pack("{s:o, s:o, s:s*, s:o*}", "code", json_string_nocheck(error->code), "text",
+    return json_pack("{s:o, s:o, s:s*, s:o*, s:b}", "code", json_string_nocheck(error->code), "text",
                      json_string_nocheck(error->text), "step", error->step, "status",
-                     error->status ? json_integer(error->status) : NULL);
+                     error->status ? json_integer(error->status) : NULL, "connectivity",
+                     is_connectivity(error));
 }
 
 static json_t *read_channel(struct flow_run *run)
@@ -65,7 +75,8 @@ static const struct scope_name {
     {{"original", &shape_any, "The body as it arrived."}, read_original},
     {{"headers", &shape_any, "The message's headers."}, read_headers},
     {{"status", &shape_any, "The HTTP status of the last `http` step."}, read_status},
-    {{"error", &shape_any, "The latest error: its `code`, `text`, `step` and HTTP `status`."}, read_error},
+    {{"error", &shape_any, "The latest error: its `code`, `text`, `step`, HTTP `status` and `connectivity`."},
+     read_error},
     {{"channel", &shape_any, "The name of the channel that received the message."}, read_channel},
     {{"message", &shape_any, "The message's ID."}, read_message},
     {{0}},
@@ -111,6 +122,30 @@ static void add_value(struct flow_run *run, json_t *scope, const char *name)
         json_object_set_new(scope, name, value);
 }
 
+static struct node *without_secrets(const struct node *pattern)
+{
+    if (!node_is(pattern, NODE_MAP))
+        return node_ref(pattern);
+    struct node *copy = node_new(NODE_MAP, pattern);
+    node_foreach (pattern, entry)
+        if (!content_is_secret(entry->key->text))
+            node_add(copy, node_ref(entry->key), without_secrets(entry->value));
+    return copy;
+}
+
+/* Says why a condition does not hold, quoting neither a secret header nor what it was compared with. */
+static void explain(struct flow_run *run, const struct node *condition, json_t *scope, GString *why)
+{
+    g_autoptr(Node) public = node_without(condition, "");
+    const struct node *headers = node_get(condition, "headers");
+    if (headers) {
+        node_put(public, "headers", without_secrets(headers));
+        json_object_set_new(scope, "headers", content_masked_headers(&run->content));
+    }
+    if (match(public, scope, why))
+        g_string_append(why, "headers: a secret header is not as expected");
+}
+
 bool scope_matches(struct flow_run *run, const struct node *condition, GString *why)
 {
     if (node_is(condition, NODE_NULL))
@@ -119,9 +154,11 @@ bool scope_matches(struct flow_run *run, const struct node *condition, GString *
     node_foreach (condition, entry)
         add_value(run, scope, entry->key->text);
     g_autoptr(GError) error = NULL;
-    bool matched = !run->failing && match_or_refuse(condition, scope, why, &error);
+    bool matched = !run->failing && match_or_refuse(condition, scope, NULL, &error);
     if (error)
         run_raise(run, "TOO_LARGE", "%s", error->message);
+    if (!matched && !run->failing && why)
+        explain(run, condition, scope, why);
     return matched;
 }
 

@@ -1,5 +1,6 @@
 #include "sender/flow/steps.h"
 
+#include "base/json_text.h"
 #include "base/match.h"
 #include "sender/flow/customer_changes.h"
 #include "sender/flow/exec.h"
@@ -27,28 +28,18 @@ static bool set_check(struct flow_plan *plan, const struct node *arguments, GErr
     return scope_check_templates(arguments, error);
 }
 
-static void set_body(struct flow_run *run, const struct node *arguments)
-{
-    const struct node *body = node_get(arguments, "body");
-    if (node_is(body, NODE_NULL))
-        return;
-    g_autoptr(json_t) value = scope_json(run, body);
-    if (!value)
-        return;
-    bool is_text = json_is_string(value);
-    char *text = is_text ? g_strdup(json_string_value(value)) : jw_dump(value);
-    const char *type = node_text(arguments, "contentType", is_text ? run->content.type : "application/json");
-    content_set_body(&run->content, type, g_bytes_new_take(text, strlen(text)));
-}
-
-/* Both the headers and the body are filled in from the message as it was before the step. */
+/* Everything is filled in from the message as it was, before any of it is changed. */
 static void set_take(struct flow_run *run, const struct node *arguments)
 {
-    g_autoptr(json_t) headers = scope_json(run, node_get(arguments, "headers"));
-    if (!headers)
+    g_autoptr(json_t) given = scope_json(run, arguments);
+    if (!given)
         return;
-    set_body(run, arguments);
-    content_set_headers(&run->content, headers);
+    const json_t *body = json_object_get(given, "body");
+    if (node_is(node_get(arguments, "body"), NODE_NULL))
+        body = NULL;
+    else if (!body)
+        body = json_null(); /* an optional placeholder has found nothing */
+    content_change(&run->content, json_text(given, "contentType"), body, json_object_get(given, "headers"));
 }
 
 static bool check_check(struct flow_plan *plan, const struct node *condition, GError **error)
@@ -115,7 +106,7 @@ static const struct shape set_shape = {
     SHAPE_RECORD,
     .keys = SHAPE_KEYS({"headers", &shape_any_map, "Headers to set; null removes one."},
                        {"body", &shape_any, "The new body: text as it is, a mapping or list as JSON."},
-                       {"contentType", &shape_text, "The new body's media type."})};
+                       {"contentType", &shape_text, "The body's media type."})};
 
 static const struct shape branch_shape = {
     SHAPE_RECORD,

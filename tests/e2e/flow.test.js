@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
-import { orgsim, root, scratch } from './support.js';
+import { launch, orgsim, root, scratch } from './support.js';
 
 const post = (body, reply) => ({ post: { path: '/in', body, reply } });
 
@@ -147,4 +147,20 @@ steps:
     'is in the customer master, but not in the org',
   ]);
   assert.equal(status, 1);
+});
+
+test('secret headers reach no journal, report or error', async (t) => {
+  const headers = { Authorization: 'Bearer hush-1', 'X-Api-Key': 'hush-2', 'X-Order': 'A-1' };
+  const deliver = { name: 'Deliver', http: { headers: { 'X-Token': 'hush-3' } } };
+  const flow = {
+    steps: [{ set: { headers } }, deliver, { check: { headers: { 'X-Api-Key': 'hush-4' } } }],
+    onError: [{ mail: { to: 'support@example.com' } }, { check: { headers: { $exact: {} } } }],
+  };
+  const steps = [{ start: {} }, { post: { path: '/notes', body: 'hello' } }, { expect: { target: 2 } }];
+  const cwd = scratch(t, { 'case.yaml': JSON.stringify({ sender: { https: '/notes' }, flow, steps }) });
+  const { stdout } = await orgsim(['run', 'case.yaml', '--report', 'out'], { cwd });
+  const { stdout: written } = await launch('grep', ['-rh', '', 'out'], { cwd }).done;
+  assert.match(written, /"Authorization":"\*\*\*","X-Api-Key":"\*\*\*","X-Order":"A-1"/);
+  assert.match(written, /a secret header is not as expected/);
+  assert.doesNotMatch(stdout + written, /hush-\d/);
 });
