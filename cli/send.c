@@ -77,7 +77,7 @@ static bool run(struct send *send, bool once, GError **error)
     stop(send);
 
     if (sender_failure(sender))
-        return fail(error, FAIL_HARNESS, "%s", sender_failure(sender)->message);
+        return fail(error, fail_kind_of(sender_failure(sender)), "%s", sender_failure(sender)->message);
     if (send->journal_errno)
         return fail(error, FAIL_HARNESS, "cannot write the journal: %s", g_strerror(send->journal_errno));
     return (!send->run_failed && send->runs_left == 0) ||

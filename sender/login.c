@@ -1,4 +1,5 @@
 #include "base/instant.h"
+#include "sender/login_advice.h"
 #include "sender/session.h"
 #include "sender/span.h"
 #include "sender/url.h"
@@ -7,6 +8,15 @@
 
 enum { TOKEN_TIMEOUT_MS = 60000, CALL_TIMEOUT_MS = 180000, MAX_TOKEN_REPLY_BYTES = 1 << 20 };
 
+/* Each refusal counts towards locking the user out, so they are kept far apart. */
+#define FIRST_REFUSAL_PAUSE_MS MINUTES(15)
+#define LONGEST_REFUSAL_PAUSE_MS HOURS(4)
+
+struct failure {
+    char *code;
+    char *line;
+};
+
 struct login {
     struct login_options options; /* with its own copies of the texts */
     GStringChunk *texts;
@@ -14,7 +24,12 @@ struct login {
     struct http_call *token_call;
     GQueue waiting; /* for the token */
     GQueue sent;
-    struct timer resume; /* serves the waiting when there is a session already */
+    struct timer resume; /* serves the waiting when there is a session already, or a standing refusal */
+
+    bool has_signed_in;
+    struct failure refusal;   /* the latest definite one */
+    int64_t refusal_pause_ms; /* after it; 0 once a sign-in has succeeded */
+    int64_t refused_until_ms; /* timer time */
 };
 
 struct login_call {
@@ -31,6 +46,12 @@ struct login_call {
     unsigned session_number;
     bool repeated;
 };
+
+static void clear_failure(struct failure *failure)
+{
+    g_free(failure->code);
+    g_free(failure->line);
+}
 
 static const char *keep(struct login *login, const char *text)
 {
@@ -59,6 +80,7 @@ void login_free(struct login *login)
     http_call_cancel(login->token_call);
     timer_stop(&login->resume);
     login_reject(login, login->session.number);
+    clear_failure(&login->refusal);
     g_string_chunk_free(login->texts);
     g_free(login);
 }
@@ -71,6 +93,11 @@ const char *login_api_version(const struct login *login)
 const struct session *login_session(const struct login *login)
 {
     return login->session.token ? &login->session : NULL;
+}
+
+int64_t login_pause_ms(const struct login *login)
+{
+    return MAX(login->refused_until_ms - loop_elapsed_ms(login->options.loop), 0);
 }
 
 void login_reject(struct login *login, unsigned number)
@@ -130,11 +157,6 @@ static bool is_success(const struct http_reply *reply)
     return reply->status / 100 == 2;
 }
 
-struct failure {
-    char *code;
-    char *line;
-};
-
 /* REST errors are an array of objects, and OAuth errors one object. */
 static struct failure read_failure(const struct http_reply *reply)
 {
@@ -152,12 +174,6 @@ static struct failure read_failure(const struct http_reply *reply)
         text =
             g_strdup(reply->status >= 500 ? "the org is unavailable" : "the org did not answer as expected");
     return (struct failure){code, g_strconcat(code, ": ", g_strstrip(g_strdelimit(text, "\r\n", ' ')), NULL)};
-}
-
-static void clear_failure(struct failure *failure)
-{
-    g_free(failure->code);
-    g_free(failure->line);
 }
 
 static void enqueue(struct login_call *call, GQueue *queue)
@@ -249,9 +265,10 @@ static void fail_waiting(struct login *login, const struct failure *failure)
     GQueue failed = G_QUEUE_INIT;
     while (login->waiting.head)
         enqueue(login->waiting.head->data, &failed);
-    g_autofree char *line = g_strconcat(failure->line, " (while signing in)", NULL);
     while (failed.head)
-        finish(failed.head->data, &(struct login_reply){0, failure->code, line, "", ""});
+        finish(failed.head->data,
+               &(struct login_reply){
+                   .code = failure->code, .error = failure->line, .content_type = "", .body = ""});
 }
 
 /* The identity URL ends in /ORG/USER. */
@@ -294,15 +311,43 @@ static bool read_session(struct login *login, const struct http_reply *reply)
     return false;
 }
 
+static void repeat_refusal(void *data)
+{
+    struct login *login = data;
+    fail_waiting(login, &login->refusal);
+}
+
+static void note_refusal(struct login *login, const struct failure *failure)
+{
+    const struct login_options *options = &login->options;
+    if (options->pauses_after_refusal) {
+        clear_failure(&login->refusal);
+        login->refusal = (struct failure){g_strdup(failure->code), g_strdup(failure->line)};
+        login->refusal_pause_ms =
+            CLAMP(2 * login->refusal_pause_ms, FIRST_REFUSAL_PAUSE_MS, LONGEST_REFUSAL_PAUSE_MS);
+        login->refused_until_ms = loop_elapsed_ms(options->loop) + login->refusal_pause_ms;
+    }
+    if (!login->has_signed_in && options->on_first_refused)
+        options->on_first_refused(failure->line, options->data);
+}
+
 static void on_token(const struct http_reply *reply, void *data)
 {
     struct login *login = data;
     login->token_call = NULL;
     if (is_success(reply) && read_session(login, reply)) {
+        login->has_signed_in = true;
+        login->refusal_pause_ms = 0;
         serve_waiting(login);
         return;
     }
     struct failure failure = read_failure(reply);
+    g_autofree char *said = failure.line;
+    bool is_clients_fault = reply->status == 400 || reply->status == 401;
+    const char *advice = is_clients_fault ? login_advice(said, login->options.user_alias != NULL) : NULL;
+    failure.line = g_strconcat(said, " (while signing in)", advice ? ". " : NULL, advice, NULL);
+    if (advice)
+        note_refusal(login, &failure);
     fail_waiting(login, &failure);
     clear_failure(&failure);
 }
@@ -324,6 +369,10 @@ static void request_token(struct login *login)
     const struct login_options *options = &login->options;
     if (login->token_call)
         return;
+    if (login_pause_ms(login) > 0) {
+        timer_start(options->loop, &login->resume, 0, repeat_refusal, login);
+        return;
+    }
     g_autoptr(GString) form =
         g_string_new(options->user_alias ? "grant_type=password" : "grant_type=client_credentials");
     add_pair(form, login, options->client_alias, "client_id", "client_secret");

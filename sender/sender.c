@@ -1,8 +1,10 @@
 #include "sender/sender.h"
 
+#include "base/instant.h"
 #include "sender/channel.h"
 #include "sender/source/source.h"
 #include "sender/url.h"
+#include "wire/entry.h"
 
 #define DEFAULT_LOGIN_URL "https://login.salesforce.com"
 
@@ -15,6 +17,7 @@ struct sender {
     struct sender_env env;
     GArray *slots;
     struct state *state;
+    GError *refusal; /* of the first sign-in */
 
     /* These exist while any channel runs. */
     struct http_client *http;
@@ -122,7 +125,7 @@ bool sender_has_channel(const struct sender *sender, const char *name, const str
     return node_fail_unknown(where, error, "channel", name, (const char *const *)names->pdata);
 }
 
-static void on_state_failure(void *data);
+static void on_failure(void *data);
 
 struct sender *sender_new(const struct sender_env *env, const struct node *settings, GError **error)
 {
@@ -132,7 +135,7 @@ struct sender *sender_new(const struct sender_env *env, const struct node *setti
         return NULL;
     struct sender *sender = g_new(struct sender, 1);
     *sender = (struct sender){.env = *env, .slots = g_steal_pointer(&slots), .state = state};
-    state_on_failure(state, on_state_failure, sender);
+    state_on_failure(state, on_failure, sender);
     if (env->simulated)
         sender->env.pinned = sender->env.triggered = sender->env.traced = true;
     return sender;
@@ -143,6 +146,7 @@ void sender_free(struct sender *sender)
     sender_kill(sender, NULL);
     g_array_unref(sender->slots);
     state_close(sender->state);
+    g_clear_error(&sender->refusal);
     g_free(sender);
 }
 
@@ -153,6 +157,14 @@ static const char *login_url_of(const struct sender *sender, const struct settin
     if (settings->login_url)
         return settings->login_url;
     return sender->env.login_url ? sender->env.login_url : DEFAULT_LOGIN_URL;
+}
+
+static void on_first_refused(const char *error, void *data)
+{
+    struct sender *sender = data;
+    if (!sender->refusal)
+        fail(&sender->refusal, FAIL_INPUT, "the org refused the sign-in: %s", error);
+    on_failure(sender);
 }
 
 static struct login *login_for(struct sender *sender, const struct settings *settings)
@@ -166,6 +178,9 @@ static struct login *login_for(struct sender *sender, const struct settings *set
         .credentials = sender->env.credentials,
         .user_alias = settings->user_alias,
         .client_alias = settings->client_alias,
+        .pauses_after_refusal = channel_has_safeguards(&sender->env, settings),
+        .on_first_refused = sender->env.simulated ? NULL : on_first_refused,
+        .data = sender,
     };
     g_autofree char *key =
         g_strjoin("\n", options.url, options.api_version, options.client_alias, options.user_alias, NULL);
@@ -195,19 +210,34 @@ static void release_if_idle(struct sender *sender)
     g_clear_pointer(&sender->http, http_client_free);
 }
 
+static void log_pause(unsigned status, int64_t pause_ms, void *data)
+{
+    struct journal *journal = ((struct sender *)data)->env.journal;
+    g_autofree char *pause = instant_format_duration(pause_ms);
+    g_autofree char *text =
+        g_strdup_printf("A server answered %u with Retry-After, so it gets no request for %s", status, pause);
+    GString *entry = journal_begin(journal, ENTRY_LOG);
+    jw_put_string(entry, "level", "warning");
+    jw_put_string(entry, "text", text);
+    journal_end(journal);
+}
+
 struct flow *sender_flow(struct sender *sender, GError **error)
 {
     if (sender->flow)
         return sender->flow;
     const struct sender_env *env = &sender->env;
+    const struct settings *first = g_array_index(sender->slots, struct slot, 0).settings;
     sender->http = http_client_new(env->loop, env->ca_file);
+    if (channel_has_safeguards(env, first))
+        http_client_honour_retry_after(sender->http, log_pause, sender);
     sender->logins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_login);
     struct flow_env flow_env = {
         .loop = env->loop,
         .journal = env->journal,
         .http = sender->http,
         .state = sender->state,
-        .login = login_for(sender, g_array_index(sender->slots, struct slot, 0).settings),
+        .login = login_for(sender, first),
         .credentials = env->credentials,
         .target_url = env->target_url,
         .simulated = env->simulated,
@@ -268,7 +298,7 @@ static void on_channel_end(void *data)
 }
 
 /* Without a channel, whoever took the flow from sender_flow() still needs it. */
-static void on_state_failure(void *data)
+static void on_failure(void *data)
 {
     struct sender *sender = data;
     slots_foreach(sender->slots, slot)
@@ -281,6 +311,11 @@ static void on_state_failure(void *data)
 static bool is_due(const struct slot *slot, const char *name)
 {
     return !slot->channel && is_meant(slot, name) && (name || slot->settings->enabled);
+}
+
+/* A refusal reaches on_first_refused(), and the first run meets any other trouble again. */
+static void ignore_reply(const struct login_reply *reply, void *user)
+{
 }
 
 bool sender_start(struct sender *sender, const char *name, GError **error)
@@ -302,6 +337,9 @@ bool sender_start(struct sender *sender, const char *name, GError **error)
         slot->channel = channel_start(&env, slot->settings, error);
         if (!slot->channel)
             return false;
+        /* A wrong password must show now, and not at the first run, which may be hours away. */
+        if (!sender->env.triggered && settings_have(slot->settings, TRAIT_SCHEDULED))
+            login_sign_in(env.login, ignore_reply, NULL);
     }
     return !sender_failure(sender) || fail(error, FAIL_HARNESS, "%s", sender_failure(sender)->message);
 }
@@ -364,5 +402,5 @@ struct endpoint *sender_endpoint(const struct sender *sender, const char *path)
 
 const GError *sender_failure(const struct sender *sender)
 {
-    return state_failure(sender->state);
+    return sender->refusal ? sender->refusal : state_failure(sender->state);
 }

@@ -16,6 +16,11 @@ struct login_options {
     const struct credentials *credentials;
     const char *user_alias; /* NULL signs in with client credentials */
     const char *client_alias;
+
+    /* A refusal is definite if trying again cannot cure it, as with a wrong password. */
+    bool pauses_after_refusal; /* then whoever asks gets that refusal, without a request, for a long while */
+    void (*on_first_refused)(const char *error, void *data); /* if no sign-in has ever succeeded; or NULL */
+    void *data;
 };
 
 /* What a sign-in gave. */
@@ -35,6 +40,9 @@ const struct session *login_session(const struct login *login);
 
 /* Gets a session, unless there is one already. It is there when `done` is given a reply without a code. */
 struct login_call *login_sign_in(struct login *login, login_done_fn *done, void *user);
+
+/* For how much longer a definite refusal stands, or 0. */
+int64_t login_pause_ms(const struct login *login);
 
 /* Forgets the session with this number, which the org has rejected. A newer one stays. */
 void login_reject(struct login *login, unsigned number);

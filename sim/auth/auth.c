@@ -1,4 +1,5 @@
 /* Users and apps, as the definition has them. */
+#include "base/instant.h"
 #include "sim/auth/internal.h"
 #include "sim/auth/signature.h"
 #include "wire/record_id.h"
@@ -10,6 +11,8 @@
 #define DEFAULT_PASSWORD "Sim-Passw0rd"
 #define DEFAULT_SECRET "5EC2E7000000000000000000000000000000000000000000000000000000A11D"
 
+enum { DEFAULT_MAX_INVALID_LOGINS = 10 };
+
 static const struct shape user_shape = {
     SHAPE_RECORD,
     "user",
@@ -20,6 +23,9 @@ static const struct shape user_shape = {
         {"firstName", &shape_text, "None by default."}, {"lastName", &shape_text, "Default: its name."},
         {"email", &shape_text, "Default: its username."}, {"timeZone", &shape_text, "Default `GMT`."},
         {"active", &shape_boolean, "False refuses logins and ends the user's sessions."},
+        {"maxInvalidLogins", &shape_count,
+         "How many wrong passwords in a row lock the user out. Default 10; 0 is no limit."},
+        {"lockout", &shape_duration, "For how long, by the calendar. Default 15m."},
         {"apiEnabled", &shape_boolean, "False lets the user log in, but use no API."}),
     .parts = SHAPE_PARTS(&permissions_shape),
 };
@@ -184,6 +190,8 @@ static bool define_user(struct auth *auth, const char *name, const struct node *
         .email = g_strdup(node_text(given, "email", strchr(username, '@') ? username : usual)),
         .time_zone = g_strdup(node_text(given, "timeZone", "GMT")),
         .active = node_boolean(given, "active", true),
+        .max_invalid_logins = node_integer(given, "maxInvalidLogins", DEFAULT_MAX_INVALID_LOGINS),
+        .lockout_ms = node_duration_ms(given, "lockout", MINUTES(15)),
         .api_enabled = node_boolean(given, "apiEnabled", true),
     };
     g_strlcpy(fresh.id, user->id, sizeof fresh.id);

@@ -40,6 +40,8 @@ struct auth_user {
     char *time_zone;
     bool active;
     bool api_enabled;
+    int64_t max_invalid_logins; /* 0 for no limit */
+    int64_t lockout_ms;
     GHashTable *restrictions; /* NULL if the user may do everything: a quick way round per-field checks */
 };
 

@@ -15,7 +15,7 @@ struct auth {
 
     GPtrArray *sessions;
     GHashTable *by_token; /* the sessions that have an access token */
-    GHashTable *logins;   /* user -> struct rolling */
+    GHashTable *logins;   /* user -> struct logins */
     GQueue codes;
     void (*on_revoked)(void *data);
     void *on_revoked_data;

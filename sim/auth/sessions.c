@@ -5,6 +5,7 @@
 #include "sim/auth/internal.h"
 #include "sim/errors.h"
 #include "sim/rolling.h"
+#include "sim/warning.h"
 #include "wire/entry.h"
 #include "wire/record_id.h"
 
@@ -24,10 +25,28 @@ static void authorization_free(void *data)
     g_free(authorization);
 }
 
+/* What the org remembers of one user's logins. */
+struct logins {
+    struct rolling admitted;
+    int64_t invalid; /* wrong passwords in a row */
+    int64_t locked_until_ms;
+};
+
 static void logins_free(void *logins)
 {
-    rolling_clear(logins);
+    rolling_clear(&((struct logins *)logins)->admitted);
     g_free(logins);
+}
+
+static struct logins *logins_of(struct auth *auth, const struct auth_user *user)
+{
+    struct logins *logins = g_hash_table_lookup(auth->logins, user);
+    if (!logins) {
+        logins = g_new(struct logins, 1);
+        *logins = (struct logins){.admitted.window_ms = HOURS(1), .locked_until_ms = INT64_MIN};
+        g_hash_table_insert(auth->logins, (void *)user, logins);
+    }
+    return logins;
 }
 
 void sessions_init(struct auth *auth)
@@ -140,25 +159,37 @@ void sessions_release(struct auth *auth, const char *token)
     }
 }
 
+static void lock_out(struct auth *auth, const struct auth_user *user, struct logins *logins)
+{
+    g_autofree char *period = instant_format_duration(user->lockout_ms);
+    warn_user(auth->env.journal, NULL,
+              "%s is locked out for %s, after %" G_GINT64_FORMAT " wrong passwords in a row", user->username,
+              period, logins->invalid);
+    logins->invalid = 0;
+    logins->locked_until_ms = now_ms(auth) + user->lockout_ms;
+}
+
 const struct auth_user *sessions_check_password(struct auth *auth, const char *username, const char *password)
 {
     const struct auth_user *user = username && password ? auth_find_user(auth, username) : NULL;
-    bool right = user && g_ascii_strcasecmp(username, user->username) == 0 &&
-                 g_str_has_prefix(password, user->password) &&
-                 g_str_equal(password + strlen(user->password), user->security_token);
-    return right ? user : NULL;
+    if (!user || g_ascii_strcasecmp(username, user->username) != 0)
+        return NULL;
+    struct logins *logins = logins_of(auth, user);
+    if (user->max_invalid_logins > 0 && now_ms(auth) < logins->locked_until_ms)
+        return NULL;
+    bool is_right = g_str_has_prefix(password, user->password) &&
+                    g_str_equal(password + strlen(user->password), user->security_token);
+    logins->invalid = is_right ? 0 : logins->invalid + 1;
+    if (user->max_invalid_logins > 0 && logins->invalid >= user->max_invalid_logins)
+        lock_out(auth, user, logins);
+    return is_right ? user : NULL;
 }
 
 static bool admit(struct auth *auth, const struct auth_user *user, GError **error)
 {
     if (!user->active)
         return sf_refuse(error, SF_OAUTH_INACTIVE_USER);
-    struct rolling *logins = g_hash_table_lookup(auth->logins, user);
-    if (!logins) {
-        logins = g_new(struct rolling, 1);
-        *logins = (struct rolling){.window_ms = HOURS(1)};
-        g_hash_table_insert(auth->logins, (void *)user, logins);
-    }
+    struct rolling *logins = &logins_of(auth, user)->admitted;
     if (rolling_total(logins, now_ms(auth)) >= auth->env.limits->hourly_logins)
         return sf_refuse(error, SF_OAUTH_LOGIN_RATE);
     rolling_add(logins, now_ms(auth), 1);

@@ -146,3 +146,21 @@ test('--once runs the query now, and its exit status says whether everything arr
   assert.equal(failed.status, 1);
   assert.match(failed.stderr, /Run failed: 0 records.*QUERY_TIMEOUT/);
 });
+
+test('a definite refusal of the first sign-in ends send, and says what to change', async (t) => {
+  const org = await serve(t);
+  const refused = async (sender, env, pattern) => {
+    const before = (await org.journal('request')).length;
+    const { status, stderr } = await orgsim(['send', sendFile(t, { sender })], { env: { ...environment(org), ...env } });
+    assert.match(stderr.trim().split('\n').at(-1), pattern);
+    assert.equal(status, 2);
+    assert.equal((await org.journal('request')).length, before + 1);
+  };
+  await refused({ channelName: ORDERS }, { ORGSIM_PASSWORD: 'wrong' }, /authentication failure.*Username-Password Flows/);
+  await refused({ ...EXPORT, scheduler: { every: '1h' } }, { ORGSIM_CLIENT_SECRET: 'wrong' }, /Check the consumer secret/);
+  await org.steps({ define: { myDomain: false } });
+  await refused({ channelName: ORDERS, oauth2Flow: 'client-credentials' }, {}, /set `loginUrl` to .*my\.salesforce\.com/);
+
+  await org.steps({ fault: { at: 'oauth.token', error: 'login-rate-exceeded' } });
+  await sending(t, [sendFile(t, { sender: { channelName: ORDERS } })], environment(org));
+});
