@@ -93,3 +93,27 @@ char *instant_format_duration(int64_t ms)
         }
     return g_string_free(text, false);
 }
+
+char *instant_spell_duration(int64_t ms)
+{
+    static const struct {
+        const char *name;
+        int64_t ms, from_ms;
+    } words[] = {{"day", DAYS(1), DAYS(7)},
+                 {"hour", HOURS(1), HOURS(1)},
+                 {"minute", MINUTES(1), MINUTES(1)},
+                 {"second", SECONDS(1), 0}};
+    size_t first = 0, last = G_N_ELEMENTS(words) - 1;
+    while (first < last && ms < words[first].from_ms)
+        first++;
+    last = MIN(first + 1, last);
+    ms += words[last].ms / 2;
+    GString *text = g_string_new(NULL);
+    for (size_t i = first; i <= last; ms %= words[i++].ms) {
+        int64_t count = ms / words[i].ms;
+        if (i == first || count > 0)
+            g_string_append_printf(text, "%s%" PRId64 " %s%s", i == first ? "" : " and ", count,
+                                   words[i].name, count == 1 ? "" : "s");
+    }
+    return g_string_free(text, false);
+}

@@ -30,3 +30,6 @@ bool instant_parse_duration(const char *text, int64_t *ms);
 
 /* The inverse, such as "73h" or "1m30s"; the caller frees it. */
 char *instant_format_duration(int64_t ms);
+
+/* For a sentence, rounded to two units: "78 hours" or "1 minute and 30 seconds". The caller frees it. */
+char *instant_spell_duration(int64_t ms);

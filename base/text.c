@@ -114,3 +114,10 @@ char **text_bundled_names(const char *folder)
     g_ptr_array_add(names, NULL);
     return (char **)g_ptr_array_free(names, false);
 }
+
+char *text_digest(const void *bytes, size_t size, char digest[TEXT_DIGEST_SIZE])
+{
+    g_autofree char *whole = g_compute_checksum_for_data(G_CHECKSUM_MD5, size ? bytes : "", size);
+    g_strlcpy(digest, whole, TEXT_DIGEST_SIZE);
+    return digest;
+}

@@ -23,3 +23,8 @@ char *text_bundled_path(const char *relative);
 
 /* The sorted names, without ".yaml", of the YAML files in a bundled folder. Free with g_strfreev. */
 char **text_bundled_names(const char *folder);
+
+enum { TEXT_DIGEST_SIZE = 17 };
+
+/* Writes 16 hexadecimal digits that tell these bytes from others, and returns `digest`. */
+char *text_digest(const void *bytes, size_t size, char digest[TEXT_DIGEST_SIZE]);

@@ -2,6 +2,7 @@
 #include "base/instant.h"
 #include "base/template.h"
 #include "conformance/expect/probe.h"
+#include "conformance/owed.h"
 #include "sender/credentials.h"
 #include "sender/flow/flow.h"
 #include "sender/flow/post.h"
@@ -79,7 +80,11 @@ static struct builtin *builtin_new(const struct builtin_config *config, const st
 static struct subject *builtin_open(const void *config, const struct scenario *scenario, struct world *world,
                                     GError **error)
 {
-    struct sender_env env = {.loop = world->loop, .journal = world->journal, .rng = &world->rng};
+    struct sender_env env = {.loop = world->loop,
+                             .journal = world->journal,
+                             .rng = &world->rng,
+                             .on_owed = owed_journal,
+                             .data = world};
     struct builtin *self = builtin_new(config, scenario, env, world_connection(world), error);
     if (!self)
         return NULL;

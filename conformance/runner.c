@@ -138,7 +138,7 @@ static json_t *texts_of(const struct node *list)
 /* `stage` is NULL if there never was one. Leaves nothing of `result` to free. */
 static json_t *describe(struct result *result, struct stage *stage)
 {
-    static const char *const prose[] = {"description", "symptom", "cause", "remedy"};
+    static const char *const prose[] = {"description", "symptom"};
     const struct scenario *scenario = result->scenario;
     json_t *element = json_pack(
         "{sssssssssosisososos s*}", "name", scenario->name, "id", scenario->id, "file", scenario->file,

@@ -4,7 +4,7 @@
  *   subject        "sender" or "consumer"
  *   seed, durationMs, standard?, shard? ("I/N"), interrupted?
  *   scenarios[]    name, id, file, status (a word of the summary), fates {FATE: COUNT}, durationMs,
- *                  tags[], covers[], description?, symptom?, cause?, remedy?,
+ *                  tags[], covers[], description?, symptom?,
  *                  reason?    why it was skipped
  *                  known?     true for a listed known failure, which counts as skipped and keeps `failure`
  *                  warning?   true if it failed only a SHOULD, which counts as passed and keeps `failure`

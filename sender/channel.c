@@ -68,6 +68,12 @@ static void trace_message(struct parcel *parcel, const struct cargo *cargo, cons
     jw_object_end(entry);
     jw_put_string(entry, "body", body->str);
     channel_entry_end(channel);
+    if (cargo->rows) {
+        entry = channel_entry(channel, ENTRY_SELECTED);
+        jw_put_string(entry, "message", flow_run_id(parcel->run));
+        jw_raw(entry, cargo->rows->str, cargo->rows->len);
+        channel_entry_end(channel);
+    }
     channel_log(channel, LOG_DEBUG, "Message %s enters the flow%s%s", flow_run_id(parcel->run),
                 cargo->replay_id ? " with replay ID " : "", cargo->replay_id ? cargo->replay_id : "");
     channel_log(channel, LOG_TRACE, "Message %s has the body %s", flow_run_id(parcel->run), body->str);
@@ -149,6 +155,9 @@ struct channel *channel_start(const struct channel_env *env, struct settings *se
     jw_put_json(entry, "settings", shown);
     jw_put_boolean(entry, "safeguards", channel->safeguards);
     channel_entry_end(channel);
+
+    if (env->sender->on_owed && settings_have(settings, TRAIT_EVENTS))
+        env->sender->on_owed(settings, NULL, env->sender->data);
 
     channel->source = channel->kind->start(channel, error);
     if (!channel->source)

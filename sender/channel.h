@@ -64,6 +64,7 @@ struct cargo {
     const char *const *headers;
     const char *key;                  /* the same for each delivery of one event; or NULL */
     const char *replay_id, *event_id; /* or NULL */
+    const GString *rows;              /* as from page_write(), or NULL */
 };
 
 /* The five kinds of error in receiving. */

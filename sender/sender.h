@@ -17,6 +17,7 @@ struct loop;
 struct node;
 struct rng;
 struct sender;
+struct settings;
 struct shape;
 struct tls_authority;
 
@@ -47,6 +48,11 @@ struct sender_env {
     bool pinned;    /* every request goes to the connection above, as when simulated */
     bool triggered; /* sender_trigger() will be called, so a channel needs no scheduler, as when simulated */
     bool traced;    /* journals every event, as a simulated sender does, whatever the log level */
+
+    /* Optional. Tells of something that a channel should read: its events when it starts, or its rows after a
+     * run that did not complete. `soql` is the saved query, if the channel has read it. It may journal. */
+    void (*on_owed)(const struct settings *settings, const char *soql, void *data);
+    void *data;
 };
 
 /* Checks the `sender` key of a file: a mapping, or a list of them for several channels. Has no effect. */

@@ -1,7 +1,6 @@
-/* The ways in which an event comes by its fate, for the checker's own files only. */
+/* The ways in which an item comes by its fate, for the checker's own files only. */
 #pragma once
 
-#include "conformance/checker/fate.h"
 #include "conformance/checker/model.h"
 
 /* Whose fault a loss is. */
@@ -12,16 +11,29 @@ enum blame {
     BLAME_CONSUMER,
 };
 
+/* What a cause's text tells from the journal before its story. */
+enum context {
+    CONTEXT_NONE,
+    CONTEXT_REPEAT,   /* how it came to be accepted again */
+    CONTEXT_PRESENT,  /* the gap that is open now */
+    CONTEXT_CROSSING, /* the gap before the position passed it, and why the old position was given up */
+    CONTEXT_EXPIRY,   /* the gap in which it expired, and the retention */
+};
+
 struct cause {
     const char *key;
     enum fate fate;
     enum blame blame;
-    const char *story;   /* follows what is known of the event's last try */
-    const char *setting; /* of the built-in sender, that would have saved it */
-    const char *advice;  /* the same for any other consumer */
+    enum context context;
+    const char *story;   /* ends the text */
+    const char *outside; /* in its place, where it says more than can be seen of an outside consumer */
+    const char *advice;  /* what an outside consumer would have to do */
 };
 
 const struct cause *cause_of(const struct delivery *delivery, int64_t now_ms);
 
 /* The outcome of one delivery. */
 struct outcome cause_outcome(const struct delivery *delivery, int64_t now_ms);
+
+/* Appends sentences on why the inbox has no subscription now, if it has none (cause_text.c). */
+void cause_tell_present(const struct inbox *inbox, int64_t now_ms, GString *out);

@@ -28,7 +28,17 @@ static const struct reader {
     {ENTRY_KEEPALIVE, read_keepalive},
     {ENTRY_MOVED, read_moved},
     {ENTRY_REFUSED, read_refused},
+    {ENTRY_FAULT, read_fault},
     {ENTRY_STARTED, read_started},
+    {ENTRY_OWED, read_owed},
+    {ENTRY_ERROR, read_error},
+    {ENTRY_RUN, read_run},
+    {ENTRY_SELECTED, read_selected},
+    {ENTRY_TIER, read_tier},
+    {ENTRY_BASKET, read_basket},
+    {ENTRY_UPLOADED, read_uploaded},
+    {ENTRY_HANDLING, read_handling},
+    {ENTRY_REJECTED, read_rejected},
     {ENTRY_STOPPED, read_stopped},
     {ENTRY_PASSED, read_passed},
     {ENTRY_ACCEPTED, read_accepted},
@@ -50,6 +60,7 @@ void checker_read(struct checker *checker, const json_t *entry)
 {
     const struct reader *reader = find_reader(json_text(entry, "kind"));
     checker->seq = entry_integer(entry, "seq");
+    checker->timer_ms = entry_integer(entry, "ms");
     if (json_text(entry, "at"))
         instant_parse(json_text(entry, "at"), &checker->at_ms);
     if (!reader)
@@ -82,14 +93,16 @@ void checker_catch_up(struct checker *checker, const struct journal *journal)
     checker->read_seq = MAX(checker->read_seq, journal_first(journal) - 1);
     while (checker->read_seq < journal_last(journal)) {
         const char *kind = journal_kind(journal, ++checker->read_seq);
-        if (checker->inboxes->len == 0 && is_about_events(kind)) {
+        if (!checker->owes_events && is_about_events(kind)) {
             checker->put_off_seq = checker->put_off_seq ? checker->put_off_seq : checker->read_seq;
             continue;
         }
         if (!find_reader(kind))
             continue;
         g_autoptr(json_t) entry = journal_parse(journal, checker->read_seq);
-        if (checker->put_off_seq && (strcmp(kind, ENTRY_SUBSCRIBED) == 0 || json_text(entry, "owes")))
+        bool owes =
+            strcmp(kind, ENTRY_SUBSCRIBED) == 0 || strcmp(kind, ENTRY_OWED) == 0 || json_text(entry, "owes");
+        if (checker->put_off_seq && owes)
             read_put_off(checker, journal);
         checker_read(checker, entry);
     }

@@ -1,6 +1,8 @@
-/* The checker reads a journal, entry by entry, and knows at any moment what has become of each event.
+/* The checker reads a journal, entry by entry, and knows at any moment what has become of each item: an
+ * event, a row of a scheduled query, a POST to a flow, or a record of an upload.
  *
- * An event is owed to a channel from the start position of that channel's first subscription to its topic.
+ * Events are owed to the built-in sender's channel from where it was set to begin when it was first started,
+ * and to any other consumer from the start position of its first subscription to their topic.
  * The built-in sender's events are followed by message ID. Any other consumer is known only by what the org
  * and the target saw, so its events are found by their content (marker.h).
  *

@@ -44,6 +44,7 @@ struct trial {
     enum standard standard;
     int64_t now_ms;
     GPtrArray *findings;
+    bool advises; /* the built-in sender's remedies are found by experiment instead */
 };
 
 static void free_finding(void *data)
@@ -58,8 +59,14 @@ static struct finding *add(struct trial *trial, enum finding_kind kind, const st
 {
     enum weight weight = weights[kind][trial->standard];
     struct finding *finding = g_new(struct finding, 1);
-    *finding = (struct finding){
-        kind, weight == FAILS, weight == WARNS, finding_names[kind], tally->count, tally->seq, text, remedy};
+    *finding = (struct finding){.kind = kind,
+                                .fails = weight == FAILS,
+                                .warns = weight == WARNS,
+                                .key = finding_names[kind],
+                                .count = tally->count,
+                                .seq = tally->seq,
+                                .text = text,
+                                .remedy = trial->advises ? remedy : NULL};
     g_ptr_array_add(trial->findings, finding);
     return finding;
 }
@@ -69,8 +76,7 @@ static char *tell_events(const struct tally *tally, const char *what)
 {
     const struct delivery *delivery = tally->delivery;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "Event %" PRId64 " (replay ID %s)", delivery->item->number,
-                    delivery->item->replay_id);
+    item_append_name(delivery->item, delivery->inbox, text);
     if (tally->count > 1)
         g_string_append_printf(text, " and %" PRId64 " more", tally->count - 1);
     g_string_append_printf(text, " on %s: %s", delivery->inbox->recipient->name, what);
@@ -81,6 +87,8 @@ struct group {
     struct outcome first;
     enum weight weight;
     struct tally tally;
+    char *cause;  /* of the first */
+    bool differs; /* another's has other details */
 };
 
 static enum finding_kind kind_of(enum fate fate)
@@ -93,6 +101,8 @@ static enum finding_kind kind_of(enum fate fate)
 static enum weight weigh(const struct outcome *outcome, enum standard standard)
 {
     const struct delivery *delivery = outcome->delivery;
+    if (inbox_never_subscribed(delivery->inbox))
+        return FAILS;
     if (fate_is_loss(outcome->fate))
         return loss_weights[outcome->cause->blame][standard];
     /* A consumer that may lose events need not try one twice, nor go back for one. */
@@ -109,8 +119,12 @@ static void join_group(GArray *groups, const struct outcome *outcome, enum weigh
     while (i < groups->len && (group[i].first.cause != outcome->cause || group[i].weight != weight))
         i++;
     if (i == groups->len)
-        g_array_append_vals(groups, &(struct group){*outcome, weight}, 1);
-    tally_add(&g_array_index(groups, struct group, i).tally, outcome->seq, outcome->delivery);
+        g_array_append_vals(
+            groups, &(struct group){.first = *outcome, .weight = weight, .cause = outcome_cause(outcome)}, 1);
+    group = &g_array_index(groups, struct group, i);
+    g_autofree char *cause = group->differs ? NULL : outcome_cause(outcome);
+    group->differs = g_strcmp0(cause, group->cause) != 0;
+    tally_add(&group->tally, outcome->seq, outcome->delivery);
 }
 
 static void find_in_fates(struct trial *trial, const struct inbox *inbox)
@@ -123,8 +137,9 @@ static void find_in_fates(struct trial *trial, const struct inbox *inbox)
     }
     for (unsigned i = 0; i < groups->len; i++) {
         const struct group *group = &g_array_index(groups, struct group, i);
-        g_autofree char *cause = outcome_cause(&group->first);
-        g_autofree char *what = g_strdup_printf("%s. %s", fate_names[group->first.fate], cause);
+        g_autofree char *cause = group->cause;
+        g_autofree char *what = g_strdup_printf("%s. %s%s", fate_names[group->first.fate],
+                                                group->differs ? "Of the first: " : "", cause);
         struct finding *finding = add(trial, kind_of(group->first.fate), &group->tally,
                                       tell_events(&group->tally, what), outcome_remedy(&group->first));
         finding->key = group->first.cause->key;
@@ -188,7 +203,10 @@ static int compare_weight(const void *a, const void *b)
 
 GPtrArray *checker_findings(const struct checker *checker, enum standard standard, int64_t now_ms)
 {
-    struct trial trial = {standard, now_ms, g_ptr_array_new_with_free_func(free_finding)};
+    struct trial trial = {.standard = standard,
+                          .now_ms = now_ms,
+                          .findings = g_ptr_array_new_with_free_func(free_finding),
+                          .advises = checker->outsiders || !checker->inside};
     for (unsigned i = 0; i < checker->recipients->len; i++)
         find_stale_id(&trial, checker->recipients->pdata[i]);
     for (unsigned i = 0; i < checker->inboxes->len; i++)
@@ -212,6 +230,37 @@ bool checker_meets(const struct checker *checker, enum standard standard, int64_
             g_string_append_printf(why, "Remedy: %s\n", finding->remedy);
     }
     return failing == 0;
+}
+
+bool checker_has_judged(const struct checker *checker, int64_t now_ms, GString *why)
+{
+    g_autoptr(GArray) outcomes = checker_outcomes(checker, now_ms);
+    for (unsigned i = 0; i < outcomes->len; i++)
+        if (g_array_index(outcomes, struct outcome, i).fate != FATE_FILTERED)
+            return true;
+    if (!why)
+        return false;
+    g_string_append_printf(why, "it had nothing to judge, since %s\n",
+                           outcomes->len ? "everything was filtered"
+                                         : "no event, row or record was owed to any channel");
+    outcomes_tell(outcomes, why);
+    for (unsigned i = 0; i < checker->inboxes->len; i++) {
+        const struct inbox *inbox = checker->inboxes->pdata[i];
+        g_autoptr(GString) present = g_string_new(NULL);
+        if (inbox_never_subscribed(inbox))
+            cause_tell_present(inbox, now_ms, present);
+        if (outcomes->len == 0 && !inbox->latest_of)
+            g_string_append_printf(why, "  Nothing was published on %s after %s began to read it.%s%s\n",
+                                   inbox->topic, inbox->recipient->name, present->len ? " " : "",
+                                   present->str);
+    }
+    for (unsigned i = 0; i < checker->recipients->len; i++) {
+        const struct recipient *recipient = checker->recipients->pdata[i];
+        if (recipient->run_error)
+            g_string_append_printf(why, "  The last run of %s did not complete: %s\n", recipient->name,
+                                   recipient->run_error);
+    }
+    return false;
 }
 
 void finding_write_json(const struct finding *finding, GString *out)

@@ -39,7 +39,7 @@ struct finding {
     int64_t count;   /* of events, or of requests */
     int64_t seq;     /* the entry to look at */
     char *text;
-    const char *remedy; /* static, or NULL */
+    const char *remedy; /* static advice to an outside consumer, or NULL */
 };
 
 /* An array that owns its `struct finding *`, the failing ones first. `now_ms` is the calendar. */
@@ -47,6 +47,10 @@ GPtrArray *checker_findings(const struct checker *checker, enum standard standar
 
 /* Whether none of them fails. `why`, which may be NULL, gains lines for each that does. */
 bool checker_meets(const struct checker *checker, enum standard standard, int64_t now_ms, GString *why);
+
+/* Whether anything was owed that was not filtered, without which a standard says nothing. If not, `why`,
+ * which may be NULL, gains lines. */
+bool checker_has_judged(const struct checker *checker, int64_t now_ms, GString *why);
 
 /* {"kind","verdict":"fail"|"warning"|"allowed","count","seq","text","remedy"?} */
 void finding_write_json(const struct finding *finding, GString *out);

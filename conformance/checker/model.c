@@ -2,6 +2,8 @@
 
 #include "conformance/checker/marker.h"
 
+#include <inttypes.h>
+
 int64_t entry_integer(const json_t *entry, const char *key)
 {
     return json_integer_value(json_object_get(entry, key));
@@ -34,6 +36,7 @@ static void free_delivery(void *data)
 {
     struct delivery *delivery = data;
     g_free(delivery->shares);
+    g_slist_free_full(delivery->lacking, g_free);
     g_free(delivery);
 }
 
@@ -42,12 +45,27 @@ static void free_inbox(void *data)
     struct inbox *inbox = data;
     g_ptr_array_unref(inbox->deliveries);
     g_ptr_array_unref(inbox->subscriptions);
+    g_ptr_array_unref(inbox->gaps);
+    g_clear_pointer(&inbox->latest_of, g_hash_table_unref);
     g_free(inbox);
+}
+
+static void free_message(void *data)
+{
+    g_ptr_array_unref(((struct message_state *)data)->deliveries);
+    g_free(data);
+}
+
+static void free_upload(void *data)
+{
+    g_ptr_array_unref(((struct upload_state *)data)->roots);
+    g_free(data);
 }
 
 static void free_recipient(void *data)
 {
     struct recipient *recipient = data;
+    g_array_unref(recipient->uptimes);
     g_hash_table_unref(recipient->inboxes);
     g_hash_table_unref(recipient->sent);
     g_hash_table_unref(recipient->taken);
@@ -74,7 +92,9 @@ struct checker *checker_new(void)
     checker->topics = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_topic);
     checker->subscriptions = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, g_free);
     checker->managed = g_hash_table_new(g_str_hash, g_str_equal);
-    checker->messages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    checker->messages = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, free_message);
+    checker->uploads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_upload);
+    checker->baskets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     checker->arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     checker->markers = marker_index_new();
     traffic_init(&checker->traffic);
@@ -88,6 +108,8 @@ void checker_free(struct checker *checker)
     traffic_clear(&checker->traffic);
     marker_index_free(checker->markers);
     g_hash_table_unref(checker->arrivals);
+    g_hash_table_unref(checker->baskets);
+    g_hash_table_unref(checker->uploads);
     g_hash_table_unref(checker->messages);
     g_hash_table_unref(checker->managed);
     g_hash_table_unref(checker->subscriptions);
@@ -100,6 +122,21 @@ void checker_free(struct checker *checker)
     g_free(checker);
 }
 
+struct item *checker_add_item(struct checker *checker, enum item_kind kind, size_t records)
+{
+    struct item *item = g_new(struct item, 1);
+    *item = (struct item){.kind = kind,
+                          .serial = checker->items->len,
+                          .seq = checker->seq,
+                          .published_ms = checker->at_ms,
+                          .published_timer_ms = checker->timer_ms,
+                          .record_ids = g_new0(const char *, records + 1),
+                          .moves = checker->moves,
+                          .decodes = true};
+    g_ptr_array_add(checker->items, item);
+    return item;
+}
+
 struct recipient *checker_recipient(struct checker *checker, const char *name)
 {
     name = name ? name : CHECKER_UNNAMED_CHANNEL;
@@ -107,7 +144,9 @@ struct recipient *checker_recipient(struct checker *checker, const char *name)
     if (recipient)
         return recipient;
     recipient = g_new0(struct recipient, 1);
+    recipient->checker = checker;
     recipient->name = checker_keep(checker, name);
+    recipient->uptimes = g_array_new(false, false, sizeof(struct uptime));
     recipient->inboxes = g_hash_table_new(g_str_hash, g_str_equal);
     recipient->sent = g_hash_table_new(g_str_hash, g_str_equal);
     recipient->taken = g_hash_table_new(g_str_hash, g_str_equal);
@@ -128,34 +167,58 @@ struct topic_state *checker_topic(struct checker *checker, const char *name)
     return topic;
 }
 
-struct inbox *checker_inbox(struct checker *checker, struct recipient *recipient, const char *topic,
-                            int64_t after)
+/* `key` keeps the inboxes of events apart from the others. */
+static struct inbox *add_inbox(struct checker *checker, struct recipient *recipient, const char *key,
+                               const char *topic)
 {
-    struct inbox *inbox = g_hash_table_lookup(recipient->inboxes, topic);
-    if (inbox)
-        return inbox;
-    inbox = g_new0(struct inbox, 1);
+    struct inbox *inbox = g_new0(struct inbox, 1);
     inbox->recipient = recipient;
     inbox->opened_seq = checker->seq;
     inbox->topic = checker_keep(checker, topic);
     inbox->deliveries = g_ptr_array_new_with_free_func(free_delivery);
+    inbox->gaps = g_ptr_array_new_with_free_func(g_free);
     inbox->subscriptions = g_ptr_array_new();
     inbox->managed_latest = PASSAGE_UNCOMMITTED;
     g_ptr_array_add(checker->inboxes, inbox);
-    g_hash_table_insert(recipient->inboxes, (void *)inbox->topic, inbox);
+    g_hash_table_insert(recipient->inboxes, (void *)checker_keep(checker, key), inbox);
+    return inbox;
+}
+
+struct inbox *checker_inbox(struct checker *checker, struct recipient *recipient, const char *topic,
+                            int64_t after)
+{
+    g_autofree char *key = g_strconcat("events ", topic, NULL);
+    struct inbox *inbox = g_hash_table_lookup(recipient->inboxes, key);
+    if (inbox)
+        return inbox;
+    inbox = add_inbox(checker, recipient, key, topic);
+    inbox_open_gap(checker, inbox);
+    checker->owes_events = true;
     checker->outsiders |= !recipient->built_in;
 
     struct topic_state *known = checker_topic(checker, topic);
     g_ptr_array_add(known->inboxes, inbox);
     for (unsigned i = 0; i < known->items->len; i++) {
         struct item *item = known->items->pdata[i];
-        if (item->number > after && item_retained(item, checker->at_ms))
-            inbox_owe(checker, inbox, item);
+        if (item_retained(item, checker->at_ms) && (item->number > after || recipient->built_in))
+            inbox_owe(checker, inbox, item)->waived = item->number <= after;
     }
+    inbox->passed = inbox_find(inbox, after);
     return inbox;
 }
 
-void inbox_owe(const struct checker *checker, struct inbox *inbox, struct item *item)
+struct inbox *checker_record_inbox(struct checker *checker, struct recipient *recipient, const char *name)
+{
+    g_autofree char *key = g_strconcat("records ", name, NULL);
+    struct inbox *inbox = g_hash_table_lookup(recipient->inboxes, key);
+    if (inbox)
+        return inbox;
+    inbox = add_inbox(checker, recipient, key, name);
+    inbox->latest_of = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return inbox;
+}
+
+struct delivery *inbox_owe(const struct checker *checker, struct inbox *inbox, struct item *item)
 {
     struct delivery *delivery = g_new0(struct delivery, 1);
     delivery->item = item;
@@ -166,6 +229,27 @@ void inbox_owe(const struct checker *checker, struct inbox *inbox, struct item *
     g_ptr_array_add(inbox->deliveries, delivery);
     if (inbox->subscriptions->len == 0 && item->seq == checker->seq)
         story_note(checker, delivery, "had no subscription at that moment");
+    return delivery;
+}
+
+struct gap *inbox_gap(const struct inbox *inbox)
+{
+    return inbox->gaps->len > 0 ? inbox->gaps->pdata[inbox->gaps->len - 1] : NULL;
+}
+
+bool inbox_never_subscribed(const struct inbox *inbox)
+{
+    return inbox->recipient->built_in && inbox->gaps->len == 1 && inbox_gap(inbox)->to_ms == GAP_OPEN;
+}
+
+void inbox_open_gap(const struct checker *checker, struct inbox *inbox)
+{
+    const struct gap *last = inbox_gap(inbox);
+    if (inbox->latest_of || (last && last->to_ms == GAP_OPEN))
+        return;
+    struct gap *gap = g_new(struct gap, 1);
+    *gap = (struct gap){.seq = checker->seq, .from_ms = checker->at_ms, .to_ms = GAP_OPEN};
+    g_ptr_array_add(inbox->gaps, gap);
 }
 
 unsigned inbox_find(const struct inbox *inbox, int64_t after)
@@ -198,7 +282,8 @@ void inbox_pass(struct checker *checker, struct inbox *inbox, unsigned end, enum
 {
     if (end <= inbox->passed)
         return;
-    inbox->last_crossing = (struct crossing){passage, checker->seq, checker->at_ms, true, true};
+    inbox->last_crossing = (struct crossing){
+        .passage = passage, .seq = checker->seq, .gap = inbox_gap(inbox), .sent = true, .retained = true};
     for (; inbox->passed < end; inbox->passed++) {
         struct delivery *delivery = inbox->deliveries->pdata[inbox->passed];
         if (passage != PASSAGE_OVERTAKEN || !delivery_settled(delivery))
@@ -214,8 +299,10 @@ void inbox_pass(struct checker *checker, struct inbox *inbox, unsigned end, enum
 bool delivery_answer(const struct checker *checker, struct delivery *delivery, int status)
 {
     delivery->tried = true;
-    if (status / 100 != 2)
+    if (status / 100 != 2) {
         delivery->refusal = status;
+        delivery->refusals++;
+    }
     if (status == 0)
         story_note(checker, delivery, "called the target with it, and got no answer");
     else
@@ -226,24 +313,47 @@ bool delivery_answer(const struct checker *checker, struct delivery *delivery, i
 void delivery_accept(struct checker *checker, struct delivery *delivery, unsigned times)
 {
     struct inbox *inbox = delivery->inbox;
-    if (delivery->accepted == 0 && delivery->index < inbox->accepted_end && !inbox->queries &&
-        !checker->observed)
+    bool has_order = delivery->item->kind == ITEM_EVENT && !inbox->queries && !checker->observed;
+    if (has_order && delivery->accepted == 0 && delivery->index < inbox->accepted_end)
         tally_add(&inbox->reordered, checker->seq, delivery);
     inbox->accepted_end = MAX(inbox->accepted_end, delivery->index + 1);
     delivery->accepted = MAX(delivery->accepted, times);
     delivery->accepted_seq = checker->seq;
 }
 
+bool delivery_arrived(const struct delivery *delivery)
+{
+    return delivery->accepted > 0 && delivery->records_owing == 0 && !delivery->lacking;
+}
+
 bool delivery_settled(const struct delivery *delivery)
 {
-    if (delivery->accepted > 0)
-        return delivery->records_owing == 0;
-    return delivery->waived || (delivery->original && delivery->original->accepted > 0) ||
-           delivery->dead_lettered || delivery->withheld || delivery->ending == ENDING_FILTERED ||
-           delivery->ending == ENDING_COMPLETED;
+    if (delivery_arrived(delivery) || delivery->waived || delivery->dead_lettered)
+        return true;
+    if (delivery->accepted > 0 || delivery->lacking)
+        return false;
+    bool repeats_another = delivery->original && delivery_arrived(delivery->original);
+    bool routed_away = delivery->ending == ENDING_COMPLETED && delivery->item->kind != ITEM_RECORD;
+    return repeats_another || routed_away || delivery->withheld || delivery->ending == ENDING_FILTERED;
 }
 
 bool item_retained(const struct item *item, int64_t at_ms)
 {
     return !item->moved && at_ms < item->expires_ms;
+}
+
+void item_append_name(const struct item *item, const struct inbox *inbox, GString *out)
+{
+    if (item->kind == ITEM_EVENT)
+        g_string_append_printf(out, "Event %" PRId64 " (replay ID %s)", item->number, item->replay_id);
+    else if (item->kind == ITEM_POST)
+        g_string_append_printf(out, "POST %" PRId64 " to %s", item->number, inbox->topic);
+    else if (item->kind == ITEM_ROW)
+        g_string_append_printf(out, "%s row%s%s", item->object, item->record_count ? " " : "",
+                               item->record_count ? item->record_ids[0] : "");
+    else if (item->external_id)
+        g_string_append_printf(out, "%s record %s", item->object, item->external_id);
+    else
+        g_string_append_printf(out, "%s record %s %" PRId64 " of its upload", item->object,
+                               item->is_child ? "below root" : "number", item->number);
 }

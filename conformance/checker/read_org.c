@@ -7,21 +7,17 @@ enum { LEAK_GRACE_REPLIES = 1 };
 static struct item *add_item(struct checker *checker, const json_t *entry)
 {
     const json_t *ids = json_object_get(entry, "recordIds");
-    struct item *item = g_new0(struct item, 1);
+    struct item *item = checker_add_item(checker, ITEM_EVENT, json_array_size(ids));
     item->number = entry_integer(entry, "event");
-    item->seq = checker->seq;
-    item->moves = checker->moves;
     item->expires_ms = entry_integer(entry, "expiresAt");
     item->replay_id = checker_keep(checker, json_text(entry, "replayId"));
     item->event_id = checker_keep(checker, json_text(entry, "eventId"));
     item->decodes = json_object_get(entry, "payload") != NULL;
-    item->record_ids = g_new0(const char *, json_array_size(ids) + 1);
     for (size_t i = 0; i < json_array_size(ids); i++) {
         const char *id = json_string_value(json_array_get(ids, i));
         if (id)
             item->record_ids[item->record_count++] = checker_keep(checker, id);
     }
-    g_ptr_array_add(checker->items, item);
     return item;
 }
 
@@ -63,6 +59,73 @@ static void take_over(struct inbox *inbox, struct subscription_state *subscripti
     g_ptr_array_add(inbox->subscriptions, subscription);
 }
 
+/* Says in `gap` whether the position is gone, because it has expired or the org has moved. */
+static void judge_position(struct checker *checker, const struct inbox *inbox, const char *replay_id,
+                           struct gap *gap)
+{
+    const struct recipient *recipient = inbox->recipient;
+    const GPtrArray *items = checker_topic(checker, inbox->topic)->items;
+    const struct item *event = NULL;
+    for (unsigned i = items->len; !event && i-- > 0;)
+        if (strcmp(((const struct item *)items->pdata[i])->replay_id, replay_id) == 0)
+            event = items->pdata[i];
+    if (items->len == 0 || (!event && g_strcmp0(replay_id, recipient->keepalive_id) != 0))
+        return;
+
+    const struct item *measure = event ? event : items->pdata[items->len - 1];
+    gap->retention_ms = measure->expires_ms - measure->published_ms;
+    gap->position_age_ms = checker->at_ms - (event ? event->published_ms : recipient->keepalive_ms);
+    if ((event ? event->moves : recipient->keepalive_moves) != checker->moves)
+        gap->restart = RESTART_MOVED;
+    else if (gap->position_age_ms >= gap->retention_ms)
+        gap->restart = RESTART_EXPIRED;
+}
+
+/* For the built-in sender, when nothing was refused. */
+static enum restart restart_of(const struct inbox *inbox, const struct gap *gap, bool from_preset)
+{
+    const struct recipient *recipient = inbox->recipient;
+    const GArray *uptimes = recipient->uptimes;
+    bool was_restarted =
+        uptimes->len > 1 && g_array_index(uptimes, struct uptime, uptimes->len - 1).from_ms >= gap->from_ms;
+    bool had_position = recipient->position_seq >= gap->seq;
+    if (inbox->gaps->len == 1)
+        return RESTART_FIRST;
+    if (recipient->resets && was_restarted && had_position)
+        return RESTART_RESET;
+    if (inbox->managed || !from_preset)
+        return RESTART_UNKNOWN;
+    if (!had_position)
+        return RESTART_NO_POSITION;
+    return recipient->ages ? RESTART_TOO_OLD : RESTART_UNKNOWN;
+}
+
+static const struct gap *close_gap(struct checker *checker, struct inbox *inbox, const json_t *entry)
+{
+    inbox_open_gap(checker, inbox);
+    struct gap *gap = inbox_gap(inbox);
+    gap->to_ms = checker->at_ms;
+    gap->start = checker_keep(checker, json_text(entry, "from") ? json_text(entry, "from") : "");
+    bool from_preset = strcmp(gap->start, "latest") == 0 || strcmp(gap->start, "earliest") == 0;
+    const char *given_up = inbox->managed ? inbox->committed_id : inbox->recipient->stale_id;
+    if (from_preset && given_up)
+        judge_position(checker, inbox, given_up, gap);
+    else if (inbox->recipient->built_in)
+        gap->restart = restart_of(inbox, gap, from_preset);
+    return gap;
+}
+
+/* Channels that take turns at one managed subscription share its position. */
+static void waive_committed_by_others(const struct inbox *inbox, unsigned end)
+{
+    for (unsigned i = inbox->passed; inbox->managed && i < end; i++) {
+        struct delivery *delivery = inbox->deliveries->pdata[i];
+        for (const struct delivery *other = delivery->item->deliveries; other; other = other->sibling)
+            delivery->waived |= !delivery->subscription && other->crossing.passage == PASSAGE_COMMITTED &&
+                                g_strcmp0(other->inbox->managed, inbox->managed) == 0;
+    }
+}
+
 void read_subscribed(struct checker *checker, const json_t *entry)
 {
     const char *topic = json_text(entry, "topic");
@@ -75,14 +138,20 @@ void read_subscribed(struct checker *checker, const json_t *entry)
     struct recipient *recipient = checker_recipient(checker, json_text(entry, "client"));
     struct inbox *inbox = checker_inbox(checker, recipient, topic, after);
     struct subscription_state *subscription = g_new(struct subscription_state, 1);
-    *subscription =
-        (struct subscription_state){inbox, checker->seq, true, managed != NULL, inbox_find(inbox, after)};
+    *subscription = (struct subscription_state){.inbox = inbox,
+                                                .seq = checker->seq,
+                                                .open = true,
+                                                .managed = managed != NULL,
+                                                .next = inbox_find(inbox, after)};
     g_hash_table_insert(checker->subscriptions, g_memdup2(&number, sizeof number), subscription);
     take_over(inbox, subscription);
     if (managed) {
         inbox->managed = checker_keep(checker, managed);
         g_hash_table_insert(checker->managed, (void *)inbox->managed, inbox);
     }
+
+    subscription->gap = close_gap(checker, inbox, entry);
+    waive_committed_by_others(inbox, subscription->next);
 
     bool at_latest = g_strcmp0(json_text(entry, "from"), "latest") == 0;
     inbox->latest = passage_of_latest(inbox);
@@ -131,6 +200,7 @@ void read_delivered(struct checker *checker, const json_t *entry)
         delivery->subscription = subscription;
         delivery->withheld = NULL;
         delivery->awaited = true;
+        delivery->sends++;
         remember_sent(inbox->recipient, delivery);
         story_note(checker, delivery, "was sent it on subscription %" G_GINT64_FORMAT,
                    entry_integer(entry, "subscription"));
@@ -161,6 +231,8 @@ void read_keepalive(struct checker *checker, const json_t *entry)
         return;
     struct recipient *recipient = subscription->inbox->recipient;
     recipient->keepalive_id = checker_keep(checker, json_text(entry, "replayId"));
+    recipient->keepalive_ms = checker->at_ms;
+    recipient->keepalive_moves = checker->moves;
     recipient->keepalive_inbox = subscription->inbox;
     recipient->keepalive_end = subscription->next;
 }
@@ -172,6 +244,8 @@ void read_unsubscribed(struct checker *checker, const json_t *entry)
         return;
     subscription->open = false;
     g_ptr_array_remove_fast(subscription->inbox->subscriptions, subscription);
+    if (subscription->inbox->subscriptions->len == 0)
+        inbox_open_gap(checker, subscription->inbox);
 }
 
 /* An event that the flow has queued, or whose error it has handled, counts as processed. */
@@ -188,6 +262,7 @@ void read_committed(struct checker *checker, const json_t *entry)
     struct inbox *inbox = name ? g_hash_table_lookup(checker->managed, name) : NULL;
     if (!inbox)
         return;
+    inbox->committed_id = checker_keep(checker, json_text(entry, "replayId"));
     if (json_is_true(json_object_get(entry, "cleared"))) {
         inbox->managed_latest = PASSAGE_CLEARED;
         return;
@@ -227,4 +302,9 @@ void read_refused(struct checker *checker, const json_t *entry)
         recipient->stale = (struct tally){0};
     }
     tally_add(&recipient->stale, checker->seq, NULL);
+}
+
+void read_fault(struct checker *checker, const json_t *entry)
+{
+    checker->silenced |= g_strcmp0(json_text(entry, "effect"), "silence") == 0;
 }

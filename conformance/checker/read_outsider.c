@@ -33,6 +33,8 @@ static void credit(struct checker *checker, struct delivery *delivery, const str
                                                          : delivery->accepted + 1);
     else
         delivery->dead_lettered = true;
+    delivery->repeat = REPEAT_RESENT;
+    delivery->repeat_gap = delivery->subscription ? delivery->subscription->gap : NULL;
     /* Its own position is out of sight, and this is the best sign of it. */
     if (!inbox->managed && !inbox->queries)
         inbox_pass(checker, inbox, delivery->index + 1, PASSAGE_OVERTAKEN);

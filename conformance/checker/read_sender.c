@@ -2,25 +2,24 @@
 
 #define ERROR_EVENT_HEADER "CamelSalesforceErrorEvent"
 
-/* One run of the flow for a delivery, with its retries. */
-struct message_state {
-    struct delivery *delivery;
-    unsigned try; /* how many tries have finished */
-    bool flying, queued;
-};
-
-/* What one destination has had of one delivery. */
-struct arrival {
-    unsigned times;
-    const struct message_state *message; /* the last to arrive, and in which try */
-    unsigned try;
-};
+static void start_built_in(struct checker *checker, const json_t *entry)
+{
+    struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
+    const json_t *settings = json_object_get(entry, "settings");
+    recipient->built_in = checker->inside = true;
+    recipient->safeguards = json_is_true(json_object_get(entry, "safeguards"));
+    recipient->resets =
+        g_strcmp0(json_text(settings, "subscriptionBehaviourOnReset"), "configured-value") == 0;
+    recipient->polls = g_strcmp0(json_text(settings, "operation"), "polling") == 0;
+    recipient->ages = json_object_get(settings, "maxPositionAge") != NULL;
+    struct uptime uptime = {.from_ms = checker->at_ms, .to_ms = GAP_OPEN, .from_timer_ms = checker->timer_ms};
+    g_array_append_val(recipient->uptimes, uptime);
+}
 
 void read_started(struct checker *checker, const json_t *entry)
 {
     if (!json_is_true(json_object_get(entry, "outside"))) {
-        checker_recipient(checker, json_text(entry, "channel"))->built_in = true;
-        checker->inside = true;
+        start_built_in(checker, entry);
         return;
     }
     checker->observed = json_is_true(json_object_get(entry, "observed"));
@@ -29,30 +28,77 @@ void read_started(struct checker *checker, const json_t *entry)
         checker_inbox(checker, checker_recipient(checker, NULL), topic, 0)->queries = true;
 }
 
-static void land(struct message_state *message, enum ending ending)
+/* The number of the topic's last event that a start after this replay ID leaves behind. */
+static int64_t event_at(const struct topic_state *topic, const char *replay_id)
 {
-    message->delivery->flying -= message->flying;
-    message->flying = false;
-    message->delivery->ending = ending;
+    int64_t position = g_ascii_strtoll(replay_id, NULL, 10);
+    for (unsigned i = topic->items->len; i-- > 0;) {
+        const struct item *item = topic->items->pdata[i];
+        if (g_ascii_strtoll(item->replay_id, NULL, 10) <= position)
+            return item->number;
+    }
+    return 0;
+}
+
+void read_owed(struct checker *checker, const json_t *entry)
+{
+    const char *topic = json_text(entry, "topic"), *replay_id = json_text(entry, "replayId");
+    if (!topic)
+        return;
+    int64_t after = g_strcmp0(json_text(entry, "from"), "earliest") == 0 ? 0 : INT64_MAX;
+    if (replay_id)
+        after = event_at(checker_topic(checker, topic), replay_id);
+    checker_inbox(checker, checker_recipient(checker, json_text(entry, "channel")), topic, after);
+}
+
+static void end_uptime(const struct checker *checker, struct recipient *recipient, bool killed)
+{
+    if (recipient->uptimes->len == 0)
+        return;
+    struct uptime *uptime = &g_array_index(recipient->uptimes, struct uptime, recipient->uptimes->len - 1);
+    uptime->to_ms = checker->at_ms;
+    uptime->to_timer_ms = checker->timer_ms;
+    uptime->killed = killed;
 }
 
 void read_stopped(struct checker *checker, const json_t *entry)
 {
     struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
+    bool killed = json_is_true(json_object_get(entry, "killed"));
     GHashTableIter inboxes, flying;
-    void *inbox, *message;
+    void *inbox, *each;
+    end_uptime(checker, recipient, killed);
     g_hash_table_iter_init(&inboxes, recipient->inboxes);
-    while (g_hash_table_iter_next(&inboxes, NULL, &inbox))
+    while (g_hash_table_iter_next(&inboxes, NULL, &inbox)) {
         g_ptr_array_set_size(((struct inbox *)inbox)->subscriptions, 0);
-    if (!json_is_true(json_object_get(entry, "killed")))
+        inbox_open_gap(checker, inbox);
+    }
+    if (!killed)
         return;
     g_hash_table_iter_init(&flying, recipient->flying);
-    while (g_hash_table_iter_next(&flying, &message, NULL)) {
-        land(message, ENDING_KILLED);
-        story_note(checker, ((struct message_state *)message)->delivery,
-                   "was killed before its flow had finished");
+    while (g_hash_table_iter_next(&flying, &each, NULL)) {
+        struct message_state *message = each;
+        message_land(message, ENDING_KILLED);
+        for (unsigned i = 0; i < message->deliveries->len; i++)
+            story_note(checker, message->deliveries->pdata[i], "was killed before its flow had finished");
     }
     g_hash_table_remove_all(recipient->flying);
+}
+
+/* A refused replay ID and an event that does not decode have causes of their own. */
+void read_error(struct checker *checker, const json_t *entry)
+{
+    const char *type = json_text(entry, "type");
+    if (g_strcmp0(type, "replay") == 0 || g_strcmp0(type, "decoding") == 0)
+        return;
+    GHashTableIter inboxes;
+    void *inbox;
+    g_hash_table_iter_init(&inboxes, checker_recipient(checker, json_text(entry, "channel"))->inboxes);
+    while (g_hash_table_iter_next(&inboxes, NULL, &inbox)) {
+        struct gap *gap = inbox_gap(inbox);
+        if (gap && gap->to_ms == GAP_OPEN)
+            gap->error = checker_keep(checker, json_text(entry, "text"));
+    }
 }
 
 /* The next delivery in its inbox, if it has the same replay ID. */
@@ -85,29 +131,38 @@ static struct delivery *take_in(struct checker *checker, const json_t *entry)
     return delivery;
 }
 
-void read_received(struct checker *checker, const json_t *entry)
+static void take_event(struct checker *checker, struct message_state *message, struct delivery *delivery)
 {
-    const char *id = json_text(entry, "message");
-    if (!id || json_object_get(json_object_get(entry, "headers"), ERROR_EVENT_HEADER) ||
-        g_hash_table_contains(checker->messages, id))
-        return;
-    struct delivery *delivery = take_in(checker, entry);
-    if (!delivery)
-        return;
-
     /* It is tried afresh, so whatever passed it unsent before is no longer why it might be lost. */
     delivery->waived = false;
     if (!delivery->crossing.sent)
         delivery->crossing =
             delivery->index < delivery->inbox->passed ? delivery->inbox->last_crossing : (struct crossing){0};
-    struct message_state *message = g_new(struct message_state, 1);
-    *message = (struct message_state){delivery, .flying = true};
-    delivery->flying++;
     if (delivery->item->event_id)
-        g_hash_table_insert(delivery->inbox->recipient->taken, (void *)delivery->item->event_id, delivery);
-    story_note(checker, delivery, "took it into the flow as message %s", id);
-    g_hash_table_insert(checker->messages, (void *)checker_keep(checker, id), message);
-    g_hash_table_add(delivery->inbox->recipient->flying, message);
+        g_hash_table_insert(message->recipient->taken, (void *)delivery->item->event_id, delivery);
+    message_take(checker, message, delivery);
+}
+
+void read_received(struct checker *checker, const json_t *entry)
+{
+    const char *id = json_text(entry, "message"), *body = json_text(entry, "body");
+    if (!id || json_object_get(json_object_get(entry, "headers"), ERROR_EVENT_HEADER) ||
+        g_hash_table_contains(checker->messages, id))
+        return;
+    struct message_state *message = g_new(struct message_state, 1);
+    *message = (struct message_state){.id = checker_keep(checker, id),
+                                      .recipient = checker_recipient(checker, json_text(entry, "channel")),
+                                      .deliveries = g_ptr_array_new(),
+                                      .content = g_str_hash(body ? body : ""),
+                                      .flying = true};
+    g_hash_table_insert(checker->messages, (void *)message->id, message);
+    g_hash_table_add(message->recipient->flying, message);
+
+    struct delivery *event = take_in(checker, entry);
+    if (event)
+        take_event(checker, message, event);
+    else if (json_text(entry, "digest"))
+        read_post(checker, message, entry);
 }
 
 static void pass_repeat(struct delivery *delivery)
@@ -152,104 +207,16 @@ void read_passed(struct checker *checker, const json_t *entry)
 
 void read_saved(struct checker *checker, const json_t *entry)
 {
-    const struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
+    struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
     const struct delivery *delivery = find_sent(checker, entry);
+    if (json_text(entry, "replayId"))
+        recipient->position_seq = INT64_MAX;
+    else
+        recipient->position_seq = MIN(recipient->position_seq, checker->seq);
     if (recipient->keepalive_id && g_strcmp0(recipient->keepalive_id, json_text(entry, "replayId")) == 0)
         inbox_pass(checker, recipient->keepalive_inbox, recipient->keepalive_end, PASSAGE_SAVED);
     while (delivery && next_twin(delivery))
         delivery = next_twin(delivery);
     if (delivery)
         inbox_pass(checker, delivery->inbox, delivery->index + 1, PASSAGE_SAVED);
-}
-
-static struct message_state *find_message(const struct checker *checker, const json_t *entry)
-{
-    const char *id = json_text(entry, "message");
-    return id ? g_hash_table_lookup(checker->messages, id) : NULL;
-}
-
-/* A flow may hand one event to several destinations; only a second arrival at one of them is a duplicate. */
-static struct arrival *find_arrival(struct checker *checker, const struct delivery *delivery,
-                                    const char *destination)
-{
-    char *key = g_strdup_printf("%p %s", (const void *)delivery, destination ? destination : "");
-    struct arrival *arrival = g_hash_table_lookup(checker->arrivals, key);
-    if (arrival) {
-        g_free(key);
-        return arrival;
-    }
-    arrival = g_new0(struct arrival, 1);
-    g_hash_table_insert(checker->arrivals, key, arrival);
-    return arrival;
-}
-
-void read_message_call(struct checker *checker, const json_t *entry)
-{
-    const struct message_state *message = find_message(checker, entry);
-    if (message && delivery_answer(checker, message->delivery, (int)entry_integer(entry, "status")))
-        delivery_accept(checker, message->delivery,
-                        ++find_arrival(checker, message->delivery, json_text(entry, "path"))->times);
-}
-
-/* Steps without names cannot be told apart, so what they write in one try counts once. */
-void read_accepted(struct checker *checker, const json_t *entry)
-{
-    const struct message_state *message = find_message(checker, entry);
-    if (!message)
-        return;
-    struct arrival *arrival = find_arrival(checker, message->delivery, json_text(entry, "step"));
-    if (arrival->message != message || arrival->try != message->try)
-        *arrival = (struct arrival){arrival->times + 1, message, message->try};
-    delivery_accept(checker, message->delivery, arrival->times);
-    story_note(checker, message->delivery, "wrote it to Salesforce");
-}
-
-void read_finished(struct checker *checker, const json_t *entry)
-{
-    struct message_state *message = find_message(checker, entry);
-    if (!message)
-        return;
-    const json_t *error = json_object_get(entry, "error");
-    const char *why = json_text(error, "text") ? json_text(error, "text") : json_text(error, "code");
-    enum ending ending = ENDING_FAILED;
-    if (g_strcmp0(json_text(entry, "status"), "completed") == 0)
-        ending = json_is_true(json_object_get(entry, "handled")) ? ENDING_HANDLED : ENDING_COMPLETED;
-    if (why) {
-        message->delivery->error = checker_keep(checker, why);
-        story_note(checker, message->delivery, "met an error in its flow: %s", why);
-    }
-    message->try++;
-    land(message, ending);
-    g_hash_table_remove(message->delivery->inbox->recipient->flying, message);
-}
-
-static struct message_state *set_queued(struct checker *checker, const json_t *entry, bool queued)
-{
-    struct message_state *message = find_message(checker, entry);
-    if (message) {
-        message->delivery->queued = message->delivery->queued - message->queued + queued;
-        message->queued = queued;
-    }
-    return message;
-}
-
-void read_queued(struct checker *checker, const json_t *entry)
-{
-    const struct message_state *message = set_queued(checker, entry, true);
-    if (message)
-        story_note(checker, message->delivery, "queued it for a retry");
-}
-
-void read_dequeued(struct checker *checker, const json_t *entry)
-{
-    set_queued(checker, entry, false);
-}
-
-void read_dead_lettered(struct checker *checker, const json_t *entry)
-{
-    struct message_state *message = set_queued(checker, entry, false);
-    if (!message)
-        return;
-    message->delivery->dead_lettered = true;
-    story_note(checker, message->delivery, "ran out of retries");
 }

@@ -29,8 +29,8 @@ static bool is_followed(const char *key, const struct item *item, const json_t *
     for (unsigned i = 0; i < item->record_count; i++)
         if (is_same_record(key, item->record_ids[i]))
             return true;
-    return strcmp(key, item->replay_id) == 0 || g_strcmp0(key, item->event_id) == 0 ||
-           g_strcmp0(key, json_text(entry, "transactionKey")) == 0;
+    return g_strcmp0(key, item->replay_id) == 0 || g_strcmp0(key, item->event_id) == 0 ||
+           g_strcmp0(key, item->external_id) == 0 || g_strcmp0(key, json_text(entry, "transactionKey")) == 0;
 }
 
 static void begin_line(const struct checker *checker, GString *story)
@@ -68,22 +68,60 @@ void story_begin(struct checker *checker, struct item *item, const json_t *entry
     g_string_append_printf(story, ", to be kept until %s.\n", instant_format(item->expires_ms, expires));
 }
 
-void story_note(const struct checker *checker, const struct delivery *delivery, const char *format, ...)
+void story_begin_record(struct checker *checker, const struct delivery *delivery)
 {
-    if (!delivery->item->story)
+    struct item *item = delivery->item;
+    if (!checker->followed || !is_followed(checker->followed, item, NULL))
         return;
-    GString *story = delivery->item->story->text;
+    item->story = g_malloc0(sizeof *item->story + sizeof *item->story->topics);
+    item->story->text = g_string_new(NULL);
+    item_append_name(item, delivery->inbox, item->story->text);
+    if (item->kind == ITEM_RECORD)
+        g_string_append_printf(item->story->text, ", uploaded to %s", delivery->inbox->topic);
+    g_string_append_c(item->story->text, '\n');
+}
+
+static void add_line(const struct checker *checker, const struct item *item, const char *channel,
+                     const char *format, va_list arguments) G_GNUC_PRINTF(4, 0);
+static void add_line(const struct checker *checker, const struct item *item, const char *channel,
+                     const char *format, va_list arguments)
+{
+    if (!item->story)
+        return;
+    GString *story = item->story->text;
     begin_line(checker, story);
-    g_string_append_printf(story, "Channel %s ", delivery->inbox->recipient->name);
+    g_string_append_printf(story, "%s%s ", channel ? "Channel " : "The org", channel ? channel : "");
+    g_string_append_vprintf(story, format, arguments);
+    g_string_append(story, ".\n");
+}
+
+void story_note_org(const struct checker *checker, const struct item *item, const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    g_string_append_vprintf(story, format, arguments);
+    add_line(checker, item, NULL, format, arguments);
     va_end(arguments);
-    g_string_append(story, ".\n");
+}
+
+void story_note(const struct checker *checker, const struct delivery *delivery, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_line(checker, delivery->item, delivery->inbox->recipient->name, format, arguments);
+    va_end(arguments);
 }
 
 static void tell_fate(const struct outcome *outcome, GString *out)
 {
+    if (outcome->delivery->waived) {
+        static const char *const reasons[] = {
+            [ITEM_EVENT] = "it is older than the position at which the channel began",
+            [ITEM_ROW] = "a newer version of the row took its place",
+            [ITEM_RECORD] = "a later upload of it, or the event that it came of, stands for it"};
+        g_string_append_printf(out, "  Channel %s is not owed it: %s.\n", outcome->channel,
+                               reasons[outcome->kind]);
+        return;
+    }
     g_autofree char *cause = outcome_cause(outcome);
     g_string_append_printf(out, "  Fate on channel %s: %s. %s\n", outcome->channel, fate_names[outcome->fate],
                            cause);
@@ -97,8 +135,10 @@ enum interest { INTEREST_TROUBLED, INTEREST_OTHER, INTEREST_UNHEARD, INTEREST_CO
 static enum interest interest_of(const struct checker *checker, const struct item *item)
 {
     for (const struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling)
-        if (cause_of(delivery, checker->at_ms)->fate != FATE_DELIVERED)
+        if (!delivery->waived && cause_of(delivery, checker->at_ms)->fate != FATE_DELIVERED)
             return INTEREST_TROUBLED;
+    if (item->deliveries)
+        return INTEREST_OTHER;
     for (const struct topic_state *const *topic = item->story->topics; *topic; topic++)
         if ((*topic)->inboxes->len > 0)
             return INTEREST_OTHER;
@@ -109,10 +149,9 @@ static void tell_event(const struct checker *checker, const struct item *item, G
 {
     g_string_append_printf(out, "%s%s", out->len > 0 ? "\n" : "", item->story->text->str);
     if (interest_of(checker, item) == INTEREST_UNHEARD)
-        g_string_append(out, "  No channel was owed it: none ever subscribed to its topic.\n");
+        g_string_append(out, "  No channel was owed it: none was set to read its topic.\n");
     else if (!item->deliveries)
-        g_string_append(out, "  No channel was owed it: it is older than their first start.\n"
-                             "  Remedy: a first start at Earliest, within its retention\n");
+        g_string_append(out, "  No channel was owed it: it is older than their first start.\n");
     for (const struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling) {
         struct outcome outcome = cause_outcome(delivery, checker->at_ms);
         tell_fate(&outcome, out);

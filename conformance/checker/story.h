@@ -6,7 +6,7 @@
 enum { STORY_MOST_EVENTS = 20 };
 
 /* Call it before reading. `key` is a record ID of either length, a replay ID in decimal or as `base64:` text,
- * an event ID or a transaction key. */
+ * an event ID, a transaction key, or the external ID of an uploaded record. */
 void checker_follow(struct checker *checker, const char *key);
 
 /* Appends the story of each event followed, with its fate on each channel as of the last entry read. Past

@@ -18,8 +18,8 @@ static const struct expectation {
     probe_test *test;
     const char *evidence; /* the kind of entry to show when it fails */
     bool since_last;
-    probe_check *check;                          /* or NULL */
-    void (*remember)(const struct probe *probe); /* once the whole `expect` has held; or NULL */
+    probe_check *check;       /* or NULL */
+    probe_remember *remember; /* once the whole `expect` has held; or NULL */
 } expectations_table[] = {
     {{"target", &list_pattern,
       "The bodies that the target accepted since the last such check, in order, or their number. JSON is "
@@ -32,7 +32,8 @@ static const struct expectation {
       "`replayId`, `status`, `handled`, `error`, and under `steps` the input of each named step."},
      test_messages,
      ENTRY_RECEIVED,
-     true},
+     true,
+     .remember = remember_failed_runs},
     {{"errors", &list_pattern,
       "The sender's errors in receiving since the last such check, with `channel`, `type`, `code` and "
       "`text`."},
@@ -44,13 +45,15 @@ static const struct expectation {
       "`text`."},
      test_runs,
      ENTRY_RUN,
-     true},
+     true,
+     .remember = remember_failed_runs},
     {{"mail", &list_pattern, "The mail sent since the last such check, with `to`, `subject` and `body`."},
      test_mail,
      ENTRY_MAIL,
      true},
     {{"fates", &fates_shape,
-      "What has become of all events so far: for a fate, their number or all their names."},
+      "What has become of all events, rows and uploaded records so far: for a fate, their number or all "
+      "their names."},
      test_fates,
      ENTRY_PUBLISHED,
      false,
@@ -100,7 +103,8 @@ static const struct expectation {
     {{"baskets", &list_pattern,
       "Every basket, oldest first, with `interface`, `mode`, `status` and `records`."},
      test_baskets,
-     ENTRY_BASKET},
+     ENTRY_BASKET,
+     .remember = remember_baskets},
     {{"journal", SHAPE_MAP_OF(&list_pattern), "For a kind of journal entry, all such entries so far."},
      test_journal,
      NULL,
@@ -133,7 +137,6 @@ struct expectations *expectations_new(const struct journal *journal)
     expectations->checked = g_new0(int64_t, G_N_ELEMENTS(expectations_table));
     expectations->checker = checker_new();
     expectations->foreseen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    expectations->standard = -1;
     return expectations;
 }
 

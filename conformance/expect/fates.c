@@ -3,8 +3,6 @@
 #include "conformance/checker/finding.h"
 #include "conformance/expect/probe.h"
 
-enum { SHOWN_OUTCOMES = 5 };
-
 const struct shape fates_shape = {SHAPE_MAP,
                                   .item = SHAPE_EITHER_OF(&shape_text, &shape_text_list, &shape_any_map)};
 const struct shape standard_shape = {SHAPE_WORD, .words = standard_names};
@@ -46,50 +44,58 @@ static GArray *outcomes_now(const struct probe *probe)
                             loop_calendar_ms(probe->stage->world->loop));
 }
 
-static void append_outcome(GString *why, const struct outcome *outcome)
-{
-    g_autofree char *cause = outcome_cause(outcome);
-    const char *remedy = outcome_remedy(outcome);
-    g_string_append_printf(why, "  replay ID %s on %s: %s. %s\n", outcome->replay_id, outcome->topic,
-                           fate_names[outcome->fate], cause);
-    if (remedy)
-        g_string_append_printf(why, "    Remedy: %s\n", remedy);
-}
-
-/* The count of every fate, then the first events that were not simply delivered. */
+/* The count of every fate, then the first items that were not simply delivered. */
 static void append_overview(GString *why, const GArray *outcomes)
 {
-    size_t counts[FATE_COUNT] = {0}, shown = 0;
-    for (guint i = 0; i < outcomes->len; i++)
-        counts[g_array_index(outcomes, struct outcome, i).fate]++;
+    size_t counts[FATE_COUNT] = {0};
+    g_autoptr(GArray) notable = g_array_new(false, false, sizeof(struct outcome));
+    for (guint i = 0; i < outcomes->len; i++) {
+        const struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
+        counts[outcome->fate]++;
+        if (outcome->fate != FATE_DELIVERED)
+            g_array_append_vals(notable, outcome, 1);
+    }
     g_string_append(why, outcomes->len ? "  actual fates:" : "  no event is owed to any channel");
     for (enum fate fate = 0; fate < FATE_COUNT; fate++)
         if (counts[fate])
             g_string_append_printf(why, "%s %zu %s", g_str_has_suffix(why->str, ":") ? "" : ",", counts[fate],
                                    fate_names[fate]);
     g_string_append_c(why, '\n');
-    for (guint i = 0; i < outcomes->len && shown < SHOWN_OUTCOMES; i++)
-        if (g_array_index(outcomes, struct outcome, i).fate != FATE_DELIVERED) {
-            append_outcome(why, &g_array_index(outcomes, struct outcome, i));
-            shown++;
-        }
+    outcomes_tell(notable, why);
 }
 
-/* Whether each thing of `name` has an event among `having`. Those events move to `named`. */
-static bool claim_events(const struct probe *probe, const struct node *name, const char *fate,
+/* What a name can stand for: an event's number, or the ID of a row. The caller frees it. */
+static char *claim_of(const struct outcome *outcome)
+{
+    if (outcome->kind == ITEM_EVENT)
+        return g_strdup_printf("%" G_GINT64_FORMAT, outcome->event);
+    return outcome->record_ids[0] ? g_strdup(outcome->record_ids[0])
+                                  : g_strdup_printf("item %u", outcome->item);
+}
+
+static bool claim(const char *text, GHashTable *having, GHashTable *named)
+{
+    void *held;
+    bool found = g_hash_table_lookup_extended(having, text, &held, NULL);
+    if (found)
+        g_hash_table_add(named, held);
+    return found;
+}
+
+/* Whether each thing of `name` has an event or a row among `having`. Those join `named`. */
+static bool claim_things(const struct probe *probe, const struct node *name, const char *fate,
                          GHashTable *having, GHashTable *named)
 {
     struct pick pick = {0};
     bool known = names_pick(probe->stage->names, name->text, name, &pick, NULL);
     for (size_t i = pick.first; known && i < pick.first + pick.count; i++) {
         const GArray *links = names_links(probe->stage->names, pick.name, i);
-        known = false;
+        known = i < pick.name->things->len &&
+                claim(g_array_index(pick.name->things, struct thing, i).id, having, named);
         for (guint j = 0; links && j < links->len; j++) {
-            int64_t *event = &g_array_index(links, struct link, j).event;
-            if (g_hash_table_contains(having, event)) {
-                g_hash_table_add(named, event);
-                known = true;
-            }
+            g_autofree char *event =
+                g_strdup_printf("%" G_GINT64_FORMAT, g_array_index(links, struct link, j).event);
+            known |= claim(event, having, named);
         }
     }
     if (!known && probe->why)
@@ -100,14 +106,13 @@ static bool claim_events(const struct probe *probe, const struct node *name, con
 static bool match_names(const struct probe *probe, const struct node *names, const char *fate,
                         GHashTable *having)
 {
-    g_autoptr(GHashTable) named = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) named = g_hash_table_new(NULL, NULL);
     node_foreach (names, name)
-        if (!claim_events(probe, name->value, fate, having, named))
+        if (!claim_things(probe, name->value, fate, having, named))
             return false;
     guint others = g_hash_table_size(having) - g_hash_table_size(named);
     if (others && probe->why)
-        g_string_append_printf(probe->why, "expected only the named events to be %s, got %u more\n", fate,
-                               others);
+        g_string_append_printf(probe->why, "expected only those named to be %s, got %u more\n", fate, others);
     return others == 0;
 }
 
@@ -115,7 +120,7 @@ static bool match_fate(const struct probe *probe, GArray *outcomes, const struct
 {
     const char *fate = wanted->key->text;
     g_autoptr(Node) names = listed_names(wanted->value);
-    g_autoptr(GHashTable) having = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autoptr(GHashTable) having = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     json_int_t count = 0;
     for (guint i = 0; i < outcomes->len; i++) {
         struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
@@ -123,7 +128,7 @@ static bool match_fate(const struct probe *probe, GArray *outcomes, const struct
             continue;
         count++;
         if (names)
-            g_hash_table_add(having, &outcome->event);
+            g_hash_table_add(having, claim_of(outcome));
     }
     return names ? match_names(probe, names, fate, having)
                  : probe_match(probe, fate, wanted->value, json_integer(count));
@@ -146,19 +151,63 @@ static bool ends_badly(const struct outcome *outcome)
     return outcome->fate == FATE_PENDING || fate_is_loss(outcome->fate);
 }
 
-static char *outcome_key(const struct outcome *outcome)
+static char *foresight_key(const struct outcome *outcome)
 {
-    return g_strdup_printf("%d %" G_GINT64_FORMAT " %s", outcome->fate, outcome->event, outcome->channel);
+    return g_strdup_printf("%d %u %s", outcome->fate, outcome->item, outcome->channel);
 }
 
-void remember_fates(const struct probe *probe)
+static void foresee(const struct probe *probe,
+                    bool (*is_seen)(const struct node *pattern, const struct outcome *outcome))
 {
     g_autoptr(GArray) outcomes = outcomes_now(probe);
     for (guint i = 0; i < outcomes->len; i++) {
         const struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
-        if (ends_badly(outcome) && node_get(probe->pattern, fate_names[outcome->fate]))
-            g_hash_table_add(probe->stage->expectations->foreseen, outcome_key(outcome));
+        if (ends_badly(outcome) && is_seen(probe->pattern, outcome))
+            g_hash_table_add(probe->stage->expectations->foreseen, foresight_key(outcome));
     }
+}
+
+static bool lists_fate(const struct node *pattern, const struct outcome *outcome)
+{
+    return node_get(pattern, fate_names[outcome->fate]) != NULL;
+}
+
+void remember_fates(const struct probe *probe)
+{
+    foresee(probe, lists_fate);
+}
+
+/* Whether a list of runs or messages expects one that did not go well. */
+static bool expects_failure(const struct node *pattern)
+{
+    node_foreach (pattern, each)
+        if (!g_str_equal(node_text(each->value, "status", "completed"), "completed") ||
+            node_get(each->value, "error") ||
+            !g_str_equal(node_text(each->value, "failedMessages", "0"), "0"))
+            return true;
+    return false;
+}
+
+static bool is_of_failed_run(const struct node *pattern, const struct outcome *outcome)
+{
+    return outcome->kind != ITEM_EVENT && !g_str_equal(outcome_key(outcome), "not-written") &&
+           !g_str_equal(outcome_key(outcome), "in-basket");
+}
+
+void remember_failed_runs(const struct probe *probe)
+{
+    if (expects_failure(probe->pattern))
+        foresee(probe, is_of_failed_run);
+}
+
+static bool is_in_basket(const struct node *pattern, const struct outcome *outcome)
+{
+    return g_str_equal(outcome_key(outcome), "in-basket");
+}
+
+void remember_baskets(const struct probe *probe)
+{
+    foresee(probe, is_in_basket);
 }
 
 static enum standard standard_of(const struct probe *probe)
@@ -166,12 +215,17 @@ static enum standard standard_of(const struct probe *probe)
     return (enum standard)node_word(probe->pattern, NULL, standard_names, 0);
 }
 
-/* Findings are weighed by a standard from the moment that it is asked for, even if it is not met. */
+/* Findings are weighed by a standard from the moment that it is asked for, even if it is not met. Steps that
+ * come over the network have no end, so there a standard must have something to judge at once. */
 bool test_standard(const struct probe *probe)
 {
-    probe->stage->expectations->standard = (int)standard_of(probe);
-    return checker_meets(expectations_checker(probe->stage->expectations), standard_of(probe),
-                         loop_calendar_ms(probe->stage->world->loop), probe->why);
+    struct expectations *state = probe->stage->expectations;
+    const struct checker *checker = expectations_checker(state);
+    int64_t now_ms = loop_calendar_ms(probe->stage->world->loop);
+    state->standard = standard_of(probe);
+    state->standards |= 1U << state->standard;
+    return checker_meets(checker, state->standard, now_ms, probe->why) &&
+           (!probe->stage->remote || checker_has_judged(checker, now_ms, probe->why));
 }
 
 bool check_findings(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
@@ -208,33 +262,44 @@ bool test_findings(const struct probe *probe)
 
 enum standard expectations_standard(const struct expectations *expectations)
 {
-    return expectations->standard < 0 ? STANDARD_AT_LEAST_ONCE : (enum standard)expectations->standard;
+    return expectations->standard;
+}
+
+static bool hold_to_standards(const struct expectations *expectations, int64_t now_ms, const struct node *at,
+                              GError **error)
+{
+    g_autoptr(GString) why = g_string_new(NULL);
+    for (enum standard standard = 0; standard < STANDARD_COUNT; standard++)
+        if ((expectations->standards & 1U << standard) &&
+            !(checker_meets(expectations->checker, standard, now_ms, why) &&
+              checker_has_judged(expectations->checker, now_ms, why)))
+            return node_fail(at, error, "at the end, %s is not met: %s", standard_names[standard],
+                             g_strchomp(why->str));
+    return true;
 }
 
 bool expectations_conclude(struct expectations *expectations, int64_t now_ms, const struct node *at,
                            GError **error)
 {
     const struct checker *checker = expectations_checker(expectations);
-    g_autoptr(GString) why = g_string_new(NULL);
-    if (expectations->standard >= 0)
-        return checker_meets(checker, expectations_standard(expectations), now_ms, why) ||
-               node_fail(at, error, "at the end, %s is not met: %s", standard_names[expectations->standard],
-                         g_strchomp(why->str));
+    if (expectations->standards)
+        return hold_to_standards(expectations, now_ms, at, error);
 
     g_autoptr(GArray) outcomes = checker_outcomes(checker, now_ms);
-    size_t unseen = 0;
-    const char *fate = NULL;
+    g_autoptr(GArray) unseen = g_array_new(false, false, sizeof(struct outcome));
     for (guint i = 0; i < outcomes->len; i++) {
         const struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
-        g_autofree char *key = ends_badly(outcome) ? outcome_key(outcome) : NULL;
-        if (!key || g_hash_table_contains(expectations->foreseen, key))
-            continue;
-        fate = fate ? fate : fate_names[outcome->fate];
-        if (unseen++ < SHOWN_OUTCOMES)
-            append_outcome(why, outcome);
+        g_autofree char *key = ends_badly(outcome) ? foresight_key(outcome) : NULL;
+        if (key && !outcome->is_known && !g_hash_table_contains(expectations->foreseen, key))
+            g_array_append_vals(unseen, outcome, 1);
     }
-    return unseen == 0 || node_fail(at, error,
-                                    "%zu %s lost or pending, which the scenario did not expect\n%s"
-                                    "  If that is the point, end with `expect: {fates: {%s: ...}}`.",
-                                    unseen, unseen == 1 ? "event ended" : "events ended", why->str, fate);
+    if (unseen->len == 0)
+        return true;
+    g_autoptr(GString) why = g_string_new(NULL);
+    outcomes_tell(unseen, why);
+    return node_fail(at, error,
+                     "%u %s%s ended lost or pending, which the scenario did not expect\n%s"
+                     "  If that is the point, end with `expect: {fates: {%s: ...}}`.",
+                     unseen->len, outcomes_noun(unseen), unseen->len == 1 ? "" : "s", why->str,
+                     fate_names[g_array_index(unseen, struct outcome, 0).fate]);
 }

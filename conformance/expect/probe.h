@@ -9,8 +9,9 @@ struct expectations {
     int64_t began;    /* the journal's last entry when the stage was made */
     int64_t *checked; /* for each row, the last entry that an earlier check of it covered */
     struct checker *checker;
-    GHashTable *foreseen; /* the keys of outcomes whose fate a check has seen */
-    int standard;         /* the last one expected, or -1 */
+    GHashTable *foreseen;   /* the keys of outcomes whose fate a check has seen */
+    enum standard standard; /* the last one expected, or else the default */
+    unsigned standards;     /* a bit for each that was expected */
     const char *evidence;
 };
 
@@ -23,6 +24,7 @@ struct probe {
 };
 
 typedef bool probe_test(const struct probe *probe);
+typedef void probe_remember(const struct probe *probe);
 typedef bool probe_check(struct rehearsal *rehearsal, const struct node *pattern, GError **error);
 
 /* A new array of the entries of one kind that count for the probe. */
@@ -57,7 +59,9 @@ probe_check check_records, check_rows, check_reconciled;
 extern const struct shape fates_shape, standard_shape;
 probe_test test_fates, test_findings, test_standard;
 probe_check check_fates, check_findings;
-void remember_fates(const struct probe *probe);
+
+/* Each notes the bad fates that its check has seen, which then do not fail the scenario at its end. */
+probe_remember remember_fates, remember_failed_runs, remember_baskets;
 
 /* Whether every key of the mapping is among `words`, which ends with NULL. */
 bool check_keys(const struct node *map, const char *what, const char *const *words, GError **error);

@@ -196,11 +196,11 @@ static bool save_failures(struct exploration *exploration, GError **error)
         g_autofree char *path = g_build_filename(exploration->options->out_dir, name, NULL);
         if (!text_save(path, text, strlen(text), error))
             return false;
-        printf("FAIL  %s  (%" JSON_INTEGER_FORMAT " steps; in %" PRId64
-               " of the runs)\n      %s\n      %s\n\n",
-               path, json_integer_value(json_object_get(failure->shrunk, "steps")), failure->runs,
-               result_text(failure->shrunk, "text", ""),
-               result_text(failure->shrunk, "remedy", "This is a fault in orgsim."));
+        printf(
+            "FAIL  %s  (%" JSON_INTEGER_FORMAT " steps; in %" PRId64 " of the runs)\n      %s\n      %s\n\n",
+            path, json_integer_value(json_object_get(failure->shrunk, "steps")), failure->runs,
+            result_text(failure->shrunk, "text", ""),
+            result_text(failure->shrunk, "remedy", is_breach(failure) ? "" : "This is a fault in orgsim."));
     }
     return true;
 }

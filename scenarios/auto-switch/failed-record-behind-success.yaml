@@ -24,6 +24,7 @@ steps:
   - expect:
       messages: [{status: completed}]
       records: {Account: 1, Contact: 0}
+      fates: {delivered: 1, dropped: 2}
       rows:
         SELECT skyvvasolutions__Status__c, skyvvasolutions__Comment__c FROM skyvvasolutions__IMessage__c ORDER BY Id:
           - {skyvvasolutions__Status__c: Completed}

@@ -29,4 +29,4 @@ steps:
   - expect:
       target: [{items: [{fields: {$exact: {Phone: null, Website: https://example.com}}}]}]
       reconciled: Account
-      fates: {delivered: 202}
+      fates: {delivered: 806} # 604 uploaded records and 202 events

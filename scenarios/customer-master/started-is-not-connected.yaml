@@ -11,13 +11,13 @@ flow: customer-master
 cases:
   wrong subscription name:
     sender: {managedSubscriptionName: AccountChanges}
-    vars: {error: subscription}
+    vars: {error: subscription, owed: 0}
   subscription stopped:
     org: {extends: default, managedSubscriptions: {AccountChangesToCustomerMaster: {state: STOP}}}
-    vars: {error: subscription}
+    vars: {error: subscription, owed: 1}
   no View All on Account:
     org: {extends: default, users: {integration: {objects: {Account: {viewAll: false}}}}}
-    vars: {error: subscription}
+    vars: {error: subscription, owed: 1}
 steps:
   - start: {}
   - create:
@@ -28,3 +28,4 @@ steps:
       journal: {started: 1, subscribed: 0}
       errors: {$contains: {type: "${error}"}}
       target: 0
+      fates: {pending: "${owed}"}

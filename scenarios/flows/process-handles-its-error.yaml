@@ -14,4 +14,4 @@ steps:
   - start: {}
   - fault: {at: target, when: {path: /notify}, reply: {status: 500}}
   - post: {path: /orders, body: order one, reply: {status: 200, body: {status: RECEIVED}}}
-  - expect: {target: [order one (HTTP_500)], mail: 0}
+  - expect: {target: [order one (HTTP_500)], mail: 0, fates: {dropped: 1}} # /notify never got it

@@ -17,6 +17,7 @@ steps:
   - expect: {target: 0, runs: [{status: completed, messages: 1}]}
   - wait: 15m
   - expect: {target: [{data: {payload: {Ref__c: between}}}], fates: {delivered: [inside, between]}}
+  - expect: {fates: {skipped: [early]}} # the first poll begins at Latest
 cases:
   pubsub: {}
   cometd: {sender: {transport: cometd}}

@@ -1,6 +1,7 @@
 #include "sender/flow/endpoint.h"
 
 #include "base/http_server.h"
+#include "base/text.h"
 #include "sender/flow/run.h"
 #include "sender/receiver/receiver.h"
 #include "wire/entry.h"
@@ -83,6 +84,8 @@ static void start_message(struct endpoint *endpoint, struct http_exchange *excha
     GString *out = run_journal(run, ENTRY_RECEIVED);
     jw_put_string(out, "channel", message.channel);
     content_journal(&run->content, out);
+    char digest[TEXT_DIGEST_SIZE];
+    jw_put_string(out, "digest", text_digest(message.body, message.body_size, digest));
     run_journal_end(run);
     flow_start(run, on_done);
 }

@@ -220,6 +220,11 @@ static void take_step(struct flow_run *run, const struct node *step)
     const struct step_kind *kind = step_kind_of(step);
     const char *name = node_text(step, "name", NULL);
     run->step = name ? name : kind->key.name;
+    if (run->was_handling != run_is_handling(run)) {
+        run->was_handling = !run->was_handling;
+        jw_put_boolean(run_journal(run, ENTRY_HANDLING), "inside", run->was_handling);
+        run_journal_end(run);
+    }
     if (name && loop_elapsed_ms(run->flow->env.loop) < run->flow->trace_until_ms) {
         GString *out = run_journal(run, ENTRY_STEPPED);
         jw_put_string(out, "step", name);
@@ -270,9 +275,12 @@ void run_journal_finished(const struct flow_run *run, const char *status)
     run_journal_end(run);
 }
 
-void run_journal_accepted(const struct flow_run *run)
+void run_journal_write(const struct flow_run *run)
 {
-    jw_put_string(run_journal(run, ENTRY_ACCEPTED), "step", run->step);
+    GString *out = run_journal(run, run->failing ? ENTRY_REJECTED : ENTRY_ACCEPTED);
+    jw_put_string(out, "step", run->step);
+    jw_put_string(out, "object", run->writes);
+    jw_put_optional(out, "code", run->failing ? run->error.code : NULL);
     run_journal_end(run);
 }
 

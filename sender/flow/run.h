@@ -45,9 +45,11 @@ struct flow_run {
     GArray *frames; /* the lists of steps that it is inside, outermost first */
     GArray *inputs; /* what each process was last called with */
     const char *step;
+    const char *writes; /* the object or interface of the last step that wrote to the org */
 
     struct run_error error; /* the latest, kept after it is handled; `code` is NULL if there was none */
     bool failing;           /* `error` is looking for a handler, or has found none */
+    bool was_handling;      /* its last step was in a handler */
 
     GDestroyNotify cancel; /* set while it waits */
     void *awaited;
@@ -88,8 +90,8 @@ GString *run_journal(const struct flow_run *run, const char *kind);
 void run_journal_end(const struct flow_run *run);
 void run_journal_finished(const struct flow_run *run, const char *status);
 
-/* Journals that the current step has written the message to Salesforce. */
-void run_journal_accepted(const struct flow_run *run);
+/* Journals that the current step has written the message to Salesforce or, if the run is failing, has not. */
+void run_journal_write(const struct flow_run *run);
 
 /* Journals how the run ended, frees it, and calls its `done`. */
 void run_conclude(struct flow_run *run);

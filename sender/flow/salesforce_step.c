@@ -102,8 +102,8 @@ static void on_written(const struct login_reply *reply, void *user)
     } else {
         g_autoptr(json_t) result = json_read(reply->body, reply->body_size, JSON_MAX_VALUES, 0, NULL);
         content_set_header(&run->content, "SalesforceId", json_incref(json_object_get(result, "id")));
-        run_journal_accepted(run);
     }
+    run_journal_write(run);
     run_resume(run);
 }
 
@@ -131,6 +131,7 @@ void salesforce_step_take(struct flow_run *run, const struct node *arguments)
         .body = operation == DELETE ? NULL : body,
         .body_size = operation == DELETE ? 0 : strlen(body),
     };
+    run->writes = node_text(arguments, "object", NULL);
     run_await(run, cancel_write, login_call(run->flow->env.login, &request, on_written, run));
 }
 
@@ -141,8 +142,8 @@ static void on_transferred(const struct login_reply *reply, void *user)
         raise_refusal(run, reply);
     } else {
         content_set_body(&run->content, reply->content_type, g_bytes_new(reply->body, reply->body_size));
-        run_journal_accepted(run);
     }
+    run_journal_write(run);
     run_resume(run);
 }
 
@@ -162,5 +163,6 @@ void skyvva_step_take(struct flow_run *run, const struct node *arguments)
         .body = run->content.body,
     };
     const struct flow_env *env = &run->flow->env;
+    run->writes = request.interface;
     run_await(run, cancel_transfer, receiver_send(env->login, env->journal, &request, on_transferred, run));
 }

@@ -6,6 +6,7 @@
 /* The prefix of the package's objects and fields. */
 #define SKYVVA "skyvvasolutions__"
 
-/* The REST path of a query for the Interface's `fields`, a SOQL select list. The caller frees it. */
+/* A query for the Interface's `fields`, a SOQL select list, and its REST path. The caller frees them. */
+char *interface_query_soql(const char *fields, const char *integration, const char *interface);
 char *interface_query_path(const struct login *login, const char *fields, const char *integration,
                            const char *interface);

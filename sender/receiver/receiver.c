@@ -128,6 +128,7 @@ static void start_sending(struct receiver_transfer *transfer)
     GString *out = journal_begin(transfer->journal, ENTRY_TIER);
     jw_put_string(out, "message", transfer->request.message_id);
     jw_put_string(out, "interface", transfer->request.interface);
+    jw_put_string(out, "object", json_string_value(json_object_get(transfer->interface, SOURCE_NAME)));
     jw_put_integer(out, "roots", (int64_t)transfer->roots);
     jw_put_string(out, "tier", tier_names[tier]);
     jw_put_integer(out, "parts",

@@ -1,6 +1,7 @@
 #include "sender/source/page.h"
 
 #include "base/jw.h"
+#include "base/text.h"
 
 bool page_read(struct page *page, const char *body, size_t size)
 {
@@ -36,9 +37,19 @@ void page_clear(struct page *page)
     *page = (struct page){0};
 }
 
+/* `written` is the row as it is in the message. A row without a URL, such as a group's, goes by its digest.
+ */
+static void put_row(GString *rows, struct span record, const char *written)
+{
+    g_autofree char *url = span_text(span_get(span_get(record, "attributes"), "url"));
+    char digest[TEXT_DIGEST_SIZE];
+    text_digest(written, strlen(written), digest);
+    jw_put_string(rows, url && strrchr(url, '/') ? strrchr(url, '/') + 1 : digest, digest);
+}
+
 /* Assumption: `done` is true only in a run's last message, and each message of a page has that page's
  * nextRecordsUrl. */
-size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml)
+size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml, GString *rows)
 {
     jw_object(g_string_truncate(out, 0));
     if (!for_xml)
@@ -50,12 +61,21 @@ size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml)
     if (for_xml)
         jw_put_object(out, "records");
     jw_put_array(out, page->object);
+    if (rows) {
+        jw_put_string(g_string_truncate(rows, 0), "object", page->object);
+        jw_put_object(rows, "rows");
+    }
     size_t count = 0;
     for (; page->has_records && count < limit; count++) {
+        size_t from = out->len + jw_comma_due(out);
         children_write_record(&page->children, out, page->record.value);
+        if (rows)
+            put_row(rows, page->record.value, out->str + from);
         page->has_records = span_next(&page->record);
     }
     g_string_append(out, "]}}");
+    if (rows)
+        jw_object_end(rows);
     if (!page->has_records && !page->next_url)
         g_string_insert(g_string_erase(out, (gssize)done_at, strlen("false")), (gssize)done_at, "true");
     return count;

@@ -20,5 +20,6 @@ bool page_read(struct page *page, const char *body, size_t size);
 void page_clear(struct page *page);
 
 /* Writes the next message, of at most `limit` records, and returns how many it has. `for_xml` gives the JSON
- * that stands for the inside of the XML form's QueryResult element. No child list may be missing a part. */
-size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml);
+ * that stands for the inside of the XML form's QueryResult element. No child list may be missing a part.
+ * `rows`, unless it is NULL, becomes the members `object` and `rows` of a `selected` entry. */
+size_t page_write(struct page *page, GString *out, size_t limit, bool for_xml, GString *rows);

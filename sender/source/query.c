@@ -40,6 +40,9 @@ static void end_run(struct query *query, const char *problem)
 {
     const char *status = query->read_a_page ? "incomplete" : "failed";
     channel_report_run(query->channel, problem ? status : "completed", &query->tally, problem);
+    const struct sender_env *env = query->channel->env.sender;
+    if (problem && env->on_owed)
+        env->on_owed(query->channel->settings, query->soql, env->data);
     query->running = query->read_a_page = false;
     query->tally = (struct run_tally){0};
     page_clear(&query->page);
@@ -101,9 +104,11 @@ static void on_page(const struct login_reply *reply, void *user)
 static void send_group(struct query *query)
 {
     struct channel *channel = query->channel;
+    g_autoptr(GString) rows = channel->traced ? g_string_new(NULL) : NULL;
     size_t count =
-        page_write(&query->page, query->json, channel->settings->package_size, channel->settings->xml);
-    struct parcel *parcel = channel_accept(channel, &(struct cargo){query->json, "QueryResult"});
+        page_write(&query->page, query->json, channel->settings->package_size, channel->settings->xml, rows);
+    struct parcel *parcel = channel_accept(
+        channel, &(struct cargo){.json = query->json, .xml_root = "QueryResult", .rows = rows});
     if (!parcel)
         return;
     query->in_flight++;

@@ -19,7 +19,7 @@ test('a failure is told with its place, both sides and the journal, in every rep
   assert.match(stdout, /^PASS {2}a {2}\(1 delivered\)$/m);
   assert.match(stdout, /b\.yaml:6:14: expect target: \[0\]\.channel: expected "other", got "\/event\/Order__e"/);
   assert.match(stdout, /expected \[\{"channel":"other"\}\]\n +actual {3}\[\{"channel":"\/event/);
-  assert.match(stdout, /#\d+ call method=POST/);
+  assert.match(stdout, /#\d+ The target answered 200 to POST/);
   assert.match(stdout, /\n1 passed, 1 failed\n$/);
   assert.ok(!stdout.includes('\x1b'));
 
@@ -145,7 +145,7 @@ test('the journal lines of a failure are short, and leave out events that nobody
   const story = (check) => scenario(ORDERS, START, account, long, `expect: {${check}}`);
   const { stdout } = await run(t, { 'a.yaml': story('fates: {delivered: 2}'), 'b.yaml': story('target: 2') });
   const lines = stdout.match(/#\d+ .*/g);
-  assert.deepEqual(lines.map((line) => line.split(' ')[1]), ['published', 'call']);
+  assert.deepEqual(lines.map((line) => line.split(' ')[3]), ['published', 'answered']);
   assert.doesNotMatch(lines[0], /payload|eventId|expiresAt/);
   assert.ok(lines[1].length < 170, lines[1]);
 });

@@ -38,7 +38,7 @@ test('init scaffolds a project that passes, and replaces nothing', async (t) => 
   assert.match((await orgsim(['init', '--from', 'long-baklog'], { cwd })).stderr, /did you mean "long-backlog"/);
 });
 
-test('explain finds an event by each of its keys, and names the setting', async (t) => {
+test('explain finds an event by each of its keys, and names the cause', async (t) => {
   const cwd = scratch(t, {
     'gap.yaml': `name: Gap
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent, subscriptionBehaviourOnReset: configured-value}
@@ -54,7 +54,7 @@ steps:
   assert.equal((await orgsim(['run', 'gap.yaml', '--report', '.'], { cwd })).status, 0);
   const explain = (key) => orgsim(['explain', 'journals/gap.jsonl', key], { cwd });
   for (const key of ['0015g00000AbCdEAAV', '0015g00000AbCdE', 'tx-9', '4000000000', 'base64:AAAAAO5rKAAAAA=='])
-    assert.match((await explain(key)).stdout, /no subscription at that moment[^]*subscribed at Latest[^]*skipped[^]*saved-position/);
+    assert.match((await explain(key)).stdout, /no subscription at that moment[^]*subscribed at Latest[^]*skipped[^]*had no saved position/);
 
   const early = fs.readFileSync(path.join(cwd, 'journals/gap.jsonl'), 'utf8').match(/"recordIds":\["(\w+)/)[1];
   assert.match((await explain(early)).stdout, /No channel was owed it/);

@@ -33,11 +33,12 @@ static void read_as_page(const char *text, size_t size)
     static const char rest[] = "{\"done\":true,\"records\":[{\"Name\":\"last\"}]}";
     struct page page;
     g_autoptr(GString) json = g_string_new(NULL);
+    g_autoptr(GString) rows = g_string_new(NULL);
     bool is_page = page_read(&page, text, size);
     while (is_page && children_missing(&page.children))
         is_page = !children_add(&page.children, rest, strlen(rest));
     while (is_page && page.has_records) {
-        page_write(&page, json, 2, size % 2);
+        page_write(&page, json, 2, size % 2, rows);
         check_message(json);
     }
     page_clear(&page);

@@ -130,10 +130,11 @@ static void test_a_loss_keeps_its_first_cause(void **state)
 {
     struct script *script = *state;
     start_sender(script);
-    say(script, "unsubscribed", "'subscription':1");
+    say(script, "stopped", "'channel':'c'");
     publish(script, 1, 1);
     script->now_ms += HOURS(73);
     publish(script, 2, 2);
+    say(script, "started", "'channel':'c'");
     say(script, "refused", "'client':'c','code':'fetch.replayid.corrupted','replayId':'100'");
     subscribe(script, 2, "latest", 2);
     assert_fates(script, "expired skipped");

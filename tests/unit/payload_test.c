@@ -67,10 +67,10 @@ static void test_a_page_is_cut_into_groups_without_attributes(void **state)
     struct page page;
     g_autoptr(GString) out = g_string_new(NULL);
     assert_true(page_read(&page, body, strlen(body)));
-    assert_int_equal(page_write(&page, out, 1, false), 1);
+    assert_int_equal(page_write(&page, out, 1, false, NULL), 1);
     assert_string_equal(out->str, "{\"QueryResult\":{\"totalSize\":7,\"done\":false,\"Account\":[{\"Name\":"
                                   "\"attributes\",\"Parent\":{\"N\":1.50}}]}}");
-    assert_int_equal(page_write(&page, out, 5, true), 1);
+    assert_int_equal(page_write(&page, out, 5, true, NULL), 1);
     assert_string_equal(out->str,
                         "{\"totalSize\":7,\"done\":true,\"records\":{\"Account\":[{\"Name\":null}]}}");
     assert_false(page.has_records);

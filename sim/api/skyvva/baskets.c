@@ -40,7 +40,9 @@ static void put_basket(GString *out, const char *id, const struct record *basket
 static void journal_basket(struct org *org, const char *id, const struct record *interface)
 {
     g_autoptr(Record) basket = records_get(org->records, id);
-    put_basket(journal_begin(org->journal, ENTRY_BASKET), id, basket, interface);
+    GString *entry = journal_begin(org->journal, ENTRY_BASKET);
+    put_basket(entry, id, basket, interface);
+    jw_put_optional(entry, "transferId", record_text(basket, SKYVVA("Transfer_Id__c")));
     journal_end(org->journal);
 }
 

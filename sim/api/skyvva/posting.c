@@ -1,10 +1,11 @@
 #include "sim/api/skyvva/posting.h"
 
-#include "base/jw.h"
+#include "base/journal.h"
 #include "sim/api/skyvva/package.h"
 #include "sim/errors.h"
 #include "sim/org.h"
 #include "sim/warning.h"
+#include "wire/entry.h"
 
 enum { RECORDS_PER_COMMIT = 200 };
 
@@ -37,6 +38,7 @@ struct poster {
     int uncommitted;
     bool has_warned;             /* of a message that was refused */
     GString *comment, *unmapped; /* room for each outcome's */
+    GString *told;               /* the `records` of the next `uploaded` entry; NULL without a transfer ID */
 };
 
 /* What became of one record. */
@@ -162,6 +164,31 @@ static void write_message(struct poster *poster, const struct mapping *level, co
                                         "Status", status, "Comment", outcome->comment->str));
 }
 
+static void tell_record(GString *told, const struct mapping *level, const struct outcome *outcome)
+{
+    bool written = outcome->status == MESSAGE_COMPLETED;
+    jw_array(told);
+    jw_string(told, level->object->name);
+    jw_boolean(told, !level->link);
+    jw_string(told, outcome->external_id);
+    jw_string(told, written ? outcome->id : NULL);
+    if (!written)
+        jw_string(told, outcome->comment->str);
+    jw_array_end(told);
+}
+
+static void journal_told(const struct posting *posting, GString *told)
+{
+    GString *entry = journal_begin(posting->org->journal, ENTRY_UPLOADED);
+    jw_put_string(entry, "transferId", posting->transfer_id);
+    jw_put_optional(entry, "basket", posting->basket_id);
+    jw_put_array(entry, "records");
+    jw_append(entry, told->str, told->len);
+    jw_array_end(entry);
+    journal_end(posting->org->journal);
+    g_string_truncate(told, 0);
+}
+
 /* Returns the place after the record. */
 static const char *post_record(struct poster *poster, const struct mapping *level, const char *first,
                                const char *parent_id)
@@ -170,6 +197,8 @@ static const char *post_record(struct poster *poster, const struct mapping *leve
     GString *unmapped = g_string_truncate(poster->unmapped, 0);
     struct outcome outcome = {MESSAGE_COMPLETED, .comment = comment, .unmapped = unmapped};
     write_record(poster->posting->org->records, level, first, parent_id, &outcome);
+    if (poster->told)
+        tell_record(poster->told, level, &outcome);
     if (unmapped->len > 0)
         g_string_append_printf(comment, ". Not mapped:%s", unmapped->str + 1);
     write_message(poster, level, first, &outcome);
@@ -188,8 +217,9 @@ void posting_run(struct posting *posting, const struct mapping *root, const GStr
     struct records *records = posting->org->records;
     g_autoptr(GString) comment = g_string_new(NULL);
     g_autoptr(GString) unmapped = g_string_new(NULL);
+    g_autoptr(GString) told = posting->transfer_id ? g_string_new(NULL) : NULL;
     struct poster poster = {posting, meta_object(posting->org->meta, SKYVVA_MESSAGE), .comment = comment,
-                            .unmapped = unmapped};
+                            .unmapped = unmapped, .told = told};
     for (size_t i = 0; i < MESSAGE_FIELD_COUNT; i++)
         poster.fields[i] = object_field(poster.message, message_field_names[i]);
     const char *next = marks->str + offset, *end = marks->str + marks->len;
@@ -200,5 +230,7 @@ void posting_run(struct posting *posting, const struct mapping *root, const GStr
         if (posting->on_progress)
             posting->on_progress(posting, (size_t)(next - marks->str));
         records_commit(records);
+        if (told)
+            journal_told(posting, told);
     }
 }
