@@ -19,7 +19,7 @@ endforeach
 found += [compiler.find_library('grpc'), compiler.find_library('gpr')]
 libraries = declare_dependency(dependencies: found, include_directories: '.')
 
-foreach folder : ['base', 'wire', 'sim', 'sender', 'reports', 'conformance', 'cli', 'tests']
+foreach folder : ['base', 'tracer', 'wire', 'sim', 'sender', 'reports', 'conformance', 'cli', 'tests']
   subdir(folder)
 endforeach
 

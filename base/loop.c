@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
@@ -38,6 +39,9 @@ struct loop {
     int64_t started_ms;        /* on the monotonic clock */
     int64_t virtual_ms;        /* timer time, on a virtual loop */
     int64_t calendar_ahead_ms; /* of timer time if virtual, else of the wall clock */
+    bool skips, about_to_skip;
+    int64_t skipped_ms;
+    GList *companions;
     GSequence *timers[CLOCKS];
     uint64_t timers_started;
     GQueue sends;
@@ -119,7 +123,7 @@ static int64_t wall_ms(const struct loop *loop)
 
 int64_t loop_elapsed_ms(const struct loop *loop)
 {
-    return loop->is_virtual ? loop->virtual_ms : wall_ms(loop);
+    return loop->is_virtual ? loop->virtual_ms : wall_ms(loop) + loop->skipped_ms;
 }
 
 int64_t loop_calendar_ms(const struct loop *loop)
@@ -133,6 +137,47 @@ static int64_t (*const read_clock[CLOCKS])(const struct loop *) = {loop_elapsed_
 void loop_advance(struct loop *loop, int64_t ms)
 {
     loop->calendar_ahead_ms += ms;
+    for (const GList *link = loop->companions; link; link = link->next) {
+        const struct companion *companion = link->data;
+        if (companion->on_clocks_moved)
+            companion->on_clocks_moved(companion->data);
+    }
+}
+
+void loop_skip_idle_time(struct loop *loop, bool skip)
+{
+    g_assert(!loop->is_virtual);
+    loop->skips = skip;
+}
+
+bool loop_skips_idle_time(const struct loop *loop)
+{
+    return loop->skips;
+}
+
+int64_t loop_skipped_ms(const struct loop *loop)
+{
+    return loop->skipped_ms;
+}
+
+int64_t loop_calendar_ahead_ms(const struct loop *loop)
+{
+    return loop->calendar_ahead_ms;
+}
+
+bool loop_is_about_to_skip(const struct loop *loop)
+{
+    return loop->about_to_skip;
+}
+
+void loop_add_companion(struct loop *loop, struct companion *companion)
+{
+    loop->companions = g_list_prepend(loop->companions, companion);
+}
+
+void loop_remove_companion(struct loop *loop, struct companion *companion)
+{
+    loop->companions = g_list_remove(loop->companions, companion);
 }
 
 static int compare_timers(const void *left, const void *right, void *unused)
@@ -314,6 +359,44 @@ static bool wait_virtual(struct loop *loop, int64_t end_ms, bool (*done)(void *d
     return false;
 }
 
+/* Waits until nobody has anything to do, and gives the timer time at which somebody has, `end_ms` at the
+ * latest. Returns false as soon as the loop has something to do. Wall-clock timers are a transport's: one
+ * that is due is work, but a later one is a timeout that a jump may pass. */
+static bool await_idle(struct loop *loop, int64_t end_ms, int64_t *wake_ms)
+{
+    int64_t left_ms;
+    struct pollfd ready = {loop->epoll_fd, POLLIN};
+    next_timer(loop, CLOCK_TIMERS, CLOCK_CALENDAR, &left_ms);
+    *wake_ms = loop_elapsed_ms(loop) + MIN(left_ms, end_ms - loop_elapsed_ms(loop));
+    for (const GList *link = loop->companions; link; link = link->next) {
+        const struct companion *companion = link->data;
+        next_timer(loop, CLOCK_WALL, CLOCK_WALL, &left_ms);
+        int timeout_ms = (int)CLAMP(MIN(left_ms, *wake_ms - loop_elapsed_ms(loop)), 0, INT_MAX);
+        if (timeout_ms == 0 || !companion->await_idle ||
+            !companion->await_idle(companion->data, loop->epoll_fd, timeout_ms, &left_ms))
+            return false;
+        *wake_ms = MIN(*wake_ms, loop_elapsed_ms(loop) + MIN(left_ms, NEVER / 2));
+    }
+    next_timer(loop, CLOCK_WALL, CLOCK_WALL, &left_ms);
+    return left_ms > 0 && poll(&ready, 1, 0) == 0;
+}
+
+/* Jumps to `wake_ms`, unless `done` holds, which it returns, or has given the loop something to do. */
+static bool skip_to(struct loop *loop, int64_t wake_ms, bool (*done)(void *data), void *data)
+{
+    uint64_t timers_started = loop->timers_started;
+    const GList *companions = loop->companions;
+    loop->about_to_skip = true;
+    bool is_done = done && done(data);
+    loop->about_to_skip = false;
+    int64_t jump_ms = wake_ms - loop_elapsed_ms(loop);
+    if (!is_done && jump_ms > 0 && loop->timers_started == timers_started && loop->companions == companions) {
+        loop->skipped_ms += jump_ms;
+        loop_advance(loop, jump_ms);
+    }
+    return is_done;
+}
+
 bool loop_wait_until(struct loop *loop, int64_t ms, bool (*done)(void *data), void *data, GError **error)
 {
     int64_t end_ms = loop_elapsed_ms(loop) + CLAMP(ms, 0, NEVER / 2);
@@ -321,8 +404,13 @@ bool loop_wait_until(struct loop *loop, int64_t ms, bool (*done)(void *data), vo
         return wait_virtual(loop, end_ms, done, data, error);
 
     turn(loop, 0);
-    while (!stopped(loop) && !(done && done(data)) && loop_elapsed_ms(loop) < end_ms)
-        turn(loop, end_ms - loop_elapsed_ms(loop));
+    while (!stopped(loop) && !(done && done(data)) && loop_elapsed_ms(loop) < end_ms) {
+        int64_t wake_ms;
+        bool idle = loop->skips && await_idle(loop, end_ms, &wake_ms);
+        if (idle && skip_to(loop, wake_ms, done, data))
+            break;
+        turn(loop, idle ? 0 : end_ms - loop_elapsed_ms(loop));
+    }
     return check_running(loop, error);
 }
 

@@ -61,6 +61,28 @@ void timer_start_real(struct loop *loop, struct timer *timer, int64_t delay_ms, 
 void timer_stop(struct timer *timer);
 bool timer_running(const struct timer *timer);
 
+/* Skipping. A real loop may skip the time in which neither it nor any of its companions has anything to do:
+ * inside loop_wait, both of its clocks then jump to the first deadline of any of them. */
+void loop_skip_idle_time(struct loop *loop, bool skip);
+bool loop_skips_idle_time(const struct loop *loop);
+int64_t loop_skipped_ms(const struct loop *loop);
+int64_t loop_calendar_ahead_ms(const struct loop *loop); /* of the wall clock, on a real loop */
+
+/* Holds only while `done` of loop_wait_until is asked for the last time before a jump. */
+bool loop_is_about_to_skip(const struct loop *loop);
+
+/* Another process that the loop deals with, embedded in its owner. */
+struct companion {
+    /* Waits until it has nothing to do, and gives the time to its next deadline. Returns false if `abort_fd`
+     * becomes readable or `timeout_ms` passes first. NULL for one that lives in real time. */
+    bool (*await_idle)(void *data, int abort_fd, int timeout_ms, int64_t *left_ms);
+    void (*on_clocks_moved)(void *data); /* by a jump or by loop_advance; may be NULL */
+    void *data;
+};
+
+void loop_add_companion(struct loop *loop, struct companion *companion);
+void loop_remove_companion(struct loop *loop, struct companion *companion); /* if it is one */
+
 /* Descriptors. `events` are EPOLLIN and the like. A watch may be freed from any callback, and must be freed
  * before its descriptor is closed. */
 struct watch;

@@ -19,6 +19,6 @@ sources = files(
 )
 
 conformance = declare_dependency(
-  link_with: static_library('conformance', sources, dependencies: [sim, sender, reports]),
-  dependencies: [sim, sender, reports],
+  link_with: static_library('conformance', sources, dependencies: [sim, sender, reports, tracer]),
+  dependencies: [sim, sender, reports, tracer],
 )

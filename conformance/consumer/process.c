@@ -25,6 +25,9 @@ struct process {
     struct outlet output, errors;
     bool ended;
     int status;
+    struct loop *loop;
+    struct companion companion;
+    struct tracer_link link; /* if it is traced */
 };
 
 static void end_line(struct outlet *outlet)
@@ -73,6 +76,7 @@ static void on_control(uint32_t events, void *data)
         process->status = status;
     } else {
         g_clear_pointer(&process->watch, watch_free);
+        loop_remove_companion(process->loop, &process->companion);
         drain(process);
     }
     process->ended = true;
@@ -93,26 +97,62 @@ static void close_outlet(struct outlet *outlet)
     g_string_free(outlet->line, true);
 }
 
+static struct tracer_offsets offsets_of(const struct loop *loop)
+{
+    return (struct tracer_offsets){loop_skipped_ms(loop), loop_calendar_ahead_ms(loop)};
+}
+
+static bool await_idle(void *data, int abort_fd, int timeout_ms, int64_t *left_ms)
+{
+    struct process *process = data;
+    return tracer_link_await_quiet(&process->link, abort_fd, timeout_ms, left_ms);
+}
+
+static void on_clocks_moved(void *data)
+{
+    struct process *process = data;
+    tracer_link_set_clocks(&process->link, offsets_of(process->loop));
+}
+
+static void accompany(struct process *process, struct loop *loop, struct tracer_link link)
+{
+    process->loop = loop;
+    process->link = link;
+    if (process->plan.traced) {
+        close(link.far_fd);
+        process->companion =
+            (struct companion){.await_idle = await_idle, .on_clocks_moved = on_clocks_moved, .data = process};
+    }
+    loop_add_companion(loop, &process->companion);
+}
+
 struct process *process_start(struct loop *loop, const struct process_plan *plan, GError **error)
 {
     int ends[3][2] = {{-1, -1}, {-1, -1}, {-1, -1}};
     int *control = ends[0], *output = ends[1], *errors = ends[2];
+    struct tracer_link link = {0};
     pid_t reaper = -1;
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
-        pipe2(errors, O_CLOEXEC) == 0)
+        pipe2(errors, O_CLOEXEC) == 0 && (!plan->traced || tracer_link_open(&link, offsets_of(loop))))
         reaper = fork();
     if (reaper == 0)
-        reaper_run(plan, control[1], output[1], plan->split_errors ? errors[1] : output[1]);
+        reaper_run(plan, plan->traced ? &link : NULL, control[1], output[1],
+                   plan->split_errors ? errors[1] : output[1]);
     if (reaper < 0) {
         fail(error, FAIL_HARNESS, "cannot start %s: %s", plan->argv[0], g_strerror(errno));
         for (size_t i = 0; i < 2 * G_N_ELEMENTS(ends) && ends[i / 2][0] >= 0; i++)
             close(ends[i / 2][i % 2]);
+        if (link.notes) {
+            close(link.far_fd);
+            tracer_link_close(&link);
+        }
         return NULL;
     }
 
     struct process *process = g_new(struct process, 1);
     *process = (struct process){*plan, reaper, control[0], .status = W_EXITCODE(0, SIGKILL)};
     close(control[1]);
+    accompany(process, loop, link);
     process->watch = watch_new(loop, control[0], EPOLLIN, on_control, process);
     open_outlet(process, &process->output, loop, output);
     open_outlet(process, &process->errors, loop, errors);
@@ -124,12 +164,15 @@ void process_free(struct process *process)
     if (!process)
         return;
     g_clear_pointer(&process->watch, watch_free);
+    loop_remove_companion(process->loop, &process->companion);
     close(process->control);
     while (waitpid(process->reaper, NULL, 0) < 0 && errno == EINTR)
         continue;
     drain(process);
     close_outlet(&process->output);
     close_outlet(&process->errors);
+    if (process->plan.traced)
+        tracer_link_close(&process->link);
     g_free(process);
 }
 
@@ -161,4 +204,14 @@ char *process_ending(const struct process *process)
     const char *name = sigabbrev_np(number); /* real-time signals have none */
     return name ? g_strdup_printf("was ended by SIG%s", name)
                 : g_strdup_printf("was ended by signal %d", number);
+}
+
+const struct tracer_notes *process_notes(const struct process *process)
+{
+    return process->link.notes;
+}
+
+void process_set_crash_point(struct process *process, unsigned point)
+{
+    tracer_link_set_crash_point(&process->link, point);
 }

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/loop.h"
+#include "tracer/link.h"
 
 struct process;
 
@@ -12,6 +13,10 @@ struct process_plan {
     char **argv, **envp;
     const char *folder; /* NULL stays in ours */
     bool split_errors;  /* standard error is told apart from standard output */
+
+    /* It runs on the loop's clocks, which needs tracer_obstacle() to be NULL. Any other process lives in real
+     * time, and the loop skips none while it runs. */
+    bool traced;
 
     /* Each line that it prints, without the newline. A long one comes in pieces. */
     void (*on_line)(const char *line, bool is_error, void *data);
@@ -34,3 +39,7 @@ bool process_gone(const struct process *process);
 /* Once it has ended: whether with status 0, and how, as in "exited with status 3". The caller frees that. */
 bool process_succeeded(const struct process *process);
 char *process_ending(const struct process *process);
+
+/* These are for a process that is traced. The notes are borrowed, and change as it runs. */
+const struct tracer_notes *process_notes(const struct process *process);
+void process_set_crash_point(struct process *process, unsigned point);

@@ -1,5 +1,7 @@
 #include "conformance/consumer/reaper.h"
 
+#include "tracer/tracer.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -11,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CONTROL = 3, EXIT_CANNOT_RUN = 127 };
+enum { CONTROL = 3, LINK, EXIT_CANNOT_RUN = 127 };
 
 static _Noreturn void run_command(const struct process_plan *plan)
 {
@@ -21,7 +23,7 @@ static _Noreturn void run_command(const struct process_plan *plan)
         signal(number, SIG_DFL);
     sigprocmask(SIG_SETMASK, &none, NULL);
     setpgid(0, 0);
-    close(CONTROL);
+    closefrom(CONTROL);
     if (!plan->folder || chdir(plan->folder) == 0)
         execvpe(plan->argv[0], plan->argv, plan->envp);
     dprintf(STDERR_FILENO, "cannot run %s: %s\n", plan->argv[0], g_strerror(errno));
@@ -39,6 +41,16 @@ static bool is_our_child(const char *pid)
     return name_end && strtol(name_end + strlen(") S"), NULL, 10) == getpid();
 }
 
+/* A tracer is told of each thread's end, so it takes all that are there. Returns false if none is left. */
+static bool reap_some(void)
+{
+    if (waitpid(-1, NULL, __WALL) < 0)
+        return false;
+    while (waitpid(-1, NULL, WNOHANG | __WALL) > 0)
+        continue;
+    return true;
+}
+
 /* Each one that dies hands its own children to us, so go round until there are none. */
 static _Noreturn void kill_descendants(void)
 {
@@ -47,32 +59,39 @@ static _Noreturn void kill_descendants(void)
         for (const char *pid; processes && (pid = g_dir_read_name(processes));)
             if (is_our_child(pid))
                 kill((pid_t)strtol(pid, NULL, 10), SIGKILL);
-    } while (wait(NULL) > 0);
+    } while (reap_some());
     _exit(0);
 }
 
 /* Returns false once there is no child left. */
-static bool reap(pid_t command)
+static bool reap(struct tracer *tracer, pid_t command)
 {
     int status;
     pid_t ended;
-    while ((ended = waitpid(-1, &status, WNOHANG)) > 0)
+    while ((ended = waitpid(-1, &status, WNOHANG | __WALL)) > 0) {
+        if (tracer)
+            tracer_notice(tracer, ended, status);
+        if (WIFSTOPPED(status))
+            continue;
         if (ended == command && write(CONTROL, &status, sizeof status) < 0)
             kill_descendants();
+    }
     return ended == 0;
 }
 
 /* The listeners and connections that came with the fork must close when their owner closes them. */
-static void keep_only(int control, int output, int errors)
+static void keep_only(int control, int link, int output, int errors)
 {
+    link = fcntl(link, F_DUPFD, LINK + 1);
     dup2(open("/dev/null", O_RDONLY), STDIN_FILENO);
     dup2(output, STDOUT_FILENO);
     dup2(errors, STDERR_FILENO);
     dup2(control, CONTROL);
-    closefrom(CONTROL + 1);
+    closefrom(dup2(link, LINK) == LINK ? LINK + 1 : LINK);
 }
 
-void reaper_run(const struct process_plan *plan, int control, int output, int errors)
+void reaper_run(const struct process_plan *plan, const struct tracer_link *link, int control, int output,
+                int errors)
 {
     sigset_t signals;
     sigfillset(&signals);
@@ -80,9 +99,10 @@ void reaper_run(const struct process_plan *plan, int control, int output, int er
     signal(SIGCHLD, SIG_DFL);
     setpgid(0, 0);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
-    keep_only(control, output, errors);
+    keep_only(control, link ? link->far_fd : -1, output, errors);
 
-    pid_t command = fork();
+    struct tracer *tracer = link ? tracer_new(link, LINK) : NULL;
+    pid_t command = tracer ? tracer_fork(tracer) : fork();
     if (command == 0)
         run_command(plan);
     if (command < 0)
@@ -92,9 +112,12 @@ void reaper_run(const struct process_plan *plan, int control, int output, int er
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     struct pollfd waits[] = {{CONTROL, POLLIN}, {signalfd(-1, &signals, 0), POLLIN}};
-    while (reap(command)) {
+    while (reap(tracer, command)) {
         struct signalfd_siginfo ignored;
-        poll(waits, G_N_ELEMENTS(waits), -1);
+        if (tracer)
+            tracer_poll(tracer, waits, G_N_ELEMENTS(waits));
+        else
+            poll(waits, G_N_ELEMENTS(waits), -1);
         if (waits[1].revents && read(waits[1].fd, &ignored, sizeof ignored) < 0)
             break;
         if (!waits[0].revents)

@@ -7,12 +7,13 @@ import { root } from './support.js';
 
 const mayInclude = {
   base: [],
+  tracer: [],
   wire: ['base'],
   sim: ['base', 'wire'],
   sender: ['base', 'wire'],
   reports: ['base'],
-  conformance: ['base', 'wire', 'sim', 'sender', 'reports'],
-  cli: ['base', 'wire', 'sim', 'sender', 'reports', 'conformance'],
+  conformance: ['base', 'tracer', 'wire', 'sim', 'sender', 'reports'],
+  cli: ['base', 'tracer', 'wire', 'sim', 'sender', 'reports', 'conformance'],
 };
 
 // Sub-folders, from the lowest up. Each may include only those before it.
