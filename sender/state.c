@@ -1,12 +1,28 @@
 #include "sender/state.h"
 
 #include "base/fail.h"
+#include "base/sqlite_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
 
-enum { STATE_FORMAT = 1, BUSY_WAIT_MS = 5000 };
+#define APPLICATION_ID 0x6F726773 /* "orgs" */
+#define STATE_FORMAT 1
+
+/* Version 0.1.0 made its tables as it needed them, so its file has any number of them, and no others. */
+static const struct sqlite_file_kind state_file = {
+    .name = "a sender's state",
+    .application_id = APPLICATION_ID,
+    .format = STATE_FORMAT,
+    .pragmas = "PRAGMA busy_timeout = 5000",
+    .is_unmarked_format_1 =
+        "SELECT user_version = 1 AND NOT EXISTS (SELECT * FROM sqlite_master WHERE NOT ("
+        " type = 'index' OR"
+        " sql GLOB 'CREATE TABLE positions (channel TEXT, subscription TEXT, replay_id BLOB,*' OR"
+        " sql GLOB 'CREATE TABLE seen (channel TEXT, event TEXT, seen_ms INTEGER,*' OR"
+        " name IN ('flow_generation', 'flow_messages', 'flow_queued'))) FROM pragma_user_version",
+};
 
 struct state {
     sqlite3 *db;
@@ -69,22 +85,11 @@ static struct state *state_new(const char *name)
     return state;
 }
 
-static bool connect_to(struct state *state, const char *path, int flags, GError **error)
+static bool connect_to(struct state *state, int flags, GError **error)
 {
-    if (sqlite3_open_v2(path, &state->db, flags | SQLITE_OPEN_NOMUTEX, NULL) != SQLITE_OK)
-        record_failure(state);
-    sqlite3_busy_timeout(state->db, BUSY_WAIT_MS);
-    return succeeded(state, error);
-}
-
-static bool check_format(struct state *state, GError **error)
-{
-    int64_t format = state_number(state, "PRAGMA user_version");
-    bool is_new = format == 0 && state_number(state, "SELECT count(*) FROM sqlite_master") == 0;
-    return succeeded(state, error) &&
-           (is_new || format == STATE_FORMAT ||
-            fail(error, FAIL_INPUT, "%s: this is not a sender's state in format %d", state->name,
-                 STATE_FORMAT));
+    int format;
+    state->db = sqlite_file_open(state->name, &state_file, flags, &format, error);
+    return state->db != NULL;
 }
 
 /* The state holds the bodies of messages, so it is the user's alone. */
@@ -102,16 +107,25 @@ static bool claim_file(struct state *state, GError **error)
  * transactions, but never half of one. */
 static bool open_file(struct state *state, GError **error)
 {
-    g_autofree char *sql = g_strdup_printf(
-        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA user_version = %d", STATE_FORMAT);
-    return claim_file(state, error) && connect_to(state, state->name, SQLITE_OPEN_READWRITE, error) &&
-           check_format(state, error) && state_define(state, sql, error);
+    static const char sql[] =
+        "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA user_version = " G_STRINGIFY(
+            STATE_FORMAT);
+    return claim_file(state, error) && connect_to(state, SQLITE_OPEN_READWRITE, error) &&
+           state_define(state, sql, error);
+}
+
+static bool open_memory(struct state *state, GError **error)
+{
+    if (sqlite3_open_v2(state->name, &state->db, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL) !=
+        SQLITE_OK)
+        record_failure(state);
+    return succeeded(state, error);
 }
 
 struct state *state_open(const char *path, GError **error)
 {
     struct state *state = state_new(path ? path : ":memory:");
-    if (!(path ? open_file(state, error) : connect_to(state, state->name, SQLITE_OPEN_READWRITE, error)))
+    if (!(path ? open_file(state, error) : open_memory(state, error)))
         g_clear_pointer(&state, state_close);
     return state;
 }
@@ -123,8 +137,9 @@ struct state *state_open_to_read(const char *path, GError **error)
         return state_open(NULL, error);
     struct state *state = state_new(path);
     state->claim_fd = fd;
-    if (!connect_to(state, path, SQLITE_OPEN_READONLY, error) || !state_define(state, "BEGIN", error) ||
-        !check_format(state, error))
+    /* The transaction's first read fixes the moment. */
+    if (!connect_to(state, SQLITE_OPEN_READONLY, error) ||
+        !state_define(state, "BEGIN; PRAGMA user_version", error))
         g_clear_pointer(&state, state_close);
     return state;
 }

@@ -17,7 +17,8 @@ GQuark state_error_quark(void);
 
 struct state;
 
-/* Opens or creates the file at `path`, or a database in memory if that is NULL. */
+/* Opens or creates the file at `path`, or a database in memory if that is NULL. A file that is not a sender's
+ * state is refused untouched. */
 struct state *state_open(const char *path, GError **error);
 void state_close(struct state *state);
 
