@@ -11,7 +11,7 @@ sources = files(
   'source/feed.c',
   'source/fetched.c', 'source/https.c', 'source/intake.c', 'source/managed.c', 'source/page.c',
   'source/position.c', 'source/pubsub.c', 'source/pubsub_call.c', 'source/query.c', 'source/schema_cache.c',
-  'source/soql_call.c', 'source/stream.c',
+  'source/retries.c', 'source/soql_call.c', 'source/stream.c',
 )
 
 sender = declare_dependency(

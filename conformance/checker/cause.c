@@ -18,6 +18,8 @@ static const struct cause
         .advice = "Resume from the last event handed on, and keep one subscription at a time."},
     delivered = {"delivered", FATE_DELIVERED},
     dead_lettered = {"dead-lettered", FATE_DEAD_LETTERED, .story = "Its retries ran out, and it was kept or reported."},
+    set_aside = {"set-aside", FATE_DEAD_LETTERED,
+        .story = "It kept failing while later events succeeded, so a safeguard let commits pass it. It is kept in the message log."},
     reported = {"reported", FATE_DEAD_LETTERED, .story = "Its payload does not decode, and the consumer reported that."},
     withheld = {"withheld", FATE_FILTERED, .story = "The org kept it from this subscriber, by a filter or its list of users."},
     forbidden = {"forbidden", FATE_FILTERED, .story = "The org kept it from this subscriber, whose user may not see it.",
@@ -113,6 +115,8 @@ static const struct cause *why_settled(const struct delivery *delivery)
         return &waived;
     if (delivery_arrived(delivery))
         return delivery->accepted > 1 && !delivery->inbox->queries ? &duplicated : &delivered;
+    if (delivery->set_aside)
+        return &set_aside;
     if (delivery->dead_lettered)
         return delivery->item->decodes ? &dead_lettered : &reported;
     if (delivery->ending == ENDING_SUPPRESSED)

@@ -45,6 +45,7 @@ static const struct reader {
     {ENTRY_QUEUED, read_queued},
     {ENTRY_DEQUEUED, read_dequeued},
     {ENTRY_DEAD_LETTERED, read_dead_lettered},
+    {ENTRY_SET_ASIDE, read_set_aside},
     {ENTRY_OBSERVED, read_observed},
 };
 

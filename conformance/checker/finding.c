@@ -10,8 +10,8 @@ enum { STALE_OFFERS = 5 };
 const char *const standard_names[STANDARD_COUNT + 1] = {"at-least-once", "at-most-once", "skyvva", NULL};
 
 const char *const finding_names[FINDING_COUNT + 1] = {
-    "lost",        "duplicated",  "reordered",           "commit-ahead",    "stall",
-    "retry-storm", "login-storm", "leaked-subscription", "stale-replay-id", NULL,
+    "lost",        "duplicated",          "reordered",       "commit-ahead", "stall", "retry-storm",
+    "login-storm", "leaked-subscription", "stale-replay-id", "replay-storm", NULL,
 };
 
 enum weight { ALLOWED, WARNS, FAILS };
@@ -22,6 +22,7 @@ static const enum weight weights[FINDING_COUNT][STANDARD_COUNT] = {
     [FINDING_COMMIT_AHEAD] = {WARNS, ALLOWED, FAILS},      [FINDING_STALL] = {FAILS, FAILS, FAILS},
     [FINDING_RETRY_STORM] = {WARNS, WARNS, WARNS},         [FINDING_LOGIN_STORM] = {WARNS, WARNS, WARNS},
     [FINDING_LEAKED_SUBSCRIPTION] = {WARNS, WARNS, WARNS}, [FINDING_STALE_REPLAY_ID] = {FAILS, FAILS, FAILS},
+    [FINDING_REPLAY_STORM] = {WARNS, WARNS, WARNS},
 };
 
 static const enum weight loss_weights[][STANDARD_COUNT] = {
@@ -155,6 +156,18 @@ static void find_in_tally(struct trial *trial, enum finding_kind kind, const str
         add(trial, kind, tally, tell_events(tally, what), remedy);
 }
 
+static void find_replay_storm(struct trial *trial, const struct inbox *inbox)
+{
+    if (inbox->replayed.count == 0)
+        return;
+    g_autofree char *what = g_strdup_printf("sent %d times or more. The org spent %" PRId64
+                                            " deliveries of its daily allocation on events that had "
+                                            "already been accepted.",
+                                            REPLAY_STORM_SENDS, inbox->repeats);
+    find_in_tally(trial, FINDING_REPLAY_STORM, &inbox->replayed, what,
+                  "Set aside an event that keeps failing, and let the position pass it.");
+}
+
 static void find_in_inbox(struct trial *trial, const struct inbox *inbox)
 {
     find_in_fates(trial, inbox);
@@ -166,6 +179,7 @@ static void find_in_inbox(struct trial *trial, const struct inbox *inbox)
     find_in_tally(trial, FINDING_LEAKED_SUBSCRIPTION, &inbox->leaked,
                   "sent on two subscriptions that were open at once.",
                   "Run one recovery at a time, and close the subscription that it replaces.");
+    find_replay_storm(trial, inbox);
 }
 
 static void find_stale_id(struct trial *trial, const struct recipient *recipient)

@@ -120,6 +120,7 @@ struct delivery {
     bool whole;             /* some try ended with none lacking */
     const char *basket;     /* in which a record waits, or NULL */
     const char *org_error;  /* why the org did not write a record, or NULL */
+    bool set_aside;         /* dead-lettered by a safeguard */
     bool dead_lettered;     /* or, for an outside consumer, reported as undecodable */
     unsigned accepted;      /* the most that any one destination has accepted it */
     unsigned *shares;       /* the same for each record of a merged event, or NULL */
@@ -144,6 +145,8 @@ struct tally {
     const struct delivery *delivery;
 };
 
+enum { REPLAY_STORM_SENDS = 10 };
+
 struct inbox {
     struct recipient *recipient;
     const char *topic;
@@ -162,6 +165,8 @@ struct inbox {
     bool queries;                /* it reads records, so nothing is ever sent to it */
     unsigned doubled_replies;    /* that carried a new event which another open subscription had sent too */
     struct tally reordered, committed_ahead, leaked;
+    struct tally replayed; /* the events that have been sent REPLAY_STORM_SENDS times, though accepted */
+    int64_t repeats;       /* how often in all the org has sent an event that had been accepted */
 };
 
 struct subscription_state {

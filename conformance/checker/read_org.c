@@ -201,6 +201,9 @@ void read_delivered(struct checker *checker, const json_t *entry)
         delivery->withheld = NULL;
         delivery->awaited = true;
         delivery->sends++;
+        inbox->repeats += delivery->accepted > 0;
+        if (delivery->accepted > 0 && delivery->sends == REPLAY_STORM_SENDS)
+            tally_add(&inbox->replayed, checker->seq, delivery);
         remember_sent(inbox->recipient, delivery);
         story_note(checker, delivery, "was sent it on subscription %" G_GINT64_FORMAT,
                    entry_integer(entry, "subscription"));

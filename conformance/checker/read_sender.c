@@ -220,3 +220,12 @@ void read_saved(struct checker *checker, const json_t *entry)
     if (delivery)
         inbox_pass(checker, delivery->inbox, delivery->index + 1, PASSAGE_SAVED);
 }
+
+void read_set_aside(struct checker *checker, const json_t *entry)
+{
+    struct delivery *delivery = find_sent(checker, entry);
+    if (!delivery)
+        return;
+    delivery->dead_lettered = delivery->set_aside = true;
+    story_note(checker, delivery, "set it aside, so that commits may pass it");
+}

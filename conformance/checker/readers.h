@@ -10,7 +10,8 @@ entry_reader read_published, read_subscribed, read_delivered, read_withheld, rea
     read_unsubscribed, read_committed, read_moved, read_refused, read_fault;
 
 /* read_sender.c: what the built-in sender's channels did. */
-entry_reader read_started, read_owed, read_stopped, read_error, read_received, read_passed, read_saved;
+entry_reader read_started, read_owed, read_stopped, read_error, read_received, read_passed, read_saved,
+    read_set_aside;
 
 /* read_flow.c: what its flow did with a message. */
 entry_reader read_message_call, read_accepted, read_rejected, read_handling, read_finished, read_queued,

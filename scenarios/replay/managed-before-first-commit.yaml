@@ -19,7 +19,11 @@ steps:
   - expect:
       fates: {delivered: [first, second]}
       positions: {committed: second}
-      journal: {subscribed: [{from: latest}, {from: earliest}, {from: latest}, {from: committed}]}
+      journal: {subscribed: "${subscriptions}"}
 cases:
-  the stream is cut: {vars: {trouble: {at: pubsub.stream, cut: reset}}}
-  the first event fails: {vars: {trouble: {at: target, reply: {status: 500}}}}
+  the stream is cut:
+    vars:
+      trouble: {at: pubsub.stream, cut: reset}
+      subscriptions: [{from: latest}, {from: earliest}, {from: latest}, {from: committed}]
+  the first event fails:
+    vars: {trouble: {at: target, reply: {status: 500}}, subscriptions: [{from: latest}]}

@@ -9,7 +9,7 @@
 enum {
     DEFAULT_HOLD_MS = 110000,
     NETWORK_ALLOWANCE_MS = 30000,
-    FAREWELL_TIMEOUT_MS = 5000,
+    FAREWELL_TIMEOUT_MS = 10000,
     SHORTEST_IDLE_POLL_MS = 100, /* an org that holds no poll must not make us spin */
     POLL_BELOW_EVENTS = 100,     /* with more waiting, the next poll waits too */
     MAX_COOKIES = 50,
@@ -224,6 +224,7 @@ static void go_on(struct cometd *cometd, struct bayeux_reply *reply)
         return;
     }
     feed_subscribed(cometd->feed);
+    feed_confirmed(cometd->feed);
     poll_next(cometd, reply);
     feed_wake(cometd->feed);
 }

@@ -18,6 +18,8 @@ struct duplicates {
     struct channel *channel;
     GHashTable *keys; /* a set of the keys inside sightings */
     GQueue sightings; /* oldest first */
+    bool held;
+    int64_t renewed_ms; /* no sighting counts as older than this */
 };
 
 struct duplicates *duplicates_new(struct channel *channel, GError **error)
@@ -60,21 +62,32 @@ static void add(struct duplicates *duplicates, const char *key, int64_t now_ms)
     g_queue_push_tail_link(&duplicates->sightings, &sighting->link);
 }
 
+void duplicates_hold(struct duplicates *duplicates, bool held)
+{
+    if (duplicates->held && !held)
+        duplicates->renewed_ms = loop_calendar_ms(duplicates->channel->loop);
+    duplicates->held = held;
+}
+
+static bool must_go(const struct duplicates *duplicates, const struct sighting *oldest, int64_t now_ms)
+{
+    int64_t age_ms = now_ms - MAX(oldest->seen_ms, duplicates->renewed_ms);
+    bool has_expired = !duplicates->held && age_ms >= duplicates->channel->settings->expiration_ms;
+    return has_expired || duplicates->sightings.length > DUPLICATES_MAX;
+}
+
+/* A managed subscription repeats a run of events, so one repeat is a sign that the next will follow. */
 static bool note_in_window(struct duplicates *duplicates, const char *key, int64_t now_ms)
 {
     const struct settings *settings = duplicates->channel->settings;
-    for (struct sighting *oldest; (oldest = g_queue_peek_head(&duplicates->sightings)) &&
-                                  (oldest->seen_ms <= now_ms - settings->expiration_ms ||
-                                   duplicates->sightings.length > DUPLICATES_MAX);)
+    for (struct sighting *oldest;
+         (oldest = g_queue_peek_head(&duplicates->sightings)) && must_go(duplicates, oldest, now_ms);)
         drop(duplicates, oldest);
     struct sighting *known = find(duplicates, key);
-    if (!known) {
+    if (!known)
         add(duplicates, key, now_ms);
-    } else if (duplicates->channel->safeguards && settings_have(settings, TRAIT_MANAGED)) {
-        known->seen_ms = now_ms;
-        g_queue_unlink(&duplicates->sightings, &known->link);
-        g_queue_push_tail_link(&duplicates->sightings, &known->link);
-    }
+    else if (duplicates->channel->safeguards && settings_have(settings, TRAIT_MANAGED))
+        duplicates->renewed_ms = now_ms;
     return known != NULL;
 }
 

@@ -20,6 +20,7 @@ struct feed {
     struct login_call *sign_in;
     bool wanted;           /* it should be listening */
     bool renewing;         /* the link is to close and open again */
+    int64_t opened_ms;     /* timer time at which the transport was last opened */
     int64_t subscribed_ms; /* timer time, or -1 while this link has not subscribed */
 
     struct timer pause;
@@ -29,8 +30,9 @@ struct feed {
     unsigned redeliveries;
 
     struct timer window;
-    bool in_poll;  /* its window is open, or its events are still in the flow */
-    bool listened; /* this poll has subscribed */
+    bool in_poll;   /* its window is open, or its events are still in the flow */
+    bool first_try; /* this poll has neither subscribed nor paused yet, so its window cannot close */
+    bool listened;  /* the org has confirmed a subscription of this poll */
 
     bool stepping, step_again;
 };
@@ -52,6 +54,8 @@ static void wake(void *feed)
     feed_wake(feed);
 }
 
+static void close_window(void *data);
+
 /* Subscribing. */
 
 static void on_signed_in(const struct login_reply *reply, void *user)
@@ -64,6 +68,7 @@ static void on_signed_in(const struct login_reply *reply, void *user)
     }
     const struct session *session = login_session(feed->channel->env.login);
     feed->link = LINK_OPEN;
+    feed->opened_ms = loop_elapsed_ms(feed->channel->loop);
     feed->intake.clock_offset_ms = session->clock_offset_ms;
     position_enter_org(&feed->intake.position, session->org_id);
     feed->kind->open(feed->transport);
@@ -74,20 +79,38 @@ static void connect_link(struct feed *feed)
     feed->link = LINK_SIGNING_IN;
     feed->renewing = false;
     timer_stop(&feed->redelivery);
-    intake_restart(&feed->intake);
+    intake_suspend(&feed->intake);
+    position_note_attempt(&feed->intake.position);
     feed->sign_in = login_sign_in(feed->channel->env.login, on_signed_in, feed);
+}
+
+/* Poll Wait Time is for receiving events, however far away the org is. So it counts from the subscription,
+ * and what the org sends is given as long to come as its answer took. */
+static void restart_window(struct feed *feed)
+{
+    int64_t answer_ms = feed->subscribed_ms - feed->opened_ms;
+    feed->first_try = false;
+    timer_start(feed->channel->loop, &feed->window, feed->channel->settings->poll_wait_ms + answer_ms,
+                close_window, feed);
 }
 
 void feed_subscribed(struct feed *feed)
 {
     struct channel *channel = feed->channel;
-    if (feed->subscribed_ms < 0) {
-        feed->subscribed_ms = loop_elapsed_ms(channel->loop);
-        channel_log(channel, LOG_INFO, "Connected to org %s, and subscribed to %s",
-                    feed->intake.position.org_id, channel->settings->subscription);
-    }
-    feed->listened = true;
+    if (feed->subscribed_ms >= 0)
+        return;
+    feed->subscribed_ms = loop_elapsed_ms(channel->loop);
+    channel_log(channel, LOG_INFO, "Connected to org %s, and subscribed to %s", feed->intake.position.org_id,
+                channel->settings->subscription);
+    if (feed->first_try)
+        restart_window(feed);
+    intake_retry(&feed->intake);
     channel_ready(channel);
+}
+
+void feed_confirmed(struct feed *feed)
+{
+    feed->listened = true;
 }
 
 /* A token lapses between polls that are hours apart. */
@@ -103,6 +126,9 @@ static void report(struct feed *feed, const struct trouble *trouble)
     enum replay_preset fallback = channel->settings->fallback;
     if (is_routine(feed, trouble)) {
         channel_log(channel, LOG_INFO, "%s", trouble->text);
+    } else if (trouble->remedy == REMEDY_FALL_BACK && position_sift_afresh(&feed->intake.position)) {
+        channel_log(channel, LOG_INFO,
+                    "The events that were passed over have expired, so it replays from Earliest");
     } else if (trouble->remedy == REMEDY_FALL_BACK) {
         channel_report(channel, trouble->type, trouble->code, "%s Going on from %s: reconcile", trouble->text,
                        fallback == REPLAY_FROM_LATEST
@@ -121,6 +147,11 @@ static void back_off(struct feed *feed, enum remedy remedy)
     feed->remedied |= 1U << remedy;
     if (at_once)
         return;
+    feed->first_try = false;
+    if (feed->in_poll && !timer_running(&feed->window)) {
+        feed->wanted = false;
+        return;
+    }
     int64_t pause_ms = next_pause_ms(&feed->pauses);
     pause_ms = MAX(pause_ms, login_pause_ms(channel->env.login));
     timer_start(channel->loop, &feed->pause, pause_ms, wake, feed);
@@ -155,11 +186,18 @@ void feed_renew(struct feed *feed)
 static void close_window(void *data)
 {
     struct feed *feed = data;
-    feed->wanted = false;
+    feed->wanted = feed->first_try = false;
     timer_stop(&feed->window);
     timer_stop(&feed->pause);
     timer_stop(&feed->redelivery);
     feed_wake(feed);
+}
+
+static void on_window_over(void *data)
+{
+    const struct feed *feed = data;
+    if (!feed->first_try)
+        close_window(data);
 }
 
 static void feed_fire(void *source)
@@ -170,11 +208,11 @@ static void feed_fire(void *source)
         channel_report_run(channel, "skipped", &(struct run_tally){0}, "The last poll has not ended");
         return;
     }
-    feed->wanted = feed->in_poll = true;
+    feed->wanted = feed->in_poll = feed->first_try = true;
     feed->listened = false;
     feed->pauses = feed->remedied = 0;
     feed->intake.tally = (struct run_tally){0};
-    timer_start(channel->loop, &feed->window, channel->settings->poll_wait_ms, close_window, feed);
+    timer_start(channel->loop, &feed->window, channel->settings->poll_wait_ms, on_window_over, feed);
     feed_wake(feed);
 }
 
@@ -245,26 +283,38 @@ void feed_wake(struct feed *feed)
 
 /* As a source. */
 
-static void renew(void *feed)
+static void redeliver(void *data)
 {
-    feed_renew(feed);
+    struct feed *feed = data;
+    if (feed->intake.progress.needs_replay)
+        feed->renewing = true;
+    else
+        intake_retry(&feed->intake);
+    feed_wake(feed);
+}
+
+/* Whether a failed event waits, and nothing is under way to bring it back. */
+static bool needs_redelivery(const struct feed *feed)
+{
+    const struct intake *intake = &feed->intake;
+    bool is_under_way = timer_running(&feed->redelivery) || feed->renewing || intake->retries.due > 0;
+    return feed->wanted && !is_under_way &&
+           (intake->progress.needs_replay || intake->retries.failed.length > 0);
 }
 
 static void feed_finished(void *source, const char *key, bool completed)
 {
     struct feed *feed = source;
     struct progress *progress = &feed->intake.progress;
-    bool was_blocked = progress->blocked;
     intake_finish(&feed->intake, key, completed);
-    if (!progress->blocked) {
+    if (!progress->blocked && feed->intake.retries.bytes == 0) {
         feed->redeliveries = 0;
-    } else if (!was_blocked && feed->wanted) {
+    } else if (needs_redelivery(feed)) {
         int64_t pause_ms = next_pause_ms(&feed->redeliveries);
-        channel_log(feed->channel, LOG_WARNING,
-                    "An event failed, and no commit will pass it. Asking for it again in %" G_GINT64_FORMAT
-                    " s",
-                    pause_ms / 1000);
-        timer_start(feed->channel->loop, &feed->redelivery, pause_ms, renew, feed);
+        channel_log(feed->channel, LOG_WARNING, "An event failed%s. %s it again in %" G_GINT64_FORMAT " s",
+                    progress->blocked ? ", and holds back the commits" : "",
+                    progress->needs_replay ? "Asking for" : "Trying", pause_ms / 1000);
+        timer_start(feed->channel->loop, &feed->redelivery, pause_ms, redeliver, feed);
     }
     feed_wake(feed);
 }

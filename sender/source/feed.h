@@ -34,8 +34,11 @@ struct trouble {
     const char *text;
 };
 
-/* What a transport tells its feed. Each may call the transport back, so it comes last. */
-void feed_subscribed(struct feed *feed);
+/* What a transport tells its feed, on evidence from the org and never on its silence. */
+void feed_subscribed(struct feed *feed); /* the org has been reached, and has not refused so far */
+void feed_confirmed(struct feed *feed);  /* the org has shown that it accepted the subscription */
+
+/* Each of these may call the transport back, so it comes last. */
 void feed_wake(struct feed *feed);                                 /* events are ready */
 void feed_ended(struct feed *feed, const struct trouble *trouble); /* NULL if it ended as asked */
 void feed_renew(struct feed *feed);                                /* close, and subscribe again */

@@ -10,7 +10,7 @@ bool intake_init(struct intake *intake, struct channel *channel, GError **error)
         .replay_text = g_string_new(NULL),
         .key = g_string_new(NULL),
     };
-    if (position_load(&intake->position, channel, error))
+    if (position_load(&intake->position, channel, error) && retries_init(&intake->retries, channel, error))
         intake->duplicates = duplicates_new(channel, error);
     return intake->duplicates != NULL;
 }
@@ -18,6 +18,7 @@ bool intake_init(struct intake *intake, struct channel *channel, GError **error)
 void intake_clear(struct intake *intake)
 {
     position_clear(&intake->position);
+    retries_clear(&intake->retries);
     g_clear_pointer(&intake->duplicates, duplicates_free);
     g_string_free(intake->progress.taken, true);
     g_string_free(intake->progress.done, true);
@@ -35,6 +36,26 @@ void intake_restart(struct intake *intake)
     struct progress *progress = &intake->progress;
     *progress =
         (struct progress){g_string_truncate(progress->taken, 0), g_string_truncate(progress->done, 0)};
+    retries_drop_blocking(&intake->retries, intake->duplicates);
+}
+
+bool intake_can_go_on(const struct intake *intake)
+{
+    const struct progress *progress = &intake->progress;
+    return progress->blocked && !progress->needs_replay && progress->taken->len > 0;
+}
+
+void intake_suspend(struct intake *intake)
+{
+    if (intake_can_go_on(intake))
+        intake->retries.due = 0;
+    else
+        intake_restart(intake);
+}
+
+void intake_retry(struct intake *intake)
+{
+    intake->retries.due = intake->retries.failed.length;
 }
 
 static bool is_managed(const struct intake *intake)
@@ -50,16 +71,21 @@ static void note_done(struct intake *intake)
     GString *spare = g_string_truncate(progress->done, 0);
     progress->done = progress->taken;
     progress->taken = spare;
+    duplicates_hold(intake->duplicates, false);
 }
 
 void intake_finish(struct intake *intake, const char *key, bool completed)
 {
+    struct progress *progress = &intake->progress;
     intake->in_flight--;
-    if (!completed) {
+    intake->tally.failed_messages += !completed;
+    if (!retries_finish(&intake->retries, key, completed)) {
         duplicates_forget(intake->duplicates, key);
-        intake->tally.failed_messages++;
-        intake->progress.blocked = is_managed(intake);
+        progress->needs_replay = is_managed(intake);
     }
+    progress->blocked = progress->needs_replay || intake->retries.blocking > 0;
+    if (progress->blocked && intake->channel->safeguards)
+        duplicates_hold(intake->duplicates, true);
     note_done(intake);
 }
 
@@ -109,7 +135,8 @@ static const char *key_of(struct intake *intake, const struct event *event)
     return key->str;
 }
 
-static void hand_over(struct intake *intake, const struct event *event, const char *key)
+/* Makes the event a message, which channel_launch() then starts. NULL if the channel has ended. */
+static struct parcel *accept_event(struct intake *intake, const struct event *event, const char *key)
 {
     struct channel *channel = intake->channel;
     const char *replay_text = intake->replay_text->str;
@@ -129,10 +156,21 @@ static void hand_over(struct intake *intake, const struct event *event, const ch
     struct parcel *parcel =
         channel_accept(channel, &(struct cargo){event->json, "Event", headers, key, replay_text, event->id});
     if (!parcel)
-        return;
+        return NULL;
     intake->in_flight++;
     intake->tally.records++;
     intake->tally.messages++;
+    return parcel;
+}
+
+static void hand_over(struct intake *intake, const struct event *event, const char *key)
+{
+    struct channel *channel = intake->channel;
+    struct parcel *parcel = accept_event(intake, event, key);
+    if (!parcel)
+        return;
+    if (channel->safeguards && is_managed(intake))
+        retries_follow(&intake->retries, event, key);
     reach(intake, event);
     if (channel->settings->persistent_dedupe) { /* at most once: stored before anything can come of it */
         position_save(&intake->position);
@@ -144,10 +182,21 @@ static void hand_over(struct intake *intake, const struct event *event, const ch
     channel_launch(parcel);
 }
 
+static void note_replay_text(struct intake *intake, const struct event *event)
+{
+    event_write_replay(g_string_truncate(intake->replay_text, 0), event->replay, event->replay_size);
+}
+
+static void try_again(struct intake *intake, const struct retry *retry)
+{
+    note_replay_text(intake, &retry->event);
+    channel_launch(accept_event(intake, &retry->event, retry->key));
+}
+
 static void take(struct intake *intake, const struct event *event)
 {
     char *const *entities = intake->channel->settings->entities;
-    event_write_replay(g_string_truncate(intake->replay_text, 0), event->replay, event->replay_size);
+    note_replay_text(intake, event);
     if (position_sifts_out(&intake->position, event)) {
         pass_over(intake, event, "before-start");
         return;
@@ -189,6 +238,8 @@ void intake_drain(struct intake *intake, bool (*next)(void *transport, struct ev
     struct channel *channel = intake->channel;
     struct event event;
     state_begin(channel->env.state);
+    for (const struct retry *retry; channel_has_room(channel) && (retry = retries_next(&intake->retries));)
+        try_again(intake, retry);
     while (channel_has_room(channel) && !awaits_commit(intake) && next(transport, &event))
         take(intake, &event);
     position_save(&intake->position);

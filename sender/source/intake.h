@@ -4,19 +4,21 @@
  * Invariants:
  * 1. A client-managed position never passes an event that was not taken, and is stored with that event's
  * message.
- * 2. `done` never passes an event that is in flight or has failed. */
+ * 2. `done` never passes an event that is in flight or has failed, unless that has been set aside. */
 #pragma once
 
 #include "sender/source/duplicates.h"
 #include "sender/source/position.h"
+#include "sender/source/retries.h"
 
-/* How far a managed subscription's current stream has got. */
+/* How far a managed subscription has got beyond its last commit. */
 struct progress {
-    GString *taken;  /* replay IDs, as bytes */
-    GString *done;   /* what may be committed; empty when there is nothing new */
-    unsigned count;  /* events taken since the last commit */
-    bool kept_alive; /* a keep-alive has been taken since then */
-    bool blocked;    /* an event has failed, so `done` moves no more */
+    GString *taken;    /* replay IDs, as bytes */
+    GString *done;     /* what may be committed; empty when there is nothing new */
+    unsigned count;    /* events taken since the last commit */
+    bool kept_alive;   /* a keep-alive has been taken since then */
+    bool blocked;      /* a failed event is neither done nor set aside, so `done` does not move */
+    bool needs_replay; /* no copy of such an event is kept, so the org must send it again */
 };
 
 struct intake {
@@ -24,6 +26,7 @@ struct intake {
     struct position position;
     struct duplicates *duplicates;
     struct progress progress;
+    struct retries retries;  /* empty without safeguards */
     int64_t clock_offset_ms; /* of the last session */
     unsigned in_flight;      /* events, not counting error events */
     bool advanced;           /* something new has been taken, which shows that the subscription works */
@@ -42,5 +45,14 @@ void intake_drain(struct intake *intake, bool (*next)(void *transport, struct ev
 
 void intake_finish(struct intake *intake, const char *key, bool completed);
 
-/* Forgets the progress of the last stream; none of its events may be in flight. */
+/* Lets the failed events that are kept enter the flow again, before any new one. */
+void intake_retry(struct intake *intake);
+
+/* Whether the next stream may go on after `progress.taken`, since every failed event is kept. */
+bool intake_can_go_on(const struct intake *intake);
+
+/* Forgets the progress of the last stream and its failed events; none of its events may be in flight. */
 void intake_restart(struct intake *intake);
+
+/* Before a new stream: restarts, or if it can go on, holds the failed events back until intake_retry(). */
+void intake_suspend(struct intake *intake);

@@ -1,21 +1,19 @@
 /* A Salesforce-managed subscription, whose position the org keeps and the sender commits.
  *
  * Until something is committed, each new stream starts at the subscription's default, and with LATEST that
- * would lose what came between two streams or failed on the first. So until a commit is confirmed, a second
- * subscription takes a detour:
+ * would lose what came between two streams or failed on the first. And while an event keeps failing, each new
+ * stream brings all the events behind it again. So with safeguards, in either case, a new subscription takes
+ * a detour:
  *
  *   LOOKING_UP    asks the Tooling API for the topic;
- *   CATCHING_UP   reads that by plain Subscribe from Earliest, sifting out what is older than the anchor;
- *   HANDING_BACK  commits the first success on a managed stream, and then subscribes again, after that
- * commit. */
+ *   CATCHING_UP   reads that by plain Subscribe: from the anchor, or after the last event that it has taken;
+ *   HANDING_BACK  commits its first progress on a managed stream, and subscribes again after that commit. */
 #include "sender/soql_text.h"
 #include "sender/source/soql_call.h"
 #include "sender/source/stream.h"
 #include "wire/replay_id.h"
 
 #define FIRST_TOOLING_VERSION "60.0"
-
-enum { ANSWER_TIMEOUT_MS = 10000 };
 
 enum phase { PHASE_MANAGED, PHASE_LOOKING_UP, PHASE_CATCHING_UP, PHASE_HANDING_BACK };
 
@@ -28,7 +26,7 @@ struct managed {
     struct login_call *lookup;
     bool first_stream; /* this one set the anchor */
     bool awaits_first; /* event of this stream */
-    bool anchor_saved;
+    bool goes_on;      /* the detour is for an event that keeps failing */
     bool closing;
     int64_t newest;  /* the position of the last event that catching up has received */
     int64_t refused; /* that of the last hand-back that the org refused, as it does one behind its own commit;
@@ -36,8 +34,9 @@ struct managed {
 
     GString *sent;       /* the last commit of this stream, until it is confirmed */
     char request_id[24]; /* of that commit, until it is answered */
+    char moot_id[24];    /* of a hand-back that the org is bound to refuse, or that changes nothing */
     guint64 commits;
-    struct timer timeout; /* of a hand-back or a close */
+    struct timer timeout; /* of the commit of a hand-back or a close */
 };
 
 static struct position *position_of(const struct managed *managed)
@@ -57,18 +56,10 @@ static int64_t number_at(const fetch_response *response, size_t index)
     return number_of(response->events[index]->replay_id.data, response->events[index]->replay_id.len);
 }
 
-static void save_position(struct managed *managed)
-{
-    position_of(managed)->unsaved = true;
-    state_begin(managed->channel->env.state);
-    position_save(position_of(managed));
-    channel_store(managed->channel);
-}
-
 static void forget_position(struct managed *managed)
 {
     position_fall_back(position_of(managed), REPLAY_FROM_LATEST);
-    save_position(managed);
+    position_store(position_of(managed));
 }
 
 /* Ending. */
@@ -85,10 +76,19 @@ static void on_end(const struct trouble *trouble, void *data)
 {
     struct managed *managed = data;
     const char *code = trouble && trouble->code ? trouble->code : "";
-    if (g_str_has_prefix(code, PUBSUB_ERROR_PREFIX "managed.subscription.config."))
-        forget_position(managed); /* stopped or deleted: the org has cleared it, on purpose */
-    else if (managed->first_stream && !managed->stream.opened && g_str_has_prefix(code, PUBSUB_ERROR_PREFIX))
-        position_of(managed)->anchor_ms = 0; /* it never began */
+    /* The org clears the position of a subscription that is stopped or deleted, on purpose. */
+    bool is_cleared = g_str_has_prefix(code, PUBSUB_ERROR_PREFIX "managed.subscription.config.");
+    bool never_began = managed->first_stream && !managed->stream.confirmed &&
+                       g_str_has_prefix(code, PUBSUB_ERROR_PREFIX "managed.subscription.");
+    if (is_cleared || never_began)
+        forget_position(managed);
+    if (trouble && trouble->remedy == REMEDY_FALL_BACK && managed->goes_on) {
+        managed->intake->progress.needs_replay = true;
+        end_link(managed, &(struct trouble){REMEDY_SUBSCRIBE,
+                                            .text = "The org no longer knows the last event that was taken, "
+                                                    "so the subscription goes on from its commit"});
+        return;
+    }
     end_link(managed, trouble);
 }
 
@@ -98,12 +98,18 @@ static void on_timeout(void *data)
     static const struct trouble unconfirmed = {
         REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_UNCONFIRMED",
         "The org did not confirm a commit, so its events may come again"};
-    end_link(managed, managed->stream.half_closed ? NULL : &unconfirmed);
+    end_link(managed, &unconfirmed);
 }
 
 static void await_answer(struct managed *managed)
 {
-    timer_start(managed->channel->loop, &managed->timeout, ANSWER_TIMEOUT_MS, on_timeout, managed);
+    timer_start(managed->channel->loop, &managed->timeout, PUBSUB_ANSWER_MS, on_timeout, managed);
+}
+
+static void half_close(struct managed *managed)
+{
+    timer_stop(&managed->timeout);
+    stream_half_close(&managed->stream);
 }
 
 /* Commits. */
@@ -114,10 +120,13 @@ static void send_commit(struct managed *managed)
     stream_commit(&managed->stream, managed->request_id, managed->sent);
 }
 
+/* The org refuses to commit what it has not delivered. So if it has an earlier position after all, asking for
+ * one event shows that, and keeps the commit from passing the others. */
 static void hand_back(struct managed *managed)
 {
     managed->phase = PHASE_HANDING_BACK;
-    stream_subscribe_managed(&managed->stream);
+    stream_subscribe_managed(&managed->stream, 1);
+    send_commit(managed);
     await_answer(managed);
 }
 
@@ -166,13 +175,6 @@ static void on_stall(void *data)
         commit_done(managed);
 }
 
-static void on_open(void *data)
-{
-    struct managed *managed = data;
-    if (managed->phase == PHASE_HANDING_BACK && !*managed->request_id)
-        send_commit(managed);
-}
-
 static void confirm(struct managed *managed, const ProtobufCBinaryData *replay)
 {
     struct position *position = position_of(managed);
@@ -180,7 +182,7 @@ static void confirm(struct managed *managed, const ProtobufCBinaryData *replay)
         return;
     g_string_append_len(position->replay, (const char *)replay->data, (gssize)replay->len);
     position->anchor_ms = 0;
-    save_position(managed);
+    position_store(position);
 }
 
 /* Several commits may get one answer, which is the last one's. */
@@ -194,7 +196,8 @@ static void on_commit_answer(struct managed *managed, const Eventbus__V1__Commit
     if (is_last && !answer->error)
         g_string_truncate(managed->sent, 0);
 
-    if (answer->error) {
+    bool is_moot = *managed->moot_id && strcmp(answer->commit_request_id, managed->moot_id) == 0;
+    if (answer->error && !is_moot) {
         g_autofree char *text =
             g_strconcat("A commit failed, so its events may come again: ", answer->error->msg, NULL);
         struct trouble trouble = {REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_FAILED", text};
@@ -205,9 +208,9 @@ static void on_commit_answer(struct managed *managed, const Eventbus__V1__Commit
         }
         channel_report(managed->channel, trouble.type, trouble.code, "%s", text);
     }
-    if (is_last && managed->closing)
-        stream_half_close(&managed->stream);
-    else if (is_last && managed->phase == PHASE_HANDING_BACK)
+    if (is_last && managed->closing && !managed->stream.half_closed)
+        half_close(managed);
+    else if (is_last && !managed->closing && managed->phase == PHASE_HANDING_BACK)
         feed_renew(managed->feed);
 }
 
@@ -219,27 +222,19 @@ static bool starts_earlier(const struct managed *managed, const fetch_response *
     return first > 0 && first <= managed->newest;
 }
 
-static void note_events(struct managed *managed, const fetch_response *response)
-{
-    if (managed->phase == PHASE_CATCHING_UP)
-        managed->newest = number_at(response, response->n_events - 1);
-    if (!managed->anchor_saved && position_of(managed)->anchor_ms) {
-        managed->anchor_saved = true;
-        save_position(managed);
-    }
-}
-
 static bool on_response(const fetch_response *response, void *data)
 {
     struct managed *managed = data;
-    if (managed->phase == PHASE_HANDING_BACK && !managed->closing && !*managed->request_id &&
-        starts_earlier(managed, response)) {
+    if (managed->phase == PHASE_HANDING_BACK && starts_earlier(managed, response)) {
         managed->phase = PHASE_MANAGED;
+        confirm(managed, &response->events[0]->replay_id);
         g_string_truncate(managed->sent, 0);
-        timer_stop(&managed->timeout);
+        g_strlcpy(managed->moot_id, managed->request_id, sizeof managed->moot_id);
+        if (!managed->closing)
+            timer_stop(&managed->timeout);
     }
-    if (response->n_events > 0)
-        note_events(managed, response);
+    if (managed->phase == PHASE_CATCHING_UP && response->n_events > 0)
+        managed->newest = number_at(response, response->n_events - 1);
     bool is_wanted = managed->phase != PHASE_HANDING_BACK;
     if (response->commit_response)
         on_commit_answer(managed, response->commit_response);
@@ -251,7 +246,25 @@ static bool on_response(const fetch_response *response, void *data)
 static void subscribe(struct managed *managed)
 {
     managed->phase = PHASE_MANAGED;
-    stream_subscribe_managed(&managed->stream);
+    intake_restart(managed->intake);
+    stream_subscribe_managed(&managed->stream, managed->channel->settings->batch_size);
+}
+
+static void catch_up(struct managed *managed, const char *topic)
+{
+    const GString *taken = managed->intake->progress.taken;
+    struct start start = {REPLAY_FROM_CUSTOM, (const uint8_t *)taken->str, taken->len};
+    if (managed->goes_on) {
+        channel_log(managed->channel, LOG_INFO,
+                    "An event keeps failing, so %s is read directly until it has succeeded", topic);
+    } else {
+        start = position_sift(position_of(managed));
+        channel_log(managed->channel, LOG_INFO,
+                    "No commit is known yet, so %s is read directly until the first commit", topic);
+    }
+    managed->newest = number_of(start.replay, start.replay_size);
+    managed->phase = PHASE_CATCHING_UP;
+    stream_subscribe(&managed->stream, topic, &start);
 }
 
 static void on_looked_up(const struct login_reply *reply, void *user)
@@ -267,23 +280,25 @@ static void on_looked_up(const struct login_reply *reply, void *user)
                                    reply->code ? reply->error : "The Tooling API did not answer with JSON"});
         return;
     }
-    if (reply->code)
+    if (reply->code && managed->goes_on)
+        channel_log(
+            managed->channel, LOG_WARNING,
+            "The subscription's topic cannot be read, so the events behind the one that keeps failing "
+            "come again: %s",
+            reply->error);
+    else if (reply->code)
         channel_report(managed->channel, ERROR_REPLAY, reply->code,
                        "Nothing is committed yet and the subscription's topic cannot be read, so events "
                        "since the last stream may be skipped: %s",
                        reply->error);
     struct span metadata = span_get(soql_call_first(result), "Metadata");
     g_autofree char *topic = span_text(span_get(metadata, "topicName"));
-    if (!topic || span_is(span_get(metadata, "state"), "STOP") ||
-        span_is(span_get(metadata, "defaultReplay"), "EARLIEST")) {
+    bool is_stopped = span_is(span_get(metadata, "state"), "STOP");
+    bool needs_detour = managed->goes_on || !span_is(span_get(metadata, "defaultReplay"), "EARLIEST");
+    if (topic && needs_detour && !is_stopped)
+        catch_up(managed, topic);
+    else
         subscribe(managed);
-        return;
-    }
-    channel_log(managed->channel, LOG_INFO,
-                "Nothing is committed yet, so %s is read directly until the first commit", topic);
-    managed->phase = PHASE_CATCHING_UP;
-    position_of(managed)->sifting = true;
-    stream_subscribe(&managed->stream, topic, &(struct start){REPLAY_FROM_EARLIEST});
 }
 
 static void look_up(struct managed *managed)
@@ -306,19 +321,16 @@ static void managed_open(void *transport)
     struct managed *managed = transport;
     struct position *position = position_of(managed);
     bool guards_gap = managed->channel->safeguards && position->replay->len == 0;
-    managed->first_stream = guards_gap && !position->anchor_ms;
+    managed->first_stream = guards_gap && position_anchor(position, intake_org_ms(managed->intake));
+    managed->goes_on = intake_can_go_on(managed->intake);
     managed->awaits_first = guards_gap;
     managed->closing = position->sifting = false;
     *managed->request_id = '\0';
     g_string_truncate(managed->sent, 0);
-    if (managed->first_stream) {
-        position->anchor_ms = intake_org_ms(managed->intake);
-        managed->anchor_saved = false;
-    }
-    if (!guards_gap || managed->first_stream)
-        subscribe(managed);
-    else
+    if (managed->goes_on || (guards_gap && !managed->first_stream))
         look_up(managed);
+    else
+        subscribe(managed);
 }
 
 /* The anchor moves back if need be, so that a detour takes in the first event that the org chose to send. */
@@ -332,10 +344,19 @@ static bool managed_next(void *transport, struct event *event)
         event->kind == EVENT_MESSAGE) {
         int64_t stamp_ms = event_stamp_ms(event);
         position->anchor_ms = CLAMP(stamp_ms, 1, position->anchor_ms);
+        position_sift_afresh(position);
         position->unsaved = true;
         managed->awaits_first = false;
     }
     return true;
+}
+
+/* A poll that has only sifted has nothing to hand back, and ends before a keep-alive could give it something.
+ * What it passed over may still be owed, if the org has a position that we do not know of. */
+static bool should_look_for_position(const struct managed *managed)
+{
+    return managed->phase == PHASE_CATCHING_UP && position_of(managed)->sifting && managed->newest > 0 &&
+           settings_have(managed->channel->settings, TRAIT_POLLING);
 }
 
 /* What has succeeded is committed first, and so is a commit that had failed. */
@@ -346,18 +367,24 @@ static void managed_close(void *transport)
     if (!commit_done(managed) && managed->phase == PHASE_MANAGED && managed->sent->len &&
         !*managed->request_id)
         send_commit(managed);
-    if (managed->phase == PHASE_LOOKING_UP || managed->phase == PHASE_CATCHING_UP) {
-        end_link(managed, NULL);
-        return;
+    if (should_look_for_position(managed)) {
+        managed->phase = PHASE_HANDING_BACK;
+        stream_subscribe_managed(&managed->stream, 1);
     }
-    await_answer(managed);
-    if (managed->sent->len == 0)
-        stream_half_close(&managed->stream);
+    if (managed->phase == PHASE_LOOKING_UP)
+        end_link(managed, NULL);
+    else if (managed->phase == PHASE_CATCHING_UP)
+        stream_close(&managed->stream);
+    else if (managed->sent->len == 0)
+        half_close(managed);
+    else
+        await_answer(managed);
 }
 
 static void *managed_create(struct feed *feed, struct intake *intake)
 {
-    static const struct stream_hooks hooks = {on_end, on_open, on_response, on_stall};
+    static const struct stream_hooks hooks = {
+        .on_end = on_end, .on_response = on_response, .on_stall = on_stall};
     struct managed *managed = g_new(struct managed, 1);
     *managed = (struct managed){feed, intake, intake->channel, .sent = g_string_new(NULL)};
     stream_init(&managed->stream, feed, intake->channel, &hooks, managed);

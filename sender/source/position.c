@@ -7,6 +7,10 @@
  * well be new. */
 #define OLDEST_CREDIBLE_MS DAYS(365)
 
+/* The longest that an org keeps events. */
+#define RETENTION_MS HOURS(72)
+
+/* In a row with an anchor, `replay_id` says how far the channel has sifted. */
 static const char table[] =
     "CREATE TABLE IF NOT EXISTS positions (channel TEXT, subscription TEXT, replay_id BLOB,"
     " stamp_ms INTEGER, anchor_ms INTEGER, org_id TEXT, PRIMARY KEY (channel, subscription))"
@@ -26,9 +30,29 @@ static void journal_position(struct channel *channel, const char *replay_text)
     channel_entry_end(channel);
 }
 
+/* An anchor serves a channel that starts at Latest, or that had fallen back to it. */
+static void read_row(struct position *position, sqlite3_stmt *row)
+{
+    int64_t anchor_ms = sqlite3_column_int64(row, 2);
+    position->stamp_ms = sqlite3_column_int64(row, 1);
+    position->org_id = g_strdup((const char *)sqlite3_column_text(row, 3));
+    bool is_at_latest = position->preset == REPLAY_FROM_LATEST || position->stamp_ms != 0;
+    if (anchor_ms && !(position->channel->safeguards && is_at_latest))
+        return;
+    const char *replay = sqlite3_column_blob(row, 0);
+    g_string_append_len(anchor_ms ? position->sifted : position->replay, replay,
+                        sqlite3_column_bytes(row, 0));
+    position->anchor_ms = anchor_ms;
+    if (anchor_ms)
+        position->preset = REPLAY_FROM_LATEST;
+}
+
 bool position_load(struct position *position, struct channel *channel, GError **error)
 {
-    *position = (struct position){channel, g_string_new(NULL), .preset = channel->settings->approach};
+    *position = (struct position){.channel = channel,
+                                  .replay = g_string_new(NULL),
+                                  .sifted = g_string_new(NULL),
+                                  .preset = channel->settings->approach};
     if (!state_define(channel->env.state, table, error))
         return false;
     if (channel->settings->resets_position) {
@@ -39,13 +63,8 @@ bool position_load(struct position *position, struct channel *channel, GError **
     }
     sqlite3_stmt *row = statement_for(channel, "SELECT replay_id, stamp_ms, anchor_ms, org_id FROM positions "
                                                "WHERE channel = ? AND subscription = ?");
-    if (sqlite3_step(row) == SQLITE_ROW) {
-        const char *replay = sqlite3_column_blob(row, 0);
-        g_string_append_len(position->replay, replay, sqlite3_column_bytes(row, 0));
-        position->stamp_ms = sqlite3_column_int64(row, 1);
-        position->anchor_ms = sqlite3_column_int64(row, 2);
-        position->org_id = g_strdup((const char *)sqlite3_column_text(row, 3));
-    }
+    if (sqlite3_step(row) == SQLITE_ROW)
+        read_row(position, row);
     int code = sqlite3_reset(row);
     return code == SQLITE_OK ||
            fail(error, FAIL_HARNESS, "cannot read the saved position: %s", sqlite3_errstr(code));
@@ -54,6 +73,7 @@ bool position_load(struct position *position, struct channel *channel, GError **
 void position_clear(struct position *position)
 {
     g_string_free(position->replay, true);
+    g_string_free(position->sifted, true);
     g_free(position->org_id);
 }
 
@@ -64,11 +84,20 @@ void position_save(struct position *position)
     position->unsaved = false;
     sqlite3_stmt *row =
         statement_for(position->channel, "INSERT OR REPLACE INTO positions VALUES (?, ?, ?, ?, ?, ?)");
-    sqlite3_bind_blob64(row, 3, position->replay->str, position->replay->len, SQLITE_STATIC);
+    const GString *replay = position->anchor_ms ? position->sifted : position->replay;
+    sqlite3_bind_blob64(row, 3, replay->str, replay->len, SQLITE_STATIC);
     sqlite3_bind_int64(row, 4, position->stamp_ms);
     sqlite3_bind_int64(row, 5, position->anchor_ms);
     sqlite3_bind_text(row, 6, position->org_id, -1, SQLITE_STATIC);
     state_write(position->channel->env.state, row, NULL);
+}
+
+void position_store(struct position *position)
+{
+    position->unsaved = true;
+    state_begin(position->channel->env.state);
+    position_save(position);
+    channel_store(position->channel);
 }
 
 void position_fall_back(struct position *position, enum replay_preset preset)
@@ -76,7 +105,56 @@ void position_fall_back(struct position *position, enum replay_preset preset)
     g_string_truncate(position->replay, 0);
     position->preset = preset;
     position->anchor_ms = 0;
+    position->attempts = 0;
     position->sifting = false;
+    g_string_truncate(position->sifted, 0);
+}
+
+void position_note_attempt(struct position *position)
+{
+    if (position->attempts++ == 0)
+        position->first_attempt_ms = loop_calendar_ms(position->channel->loop);
+}
+
+static void warn_of_expiry(struct position *position)
+{
+    char anchor[INSTANT_SIZE];
+    channel_log(position->channel, LOG_WARNING,
+                "No event has come since the start at %s, which is longer ago than the org keeps events. If "
+                "any were published and have expired, they are gone: reconcile",
+                instant_format(position->anchor_ms, anchor));
+}
+
+bool position_anchor(struct position *position, int64_t org_ms)
+{
+    g_assert(position->channel->safeguards && position->replay->len == 0);
+    if (position->anchor_ms) {
+        /* An anchor in the future, as after a reset of the org's calendar, would sift out new events. */
+        position->anchor_ms = MIN(position->anchor_ms, org_ms);
+        if (position->attempts == 1 && position->anchor_ms < org_ms - RETENTION_MS)
+            warn_of_expiry(position);
+        return false;
+    }
+    int64_t now_ms = loop_calendar_ms(position->channel->loop);
+    position->anchor_ms = org_ms - (position->attempts > 1 ? now_ms - position->first_attempt_ms : 0);
+    position_store(position);
+    return position->attempts <= 1;
+}
+
+struct start position_sift(struct position *position)
+{
+    const GString *sifted = position->sifted;
+    position->sifting = true;
+    if (sifted->len == 0)
+        return (struct start){REPLAY_FROM_EARLIEST};
+    return (struct start){REPLAY_FROM_CUSTOM, (const uint8_t *)sifted->str, sifted->len};
+}
+
+bool position_sift_afresh(struct position *position)
+{
+    bool had_begun = position->anchor_ms && position->sifted->len > 0;
+    g_string_truncate(position->sifted, 0);
+    return had_begun;
 }
 
 void position_enter_org(struct position *position, const char *org_id)
@@ -86,6 +164,7 @@ void position_enter_org(struct position *position, const char *org_id)
                        "The saved position is in org %s, not in %s, so it is not used", position->org_id,
                        org_id);
         position_fall_back(position, position->channel->settings->approach);
+        position->stamp_ms = 0;
     }
     g_free(position->org_id);
     position->org_id = g_strdup(org_id);
@@ -111,17 +190,11 @@ struct start position_start(struct position *position, int64_t org_ms)
         return (struct start){REPLAY_FROM_CUSTOM, (const uint8_t *)position->replay->str,
                               position->replay->len};
     struct start start = {position->preset};
-    if (start.preset == REPLAY_FROM_CUSTOM) {
+    if (start.preset == REPLAY_FROM_CUSTOM)
         start.replay = g_bytes_get_data(position->channel->settings->replay_id, &start.replay_size);
-    } else if (!position->channel->safeguards) {
+    if (start.preset != REPLAY_FROM_LATEST || !position->channel->safeguards)
         return start;
-    } else if (start.preset == REPLAY_FROM_LATEST && position->anchor_ms) {
-        start.preset = REPLAY_FROM_EARLIEST;
-        position->sifting = true;
-    } else if (start.preset == REPLAY_FROM_LATEST) {
-        position->anchor_ms = org_ms;
-    }
-    return start;
+    return position_anchor(position, org_ms) ? start : position_sift(position);
 }
 
 void position_advance(struct position *position, const struct event *event, const char *replay_text,
@@ -143,5 +216,9 @@ bool position_sifts_out(struct position *position, const struct event *event)
         return false;
     int64_t stamp_ms = event->kind == EVENT_MESSAGE ? event_stamp_ms(event) : INT64_MAX;
     position->sifting = stamp_ms < position->anchor_ms && stamp_ms > position->anchor_ms - OLDEST_CREDIBLE_MS;
+    if (position->sifting && event->replay_size > 0) {
+        jw_append(g_string_truncate(position->sifted, 0), event->replay, event->replay_size);
+        position->unsaved = true;
+    }
     return position->sifting;
 }

@@ -1,8 +1,9 @@
 /* Where a channel is in its stream, and where its next subscription starts.
  *
  * A channel that started at Latest has no position until its first event, and a second subscription at Latest
- * would miss what came between the two. So it keeps an anchor, the org's time of the first, and subscribes
- * again from Earliest, sifting out the events stamped before that. */
+ * would miss what came between the two. So with safeguards it stores an anchor, the org's time of its first
+ * attempt, and subscribes again from Earliest, sifting out the events stamped before that. It also stores how
+ * far it has sifted, so that the old events are read only once. */
 #pragma once
 
 #include "sender/channel.h"
@@ -10,11 +11,15 @@
 
 struct position {
     struct channel *channel;
-    GString *replay;           /* bytes, or empty; on a managed subscription, its first confirmed commit */
-    int64_t stamp_ms;          /* when the event at `replay` was published; kept only for maxPositionAge */
-    char *org_id;              /* whose stream it is in, or NULL */
+    GString *replay; /* bytes, or empty; on a managed subscription, the sign that the org has a position */
+    int64_t
+        stamp_ms; /* when the event at `replay` was published. It outlasts a fall back, and so shows one */
+    char *org_id; /* whose stream it is in, or NULL */
     enum replay_preset preset; /* applies while there is no `replay` */
     int64_t anchor_ms;         /* 0 if there is none */
+    GString *sifted;           /* the replay ID of the last event before the anchor so far, or empty */
+    unsigned attempts;         /* to subscribe, since the start or the last fall back */
+    int64_t first_attempt_ms;  /* by our own calendar */
     bool sifting;
     bool unsaved;
 };
@@ -34,6 +39,22 @@ void position_clear(struct position *position);
 /* Writes the position if it has changed, in the caller's transaction if there is one. */
 void position_save(struct position *position);
 
+/* Writes it now, in a transaction of its own. */
+void position_store(struct position *position);
+
+/* Notes that the channel sets out to sign in and subscribe. */
+void position_note_attempt(struct position *position);
+
+/* For a channel with safeguards that is to start at Latest: stores an anchor if it has none. True if this is
+ * its first attempt, so that a subscription at Latest leaves no gap. */
+bool position_anchor(struct position *position, int64_t org_ms);
+
+/* Begins to sift, and says where to subscribe for that. */
+struct start position_sift(struct position *position);
+
+/* Forgets how far it has sifted, since the org no longer knows that place. False if it had not begun. */
+bool position_sift_afresh(struct position *position);
+
 /* Drops a position that was saved for another org, and reports that. */
 void position_enter_org(struct position *position, const char *org_id);
 
@@ -47,6 +68,6 @@ void position_advance(struct position *position, const struct event *event, cons
 /* Whether `event` is from before the anchor. The first one that is not ends the sifting. */
 bool position_sifts_out(struct position *position, const struct event *event);
 
-/* Goes on from `preset`. What is saved stays until an event replaces it, so that a restart falls back the
- * same way. */
+/* Goes on from `preset`. What is saved stays until an event or an anchor replaces it, so that a restart falls
+ * back the same way. */
 void position_fall_back(struct position *position, enum replay_preset preset);

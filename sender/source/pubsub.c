@@ -37,9 +37,7 @@ static void pubsub_open(void *transport)
 
 static void pubsub_close(void *transport)
 {
-    struct pubsub *pubsub = transport;
-    stream_cancel(&pubsub->stream);
-    feed_ended(pubsub->stream.feed, NULL);
+    stream_close(&((struct pubsub *)transport)->stream);
 }
 
 static bool pubsub_next(void *transport, struct event *event)

@@ -44,6 +44,15 @@ struct rpc_call *pubsub_call_open(const struct pubsub_caller *caller, const char
     return call;
 }
 
+struct rpc_call *pubsub_call_unary(const struct pubsub_caller *caller, const char *method,
+                                   const ProtobufCMessage *request,
+                                   const struct rpc_call_callbacks *callbacks, void *data)
+{
+    struct rpc_call *call = pubsub_call_open(caller, method, request, callbacks, data);
+    rpc_call_half_close(call);
+    return call;
+}
+
 void pubsub_call_send(struct rpc_call *call, const ProtobufCMessage *request)
 {
     g_autofree uint8_t *bytes = g_malloc(protobuf_c_message_get_packed_size(request) + 1);

@@ -8,6 +8,10 @@
 
 #define PUBSUB_ERROR_PREFIX "sfdc.platform.eventbus.grpc."
 
+/* How long the org may take over an answer, the connection included. Running out of it is always a failure.
+ */
+enum { PUBSUB_ANSWER_MS = 30000 };
+
 struct pubsub_caller {
     struct channel *channel;
     char **metadata;
@@ -22,6 +26,10 @@ void pubsub_caller_clear(struct pubsub_caller *caller);
 struct rpc_call *pubsub_call_open(const struct pubsub_caller *caller, const char *method,
                                   const ProtobufCMessage *request, const struct rpc_call_callbacks *callbacks,
                                   void *data);
+/* The same for a method with one request, which a server answers only once the client has finished. */
+struct rpc_call *pubsub_call_unary(const struct pubsub_caller *caller, const char *method,
+                                   const ProtobufCMessage *request,
+                                   const struct rpc_call_callbacks *callbacks, void *data);
 void pubsub_call_send(struct rpc_call *call, const ProtobufCMessage *request);
 
 /* What to do about a call that ended. Rejects the session if the org did. Borrows from `status`. */

@@ -1,7 +1,5 @@
 #include "sender/source/schema_cache.h"
 
-enum { FETCH_TIMEOUT_MS = 30000 };
-
 struct schema_cache {
     const struct pubsub_caller *caller;
     schema_cache_done_fn *done;
@@ -109,7 +107,7 @@ const struct schema_entry *schema_cache_find(struct schema_cache *cache, const c
     cache->id = g_strdup(id);
     Eventbus__V1__SchemaRequest request = EVENTBUS__V1__SCHEMA_REQUEST__INIT;
     request.schema_id = cache->id;
-    cache->call = pubsub_call_open(cache->caller, "GetSchema", &request.base, &callbacks, cache);
-    timer_start(cache->caller->channel->loop, &cache->timeout, FETCH_TIMEOUT_MS, on_timeout, cache);
+    cache->call = pubsub_call_unary(cache->caller, "GetSchema", &request.base, &callbacks, cache);
+    timer_start(cache->caller->channel->loop, &cache->timeout, PUBSUB_ANSWER_MS, on_timeout, cache);
     return NULL;
 }
