@@ -17,6 +17,7 @@ struct http_server {
     void *data;
     size_t max_body_bytes;
     bool refusing;
+    struct distance distance;
     GPtrArray *doors;
     GQueue held; /* the suspended exchanges, oldest first */
 };
@@ -55,7 +56,8 @@ struct exchange {
     bool too_large;
     GString *request_body;
     GList held_link;
-    struct watch *watch; /* set while it is suspended */
+    bool suspended;
+    struct watch *watch; /* set while it is suspended and its client is there */
     loop_callback *on_gone;
     void *gone_data;
     unsigned status;
@@ -106,8 +108,9 @@ static void move_on(struct exchange *exchange, enum stage stage)
 {
     struct door *door = exchange->door;
     exchange->stage = stage;
-    if (!exchange->watch)
+    if (!exchange->suspended)
         return;
+    exchange->suspended = false;
     g_clear_pointer(&exchange->watch, watch_free);
     g_queue_unlink(&door->server->held, &exchange->held_link);
     MHD_resume_connection(exchange->mhd);
@@ -122,18 +125,43 @@ static void tell_gone(struct exchange *exchange)
         exchange->on_gone(exchange->gone_data);
 }
 
+static void close_exchange(void *exchange)
+{
+    move_on(exchange, STAGE_CLOSING);
+    tell_gone(exchange);
+}
+
+static void call_handler(void *data)
+{
+    struct exchange *exchange = data;
+    const struct http_server *server = exchange->door->server;
+    server->handler(&exchange->public, server->data);
+}
+
+/* Lets `arrive` see the exchange once the server's distance has been covered. */
+static void pass_inbound(struct exchange *exchange, loop_callback *arrive)
+{
+    struct delay_line *line = exchange->door->server->distance.inbound;
+    if (delay_line_holds(line))
+        delay_line_pass(line, arrive, exchange_unref, g_rc_box_acquire(exchange));
+    else
+        arrive(exchange);
+}
+
+/* A request that is still in transit arrives before this news does, and so takes effect. */
 static void on_client_left(uint32_t events, void *data)
 {
     struct exchange *exchange = data;
     loop_observed(exchange->door->server->loop);
-    move_on(exchange, STAGE_CLOSING);
-    tell_gone(exchange);
+    g_clear_pointer(&exchange->watch, watch_free);
+    pass_inbound(exchange, close_exchange);
 }
 
 static void hold(struct exchange *exchange)
 {
     struct http_server *server = exchange->door->server;
     MHD_suspend_connection(exchange->mhd);
+    exchange->suspended = true;
     exchange->watch = watch_new(server->loop, exchange->connection->fd, EPOLLRDHUP, on_client_left, exchange);
     exchange->held_link.data = exchange;
     g_queue_push_tail_link(&server->held, &exchange->held_link);
@@ -201,7 +229,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *mhd, const 
     if (exchange->stage == STAGE_READING) {
         exchange->stage = STAGE_WAITING;
         loop_observed(server->loop);
-        server->handler(&exchange->public, server->data);
+        pass_inbound(exchange, call_handler);
     }
     if (exchange->stage == STAGE_WAITING) {
         hold(exchange);
@@ -320,10 +348,8 @@ void http_server_free(struct http_server *server)
     if (!server)
         return;
     server->refusing = true;
-    for (struct exchange *exchange; (exchange = g_queue_peek_head(&server->held));) {
-        move_on(exchange, STAGE_CLOSING);
-        tell_gone(exchange);
-    }
+    for (struct exchange *exchange; (exchange = g_queue_peek_head(&server->held));)
+        close_exchange(exchange);
     g_ptr_array_unref(server->doors);
     g_free(server);
 }
@@ -347,6 +373,11 @@ void http_server_limit_body(struct http_server *server, size_t max_bytes)
     server->max_body_bytes = max_bytes;
 }
 
+void http_server_set_distance(struct http_server *server, struct distance distance)
+{
+    server->distance = distance;
+}
+
 void http_server_refuse(struct http_server *server, bool refuse)
 {
     server->refusing = refuse;
@@ -364,7 +395,8 @@ void http_server_refuse(struct http_server *server, bool refuse)
 static enum send_outcome perform_answer(void *data)
 {
     struct exchange *exchange = data;
-    if (exchange->stage != STAGE_WAITING)
+    bool client_has_left = exchange->suspended && !exchange->watch;
+    if (exchange->stage != STAGE_WAITING || client_has_left)
         return SEND_LOST;
     if (!exchange->response)
         listener_cut_connection(exchange->connection->fd, exchange->cut);
@@ -375,8 +407,9 @@ static enum send_outcome perform_answer(void *data)
 static void answer(struct exchange *exchange)
 {
     static const struct send_kind kind = {"HTTP reply", perform_answer, exchange_unref};
+    const struct http_server *server = exchange->door->server;
     exchange->released = true;
-    loop_send(exchange->door->server->loop, &kind, g_rc_box_acquire(exchange));
+    delay_line_send(server->distance.outbound, server->loop, &kind, g_rc_box_acquire(exchange));
 }
 
 void http_exchange_cut(struct http_exchange *exchange, enum cut how)

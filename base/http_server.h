@@ -1,6 +1,7 @@
 /* An HTTP/1.1 server, plain or over TLS. The handler gets each request whole. */
 #pragma once
 
+#include "base/delay_line.h"
 #include "base/listener.h"
 #include "base/tls.h"
 
@@ -34,6 +35,9 @@ void http_server_free(struct http_server *server); /* calls `on_gone` for what i
 int http_server_listen(struct http_server *server, const char *address, int port,
                        const struct tls_authority *tls, GError **error);
 void http_server_limit_body(struct http_server *server, size_t max_bytes);
+
+/* Delays requests, answers and the news that a client has left. The lines must outlive the server. */
+void http_server_set_distance(struct http_server *server, struct distance distance);
 
 /* Closes or reopens every listener. Closing also drops idle connections, but leaves held requests. */
 void http_server_refuse(struct http_server *server, bool refuse);

@@ -10,8 +10,9 @@ enum {
     WINDOW_BYTES = 1 << 20,
     WRITE_BYTES = 48 << 10,
     MAX_METADATA_BYTES = 64 << 10,
-    MAX_OUTBOX_BYTES = 64 << 20, /* a client that asks and never reads is cut off */
-    GREETING_SECONDS = 30,       /* for the handshake and the first frame */
+    MAX_OUTBOX_BYTES = 64 << 20,  /* a client that asks and never reads is cut off */
+    MAX_TRANSIT_BYTES = 64 << 20, /* so is one that sends this much within the inbound delay */
+    GREETING_SECONDS = 30,        /* for the handshake and the first frame */
 };
 
 static void message_free(void *message)
@@ -38,8 +39,19 @@ static bool is_heard(const struct served_call *call)
     return !call->released && call->callbacks;
 }
 
-static void tell_gone(struct served_call *call)
+/* Lets `arrive` see the call once the server's distance has been covered. */
+static void pass_inbound(struct served_call *call, loop_callback *arrive)
 {
+    struct delay_line *line = call->public.server->distance.inbound;
+    if (delay_line_holds(line))
+        delay_line_pass(line, arrive, served_call_unref, g_rc_box_acquire(call));
+    else
+        arrive(call);
+}
+
+static void tell_gone(void *data)
+{
+    struct served_call *call = data;
     bool tell = is_heard(call) && call->callbacks->on_gone;
     call->released = true;
     if (tell)
@@ -53,7 +65,8 @@ static void close_call(struct served_call *call)
     g_queue_unlink(&connection->calls, &call->link);
     if (!call->ended)
         loop_observed(connection->server->loop);
-    tell_gone(call);
+    if (!call->released)
+        pass_inbound(call, tell_gone);
     served_call_unref(call);
 }
 
@@ -247,7 +260,50 @@ static void refuse(struct served_call *call, const char *status, const char *mes
 {
     served_call_finish(
         call, g_strdupv((char *[]){"grpc-status", (char *)status, "grpc-message", (char *)message, NULL}));
-    tell_gone(call);
+    pass_inbound(call, tell_gone);
+}
+
+static void tell_message(struct served_call *call, const uint8_t *bytes, size_t size)
+{
+    if (is_heard(call) && call->callbacks->on_message)
+        call->callbacks->on_message(bytes, size, call->data);
+}
+
+/* A request in transit. */
+struct request {
+    struct served_call *call;
+    size_t size;
+    uint8_t bytes[];
+};
+
+static void request_arrive(void *data)
+{
+    const struct request *request = data;
+    tell_message(request->call, request->bytes, request->size);
+}
+
+static void request_free(void *data)
+{
+    struct request *request = data;
+    request->call->transit_bytes -= sizeof *request + request->size;
+    served_call_unref(request->call);
+    g_free(request);
+}
+
+static void pass_message(struct served_call *call, const uint8_t *bytes, size_t size)
+{
+    struct delay_line *line = call->public.server->distance.inbound;
+    if (call->transit_bytes > MAX_TRANSIT_BYTES) {
+        refuse(call, "8", "Too many requests are in transit.");
+    } else if (delay_line_holds(line)) {
+        struct request *request = g_malloc(sizeof *request + size);
+        *request = (struct request){g_rc_box_acquire(call), size};
+        memcpy(request->bytes, bytes, size);
+        call->transit_bytes += sizeof *request + size;
+        delay_line_pass(line, request_arrive, request_free, request);
+    } else {
+        tell_message(call, bytes, size);
+    }
 }
 
 /* Hands over each whole message, and returns how many bytes they took. */
@@ -268,8 +324,7 @@ static size_t deliver_messages(struct served_call *call, const uint8_t *bytes, s
         } else {
             used += RPC_PREFIX_BYTES + size;
             loop_observed(call->connection->server->loop);
-            if (is_heard(call) && call->callbacks->on_message)
-                call->callbacks->on_message(prefix + RPC_PREFIX_BYTES, size, call->data);
+            pass_message(call, prefix + RPC_PREFIX_BYTES, size);
         }
     }
     return call->ended ? length : used;
@@ -318,14 +373,26 @@ static int on_header(nghttp2_session *session, const nghttp2_frame *frame, const
     return 0;
 }
 
+static void call_handler(void *call)
+{
+    struct rpc_stream *stream = call;
+    stream->server->handler(stream, stream->server->data);
+}
+
 static void open_call(struct served_call *call)
 {
-    struct rpc_server *server = call->connection->server;
     const char *path = rpc_stream_metadata(&call->public, ":path");
 
     call->public.path = path ? path : "";
-    loop_observed(server->loop);
-    server->handler(&call->public, server->data);
+    loop_observed(call->connection->server->loop);
+    pass_inbound(call, call_handler);
+}
+
+static void tell_half_close(void *data)
+{
+    const struct served_call *call = data;
+    if (is_heard(call) && call->callbacks->on_half_close)
+        call->callbacks->on_half_close(call->data);
 }
 
 static void half_close_call(struct served_call *call)
@@ -333,8 +400,8 @@ static void half_close_call(struct served_call *call)
     loop_observed(call->connection->server->loop);
     if (call->inbox->len)
         refuse(call, "13", "The request ended in the middle of a message.");
-    else if (is_heard(call) && call->callbacks->on_half_close)
-        call->callbacks->on_half_close(call->data);
+    else
+        pass_inbound(call, tell_half_close);
 }
 
 static int on_frame(nghttp2_session *session, const nghttp2_frame *frame, void *data)

@@ -14,6 +14,7 @@ struct rpc_server {
     void *data;
     GPtrArray *doors;
     GQueue connections;
+    struct distance distance;
 };
 
 struct rpc_connection {
@@ -41,7 +42,8 @@ struct served_call {
     bool ended;    /* we have ended it on the wire, so its close is no news */
     bool responded, was_congested;
     GString *inbox;
-    GQueue outbox; /* GString */
+    size_t transit_bytes; /* of the requests that have yet to reach the handler */
+    GQueue outbox;        /* GString */
     size_t outbox_bytes, head_sent, chunk_bytes;
     char **trailers; /* key, value, ...: set once they are due after the outbox */
 };

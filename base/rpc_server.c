@@ -63,6 +63,11 @@ int rpc_server_listen(struct rpc_server *server, const char *address, int port,
     return listener_port(door->listener);
 }
 
+void rpc_server_set_distance(struct rpc_server *server, struct distance distance)
+{
+    server->distance = distance;
+}
+
 void rpc_server_refuse(struct rpc_server *server, bool refuse)
 {
     for (unsigned i = 0; i < server->doors->len; i++)
@@ -103,7 +108,8 @@ static void act(struct rpc_stream *stream, struct action action)
     static const struct send_kind kind = {"gRPC response", perform, action_free};
     action.call = g_rc_box_acquire((struct served_call *)stream);
     action.call->released |= !action.message;
-    loop_send(stream->server->loop, &kind, g_memdup2(&action, sizeof action));
+    delay_line_send(stream->server->distance.outbound, stream->server->loop, &kind,
+                    g_memdup2(&action, sizeof action));
 }
 
 void rpc_stream_listen(struct rpc_stream *stream, const struct rpc_stream_callbacks *callbacks, void *data)

@@ -1,6 +1,7 @@
 /* A gRPC server on nghttp2, plain or over TLS. Messages are bytes: it knows no protobuf. */
 #pragma once
 
+#include "base/delay_line.h"
 #include "base/listener.h"
 #include "base/tls.h"
 
@@ -36,6 +37,7 @@ void rpc_server_free(struct rpc_server *server); /* calls `on_gone` for what is 
 /* As their namesakes in http_server.h. */
 int rpc_server_listen(struct rpc_server *server, const char *address, int port,
                       const struct tls_authority *tls, GError **error);
+void rpc_server_set_distance(struct rpc_server *server, struct distance distance);
 void rpc_server_refuse(struct rpc_server *server, bool refuse);
 
 /* Borrows `callbacks`, and replaces earlier ones. */

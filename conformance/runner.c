@@ -48,6 +48,8 @@ static void perform(struct stage *stage, struct result *result)
             result->failed_step = entry->value;
             break;
         }
+    if (!result->failure)
+        stage_await_transit(stage, &result->failure);
     if (type->finish)
         type->finish(stage->subject, result->failure ? NULL : &result->failure);
     if (!result->failure)

@@ -24,6 +24,30 @@ static void serve_target(struct http_exchange *exchange, void *data)
     target_serve(world->target, world->org->faults, exchange);
 }
 
+static int64_t draw_latency_ms(void *data)
+{
+    struct world *world = data;
+    if (!world->org)
+        return 0;
+    const struct org_latency *latency = &world->org->latency;
+    uint64_t spread_ms = (uint64_t)(latency->max_ms - latency->min_ms);
+    return latency->min_ms + (spread_ms ? (int64_t)rng_below(&world->latency_rng, spread_ms + 1) : 0);
+}
+
+static void make_distance(struct world *world)
+{
+    world->latency_rng.state = world->options.seed;
+    world->distance.inbound = delay_line_new(world->loop, draw_latency_ms, world);
+    world->distance.outbound = delay_line_new(world->loop, draw_latency_ms, world);
+    http_server_set_distance(world->http, world->distance);
+    rpc_server_set_distance(world->rpc, world->distance);
+}
+
+bool world_has_transit(const struct world *world)
+{
+    return !delay_line_is_empty(world->distance.inbound) || !delay_line_is_empty(world->distance.outbound);
+}
+
 static void journal_lost(const char *send_name, void *data)
 {
     jw_put_string(journal_begin(data, ENTRY_LOST), "send", send_name);
@@ -83,6 +107,7 @@ struct world *world_new(const struct world_options *options, const struct node *
     world->http = http_server_new(world->loop, serve_org, world);
     world->target_http = http_server_new(world->loop, serve_target, world);
     world->rpc = rpc_server_new(world->loop, serve_pubsub, world);
+    make_distance(world);
     loop_on_lost(world->loop, journal_lost, world->journal);
 
     struct org_options for_org = org_options_of(world);
@@ -102,6 +127,8 @@ void world_free(struct world *world)
     rpc_server_free(world->rpc);
     http_server_free(world->http);
     http_server_free(world->target_http);
+    delay_line_free(world->distance.inbound);
+    delay_line_free(world->distance.outbound);
     target_free(world->target);
     node_unref(world->definition);
     journal_free(world->journal);

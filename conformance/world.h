@@ -2,6 +2,7 @@
  * The listeners outlive the org and the target, which can be replaced while they stay open. */
 #pragma once
 
+#include "base/delay_line.h"
 #include "base/journal.h"
 #include "base/node.h"
 #include "base/rng.h"
@@ -43,10 +44,15 @@ struct world {
     struct node *definition; /* what a reset restores */
     struct http_server *http, *target_http;
     struct rpc_server *rpc;
+    struct distance distance; /* between the org and its clients; the target has none */
+    struct rng latency_rng;   /* its own, so that a latency changes no ID */
 };
 
 struct world *world_new(const struct world_options *options, const struct node *definition, GError **error);
 void world_free(struct world *world);
+
+/* Whether something is on its way to or from the org, because of its `latency`. */
+bool world_has_transit(const struct world *world);
 
 /* For a live world. Replaces the org with a new one, and empties the target, the journal and the data folder.
  * Streams are cut, and the calendar returns to the present. `definition` has passed rehearse_org(). */

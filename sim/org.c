@@ -79,12 +79,14 @@ static void make_parts(struct org *org)
 static bool apply(struct org *org, const struct node *definition, GError **error)
 {
     const struct placed_part *first = (struct placed_part *)org->parts->data, *end = first;
-    bool accepted = true;
+    struct org_latency latency;
+    bool accepted = org_latency_read(definition, &latency, error);
     for (; accepted && end < first + org->parts->len; end++)
         accepted = !end->part->prepare || end->part->prepare(end->self, definition, error);
     if (accepted) {
         org->timeouts = org_timeouts_read(definition);
         org->limits = org_limits_read(definition);
+        org->latency = latency;
     }
     for (const struct placed_part *each = first; each < end; each++) {
         if (accepted && each->part->commit)

@@ -50,6 +50,7 @@ struct org {
     struct node *definition;       /* and that, laid over what its SFDX folder says */
     struct org_timeouts timeouts;
     struct org_limits limits;
+    struct org_latency latency; /* which the owner of the listeners applies */
 
     GArray *parts; /* those below and a few more, from the lowest up */
     struct meta *meta;

@@ -42,6 +42,9 @@ const struct shape org_shape = {
          "False makes the login URL act as a shared login host, which refuses client credentials."},
         {"limits", &org_limits_shape, "Allocations. There are none by default."},
         {"timeouts", &org_timeouts_shape, "Salesforce's timeouts, which a live test may want shorter."},
+        {"latency", &org_latency_shape,
+         "How long a request, a reply or an event takes between the org and a client, each way. Default "
+         "none."},
         {"retention", &bus_retention_shape, "How long each kind of event can be replayed."},
         {"replayIds", &bus_replay_ids_shape, "Where replay IDs start, and their width on Pub/Sub."},
         {"queryPageSize", &query_page_size_shape, "The most rows in a page of a query. Default 2000."}),

@@ -73,3 +73,22 @@ struct org_limits org_limits_read(const struct node *definition)
             node_integer(node_get(definition, "limits"), row->key.name, row->fallback);
     return read;
 }
+
+static const struct shape latency_range_shape = {
+    SHAPE_RECORD, "latency",
+    .keys = SHAPE_KEYS({"min", &shape_duration, "The shortest delay.", true},
+                       {"max", &shape_duration, "The longest. Each delay is drawn by the seed.", true})};
+
+const struct shape org_latency_shape = {SHAPE_EITHER,
+                                        .parts = SHAPE_PARTS(&shape_duration, &latency_range_shape)};
+
+bool org_latency_read(const struct node *definition, struct org_latency *latency, GError **error)
+{
+    const struct node *given = node_get(definition, "latency");
+    if (node_is(given, NODE_MAP))
+        *latency = (struct org_latency){node_duration_ms(given, "min", 0), node_duration_ms(given, "max", 0)};
+    else
+        latency->min_ms = latency->max_ms = node_duration_ms(definition, "latency", 0);
+    return latency->min_ms <= latency->max_ms ||
+           node_fail(node_get(given, "max"), error, "the latency's \"max\" is below its \"min\"");
+}

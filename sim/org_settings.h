@@ -1,4 +1,4 @@
-/* The org keys `timeouts` and `limits`. */
+/* The org keys `timeouts`, `limits` and `latency`. */
 #pragma once
 
 #include "base/shape.h"
@@ -31,7 +31,13 @@ struct org_limits {
     int64_t cometd_batch; /* events in one connect reply */
 };
 
-extern const struct shape org_timeouts_shape, org_limits_shape;
+/* The `latency` key: the bounds of the time that anything takes between the org and a client, each way. */
+struct org_latency {
+    int64_t min_ms, max_ms;
+};
+
+extern const struct shape org_timeouts_shape, org_limits_shape, org_latency_shape;
 
 struct org_timeouts org_timeouts_read(const struct node *definition);
 struct org_limits org_limits_read(const struct node *definition);
+bool org_latency_read(const struct node *definition, struct org_latency *latency, GError **error);

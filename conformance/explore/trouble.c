@@ -59,6 +59,11 @@ static const struct recipe {
     {4, SCHEDULED, "[trigger: {}<|, wait: 1m>]"},
 };
 
+/* One variant in three begins with a latency. A step then strikes in mid-transit only after a `wait`. */
+static const char race_recipe[] = "wait: <40ms|120ms|300ms|1s|3s|5s>";
+static const char distance_recipe[] =
+    "define: {latency: <80ms|2s|{min: 10ms, max: 300ms}|{min: 80ms, max: 2s}>}";
+
 /* A write of the scenario's, to be done again with other texts. */
 struct pattern {
     struct node *step;
@@ -261,6 +266,22 @@ static void add_recipe(struct draft *draft)
             node_append(draft->steps, node_ref(entry->value));
 }
 
+/* Returns a new list. It has a generator of its own, so that a seed's trouble is the same at any distance. */
+static struct node *add_distance(const struct node *steps, unsigned started, uint64_t seed)
+{
+    struct rng rng = {~seed};
+    if (rng_below(&rng, 3) != 0)
+        return node_ref(steps);
+    struct node *distant = node_new(NODE_LIST, steps);
+    node_append(distant, make_choices(distance_recipe, &rng));
+    for (unsigned i = 0; i < steps->count; i++) {
+        if (i >= started && rng_below(&rng, 2) == 0)
+            node_append(distant, make_choices(race_recipe, &rng));
+        node_append(distant, node_ref(node_at(steps, i)));
+    }
+    return distant;
+}
+
 struct node *trouble_steps(const struct trouble *trouble, uint64_t seed)
 {
     struct draft draft = {trouble, {seed}, node_new(NODE_LIST, trouble->steps)};
@@ -272,7 +293,8 @@ struct node *trouble_steps(const struct trouble *trouble, uint64_t seed)
             add_recipe(&draft);
             left--;
         }
-    return draft.steps;
+    g_autoptr(Node) near = draft.steps;
+    return add_distance(near, trouble->started, seed);
 }
 
 struct node *trouble_close(const struct trouble *trouble, const struct node *steps, const char *standard)

@@ -1,6 +1,6 @@
 /* Makes variants of a scenario: its own steps without their checks, with random writes, faults, restarts and
- * outages put in after the first `start`. Only trouble that a consumer can recover from is used: no org move,
- * and no broken event. One seed always gives the same variant. */
+ * outages put in after the first `start`, and sometimes a latency. Only trouble that a consumer can recover
+ * from is used: no org move, and no broken event. One seed always gives the same variant. */
 #pragma once
 
 #include "conformance/scenario.h"

@@ -1,6 +1,8 @@
 #include "conformance/steps/stage.h"
 
+#include "base/instant.h"
 #include "conformance/expect/expect.h"
+#include "conformance/steps/kinds.h"
 #include "sim/errors.h"
 #include "wire/entry.h"
 
@@ -121,6 +123,19 @@ static bool stage_wait(struct stage *stage, int64_t ms, bool (*done)(void *data)
     return false;
 }
 
+static bool has_arrived(void *world)
+{
+    return !world_has_transit(world);
+}
+
+/* A subject that never falls quiet is judged as it stands after an hour. */
+bool stage_await_transit(struct stage *stage, GError **error)
+{
+    struct world *world = stage->world;
+    return world->options.live || has_arrived(world) ||
+           stage_wait(stage, HOURS(1), has_arrived, world, error);
+}
+
 static bool is_ready(void *data)
 {
     struct act *act = data;
@@ -157,6 +172,10 @@ static bool hold(struct act *act, GError **error)
     } else if (act->hold_ms > 0 && !(stage_wait(act->stage, act->hold_ms, is_ready, act, error) &&
                                      loop_settle(world->loop, error))) {
         return false;
+    } else if (act->hold_ms == 0 && world_has_transit(world)) {
+        ready = is_ready(act);
+        if (!ready && !stage_await_transit(act->stage, error))
+            return false;
     }
     return ready || act->ready(act, error);
 }
@@ -165,6 +184,10 @@ bool stage_perform(struct stage *stage, const struct node *step, GError **error)
 {
     g_auto(Act) act = {0};
     g_autoptr(GError) cause = NULL;
+    bool is_wait = step_of(step)->run == wait_run, is_timed = is_wait || stage->has_waited;
+    stage->has_waited = is_wait;
+    if (!is_timed && !stage_await_transit(stage, &cause))
+        return blame_step(step, cause, error);
     if (!stage_begin(stage, step, NULL, &act, error))
         return false;
     while (loop_settle(stage->world->loop, &cause) && hold(&act, &cause)) {

@@ -21,5 +21,10 @@ typedef struct act Act;
 void act_clear(struct act *act);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Act, act_clear)
 
-/* Does the whole step, running the loop for as long as it waits and until all is quiet. */
+/* In virtual time, lets time pass until nothing is on its way to or from the org. */
+bool stage_await_transit(struct stage *stage, GError **error);
+
+/* Does the whole step, running the loop for as long as it waits and until all is quiet. With a latency, it
+ * first lets what is in transit arrive, unless it is a `wait` or follows one: then the script sets the time.
+ */
 bool stage_perform(struct stage *stage, const struct node *step, GError **error);

@@ -19,6 +19,7 @@ struct stage {
     struct expectations *expectations;
     GPtrArray *kept; /* nodes that the subject borrows */
     int64_t step_count;
+    bool has_waited; /* the last step was a `wait` */
     enum { STAGE_NO_TRANSACTION, STAGE_TRANSACTION, STAGE_LATE_TRANSACTION } transaction;
 };
 

@@ -9,7 +9,7 @@ import { ORDERS, order, scenario, START } from './run-support.js';
 import { orgsim, scratch } from './support.js';
 
 const HAPPY = [START, order(), 'expect: {target: 1}'];
-const MANAGED = 'sender: {eventType: platform-event, subscriptionModel: salesforce-managed, managedSubscriptionName: Orders}';
+const MANAGED = 'sender: {eventType: platform-event, subscriptionModel: salesforce-managed, managedSubscriptionName: Orders, maxSilence: 5m}';
 const ORG = `extends: default
 managedSubscriptions: {Orders: {topicName: /event/Order__e, defaultReplay: EARLIEST, errorRecoveryReplay: EARLIEST}}`;
 
