@@ -13,6 +13,7 @@
 #include "sim/load/load.h"
 #include "sim/load/sfdx.h"
 #include "sim/org_file.h"
+#include "sim/org_routes.h"
 #include "sim/org_store.h"
 #include "sim/records/records.h"
 #include "sim/streaming/streaming.h"
@@ -72,7 +73,7 @@ static void make_parts(struct org *org)
     org->streaming = add_part(org, &streaming_part, streaming_new(org));
     org->pubsub = add_part(org, &pubsub_part, pubsub_new(org));
     org->cometd = add_part(org, &cometd_part, cometd_new(org));
-    org->router = add_part(org, &router_part, router_new(org));
+    org->router = add_part(org, &router_part, router_new(org, org_routes));
 }
 
 /* Call inside a transaction, and roll that back if this fails. */

@@ -6,7 +6,6 @@
 #include "sim/api/compression.h"
 #include "sim/api/routes.h"
 #include "sim/auth/auth.h"
-#include "sim/faults/http_gate.h"
 #include "sim/org.h"
 #include "sim/rolling.h"
 
@@ -14,20 +13,30 @@ enum { MAX_URI_BYTES = 16384, USUAL_SCRATCH_COUNT = 16 };
 
 struct router {
     struct org *org;
+    const struct route_table *tables;
     struct rolling calls;
     GString *usage; /* room for a header */
 };
 
 struct call {
     struct api_request request;
-    const struct route *route;
-    enum fault_point point;
+    struct route_match found;
+    struct http_gate_callbacks callbacks;
 };
 
-struct router *router_new(struct org *org)
+static const char *bearer_token_of(const struct api_request *request)
+{
+    return api_bearer_token(api_header(request, "Authorization"));
+}
+
+const struct api_family api_rest_family = {.token_of = bearer_token_of, .uses_quota = true, .nests = true};
+const struct api_family api_open_family = {0};
+
+struct router *router_new(struct org *org, const struct route_table *tables)
 {
     struct router *router = g_new(struct router, 1);
-    *router = (struct router){org, {.window_ms = DAYS(1)}, g_string_new(NULL)};
+    *router = (struct router){
+        .org = org, .tables = tables, .calls.window_ms = DAYS(1), .usage = g_string_new(NULL)};
     return router;
 }
 
@@ -57,12 +66,16 @@ int64_t router_calls_allowed(struct router *router)
     return (router_calls_used(router) / DEVELOPER_ORG_CALLS + 1) * DEVELOPER_ORG_CALLS;
 }
 
-static void write_error(struct api_response *response, const GError *error)
+static void write_error(const struct api_request *request, const struct api_family *family,
+                        struct api_response *response, GError **error)
 {
+    api_place_error(request, error);
     g_clear_pointer(&response->headers, g_ptr_array_unref);
     g_string_truncate(response->body, 0);
-    response->status = sf_row_of(error)->status;
-    response->content_type = sf_write_body(response->body, error);
+    response->status = sf_row_of(*error)->status;
+    response->content_type = family->write_error ? family->write_error(request->exchange, *error,
+                                                                       response->body, &response->status)
+                                                 : sf_write_body(response->body, *error);
 }
 
 void router_dispatch(const struct api_request *parent, const char *method, const char *url, const char *body,
@@ -74,24 +87,27 @@ void router_dispatch(const struct api_request *parent, const char *method, const
     request.method = method;
     request.body = body ? body : "";
     request.body_length = strlen(request.body);
-    const struct route *route = routes_find(&request, url);
+    struct route_match found = routes_find(parent->org->router->tables, &request, url);
     g_autoptr(GError) error = NULL;
-    if (route->flags & (ROUTE_OPEN | ROUTE_NO_NESTING))
+    if (!found.family->nests || found.route->flags & ROUTE_NO_NESTING)
         sf_refuse(&error, SF_NOT_FOUND);
-    else if (route->handle(&request, response, &error))
+    else if (found.route->handle(&request, response, &error))
         return;
-    api_place_error(&request, &error);
-    write_error(response, error);
+    write_error(&request, &api_rest_family, response, &error);
 }
 
-static bool admit(struct api_request *request, GError **error)
+static bool admit(struct api_request *request, const struct api_family *family, GError **error)
 {
     struct org *org = request->org;
-    request->user = auth_check_token(org->auth, api_bearer_token(api_header(request, "Authorization")));
+    if (!family->token_of)
+        return true;
+    request->user = auth_check_token(org->auth, family->token_of(request));
     if (!request->user)
         return sf_refuse(error, SF_INVALID_SESSION_ID);
     if (!request->user->api_enabled)
         return sf_refuse(error, SF_API_DISABLED_FOR_ORG);
+    if (!family->uses_quota)
+        return true;
     if (router_calls_used(org->router) >= org->limits.daily_api_requests)
         return sf_refuse(error, SF_REQUEST_LIMIT_EXCEEDED);
     router_count_calls(org->router, 1);
@@ -125,8 +141,8 @@ static bool handle(struct call *call, struct api_response *response, GError **er
     http_exchange_each_header(request->exchange, count_header, &bytes);
     if (bytes > MAX_URI_BYTES)
         return sf_refuse(error, SF_HEADERS_TOO_LARGE);
-    return ((call->route->flags & ROUTE_OPEN) || admit(request, error)) && decompress(request, error) &&
-           call->route->handle(request, response, error);
+    return admit(request, call->found.family, error) && decompress(request, error) &&
+           call->found.route->handle(request, response, error);
 }
 
 static void replace_body(struct api_response *response, GString *body)
@@ -181,10 +197,10 @@ static void serve(struct http_gate *gate, struct http_exchange *exchange, void *
     api_response_init(&response);
     g_autoptr(GError) error = NULL;
     if (!handle(call, &response, &error)) {
-        api_place_error(request, &error);
-        write_error(&response, error);
-        faults_journal_refusal(request->org->faults, &(struct visit){call->point, request->client}, error,
-                               NULL);
+        write_error(request, call->found.family, &response, &error);
+        faults_journal_status(request->org->faults,
+                              &(struct visit){call->found.route->point, request->client}, response.status,
+                              sf_row_of(error)->code, error->message, NULL);
     }
     /* A fault may yet put a reply of its own in this one's place. */
     bool reaches_client = !http_gate_replaces_reply(gate);
@@ -208,7 +224,6 @@ static void on_ended(struct http_exchange *exchange, unsigned status, void *call
 
 void router_serve(struct router *router, struct http_exchange *exchange)
 {
-    static const struct http_gate_callbacks callbacks = {serve, on_ended};
     struct call *call = g_new(struct call, 1);
     struct api_request *request = &call->request;
     *request = (struct api_request){
@@ -225,9 +240,10 @@ void router_serve(struct router *router, struct http_exchange *exchange)
                                : NULL;
     if (override)
         request->method = api_keep(request, g_utf8_make_valid(override, -1));
-    call->route = routes_find(request, exchange->target);
-    call->point = call->route->point_of ? call->route->point_of(request) : call->route->point;
-    struct visit visit = {call->point, request->client, exchange};
-    http_gate_apply(router->org->faults, exchange, call->point, faults_visit(router->org->faults, &visit),
-                    &callbacks, call);
+    call->found = routes_find(router->tables, request, exchange->target);
+    call->callbacks = (struct http_gate_callbacks){
+        .serve = serve, .on_ended = on_ended, .write_error = call->found.family->write_error};
+    struct visit visit = {.point = call->found.route->point, .client = request->client, .exchange = exchange};
+    http_gate_apply(router->org->faults, exchange, visit.point, faults_visit(router->org->faults, &visit),
+                    &call->callbacks, call);
 }

@@ -4,12 +4,11 @@
 #pragma once
 
 #include "sim/errors.h"
-#include "sim/fault_points.h"
+#include "sim/faults/http_gate.h"
 
 #include <jansson.h>
 
 struct auth_user;
-struct http_exchange;
 struct org;
 struct router;
 
@@ -27,7 +26,7 @@ struct api_request {
     size_t body_length;
     int version;                    /* 66 for v66.0; 0 if the route has no version */
     const char *args[API_MAX_ARGS]; /* what each `*` of the pattern matched, decoded */
-    const struct auth_user *user;   /* NULL on an open route */
+    const struct auth_user *user;   /* NULL in a family that needs no session */
     const char *client;             /* from Sforce-Call-Options, or NULL */
     GPtrArray *scratch;             /* freed with the request, by g_free */
     const char *instance_url;       /* once api_instance_url() has worked it out */
@@ -44,8 +43,7 @@ struct api_response {
 typedef bool api_handler(struct api_request *request, struct api_response *response, GError **error);
 
 enum route_flags {
-    ROUTE_OPEN = 1 << 0,       /* needs no session and uses no API call */
-    ROUTE_NO_NESTING = 1 << 1, /* cannot be a sub-request */
+    ROUTE_NO_NESTING = 1 << 0, /* cannot be a sub-request */
 };
 
 /* A table of routes ends with a row of zeros; the first row that fits wins. In a pattern, `*` is one segment,
@@ -57,10 +55,29 @@ struct route {
     enum fault_point point;
     api_handler *handle;
     unsigned flags;
-    enum fault_point (*point_of)(struct api_request *request); /* optional; overrides `point` */
+    bool (*applies)(struct api_request *request); /* optional: a further condition for the row to fit */
 };
 
-struct router *router_new(struct org *org);
+/* What the routes of one kind of API share. */
+struct api_family {
+    /* Where a request carries its session. NULL lets anybody in, and leaves any check to the handlers. */
+    const char *(*token_of)(const struct api_request *request);
+    bool uses_quota;                /* a request counts as an API call */
+    bool nests;                     /* its routes can be parts of a composite request */
+    http_error_writer *write_error; /* NULL is sf_write_body() */
+};
+
+/* The REST API with its bearer tokens, and the paths that need no session. */
+extern const struct api_family api_rest_family, api_open_family;
+
+/* The router tries a list of these in order. It ends with a row of zeros. */
+struct route_table {
+    const struct route *routes;
+    const struct api_family *family;
+};
+
+/* Borrows `tables`. */
+struct router *router_new(struct org *org, const struct route_table *tables);
 void router_free(struct router *router);
 void router_serve(struct router *router, struct http_exchange *exchange);
 

@@ -1,21 +1,9 @@
 /* Paths are matched segment by segment, after decoding, so that an escaped slash stays inside its segment. */
 #include "sim/api/routes.h"
 
-#include "sim/api/events/events.h"
-#include "sim/api/oauth/oauth.h"
-#include "sim/api/query/query.h"
-#include "sim/api/rest/rest.h"
-#include "sim/api/skyvva/skyvva.h"
-#include "sim/api/tooling/tooling.h"
-#include "sim/streaming/streaming.h"
-
 #include <string.h>
 
 enum { MAX_SEGMENTS = 12, VERSION_SEGMENTS = 3 /* services, data, vNN.0 */ };
-
-/* Tables with fixed names come before those with a `*` in the same place. */
-static const struct route *const tables[] = {oauth_routes,   query_routes, event_routes, streaming_routes,
-                                             tooling_routes, rest_routes,  skyvva_routes};
 
 struct segments {
     const char *texts[MAX_SEGMENTS];
@@ -88,46 +76,49 @@ static bool not_allowed(struct api_request *request, struct api_response *respon
 
 /* `allowed` lists the methods that the path does have, or is NULL. Only a path of the API asks for a session.
  */
-static const struct route *miss(struct api_request *request, const char *allowed)
+static struct route_match miss(struct api_request *request, const char *allowed)
 {
-    static const struct route misses[2][2] = {
-        {{"", "", POINT_REST_OTHER, not_found, ROUTE_OPEN}, {"", "", POINT_REST_OTHER, not_found}},
-        {{"", "", POINT_REST_OTHER, not_allowed, ROUTE_OPEN}, {"", "", POINT_REST_OTHER, not_allowed}},
-    };
+    static const struct route misses[] = {{"", "", POINT_REST_OTHER, not_found},
+                                          {"", "", POINT_REST_OTHER, not_allowed}};
     memset((void *)request->args, 0, sizeof request->args);
     request->args[0] = allowed;
-    return &misses[allowed != NULL][request->version != 0];
+    return (struct route_match){&misses[allowed != NULL],
+                                request->version ? &api_rest_family : &api_open_family};
 }
 
-static const struct route *find_route(const char *method, const struct segments *segments, const char **args)
+static struct route_match find_route(const struct route_table *tables, struct api_request *request,
+                                     const char *method, const struct segments *segments)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(tables); i++) {
-        for (const struct route *route = tables[i]; route->method; route++) {
+    for (const struct route_table *table = tables; table->routes; table++) {
+        for (const struct route *route = table->routes; route->method; route++) {
             if (route->method[0] != method[0])
                 continue;
-            memset((void *)args, 0, API_MAX_ARGS * sizeof *args);
-            if (fits(route->pattern, segments, args) && strcmp(route->method, method) == 0)
-                return route;
+            memset((void *)request->args, 0, sizeof request->args);
+            bool is_addressed =
+                fits(route->pattern, segments, request->args) && strcmp(route->method, method) == 0;
+            if (is_addressed && (!route->applies || route->applies(request)))
+                return (struct route_match){route, table->family};
         }
     }
-    return NULL;
+    return (struct route_match){0};
 }
 
 /* The methods that a path has, or NULL. */
-static const char *list_methods(struct api_request *request, const struct segments *segments)
+static const char *list_methods(const struct route_table *tables, struct api_request *request,
+                                const struct segments *segments)
 {
     static const char *const methods[][2] = {
         {"GET", ",GET,HEAD"}, {"POST", ",POST"}, {"PUT", ",PUT"}, {"PATCH", ",PATCH"}, {"DELETE", ",DELETE"}};
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
-        if (find_route(methods[i][0], segments, request->args))
+        if (find_route(tables, request, methods[i][0], segments).route)
             g_string_append(list, methods[i][1]);
     }
     const char *text = api_keep(request, g_string_free(list, false));
     return *text ? text + 1 : NULL;
 }
 
-const struct route *routes_find(struct api_request *request, const char *url)
+struct route_match routes_find(const struct route_table *tables, struct api_request *request, const char *url)
 {
     const char *mark = strchrnul(url, '?');
     request->path = api_keep(request, g_strndup(url, (size_t)(mark - url)));
@@ -136,6 +127,6 @@ const struct route *routes_find(struct api_request *request, const char *url)
     if (!split(request, &segments))
         return miss(request, NULL);
     request->version = segments.version;
-    const struct route *route = find_route(request->method, &segments, request->args);
-    return route ? route : miss(request, list_methods(request, &segments));
+    struct route_match found = find_route(tables, request, request->method, &segments);
+    return found.route ? found : miss(request, list_methods(tables, request, &segments));
 }

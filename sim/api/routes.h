@@ -3,6 +3,12 @@
 
 #include "sim/api/router.h"
 
-/* Fills in the request's `path`, `query`, `version` and `args` from `url`. Never NULL: a request that nothing
+struct route_match {
+    const struct route *route;
+    const struct api_family *family;
+};
+
+/* Fills in the request's `path`, `query`, `version` and `args` from `url`. A request that nothing
  * serves gets a route whose handler says so. */
-const struct route *routes_find(struct api_request *request, const char *url);
+struct route_match routes_find(const struct route_table *tables, struct api_request *request,
+                               const char *url);

@@ -90,5 +90,9 @@ void faults_count_last_response(struct faults *faults, struct fault_watch *watch
 void faults_journal_refusal(struct faults *faults, const struct visit *visit, const GError *error,
                             const char *replay_id);
 
+/* Journals a refusal whose status or code is not that of a row of the table of errors. */
+void faults_journal_status(struct faults *faults, const struct visit *visit, int status, const char *code,
+                           const char *text, const char *replay_id);
+
 /* Appends Markdown sections that list every point and every error. */
 void faults_write_reference(GString *out);

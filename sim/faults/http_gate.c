@@ -5,7 +5,7 @@
 #include "sim/faults/internal.h"
 #include "sim/org.h"
 
-enum { FIRST_ERROR_STATUS = 400, SOAP_FAULT_STATUS = 500 };
+enum { FIRST_ERROR_STATUS = 400 };
 
 struct http_gate {
     struct faults *faults;
@@ -15,6 +15,7 @@ struct http_gate {
     const struct effect *silence;                /* the one that has left it unanswered, or NULL */
     const struct http_gate_callbacks *callbacks; /* NULL once the owner's part has ended */
     void *data;
+    http_error_writer *write_error;
     struct timer timer;
     GList link;
 
@@ -94,12 +95,12 @@ static void journal_refusal(const struct http_gate *gate, unsigned status, const
 static void answer_error(struct http_gate *gate, const GError *error)
 {
     const struct sf_row *row = sf_row_of(error);
-    bool soap = gate->point == POINT_SOAP_LOGIN && row->family != SF_FAMILY_PAGE;
-    unsigned status = soap ? SOAP_FAULT_STATUS : (unsigned)row->status;
+    int status = row->status;
     GString *body = g_string_new(NULL);
-    const char *content_type = soap ? sf_write_soap_fault(body, error) : sf_write_body(body, error);
-    journal_refusal(gate, status, row->code, error->message);
-    answer(gate, status, content_type, body);
+    const char *content_type = gate->write_error ? gate->write_error(gate->exchange, error, body, &status)
+                                                 : sf_write_body(body, error);
+    journal_refusal(gate, (unsigned)status, row->code, error->message);
+    answer(gate, (unsigned)status, content_type, body);
 }
 
 static void answer_as_given(struct http_gate *gate, const struct effect *effect)
@@ -183,7 +184,10 @@ void http_gate_apply(struct faults *faults, struct http_exchange *exchange, enum
                      const struct effect *effect, const struct http_gate_callbacks *callbacks, void *data)
 {
     struct http_gate *gate = g_new(struct http_gate, 1);
-    *gate = (struct http_gate){faults, exchange, point, .callbacks = callbacks, .data = data, .link = {gate}};
+    *gate = (struct http_gate){faults,        exchange,
+                               point,         .callbacks = callbacks,
+                               .data = data,  .write_error = callbacks->write_error,
+                               .link = {gate}};
     g_queue_push_tail_link(&faults->http_gates, &gate->link);
     http_exchange_on_gone(exchange, on_gone, gate);
     set_effect(gate, effect);

@@ -5,6 +5,11 @@
 
 struct http_gate;
 
+/* Appends the body of the reply that an API gives for an error, and returns its static content type. `status`
+ * starts as that of the error's row. */
+typedef const char *http_error_writer(const struct http_exchange *exchange, const GError *error,
+                                      GString *body, int *status);
+
 /* A gate ends for its owner in exactly one way: the owner calls http_gate_reply(), or the gate calls
  * `on_ended`. */
 struct http_gate_callbacks {
@@ -14,6 +19,9 @@ struct http_gate_callbacks {
     /* Optional. A fault is answering with `status`, or with 0 is cutting or ignoring the request. `exchange`
      * is NULL if the client has left. */
     void (*on_ended)(struct http_exchange *exchange, unsigned status, void *data);
+
+    /* Optional, in place of sf_write_body(). It may be called after the owner's part has ended. */
+    http_error_writer *write_error;
 };
 
 /* Journals the request and applies the fault that fires on it, if any. Borrows `callbacks`. */

@@ -36,10 +36,6 @@ extern const struct shape effect_shape;
 /* Whether the request fits a fault's `when`. */
 bool visit_matches(const struct visit *visit, const struct node *when);
 
-/* Journals a refusal that has no row in the table of errors. */
-void faults_journal_status(struct faults *faults, const struct visit *visit, int status, const char *code,
-                           const char *text, const char *replay_id);
-
 void http_gates_cut_all(struct faults *faults);
 void rpc_gates_cut_all(struct faults *faults);
 

@@ -1,6 +1,6 @@
 /* Records from a CSV file, as Data Loader, the sf CLI or a spreadsheet writes it. */
+#include "base/csv.h"
 #include "base/text.h"
-#include "sim/load/csv.h"
 #include "sim/load/loader.h"
 #include "sim/load/spelling.h"
 #include "sim/warning.h"

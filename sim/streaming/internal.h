@@ -6,7 +6,6 @@
 #include "sim/streaming/streaming.h"
 
 #define PUSH_TOPIC "PushTopic"
-#define STREAMING_CHANNEL "StreamingChannel"
 
 /* A PushTopic's query and rules, checked against the org's metadata. */
 struct push_topic {

@@ -3,15 +3,14 @@
 #pragma once
 
 #include "base/shape.h"
-#include "sim/api/router.h"
 
+#define STREAMING_CHANNEL "StreamingChannel"
+
+struct org;
 struct streaming;
 
 /* The org key `pushTopics`. */
 extern const struct shape streaming_push_topics_shape;
-
-/* A generic channel's `push` resource. */
-extern const struct route streaming_routes[];
 
 /* A definition writes the records for whatever `pushTopics` and `streamingChannels` say differently from last
  * time. Call streaming_new() after bus_new(). */

@@ -18,7 +18,8 @@ const mayInclude = {
 
 // Sub-folders, from the lowest up. Each may include only those before it.
 const subfolderOrder = {
-  sim: ['db', 'meta', 'records', 'auth', 'soql', 'bus', 'load'],
+  sim: ['db', 'meta', 'records', 'auth', 'soql', 'bus', 'load', 'streaming', 'faults', 'target', 'api'],
+  'sim/api': ['cometd', 'pubsub', 'oauth', 'events', 'query', 'tooling', 'skyvva', 'rest'],
 };
 
 // These are given what they need, and never the whole org.

@@ -1,5 +1,5 @@
 /* The input is a CSV file. Each cell is also read as every kind of number, date and checkbox. */
-#include "sim/load/csv.h"
+#include "base/csv.h"
 #include "sim/load/spelling.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -7,7 +7,7 @@
 #define OAUTH_SCOPE "api id"
 #define OAUTH_REFRESH_SCOPE "api id refresh_token"
 
-api_handler oauth_token, oauth_userinfo, oauth_identity, oauth_soap;
+api_handler oauth_token, oauth_userinfo, oauth_identity;
 
 /* The app that the request's client credentials name. A secret that is given must be right. */
 const struct auth_app *oauth_client(struct api_request *request, bool needs_secret, GError **error);
@@ -16,9 +16,6 @@ const struct auth_app *oauth_client(struct api_request *request, bool needs_secr
 const struct auth_user *oauth_check_assertion(struct org *org, const char *assertion,
                                               const char *instance_url, const struct auth_app **app,
                                               GError **error);
-
-/* Journals a refusal whose reply is not an ordinary error body. */
-void oauth_journal_refusal(const struct api_request *request, enum fault_point point, const GError *error);
 
 /* It lives as long as the request. */
 const char *oauth_full_name(struct api_request *request, const struct auth_user *user);

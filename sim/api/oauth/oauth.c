@@ -1,7 +1,6 @@
 /* The routes, and the small endpoints: authorize, revoke and introspect. */
 #include "base/jw.h"
 #include "sim/api/oauth/handlers.h"
-#include "sim/faults/faults.h"
 #include "sim/org.h"
 
 const char *oauth_identity_url(struct api_request *request, const struct auth_user *user)
@@ -14,11 +13,6 @@ const char *oauth_full_name(struct api_request *request, const struct auth_user 
 {
     return user->first_name ? api_keep(request, g_strconcat(user->first_name, " ", user->last_name, NULL))
                             : user->last_name;
-}
-
-void oauth_journal_refusal(const struct api_request *request, enum fault_point point, const GError *error)
-{
-    faults_journal_refusal(request->org->faults, &(struct visit){point, request->client}, error, NULL);
 }
 
 static void read_basic(struct api_request *request, const char **id, const char **secret)
@@ -51,18 +45,17 @@ const struct auth_app *oauth_client(struct api_request *request, bool needs_secr
 }
 
 /* Endpoints that a browser may meet refuse with a form, not with JSON. */
-static bool refuse_as_form(struct api_request *request, struct api_response *response, enum fault_point point,
-                           enum sf_code code)
+static const char *write_form_error(const struct http_exchange *exchange, const GError *error, GString *body,
+                                    int *status)
 {
-    g_autoptr(GError) error = NULL;
-    sf_refuse(&error, code);
-    oauth_journal_refusal(request, point, error);
-    response->status = sf_row(code)->status;
-    response->content_type = "application/x-www-form-urlencoded";
-    g_string_append_printf(response->body, "error=%s&error_description=", sf_row(code)->code);
-    g_string_append_uri_escaped(response->body, error->message, NULL, false);
-    return true;
+    if (sf_row_of(error)->family != SF_FAMILY_OAUTH)
+        return sf_write_body(body, error);
+    g_string_append_printf(body, "error=%s&error_description=", sf_row_of(error)->code);
+    g_string_append_uri_escaped(body, error->message, NULL, false);
+    return "application/x-www-form-urlencoded";
 }
+
+const struct api_family oauth_browser_family = {.write_error = write_form_error};
 
 static void append_parameter(GString *url, const char *name, const char *value)
 {
@@ -85,11 +78,11 @@ static bool authorize(struct api_request *request, struct api_response *response
     const struct auth_app *app = oauth_client(request, false, NULL);
     const char *redirect_uri = api_form_field(request, "redirect_uri");
     if (!app)
-        return refuse_as_form(request, response, POINT_OAUTH_AUTHORIZE, SF_OAUTH_BAD_CLIENT_ID);
+        return sf_refuse(error, SF_OAUTH_BAD_CLIENT_ID);
     if (!is_callback(app, redirect_uri))
-        return refuse_as_form(request, response, POINT_OAUTH_AUTHORIZE, SF_OAUTH_BAD_REDIRECT);
+        return sf_refuse(error, SF_OAUTH_BAD_REDIRECT);
     if (g_strcmp0(api_form_field(request, "response_type"), "code") != 0)
-        return refuse_as_form(request, response, POINT_OAUTH_AUTHORIZE, SF_OAUTH_BAD_RESPONSE_TYPE);
+        return sf_refuse(error, SF_OAUTH_BAD_RESPONSE_TYPE);
 
     const char *hint = api_form_field(request, "login_hint");
     const struct auth_user *user = hint ? auth_find_user(auth, hint) : auth_user_at(auth, 0);
@@ -111,7 +104,7 @@ static bool authorize(struct api_request *request, struct api_response *response
 static bool revoke_token(struct api_request *request, struct api_response *response, GError **error)
 {
     return sessions_revoke(request->org->auth, api_form_field(request, "token")) ||
-           refuse_as_form(request, response, POINT_OAUTH_REVOKE, SF_OAUTH_BAD_TOKEN);
+           sf_refuse(error, SF_OAUTH_BAD_TOKEN);
 }
 
 static bool introspect(struct api_request *request, struct api_response *response, GError **error)
@@ -145,18 +138,20 @@ static bool must_post(struct api_request *request, struct api_response *response
 }
 
 const struct route oauth_routes[] = {
-    {"POST", "/services/oauth2/token", POINT_OAUTH_TOKEN, oauth_token, ROUTE_OPEN},
-    {"GET", "/services/oauth2/token", POINT_OAUTH_TOKEN, must_post, ROUTE_OPEN},
-    {"GET", "/services/oauth2/authorize", POINT_OAUTH_AUTHORIZE, authorize, ROUTE_OPEN},
-    {"POST", "/services/oauth2/authorize", POINT_OAUTH_AUTHORIZE, authorize, ROUTE_OPEN},
-    {"GET", "/services/oauth2/userinfo", POINT_OAUTH_USERINFO, oauth_userinfo, ROUTE_OPEN},
-    {"POST", "/services/oauth2/userinfo", POINT_OAUTH_USERINFO, oauth_userinfo, ROUTE_OPEN},
-    {"GET", "/services/oauth2/revoke", POINT_OAUTH_REVOKE, revoke_token, ROUTE_OPEN},
-    {"POST", "/services/oauth2/revoke", POINT_OAUTH_REVOKE, revoke_token, ROUTE_OPEN},
-    {"POST", "/services/oauth2/introspect", POINT_OAUTH_INTROSPECT, introspect, ROUTE_OPEN},
-    {"GET", "/id/*/*", POINT_OAUTH_IDENTITY, oauth_identity, ROUTE_OPEN},
-    {"POST", "/id/*/*", POINT_OAUTH_IDENTITY, oauth_identity, ROUTE_OPEN},
-    {"POST", "/services/Soap/u/*", POINT_SOAP_LOGIN, oauth_soap, ROUTE_OPEN},
-    {"POST", "/services/Soap/u/*/*", POINT_SOAP_LOGIN, oauth_soap, ROUTE_OPEN},
+    {"POST", "/services/oauth2/token", POINT_OAUTH_TOKEN, oauth_token},
+    {"GET", "/services/oauth2/token", POINT_OAUTH_TOKEN, must_post},
+    {"GET", "/services/oauth2/userinfo", POINT_OAUTH_USERINFO, oauth_userinfo},
+    {"POST", "/services/oauth2/userinfo", POINT_OAUTH_USERINFO, oauth_userinfo},
+    {"POST", "/services/oauth2/introspect", POINT_OAUTH_INTROSPECT, introspect},
+    {"GET", "/id/*/*", POINT_OAUTH_IDENTITY, oauth_identity},
+    {"POST", "/id/*/*", POINT_OAUTH_IDENTITY, oauth_identity},
+    {0},
+};
+
+const struct route oauth_browser_routes[] = {
+    {"GET", "/services/oauth2/authorize", POINT_OAUTH_AUTHORIZE, authorize},
+    {"POST", "/services/oauth2/authorize", POINT_OAUTH_AUTHORIZE, authorize},
+    {"GET", "/services/oauth2/revoke", POINT_OAUTH_REVOKE, revoke_token},
+    {"POST", "/services/oauth2/revoke", POINT_OAUTH_REVOKE, revoke_token},
     {0},
 };

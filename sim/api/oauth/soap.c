@@ -132,8 +132,10 @@ static bool log_out(struct api_request *request, xmlNode *envelope, GString *out
     return true;
 }
 
-static bool answer(struct api_request *request, GString *out, GError **error)
+static bool answer(struct api_request *request, struct api_response *response, GError **error)
 {
+    GString *out = response->body;
+    response->content_type = SF_XML_TYPE;
     if (request->body_length > MAX_ENVELOPE_BYTES)
         return sf_refuse(error, SF_EXCEEDED_MAX_SIZE_REQUEST);
     /* Salesforce minds no white space before the XML declaration, and some samples send it. */
@@ -151,14 +153,19 @@ static bool answer(struct api_request *request, GString *out, GError **error)
     return sf_fail(error, SF_INVALID_OPERATION, "Of the SOAP API, only login and logout are simulated");
 }
 
-bool oauth_soap(struct api_request *request, struct api_response *response, GError **error)
+static const char *write_fault(const struct http_exchange *exchange, const GError *error, GString *body,
+                               int *status)
 {
-    g_autoptr(GError) refusal = NULL;
-    response->content_type = SF_XML_TYPE;
-    if (!answer(request, response->body, &refusal)) {
-        oauth_journal_refusal(request, POINT_SOAP_LOGIN, refusal);
-        response->status = 500;
-        sf_write_soap_fault(response->body, refusal);
-    }
-    return true;
+    if (sf_row_of(error)->family == SF_FAMILY_PAGE)
+        return sf_write_body(body, error);
+    *status = 500;
+    return sf_write_soap_fault(body, error);
 }
+
+const struct api_family soap_family = {.write_error = write_fault};
+
+const struct route soap_routes[] = {
+    {"POST", "/services/Soap/u/*", POINT_SOAP_LOGIN, answer},
+    {"POST", "/services/Soap/u/*/*", POINT_SOAP_LOGIN, answer},
+    {0},
+};

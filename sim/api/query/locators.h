@@ -4,7 +4,7 @@
  * oldest go early, and those already read to their end have a far smaller budget than the rest. */
 #pragma once
 
-#include "sim/soql/result.h"
+#include "sim/api/query/result.h"
 #include "wire/record_id.h"
 
 struct locator {

@@ -5,7 +5,6 @@
 #include "sim/api/query/columns.h"
 #include "sim/api/query/locators.h"
 #include "sim/api/query/plans.h"
-#include "sim/api/skyvva/package.h"
 #include "sim/org.h"
 
 enum { MIN_BATCH_SIZE = 200, MAX_BATCH_SIZE = 2000, MAX_SPARE_BYTES = 4 << 20 };
@@ -59,6 +58,13 @@ static struct soql_result *take_spare(struct query_api *query)
     struct soql_result *result = query->spare;
     query->spare = soql_result_new();
     return result;
+}
+
+static bool fill_spare(struct query_api *query, const struct soql_plan *plan, GError **error)
+{
+    struct soql_cursor cursor;
+    return soql_cursor_open(&cursor, query->org->records, query->statements, plan, error) &&
+           soql_result_fill(query->spare, &cursor, plan, error);
 }
 
 static void shrink_spare(struct query_api *query)
@@ -141,19 +147,19 @@ static bool serve(struct api_request *request, GString *out, bool with_deleted, 
         columns_write(out, plan);
         return true;
     }
-    bool ok = soql_execute(query->org->records, query->statements, plan, query->spare, error);
+    bool ok = fill_spare(query, plan, error);
     if (ok)
         serve_first_page(request, out, plan);
     shrink_spare(query);
     return ok;
 }
 
-static bool serve_query(struct api_request *request, struct api_response *response, GError **error)
+bool query_serve(struct api_request *request, struct api_response *response, GError **error)
 {
     return serve(request, response->body, false, error);
 }
 
-static bool serve_query_all(struct api_request *request, struct api_response *response, GError **error)
+bool query_serve_all(struct api_request *request, struct api_response *response, GError **error)
 {
     return serve(request, response->body, true, error);
 }
@@ -176,7 +182,7 @@ static bool run(struct query_api *query, const struct soql_caller *caller, const
                 GString *out, GError **error)
 {
     const struct soql_plan *plan = plans_get(query->plans, soql, caller, error);
-    bool ok = plan && soql_execute(query->org->records, query->statements, plan, query->spare, error);
+    bool ok = plan && fill_spare(query, plan, error);
     if (ok)
         write_page(out, query->spare, 0, MIN(query->spare->rows->len, max_rows), NULL);
     shrink_spare(query);
@@ -199,20 +205,9 @@ bool query_check(struct org *org, const char *soql, GError **error)
     return plans_get(org->query->plans, soql, &the_org_itself, error) != NULL;
 }
 
-/* Reading SKYVVA's settings has a fault point of its own, so that a fault meant for an export passes it by.
- */
-static enum fault_point point_of_query(struct api_request *request)
-{
-    if (!strstr(request->query, "__") || !strcasestr(request->query, SKYVVA("")))
-        return POINT_REST_QUERY;
-    const char *text = api_param(request, "q");
-    g_autoptr(soql_tree) tree = text ? soql_parse(text, NULL) : NULL;
-    return tree && skyvva_holds_settings(tree->select->object) ? POINT_SKYVVA_LOOKUP : POINT_REST_QUERY;
-}
-
 const struct route query_routes[] = {
-    {"GET", "$V/query", POINT_REST_QUERY, serve_query, .point_of = point_of_query},
-    {"GET", "$V/queryAll", POINT_REST_QUERY, serve_query_all, .point_of = point_of_query},
+    {"GET", "$V/query", POINT_REST_QUERY, query_serve},
+    {"GET", "$V/queryAll", POINT_REST_QUERY, query_serve_all},
     {"GET", "$V/query/*", POINT_REST_QUERY_MORE, serve_more},
     {"GET", "$V/queryAll/*", POINT_REST_QUERY_MORE, serve_more},
     {0},

@@ -12,6 +12,7 @@ struct query_api;
 extern const struct shape query_page_size_shape;
 
 extern const struct route query_routes[];
+api_handler query_serve, query_serve_all;
 
 /* Holds prepared statements: free it before the database is closed. */
 struct query_api *query_new(struct org *org);

@@ -11,7 +11,7 @@ enum { REST_MAX_RECORDS = 200 };
 
 api_handler rest_versions, rest_resources, rest_limits, rest_record_counts;
 api_handler rest_describe_global, rest_describe_basic, rest_describe_object;
-api_handler rest_create, rest_create_by_id, rest_get, rest_update, rest_delete;
+api_handler rest_publish, rest_create, rest_create_by_id, rest_get, rest_update, rest_delete;
 api_handler rest_get_by_key, rest_upsert, rest_delete_by_key;
 api_handler rest_updated, rest_deleted;
 api_handler rest_composite_resources, rest_composite, rest_batch, rest_tree;

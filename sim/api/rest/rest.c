@@ -1,12 +1,13 @@
 #include "sim/api/rest/resources.h"
 
-static enum fault_point point_of_create(struct api_request *request)
+static bool names_event(struct api_request *request)
 {
-    return meta_event(request->org->meta, request->args[0]) ? POINT_REST_PUBLISH : POINT_REST_WRITE;
+    return meta_event(request->org->meta, request->args[0]) != NULL;
 }
 
 const struct route rest_routes[] = {
-    {"POST", "$V/sobjects/*", POINT_REST_WRITE, rest_create, .point_of = point_of_create},
+    {"POST", "$V/sobjects/*", POINT_REST_PUBLISH, rest_publish, .applies = names_event},
+    {"POST", "$V/sobjects/*", POINT_REST_WRITE, rest_create},
     {"GET", "$V/sobjects/*/describe", POINT_REST_DESCRIBE, rest_describe_object},
     {"GET", "$V/sobjects/*/updated", POINT_REST_READ, rest_updated},
     {"GET", "$V/sobjects/*/deleted", POINT_REST_READ, rest_deleted},
@@ -34,6 +35,10 @@ const struct route rest_routes[] = {
     {"GET", "$V/limits", POINT_REST_OTHER, rest_limits},
     {"GET", "$V/limits/recordCount", POINT_REST_OTHER, rest_record_counts},
     {"GET", "$V", POINT_REST_OTHER, rest_resources},
-    {"GET", "/services/data", POINT_REST_OTHER, rest_versions, ROUTE_OPEN},
+    {0},
+};
+
+const struct route rest_open_routes[] = {
+    {"GET", "/services/data", POINT_REST_OTHER, rest_versions},
     {0},
 };

@@ -3,4 +3,4 @@
 
 #include "sim/api/router.h"
 
-extern const struct route rest_routes[];
+extern const struct route rest_routes[], rest_open_routes[];

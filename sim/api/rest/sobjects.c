@@ -51,9 +51,12 @@ static bool create(struct api_request *request, struct api_response *response, b
 
 bool rest_create(struct api_request *request, struct api_response *response, GError **error)
 {
+    return create(request, response, false, error);
+}
+
+bool rest_publish(struct api_request *request, struct api_response *response, GError **error)
+{
     const struct object *event = meta_event(request->org->meta, request->args[0]);
-    if (!event)
-        return create(request, response, false, error);
     g_autoptr(json_t) body = api_json_body(request, error);
     response->status = 201;
     return body && events_publish_json(request, event, body, response->body, error);

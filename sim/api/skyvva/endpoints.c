@@ -153,7 +153,20 @@ static bool search(struct api_request *request, struct api_response *response, G
     return query_run(request->org->query, &caller, soql, response->body, error);
 }
 
+/* Reading SKYVVA's settings has a fault point of its own, so that a fault meant for an export passes it by.
+ */
+static bool reads_settings(struct api_request *request)
+{
+    if (!strstr(request->query, "__") || !strcasestr(request->query, SKYVVA("")))
+        return false;
+    const char *text = api_param(request, "q");
+    g_autoptr(soql_tree) tree = text ? soql_parse(text, NULL) : NULL;
+    return tree && skyvva_holds_settings(tree->select->object);
+}
+
 const struct route skyvva_routes[] = {
+    {"GET", "$V/query", POINT_SKYVVA_LOOKUP, query_serve, .applies = reads_settings},
+    {"GET", "$V/queryAll", POINT_SKYVVA_LOOKUP, query_serve_all, .applies = reads_settings},
     {"POST", APEX_REST "V4/integrate", POINT_SKYVVA_INTEGRATE, integrate, ROUTE_NO_NESTING},
     {"POST", APEX_REST "SearchService", POINT_SKYVVA_SEARCH, search, ROUTE_NO_NESTING},
     {0},

@@ -1,4 +1,4 @@
-#include "sim/load/csv.h"
+#include "base/csv.h"
 
 #include <string.h>
 

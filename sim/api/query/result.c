@@ -1,36 +1,39 @@
-#include "sim/soql/result.h"
+#include "sim/api/query/result.h"
 
 #include "base/jw.h"
-#include "sim/records/records.h"
 
 #define APPEND(out, literal) jw_append(out, literal, sizeof(literal) - 1)
 
 enum { MAX_AGGREGATE_ROWS = 2000, MAX_MEMBERS = 16 };
 
 struct run {
-    struct soql_statements *statements;
     GString *out;
     uint32_t record_count;
     GError **error;
 };
 
-static int64_t write_all(struct run *run, const struct soql_plan *plan, const char *parent_id, GArray *rows);
+static int64_t write_all(struct run *run, struct soql_cursor *cursor, const struct soql_plan *plan,
+                         GArray *rows);
 
-static void write_compound(GString *out, const struct soql_output *output, sqlite3_stmt *statement)
+static void write_compound(GString *out, const struct soql_output *output, const struct soql_cursor *cursor)
 {
     struct value members[MAX_MEMBERS];
     g_assert(output->field->member_count <= MAX_MEMBERS);
     for (size_t i = 0; i < output->field->member_count; i++)
-        members[i] = value_of_column(statement, output->column + (int)i);
+        members[i] = soql_cursor_value(cursor, output->column + (int)i);
     compound_write_json(out, output->field, members);
 }
 
 /* Assumption: a parent without children has null, not an empty result. */
-static bool write_children(struct run *run, const struct soql_plan *plan, const char *parent_id)
+static bool write_children(struct run *run, const struct soql_cursor *parent, const struct soql_plan *plan,
+                           const char *parent_id)
 {
     GString *out = run->out;
     size_t start = out->len;
-    int64_t count = write_all(run, plan, parent_id, NULL);
+    struct soql_cursor cursor;
+    if (!soql_cursor_open_children(&cursor, parent, plan, parent_id, run->error))
+        return false;
+    int64_t count = write_all(run, &cursor, plan, NULL);
     if (count <= 0) {
         APPEND(out, "null");
         return count == 0;
@@ -44,10 +47,10 @@ static bool write_children(struct run *run, const struct soql_plan *plan, const 
     return true;
 }
 
-static bool write_record(struct run *run, const struct soql_record *record, sqlite3_stmt *statement)
+static bool write_record(struct run *run, const struct soql_record *record, const struct soql_cursor *cursor)
 {
     GString *out = run->out;
-    const char *id = record->object ? (const char *)sqlite3_column_text(statement, record->id_column) : NULL;
+    const char *id = soql_cursor_id(cursor, record);
     if (record->object && !id) {
         APPEND(out, "null");
         return true;
@@ -61,17 +64,17 @@ static bool write_record(struct run *run, const struct soql_record *record, sqli
     for (const struct soql_output *output = record->outputs; output && ok; output = output->next) {
         jw_append(out, output->key, output->key_length);
         if (output->type == SOQL_OUTPUT_COMPOUND) {
-            write_compound(out, output, statement);
+            write_compound(out, output, cursor);
         } else if (output->type == SOQL_OUTPUT_PARENT) {
-            ok = write_record(run, output->parent, statement);
+            ok = write_record(run, output->parent, cursor);
         } else if (output->type == SOQL_OUTPUT_CHILDREN) {
-            ok = write_children(run, output->children, id);
+            ok = write_children(run, cursor, output->children, id);
         } else if (id && output->column == record->id_column) {
             APPEND(out, "\"");
             jw_append(out, id, RECORD_ID_LENGTH);
             APPEND(out, "\"");
         } else {
-            struct value value = value_of_column(statement, output->column);
+            struct value value = soql_cursor_value(cursor, output->column);
             value_write_json(out, output->value_type, &value);
         }
     }
@@ -79,11 +82,12 @@ static bool write_record(struct run *run, const struct soql_record *record, sqli
     return ok;
 }
 
-static bool write_row(struct run *run, const struct soql_plan *plan, sqlite3_stmt *statement, GArray *rows)
+static bool write_row(struct run *run, const struct soql_plan *plan, const struct soql_cursor *cursor,
+                      GArray *rows)
 {
     uint32_t before = run->record_count++;
     APPEND(run->out, ",");
-    if (!write_record(run, &plan->record, statement))
+    if (!write_record(run, &plan->record, cursor))
         return false;
     if (run->out->len > SOQL_MAX_RESULT_BYTES)
         return sf_fail(run->error, SF_OPERATION_TOO_LARGE,
@@ -100,24 +104,16 @@ static bool write_row(struct run *run, const struct soql_plan *plan, sqlite3_stm
 }
 
 /* Returns the total size, or -1 with an error. */
-static int64_t write_all(struct run *run, const struct soql_plan *plan, const char *parent_id, GArray *rows)
+static int64_t write_all(struct run *run, struct soql_cursor *cursor, const struct soql_plan *plan,
+                         GArray *rows)
 {
-    sqlite3_stmt *statement = soql_statement(run->statements, plan->sql, run->error);
-    if (!statement)
-        return -1;
-    for (size_t i = 0; i < plan->parameter_count; i++)
-        value_bind(statement, (int)i + 1, &plan->parameters[i]);
-    if (parent_id)
-        value_bind(statement, 1, &(struct value){VALUE_TEXT, .text = parent_id});
     int64_t total = 0;
     bool ok = true;
-    while (ok && sqlite3_step(statement) == SQLITE_ROW) {
-        total += plan->counts_only ? sqlite3_column_int64(statement, 0) : 1;
-        ok = plan->counts_only || write_row(run, plan, statement, rows);
+    while (ok && soql_cursor_next(cursor)) {
+        total += plan->counts_only ? soql_cursor_value(cursor, 0).integer : 1;
+        ok = plan->counts_only || write_row(run, plan, cursor, rows);
     }
-    if (sqlite3_reset(statement) != SQLITE_OK && ok)
-        ok = sf_refuse(run->error, SF_UNKNOWN_EXCEPTION);
-    return ok ? total : -1;
+    return soql_cursor_close(cursor, ok, run->error) ? total : -1;
 }
 
 struct soql_result *soql_result_new(void)
@@ -135,18 +131,11 @@ void soql_result_free(struct soql_result *result)
     g_free(result);
 }
 
-bool soql_execute(struct records *records, struct soql_statements *statements, const struct soql_plan *plan,
-                  struct soql_result *result, GError **error)
+bool soql_result_fill(struct soql_result *result, struct soql_cursor *cursor, const struct soql_plan *plan,
+                      GError **error)
 {
-    struct run run = {statements, g_string_truncate(result->json, 0), .error = error};
-    for (const struct soql_need *need = plan->needs; need; need = need->next) {
-        if (need->field)
-            records_need_index(records, need->object, need->field);
-        else
-            records_need_table(records, need->object);
-    }
-    soql_statements_trim(statements);
-    result->total_size = write_all(&run, plan, NULL, g_array_set_size(result->rows, 0));
+    struct run run = {g_string_truncate(result->json, 0), .error = error};
+    result->total_size = write_all(&run, cursor, plan, g_array_set_size(result->rows, 0));
     return result->total_size >= 0;
 }
 

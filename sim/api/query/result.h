@@ -1,11 +1,8 @@
-/* Runs a plan, and holds its records as the JSON of the REST API. A result is a copy: no later write changes
+/* Holds the rows of a cursor as the JSON of the REST API. A result is a copy: no later write changes
  * it. */
 #pragma once
 
-#include "sim/soql/plan.h"
-#include "sim/soql/statements.h"
-
-struct records;
+#include "sim/soql/cursor.h"
 
 #define SOQL_MAX_RESULT_BYTES ((size_t)1 << 30)
 
@@ -23,9 +20,9 @@ struct soql_result {
 struct soql_result *soql_result_new(void);
 void soql_result_free(struct soql_result *result);
 
-/* Replaces what `result` held, keeping its memory. */
-bool soql_execute(struct records *records, struct soql_statements *statements, const struct soql_plan *plan,
-                  struct soql_result *result, GError **error);
+/* Reads and closes the cursor. Replaces what `result` held, keeping its memory. */
+bool soql_result_fill(struct soql_result *result, struct soql_cursor *cursor, const struct soql_plan *plan,
+                      GError **error);
 
 /* Appends the rows from `first` up to `end` as a JSON array. */
 void soql_write_rows(GString *out, const struct soql_result *result, size_t first, size_t end);

@@ -1,10 +1,12 @@
 /* A generic channel's `push` resource: publishing to it, and asking who listens. */
 #include "base/jw.h"
 #include "sim/api/cometd/cometd.h"
+#include "sim/api/events/events.h"
 #include "sim/auth/auth.h"
 #include "sim/bus/bus.h"
 #include "sim/org.h"
-#include "sim/streaming/internal.h"
+#include "sim/records/records.h"
+#include "sim/streaming/streaming.h"
 
 enum { FANOUT_BROADCAST = -1 };
 
@@ -122,7 +124,7 @@ static bool push(struct api_request *request, struct api_response *response, GEr
 }
 
 /* A push cannot be rolled back, so it cannot be part of a composite request. */
-const struct route streaming_routes[] = {
+const struct route push_routes[] = {
     {"POST", "$V/sobjects/" STREAMING_CHANNEL "/*/push", POINT_REST_PUBLISH, push, ROUTE_NO_NESTING},
     {"GET", "$V/sobjects/" STREAMING_CHANNEL "/*/push", POINT_REST_READ, get_listeners},
     {0},
