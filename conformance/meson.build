@@ -3,7 +3,7 @@ sources = files(
   'suite.c', 'symptoms.c', 'upsert_keys.c', 'world.c',
   'checker/model.c', 'checker/cause.c', 'checker/checker.c', 'checker/fate.c', 'checker/finding.c',
   'checker/marker.c', 'checker/read_org.c', 'checker/read_outsider.c', 'checker/read_sender.c',
-  'checker/cause_text.c', 'checker/read_flow.c', 'checker/read_records.c', 'checker/story.c', 'checker/traffic.c',
+  'checker/cause_text.c', 'checker/read_flow.c', 'checker/read_records.c', 'checker/story.c', 'checker/traffic.c', 'checker/trail.c',
   'consumer/adapt.c', 'consumer/consumer.c', 'consumer/observer.c',
   'consumer/process.c', 'consumer/reaper.c', 'consumer/skip.c', 'consumer/subject.c', 'consumer/transcript.c',
   'consumer/variables.c', 'consumer/verdict.c',

@@ -1,5 +1,6 @@
 #include "base/instant.h"
 #include "conformance/checker/readers.h"
+#include "conformance/checker/trail.h"
 #include "wire/entry.h"
 
 static void read_call(struct checker *checker, const json_t *entry)
@@ -67,6 +68,7 @@ void checker_read(struct checker *checker, const json_t *entry)
     if (!reader)
         return;
     traffic_read(&checker->traffic, reader->kind, entry);
+    trail_read(checker, reader->kind, entry);
     if (reader->read)
         reader->read(checker, entry);
 }
@@ -78,9 +80,13 @@ static bool is_about_events(const char *kind)
 
 static void read_put_off(struct checker *checker, const struct journal *journal)
 {
-    for (int64_t seq = checker->put_off_seq; seq < checker->read_seq; seq++) {
-        g_autoptr(json_t) entry =
-            is_about_events(journal_kind(journal, seq)) ? journal_parse(journal, seq) : NULL;
+    /* The step and the save that raised the first of them come just before it. */
+    for (int64_t seq = MAX(checker->put_off_seq - 2, journal_first(journal)); seq < checker->read_seq;
+         seq++) {
+        g_autoptr(json_t) entry = seq >= checker->put_off_seq && is_about_events(journal_kind(journal, seq))
+                                      ? journal_parse(journal, seq)
+                                      : NULL;
+        trail_pass(checker->trail, journal_kind(journal, seq), seq);
         if (entry)
             checker_read(checker, entry);
     }
@@ -98,13 +104,13 @@ void checker_catch_up(struct checker *checker, const struct journal *journal)
             checker->put_off_seq = checker->put_off_seq ? checker->put_off_seq : checker->read_seq;
             continue;
         }
-        if (!find_reader(kind))
-            continue;
-        g_autoptr(json_t) entry = journal_parse(journal, checker->read_seq);
+        g_autoptr(json_t) entry = find_reader(kind) ? journal_parse(journal, checker->read_seq) : NULL;
         bool owes =
             strcmp(kind, ENTRY_SUBSCRIBED) == 0 || strcmp(kind, ENTRY_OWED) == 0 || json_text(entry, "owes");
         if (checker->put_off_seq && owes)
             read_put_off(checker, journal);
-        checker_read(checker, entry);
+        trail_pass(checker->trail, kind, checker->read_seq);
+        if (entry)
+            checker_read(checker, entry);
     }
 }

@@ -1,4 +1,5 @@
 #include "conformance/checker/cause.h"
+#include "conformance/checker/trail.h"
 
 enum { SHOWN_RUNS = 5 };
 
@@ -116,5 +117,6 @@ void outcome_write_json(const struct outcome *outcome, GString *out)
     jw_put_string(out, "fate", fate_names[outcome->fate]);
     jw_put_string(out, "cause", cause);
     jw_put_optional(out, "remedy", outcome_remedy(outcome));
+    trail_put(outcome, out);
     jw_object_end(out);
 }

@@ -63,5 +63,6 @@ const char *outcomes_noun(const GArray *outcomes);
 /* Appends an indented line for each run of `outcomes` that have one fate and cause, up to a few. */
 void outcomes_tell(const GArray *outcomes, GString *out);
 
-/* {"channel","topic","kind","name","seq","event"?,"replayId"?,"recordId"?,"fate","cause","remedy"?} */
+/* {"channel","topic","kind","name","seq","event"?,"replayId"?,"recordId"?,"fate","cause","remedy"?}, and the
+ * "entries" and "spans" of its story (trail.h). */
 void outcome_write_json(const struct outcome *outcome, GString *out);

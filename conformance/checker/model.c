@@ -1,4 +1,5 @@
 #include "conformance/checker/model.h"
+#include "conformance/checker/trail.h"
 
 #include "conformance/checker/marker.h"
 
@@ -96,6 +97,7 @@ struct checker *checker_new(void)
     checker->uploads = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_upload);
     checker->baskets = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
     checker->arrivals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    checker->trail = trail_new();
     checker->markers = marker_index_new();
     traffic_init(&checker->traffic);
     return checker;
@@ -106,6 +108,7 @@ void checker_free(struct checker *checker)
     if (!checker)
         return;
     traffic_clear(&checker->traffic);
+    trail_free(checker->trail);
     marker_index_free(checker->markers);
     g_hash_table_unref(checker->arrivals);
     g_hash_table_unref(checker->baskets);
@@ -227,7 +230,8 @@ struct delivery *inbox_owe(const struct checker *checker, struct inbox *inbox, s
     delivery->sibling = item->deliveries;
     item->deliveries = delivery;
     g_ptr_array_add(inbox->deliveries, delivery);
-    if (inbox->subscriptions->len == 0 && item->seq == checker->seq)
+    delivery->came_in_gap = inbox->subscriptions->len == 0 && item->seq == checker->seq;
+    if (delivery->came_in_gap)
         story_note(checker, delivery, "had no subscription at that moment");
     return delivery;
 }
@@ -298,6 +302,7 @@ void inbox_pass(struct checker *checker, struct inbox *inbox, unsigned end, enum
 
 bool delivery_answer(const struct checker *checker, struct delivery *delivery, int status)
 {
+    trail_note_call(checker, delivery);
     delivery->tried = true;
     if (status / 100 != 2) {
         delivery->refusal = status;

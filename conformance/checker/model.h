@@ -20,9 +20,10 @@ struct story {
 
 struct item {
     enum item_kind kind;
-    unsigned serial; /* its place among all items */
-    int64_t seq;     /* of the entry that first tells of it */
-    int64_t number;  /* the org's for an event; from 1 within its upload for a record */
+    unsigned serial;               /* its place among all items */
+    int64_t seq;                   /* of the entry that first tells of it */
+    int64_t step_seq, written_seq; /* of the step and the save that raised an event, or 0 */
+    int64_t number;                /* the org's for an event; from 1 within its upload for a record */
     int64_t published_ms, published_timer_ms, expires_ms;
     const char *replay_id;   /* NULL unless it is an event */
     const char *event_id;    /* or NULL */
@@ -99,7 +100,9 @@ struct delivery {
     struct item *item;
     struct inbox *inbox;
     struct delivery *sibling;
-    unsigned index; /* in its inbox */
+    unsigned index;     /* in its inbox */
+    unsigned last_note; /* see trail.c */
+    bool came_in_gap;   /* the inbox had no subscription when it was published */
 
     struct subscription_state *subscription; /* the last to send it; NULL if none has */
     const char *withheld;                    /* the org's reason, or NULL */
@@ -255,6 +258,7 @@ struct checker {
     GHashTable *baskets;       /* by ID */
     GHashTable *arrivals;      /* how often each destination has accepted each delivery */
     struct marker_index *markers;
+    struct trail *trail;
     bool silenced;        /* a fault has made a stream go silent */
     bool owes_events;     /* somebody is owed some */
     bool observed;        /* acceptances are seen late, so their order says nothing */
@@ -319,10 +323,11 @@ bool item_retained(const struct item *item, int64_t at_ms);
 /* Appends such as "Event 4 (replay ID 17)" or "Row 001... of Account". */
 void item_append_name(const struct item *item, const struct inbox *inbox, GString *out);
 
-/* These do nothing unless the item is followed (story.h). A note goes on from "Channel NAME". */
+/* These add to the trail (trail.h) and, if the item is followed, to its story (story.h). A note goes on from
+ * "Channel NAME". */
 void story_begin(struct checker *checker, struct item *item, const json_t *entry);
 void story_begin_record(struct checker *checker, const struct delivery *delivery);
 void story_note_org(const struct checker *checker, const struct item *item, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
-void story_note(const struct checker *checker, const struct delivery *delivery, const char *format, ...)
+void story_note(const struct checker *checker, struct delivery *delivery, const char *format, ...)
     G_GNUC_PRINTF(3, 4);

@@ -95,7 +95,7 @@ static bool has_had(const struct arrival *arrival, const struct destination *des
 
 /* Whether what goes to this destination is the delivery, or a part of it. The records of an upload are
  * delivered by the org's word alone (read_records.c). */
-static bool carries(struct checker *checker, const struct delivery *delivery, const struct destination *now)
+static bool carries(struct checker *checker, struct delivery *delivery, const struct destination *now)
 {
     if (delivery->item->kind == ITEM_RECORD)
         return false;

@@ -161,7 +161,7 @@ void read_subscribed(struct checker *checker, const json_t *entry)
     recipient->stale = (struct tally){0};
 }
 
-static struct subscription_state *find_subscription(const struct checker *checker, const json_t *entry)
+struct subscription_state *checker_subscription(const struct checker *checker, const json_t *entry)
 {
     int64_t number = entry_integer(entry, "subscription");
     return g_hash_table_lookup(checker->subscriptions, &number);
@@ -182,7 +182,7 @@ static bool is_rival(const struct subscription_state *subscription, const struct
 
 void read_delivered(struct checker *checker, const json_t *entry)
 {
-    struct subscription_state *subscription = find_subscription(checker, entry);
+    struct subscription_state *subscription = checker_subscription(checker, entry);
     if (!subscription)
         return;
     struct inbox *inbox = subscription->inbox;
@@ -214,7 +214,7 @@ void read_delivered(struct checker *checker, const json_t *entry)
 
 void read_withheld(struct checker *checker, const json_t *entry)
 {
-    struct subscription_state *subscription = find_subscription(checker, entry);
+    struct subscription_state *subscription = checker_subscription(checker, entry);
     int64_t number = entry_integer(entry, "event");
     unsigned index = subscription ? inbox_find(subscription->inbox, number - 1) : 0;
     if (!subscription || index == subscription->inbox->deliveries->len)
@@ -222,6 +222,7 @@ void read_withheld(struct checker *checker, const json_t *entry)
     struct delivery *delivery = subscription->inbox->deliveries->pdata[index];
     if (delivery->item->number != number)
         return;
+    story_note(checker, delivery, "was not sent it, since the org withheld it");
     delivery->withheld_from = subscription;
     if (!delivery->subscription)
         delivery->withheld = checker_keep(checker, json_text(entry, "reason"));
@@ -229,7 +230,7 @@ void read_withheld(struct checker *checker, const json_t *entry)
 
 void read_keepalive(struct checker *checker, const json_t *entry)
 {
-    const struct subscription_state *subscription = find_subscription(checker, entry);
+    const struct subscription_state *subscription = checker_subscription(checker, entry);
     if (!subscription)
         return;
     struct recipient *recipient = subscription->inbox->recipient;
@@ -242,7 +243,7 @@ void read_keepalive(struct checker *checker, const json_t *entry)
 
 void read_unsubscribed(struct checker *checker, const json_t *entry)
 {
-    struct subscription_state *subscription = find_subscription(checker, entry);
+    struct subscription_state *subscription = checker_subscription(checker, entry);
     if (!subscription)
         return;
     subscription->open = false;

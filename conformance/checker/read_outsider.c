@@ -62,6 +62,8 @@ static void read_text(struct checker *checker, const char *text, const json_t *c
         for (struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling) {
             if (delivery->inbox->recipient->built_in)
                 continue;
+            if (!call)
+                story_note(checker, delivery, "had it in its sink");
             if (!call || delivery_answer(checker, delivery, (int)entry_integer(call, "status")))
                 credit(checker, delivery, &matches);
         }

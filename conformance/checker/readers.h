@@ -17,6 +17,9 @@ entry_reader read_started, read_owed, read_stopped, read_error, read_received, r
 entry_reader read_message_call, read_accepted, read_rejected, read_handling, read_finished, read_queued,
     read_dequeued, read_dead_lettered;
 
+/* The subscription that an entry names, or NULL. */
+struct subscription_state *checker_subscription(const struct checker *checker, const json_t *entry);
+
 /* The message that an entry names under `key`, or NULL. */
 struct message_state *checker_message(const struct checker *checker, const json_t *entry, const char *key);
 

@@ -1,4 +1,5 @@
 #include "conformance/checker/story.h"
+#include "conformance/checker/trail.h"
 
 #include "base/instant.h"
 #include "conformance/checker/cause.h"
@@ -41,6 +42,8 @@ static void begin_line(const struct checker *checker, GString *story)
 
 void story_begin(struct checker *checker, struct item *item, const json_t *entry)
 {
+    if (item->kind == ITEM_EVENT)
+        trail_note_origin(checker, item);
     if (!checker->followed || !is_followed(checker->followed, item, entry))
         return;
     char expires[INSTANT_SIZE];
@@ -97,14 +100,17 @@ static void add_line(const struct checker *checker, const struct item *item, con
 
 void story_note_org(const struct checker *checker, const struct item *item, const char *format, ...)
 {
+    for (struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling)
+        trail_note(checker, delivery);
     va_list arguments;
     va_start(arguments, format);
     add_line(checker, item, NULL, format, arguments);
     va_end(arguments);
 }
 
-void story_note(const struct checker *checker, const struct delivery *delivery, const char *format, ...)
+void story_note(const struct checker *checker, struct delivery *delivery, const char *format, ...)
 {
+    trail_note(checker, delivery);
     va_list arguments;
     va_start(arguments, format);
     add_line(checker, delivery->item, delivery->inbox->recipient->name, format, arguments);
