@@ -69,7 +69,7 @@ static void read_escape(struct reader *reader, GString *text)
     guint64 code;
     if (g_ascii_string_to_unsigned(hex, 16, 0, G_MAXINT32, &code, NULL)) {
         g_string_append_unichar(text, g_unichar_validate((gunichar)code) ? (gunichar)code : 0xFFFD);
-        reader->at += digits;
+        reader->at += strlen(hex);
     } else {
         g_string_append_c(text,
                           is_one_of(letter, letters) ? controls[strchr(letters, letter) - letters] : letter);
