@@ -37,6 +37,16 @@ function align(shown, printed) {
   return above.at(-1).pairs;
 }
 
+/** The line `printed`, cut between the same few characters as the line `shown` is. */
+function cutLike(shown, printed) {
+  const parts = shown.split(CUT);
+  return parts.slice(1).reduce((line, after, i) => {
+    const start = i === 0 && parts[0].length <= 8 ? '^' : '';
+    const pattern = new RegExp(`(?<=${start}${escape(parts[i].slice(-8))}).+?(?=${after ? escape(after.slice(0, 8)) : '$'})`);
+    return line.replace(pattern, CUT);
+  }, printed);
+}
+
 /** `printed`, cut where `shown` is cut. */
 export function renewed(shownText, printedText) {
   const [shown, printed] = [linesOf(shownText), linesOf(printedText)];
@@ -45,7 +55,7 @@ export function renewed(shownText, printedText) {
   for (const [i, j] of [...align(shown, printed), [shown.length, printed.length]]) {
     const cut = shown.slice(from, i).find(isCut);
     lines.push(...(cut && j > start ? [cut] : printed.slice(start, j)));
-    if (j < printed.length) lines.push(fits([shown[i]], [printed[j]]) ? shown[i] : printed[j]);
+    if (j < printed.length) lines.push(fits([shown[i]], [printed[j]]) ? shown[i] : cutLike(shown[i], printed[j]));
     [from, start] = [i + 1, j + 1];
   }
   return `${lines.join('\n')}\n`;

@@ -92,6 +92,7 @@ test('output is shown whole or with its cuts marked, and renewing keeps the cuts
     assert.ok(!shows(shown, printed), shown);
   }
   assert.equal(renewed('…\ntwo green pears\n…\n3 passed in 9 ms\n', printed), '…\ntwo ripe pears\n…\n4 passed in 12 ms\n');
+  assert.equal(renewed('  …/a.yaml:3: lost\n', '  /home/a.yaml:5: lost\n'), '  …/a.yaml:5: lost\n');
   assert.equal(renewed('one…\n', printed), printed.replace('one apple', 'one…'));
 });
 
