@@ -29,6 +29,9 @@ orgsim = executable('orgsim', cli_sources, dependencies: conformance, install: t
 foreach folder : ['scenarios', 'fixtures']
   install_subdir(folder, install_dir: 'share/orgsim')
 endforeach
+# It is written at every build, since a new scenario file changes it too.
+custom_target('find.db', output: 'find.db', command: [orgsim, 'find', '--write-index', '@OUTPUT@'],
+  build_always_stale: true, install: true, install_dir: 'share/orgsim')
 install_subdir('conformance/requirements', install_dir: 'share/orgsim/conformance')
 foreach folder : ['docs', 'examples']
   install_subdir(folder, install_dir: 'share/doc/orgsim')

@@ -85,15 +85,25 @@ bool text_save(const char *path, const char *text, size_t length, GError **error
     return true;
 }
 
-/* An installed program has share/orgsim beside its bin/; any other reads the tree it was built from. */
-char *text_bundled_path(const char *relative)
+/* An installed program has share/orgsim beside its bin/. Any other has the file in `tree`, or if that is NULL
+ * in its own folder. */
+static char *find_own_file(const char *relative, const char *tree)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(program ? program : ".");
     g_autofree char *installed = g_build_filename(folder, "..", "share", "orgsim", NULL);
-    g_autofree char *root = g_file_test(installed, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&installed)
-                                                                       : g_strdup(ORGSIM_SOURCE_DIR);
+    const char *root = g_file_test(installed, G_FILE_TEST_IS_DIR) ? installed : tree ? tree : folder;
     return g_canonicalize_filename(relative, root);
+}
+
+char *text_bundled_path(const char *relative)
+{
+    return find_own_file(relative, ORGSIM_SOURCE_DIR);
+}
+
+char *text_built_path(const char *name)
+{
+    return find_own_file(name, NULL);
 }
 
 static int compare_names(const void *a, const void *b)

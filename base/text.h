@@ -21,6 +21,9 @@ bool text_save(const char *path, const char *text, size_t length, GError **error
 /* Where a bundled file or folder such as "fixtures/orgs" is, from any working folder. The caller frees it. */
 char *text_bundled_path(const char *relative);
 
+/* The same for a file that the build writes. */
+char *text_built_path(const char *name);
+
 /* The sorted names, without ".yaml", of the YAML files in a bundled folder. Free with g_strfreev. */
 char **text_bundled_names(const char *folder);
 

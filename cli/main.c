@@ -23,7 +23,7 @@ static const struct command {
     {"ctl", command_ctl, "Send steps to a running org"},
     {"explain", command_explain, "Tell one event's story from a journal"},
     {"import", command_import, "Turn captured messages into a scenario"},
-    {"find", command_find, "Find the scenarios that produce an error text"},
+    {"find", command_find, "Find the errors and scenarios that fit a ticket"},
     {"init", command_init, "Start a project, or a scenario from a bundled one"},
     {"check", command_check, "Check files without running them"},
     {"schema", command_schema, "Print the JSON Schema of the file formats"},

@@ -1,6 +1,6 @@
 sources = files(
   'builtin.c', 'evidence.c', 'names.c', 'owed.c', 'pool.c', 'requirements.c', 'runner.c', 'scenario.c', 'selection.c',
-  'suite.c', 'symptoms.c', 'upsert_keys.c', 'world.c',
+  'suite.c', 'upsert_keys.c', 'world.c',
   'checker/model.c', 'checker/cause.c', 'checker/checker.c', 'checker/fate.c', 'checker/finding.c',
   'checker/marker.c', 'checker/read_org.c', 'checker/read_outsider.c', 'checker/read_sender.c',
   'checker/cause_text.c', 'checker/read_flow.c', 'checker/read_records.c', 'checker/story.c', 'checker/traffic.c', 'checker/trail.c',
@@ -11,6 +11,7 @@ sources = files(
   'control/live_fates.c', 'control/replay.c', 'control/state.c',
   'expect/expect.c', 'expect/fates.c', 'expect/positions.c', 'expect/records.c', 'expect/traffic.c',
   'explore/explore.c', 'explore/shrink.c', 'explore/trial.c', 'explore/trouble.c',
+  'find/find.c', 'find/index.c', 'find/quotes.c', 'find/rank.c',
   'import/capture.c', 'import/draft.c', 'import/envelope.c', 'import/field_lists.c', 'import/fields.c',
   'import/import.c', 'import/mask.c', 'import/order.c', 'import/printed.c', 'import/remarks.c', 'import/rows.c',
   'import/series.c', 'import/values.c', 'import/xml_value.c',

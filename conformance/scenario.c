@@ -19,6 +19,8 @@ static const struct shape_key scenario_keys[] = {
     {"covers", &shape_text_list, "The IDs of the requirements that it tests."},
     {"features", &feature_list_shape,
      "What a consumer must support for `conform` to judge it by this scenario."},
+    {"complaints", &shape_text_list,
+     "What a customer would write about it, by which `orgsim find` finds a bundled scenario."},
     {"symptom", &shape_text,
      "An error text that must appear in its journal, by which `orgsim find` finds it."},
     {"cause", &shape_text, "Why the error or the loss happens."},

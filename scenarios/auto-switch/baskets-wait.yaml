@@ -1,6 +1,9 @@
 name: The message is completed, but the Accounts wait in baskets
 tags: [auto-switch]
 covers: [AUTO-SWITCH-ACCEPTED, AUTO-SWITCH-BASKETS]
+complaints:
+  - The upload succeeded, but the records are not in Salesforce yet
+  - The baskets stay in status Ready and nothing is created
 symptom: Init
 cause: An upload above the Integrate Max Size is only queued. Its baskets stay in Init until something works them off.
 remedy: Reprocess the baskets on the Batch Control Board, or schedule the interface.

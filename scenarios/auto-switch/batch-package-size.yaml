@@ -1,6 +1,8 @@
 name: Batch Package Size changes nothing, and Bulk has a size of its own
 tags: [auto-switch]
 covers: [AUTO-SWITCH-BULK-SIZE]
+complaints:
+  - The batch package size setting is ignored
 org:
   extends: default
   skyvva:

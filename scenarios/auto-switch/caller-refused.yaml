@@ -1,6 +1,9 @@
 name: A caller who is not entitled to the endpoint gets 403
 tags: [auto-switch]
 covers: [AUTO-SWITCH-CALLER]
+complaints:
+  - Our system gets 403 Forbidden when it calls the endpoint of the flow
+remedy: Give the caller the credential that httpsCredential names.
 sender: {https: /accounts, httpsCredential: SalesforceUser}
 flow: auto-switch
 steps:

@@ -1,6 +1,8 @@
 name: The channel's mode chooses the tier, not the interface's boxes
 tags: [auto-switch]
 covers: [AUTO-SWITCH-CHANNEL-MODE]
+complaints:
+  - We ticked batch or bulk mode on the interface, and the upload is still processed normally
 org:
   extends: default
   skyvva:

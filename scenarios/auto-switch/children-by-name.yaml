@@ -1,6 +1,8 @@
 name: Each Contact element inside an Account becomes that Account's Contact
 description: Children are found among the descendants of a root, so the second Account may wrap its Contact.
 covers: [AUTO-SWITCH-MAPPING]
+complaints:
+  - Uploaded contacts are missing or have no parent account
 sender: {https: /accounts}
 flow: auto-switch
 steps:

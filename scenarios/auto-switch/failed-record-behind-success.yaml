@@ -2,6 +2,9 @@ name: An Account fails although the upload was answered with 200
 description: The second Account has no name. Only SKYVVA's own messages say so, and its Contact is left pending.
 tags: [auto-switch]
 covers: [AUTO-SWITCH-ACCEPTED]
+complaints:
+  - The upload was answered with success, but one account is missing in Salesforce
+remedy: Read each record's status in the SKYVVA messages, and not only the HTTP status.
 sender: {https: /accounts}
 flow: auto-switch
 steps:

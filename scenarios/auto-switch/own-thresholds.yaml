@@ -2,6 +2,8 @@ name: An interface sets its own thresholds, and only Accounts count
 description: Each Account brings ten Contacts, so every upload would be Bulk if children counted.
 tags: [auto-switch]
 covers: [AUTO-SWITCH-THRESHOLDS, AUTO-SWITCH-ROOTS-ONLY]
+complaints:
+  - The upload switches to batch or bulk at another size than we expected
 org:
   extends: default
   skyvva: {SAP: {interfaces: {AccountContactAutoSwitch_IN: {integrateMaxSize: 2, batchMaxSize: 4}}}}

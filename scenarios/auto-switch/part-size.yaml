@@ -2,6 +2,8 @@ name: The first size that is set cuts a Batch upload
 description: Each size is taken away in turn, and the same 240 Accounts are sent again.
 tags: [auto-switch]
 covers: [AUTO-SWITCH-PART-SIZE]
+complaints:
+  - The upload is split into baskets of the wrong size
 org:
   extends: default
   skyvva:

@@ -1,6 +1,8 @@
 name: Processing Mode changes the reply, and not the tier
 tags: [auto-switch]
 covers: [AUTO-SWITCH-PROCESSING-MODE]
+complaints:
+  - The reply to an upload has no results for the records in asynchronous mode
 org:
   extends: default
   skyvva: {SAP: {interfaces: {AccountContactAutoSwitch_IN: {integrateMaxSize: 2, processingMode: "${mode}"}}}}

@@ -2,6 +2,8 @@ name: Salesforce takes three minutes to answer an upload
 description: The Accounts are written either way. Only the longer timeout lets the caller know.
 tags: [auto-switch]
 covers: [AUTO-SWITCH-TIMEOUT]
+complaints:
+  - A large upload ends in a timeout, although Salesforce processes it
 sender: {https: /accounts}
 flow:
   steps: [{skyvva: {integration: SAP, interface: AccountContactAutoSwitch_IN, mode: auto-switch, timeout: "${timeout}"}}]

@@ -1,6 +1,8 @@
 name: The number of Accounts chooses Normal, Batch or Bulk
 tags: [auto-switch]
 covers: [AUTO-SWITCH-THRESHOLDS, AUTO-SWITCH-BASKETS]
+complaints:
+  - Small uploads are processed at once, and large ones go to batch or bulk
 sender: {https: /accounts}
 flow: auto-switch
 cases:

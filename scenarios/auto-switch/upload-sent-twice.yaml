@@ -1,6 +1,8 @@
 name: A second upload updates the Accounts and Contacts of the first
 tags: [auto-switch]
 covers: [AUTO-SWITCH-MAPPING, AUTO-SWITCH-UPSERT]
+complaints:
+  - We sent the same upload a second time and fear duplicate records
 sender: {https: /accounts}
 flow: auto-switch
 steps:

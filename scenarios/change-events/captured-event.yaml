@@ -1,5 +1,7 @@
 name: An event from a ticket is replayed with its own IDs and header
 covers: [CONSUMER-GUIDE-MESSAGE-SHAPES]
+complaints:
+  - We want to reproduce one particular event from production
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {}

@@ -1,5 +1,8 @@
 name: An address carries only the members that changed
 covers: [CDC-FIELD-LISTS]
+complaints:
+  - The address in the event is incomplete, with only the part that was changed
+remedy: Merge the members that changedFields names into the stored address.
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {}

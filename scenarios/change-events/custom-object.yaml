@@ -1,5 +1,7 @@
 name: Every type of field of a custom object comes through
 covers: [CONSUMER-EVERY-CHANGE]
+complaints:
+  - Changes of a custom object have dates, numbers or checkboxes in an unexpected format
 org:
   extends: default
   objects:

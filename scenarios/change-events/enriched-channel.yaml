@@ -1,5 +1,8 @@
 name: A custom channel filters, enriches, and splits a merged event under one replay ID
 covers: [CDC-SHARED-REPLAY-ID]
+complaints:
+  - Several events on a custom channel have the same replay ID
+  - The channel's filter holds some changes back
 org:
   extends: default
   channels:

@@ -1,5 +1,8 @@
 name: On an enriched channel, a delete still says which customer number is gone
 covers: [CDC-FIELD-LISTS]
+complaints:
+  - A delete event has only the record ID, and lacks the external ID that we match by
+remedy: Subscribe to a custom channel that enriches the events with that field.
 org:
   extends: default
   channels:

@@ -1,5 +1,7 @@
 name: A channel of platform events lets only matching ones by
 covers: [CONSUMER-EVERY-EVENT]
+complaints:
+  - Only some of the platform events arrive on our custom channel
 org:
   extends: default
   channels:

@@ -1,5 +1,8 @@
 name: On /data/ChangeEvents, an object without View All is passed over, without any error
 covers: [CDC-PERMISSIONS]
+complaints:
+  - Changes of one object never arrive, while other objects work, and there is no error
+remedy: Grant the integration user View All on that object.
 org:
   extends: default
   users: {integration: {objects: {Contact: {viewAll: false}}}}

@@ -1,5 +1,9 @@
 name: Gap and overflow events have a header and no fields, and pass any filter
 covers: [CONSUMER-REPORTS-GAPS]
+complaints:
+  - An event is empty, with a header and no fields
+  - The change type is GAP_CREATE, GAP_UPDATE, GAP_DELETE or GAP_OVERFLOW
+remedy: Read the named records again, and after an overflow reconcile the whole object.
 org:
   extends: default
   channels:

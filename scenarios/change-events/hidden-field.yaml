@@ -1,5 +1,9 @@
 name: A field that the integration user may not read is missing from its events, without any error
 covers: [CDC-PERMISSIONS]
+complaints:
+  - One field is always missing from the payload, although it was changed
+  - A new custom field does not appear in the change events
+remedy: Give the integration user read access to the field.
 org:
   extends: default
   users: {integration: {objects: {Account: {hiddenFields: [Phone]}}}}

@@ -1,5 +1,7 @@
 name: A record is created, deleted and undeleted
 covers: [CONSUMER-EVERY-CHANGE]
+complaints:
+  - A record that was restored from the recycle bin comes with the change type UNDELETE
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {}

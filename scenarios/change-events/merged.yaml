@@ -1,5 +1,9 @@
 name: In one transaction, the same change to several records is one event
 covers: [CONSUMER-EVERY-RECORD]
+complaints:
+  - Many records were updated at once, and we got a single event
+  - Only the first record of a bulk change is processed
+remedy: Handle every ID in recordIds.
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {}

@@ -1,5 +1,7 @@
 name: An object's own topic is refused without Read or without View All, and flows once both are granted
 covers: [TUTORIAL-NEEDS-PERMISSIONS]
+complaints:
+  - The subscription to an object's change events is denied, although the user can open the records
 symptom: The user can't subscribe to this topic.
 cause: Change events need both Read and View All on the object.
 remedy: Grant both to the integration user. The sender keeps trying, so it needs no restart.

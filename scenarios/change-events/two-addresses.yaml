@@ -1,5 +1,7 @@
 name: One save changes both addresses, and the header names the members of each
 covers: [CDC-FIELD-LISTS]
+complaints:
+  - The billing address and the shipping address get mixed up in changedFields
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {}

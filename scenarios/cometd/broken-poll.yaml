@@ -1,5 +1,7 @@
 name: A held poll ends badly, and nothing is lost
 covers: [CONSUMER-RECONNECTS]
+complaints:
+  - The long poll breaks with a connection reset or a gateway error
 sender: {eventType: generic, channelName: /u/notes}
 steps:
   - start: {}

@@ -1,6 +1,9 @@
 name: A killed sender's client fills the only place until it times out
 tags: [concurrent-client-limit]
 covers: [COMETD-CLIENT-LIMIT]
+complaints:
+  - After a restart the client cannot connect for a while, with 403::Handshake denied
+  - There are too many concurrent clients
 symptom: "403::Organization concurrent user limit exceeded"
 cause: A client that never disconnected counts against the limit for 40 seconds more.
 remedy: Disconnect clients that you replace, and wait before trying again.

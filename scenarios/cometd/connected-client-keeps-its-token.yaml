@@ -1,5 +1,7 @@
 name: A connected client's token never idles out
 covers: [COMETD-IDLE-TOKEN]
+complaints:
+  - Does the session time out while a streaming client stays connected?
 sender: {eventType: generic, channelName: /u/notes}
 steps:
   - start: {}

@@ -1,6 +1,8 @@
 name: A PushTopic position is 25 hours old, so the subscribe fails inside an HTTP 200
 tags: [expired-replay-id-silent]
 covers: [COMETD-RETENTION]
+complaints:
+  - After a day offline the PushTopic delivers nothing, although the client is connected
 symptom: you provided was invalid
 cause: PushTopic and generic events are kept for 24 hours, and a replay ID must belong to a retained event.
 remedy: Fall back to Earliest, and reconcile whatever changed more than a day ago.

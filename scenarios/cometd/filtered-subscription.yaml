@@ -1,5 +1,7 @@
 name: In a subscription's filter, an ampersand means or
 covers: [COMETD-FILTER]
+complaints:
+  - A filter on the PushTopic channel lets more events through than expected
 sender: {eventType: push-topic, channelName: "/topic/Account?Name='Smith & Sons'&Phone='555'"}
 steps:
   - start: {}

@@ -1,6 +1,8 @@
 name: The token lapses between two polls, so the handshake is denied once
 tags: [handshake-with-dead-token]
 covers: [COMETD-IDLE-TOKEN]
+complaints:
+  - After some idle hours every reconnect fails with 403::Handshake denied, until we restart
 symptom: "401::Authentication invalid"
 cause: A token idles out after two hours. The handshake says only 403, with the 401 in ext.sfdc.failureReason.
 remedy: Read failureReason, and get a new token before the next handshake.

@@ -1,6 +1,9 @@
 name: The org moves, and its new replay IDs are lower than the saved one
 tags: [org-move-invalidates-replay-ids]
 covers: [COMETD-ORG-MOVE]
+complaints:
+  - Nothing arrives since the org was migrated to another instance or the sandbox was refreshed
+  - Replay IDs are suddenly lower
 symptom: you provided was invalid
 cause: A move to another instance invalidates every replay ID, however young, and drops the retained events.
 remedy: Fall back to Earliest, replace the saved ID even with a smaller one, and reconcile the time of the move.

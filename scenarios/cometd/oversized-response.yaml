@@ -1,6 +1,8 @@
 name: A backlog is larger than Max Buffer Size, and arrives once the buffer is raised
 tags: [oversized-connect-response]
 covers: [COMETD-BUFFER-LOSES-NOTHING]
+complaints:
+  - After a mass change or a backlog the channel is stuck, and the buffering capacity is exceeded
 symptom: Max Buffer Size
 cause: Salesforce puts a whole backlog into one connect response.
 remedy: Raise Max Buffer Size. The position has not moved, so the events are replayed.

@@ -1,5 +1,7 @@
 name: A PushTopic tells of a record that comes to match its query, and is silent when one stops matching
 covers: [COMETD-PUSH-TOPIC-RULES]
+complaints:
+  - The PushTopic sends nothing when a record no longer matches the WHERE clause
 org:
   pushTopics:
     Energy: SELECT Id, Name FROM Account WHERE Industry = 'Energy'

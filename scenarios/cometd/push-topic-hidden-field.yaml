@@ -1,5 +1,8 @@
 name: A field that the user may not read is missing from PushTopic events
 covers: [LOGIN-PERMISSIONS]
+complaints:
+  - A field of the PushTopic's query is missing from its notifications
+remedy: Give the integration user read access to the field.
 org:
   extends: default
   users:

@@ -1,5 +1,8 @@
 name: NotifyForFields decides which updates a PushTopic tells of
 covers: [COMETD-PUSH-TOPIC-RULES]
+complaints:
+  - The PushTopic fires for some field changes and not for others
+remedy: Set NotifyForFields to All, or name the field in the query.
 org:
   pushTopics:
     Big:

@@ -1,5 +1,7 @@
 name: A PushTopic tells only of watched fields on records that match its query
 covers: [COMETD-PUSH-TOPIC-RULES]
+complaints:
+  - Updating a record does not trigger the PushTopic
 org:
   pushTopics:
     Energy: SELECT Id, Name FROM Account WHERE Industry = 'Energy'

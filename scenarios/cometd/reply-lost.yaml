@@ -1,5 +1,7 @@
 name: A reply with an event in it is lost on the way, and the event is replayed
 covers: [CONSUMER-RECONNECTS]
+complaints:
+  - A response got lost on the network, and we fear that its event is gone
 sender: {eventType: generic, channelName: /u/notes}
 steps:
   - start: {}

@@ -1,6 +1,9 @@
 name: A reconnect resumes from the last event, not from the configured start
 tags: [resubscribe-from-configured-position]
 covers: [CONSUMER-REPEATS-LITTLE]
+complaints:
+  - After every reconnect old events are repeated, or those in the gap are missing
+  - The client subscribes with its first replay ID again, and receives processed events once more
 sender: {eventType: generic, channelName: /u/notes}
 steps:
   - publish: {channel: /u/notes, payload: old, as: old}

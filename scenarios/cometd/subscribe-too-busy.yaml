@@ -1,6 +1,8 @@
 name: The org is too busy for three subscribes, and the sender waits longer each time
 tags: [subscribe-too-busy]
 covers: [CONSUMER-RETRIES-SUBSCRIBING]
+complaints:
+  - Subscribing fails now and then because the server is busy
 symptom: "503::Server is too busy"
 cause: Salesforce is overloaded. The reason is in ext.sfdc.failureReason, not in `error`.
 remedy: Retry with growing pauses, from the same position.

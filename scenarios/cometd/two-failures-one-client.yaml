@@ -1,6 +1,8 @@
 name: Two failures close together leave one subscription
 tags: [two-clients-after-reconnect]
 covers: [CONSUMER-ONE-SUBSCRIPTION]
+complaints:
+  - Since a reconnect every event is received twice
 sender: {eventType: generic, channelName: /u/notes}
 steps:
   - start: {}

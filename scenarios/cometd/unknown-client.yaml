@@ -1,6 +1,11 @@
 name: After hours of quiet polling the org forgets the client, which handshakes and subscribes again
 tags: [rehandshake-without-resubscribe]
 covers: [CONSUMER-HANDSHAKES-AGAIN]
+complaints:
+  - Notifications stop after a few hours, and only a restart helps
+  - The client looks connected and receives nothing
+  - The Streaming API works for a while and then goes silent
+  - Streaming events come only now and then, or not at all
 symptom: "403::Unknown client"
 cause: Salesforce drops healthy CometD clients every few hours, and a new client has no subscriptions.
 remedy: Handshake again, then subscribe again from the last replay ID.

@@ -1,6 +1,8 @@
 name: One event never decodes
 covers: [CONSUMER-PASSES-A-BROKEN-EVENT]
 tags: [undecodable-event-skipped]
+complaints:
+  - A poison message blocks the consumer, which crashes on the same event again and again
 cause: An event is missing because its payload does not decode, and it was skipped.
 remedy: Switch on Process Errors as an Event to hear of it, and read the record again.
 features: [pubsub]

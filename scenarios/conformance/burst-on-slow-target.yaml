@@ -1,6 +1,8 @@
 name: A burst arrives while the target is slow
 covers: [CONSUMER-HOLDS-BACK]
 tags: [drop-on-full-buffer]
+complaints:
+  - At peak load the consumer drops events, or runs out of memory
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

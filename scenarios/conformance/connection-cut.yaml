@@ -1,6 +1,9 @@
 name: The connection is cut, and an event is published in the gap
 covers: [CONSUMER-RECONNECTS]
 tags: [stream-reset-without-status]
+complaints:
+  - Events that were published during a network interruption are missing
+  - The subscriber does not reconnect by itself after the connection is lost
 cause: Salesforce or a proxy cut the connection, which clients report as RST_STREAM, GOAWAY or ECONNRESET.
 remedy: Subscribe again from the latest position. Nothing is lost.
 sender: {eventType: platform-event, channelName: /event/Order__e}

@@ -1,6 +1,8 @@
 name: Published events reach the target
 covers: [CONSUMER-EVERY-EVENT]
 tags: [cookies-not-returned]
+complaints:
+  - We want a first check that our consumer receives anything
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

@@ -1,5 +1,7 @@
 name: An Account is created, edited, cleared and deleted
 covers: [CONSUMER-EVERY-CHANGE]
+complaints:
+  - Creates arrive, but deletes or cleared fields are not passed on
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {features: [pubsub, cdc]}

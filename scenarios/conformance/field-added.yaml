@@ -2,6 +2,8 @@ name: A field is added during a subscription
 covers: [CONSUMER-SCHEMA-PER-EVENT]
 tags: [field-added-mid-stream]
 features: [pubsub]
+complaints:
+  - The consumer cannot decode events since a new field was deployed
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:
   - start: {}

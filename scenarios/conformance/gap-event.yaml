@@ -1,5 +1,7 @@
 name: A gap event stands in for a change
 covers: [CONSUMER-REPORTS-GAPS]
+complaints:
+  - Our consumer crashes on a gap event, or ignores it
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {features: [pubsub, cdc]}

@@ -1,5 +1,7 @@
 name: The consumer dies while the target is working on an event
 covers: [CONSUMER-SAVES-AFTER-PROCESSING]
+complaints:
+  - The process crashed or was killed, and the event in progress was lost
 cause: >-
   An event is missing after a crash or redeployment: its position was saved on receipt, before the flow had
   finished.

@@ -1,6 +1,8 @@
 name: More events than one request can ask for
 covers: [CONSUMER-KEEPS-REQUESTING]
 tags: [credit-not-renewed]
+complaints:
+  - The consumer stops after the first 100 events of a backlog
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

@@ -1,6 +1,8 @@
 name: A new login meets the maintenance page
 covers: [CONSUMER-SURVIVES-MAINTENANCE]
 tags: [html-maintenance-page]
+complaints:
+  - The consumer dies with a parse error during Salesforce maintenance
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub], vars: {stream: pubsub.stream, error: service.auth.error}}

@@ -1,6 +1,8 @@
 name: A managed consumer dies while the target is working on an event
 covers: [CONSUMER-MANAGED-COMMITS-LAST]
 features: [managed]
+complaints:
+  - A consumer of a managed subscription crashed, and one event was lost
 org:
   extends: default
   managedSubscriptions:

@@ -1,6 +1,8 @@
 name: A managed consumer is restarted
 covers: [CONSUMER-MANAGED-RESUMES]
 features: [managed]
+complaints:
+  - A consumer of a managed subscription repeats or misses events after a restart
 org:
   extends: default
   managedSubscriptions:

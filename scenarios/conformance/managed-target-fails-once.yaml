@@ -1,6 +1,8 @@
 name: The target refuses one event of a managed subscription
 covers: [CONSUMER-MANAGED-KEEPS-FAILURES]
 features: [managed]
+complaints:
+  - A failed event of a managed subscription is committed and never retried
 org:
   extends: default
   managedSubscriptions:

@@ -1,6 +1,9 @@
 name: Many events need only one login
 covers: [CONSUMER-REUSES-ITS-TOKEN]
 tags: [login-rate-exceeded]
+complaints:
+  - The login history shows a new login for every event
+  - Our integration user logs in thousands of times a day
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

@@ -1,5 +1,7 @@
 name: One change event names three Accounts
 covers: [CONSUMER-EVERY-RECORD]
+complaints:
+  - After a mass update only one of the records is synchronised
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 cases:
   pubsub: {features: [pubsub, cdc]}

@@ -1,6 +1,8 @@
 name: Accounts and Contacts share one channel
 covers: [CONSUMER-MIXED-ENTITIES]
 tags: [multi-entity-channel]
+complaints:
+  - The consumer fails when the channel carries a second object
 sender: {eventType: change-data-capture, channelName: /data/ChangeEvents}
 cases:
   pubsub: {features: [pubsub, cdc]}

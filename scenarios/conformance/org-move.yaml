@@ -1,6 +1,8 @@
 name: The org moves, and its replay IDs start lower
 covers: [CONSUMER-FOLLOWS-A-MOVE]
 tags: [org-move-invalidates-replay-ids]
+complaints:
+  - After an instance migration the consumer keeps offering its old replay ID, or ignores new events
 org: {extends: default, replayIds: {base: 900000000}}
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:

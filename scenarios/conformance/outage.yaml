@@ -1,5 +1,8 @@
 name: The org refuses every subscription for a while
 covers: [CONSUMER-PAUSES]
+complaints:
+  - The consumer reconnects in a tight loop and floods the log while Salesforce is down
+  - The subscription never recovers after a Salesforce outage
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub], vars: {at: pubsub.subscribe, error: service.unavailable}}

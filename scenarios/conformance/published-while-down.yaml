@@ -1,5 +1,8 @@
 name: Events are published while the consumer is stopped, and while it is dead
 covers: [CONSUMER-RESUMES-AFTER-RESTART]
+complaints:
+  - Events that were published during a deployment or restart are missing
+  - We want to replay the messages that the process missed while it was stopped
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

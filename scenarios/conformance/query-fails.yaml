@@ -2,6 +2,8 @@ name: A query fails, and the next run succeeds
 covers: [CONSUMER-QUERIES-AGAIN]
 tags: [query-timeout-counted-as-empty, query-locator-gone]
 features: [query]
+complaints:
+  - A failed query is reported as a successful run with no rows
 org: {extends: default, queryPageSize: 200}
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport, scheduler: {every: 1s}}
 cases:

@@ -1,6 +1,8 @@
 name: A reconnect follows many events
 covers: [CONSUMER-REPEATS-LITTLE]
 tags: [resubscribe-from-configured-position]
+complaints:
+  - After a reconnect we get duplicates of everything since the start
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub], vars: {stream: pubsub.stream, error: service.unavailable}}

@@ -1,6 +1,8 @@
 name: The saved replay ID has expired
 covers: [CONSUMER-GIVES-UP-STALE-ID]
 tags: [expired-replay-retry-loop, expired-replay-id-silent]
+complaints:
+  - After a long downtime the consumer cannot subscribe, and retries forever
 cause: Events are missing after a stop of more than 72 hours, because Salesforce no longer has them.
 remedy: Reconcile the records with a query; no replay brings them back.
 sender: {eventType: platform-event, channelName: /event/Order__e}

@@ -2,6 +2,8 @@ name: Replay IDs grow from eight bytes to ten
 covers: [CONSUMER-OPAQUE-REPLAY-IDS]
 tags: [replay-id-longer-than-eight-bytes, replay-id-sent-as-text]
 features: [pubsub]
+complaints:
+  - The consumer throws on a replay ID that is longer than eight bytes
 org: {extends: default, replayIds: {width: 8}}
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:

@@ -1,5 +1,7 @@
 name: Events are still retained when the saved replay ID has expired
 covers: [CONSUMER-FALLS-BACK-TO-EARLIEST]
+complaints:
+  - After a long downtime even the recent events are skipped
 cause: >-
   Changes are missing after a long stop: the saved replay ID had expired, and the Latest fallback skipped
   the events that were still retained.

@@ -2,6 +2,8 @@ name: Fetching a new schema fails once
 covers: [CONSUMER-RETRIES-THE-SCHEMA]
 tags: [undecodable-event-skipped]
 features: [pubsub]
+complaints:
+  - An event was skipped when the schema could not be fetched
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:
   - start: {}

@@ -1,6 +1,8 @@
 name: A platform event has the message shape of the guide
 covers: [CONSUMER-GUIDE-MESSAGE-SHAPES]
 features: [pubsub]
+complaints:
+  - The message of a platform event does not have the documented structure
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:
   - start: {}

@@ -2,6 +2,8 @@ name: A stream goes silent without ending
 covers: [CONSUMER-NOTICES-SILENCE]
 tags: [silent-stream, slow]
 features: [pubsub]
+complaints:
+  - The consumer hangs without an error and receives nothing until it is restarted
 sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}

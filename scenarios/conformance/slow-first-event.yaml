@@ -1,6 +1,9 @@
 name: The first event of a batch is slow to handle
 covers: [CONSUMER-KEEPS-ORDER]
 tags: [batch-delivered-out-of-order]
+complaints:
+  - Events are processed out of order, so stale data overwrites newer data
+  - The target ends up with an outdated value after two quick edits
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

@@ -1,6 +1,8 @@
 name: Subscribing is refused for load or a limit
 covers: [CONSUMER-RETRIES-SUBSCRIBING]
 tags: [subscribe-too-busy, concurrent-client-limit]
+complaints:
+  - The consumer gives up for good after one refused subscription
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub unavailable: {features: [pubsub], vars: {at: pubsub.subscribe, error: service.unavailable}}

@@ -1,5 +1,7 @@
 name: The target refuses one event
 covers: [CONSUMER-RETRIES-THE-TARGET]
+complaints:
+  - The target system was briefly unavailable, and that event never arrived
 cause: >-
   An event is missing although the next ones arrived: the target refused it, and its position had been saved
   on receipt.

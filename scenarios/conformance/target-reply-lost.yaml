@@ -1,5 +1,7 @@
 name: The target accepts an event, and its reply is lost
 covers: [CONSUMER-NEVER-TWICE]
+complaints:
+  - The target got the same event twice after a timeout
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}

@@ -1,6 +1,10 @@
 name: The access token is revoked under an open subscription
 covers: [CONSUMER-LOGS-IN-AGAIN]
 tags: [revoked-token-mid-poll, handshake-with-dead-token, replay-map-emptied-on-reconnect]
+complaints:
+  - The consumer does not log in again when its session is revoked or expires
+  - The subscriber stops working after about two hours, when the access token times out
+  - The subscription does not reconnect with a refreshed token
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub], vars: {stream: pubsub.stream, error: service.auth.error}}

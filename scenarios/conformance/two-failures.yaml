@@ -1,6 +1,8 @@
 name: Two failures come close together
 covers: [CONSUMER-ONE-SUBSCRIPTION]
 tags: [two-clients-after-reconnect]
+complaints:
+  - After two errors in a row there are two subscriptions, and every event comes twice
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub:

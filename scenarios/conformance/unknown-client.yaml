@@ -2,6 +2,8 @@ name: The org forgets a CometD client
 covers: [CONSUMER-HANDSHAKES-AGAIN]
 tags: [rehandshake-without-resubscribe, resubscribe-from-configured-position]
 features: [cometd]
+complaints:
+  - The client handshakes again but does not resubscribe, so it looks healthy and gets nothing
 sender: {eventType: platform-event, channelName: /event/Order__e, transport: cometd}
 steps:
   - start: {}

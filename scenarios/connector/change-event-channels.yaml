@@ -1,5 +1,7 @@
 name: A change channel tells of create, update, delete and undelete
 covers: [CONNECTOR-CHANNELS]
+complaints:
+  - Which operations does a change channel report?
 org:
   objects: {Invoice__c: {}}
   changeDataCapture: [Account, Invoice__c]

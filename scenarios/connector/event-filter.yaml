@@ -1,5 +1,7 @@
 name: Event Filter lets only the listed objects through
 covers: [CONNECTOR-FILTER]
+complaints:
+  - Only some objects come through, and the changes of the others are filtered out
 org: {changeDataCapture: [Account, Contact, Lead]}
 sender: {channelName: /data/ChangeEvents, transport: cometd}
 steps:

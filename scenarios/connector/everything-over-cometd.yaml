@@ -1,5 +1,7 @@
 name: One connection has a source for each kind of event, and all come over CometD
 covers: [CONNECTOR-TRANSPORT, CONNECTOR-SOURCES]
+complaints:
+  - We cannot use gRPC, and need every kind of event over the Streaming API
 sender:
   - {name: new-orders, description: Orders from the shop, Event Consumer: /event/Order__e, transport: cometd}
   - {name: accounts, Event Consumer: /topic/Account}

@@ -1,5 +1,7 @@
 name: The first start takes only new events, and a failed connection loses none
 covers: [CONNECTOR-REPLAY]
+complaints:
+  - Events from before the first start are not received
 sender: {channelName: /event/Order__e, transport: cometd, maxPositionAge: 24h, persistentDedupe: true}
 steps:
   - publish: {channel: /event/Order__e, fields: {Ref__c: before the first start}}

@@ -1,5 +1,8 @@
 name: An object that is newly selected for change events gets through only after republishing
 covers: [CONNECTOR-REPUBLISH]
+complaints:
+  - We selected another object for Change Data Capture, and its changes do not arrive
+remedy: Publish the connection again.
 sender: {channelName: /data/ChangeEvents, transport: cometd, eventFilter: "Account, Contact"}
 steps:
   - start: {}

@@ -1,5 +1,8 @@
 name: The stored event IDs prevent repeats after a reset, even across a restart
 covers: [CONNECTOR-AT-MOST-ONCE]
+complaints:
+  - After a reset the old events are not processed again, or must not be
+remedy: persistentDedupe decides whether they are.
 sender: {channelName: /event/Order__e, transport: cometd, persistentDedupe: "${stored}"}
 steps:
   - start: {}

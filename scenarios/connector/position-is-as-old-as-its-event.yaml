@@ -1,5 +1,7 @@
 name: A position is as old as its event, however lately that was received
 covers: [CONNECTOR-POSITION-AGE]
+complaints:
+  - After catching up on a backlog and restarting, the rest of the backlog is skipped
 symptom: POSITION_TOO_OLD
 cause: The last event was already 20 hours old when it arrived, so five hours later the position is over a day old.
 remedy: Raise maxPositionAge to 72h, or remove it.

@@ -1,5 +1,7 @@
 name: A position older than 24 hours is given up, although the org still has the events
 covers: [CONNECTOR-POSITION-AGE]
+complaints:
+  - After a stop of more than a day the connector skips events that Salesforce still has
 sender: {channelName: /event/Order__e, transport: cometd, maxPositionAge: 24h}
 steps:
   - start: {}

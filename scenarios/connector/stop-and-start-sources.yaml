@@ -1,5 +1,7 @@
 name: Sources are stopped and started one by one, and republishing starts all that are enabled
 covers: [CONNECTOR-STATUS, CONNECTOR-ENABLED]
+complaints:
+  - A source that we had stopped runs again after publishing
 sender:
   - {name: orders, channelName: /event/Order__e, transport: cometd}
   - {name: accounts, channelName: /topic/Account}

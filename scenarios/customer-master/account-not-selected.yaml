@@ -1,6 +1,11 @@
 name: No change is published until Account is selected for Change Data Capture
 tags: [tutorial]
 covers: [TUTORIAL-NEEDS-SELECTION]
+complaints:
+  - We change accounts and no event is published at all
+  - Nothing arrives for one object
+  - Accounts and contacts work, but there are no events for leads, cases or opportunities
+remedy: Select the object for Change Data Capture in Setup.
 org: {extends: default, changeDataCapture: [Contact]}
 sender:
   eventType: change-data-capture

@@ -2,6 +2,8 @@ name: The transformation refuses field lists that are still bitmaps
 description: Our sender always gives names, so the raw event is posted to the flow instead.
 tags: [tutorial]
 covers: [TUTORIAL-REFUSES-INCOMPLETE-EVENTS]
+complaints:
+  - The script fails because the changed fields are hexadecimal numbers
 symptom: changedFields is not a list of field names
 cause: The consumer passed on the bitmaps of the Pub/Sub API without turning them into field names.
 remedy: Decode changedFields, nulledFields and diffFields with the event's schema before the transformation.

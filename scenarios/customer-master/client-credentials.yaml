@@ -1,6 +1,8 @@
 name: The tutorial's sender signs in with client credentials, and creates no SKYVVA message records
 tags: [tutorial]
 covers: [TUTORIAL-CONNECTS]
+complaints:
+  - We see no SKYVVA message records for the change events
 sender:
   oauth2Flow: client-credential
   clientCredential: skyvva-client-credentials

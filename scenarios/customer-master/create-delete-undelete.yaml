@@ -1,6 +1,8 @@
 name: The customer master follows an Account from creation through the recycle bin
 tags: [tutorial]
 covers: [TUTORIAL-LIFE-CYCLE]
+complaints:
+  - A deleted or restored customer has the wrong status in the ERP
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

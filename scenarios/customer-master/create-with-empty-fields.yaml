@@ -1,6 +1,8 @@
 name: A field that is null in a create was never set, and is not sent as a clear
 description: A client that decodes Avro by itself shows every empty field as null. Such a message is posted to the flow.
 covers: [TUTORIAL-LIFE-CYCLE]
+complaints:
+  - Empty fields of a new account are not sent
 sender: {https: /changes}
 flow: customer-master
 steps:

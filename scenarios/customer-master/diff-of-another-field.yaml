@@ -1,6 +1,8 @@
 name: A diff of some other field does not fail the transformation
 tags: [tutorial]
 covers: [TUTORIAL-REFUSES-INCOMPLETE-EVENTS]
+complaints:
+  - Does a diff in the description break the transformation?
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

@@ -4,6 +4,9 @@ description: >-
   Earliest delivers it, and Latest skips it.
 tags: [tutorial]
 covers: [TUTORIAL-EXPIRED-POSITION]
+complaints:
+  - Changes are missing after a long weekend, holiday or shutdown, while new ones arrive
+  - Updates made while the interface was off for several days were never transferred
 symptom: replayid.corrupted
 cause: The saved replay ID is older than the 72 hours for which Salesforce keeps change events.
 remedy: Set Replay Preset for Invalid Replay ID to Earliest, and reconcile what has expired.

@@ -1,6 +1,8 @@
 name: A field that the run-as user cannot read never reaches the customer master
 tags: [tutorial]
 covers: [TUTORIAL-NEEDS-PERMISSIONS]
+complaints:
+  - One field is never updated in the ERP, while the others are
 cause: Change events leave out the fields that the subscriber may not read, without any error.
 remedy: Give the run-as user read access to Name, Phone and Website.
 org: {extends: default, users: {integration: {objects: {Account: {hiddenFields: [Phone]}}}}}

@@ -1,6 +1,8 @@
 name: The tutorial's subscription recovers at EARLIEST when its position has expired
 tags: [tutorial]
 covers: [TUTORIAL-EXPIRED-POSITION]
+complaints:
+  - The managed subscription was offline for more than three days
 cause: The flow was stopped for longer than the 72 hours for which Salesforce keeps change events.
 remedy: Recovery at EARLIEST saves what is still retained. Reconcile the rest.
 sender:

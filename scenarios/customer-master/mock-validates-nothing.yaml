@@ -1,5 +1,7 @@
 name: The mock answers RECEIVED to an empty list of items, and to a body that is no list at all
 covers: [TUTORIAL-RESPONSE-CHECK]
+complaints:
+  - The mock answers RECEIVED to whatever we send
 sender: {https: /probe}
 flow: forward
 vars:

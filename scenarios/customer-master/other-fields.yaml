@@ -2,6 +2,8 @@ name: A change that touches none of the three fields sends an item with no field
 description: The tutorial promises one item for each Account. The empty item still moves the customer's version on.
 tags: [tutorial]
 covers: [TUTORIAL-ONLY-CHANGED-FIELDS]
+complaints:
+  - The ERP is called with no fields in the item when some other field changes
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

@@ -1,5 +1,7 @@
 name: The customer master follows changes that come over CometD
 description: A CometD header has no nulledFields or diffFields, so a clear is a changed field whose value is null.
+complaints:
+  - We need the customer master to work over the Streaming API
 sender: {channelName: /data/AccountChangeEvent, transport: cometd}
 flow: customer-master
 steps:

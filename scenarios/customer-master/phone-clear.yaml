@@ -1,6 +1,11 @@
 name: A cleared phone reaches the customer master as null
 tags: [tutorial]
 covers: [TUTORIAL-CLEAR-IS-NULL]
+complaints:
+  - The cleared phone is still in SAP
+  - A value that was deleted in Salesforce stays in the ERP
+  - We emptied a field, and the other system keeps its old value
+remedy: Send null for each field that nulledFields names.
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

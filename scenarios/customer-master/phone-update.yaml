@@ -4,6 +4,8 @@ description: >-
   lists LastModifiedDate, which the request leaves out.
 tags: [tutorial]
 covers: [TUTORIAL-STARTS-AT-LATEST, TUTORIAL-EVENT-SHAPE, TUTORIAL-ITEM-SHAPE, TUTORIAL-REQUEST, TUTORIAL-TRACE]
+complaints:
+  - A changed phone number does not reach SAP
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

@@ -2,6 +2,8 @@ name: The transformation refuses an event that does not carry the values
 description: Nothing reaches the mock, and the subscription stays before the event until somebody has looked at it.
 tags: [tutorial]
 covers: [TUTORIAL-REFUSES-INCOMPLETE-EVENTS]
+complaints:
+  - The transformation rejects a gap event or a diff, and the message fails
 symptom: TRANSFORM_REJECTED
 cause: Salesforce sent a gap or overflow event, or a diff, from which no customer item can be built.
 remedy: Route such events before the transformation, and read their records from the org again.

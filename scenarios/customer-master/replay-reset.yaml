@@ -4,6 +4,8 @@ description: >-
   versions are not newer than what the customer master holds.
 tags: [tutorial]
 covers: [MASTER-IGNORES-STALE-VERSIONS]
+complaints:
+  - All the old changes were sent again after a deployment or a reset
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 flow: customer-master
 steps:

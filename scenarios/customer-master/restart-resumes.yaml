@@ -1,6 +1,8 @@
 name: A restart resumes from the committed position
 tags: [tutorial]
 covers: [TUTORIAL-KEEPS-ITS-POSITION]
+complaints:
+  - Are changes lost while the flow is undeployed or restarted?
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

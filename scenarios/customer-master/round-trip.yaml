@@ -3,6 +3,8 @@ description: >-
   One channel takes uploads and hands them to SKYVVA. Its writes raise change events, which the other channel delivers.
   The first upload is large enough for baskets, and the second corrects one Account.
 covers: [MASTER-RECONCILES]
+complaints:
+  - Changes that the ERP uploads come back to it as an echo
 sender:
   - {name: erp, https: /accounts}
   - name: changes

@@ -2,6 +2,8 @@ name: One event for several Accounts is one request with an item for each
 description: Salesforce merges equal changes within a transaction into one event that lists every record.
 tags: [tutorial]
 covers: [TUTORIAL-ITEM-PER-RECORD]
+complaints:
+  - One request to the ERP contains several accounts after a mass update
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

@@ -1,6 +1,8 @@
 name: One save of several fields is one item, with only Name, Phone and Website
 tags: [tutorial]
 covers: [TUTORIAL-ONLY-CHANGED-FIELDS]
+complaints:
+  - Only name, phone and website reach the ERP, and no other field
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

@@ -1,6 +1,11 @@
 name: A flow that has started need not be connected, and the log says why
 tags: [tutorial]
 covers: [TUTORIAL-TROUBLE-CAN-BE-LOCATED, TUTORIAL-NEEDS-PERMISSIONS]
+complaints:
+  - The flow has the status Started, but no messages arrive
+  - The deployment succeeded and nothing happens
+  - We receive no events at all, and see no error in the monitor
+  - The subscription connects, but never shows a message
 cause: The subscription's name or state, or the run-as user's access, keeps the sender from subscribing.
 remedy: Look for the subscription in the log before editing, and check its name, its state and the user's permissions.
 sender:

@@ -1,6 +1,8 @@
 name: Setting the subscription to STOP resets the replay, and skips what was saved meanwhile
 tags: [tutorial]
 covers: [TUTORIAL-STOP-CLEARS-POSITION]
+complaints:
+  - Changes are missing since the managed subscription was stopped and set to run again
 cause: STOP clears the committed position, so the subscription starts at LATEST again.
 remedy: Stop the flow, not the subscription. Afterwards, reconcile the records that changed in between.
 sender:

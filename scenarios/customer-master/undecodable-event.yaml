@@ -1,6 +1,8 @@
 name: An event that cannot be decoded is skipped, and its diagnostic is no customer change
 tags: [tutorial]
 covers: [TUTORIAL-DIAGNOSTICS]
+complaints:
+  - One change never reached the ERP, and the log has a decoding error
 symptom: the message is a diagnostic of the sender
 cause: The sender skipped and committed an event that it could not decode, and sent a diagnostic into the flow.
 remedy: Route on CamelSalesforceErrorEvent before the transformation, and reconcile the record.

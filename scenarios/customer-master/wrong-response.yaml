@@ -4,6 +4,8 @@ description: >-
   after a restart, with the same transactionKey and sourceVersion. The mock had taken it the first time too.
 tags: [tutorial]
 covers: [TUTORIAL-RESPONSE-CHECK, TUTORIAL-REPEAT-IS-IDENTICAL]
+complaints:
+  - The receiver answers 200, and the message still fails
 symptom: CHECK_FAILED
 cause: The receiver answered with something other than the saved example, so Check Mock Response failed the flow.
 remedy: 'Make it answer HTTP 200 with {"status":"RECEIVED","mock":true}, and let it ignore a repeated sourceVersion.'

@@ -1,5 +1,7 @@
 name: A rejected session is scripted once, and each transport says it in its own words
 covers: [CONSUMER-LOGS-IN-AGAIN]
+complaints:
+  - An expired session looks different on CometD and on Pub/Sub
 sender: {eventType: platform-event, channelName: /event/Order__e, transport: "${transport}", replayIdApproach: earliest}
 steps:
   - fault: {at: "${transport}.subscribe", error: INVALID_SESSION_ID}

@@ -1,5 +1,7 @@
 name: One topic's stream stalls for a minute, and the other is not held up
 covers: [CONSUMER-KEEPS-ORDER]
+complaints:
+  - One topic lags behind while the others are on time
 sender:
   - {name: orders, eventType: platform-event, channelName: /event/Order__e}
   - {name: changes, eventType: change-data-capture, channelName: /data/AccountChangeEvent}

@@ -1,5 +1,9 @@
 name: The Pub/Sub port refuses connections for five minutes
 covers: [CONSUMER-PAUSES]
+complaints:
+  - The login works, but the Pub/Sub endpoint refuses the connection
+  - A firewall or proxy blocks the gRPC port
+remedy: Allow outgoing connections to the Pub/Sub endpoint.
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:
   - start: {}

@@ -1,5 +1,7 @@
 name: A schema comes late, and the events wait for it in order
 covers: [CONSUMER-KEEPS-ORDER]
+complaints:
+  - The first events are delayed while the schema is fetched
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:
   - fault: {at: pubsub.getSchema, delay: 5s, phase: "${phase}"}

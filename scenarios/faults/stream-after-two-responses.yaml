@@ -1,5 +1,7 @@
 name: An open stream is struck after two more responses, and the sender resumes where it was
 covers: [CONSUMER-RECONNECTS]
+complaints:
+  - The stream breaks in the middle of a backlog
 sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}

@@ -1,5 +1,7 @@
 name: Error End keeps the event eligible for redelivery
 covers: [FLOW-ERROR-END]
+complaints:
+  - A failed event is delivered again and again
 org: {extends: default, managedSubscriptions: {AccountChangesToCustomerMaster: {defaultReplay: EARLIEST}}}
 sender:
   eventType: change-data-capture

@@ -1,5 +1,8 @@
 name: An error that the flow handles is committed, and never comes again
 covers: [FLOW-HANDLED-COMMITS]
+complaints:
+  - The message is shown as completed, but the target never got it
+  - The exception subprocess swallows the error
 symptom: HTTP_503
 cause: The exception subprocess reached its end, so the sender counted the event as processed.
 remedy: End the exception subprocess with Error End, or queue the message in it.

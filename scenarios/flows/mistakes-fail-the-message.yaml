@@ -1,5 +1,7 @@
 name: A flow's own mistake fails the message, and says what it was
 covers: [FLOW-PROCESSES]
+complaints:
+  - Every message fails on an expression or a step of the flow
 sender: {https: /orders}
 cases:
   a missing value:

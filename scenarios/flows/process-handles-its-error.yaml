@@ -1,5 +1,7 @@
 name: A process that handles its own error lets its caller go on
 covers: [FLOW-PROCESSES]
+complaints:
+  - The flow carries on after an error in a local process
 sender: {https: /orders}
 flow:
   steps:

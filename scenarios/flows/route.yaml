@@ -1,5 +1,7 @@
 name: A route takes the first branch that matches, and may pass an event over
 covers: [FLOW-ROUTES]
+complaints:
+  - The router takes the wrong branch, or ignores an event
 sender: {eventType: platform-event, channelName: /event/Order__e}
 flow:
   steps:

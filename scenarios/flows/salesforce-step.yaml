@@ -1,5 +1,7 @@
 name: The salesforce step creates, updates and deletes a record
 covers: [FLOW-WRITES-RECORDS]
+complaints:
+  - The flow should write a record back to Salesforce
 sender: {eventType: platform-event, channelName: /event/Order__e, replayIdApproach: earliest}
 flow:
   steps:

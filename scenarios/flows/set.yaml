@@ -1,4 +1,6 @@
 name: A set step that fails changes nothing, and one may change the media type alone
+complaints:
+  - A header or property has the wrong value after a set step
 sender: {https: /notes}
 flow:
   steps: [{set: {headers: {Mark: set}, body: "${headers.Missing}"}}]

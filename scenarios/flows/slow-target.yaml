@@ -1,5 +1,8 @@
 name: A target that never answers fails the message at its timeout
 covers: [FLOW-KEEPS-FAILURES]
+complaints:
+  - The target does not answer in time, and the message fails with a timeout
+  - The call to the backend takes too long
 symptom: HTTP_TIMED_OUT
 cause: The receiver did not answer in time, and a client-managed position had been saved on receipt.
 remedy: Send the message again with `orgsim resend`, or queue failures in the exception subprocess.

@@ -1,5 +1,8 @@
 name: Tracing is temporary
 covers: [TUTORIAL-TRACE]
+complaints:
+  - The trace has stopped showing message bodies
+remedy: Turn tracing on again; it ends by itself.
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 flow: {extends: customer-master, trace: 10m}
 steps:

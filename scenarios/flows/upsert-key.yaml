@@ -1,5 +1,7 @@
 name: A flow upserts by a custom field
 covers: [FLOW-WRITES-RECORDS]
+complaints:
+  - The upsert inserts duplicate records instead of updating the existing one
 org:
   extends: default
   objects: {Mirror__c: {fields: {Ref__c: text}}}

@@ -1,5 +1,7 @@
 name: The org does not offer the chosen way of signing in
 covers: [LOGIN-FLOW-PREREQUISITES]
+complaints:
+  - The login fails with this OAuth flow, or at the generic login host instead of My Domain
 sender: {eventType: platform-event, channelName: /event/Order__e, oauth2Flow: client-credentials}
 steps:
   - define: "${broken}"

@@ -1,5 +1,7 @@
 name: Format and Pretty Print apply to events and to queries alike
 covers: [LOGIN-FORMAT]
+complaints:
+  - We get JSON and want XML, or the body is not indented
 sender:
   - {name: accounts, eventType: push-topic, channelName: /topic/Account, payloadFormat: xml, prettyPrint: "${pretty}"}
   - {name: export, processingMode: schedule, integration: SAP, interface: AccountExport, payloadFormat: xml, prettyPrint: "${pretty}"}

@@ -1,4 +1,6 @@
 name: The password is changed under a running sender, and later changed back
+complaints:
+  - The integration user keeps getting locked out since its password was changed
 sender: {eventType: generic, channelName: /u/notes, replayIdApproach: earliest}
 steps:
   - start: {}

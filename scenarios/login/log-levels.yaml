@@ -1,5 +1,7 @@
 name: The logging option decides how much is logged
 covers: [LOGIN-LOGGING]
+complaints:
+  - The log shows too little to debug, or shows payloads that it should not
 sender: {eventType: generic, channelName: /u/notes, loggingOption: "${level}"}
 steps:
   - start: {}

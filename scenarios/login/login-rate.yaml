@@ -1,6 +1,8 @@
 name: Restarts use up the hour's logins, and the sender waits for the next hour
 tags: [login-rate-exceeded]
 covers: [LOGIN-RATE]
+complaints:
+  - The user is blocked for an hour after too many logins
 symptom: Login Rate Exceeded
 cause: Salesforce counts each user's logins by the hour, and past the limit refuses even the right password.
 remedy: Keep a token until it is rejected, and pause after a refused login.

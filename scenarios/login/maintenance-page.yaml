@@ -1,6 +1,8 @@
 name: The login answers with a maintenance page for five minutes
 tags: [html-maintenance-page]
 covers: [CONSUMER-SURVIVES-MAINTENANCE]
+complaints:
+  - The login returns an HTML page instead of JSON during maintenance
 symptom: We are down for maintenance
 cause: During maintenance every URL answers 503 with an HTML page, the login included.
 remedy: Wait. The sender retries with growing pauses, and loses nothing.

@@ -1,5 +1,7 @@
 name: The user may not subscribe to a platform event, and gets the backlog once that is granted
 covers: [LOGIN-PERMISSIONS]
+complaints:
+  - Permission is denied for a platform event
 cause: The integration user lacks Read on the platform event.
 remedy: Grant it. The sender keeps trying, so it needs no restart.
 org:

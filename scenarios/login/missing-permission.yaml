@@ -1,5 +1,7 @@
 name: The user lacks a permission, and events flow once it is granted
 covers: [LOGIN-PERMISSIONS]
+complaints:
+  - The login works, but the subscription is denied for lack of a permission
 cause: The integration user needs API Enabled, and read access to the object behind the channel.
 remedy: Grant the permission. The sender keeps trying, so it needs no restart.
 sender: {eventType: push-topic, channelName: /topic/Account, replayIdApproach: earliest}

@@ -1,5 +1,7 @@
 name: The sender signs in once by OAuth, and keeps its token
 covers: [LOGIN-FLOWS, LOGIN-CHANNEL-IDENTITY]
+complaints:
+  - How often does the sender log in?
 sender:
   name: orders
   description: Receive orders

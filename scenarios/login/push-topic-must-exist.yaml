@@ -1,5 +1,7 @@
 name: The sender creates no PushTopic, and subscribes once somebody has
 covers: [LOGIN-CHANNEL-EXISTS]
+complaints:
+  - The PushTopic channel is not found
 symptom: The channel you requested to subscribe to does not exist
 cause: The PushTopic was never created in this org, or its name differs in case.
 remedy: Create the PushTopic record in Salesforce, and copy its name exactly.

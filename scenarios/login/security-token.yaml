@@ -1,5 +1,7 @@
 name: The org starts to ask for a security token that the saved password lacks
 covers: [LOGIN-CREDENTIALS]
+complaints:
+  - The password is right, but the login is refused from a new IP address
 sender:
   - {name: by-password, eventType: generic, channelName: /u/notes}
   - {name: by-client, eventType: generic, channelName: /u/notes, oauth2Flow: client-credentials}

@@ -1,5 +1,7 @@
 name: Platform and change events come over Pub/Sub, PushTopic and generic events over CometD
 covers: [LOGIN-TRANSPORTS]
+complaints:
+  - Which protocol and port does each type of event use?
 sender:
   - {name: orders, eventType: platform-event, channelName: /event/Order__e}
   - {name: changes, eventType: change-data-capture, channelName: /data/AccountChangeEvent}

@@ -1,6 +1,8 @@
 name: A token that is used every hour never idles out
 description: The two hours of a session count from its last use, and not from the login.
 covers: [LOGIN-RATE]
+complaints:
+  - When does the access token expire?
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport, scheduler: {every: "${interval}"}}
 cases:
   hourly: {vars: {interval: 1h, runs: 9, logins: 1}}

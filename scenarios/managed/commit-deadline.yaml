@@ -1,5 +1,7 @@
 name: A stream whose commits never arrive is closed after 30 minutes
 covers: [MANAGED-COMMIT-DEADLINE]
+complaints:
+  - The managed subscription disconnects every 30 minutes
 symptom: No CommitReplayRequests sent in the last 1800 seconds. Closing managed subscription.
 cause: The org heard no commit for 30 minutes. It expects one even when the topic is idle.
 remedy: Commit the replay ID of each keep-alive, and subscribe again when the stream ends.

@@ -1,5 +1,7 @@
 name: After each batch, a commit needs a batch of successes and nothing in flight
 covers: [MANAGED-COMMITS-EACH-BATCH]
+complaints:
+  - The committed position lags behind the processed events
 org:
   extends: default
   managedSubscriptions:

@@ -1,5 +1,7 @@
 name: After each event, its position is committed
 covers: [MANAGED-COMMITS-EACH-EVENT]
+complaints:
+  - When is the position of a managed subscription committed?
 org:
   extends: default
   managedSubscriptions:

@@ -1,5 +1,7 @@
 name: Events in flight together share one commit, after the slowest
 covers: [MANAGED-COMMITS-EACH-EVENT, CONSUMER-MANAGED-COMMITS-LAST]
+complaints:
+  - With parallel processing there are fewer commits than events
 org:
   extends: default
   managedSubscriptions:

@@ -1,5 +1,8 @@
 name: A subscription that names only its topic starts at LATEST, and recovers at LATEST
 covers: [MANAGED-SUPPLIES-START]
+complaints:
+  - A new managed subscription does not deliver the earlier events
+remedy: Set its defaultReplay and errorRecoveryReplay to EARLIEST.
 org:
   extends: default
   managedSubscriptions:

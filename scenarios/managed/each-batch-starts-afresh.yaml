@@ -1,6 +1,8 @@
 name: After a commit, the next one needs a whole batch again
 description: What led to the last commit, a full batch or a keep-alive, does not count towards the next.
 covers: [MANAGED-COMMITS-EACH-BATCH]
+complaints:
+  - The last few events of a batch stay uncommitted
 org:
   extends: default
   managedSubscriptions:

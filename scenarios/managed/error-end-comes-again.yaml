@@ -1,5 +1,8 @@
 name: A visible failure is not committed, and no later success passes it
 covers: [CONSUMER-MANAGED-KEEPS-FAILURES]
+complaints:
+  - One failing event keeps being redelivered, and the position does not move past it
+  - A bad event keeps coming back, and holds up those behind it
 org:
   extends: default
   managedSubscriptions:

@@ -1,5 +1,7 @@
 name: An error that the flow handles counts as processed, and the event is gone
 covers: [MANAGED-HANDLED-ERROR-COMMITS]
+complaints:
+  - An event failed, the error was caught, and it is never redelivered
 symptom: Server too busy
 cause: The exception subprocess ended normally, so the event was committed although the target never had it.
 remedy: End the exception subprocess with Error End, or put the message in a retry queue first.

@@ -1,5 +1,7 @@
 name: On an idle topic, committing keep-alives holds off the 30-minute deadline
 covers: [MANAGED-COMMIT-DEADLINE]
+complaints:
+  - Will a managed subscription be closed when there are no events for half an hour?
 org:
   extends: default
   managedSubscriptions:

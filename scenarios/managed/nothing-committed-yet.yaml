@@ -1,5 +1,8 @@
 name: With nothing committed, every start is at LATEST again
 covers: [MANAGED-SUPPLIES-START]
+complaints:
+  - A new managed subscription loses the events between its first restarts
+remedy: Set the subscription's defaultReplay to EARLIEST.
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

@@ -1,5 +1,7 @@
 name: A second consumer of one managed subscription is refused until the first leaves
 covers: [MANAGED-ONE-CONSUMER]
+complaints:
+  - A second node or instance cannot use the same managed subscription
 symptom: An active managed subscription with the same ID already exists.
 cause: Another application, or an earlier deployment whose connection is still open, holds the subscription.
 remedy: Give each consumer its own managed subscription. After a network loss, allow 15 minutes.

@@ -1,5 +1,7 @@
 name: After an org move a managed subscription recovers, and commits a lower replay ID
 covers: [CONSUMER-FOLLOWS-A-MOVE]
+complaints:
+  - What happens to a managed subscription when the org is migrated?
 org: {extends: default, replayIds: {base: 900000}}
 sender:
   eventType: change-data-capture

@@ -1,5 +1,7 @@
 name: Polling picks up from the committed position
 covers: [MANAGED-POLLS]
+complaints:
+  - With polling, events arrive late and in bunches
 org:
   extends: default
   managedSubscriptions:

@@ -1,5 +1,8 @@
 name: When the commit has expired, the subscription's recovery setting decides, without any error
 covers: [MANAGED-SUPPLIES-START]
+complaints:
+  - After a long outage the managed subscription skipped events without any error
+remedy: Set the subscription's errorRecoveryReplay to EARLIEST.
 org:
   extends: default
   managedSubscriptions:

@@ -1,5 +1,7 @@
 name: A remainder short of a batch is committed on a keep-alive, or on close
 covers: [MANAGED-COMMITS-REMAINDER]
+complaints:
+  - The commit of the last events comes minutes late
 org:
   extends: default
   managedSubscriptions:

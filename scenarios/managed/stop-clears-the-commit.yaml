@@ -1,5 +1,7 @@
 name: Stopping the flow keeps the committed position, but setting STOP clears it
 covers: [MANAGED-STOP-CLEARS]
+complaints:
+  - The position was lost when the subscription's state was set to STOP and then to RUN
 symptom: sfdc.platform.eventbus.grpc.managed.subscription.config.stopped
 cause: STOP erases the commit, so after RUN the subscription starts at LATEST and skips what came between.
 remedy: To pause, stop the flow and leave the subscription running.

@@ -1,5 +1,8 @@
 name: The subscription, not the sender, decides the topic and where to start
 covers: [MANAGED-SUPPLIES-START]
+complaints:
+  - The sender's channel and replay settings are ignored with a managed subscription
+remedy: Change them in the subscription itself.
 org:
   extends: default
   managedSubscriptions:

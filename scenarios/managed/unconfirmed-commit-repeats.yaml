@@ -1,5 +1,9 @@
 name: An event comes again when the sender dies before its commit is stored
 covers: [MANAGED-MAY-REPEAT]
+complaints:
+  - We get an order twice after a crash or restart
+  - Duplicate messages reach the target
+  - The same event is delivered more than once
 symptom: The replay ID could not be committed.
 cause: The target had the event, but the org never stored the commit, so the next stream began before it.
 remedy: Make the receiver idempotent, by record ID, transaction key and sequence number.

@@ -1,5 +1,7 @@
 name: An event that is still in the flow when the poll's window closes comes again with the next poll
 covers: [MANAGED-MAY-REPEAT, MANAGED-POLLS]
+complaints:
+  - With polling, slow events are processed twice
 cause: The stream was closed before the flow had ended, so there was nothing to commit on.
 remedy: Make the target ignore repeats, or raise pollWaitTime above the time that the flow takes.
 org:

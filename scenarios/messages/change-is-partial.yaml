@@ -1,5 +1,8 @@
 name: A change event has only what changed, shows a clear, and may name several records
 covers: [MESSAGES-CHANGE-IS-PARTIAL]
+complaints:
+  - The update event does not contain the whole record, only a few fields
+remedy: Merge the changed fields into the stored record, or read the record.
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 steps:
   - create: {object: Account, as: branch, count: 2, fields: {Name: "Elbtal ${n}", Phone: +49-30-555-0100}}

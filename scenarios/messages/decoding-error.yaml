@@ -1,5 +1,7 @@
 name: A decoding error enters the flow with the replay ID, and its event is not sent again
 covers: [MESSAGES-ERROR-EVENTS, MESSAGES-ERRORS-RESEND-NOTHING]
+complaints:
+  - An error message about decoding enters the flow instead of the event
 symptom: cannot be decoded, and is skipped
 cause: The event's bytes do not fit its schema.
 remedy: Read the record from Salesforce and send it another way; the error names the replay ID.

@@ -1,5 +1,8 @@
 name: By default an error in receiving is logged, and nothing enters the flow
 covers: [MESSAGES-ERRORS-LOGGED]
+complaints:
+  - The connection fails, but there is no failed message and no alert
+remedy: Turn on processErrorsAsEvent.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,8 @@
 name: Subscription, connection and replay errors enter the flow when the option is on
 covers: [MESSAGES-ERROR-EVENTS]
+complaints:
+  - The flow receives error messages that are not events, and the mapping fails on them
+remedy: Route on the header CamelSalesforceErrorEvent.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

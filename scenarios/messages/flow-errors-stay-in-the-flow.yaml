@@ -1,5 +1,7 @@
 name: A failure at the target does not become an error event
 covers: [MESSAGES-ERRORS-RESEND-NOTHING]
+complaints:
+  - We expected an error event when the target failed
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,7 @@
 name: A platform event's fields are under data.payload
 covers: [MESSAGES-SHAPE]
+complaints:
+  - The mapping does not find the fields of a platform event
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,7 @@
 name: A poll that never subscribes gives a polling error, in the selected format
 covers: [MESSAGES-ERROR-EVENTS]
+complaints:
+  - Each poll produces an error message and no events
 symptom: The poll ended without having subscribed
 cause: The org did not accept a subscription at any time in the poll.
 remedy: See the errors before this one. The next poll resumes from the same position.

@@ -1,5 +1,7 @@
 name: A PushTopic's record is under data.sobject, and a generic event's text under data.payload
 covers: [MESSAGES-SHAPE]
+complaints:
+  - The mapping finds no payload in a PushTopic message
 sender:
   - {name: topic, eventType: push-topic, channelName: /topic/Account}
   - {name: notes, eventType: generic, channelName: /u/notes}

@@ -1,6 +1,8 @@
 name: A burst waits in the org while the target is stalled
 tags: [drop-on-full-buffer]
 covers: [CONSUMER-HOLDS-BACK]
+complaints:
+  - A backlog builds up after a mass load while the target is slow
 sender: {eventType: platform-event, channelName: /event/Order__e, requestBatchSize: 10}
 steps:
   - start: {}

@@ -1,5 +1,7 @@
 name: The connection is lost, and the stream resumes where it was
 covers: [CONSUMER-RECONNECTS]
+complaints:
+  - The gRPC connection drops with GOAWAY, ECONNRESET or a closed socket
 sender: {eventType: platform-event, channelName: /event/Order__e}
 vars: {how: close}
 cases:

@@ -1,5 +1,7 @@
 name: The daily delivery allocation runs out, and the rest arrives a day later
 covers: [CONSUMER-RETRIES-SUBSCRIBING]
+complaints:
+  - Delivery stops when the daily limit is reached, and resumes the next day
 symptom: You have exceeded the event delivery limit for your org.
 cause: Every event sent to every subscriber counts against one allocation over the last 24 hours.
 remedy: Wait, since the events are kept. To use less, filter with a custom channel and avoid replays.

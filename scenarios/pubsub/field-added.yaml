@@ -1,6 +1,9 @@
 name: A field is added to a platform event during a subscription
 tags: [field-added-mid-stream]
 covers: [CONSUMER-SCHEMA-PER-EVENT]
+complaints:
+  - Avro decoding fails with trailing data or a truncated buffer after a field was added
+remedy: Choose the schema by each event's own schema ID.
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:
   - start: {}

@@ -1,5 +1,8 @@
 name: Keep-alives keep the position of an idle topic from expiring
 covers: [PUBSUB-KEEP-ALIVE-POSITION]
+complaints:
+  - On a topic with few events the saved replay ID expires
+remedy: Save the replay ID of each keep-alive too.
 sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:
   - start: {}

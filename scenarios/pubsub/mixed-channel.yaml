@@ -1,6 +1,9 @@
 name: /data/ChangeEvents mixes the changes of several objects, each with its own schema
 tags: [multi-entity-channel]
 covers: [CONSUMER-MIXED-ENTITIES]
+complaints:
+  - Decoding fails on /data/ChangeEvents, whose topic has no schema ID
+remedy: Fetch and cache schemas by event, and not by topic.
 sender: {eventType: change-data-capture, channelName: /data/ChangeEvents}
 steps:
   - start: {}

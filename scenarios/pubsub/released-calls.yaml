@@ -1,5 +1,7 @@
 name: An event held up on its stream arrives once the trouble is over
 description: A delayed stream goes on where it was. A silent one is reset, so the sender subscribes again at once.
+complaints:
+  - Events are delayed for a while, and then arrive together
 sender: {eventType: platform-event, channelName: /event/Order__e}
 steps:
   - start: {}

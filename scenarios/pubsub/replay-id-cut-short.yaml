@@ -1,5 +1,7 @@
 name: A replay ID that has lost its last byte is refused, and not taken for a position nearby
 covers: [CONSUMER-OPAQUE-REPLAY-IDS]
+complaints:
+  - The replay ID that we keep in a database column is rejected
 symptom: The Replay ID validation failed. Ensure that the Replay ID is valid.
 cause: The ID was kept in a column or buffer that is too short for it.
 remedy: Store the replay ID whole, as bytes of any length.

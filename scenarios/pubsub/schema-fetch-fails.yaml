@@ -1,6 +1,8 @@
 name: Fetching a schema fails once, and the event still arrives
 tags: [undecodable-event-skipped]
 covers: [CONSUMER-RETRIES-THE-SCHEMA]
+complaints:
+  - GetSchema fails now and then
 symptom: sfdc.platform.eventbus.grpc.schema.api.unavailable
 cause: The schema service was down for a moment. The event itself is sound.
 remedy: Fetch the schema again after a pause, and do not move past the event meanwhile.

@@ -1,6 +1,9 @@
 name: Three updates come in one response, and keep their order behind a slow first call
 tags: [batch-delivered-out-of-order]
 covers: [CONSUMER-KEEPS-ORDER]
+complaints:
+  - Updates of one record overtake each other and arrive in the wrong order
+remedy: Keep concurrency at 1.
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
 steps:
   - start: {}

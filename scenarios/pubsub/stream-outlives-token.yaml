@@ -1,5 +1,7 @@
 name: A running stream outlives its token, and the next one needs a new login
 covers: [CONSUMER-LOGS-IN-AGAIN]
+complaints:
+  - The stream ran for days, and the reconnect fails as unauthenticated
 symptom: An authentication exception occurred. Provide valid authentication via metadata headers.
 cause: Pub/Sub checks the access token only when a call starts, so its expiry shows at the next reconnect.
 remedy: Log in again on status 16, and resume from the last replay ID.

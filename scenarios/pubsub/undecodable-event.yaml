@@ -1,6 +1,8 @@
 name: An event that never decodes is reported once, and does not hold up the rest
 tags: [undecodable-event-skipped]
 covers: [CONSUMER-PASSES-A-BROKEN-EVENT]
+complaints:
+  - One event cannot be parsed or deserialized from Avro
 symptom: the payload does not fit schema
 cause: The payload is not Avro of the schema that it names, so no retry can help.
 remedy: Look the replay ID up in the error, and fetch that data from the org by other means.

@@ -1,6 +1,9 @@
 name: The API allowance runs out in the middle of an export
 covers: [QUERY-INCOMPLETE-RUN]
 tags: [api-allowance-spent]
+complaints:
+  - The export breaks off when the daily API request limit is reached
+  - The sync uses up the API quota and hits the rate limit
 symptom: TotalRequests Limit exceeded
 cause: The org has used its API calls for the last 24 hours. The limit lifts only as those calls age.
 remedy: Leave the rest to a later run. Schedule less often, or find out what else is spending the calls.

@@ -1,5 +1,7 @@
 name: A run that cannot read the rest of a child list fails, and sends no record without its children
 covers: [QUERY-INCOMPLETE-RUN]
+complaints:
+  - The export fails on a parent with very many child records
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport}
 steps:
   - fault:

@@ -1,6 +1,9 @@
 name: A child list that the org cuts short is followed to its end
 description: The second part is cut short again, and one of its records has a short list of its own.
 covers: [QUERY-EVERY-PAGE]
+complaints:
+  - A subquery returns only some of the child records, such as an account's contacts
+remedy: Follow the child list's own nextRecordsUrl.
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport}
 steps:
   - fault:

@@ -1,5 +1,8 @@
 name: Only Query All reads the recycle bin
 covers: [QUERY-OPERATION]
+complaints:
+  - The query does not return deleted records
+remedy: Use the operation query-all.
 sender: {processingMode: schedule, operation: "${operation}", integration: SAP, interface: AccountExport}
 cases:
   query: {vars: {operation: query, accounts: [{Name: Elbtal}]}}

@@ -1,5 +1,8 @@
 name: An edit of the Interface's query takes effect only after a restart
 covers: [QUERY-CACHED]
+complaints:
+  - We edited the query, and the sender still runs the old SOQL
+remedy: Restart the flow.
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport}
 steps:
   - create: {object: Account, fields: {Name: Elbtal Baustoffhandel, Phone: +49-30-555-0100}}

@@ -1,5 +1,7 @@
 name: A query that finds nothing sends no message
 covers: [QUERY-EMPTY-RUN]
+complaints:
+  - The scheduled query leaves no message in the monitor
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport}
 steps:
   - start: {}

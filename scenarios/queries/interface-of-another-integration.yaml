@@ -1,5 +1,7 @@
 name: An Interface that belongs to another Integration is not used
 covers: [QUERY-FROM-INTERFACE]
+complaints:
+  - The interface is not found, although it exists
 symptom: AccountExport
 cause: The Interface exists, but not under the Integration that the channel names.
 remedy: Enter the name of the Integration that owns the Interface, and redeploy.

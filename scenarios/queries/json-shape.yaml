@@ -1,5 +1,7 @@
 name: A JSON message lists the records under the object's name, without attributes
 covers: [QUERY-MESSAGE-SHAPES]
+complaints:
+  - The mapping does not find the records in the JSON of a query
 org:
   extends: default
   skyvva:

@@ -2,6 +2,10 @@ name: A row that commits late is read by the next run, despite its older stamp
 description: A consumer that went on from the highest stamp it had seen would never read Elbtal.
 covers: [QUERY-NO-WATERMARK]
 tags: [late-commit-behind-watermark]
+complaints:
+  - The incremental export now and then misses a record that was modified during the run
+  - Some updated rows are missing from the incremental sync, behind its SystemModstamp cursor
+remedy: Let the windows of successive runs overlap.
 org:
   extends: default
   skyvva:

@@ -1,6 +1,8 @@
 name: The locator dies late in an export, and the next run starts over
 covers: [QUERY-INCOMPLETE-RUN]
 tags: [query-locator-gone]
+complaints:
+  - A long export fails on a late page and starts again from the first
 symptom: invalid query locator
 cause: The query's cursor expired, or was discarded, while a slow target held up the export.
 remedy: Treat the run as incomplete and let the next one repeat it. The target must tolerate the rows it has had.

@@ -1,5 +1,8 @@
 name: A date lookback selects the same rows again until they fall out of it
 covers: [QUERY-NO-WATERMARK]
+complaints:
+  - Every run sends the same records again
+remedy: The sender keeps no watermark, so let the target ignore repeats.
 org:
   extends: default
   skyvva:

@@ -1,6 +1,8 @@
 name: A maintenance page fails the run, and a later run catches up
 covers: [QUERY-FAILURES-APART]
 tags: [html-maintenance-page]
+complaints:
+  - The scheduled export failed during a maintenance window
 symptom: We are down for maintenance
 cause: During maintenance Salesforce answers every call with HTTP 503 and a page of HTML.
 remedy: Wait for the next scheduled run, which repeats the whole query.

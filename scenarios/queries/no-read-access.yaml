@@ -1,5 +1,7 @@
 name: A run fails while the user cannot read something that it needs
 covers: [QUERY-NEEDS-READ-ACCESS]
+complaints:
+  - The query fails on an object or field that exists
 cause: Salesforce answers as if an object or field that the user may not read did not exist.
 remedy: Give the integration user read access to the Integration, the Interface, and every object and field queried.
 org: {extends: default, users: {integration: {objects: "${denied}"}}}

@@ -2,6 +2,8 @@ name: Every page is followed, and each becomes a message
 description: totalSize counts the whole query on every page. Only the last is done, and has no nextRecordsUrl.
 covers: [QUERY-EVERY-PAGE, QUERY-PROGRESS]
 tags: [next-page-not-followed]
+complaints:
+  - A large result arrives as several messages of 2000 records
 org: {extends: default, queryPageSize: 2}
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport}
 steps:

@@ -1,5 +1,7 @@
 name: Custom Package Size sets the records in a message, and a full last group is followed by no empty one
 covers: [QUERY-GROUPS, QUERY-PROGRESS]
+complaints:
+  - We want fewer records in each message
 sender:
   processingMode: schedule
   integration: SAP

@@ -1,6 +1,8 @@
 name: The sender runs the query saved on its own Integration's Interface
 description: Two Integrations each have an Interface called AccountExport. The Integration's name tells them apart.
 covers: [QUERY-FROM-INTERFACE]
+complaints:
+  - Where does the sender's query come from?
 org:
   extends: default
   skyvva:

@@ -1,5 +1,7 @@
 name: A nightly export runs at its local time
 covers: [QUERY-ON-SCHEDULE]
+complaints:
+  - The nightly job runs at the wrong hour, in UTC instead of local time
 clock: 2026-07-01T00:00:00Z
 sender:
   processingMode: schedule

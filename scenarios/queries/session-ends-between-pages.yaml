@@ -1,5 +1,8 @@
 name: The session ends between two pages, and the export goes on where it was
 covers: [QUERY-EVERY-PAGE]
+complaints:
+  - The session expires in the middle of a long export
+  - A sync that runs for hours fails when its token expires
 org: {extends: default, queryPageSize: 1}
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport}
 steps:

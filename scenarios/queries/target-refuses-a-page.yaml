@@ -1,6 +1,9 @@
 name: A page that the target refuses is not sent again, and the run reads on
 description: The run says that reading went well. The failure to deliver shows on the message.
 covers: [QUERY-FAILURES-APART]
+complaints:
+  - A block of records is missing from the export, after the target failed once
+  - One page of the query was not delivered, while the other pages were
 symptom: "500"
 cause: A scheduled run has no acknowledgement and no retry queue, so a failed message stays failed.
 remedy: Queue failures for retry in the flow's exception handling, or resend the message from the message log.

@@ -1,5 +1,7 @@
 name: An XML message lists the records under `records`, without attributes
 covers: [QUERY-MESSAGE-SHAPES]
+complaints:
+  - The XPath does not find the records in the XML of a query
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport, payloadFormat: xml}
 steps:
   - create: {object: Account, as: mueller, fields: {Name: Müller & <Söhne>}}

@@ -1,6 +1,8 @@
 name: Deleting an Account deletes its Contacts, and undeleting it brings them back
 description: The Contact that was deleted beforehand stays in the recycle bin.
 tags: [records]
+complaints:
+  - Contacts were deleted together with their account, in a cascade
 org: {changeDataCapture: [Account, Contact]}
 sender: {eventType: change-data-capture, channelName: /data/ContactChangeEvent}
 steps:

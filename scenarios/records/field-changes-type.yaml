@@ -1,5 +1,7 @@
 name: A text field becomes a number, and loses what is not one
 tags: [records]
+complaints:
+  - Values disappeared when the type of a field was changed
 symptom: became number and lost 1 of its values
 cause: Changing a field's type empties every value that the new type cannot hold, and one change event with the ID 001* stands for them all.
 remedy: Export the field before changing its type, and read the whole object again on an ID that ends in *.

@@ -1,5 +1,7 @@
 name: A long transaction's change arrives after a later one, with its earlier timestamp
 tags: [records]
+complaints:
+  - An event has an earlier commit timestamp than the one before it
 clock: 2026-01-05T10:00:00Z
 org: {changeDataCapture: [Account, Contact]}
 sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}

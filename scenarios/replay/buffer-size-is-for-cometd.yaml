@@ -1,5 +1,7 @@
 name: Max Buffer Size stops a CometD channel and no other, until it is raised
 covers: [REPLAY-BUFFER-SIZE]
+complaints:
+  - Large messages stop the streaming channel
 symptom: is over Max Buffer Size
 cause: A backlog came in one CometD response that is larger than Max Buffer Size.
 remedy: Raise Max Buffer Size and restart. The position has not moved, so the events come again.

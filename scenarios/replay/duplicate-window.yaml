@@ -1,5 +1,9 @@
 name: A repeated event ID is suppressed for five minutes, and a repeated business key never
 covers: [REPLAY-DUPLICATE-WINDOW]
+complaints:
+  - The same order is processed twice when it is published again
+  - An event with a repeated ID is dropped as a duplicate
+remedy: Let the target ignore a business key that it has seen.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

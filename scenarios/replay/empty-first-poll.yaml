@@ -1,5 +1,7 @@
 name: After a first poll with no events, the second still gets what came in between
 covers: [REPLAY-POLL-BETWEEN-RUNS, REPLAY-LATEST-ANCHOR]
+complaints:
+  - Events between the first polls are missed
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,7 @@
 name: The duplicate window forgets an event that failed
 covers: [REPLAY-DUPLICATE-WINDOW]
+complaints:
+  - A failed event is processed again despite the duplicate check
 sender:
   eventType: platform-event
   channelName: /event/Order__e

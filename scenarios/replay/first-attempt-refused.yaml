@@ -1,5 +1,7 @@
 name: A channel at Latest whose first attempt is refused gets what was published since its start, and nothing older
 covers: [REPLAY-LATEST-ANCHOR]
+complaints:
+  - Events are missing from the time before the first successful connection
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,9 @@
 name: Latest, Earliest and Custom each choose the first event
 covers: [REPLAY-FIRST-POSITION, REPLAY-CUSTOM-EXCLUSIVE]
+complaints:
+  - Existing events are not read at the first start
+  - We want to replay past events
+remedy: Set replayIdApproach to earliest or custom before the first start.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,7 @@
 name: Each of the four event types arrives on its own channel
 covers: [REPLAY-EVENT-TYPES]
+complaints:
+  - Which channel name belongs to which type of event?
 sender:
   - {name: topic, eventType: push-topic, channelName: /topic/Account}
   - {name: generic, eventType: generic, channelName: /u/notes}

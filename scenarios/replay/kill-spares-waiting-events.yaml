@@ -1,5 +1,7 @@
 name: A kill cuts short only the event in the flow, and those behind it come again
 covers: [REPLAY-SAVED-ON-RECEIPT]
+complaints:
+  - What happens to the waiting events when the process is killed?
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,6 +1,9 @@
 name: Without safeguards, Latest means the events from each subscription on
 description: The guide promises no more, so a scenario shows the gap that the adapter may have.
 covers: [REPLAY-FIRST-POSITION]
+complaints:
+  - Events are lost when the connection drops before the first event has come
+remedy: Set replayIdApproach to earliest, or turn on safeguards.
 steps:
   - start: {}
   - fault: {at: "${connection}", cut: reset}

@@ -3,6 +3,8 @@ description: >-
   Until something is committed, each new stream starts at LATEST again. The sender reads the topic itself to
   close that gap, commits, and then carries on managed.
 covers: [REPLAY-LATEST-ANCHOR]
+complaints:
+  - A new managed subscription reconnects before its first commit
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

@@ -1,6 +1,8 @@
 name: A new sender that is cut off at once still gets the backlog behind its predecessor's commit
 description: The new sender knows of no commit, but the org has one, and what waits behind it must not be passed.
 covers: [REPLAY-LATEST-ANCHOR]
+complaints:
+  - A new installation takes over a managed subscription with a backlog
 sender:
   - {name: old, subscriptionModel: salesforce-managed, managedSubscriptionName: AccountChangesToCustomerMaster}
   - {name: new, subscriptionModel: salesforce-managed, managedSubscriptionName: AccountChangesToCustomerMaster}

@@ -1,5 +1,7 @@
 name: The answer to a managed subscription's first commit is lost, and the events behind it still arrive
 covers: [REPLAY-LATEST-ANCHOR]
+complaints:
+  - The first commit gets no response
 org:
   extends: default
   managedSubscriptions:

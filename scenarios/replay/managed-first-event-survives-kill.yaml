@@ -1,5 +1,7 @@
 name: A kill during the very first event of a managed subscription loses nothing
 covers: [REPLAY-LATEST-ANCHOR]
+complaints:
+  - The sender crashed on the very first event of a managed subscription
 sender:
   eventType: change-data-capture
   subscriptionModel: salesforce-managed

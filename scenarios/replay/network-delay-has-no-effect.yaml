@@ -1,5 +1,7 @@
 name: Max Network Delay changes no wait
 covers: [REPLAY-NETWORK-DELAY]
+complaints:
+  - Changing Max Network Delay makes no difference
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,7 @@
 name: The pauses between attempts double up to a minute, and start again after a success
 covers: [CONSUMER-PAUSES]
+complaints:
+  - Reconnecting takes up to a minute after an outage, because of the backoff
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,8 @@
 name: A poll listens for 30 seconds, and the next one gets what came in between
 covers: [REPLAY-POLL-WINDOW, REPLAY-POLL-BETWEEN-RUNS]
+complaints:
+  - With polling, events are delayed until the next poll
+remedy: Use the operation subscribe, which listens all the time.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

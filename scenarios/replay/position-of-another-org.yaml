@@ -1,5 +1,7 @@
 name: A position that was saved in one org is not offered to another
 covers: [REPLAY-SAVED-WINS]
+complaints:
+  - We pointed the sender at another org or a refreshed sandbox, and it does not go on from its position
 symptom: The saved position is in org
 cause: The sender now signs in to another org, such as a refreshed sandbox, with the state of the old one.
 remedy: Give each org its own state, and choose where to start with Replay Id Approach.

@@ -1,5 +1,7 @@
 name: An event whose publisher dated it 1970 is not taken for one from before the start
 covers: [REPLAY-LATEST-ANCHOR]
+complaints:
+  - Events have a created date in 1970
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,8 @@
 name: Without safeguards, only an event moves the saved position, which therefore expires on a quiet topic
 covers: [REPLAY-SAVED-ON-RECEIPT]
+complaints:
+  - After some days without events, a restart finds its replay ID invalid
+remedy: Turn on safeguards, or fall back to Earliest.
 sender: {channelName: /event/Order__e}
 steps:
   - start: {}

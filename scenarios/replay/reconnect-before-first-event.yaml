@@ -1,5 +1,7 @@
 name: A channel at Latest that reconnects before its first event misses nothing
 covers: [REPLAY-LATEST-ANCHOR]
+complaints:
+  - A reconnect soon after the start loses events
 sender: {channelName: "${channel}", safeguards: true}
 steps:
   - create: {object: Account, fields: {Name: Before the start}}

@@ -1,5 +1,7 @@
 name: When the saved replay ID has expired, the fallback decides what becomes of the retained events
 covers: [REPLAY-FALLBACK]
+complaints:
+  - There is a gap in the data after the flow was stopped for several days
 symptom: Going on from
 cause: The saved position is older than the 72 hours for which the org keeps events.
 remedy: Set Replay Preset for Invalid Replay ID to Earliest, and reconcile what has expired.

@@ -1,5 +1,7 @@
 name: A replay ID that the sender reports can be typed back in
 covers: [REPLAY-ID-ROUND-TRIP]
+complaints:
+  - We want to restart from a replay ID that is in the log
 org: {extends: default, replayIds: {base: 487258}}
 sender:
   eventType: platform-event

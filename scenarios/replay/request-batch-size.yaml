@@ -1,5 +1,7 @@
 name: Request Batch Size sets how many events come at a time, and each is still a message of its own
 covers: [REPLAY-BATCH-SIZE]
+complaints:
+  - We raised Request Batch Size, and still get one message for each event
 org:
   extends: default
   managedSubscriptions:

@@ -1,5 +1,8 @@
 name: Replay from the configured value resets the position at a start, and not at a reconnect
 covers: [REPLAY-RESET-ONCE]
+complaints:
+  - Each restart or redeployment replays all retained events
+remedy: Set subscriptionBehaviourOnReset to saved-position.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

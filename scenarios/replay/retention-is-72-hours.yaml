@@ -1,5 +1,8 @@
 name: No replay brings back an event after 72 hours
 covers: [REPLAY-RETENTION]
+complaints:
+  - Events from last week cannot be replayed, even from Earliest
+remedy: Reconcile the records with a query.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

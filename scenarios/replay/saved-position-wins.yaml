@@ -1,5 +1,8 @@
 name: After a restart the saved position wins over the configured one
 covers: [REPLAY-SAVED-WINS]
+complaints:
+  - We changed the replay setting to Earliest or a custom ID, and nothing is replayed
+remedy: Set subscriptionBehaviourOnReset to configured-value for one start.
 sender:
   eventType: platform-event
   channelName: /event/Order__e

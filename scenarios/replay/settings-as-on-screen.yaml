@@ -1,5 +1,7 @@
 name: Settings may be typed as the adapter's screens label them
 covers: [REPLAY-FIRST-POSITION]
+complaints:
+  - We have only a screenshot of the adapter's settings
 sender:
   OAuth2 Flow: Client Credential
   Client Credential: skyvva-client-credentials

@@ -1,5 +1,8 @@
 name: Without safeguards, a silent stream is replaced only if maxSilence is set
 covers: [REPLAY-NETWORK-DELAY]
+complaints:
+  - The adapter silently stops receiving, with no error in the log
+remedy: Set maxSilence, or turn on safeguards.
 sender: {channelName: /event/Order__e}
 steps:
   - start: {}

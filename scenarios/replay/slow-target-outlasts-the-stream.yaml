@@ -1,6 +1,8 @@
 name: A target so slow that the org ends the stream still gets each event once
 description: The sender asks for nothing while it has no room, and the org ends a stream that is without demand for a minute.
 covers: [CONSUMER-HOLDS-BACK]
+complaints:
+  - Salesforce closes the stream while a slow target works off the events
 org:
   extends: default
   managedSubscriptions:

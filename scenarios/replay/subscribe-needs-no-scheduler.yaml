@@ -1,5 +1,7 @@
 name: Topic - Subscribe listens all the time, on one subscription
 covers: [REPLAY-CONTINUOUS]
+complaints:
+  - Does a subscription need a schedule?
 sender:
   eventType: platform-event
   channelName: /event/Order__e

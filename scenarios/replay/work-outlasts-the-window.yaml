@@ -1,5 +1,7 @@
 name: Calls that are under way when a poll's window closes still finish
 covers: [REPLAY-POLL-WINDOW]
+complaints:
+  - Is a running call aborted when the poll ends?
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,7 @@
 name: The pauses between retries
 covers: [RETRY-BACKS-OFF]
+complaints:
+  - The retries come too fast or too slowly
 sender: {eventType: platform-event, channelName: /event/Order__e}
 flow:
   steps: [{http: {}}]

@@ -1,5 +1,7 @@
 name: A connectivity error during the upsert is retried
 covers: [RETRY-QUEUES-THE-ROUTED-ERROR]
+complaints:
+  - The upsert fails on a dropped connection to Salesforce
 org: account-mirror
 sender: {eventType: push-topic, channelName: /topic/Account}
 flow: jms-retry

@@ -1,5 +1,7 @@
 name: A retry that a kill cuts short is made again
 covers: [RETRY-DURABLE]
+complaints:
+  - The server went down in the middle of a retry
 org: account-mirror
 sender: {eventType: push-topic, channelName: /topic/Account}
 flow: jms-retry

@@ -1,6 +1,8 @@
 name: A locked row is retried until the lock is gone
 description: The queue holds the original event and calls the child again by its TargetFlowAddress.
 covers: [RETRY-QUEUES-THE-ROUTED-ERROR, RETRY-CALLS-THE-CHILD-AGAIN, RETRY-ENDS-ON-SUCCESS, RETRY-VISIBLE]
+complaints:
+  - Concurrent updates of one record fail with a row lock
 symptom: UNABLE_TO_LOCK_ROW
 cause: Another transaction held the record while the flow tried to write it.
 remedy: Queue the event and try again with growing pauses, as the jms-retry flow does.

@@ -1,5 +1,7 @@
 name: A PushTopic event goes from the parent flow to the child, which upserts a record
 covers: [RETRY-PARENT-CALLS-CHILD]
+complaints:
+  - How does the parent flow hand an event to the child flow?
 org: account-mirror
 sender: {eventType: push-topic, channelName: /topic/Account}
 flow: jms-retry

@@ -1,5 +1,7 @@
 name: Any other error is mailed at once, with the flow's name, and not retried
 covers: [RETRY-QUEUES-THE-ROUTED-ERROR, RETRY-MAILS-ONCE]
+complaints:
+  - We got an error mail at once, and there was no retry
 symptom: Account Mirror failed
 cause: The write failed with an error that the exception subprocess does not route to the queue.
 remedy: Correct the record or the mapping, and send the message again.

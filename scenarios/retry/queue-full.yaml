@@ -1,5 +1,7 @@
 name: A full queue refuses the message, which fails visibly
 covers: [RETRY-VISIBLE]
+complaints:
+  - Messages fail because the retry queue has no room
 symptom: QUEUE_FULL
 cause: The waiting messages have used up the queue's storage.
 remedy: Clear the trouble that keeps them waiting, or raise maxBytes; then send the failed message again.

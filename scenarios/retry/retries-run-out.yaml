@@ -1,5 +1,7 @@
 name: After five retries the support team gets one mail, and the message is kept
 covers: [RETRY-BACKS-OFF, RETRY-GIVES-UP, RETRY-MAILS-ONCE, RETRY-LOG]
+complaints:
+  - A message still fails after the maximum number of retries, and a mail is sent
 symptom: UNABLE_TO_LOCK_ROW
 cause: The record stayed locked through all five retries, which take 31 minutes.
 remedy: Find what holds the lock, then send the dead letter again with `orgsim resend`.

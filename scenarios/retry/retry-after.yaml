@@ -1,5 +1,7 @@
 name: With safeguards, a server that asks for a pause gets it
 description: The queue would try again after a minute, but the target has asked for five.
+complaints:
+  - We keep getting 429 Too Many Requests, and Retry-After is ignored
 sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 flow: {steps: [{http: {}}], onError: [{enqueue: retry}], queues: {retry: {}}}
 vars: {gap: 5m, status: 503, pause: "300"}

@@ -1,5 +1,7 @@
 name: Queued messages survive a kill, with their count of retries and their time
 covers: [RETRY-DURABLE]
+complaints:
+  - Do queued messages survive a restart?
 org: account-mirror
 sender: {eventType: push-topic, channelName: /topic/Account}
 flow: jms-retry

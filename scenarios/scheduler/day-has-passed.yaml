@@ -1,5 +1,8 @@
 name: A schedule whose day has passed is reported at the start
 covers: [SCHEDULER-ON-DAY]
+complaints:
+  - The scheduled job never runs
+  - The schedule does not fire at all
 symptom: The scheduled day has passed
 cause: Schedule on Day names a date and time before the deployment.
 remedy: Choose a later date, or Schedule to Recur.

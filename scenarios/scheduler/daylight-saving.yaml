@@ -1,5 +1,7 @@
 name: A nightly run at 02:30 happens once on the nights when the clocks change
 covers: [SCHEDULER-DAYLIGHT-SAVING]
+complaints:
+  - The nightly job is shifted, skipped or doubled when daylight saving time begins or ends
 sender:
   processingMode: schedule
   integration: SAP

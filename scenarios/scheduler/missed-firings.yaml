@@ -1,5 +1,8 @@
 name: The firings that a jump in time passes over become one run
 covers: [SCHEDULER-ONE-AT-A-TIME]
+complaints:
+  - Runs that were missed during a downtime are not all made up for
+  - After the system was switched off, only one run catches up on the schedule
 sender:
   processingMode: schedule
   integration: SAP

@@ -1,5 +1,9 @@
 name: A monthly schedule passes over the months that lack its day
 covers: [SCHEDULER-RECURS]
+complaints:
+  - The monthly job is skipped in short months such as February
+  - The run on the 29th, 30th or 31st does not happen every month
+remedy: Choose a day up to the 28th.
 clock: 2026-01-05T10:00:00Z
 sender:
   processingMode: schedule

@@ -1,5 +1,7 @@
 name: Schedule on Day runs on that date alone, in its time zone
 covers: [SCHEDULER-ON-DAY]
+complaints:
+  - The job ran once and never again
 clock: 2026-01-05T10:00:00Z
 sender:
   processingMode: schedule

@@ -1,5 +1,7 @@
 name: A firing is skipped while the last poll is still listening
 covers: [SCHEDULER-ONE-AT-A-TIME]
+complaints:
+  - Some scheduled polls are skipped
 sender:
   eventType: platform-event
   channelName: /event/Order__e

@@ -1,5 +1,7 @@
 name: A run that a stop interrupts is reported as incomplete, and nothing fires afterwards
 covers: [SCHEDULER-ONE-AT-A-TIME]
+complaints:
+  - The export is incomplete after the flow was stopped
 sender:
   processingMode: schedule
   integration: SAP

@@ -1,5 +1,7 @@
 name: A weekly schedule polls on its days
 covers: [SCHEDULER-RECURS]
+complaints:
+  - The job runs only on some days of the week
 clock: 2026-01-05T10:00:00Z # a Monday
 sender:
   eventType: platform-event

@@ -29,6 +29,7 @@ test('the package runs its own scenarios from any folder, with a man page and co
   assert.ok(results.summary.passed > 0 && results.requirements.length > 0);
   assert.ok(results.scenarios.every(({ file }) => file.includes('customer-master/')));
 
+  assert.match(await run(orgsim, ['find', 'the cleared phone is still in SAP']), /phone-clear/);
   assert.match(await run('zcat', [path.join(folder, 'usr/share/man/man1/orgsim.1.gz')]), /\.SS conform[^]*\\-\\-standard/);
   const complete = (...words) =>
     run('bash', [

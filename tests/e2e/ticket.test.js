@@ -1,30 +1,10 @@
-// The commands that lead from a ticket to a scenario: find, init and explain.
+// The commands that lead from a ticket to a scenario: init and explain.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 
 import { orgsim, scratch, serve } from './support.js';
-
-test('find ranks by an error in any of its wordings, and what it names can be copied and run', async (t) => {
-  const tickets = [
-    ['INVALID_ARGUMENT: The Replay ID validation failed. Ensure that the Replay ID is valid. rpcId: 4f2a', /replay ?id/i],
-    ['error-code=sfdc.platform.eventbus.grpc.subscription.fetch.replayid.corrupted', /replay ?id/i],
-    ['2026-03-02 WARN [poller-7] connect failed: 403::Unknown client', /Unknown client/],
-    ['[{"message":"Session expired or invalid","errorCode":"INVALID_SESSION_ID"}]', /Session expired/],
-    ['unable_to_lock_row', /UNABLE_TO_LOCK_ROW/],
-  ];
-  for (const [text, symptom] of tickets) {
-    const cwd = scratch(t);
-    const found = await orgsim(['find', text, '--limit', '1']);
-    assert.match(found.stdout.match(/Error: .*/)?.[0] ?? found.stderr, symptom);
-    assert.match(found.stdout, /Cause: +\w[^]*Remedy: \w/);
-    const copy = await orgsim([...found.stdout.match(/orgsim (init .*)/)[1].split(' '), 'ticket.yaml'], { cwd });
-    assert.equal(copy.status, 0, copy.stderr);
-    assert.equal((await orgsim(['run', 'ticket.yaml'], { cwd })).status, 0);
-  }
-  assert.equal((await orgsim(['find', 'paper jam, tray two'])).status, 1);
-});
 
 test('init scaffolds a project that passes, and replaces nothing', async (t) => {
   const cwd = scratch(t);
