@@ -5,6 +5,7 @@
 #include "cli/listen.h"
 #include "conformance/consumer/consumer.h"
 #include "conformance/suite.h"
+#include "sim/org.h"
 
 #define BUNDLED_SUITE "scenarios/conformance"
 
@@ -49,9 +50,9 @@ static bool parse(struct conform *conform, int *argc, char ***argv, GError **err
         {"suite", 0, 0, G_OPTION_ARG_FILENAME, &conform->suite,
          "Scenarios to run in place of the bundled ones", "PATH"},
         {"start-timeout", 0, 0, G_OPTION_ARG_STRING, &conform->start_timeout,
-         "How long it may take to subscribe (10s at first, then 40s)", "TIME"},
+         "How long it may take to subscribe (1m)", "TIME"},
         {"within", 0, 0, G_OPTION_ARG_STRING, &conform->within,
-         "How long it may take to hand on events or to recover (10s)", "TIME"},
+         "How long it may take to hand on events or to recover (1m)", "TIME"},
         {"attach", 0, 0, G_OPTION_ARG_NONE, &conform->attach,
          "Start nothing: print what to configure, and wait for the consumer"},
         LISTEN_OPTIONS(conform->listen),
@@ -139,7 +140,8 @@ static bool try_consumer(struct conform *conform, GError **error)
     if (!scenarios || !(conform->world = world_new(&conform->world_options, first->org, error)))
         return false;
     loop_quit_on_signals(conform->world->loop);
-    if (!consumer_try(consumer, first, conform->world, &transport, error))
+    if (!consumer_check_fields(consumer, conform->world->org->meta, error) ||
+        !consumer_try(consumer, first, conform->world, &transport, error))
         return false;
     consumer->features = features ? features : 1U << transport;
     if (!consumer->attached)
@@ -162,8 +164,54 @@ static json_t *pick_requirements(const struct consumer *consumer, const GPtrArra
     return picked;
 }
 
-static int run_suite(const struct conform *conform, GPtrArray *scenarios)
+static void append_word(GString *command, const char *word)
 {
+    bool is_plain = *word && strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./,=:") == strlen(word);
+    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
+    g_string_append_printf(command, " %s", quoted);
+}
+
+static void append_option(GString *command, const char *option, const char *value)
+{
+    if (!value)
+        return;
+    append_word(command, option);
+    append_word(command, value);
+}
+
+/* The options that can change a verdict. */
+static char *rerun_head(const struct conform *conform)
+{
+    GString *command = g_string_new(conform->attach ? "orgsim conform --attach" : "orgsim conform");
+    append_option(command, "--consumer", conform->file);
+    append_option(command, "--standard", conform->standard);
+    append_option(command, "--features", conform->features);
+    append_option(command, "--suite", conform->suite);
+    append_option(command, "--start-timeout", conform->start_timeout);
+    append_option(command, "--within", conform->within);
+    if (strcmp(conform->listen.bind, WORLD_LOOPBACK) != 0)
+        append_option(command, "--bind", conform->listen.bind);
+    append_option(command, "--hostname", conform->listen.hostname);
+    if (conform->attach && conform->listen.port != LISTEN_DEFAULT_PORT)
+        g_string_append_printf(command, " --port %d", conform->listen.port);
+    if (conform->options.seed)
+        g_string_append_printf(command, " --seed %" G_GINT64_FORMAT, conform->options.seed);
+    if (conform->options.slow)
+        append_word(command, "--slow");
+    return g_string_free(command, false);
+}
+
+static char *rerun_tail(char **words)
+{
+    GString *command = g_string_new(*words ? " --" : "");
+    for (; *words; words++)
+        append_word(command, *words);
+    return g_string_free(command, false);
+}
+
+static int run_suite(const struct conform *conform, GPtrArray *scenarios, char **command)
+{
+    g_autofree char *head = rerun_head(conform), *tail = rerun_tail(command);
     const struct consumer *consumer = conform->consumer;
     g_autoptr(json_t) requirements = pick_requirements(consumer, scenarios);
     g_autoptr(json_t) about =
@@ -171,6 +219,8 @@ static int run_suite(const struct conform *conform, GPtrArray *scenarios)
     for (int feature = 0; feature < FEATURE_COUNT; feature++)
         if (consumer->features & 1U << feature)
             json_array_append_new(json_object_get(about, "features"), json_string(feature_names[feature]));
+    if (node_get(consumer->file, "handsOn"))
+        json_object_set_new(about, "handsOn", node_to_json(node_get(consumer->file, "handsOn")));
     return suite_run(&(struct suite){
         .options = &conform->options,
         .runner = {.subject = &consumer_subject,
@@ -180,6 +230,8 @@ static int run_suite(const struct conform *conform, GPtrArray *scenarios)
         .scenarios = scenarios,
         .requirements = requirements,
         .about = about,
+        .rerun_head = head,
+        .rerun_tail = tail,
     });
 }
 
@@ -192,7 +244,7 @@ int command_conform(int argc, char **argv)
     if (parse(&conform, &argc, &argv, &error) && describe_consumer(&conform, argv + 1, &error) &&
         prepare_worlds(&conform, &error) && try_consumer(&conform, &error))
         scenarios = load_suite(&conform, &first, &error);
-    int status = scenarios ? run_suite(&conform, scenarios) : command_fail(error);
+    int status = scenarios ? run_suite(&conform, scenarios, argv + 1) : command_fail(error);
     conform_clear(&conform);
     return status;
 }

@@ -21,10 +21,10 @@ int command_report(int argc, char **argv)
         return command_fail(error);
 
     struct terminal terminal = terminal_open();
-    json_t *scenario;
-    size_t i;
-    json_array_foreach (json_object_get(results, "scenarios"), i, scenario)
-        terminal_scenario(&terminal, scenario);
+    const json_t *scenarios = json_object_get(results, "scenarios");
+    terminal.digests = g_str_equal(result_text(results, "subject", ""), "consumer");
+    for (size_t i = 0; i < json_array_size(scenarios); i++)
+        terminal_scenario(&terminal, scenarios, i);
     terminal_summary(&terminal, results);
     return results_exit_status(results);
 }

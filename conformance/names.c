@@ -192,17 +192,17 @@ bool entry_has_topic(const json_t *entry, const char *topic)
     return false;
 }
 
-static json_t *published_entry(struct names *names, const struct pick *pick)
+int64_t names_event_seq(struct names *names, const struct pick *pick)
 {
     const GArray *links = names_links(names, pick->name, pick->first);
     if (!links)
-        return NULL;
+        return 0;
     for (guint i = 1; i < links->len; i++) {
         g_autoptr(json_t) entry = journal_parse(names->journal, g_array_index(links, struct link, i).seq);
         if (entry_has_topic(entry, names->topic))
-            return g_steal_pointer(&entry);
+            return g_array_index(links, struct link, i).seq;
     }
-    return journal_parse(names->journal, g_array_index(links, struct link, 0).seq);
+    return g_array_index(links, struct link, 0).seq;
 }
 
 static bool append_attribute(struct names *names, const struct pick *pick, const char *attribute,
@@ -217,7 +217,7 @@ static bool append_attribute(struct names *names, const struct pick *pick, const
         jw_append_integer(out, thing->replay_id);
         return true;
     }
-    g_autoptr(json_t) entry = published_entry(names, pick);
+    g_autoptr(json_t) entry = journal_parse(names->journal, names_event_seq(names, pick));
     const json_t *value = entry ? template_path(entry, attribute) : NULL;
     if (!value)
         return false;

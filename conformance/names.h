@@ -61,6 +61,10 @@ bool names_pick(struct names *names, const char *text, const struct node *at, st
 /* The links of a name's `index`th thing, oldest first; NULL if there are none. Borrowed. */
 const GArray *names_links(struct names *names, struct name *name, size_t index);
 
+/* The `published` entry of the first thing that was picked, on the preferred topic if there is a choice. It
+ * is 0 if the thing raised no event. */
+int64_t names_event_seq(struct names *names, const struct pick *pick);
+
 /* Whether a `published` entry lists the topic, which may be NULL. */
 bool entry_has_topic(const json_t *entry, const char *topic);
 

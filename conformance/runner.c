@@ -4,14 +4,19 @@
 #include "conformance/checker/fate.h"
 #include "conformance/evidence.h"
 #include "conformance/expect/expect.h"
+#include "conformance/must_happen.h"
 #include "conformance/steps/stage.h"
 #include "sim/faults/faults.h"
 #include "sim/org.h"
 
-static bool check_faults_fired(const struct stage *stage, struct result *result, GError **error)
+static bool check_trouble(const struct stage *stage, struct result *result, GError **error)
 {
     const struct node *fault = faults_unfired(stage->world->org->faults, 0);
-    result->fault_unfired = fault != NULL;
+    const struct node *missed =
+        must_happen_missed(node_get(result->scenario->root, "mustHappen"), stage->world->journal);
+    result->missed_trouble = fault ? fault : missed;
+    if (!fault && missed)
+        return node_fail(missed, error, "it never happened that %s", missed->text);
     return !fault || node_fail(fault, error, "this fault never fired: no request that it fits came to %s",
                                node_text(fault, "at", ""));
 }
@@ -32,10 +37,17 @@ static void conclude(struct stage *stage, struct result *result)
     const struct node *steps = node_get(result->scenario->root, "steps");
     if (expectations_conclude(stage->expectations, loop_calendar_ms(stage->world->loop),
                               node_at(steps, node_count(steps) - 1), &result->failure) &&
-        check_faults_fired(stage, result, &result->failure) &&
+        check_trouble(stage, result, &result->failure) &&
         check_symptom(stage, result->scenario, &result->failure))
         return;
     result->failure->code = FAIL_CHECK;
+}
+
+static bool perform_step(struct stage *stage, const struct node *step, GError **error)
+{
+    struct subject *subject = stage->subject;
+    return subject->type->perform ? subject->type->perform(subject, stage, step, error)
+                                  : stage_perform(stage, step, error);
 }
 
 static void perform(struct stage *stage, struct result *result)
@@ -44,7 +56,7 @@ static void perform(struct stage *stage, struct result *result)
     names_prefer_topic(stage->names,
                        node_text(node_get(result->scenario->root, "sender"), "channelName", NULL));
     node_foreach (node_get(result->scenario->root, "steps"), entry)
-        if (!stage_perform(stage, entry->value, &result->failure)) {
+        if (!perform_step(stage, entry->value, &result->failure)) {
             result->failed_step = entry->value;
             break;
         }
@@ -182,6 +194,7 @@ static json_t *run_in(const struct runner *runner, struct world *world, struct r
         return describe(result, NULL);
     struct stage *stage = stage_new(world);
     stage->subject = subject;
+    subject->attempt = result->attempt;
     perform(stage, result);
     json_t *element = judge(runner, stage, result);
     runner->subject->close(subject);
@@ -200,6 +213,18 @@ static struct world *open_world(const struct runner *runner, const struct scenar
     return world_reset(shared, scenario->org, error) ? shared : NULL;
 }
 
+/* Returns NULL if the subject asks for another attempt. */
+static json_t *try_once(const struct runner *runner, const struct scenario *scenario, unsigned attempt)
+{
+    struct result result = {
+        .scenario = scenario, .status = RESULT_FAILED, .attempt = attempt, .details = json_object()};
+    struct world *world = open_world(runner, scenario, &result.failure);
+    g_autoptr(json_t) element = world ? run_in(runner, world, &result) : describe(&result, NULL);
+    if (world && world != runner->shared_world)
+        world_free(world);
+    return result.try_again ? NULL : g_steal_pointer(&element);
+}
+
 json_t *runner_run(const struct runner *runner, const struct scenario *scenario)
 {
     int64_t began_us = g_get_monotonic_time();
@@ -207,11 +232,9 @@ json_t *runner_run(const struct runner *runner, const struct scenario *scenario)
     if (reason)
         return runner_unfinished(scenario, RESULT_SKIPPED, reason);
 
-    struct result result = {scenario, RESULT_FAILED, .details = json_object()};
-    struct world *world = open_world(runner, scenario, &result.failure);
-    json_t *element = world ? run_in(runner, world, &result) : describe(&result, NULL);
-    if (world && world != runner->shared_world)
-        world_free(world);
+    json_t *element = NULL;
+    for (unsigned attempt = 0; !element; attempt++)
+        element = try_once(runner, scenario, attempt);
     int64_t tenths_of_ms = (g_get_monotonic_time() - began_us + 50) / 100;
     json_object_set_new(element, "durationMs", json_real((double)tenths_of_ms / 10));
     return element;

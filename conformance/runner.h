@@ -16,12 +16,15 @@ struct runner {
 struct result {
     const struct scenario *scenario;
     enum result_status status;
-    char *reason;    /* why it was skipped */
-    GError *failure; /* why it failed: a line that begins with the place, then any lines of detail */
+    unsigned attempt; /* from 0 */
+    char *reason;     /* why it was skipped */
+    GError *failure;  /* why it failed: a line that begins with the place, then any lines of detail */
     const struct node *failed_step; /* borrowed from the scenario; NULL if it was no step that failed */
-    bool fault_unfired;             /* the failure is only that a fault never fired */
-    struct checker *checker;        /* has read the whole journal; borrowed, and NULL outside `judge` */
-    json_t *details;                /* an object: further keys of the scenario in results.json */
+    /* If the failure is only that the trouble did not happen: the fault, or the key under `mustHappen`. */
+    const struct node *missed_trouble;
+    bool try_again;          /* set by the subject's `judge`, to have the scenario run once more instead */
+    struct checker *checker; /* has read the whole journal; borrowed, and NULL outside `judge` */
+    json_t *details;         /* an object: further keys of the scenario in results.json */
 };
 
 /* Returns the scenario's element of results.json. `scenario` has passed rehearse_scenarios(). */

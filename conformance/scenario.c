@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/yaml.h"
+#include "conformance/must_happen.h"
 #include "conformance/requirements.h"
 #include "conformance/steps/step.h"
 #include "conformance/upsert_keys.h"
@@ -21,6 +22,9 @@ static const struct shape_key scenario_keys[] = {
      "What a consumer must support for `conform` to judge it by this scenario."},
     {"complaints", &shape_text_list,
      "What a customer would write about it, by which `orgsim find` finds a bundled scenario."},
+    {"mustHappen", SHAPE_MAP_OF(&shape_any_map),
+     "The trouble without which it proves nothing. Each key says it in words, and its value is a kind of "
+     "journal entry with a pattern. Its faults must fire in any case."},
     {"symptom", &shape_text,
      "An error text that must appear in its journal, by which `orgsim find` finds it."},
     {"cause", &shape_text, "Why the error or the loss happens."},
@@ -126,8 +130,9 @@ static struct node *fill_vars(const struct filling *filling, const struct node *
 static bool set_root(struct scenario *scenario, struct node *root, GError **error)
 {
     g_autoptr(Node) owned = root;
-    g_autoptr(Node) org =
-        shape_check(&scenario_shape, root, error) ? org_file_resolve(node_get(root, "org"), error) : NULL;
+    bool is_sound =
+        shape_check(&scenario_shape, root, error) && must_happen_check(node_get(root, "mustHappen"), error);
+    g_autoptr(Node) org = is_sound ? org_file_resolve(node_get(root, "org"), error) : NULL;
     if (!org)
         return false;
     node_unref(scenario->root);

@@ -5,6 +5,7 @@
 #include "conformance/world.h"
 
 struct result;
+struct stage;
 
 /* The runner's `restart` is a stop and then a start. */
 enum subject_command { SUBJECT_START, SUBJECT_STOP, SUBJECT_KILL, SUBJECT_TRIGGER, SUBJECT_POST };
@@ -12,6 +13,7 @@ enum subject_command { SUBJECT_START, SUBJECT_STOP, SUBJECT_KILL, SUBJECT_TRIGGE
 /* A type's own state begins with this. */
 struct subject {
     const struct subject_type *type;
+    unsigned attempt; /* at this scenario, from 0 */
 };
 
 /* `config` is the type's own, as given to the suite. Members marked optional may be NULL. Any function may
@@ -34,6 +36,9 @@ struct subject_type {
      * the subject. */
     bool (*command)(struct subject *subject, enum subject_command command, const struct node *args,
                     GError **error);
+
+    /* Optional. Does a whole step of a scenario in place of stage_perform(), which it may call. */
+    bool (*perform)(struct subject *subject, struct stage *stage, const struct node *step, GError **error);
 
     /* Whether the last command is still under way: a start that has neither subscribed nor failed to, a stop
      * that has not finished. Asked after each turn of the loop. */

@@ -96,7 +96,7 @@ static bool collect(size_t task, json_t *result, void *data)
         selection_apply_known(result, listed_at);
     json_array_set_new(session->results, task, result);
     while (json_is_object(json_array_get(session->results, session->shown)))
-        terminal_scenario(&session->terminal, json_array_get(session->results, session->shown++));
+        terminal_scenario(&session->terminal, session->results, session->shown++);
     terminal_progress(&session->terminal, ++session->ended, session->picked->len);
     return true;
 }
@@ -106,7 +106,7 @@ static json_t *gather(struct session *session, int64_t duration_us)
     const struct suite *suite = session->suite;
     for (size_t i = session->shown; i < session->picked->len; i++)
         if (json_is_object(json_array_get(session->results, i)))
-            terminal_scenario(&session->terminal, json_array_get(session->results, i));
+            terminal_scenario(&session->terminal, session->results, i);
         else
             json_array_set_new(
                 session->results, i,
@@ -149,6 +149,9 @@ int suite_run(const struct suite *suite)
     g_autoptr(GError) error = NULL;
     struct session session = {suite, suite->runner, .results = json_array(), .terminal = terminal_open()};
     int status = 0;
+    session.terminal.digests = suite->rerun_head != NULL;
+    session.terminal.rerun_head = suite->rerun_head;
+    session.terminal.rerun_tail = suite->rerun_tail;
     session.runner.world.seed = (uint64_t)suite->options->seed;
     session.runner.report_dir = suite->options->report_dir;
     if (!run_session(&session, &status, &error)) {

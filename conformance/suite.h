@@ -26,6 +26,7 @@ struct suite {
     GPtrArray *scenarios; /* from scenario_load() */
     json_t *requirements; /* the catalogue for the matrix, as in reports/results.h; or NULL */
     json_t *about; /* an object of further top-level keys for results.json, such as `standard`; or NULL */
+    const char *rerun_head, *rerun_tail; /* as in reports/terminal.h; or NULL */
 };
 
 /* Returns the exit status, having printed everything. Call it before anything has used gRPC. */

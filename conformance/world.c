@@ -54,21 +54,30 @@ static void journal_lost(const char *send_name, void *data)
     journal_end(data);
 }
 
+/* Returns the port, or 0. */
+static int listen_on(struct world *world, enum world_port which, const char *address, GError **error)
+{
+    const struct world_options *options = &world->options;
+    const struct tls_authority *tls =
+        which == WORLD_LOGIN_TLS || which == WORLD_PUBSUB_TLS ? options->tls : NULL;
+    if (which == WORLD_PUBSUB || which == WORLD_PUBSUB_TLS)
+        return rpc_server_listen(world->rpc, address, options->ports[which], tls, error);
+    return http_server_listen(which == WORLD_TARGET ? world->target_http : world->http, address,
+                              options->ports[which], tls, error);
+}
+
 static bool open_port(struct world *world, enum world_port which, GError **error)
 {
     struct world_options *options = &world->options;
-    bool secure = which == WORLD_LOGIN_TLS || which == WORLD_PUBSUB_TLS;
-    const struct tls_authority *tls = secure ? options->tls : NULL;
     const char *address = options->bind ? options->bind : WORLD_LOOPBACK;
-    int *port = &options->ports[which];
-    if (secure && !tls)
+    if ((which == WORLD_LOGIN_TLS || which == WORLD_PUBSUB_TLS) && !options->tls)
         return true;
-    if (which == WORLD_PUBSUB || which == WORLD_PUBSUB_TLS)
-        *port = rpc_server_listen(world->rpc, address, *port, tls, error);
-    else
-        *port = http_server_listen(which == WORLD_TARGET ? world->target_http : world->http, address, *port,
-                                   tls, error);
-    return *port != 0;
+    options->ports[which] = listen_on(world, which, address, error);
+    /* Some clients take `localhost` for ::1 and try nothing else. A machine without IPv6 has none of those.
+     */
+    if (options->ports[which] && options->live && !options->hostname && !strchr(address, ':'))
+        listen_on(world, which, "::1", NULL);
+    return options->ports[which] != 0;
 }
 
 static struct org_options org_options_of(struct world *world)
@@ -177,10 +186,16 @@ static char *address_of(const struct world *world, const char *default_host, int
     return g_strdup_printf(strchr(host, ':') ? "[%s]:%d" : "%s:%d", host, port);
 }
 
-/* By number, since some clients take `localhost` for ::1 and try nothing else. */
 char *world_url(const struct world *world, const char *scheme, int port)
 {
     g_autofree char *address = address_of(world, WORLD_LOOPBACK, port);
+    return g_strconcat(scheme, "://", address, NULL);
+}
+
+/* Outside clients get a name, since some, such as aiohttp, keep no cookies for an address. */
+static char *login_url(const struct world *world, const char *scheme, int port)
+{
+    g_autofree char *address = address_of(world, world->options.live ? "localhost" : WORLD_LOOPBACK, port);
     return g_strconcat(scheme, "://", address, NULL);
 }
 
@@ -199,10 +214,10 @@ json_t *world_connection(const struct world *world)
     g_autofree char *target = world_url(world, "http", ports[WORLD_TARGET]);
     json_t *connection = json_object();
 
-    put(connection, "loginUrl", world_url(world, "http", ports[WORLD_LOGIN]));
+    put(connection, "loginUrl", login_url(world, "http", ports[WORLD_LOGIN]));
     put(connection, "pubsubEndpoint", address_of(world, "localhost", ports[WORLD_PUBSUB]));
     if (world->options.tls) {
-        put(connection, "tlsLoginUrl", world_url(world, "https", ports[WORLD_LOGIN_TLS]));
+        put(connection, "tlsLoginUrl", login_url(world, "https", ports[WORLD_LOGIN_TLS]));
         put(connection, "pubsubTlsEndpoint", address_of(world, "localhost", ports[WORLD_PUBSUB_TLS]));
         put(connection, "caFile", g_strdup(world->options.ca_file));
     }

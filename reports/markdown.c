@@ -62,7 +62,7 @@ static void append_scenarios(GString *out, const json_t *results)
 
 static void append_requirements(GString *out, const json_t *results)
 {
-    struct table table = {out, "| Requirement not met | It says | Fix |"};
+    struct table table = {out, "| Requirement not met | It says | Verdict |"};
     json_t *requirement;
     size_t i;
     json_array_foreach (json_object_get(results, "requirements"), i, requirement)
@@ -70,7 +70,7 @@ static void append_requirements(GString *out, const json_t *results)
                             result_text(requirement, "verdict", "")))
             add_row(&table,
                     (const char *[]){result_text(requirement, "id", ""), result_text(requirement, "text", ""),
-                                     result_text(requirement, "fix", "")});
+                                     result_text(requirement, "verdict", "")});
     end_table(&table);
 }
 

@@ -1,5 +1,6 @@
 #include "reports/terminal.h"
 
+#include "reports/digest.h"
 #include "reports/results.h"
 
 #include <stdio.h>
@@ -64,11 +65,31 @@ static GString *remark_on(const json_t *scenario)
         if (json_integer_value(count) > 0)
             g_string_append_printf(remark, "%s%" JSON_INTEGER_FORMAT " %s", remark->len ? ", " : "",
                                    json_integer_value(count), fate);
+    json_int_t restarts = json_integer_value(json_object_get(scenario, "restarts"));
+    if (restarts > 0)
+        g_string_append_printf(remark, "%s%" JSON_INTEGER_FORMAT " %s", remark->len ? "; " : "", restarts,
+                               restarts == 1 ? "restart after it had exited"
+                                             : "restarts after it had exited");
     return remark->len ? g_string_append_c(g_string_prepend(remark, "  ("), ')') : remark;
 }
 
-void terminal_scenario(struct terminal *terminal, const json_t *scenario)
+static void print_failure(const struct terminal *terminal, const json_t *scenario)
 {
+    g_autoptr(GString) failure = g_string_new("      ");
+    g_autoptr(json_t) shortened = digest_shorten_output(scenario);
+    result_append_failure(failure, shortened);
+    if (terminal->rerun_head)
+        g_string_append_printf(failure, "To run it again: %s --filter %s%s\n", terminal->rerun_head,
+                               result_text(scenario, "id", ""), terminal->rerun_tail);
+    print_text(failure->str, "      ");
+    putchar('\n');
+}
+
+void terminal_scenario(struct terminal *terminal, const json_t *scenarios, size_t index)
+{
+    const json_t *scenario = json_array_get(scenarios, index);
+    if (terminal->digests && digest_folds(scenarios, index))
+        return;
     static const struct {
         const char *word;
         enum colour colour;
@@ -81,12 +102,15 @@ void terminal_scenario(struct terminal *terminal, const json_t *scenario)
     print_text(result_text(scenario, "name", ""), "      ");
     print_coloured(terminal, DIM, remark->str);
     putchar('\n');
-    if (json_object_get(scenario, "failure") && result_status_of(scenario) != RESULT_SKIPPED) {
-        g_autoptr(GString) failure = g_string_new("      ");
-        result_append_failure(failure, scenario);
-        print_text(failure->str, "      ");
-        putchar('\n');
-    }
+    if (json_object_get(scenario, "failure") && result_status_of(scenario) != RESULT_SKIPPED)
+        print_failure(terminal, scenario);
+}
+
+static void print_digest(const json_t *results)
+{
+    g_autoptr(GString) digest = g_string_new(NULL);
+    digest_write(digest, results);
+    print_text(digest->str, "");
 }
 
 static void list_failures(const struct terminal *terminal, const json_t *results)
@@ -117,7 +141,10 @@ void terminal_summary(struct terminal *terminal, const json_t *results)
     g_autoptr(GString) counts = g_string_new(NULL);
     terminal_progress_end(terminal);
     putchar('\n');
-    list_failures(terminal, results);
+    if (terminal->digests)
+        print_digest(results);
+    else
+        list_failures(terminal, results);
     if (json_is_true(json_object_get(results, "interrupted")))
         puts("Interrupted.");
     for (enum result_status status = RESULT_PASSED; status <= RESULT_SKIPPED; status++)

@@ -6,6 +6,7 @@
 struct marker_index {
     GHashTable *items; /* a marker, an ID, or "TRANSACTION RECORD" -> the items that it stands for */
     GHashTable *transactions, *records; /* sets */
+    GHashTable *origins;                /* a marker -> the transaction that first carried it, if one did */
 };
 
 /* Reads `letters` in either case, and at least one digit after them. */
@@ -35,6 +36,7 @@ struct marker_index *marker_index_new(void)
     index->items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     index->transactions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     index->records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    index->origins = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     return index;
 }
 
@@ -43,6 +45,7 @@ void marker_index_free(struct marker_index *index)
     g_hash_table_unref(index->items);
     g_hash_table_unref(index->transactions);
     g_hash_table_unref(index->records);
+    g_hash_table_unref(index->origins);
     g_free(index);
 }
 
@@ -57,26 +60,33 @@ static void add_key(struct marker_index *index, char *key, struct item *item)
     g_ptr_array_add(items, item);
 }
 
-static bool add_markers(struct marker_index *index, struct item *item, json_t *value)
+/* A later change, such as an undelete, can carry a record's old marker, which does not then stand for it. */
+static bool add_markers(struct marker_index *index, struct item *item, const char *transaction, json_t *value)
 {
     bool marked = false;
     size_t length;
     const char *text = json_string_value(value);
     for (; text && (text = marker_find(text, &length)); text += length) {
-        add_key(index, g_ascii_strdown(text, (gssize)length), item);
+        g_autofree char *marker = g_ascii_strdown(text, (gssize)length);
+        const char *origin = transaction ? g_hash_table_lookup(index->origins, marker) : NULL;
+        if (origin && strcmp(origin, transaction) != 0)
+            continue;
+        if (transaction && !origin)
+            g_hash_table_insert(index->origins, g_strdup(marker), g_strdup(transaction));
+        add_key(index, g_steal_pointer(&marker), item);
         marked = true;
     }
     const char *key;
     json_t *member;
     json_object_foreach (value, key, member)
-        marked |= add_markers(index, item, member);
+        marked |= add_markers(index, item, transaction, member);
     return marked;
 }
 
 void marker_index_add(struct marker_index *index, struct item *item, const json_t *entry)
 {
-    bool marked = add_markers(index, item, json_object_get(entry, "payload"));
     const char *transaction = json_text(entry, "transactionKey");
+    bool marked = add_markers(index, item, transaction, json_object_get(entry, "payload"));
     for (unsigned i = 0; i < item->record_count; i++) {
         char *record = g_strndup(item->record_ids[i], RECORD_ID_SHORT_LENGTH);
         if (transaction)
@@ -104,17 +114,15 @@ static bool is_word_character(char c)
     return g_ascii_isalnum(c) || c == '-';
 }
 
-static void read_word(const struct marker_index *index, GString *word, GPtrArray *transactions,
-                      struct marker_matches *matches)
+static void read_word(const struct marker_index *index, GString *word, GPtrArray *markers,
+                      GPtrArray *transactions, struct marker_matches *matches)
 {
     size_t length;
     const char *marker = marker_find(word->str, &length);
     if (!marker)
         look_up(index, word->str, matches);
-    for (; marker; marker = marker_find(marker + length, &length)) {
-        g_autofree char *key = g_ascii_strdown(marker, (gssize)length);
-        look_up(index, key, matches);
-    }
+    for (; marker; marker = marker_find(marker + length, &length))
+        g_ptr_array_add(markers, g_ascii_strdown(marker, (gssize)length));
     char *known = g_hash_table_lookup(index->transactions, word->str);
     if (known && !g_ptr_array_find(transactions, known, NULL))
         g_ptr_array_add(transactions, known);
@@ -137,19 +145,31 @@ static void look_up_changes(const struct marker_index *index, const char *transa
     }
 }
 
+/* Whether the text is about other transactions, and has the marker only because its record still does. */
+static bool is_left_over(const struct marker_index *index, const char *marker, GPtrArray *transactions)
+{
+    const char *origin = g_hash_table_lookup(index->origins, marker);
+    return origin && transactions->len > 0 &&
+           !g_ptr_array_find_with_equal_func(transactions, origin, g_str_equal, NULL);
+}
+
 void marker_index_search(const struct marker_index *index, const char *text, struct marker_matches *matches)
 {
     g_autoptr(GString) word = g_string_new(NULL);
+    g_autoptr(GPtrArray) markers = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) transactions = g_ptr_array_new();
     *matches = (struct marker_matches){g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal)};
     do {
         if (is_word_character(*text)) {
             g_string_append_c(word, *text);
         } else if (word->len > 0) {
-            read_word(index, word, transactions, matches);
+            read_word(index, word, markers, transactions, matches);
             g_string_truncate(word, 0);
         }
     } while (*text++);
+    for (unsigned i = 0; i < markers->len; i++)
+        if (!is_left_over(index, markers->pdata[i], transactions))
+            look_up(index, markers->pdata[i], matches);
     for (unsigned i = 0; i < transactions->len; i++)
         look_up_changes(index, transactions->pdata[i], matches);
 }

@@ -2,6 +2,8 @@
 
 #include "base/instant.h"
 #include "conformance/checker/marker.h"
+#include "conformance/steps/sample.h"
+#include "sim/meta/meta.h"
 
 /* The kinds of channel, and how the suite makes an event on each. */
 static const struct channel_kind {
@@ -25,7 +27,7 @@ struct adaptation {
     const char *channel;
     const struct channel_kind *kind;
     char *object; /* the event or object behind the channel */
-    bool queries;
+    bool queries, in_transaction;
     unsigned number, steps; /* of the scenario, and of those with markers so far */
     int64_t backlog;        /* the events made since the last `expect` */
 };
@@ -79,6 +81,35 @@ bool adapt_check(const struct consumer *consumer, GError **error)
     return object || node_fail(at, error, "add `object`, to say what makes events on %s", channel);
 }
 
+static bool check_handed_on(const struct object *object, const struct node *name, GError **error)
+{
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    for (size_t i = 0; i < object->field_count; i++) {
+        const struct field *field = object->fields[i];
+        g_autofree char *path = field->compound
+                                    ? g_strconcat(field->compound->name, ".", field->member_name, NULL)
+                                    : g_strdup(field->name);
+        g_strv_builder_add(builder, path);
+    }
+    g_auto(GStrv) paths = g_strv_builder_end(builder);
+    return g_strv_contains((const char *const *)paths, name->text) ||
+           node_fail_unknown(name, error, "field", name->text, (const char *const *)paths);
+}
+
+bool consumer_check_fields(const struct consumer *consumer, const struct meta *meta, GError **error)
+{
+    const char *channel = node_text(consumer->file, "channel", NULL);
+    g_autofree char *own = channel ? find_object(consumer->file, channel) : g_strdup("Account");
+    const struct object *object = meta_event(meta, own) ? meta_event(meta, own) : meta_object(meta, own);
+    node_foreach (object ? node_get(consumer->file, "handsOn") : NULL, name) {
+        /* Scenarios add custom fields to the suite's own event and to Account. */
+        bool may_be_added = !channel && g_str_has_suffix(name->value->text, "__c");
+        if (!may_be_added && !check_handed_on(object, name->value, error))
+            return false;
+    }
+    return true;
+}
+
 static const char *own_name(const struct adaptation *adaptation, const char *name)
 {
     const struct node *file = adaptation->consumer->file;
@@ -118,15 +149,22 @@ const char *adapt_name_field(const struct node *arguments)
 static void mark(struct adaptation *adaptation, struct node *arguments, const char *field,
                  const struct node *more)
 {
-    g_autofree char *marker = g_strdup_printf(MARKER_FORMAT, adaptation->number, ++adaptation->steps,
-                                              node_get(arguments, "count") ? "${n}" : "1");
+    bool is_sample = node_get(arguments, "sample") != NULL;
+    g_autofree char *marker =
+        g_strdup_printf(MARKER_FORMAT "%s", adaptation->number, ++adaptation->steps,
+                        node_get(arguments, "count") ? "${n}" : "1", is_sample ? " " SAMPLE_PLACEHOLDER : "");
     if (!field) {
         put_text(arguments, "payload", marker);
         return;
     }
     struct node *fields = copy_without(node_get(arguments, "fields"), NULL);
-    node_foreach (more, entry)
-        node_put(fields, entry->key->text, node_ref(entry->value));
+    /* The consumer may depend on the texts that its file gives, but a sample has to vary the numbers. */
+    node_foreach (more, entry) {
+        bool is_number = node_is(entry->value, NODE_SCALAR) && !entry->value->quoted &&
+                         node_as_number(entry->value, &(double){0});
+        if (!is_sample || !is_number)
+            node_put(fields, entry->key->text, node_ref(entry->value));
+    }
     put_text(fields, field, marker);
     node_put(arguments, "fields", fields);
 }
@@ -161,9 +199,31 @@ static struct node *adapt_write(struct adaptation *adaptation, const struct node
     return arguments;
 }
 
+/* The events have been waited for by then, so what is wrong will stay wrong. */
+static struct node *adapt_contents(const struct consumer *consumer, const struct node *original)
+{
+    struct node *arguments = copy_without(original, NULL);
+    struct node *contents = copy_without(node_get(original, "contents"), NULL);
+    if (node_get(consumer->file, "handsOn"))
+        node_put(contents, "required", node_ref(node_get(consumer->file, "handsOn")));
+    node_put(arguments, "contents", contents);
+    put_text(arguments, "within", "0");
+    return arguments;
+}
+
+bool adapt_judges_contents(const struct scenario *scenario)
+{
+    node_foreach (node_get(scenario->root, "steps"), step)
+        if (node_get(node_get(step->value, "expect"), "contents"))
+            return true;
+    return false;
+}
+
 static struct node *adapt_check_step(const struct adaptation *adaptation, const struct node *original)
 {
     const struct consumer *consumer = adaptation->consumer;
+    if (node_get(original, "contents") && node_count(original) == 1)
+        return adapt_contents(consumer, original);
     bool exact = consumer->standard == STANDARD_SKYVVA && !adaptation->queries;
     struct node *arguments = exact ? copy_without(original, NULL)
                                    : COPY_WITHOUT(original, "fates", "target", "messages", "errors", "runs",
@@ -178,9 +238,33 @@ static struct node *adapt_check_step(const struct adaptation *adaptation, const 
     return arguments;
 }
 
-static bool is_check_step(const struct node *step)
+bool adapt_is_check_step(const struct node *step)
 {
     return node_get(step, "expect") || node_get(step, "until");
+}
+
+bool adapt_is_target_fault(const struct node *step)
+{
+    return strcmp(node_text(node_get(step, "fault"), "at", ""), "target") == 0;
+}
+
+/* Whether a step is of no use with this consumer. */
+static bool is_left_out(const struct consumer *consumer, const struct node *step, const struct node *next)
+{
+    const struct node *expect = node_get(step, "expect");
+    bool counts_calls = node_count(expect) == 1 && node_get(node_get(expect, "requests"), "target");
+    return node_get(step, "trigger") || (node_get(step, "wait") && adapt_is_check_step(next)) ||
+           (counts_calls && consumer_is_observed(consumer));
+}
+
+/* A sink may keep only the latest state of a record, so each state has to be seen before the next. */
+static void await_arrivals(struct adaptation *adaptation, struct node *steps, const struct node *at)
+{
+    g_autoptr(json_t) json = json_pack("{s{}}", "fates");
+    g_autoptr(Node) fates = node_from_json(json, at);
+    struct node *step = node_new(NODE_MAP, at);
+    node_put(step, "expect", adapt_check_step(adaptation, fates));
+    node_append(steps, step);
 }
 
 static void add_milestones(struct adaptation *adaptation, struct node *steps, const struct node *expect)
@@ -201,10 +285,14 @@ static struct node *adapt_steps(struct adaptation *adaptation, const struct node
 
 static struct node *adapt_transaction(struct adaptation *adaptation, const struct node *original)
 {
-    if (!node_is(original, NODE_MAP))
-        return adapt_steps(adaptation, original);
+    bool is_list = !node_is(original, NODE_MAP);
+    adaptation->in_transaction = true;
+    struct node *steps = adapt_steps(adaptation, is_list ? original : node_get(original, "steps"));
+    adaptation->in_transaction = false;
+    if (is_list)
+        return steps;
     struct node *arguments = copy_without(original, NULL);
-    node_put(arguments, "steps", adapt_steps(adaptation, node_get(original, "steps")));
+    node_put(arguments, "steps", steps);
     return arguments;
 }
 
@@ -212,7 +300,7 @@ static struct node *adapt_transaction(struct adaptation *adaptation, const struc
 static struct node *adapt_step(struct adaptation *adaptation, const struct node *step, const char **name)
 {
     const struct node *arguments = node_at(step, 0);
-    if (is_check_step(step))
+    if (adapt_is_check_step(step))
         return adapt_check_step(adaptation, arguments);
     if (strcmp(*name, "publish") == 0)
         return adapt_publish(adaptation, arguments, name);
@@ -230,8 +318,11 @@ static struct node *adapt_steps(struct adaptation *adaptation, const struct node
         const struct node *step = node_at(steps, i);
         const struct node *key = node_begin(step)->key;
         const char *name = key->text;
-        if (node_get(step, "trigger") || (node_get(step, "wait") && is_check_step(node_at(steps, i + 1))))
+        if (is_left_out(adaptation->consumer, step, node_at(steps, i + 1)))
             continue;
+        bool overwrites = node_get(step, "update") && consumer_is_observed(adaptation->consumer);
+        if (overwrites && !adaptation->in_transaction && !adapt_is_check_step(node_at(steps, i - 1)))
+            await_arrivals(adaptation, adapted, step);
         if (node_get(step, "publish") || node_get(step, "create"))
             adaptation->backlog += node_integer(node_at(step, 0), "count", 1);
         add_milestones(adaptation, adapted, node_get(step, "expect"));
@@ -247,7 +338,10 @@ static bool adapt_org(const struct adaptation *adaptation, struct scenario *scen
 {
     const struct node *reference = node_get(scenario->root, "org");
     if (reference) {
-        g_autoptr(Node) renamed = rename_all(adaptation, reference);
+        /* The suite's event is no part of a consumer's own, whose fields the samples then fill. */
+        bool is_own = strcmp(adaptation->channel, SUITE_CHANNEL) != 0 && node_is(reference, NODE_MAP);
+        g_autoptr(Node) kept = is_own ? node_without(reference, "events") : node_ref(reference);
+        g_autoptr(Node) renamed = rename_all(adaptation, kept);
         if (!scenario_replace(scenario, "org", renamed, error))
             return false;
     }
@@ -277,7 +371,11 @@ bool consumer_adapt(struct consumer *consumer, struct scenario *scenario, unsign
     }
     const char *channel = node_text(consumer->file, "channel", SUITE_CHANNEL);
     g_autofree char *object = find_object(consumer->file, channel);
-    struct adaptation adaptation = {
-        consumer, channel, find_kind(channel), object, scenario_lists(scenario, "features", "query"), number};
+    struct adaptation adaptation = {.consumer = consumer,
+                                    .channel = channel,
+                                    .kind = find_kind(channel),
+                                    .object = object,
+                                    .queries = scenario_lists(scenario, "features", "query"),
+                                    .number = number};
     return adapt_scenario(&adaptation, scenario, error);
 }

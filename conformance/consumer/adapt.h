@@ -21,3 +21,11 @@ char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *
 
 /* The field in which a `create` or `update` step can carry a marker, or NULL. */
 const char *adapt_name_field(const struct node *arguments);
+
+/* Whether a step, which may be NULL, waits for something to hold: an `expect` or an `until`. */
+bool adapt_is_check_step(const struct node *step);
+
+bool adapt_is_target_fault(const struct node *step);
+
+/* Whether the scenario has an `expect` of `contents`. */
+bool adapt_judges_contents(const struct scenario *scenario);

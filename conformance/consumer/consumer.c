@@ -9,9 +9,9 @@
 #include <ftw.h>
 #include <stdio.h>
 
-#define WITHIN_MS SECONDS(10)
+#define WITHIN_MS MINUTES(1)
 
-enum { OPEN_FOLDERS = 16 };
+enum { OPEN_FOLDERS = 16, RESTARTS = 5 };
 
 const struct shape consumer_shape = {
     SHAPE_RECORD,
@@ -30,13 +30,21 @@ const struct shape consumer_shape = {
         {"markerField", &shape_text,
          "The text field that carries the marker. Default: Ref__c, or Name for an object."},
         {"fields", &shape_any_map, "Values for the other fields of each event or record."},
+        {"handsOn", &shape_text_list,
+         "The fields that it must hand on, such as `Phone` or `BillingAddress.City`."},
         {"managedSubscription", &shape_text, "The managed subscription that it always uses."},
         {"reset", &shape_text_list, "A command that clears its state before each scenario."},
         {"observe", &shape_text_list,
          "A command that prints what it has stored, for a consumer that does not call the target."},
+        {"breakSink", &shape_text_list,
+         "With `observe`, a command that makes its writes fail, in place of a fault at the target."},
+        {"mendSink", &shape_text_list, "The command that undoes `breakSink`."},
+        {"restarts", &shape_count,
+         "How often in a row it is started again after exiting for no reason. With 0, any exit fails. "
+         "Default: 5."},
         {"startTimeout", &shape_duration,
-         "How long it may take to subscribe. Default: 10s at first, then 40s; 10m when attached."},
-        {"within", &shape_duration, "How long it may take to hand on events or to recover. Default: 10s."}),
+         "How long it may take to subscribe. Default: 1m; 10m when attached."},
+        {"within", &shape_duration, "How long it may take to hand on events or to recover. Default: 1m."}),
 };
 
 static struct node *describe_command(char **command)
@@ -59,6 +67,18 @@ static bool check_program(const struct consumer *consumer, const char *key, GErr
                                 : g_strdup(program->text);
     g_autofree char *found = g_find_program_in_path(path);
     return found || node_fail(program, error, "cannot run \"%s\": there is no such program", program->text);
+}
+
+static bool check_sink(const struct consumer *consumer, GError **error)
+{
+    const struct node *file = consumer->file;
+    bool breaks = node_count(node_get(file, "breakSink")) > 0,
+         mends = node_count(node_get(file, "mendSink")) > 0;
+    bool complete = breaks && mends && consumer_is_observed(consumer);
+    if ((breaks || mends) && !complete)
+        return node_fail(node_key(file, breaks ? "breakSink" : "mendSink"), error,
+                         "`breakSink`, `mendSink` and `observe` need each other");
+    return check_program(consumer, "breakSink", error) && check_program(consumer, "mendSink", error);
 }
 
 static void add_feature(struct consumer *consumer, int feature)
@@ -88,7 +108,8 @@ static bool read_file(struct consumer *consumer, GError **error)
     imply_transport(consumer);
     consumer->start_timeout_ms = node_duration_ms(file, "startTimeout", 0);
     consumer->within_ms = node_duration_ms(file, "within", WITHIN_MS);
-    return (consumer->attached || check_program(consumer, "command", error)) &&
+    consumer->restarts = (unsigned)node_integer(file, "restarts", RESTARTS);
+    return check_sink(consumer, error) && (consumer->attached || check_program(consumer, "command", error)) &&
            check_program(consumer, "reset", error) && check_program(consumer, "observe", error) &&
            variables_check(consumer, error) && adapt_check(consumer, error);
 }
@@ -154,4 +175,9 @@ bool consumer_set_features(struct consumer *consumer, const char *list, GError *
 const char *consumer_channel(const struct consumer *consumer)
 {
     return node_text(consumer->file, "channel", consumer->attached ? SUITE_CHANNEL : NULL);
+}
+
+bool consumer_is_observed(const struct consumer *consumer)
+{
+    return node_count(node_get(consumer->file, "observe")) > 0;
 }

@@ -5,6 +5,9 @@
 #include "conformance/requirements.h"
 #include "conformance/subject.h"
 
+/* How often a scenario is run at most, if its trouble does not happen. */
+enum { CONSUMER_ATTEMPTS = 3 };
+
 /* The keys of a consumer file. */
 extern const struct shape consumer_shape;
 
@@ -19,6 +22,7 @@ struct consumer {
     unsigned features;        /* bit N is enum feature N; 0 until they are known */
     int64_t start_timeout_ms; /* 0 leaves it to the subject */
     int64_t within_ms;
+    unsigned restarts; /* how often in a row it may exit for no reason */
     json_t *requirements;
 
     char *scratch;       /* a folder for this run's files */
@@ -39,6 +43,13 @@ bool consumer_set_features(struct consumer *consumer, const char *list, GError *
 
 /* The channel that it always subscribes to; NULL if it takes the one that each scenario gives it. */
 const char *consumer_channel(const struct consumer *consumer);
+
+/* Whether its events are looked for with `observe`, and not at the target. */
+bool consumer_is_observed(const struct consumer *consumer);
+
+/* Refuses a name under `handsOn` that is no field of what the consumer subscribes to. */
+struct meta;
+bool consumer_check_fields(const struct consumer *consumer, const struct meta *meta, GError **error);
 
 /* Rewrites a scenario for this consumer, or notes in `skips` why it cannot judge it. `number` is different
  * for each scenario of a run. */

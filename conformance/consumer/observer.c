@@ -3,7 +3,7 @@
 #include "conformance/checker/marker.h"
 #include "wire/entry.h"
 
-enum { PAUSE_MS = 100, GLANCE_MS = 10 };
+enum { PAUSE_MS = 20, GLANCE_MS = 2 };
 
 /* How often one marker is there. */
 struct sighting {
@@ -17,8 +17,9 @@ struct observer {
     struct world *world;
     struct transcript *transcript;
     struct timer timer;
-    struct process *process; /* NULL between rounds */
-    GHashTable *sightings;   /* by marker */
+    struct process *process;      /* NULL between rounds */
+    GHashTable *sightings;        /* by marker */
+    GPtrArray *lines, *old_lines; /* of this round and of the last; NULL unless they are journalled */
     unsigned rounds;
     char *failure;
 };
@@ -48,14 +49,49 @@ static void on_line(const char *line, bool is_error, void *data)
         transcript_add(line, true, observer->transcript);
         return;
     }
+    if (observer->lines)
+        g_ptr_array_add(observer->lines, g_utf8_make_valid(line, -1));
     for (; (line = marker_find(line, &length)); line += length)
         sight(observer, line, length);
+}
+
+static bool is_old_row(struct observer *observer, const char *line)
+{
+    return marker_find(line, &(size_t){0}) &&
+           g_ptr_array_find_with_equal_func(observer->old_lines, line, g_str_equal, NULL);
+}
+
+/* A value may span lines, so all are kept that lie between the first change and the last, except for rows
+ * that have only moved. */
+static void journal_changed_lines(struct observer *observer)
+{
+    const GPtrArray *now = observer->lines, *old = observer->old_lines;
+    unsigned first = 0, end = now->len, old_end = old->len;
+    while (first < MIN(end, old_end) && g_str_equal(now->pdata[first], old->pdata[first]))
+        first++;
+    for (; first < MIN(end, old_end) && g_str_equal(now->pdata[end - 1], old->pdata[old_end - 1]); old_end--)
+        end--;
+    g_autoptr(GString) changed = g_string_new(NULL);
+    for (unsigned i = first; i < end; i++)
+        if (!is_old_row(observer, now->pdata[i]))
+            g_string_append_printf(changed, "%s%s", changed->len ? "\n" : "", (const char *)now->pdata[i]);
+    if (changed->len > 0) {
+        jw_put_string(journal_begin(observer->world->journal, ENTRY_OBSERVED), "lines", changed->str);
+        journal_end(observer->world->journal);
+    }
+    g_ptr_array_set_size(observer->old_lines, 0);
+    g_ptr_array_extend_and_steal(observer->old_lines, observer->lines);
+    observer->lines = g_ptr_array_new_with_free_func(g_free);
 }
 
 /* Takes `failure`. */
 static void end_round(struct observer *observer, char *failure)
 {
     g_clear_pointer(&observer->process, process_free);
+    if (observer->lines && failure)
+        g_ptr_array_set_size(observer->lines, 0);
+    else if (observer->lines)
+        journal_changed_lines(observer);
     g_free(observer->failure);
     observer->failure = failure;
     observer->rounds++;
@@ -79,11 +115,15 @@ static void on_timer(void *data)
 }
 
 struct observer *observer_new(const struct consumer *consumer, const json_t *variables, struct world *world,
-                              struct transcript *transcript)
+                              struct transcript *transcript, bool journals_lines)
 {
     struct observer *observer = g_new(struct observer, 1);
     *observer = (struct observer){consumer, variables, world, transcript};
     observer->sightings = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (journals_lines) {
+        observer->lines = g_ptr_array_new_with_free_func(g_free);
+        observer->old_lines = g_ptr_array_new_with_free_func(g_free);
+    }
     timer_start(world->loop, &observer->timer, PAUSE_MS, on_timer, observer);
     return observer;
 }
@@ -93,7 +133,10 @@ void observer_free(struct observer *observer)
     if (!observer)
         return;
     timer_stop(&observer->timer);
-    end_round(observer, NULL);
+    process_free(observer->process);
+    g_clear_pointer(&observer->lines, g_ptr_array_unref);
+    g_clear_pointer(&observer->old_lines, g_ptr_array_unref);
+    g_free(observer->failure);
     g_hash_table_unref(observer->sightings);
     g_free(observer);
 }

@@ -7,9 +7,10 @@
 
 struct observer;
 
-/* Borrows everything. What the command prints as errors goes to `transcript`. */
+/* Borrows everything. What the command prints as errors goes to `transcript`. With
+ * `journals_lines`, the lines that change from one run to the next are journalled too. */
 struct observer *observer_new(const struct consumer *consumer, const json_t *variables, struct world *world,
-                              struct transcript *transcript);
+                              struct transcript *transcript, bool journals_lines);
 void observer_free(struct observer *observer);
 
 /* How many runs of the command have ended. */

@@ -181,6 +181,11 @@ void process_terminate(struct process *process)
     send(process->control, "", 1, MSG_NOSIGNAL);
 }
 
+struct activity process_activity(const struct process *process)
+{
+    return activity_read(process->reaper);
+}
+
 bool process_ended(const struct process *process)
 {
     return process->ended;

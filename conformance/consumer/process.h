@@ -5,14 +5,16 @@
 #pragma once
 
 #include "base/loop.h"
+#include "conformance/consumer/activity.h"
 #include "tracer/link.h"
 
 struct process;
 
 struct process_plan {
     char **argv, **envp;
-    const char *folder; /* NULL stays in ours */
-    bool split_errors;  /* standard error is told apart from standard output */
+    const char *folder;     /* NULL stays in ours */
+    bool split_errors;      /* standard error is told apart from standard output */
+    bool may_leave_daemons; /* what it leaves running when it ends is not ours to kill */
 
     /* It runs on the loop's clocks, which needs tracer_obstacle() to be NULL. Any other process lives in real
      * time, and the loop skips none while it runs. */
@@ -31,6 +33,8 @@ void process_free(struct process *process);
 
 /* Sends SIGTERM to its group. */
 void process_terminate(struct process *process);
+
+struct activity process_activity(const struct process *process);
 
 /* Whether the command has ended, and whether all that it started has too. */
 bool process_ended(const struct process *process);

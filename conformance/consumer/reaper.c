@@ -64,7 +64,7 @@ static _Noreturn void kill_descendants(void)
 }
 
 /* Returns false once there is no child left. */
-static bool reap(struct tracer *tracer, pid_t command)
+static bool reap(const struct process_plan *plan, struct tracer *tracer, pid_t command)
 {
     int status;
     pid_t ended;
@@ -75,6 +75,8 @@ static bool reap(struct tracer *tracer, pid_t command)
             continue;
         if (ended == command && write(CONTROL, &status, sizeof status) < 0)
             kill_descendants();
+        if (ended == command && plan->may_leave_daemons)
+            _exit(0);
     }
     return ended == 0;
 }
@@ -112,7 +114,7 @@ void reaper_run(const struct process_plan *plan, const struct tracer_link *link,
     sigemptyset(&signals);
     sigaddset(&signals, SIGCHLD);
     struct pollfd waits[] = {{CONTROL, POLLIN}, {signalfd(-1, &signals, 0), POLLIN}};
-    while (reap(tracer, command)) {
+    while (reap(plan, tracer, command)) {
         struct signalfd_siginfo ignored;
         if (tracer)
             tracer_poll(tracer, waits, G_N_ELEMENTS(waits));

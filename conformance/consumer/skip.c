@@ -16,13 +16,22 @@ static bool has_own_channel(const struct consumer *consumer)
     return g_strcmp0(node_text(consumer->file, "channel", SUITE_CHANNEL), SUITE_CHANNEL) != 0;
 }
 
+static const char *reason_at_sink(const struct consumer *consumer, const struct node *fault)
+{
+    if (!node_get(fault, "reply") && !node_get(fault, "silence"))
+        return "it needs a slow target or a lost reply, and this consumer is observed instead";
+    return node_count(node_get(consumer->file, "breakSink")) > 0
+               ? NULL
+               : "it needs a sink that fails; give `breakSink` and `mendSink` in the consumer file";
+}
+
 static const char *reason_when_observed(const struct consumer *consumer, const char *step,
                                         const struct node *arguments)
 {
-    if (node_count(node_get(consumer->file, "observe")) == 0)
+    if (!consumer_is_observed(consumer))
         return NULL;
     if (strcmp(step, "fault") == 0 && strcmp(node_text(arguments, "at", ""), "target") == 0)
-        return "it needs a fault at the target, and this consumer is observed instead";
+        return reason_at_sink(consumer, arguments);
     bool unmarked = IS_ANY(step, "delete", "undelete") ||
                     (strcmp(step, "emit") == 0 && node_get(arguments, "object")) ||
                     (strcmp(step, "update") == 0 && !adapt_name_field(arguments));
@@ -52,6 +61,8 @@ static const char *reason_in_step(const struct consumer *consumer, const char *s
         return "it has a step that only the built-in sender takes";
     if (channel && !g_str_has_prefix(channel, "/event/") && (defines_events || emits_events))
         return "it needs platform events, and the consumer has a channel of another kind";
+    if (channel && g_str_has_prefix(channel, "/u/") && node_get(arguments, "sample"))
+        return "it needs events with fields, and the consumer has a generic channel";
     if (strcmp(step, "expect") == 0)
         return reason_in_expect(consumer, arguments);
     return reason_when_observed(consumer, step, arguments);
@@ -91,6 +102,8 @@ char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *
             return g_strdup_printf("it needs the feature %s", feature_names[feature]);
     if (!standard_asks_for(consumer, scenario))
         return g_strdup_printf("%s does not ask for it", standard_names[consumer->standard]);
+    if (scenario_lists(scenario, "tags", "observed") && !consumer_is_observed(consumer))
+        return g_strdup("it is for a consumer with `observe`");
     if (!node_is(sender, NODE_MAP))
         return g_strdup("it does not have exactly one channel");
     if (consumer_channel(consumer) && strcmp(channel, SUITE_CHANNEL) != 0 &&

@@ -1,47 +1,25 @@
-/* Starts, stops and watches a consumer for one scenario. It is known to be up only by what the org journals.
- */
+/* Starts, supervises and stops a consumer for one scenario. It is known to be up only by what the org
+ * journals. */
 #include "base/instant.h"
-
-#include "conformance/consumer/observer.h"
-#include "conformance/consumer/verdict.h"
+#include "conformance/consumer/adapt.h"
+#include "conformance/consumer/outsider.h"
 #include "wire/entry.h"
 
 #include <stdio.h>
 
-/* The trial start is short, so that a consumer that hangs fails soon. One that has passed it is given longer,
- * since it then shares the machine with other copies of itself. */
-#define TRIAL_TIMEOUT_MS SECONDS(10)
-#define START_TIMEOUT_MS SECONDS(40)
+#define START_TIMEOUT_MS MINUTES(1)
 #define ATTACH_TIMEOUT_MS MINUTES(10)
-
 #define STOP_GRACE_MS SECONDS(5)
-#define RESET_TIMEOUT_MS MINUTES(1)
+#define COMMAND_TIMEOUT_MS MINUTES(1)
+
+/* The pause before a restart doubles with each exit, until the consumer hands on an event. */
+enum { FIRST_PAUSE_MS = 100, PAUSE_DOUBLINGS = 7 };
 
 /* After the last step, how long the consumer is watched for what it should not do. */
 enum { AFTERGLOW_MS = 100 };
 
 /* Where the records that a querying consumer must read are published. */
 #define QUERIED_TOPIC "/data/ChangeEvents"
-
-enum phase { PHASE_DOWN, PHASE_STARTING, PHASE_UP, PHASE_STOPPING };
-
-struct outsider {
-    struct subject subject;
-    const struct consumer *consumer;
-    const struct scenario *scenario;
-    struct world *world;
-    json_t *variables;
-    struct transcript transcript;
-    struct process *process;   /* NULL while it is down, and if it is attached */
-    struct observer *observer; /* or NULL */
-    enum phase phase;
-    struct timer deadline; /* of a start or a stop; it has passed once it no longer runs */
-    int64_t allowed_ms;    /* what that was set to */
-    int64_t read_seq;
-    char *elsewhere; /* tells of a subscription that it was not asked for; or NULL */
-    char *refusal;   /* tells of the org's first refusal during this start; or NULL */
-    enum feature transport;
-};
 
 static const char *variable(const struct outsider *outsider, const char *name)
 {
@@ -50,7 +28,9 @@ static const char *variable(const struct outsider *outsider, const char *name)
 
 static struct process *start_command(struct outsider *outsider, const char *key, GError **error)
 {
-    struct process_plan plan = {.on_line = transcript_add, .data = &outsider->transcript};
+    struct process_plan plan = {.on_line = transcript_add,
+                                .data = &outsider->transcript,
+                                .may_leave_daemons = g_str_has_suffix(key, "Sink")};
     return variables_start(outsider->consumer, outsider->variables, key, outsider->world->loop, plan, error);
 }
 
@@ -59,29 +39,50 @@ static bool has_ended(void *process)
     return process_ended(process);
 }
 
-static bool reset(struct outsider *outsider, GError **error)
+static bool run_command(struct outsider *outsider, const char *key, GError **error)
 {
-    if (node_count(node_get(outsider->consumer->file, "reset")) == 0)
+    if (node_count(node_get(outsider->consumer->file, key)) == 0)
         return true;
-    struct process *process = start_command(outsider, "reset", error);
-    bool ran = process && loop_wait_until(outsider->world->loop, RESET_TIMEOUT_MS, has_ended, process, error);
+    struct process *process = start_command(outsider, key, error);
+    bool ran =
+        process && loop_wait_until(outsider->world->loop, COMMAND_TIMEOUT_MS, has_ended, process, error);
     bool succeeded = ran && process_ended(process) && process_succeeded(process);
     g_autofree char *ending =
         ran && process_ended(process) ? process_ending(process) : g_strdup("did not end");
     process_free(process);
-    return succeeded || (ran && fail(error, FAIL_HARNESS, "the `reset` command %s\n%s", ending,
+    return succeeded || (ran && fail(error, FAIL_HARNESS, "the `%s` command %s\n%s", key, ending,
                                      outsider->transcript.text->str));
+}
+
+bool outsider_set_sink(struct outsider *outsider, bool broken, GError **error)
+{
+    if (outsider->sink_broken == broken)
+        return true;
+    outsider->sink_broken = broken;
+    outsider->sink_tried = false;
+    jw_put_string(journal_begin(outsider->world->journal, ENTRY_SINK), "state", broken ? "broken" : "mended");
+    journal_end(outsider->world->journal);
+    return run_command(outsider, broken ? "breakSink" : "mendSink", error);
+}
+
+struct activity outsider_activity(const struct outsider *outsider)
+{
+    return outsider->process ? process_activity(outsider->process) : (struct activity){0};
 }
 
 static void outsider_close(struct subject *subject)
 {
     struct outsider *outsider = (struct outsider *)subject;
     timer_stop(&outsider->deadline);
+    timer_stop(&outsider->supervisor.pause);
+    g_clear_error(&outsider->failure);
     observer_free(outsider->observer);
     process_free(outsider->process);
     transcript_clear(&outsider->transcript);
     json_decref(outsider->variables);
     g_free(outsider->elsewhere);
+    g_free(outsider->last_seen);
+    json_decref(outsider->fields);
     g_free(outsider->refusal);
     g_free(outsider);
 }
@@ -94,64 +95,138 @@ static struct subject *outsider_open(const void *config, const struct scenario *
     if (!variables)
         return NULL;
     struct outsider *outsider = g_new(struct outsider, 1);
-    *outsider = (struct outsider){{&consumer_subject}, consumer, scenario, world, variables};
+    *outsider = (struct outsider){.subject.type = &consumer_subject,
+                                  .consumer = consumer,
+                                  .scenario = scenario,
+                                  .world = world,
+                                  .variables = variables};
     outsider->read_seq = journal_first(world->journal) - 1;
     transcript_init(&outsider->transcript, world->journal, variables);
     if (consumer->trial_failure)
         return &outsider->subject;
-    if (!reset(outsider, error)) {
+    if (!run_command(outsider, "reset", error)) {
         outsider_close(&outsider->subject);
         return NULL;
     }
-    if (node_count(node_get(consumer->file, "observe")) > 0)
-        outsider->observer = observer_new(consumer, variables, world, &outsider->transcript);
+    if (consumer_is_observed(consumer))
+        outsider->observer =
+            observer_new(consumer, variables, world, &outsider->transcript, adapt_judges_contents(scenario));
     return &outsider->subject;
 }
 
-/* Its only job is to wake the loop. */
+/* The time that the consumer has spent waiting for a processor does not count against it. */
 static void on_deadline(void *data)
 {
+    struct outsider *outsider = data;
+    int64_t delay_ms = outsider_activity(outsider).delayed_us / 1000 - outsider->excused_ms;
+    if (delay_ms <= 0)
+        return;
+    outsider->excused_ms += delay_ms;
+    timer_start(outsider->world->loop, &outsider->deadline, delay_ms, on_deadline, outsider);
 }
 
 static void enter(struct outsider *outsider, enum phase phase, int64_t deadline_ms)
 {
     outsider->phase = phase;
     outsider->allowed_ms = deadline_ms;
-    timer_start(outsider->world->loop, &outsider->deadline, deadline_ms, on_deadline, NULL);
+    outsider->excused_ms = outsider_activity(outsider).delayed_us / 1000;
+    timer_start(outsider->world->loop, &outsider->deadline, deadline_ms, on_deadline, outsider);
+}
+
+/* `ending` is NULL unless the consumer has ended by itself. */
+static void end_process(struct outsider *outsider, bool killed, const char *ending)
+{
+    g_clear_pointer(&outsider->process, process_free);
+    GString *entry = journal_begin(outsider->world->journal, ENTRY_STOPPED);
+    jw_put_string(entry, "channel", CHECKER_UNNAMED_CHANNEL);
+    jw_put_boolean(entry, "killed", killed);
+    jw_put_optional(entry, "ending", ending);
+    journal_end(outsider->world->journal);
 }
 
 static void go_down(struct outsider *outsider, bool killed)
 {
-    g_clear_pointer(&outsider->process, process_free);
+    timer_stop(&outsider->supervisor.pause);
+    if (outsider->process)
+        end_process(outsider, killed, NULL);
     outsider->phase = PHASE_DOWN;
-    GString *entry = journal_begin(outsider->world->journal, ENTRY_STOPPED);
-    jw_put_string(entry, "channel", CHECKER_UNNAMED_CHANNEL);
-    jw_put_boolean(entry, "killed", killed);
-    journal_end(outsider->world->journal);
 }
 
-static bool start(struct outsider *outsider, int64_t default_ms, GError **error)
+static void launch(struct outsider *outsider)
 {
-    const struct consumer *consumer = outsider->consumer;
-    if (consumer->trial_failure) {
-        g_string_assign(outsider->transcript.text, consumer->trial_output);
-        return fail(error, FAIL_CHECK, "%s", consumer->trial_failure);
-    }
     GString *entry = journal_begin(outsider->world->journal, ENTRY_STARTED);
     jw_put_string(entry, "channel", CHECKER_UNNAMED_CHANNEL);
     jw_put_boolean(entry, "outside", true);
     jw_put_boolean(entry, "observed", outsider->observer != NULL);
     jw_put_optional(entry, "owes", variable(outsider, "query") ? QUERIED_TOPIC : NULL);
     journal_end(outsider->world->journal);
-    if (consumer->attached)
-        default_ms = ATTACH_TIMEOUT_MS;
-    enter(outsider, PHASE_STARTING, consumer->start_timeout_ms ? consumer->start_timeout_ms : default_ms);
+    outsider->supervisor.started_seq = journal_last(outsider->world->journal);
+    if (!outsider->consumer->attached)
+        outsider->process = start_command(outsider, "command", &outsider->failure);
+}
+
+static void on_pause_over(void *data)
+{
+    struct outsider *outsider = data;
+    outsider->supervisor.restarts++;
+    if (outsider->failure)
+        return;
+    launch(outsider);
+    /* A start has its time anew, unless only the time ends its exits. */
+    if (outsider->phase == PHASE_STARTING && outsider->supervisor.crashes > 0)
+        enter(outsider, PHASE_STARTING, outsider->allowed_ms);
+}
+
+static bool has_journalled(const struct outsider *outsider, const char *kind)
+{
+    const struct journal *journal = outsider->world->journal;
+    for (int64_t seq = journal_last(journal); seq > outsider->supervisor.started_seq; seq--)
+        if (strcmp(journal_kind(journal, seq), kind) == 0)
+            return true;
+    return false;
+}
+
+/* Exiting is a sound answer to trouble, so only exits that nothing explains make a crash loop. */
+static void supervise(struct outsider *outsider)
+{
+    struct supervisor *supervisor = &outsider->supervisor;
+    g_autofree char *ending = process_ending(outsider->process);
+    bool handed_on = has_journalled(outsider, ENTRY_CALL) || has_journalled(outsider, ENTRY_OBSERVED);
+    bool provoked = has_journalled(outsider, ENTRY_FAULT) || outsider->sink_broken;
+    end_process(outsider, false, ending);
+    if (handed_on)
+        supervisor->exits = supervisor->crashes = 0;
+    supervisor->crashes += !provoked;
+    if (outsider->consumer->restarts == 0)
+        fail(&outsider->failure, FAIL_CHECK, "The consumer %s.", ending);
+    else if (supervisor->crashes > outsider->consumer->restarts)
+        fail(&outsider->failure, FAIL_CHECK,
+             "The consumer is in a crash loop: it ended %u times without handing on an event in between. The "
+             "last time, it %s.",
+             supervisor->crashes, ending);
+    else
+        timer_start(outsider->world->loop, &supervisor->pause,
+                    FIRST_PAUSE_MS << MIN(supervisor->exits, PAUSE_DOUBLINGS), on_pause_over, outsider);
+    supervisor->exits++;
+}
+
+static bool outsider_healthy(struct subject *subject, GError **error);
+
+static bool start(struct outsider *outsider, GError **error)
+{
+    const struct consumer *consumer = outsider->consumer;
+    int64_t default_ms = consumer->attached ? ATTACH_TIMEOUT_MS : START_TIMEOUT_MS;
+    if (consumer->trial_failure) {
+        g_string_assign(outsider->transcript.text, consumer->trial_output);
+        fail(&outsider->failure, FAIL_CHECK, "%s", consumer->trial_failure);
+        return outsider_healthy(&outsider->subject, error);
+    }
     g_clear_pointer(&outsider->refusal, g_free);
-    if (consumer->attached)
-        return true;
-    outsider->read_seq = journal_last(outsider->world->journal);
-    outsider->process = start_command(outsider, "command", error);
-    return outsider->process != NULL;
+    if (!consumer->attached)
+        outsider->read_seq = journal_last(outsider->world->journal);
+    enter(outsider, PHASE_STARTING, consumer->start_timeout_ms ? consumer->start_timeout_ms : default_ms);
+    launch(outsider);
+    return !outsider->failure || outsider_healthy(&outsider->subject, error);
 }
 
 static bool outsider_command(struct subject *subject, enum subject_command command, const struct node *args,
@@ -159,12 +234,12 @@ static bool outsider_command(struct subject *subject, enum subject_command comma
 {
     struct outsider *outsider = (struct outsider *)subject;
     if (command == SUBJECT_START)
-        return outsider->phase != PHASE_DOWN || start(outsider, START_TIMEOUT_MS, error);
-    if (outsider->process && command == SUBJECT_KILL) {
-        go_down(outsider, true);
-    } else if (outsider->process && command == SUBJECT_STOP) {
+        return outsider->phase != PHASE_DOWN || start(outsider, error);
+    if (outsider->process && command == SUBJECT_STOP) {
         process_terminate(outsider->process);
         enter(outsider, PHASE_STOPPING, STOP_GRACE_MS);
+    } else if (command == SUBJECT_KILL || command == SUBJECT_STOP) {
+        go_down(outsider, true);
     }
     return true;
 }
@@ -228,7 +303,7 @@ static bool outsider_busy(struct subject *subject)
     return outsider->phase == PHASE_STARTING || outsider->phase == PHASE_STOPPING;
 }
 
-static bool fail_to_start(const struct outsider *outsider, GError **error)
+static void fail_to_start(struct outsider *outsider)
 {
     const char *managed = variable(outsider, "managedSubscription");
     g_autofree char *timeout = instant_format_duration(outsider->allowed_ms);
@@ -236,20 +311,25 @@ static bool fail_to_start(const struct outsider *outsider, GError **error)
         variable(outsider, "query")
             ? g_strdup("run a query")
             : g_strconcat("subscribe to ", managed ? managed : variable(outsider, "channel"), NULL);
-    return fail(error, FAIL_CHECK, "the consumer did not %s within %s%s%s", task, timeout,
-                outsider->refusal ? outsider->refusal : "", outsider->elsewhere ? outsider->elsewhere : "");
+    g_autofree char *last_seen = verdict_last_seen(outsider);
+    fail(&outsider->failure, FAIL_CHECK, "Time ran out: the consumer did not %s within %s%s%s.\n%s", task,
+         timeout, outsider->refusal ? outsider->refusal : "", outsider->elsewhere ? outsider->elsewhere : "",
+         last_seen);
 }
 
 static bool outsider_healthy(struct subject *subject, GError **error)
 {
     struct outsider *outsider = (struct outsider *)subject;
     outsider_busy(subject);
-    if (outsider->process && outsider->phase != PHASE_STOPPING && process_ended(outsider->process)) {
-        g_autofree char *ending = process_ending(outsider->process);
-        return fail(error, FAIL_CHECK, "the consumer %s", ending);
-    }
-    return outsider->phase != PHASE_STARTING || timer_running(&outsider->deadline) ||
-           fail_to_start(outsider, error);
+    bool has_exited =
+        outsider->process && outsider->phase != PHASE_STOPPING && process_ended(outsider->process);
+    if (!outsider->failure && has_exited)
+        supervise(outsider);
+    if (!outsider->failure && outsider->phase == PHASE_STARTING && !timer_running(&outsider->deadline))
+        fail_to_start(outsider);
+    if (outsider->failure)
+        g_propagate_error(error, g_error_copy(outsider->failure));
+    return !outsider->failure;
 }
 
 struct awaited_round {
@@ -263,33 +343,25 @@ static bool has_looked_again(void *data)
     return observer_rounds(awaited->observer) >= awaited->round;
 }
 
+bool outsider_observe(struct outsider *outsider, GError **error)
+{
+    if (!outsider->observer)
+        return true;
+    /* The round under way may have begun too early. */
+    struct awaited_round awaited = {outsider->observer, observer_rounds(outsider->observer) + 2};
+    return loop_wait_until(outsider->world->loop, outsider->consumer->within_ms, has_looked_again, &awaited,
+                           error);
+}
+
 static bool outsider_finish(struct subject *subject, GError **error)
 {
     struct outsider *outsider = (struct outsider *)subject;
-    struct loop *loop = outsider->world->loop;
-    if (outsider->phase != PHASE_UP)
-        return true;
-    if (!loop_wait(loop, AFTERGLOW_MS, error))
+    if (!outsider_set_sink(outsider, false, error))
         return false;
-    if (outsider->observer) {
-        /* The round under way may have begun too early. */
-        struct awaited_round awaited = {outsider->observer, observer_rounds(outsider->observer) + 2};
-        if (!loop_wait_until(loop, outsider->consumer->within_ms, has_looked_again, &awaited, error))
-            return false;
-    }
-    return outsider_healthy(subject, error);
-}
-
-static void outsider_judge(struct subject *subject, struct result *result)
-{
-    struct outsider *outsider = (struct outsider *)subject;
-    g_clear_pointer(&outsider->process, process_free);
-    if (outsider->observer && observer_failure(outsider->observer))
-        g_string_append_printf(outsider->transcript.text, "The `observe` command %s.\n",
-                               observer_failure(outsider->observer));
-    if (outsider->transcript.text->len > 0)
-        json_object_set_new(result->details, "output", json_string(outsider->transcript.text->str));
-    verdict_give(outsider->consumer, result, loop_calendar_ms(outsider->world->loop));
+    if (outsider->phase != PHASE_UP || outsider->failure)
+        return true;
+    return loop_wait(outsider->world->loop, AFTERGLOW_MS, error) && drive_rest(outsider, error) &&
+           outsider_observe(outsider, error) && outsider_healthy(subject, error);
 }
 
 static char *outsider_skip(const void *config, const struct scenario *scenario)
@@ -303,10 +375,11 @@ const struct subject_type consumer_subject = {
     .skip = outsider_skip,
     .open = outsider_open,
     .command = outsider_command,
+    .perform = drive_step,
     .busy = outsider_busy,
     .healthy = outsider_healthy,
     .finish = outsider_finish,
-    .judge = outsider_judge,
+    .judge = verdict_give,
     .close = outsider_close,
 };
 
@@ -333,9 +406,8 @@ bool consumer_try(struct consumer *consumer, const struct scenario *scenario, st
         return false;
     if (consumer->attached)
         instruct(outsider);
-    bool tried =
-        start(outsider, TRIAL_TIMEOUT_MS, error) &&
-        loop_wait_until(world->loop, consumer_subject.patience_ms, has_started_or_failed, subject, error);
+    bool tried = start(outsider, error) && loop_wait_until(world->loop, consumer_subject.patience_ms,
+                                                           has_started_or_failed, subject, error);
     if (tried && !outsider_healthy(subject, &failure)) {
         g_clear_pointer(&outsider->process, process_free);
         consumer->trial_failure = g_strdup(failure->message);

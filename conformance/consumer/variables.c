@@ -32,7 +32,8 @@ static const char *const names[] = {
     NULL,
 };
 
-static const char *const templated_keys[] = {"command", "env", "reset", "observe", NULL};
+static const char *const templated_keys[] = {"command",   "env",      "reset", "observe",
+                                             "breakSink", "mendSink", NULL};
 
 /* With no variables, only the name is checked. One that a scenario has no use for is empty. */
 static bool look_up(const char *name, const struct node *at, GString *out, void *variables, GError **error)

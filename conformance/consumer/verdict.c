@@ -1,6 +1,12 @@
-#include "conformance/consumer/verdict.h"
-
+/* The last word on a scenario that a consumer has run. It fails a consumer that handed on nothing, sets aside
+ * a scenario whose trouble did not happen, turns a broken SHOULD into a warning, and says from the journal
+ * what went wrong. */
+#include "base/instant.h"
 #include "conformance/checker/fate.h"
+#include "conformance/consumer/outsider.h"
+#include "wire/entry.h"
+
+#define CONTENTS_PREFIX "expect contents: "
 
 static bool handed_on_any(const struct checker *checker, int64_t now_ms)
 {
@@ -21,17 +27,82 @@ static bool covers_only_advice(const struct consumer *consumer, const struct sce
     return node_count(covers) > 0;
 }
 
-/* A start or a wait that fails says little by itself. */
-static void add_findings(GError *failure, const GPtrArray *findings)
+static bool is_sign_of_consumer(const json_t *entry)
 {
-    GString *message = g_string_new(failure->message);
+    static const char *const kinds[] = {ENTRY_REQUEST,    ENTRY_REFUSED,      ENTRY_FAULT, ENTRY_LOGIN,
+                                        ENTRY_SUBSCRIBED, ENTRY_DELIVERED,    ENTRY_CALL,  ENTRY_OBSERVED,
+                                        ENTRY_COMMITTED,  ENTRY_UNSUBSCRIBED, NULL};
+    return g_strv_contains(kinds, result_text(entry, "kind", "")) || json_object_get(entry, "ending");
+}
+
+char *verdict_last_seen(const struct outsider *outsider)
+{
+    const struct world *world = outsider->world;
+    for (int64_t seq = journal_last(world->journal); seq >= journal_first(world->journal); seq--) {
+        g_autoptr(json_t) entry = journal_parse(world->journal, seq);
+        if (!is_sign_of_consumer(entry))
+            continue;
+        int64_t ago_ms = loop_elapsed_ms(world->loop) - json_integer_value(json_object_get(entry, "ms"));
+        g_autofree char *ago = instant_format_duration(MAX(1, (ago_ms + 500) / 1000) * 1000);
+        g_autofree char *sentence = entry_sentence(entry);
+        return g_strdup_printf("Last seen, about %s earlier: %s%s", ago, sentence,
+                               g_str_has_suffix(sentence, ".") ? "" : ".");
+    }
+    return g_strdup("The consumer never reached the org.");
+}
+
+/* A stall may only be slowness, so it gets no remedy. */
+static void append_findings(GString *text, const GPtrArray *findings)
+{
     for (unsigned i = 0; i < findings->len; i++) {
         const struct finding *finding = findings->pdata[i];
         if (finding->fails)
-            g_string_append_printf(message, "\n%s", finding->text);
+            g_string_append_printf(text, "%s\n", finding->text);
+        if (finding->fails && finding->remedy && finding->kind != FINDING_STALL)
+            g_string_append_printf(text, "Remedy: %s\n", finding->remedy);
     }
-    g_free(failure->message);
-    failure->message = g_string_free(message, false);
+}
+
+static bool has_lasting_fault(const GPtrArray *findings)
+{
+    for (unsigned i = 0; i < findings->len; i++) {
+        const struct finding *finding = findings->pdata[i];
+        if (finding->fails && finding->kind != FINDING_STALL)
+            return true;
+    }
+    return false;
+}
+
+/* The words for a failure that the journal explains better than the step that met it. NULL for any other. */
+static char *diagnose(const struct outsider *outsider, const struct result *result, const GPtrArray *findings)
+{
+    const struct node *expect = node_get(result->failed_step, "expect");
+    const struct node *until = node_get(result->failed_step, "until");
+    bool breaches = findings->len > 0 && ((const struct finding *)findings->pdata[0])->fails;
+    bool awaited_events = node_get(expect, "standard") || node_get(expect, "fates");
+    bool has_cause = has_lasting_fault(findings);
+    g_autoptr(GString) text = g_string_new(NULL);
+
+    if (outsider->failure) {
+        g_string_append_printf(text, "%s\n", outsider->failure->message);
+        append_findings(text, findings);
+    } else if (has_cause && (until || awaited_events)) {
+        append_findings(text, findings);
+    } else if (until || (awaited_events && breaches)) {
+        g_autofree char *within =
+            instant_format_duration(node_duration_ms(until ? until : expect, "within", 0));
+        g_string_printf(text, "Time ran out: after %s, %s.\n", within,
+                        until ? "the consumer had no subscription" : "events had still not arrived");
+        append_findings(text, findings);
+        g_string_append_printf(
+            text, "%s\nA consumer that is only slow, or pauses for longer, needs a longer --within.",
+            outsider->last_seen);
+    } else if (node_get(expect, "contents") && strstr(result->failure->message, CONTENTS_PREFIX)) {
+        g_string_assign(text, strstr(result->failure->message, CONTENTS_PREFIX) + strlen(CONTENTS_PREFIX));
+    } else {
+        return NULL;
+    }
+    return g_strdup(g_strchomp(text->str));
 }
 
 static void warn(struct result *result)
@@ -39,26 +110,85 @@ static void warn(struct result *result)
     json_object_set_new(result->details, "warning", json_true());
 }
 
-void verdict_give(const struct consumer *consumer, struct result *result, int64_t now_ms)
+static void set_aside(struct result *result, const char *why)
 {
+    result->status = RESULT_SKIPPED;
+    result->reason = g_strconcat("not judged: ", why, NULL);
+    json_object_set_new(result->details, "notJudged", json_true());
+    g_clear_error(&result->failure);
+}
+
+static bool has_stop(const struct scenario *scenario)
+{
+    node_foreach (node_get(scenario->root, "steps"), step)
+        if (node_get(step->value, "stop") || node_get(step->value, "restart"))
+            return true;
+    return false;
+}
+
+static void set_aside_for_trouble(const struct outsider *outsider, struct result *result)
+{
+    const struct node *missed = result->missed_trouble;
+    bool is_fault = node_is(missed, NODE_MAP);
+    g_autofree char *why = is_fault
+                               ? g_strdup_printf("the consumer made no call to %s for the fault to strike",
+                                                 node_text(missed, "at", ""))
+                               : g_strdup_printf("it never happened that %s", missed->text);
+    set_aside(result, why);
+    result->try_again =
+        !is_fault && has_stop(result->scenario) && outsider->subject.attempt + 1 < CONSUMER_ATTEMPTS;
+}
+
+static void add_details(struct outsider *outsider, struct result *result)
+{
+    if (outsider->observer && observer_failure(outsider->observer))
+        g_string_append_printf(outsider->transcript.text, "The `observe` command %s.\n",
+                               observer_failure(outsider->observer));
+    if (outsider->transcript.text->len > 0)
+        json_object_set_new(result->details, "output", json_string(outsider->transcript.text->str));
+    if (outsider->fields)
+        json_object_set(result->details, "fields", outsider->fields);
+    if (outsider->supervisor.restarts > 0)
+        json_object_set_new(result->details, "restarts", json_integer(outsider->supervisor.restarts));
+}
+
+void verdict_give(struct subject *subject, struct result *result)
+{
+    struct outsider *outsider = (struct outsider *)subject;
+    const struct consumer *consumer = outsider->consumer;
+    int64_t now_ms = loop_calendar_ms(outsider->world->loop);
     g_autoptr(GPtrArray) findings = checker_findings(result->checker, consumer->standard, now_ms);
     static const struct finding none;
     const struct finding *worst = findings->len > 0 ? findings->pdata[0] : &none;
     bool works = handed_on_any(result->checker, now_ms);
+    bool held = result->status == RESULT_PASSED || result->missed_trouble;
 
-    if (result->status == RESULT_PASSED && !works) {
+    g_clear_pointer(&outsider->process, process_free);
+    add_details(outsider, result);
+    if (held && !works) {
         result->status = RESULT_FAILED;
-        fail(&result->failure, FAIL_CHECK, "%s: the consumer handed on no event", result->scenario->file);
-    } else if (result->status == RESULT_PASSED && worst->warns) {
-        warn(result);
-    } else if (result->fault_unfired && works) {
-        result->status = RESULT_SKIPPED;
-        result->reason = g_strdup("the consumer never made the call that its fault is waiting for");
         g_clear_error(&result->failure);
+        fail(&result->failure, FAIL_CHECK, "The consumer handed on no event.");
+        json_object_set_new(result->details, "nothingArrived", json_true());
+    } else if (result->missed_trouble) {
+        set_aside_for_trouble(outsider, result);
+    } else if (held && outsider->missed) {
+        set_aside(result, outsider->missed);
+    } else if (held && outsider->fields && !outsider->judged_contents) {
+        set_aside(result, "the consumer hands on none of the fields that it is about");
+    } else if (held && worst->warns) {
+        warn(result);
     } else if (result->failure && fail_kind_of(result->failure) == FAIL_CHECK) {
-        if (!node_get(node_get(result->failed_step, "expect"), "standard"))
-            add_findings(result->failure, findings);
-        if (works && !worst->fails && covers_only_advice(consumer, result->scenario)) {
+        char *diagnosis = diagnose(outsider, result, findings);
+        if (diagnosis) {
+            g_free(result->failure->message);
+            result->failure->message = diagnosis;
+        }
+        if (!works)
+            json_object_set_new(result->details, "nothingArrived", json_true());
+        bool only_advice =
+            !worst->fails && !outsider->failure && covers_only_advice(consumer, result->scenario);
+        if (works && only_advice) {
             result->status = RESULT_PASSED;
             warn(result);
         }

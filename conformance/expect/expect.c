@@ -2,7 +2,7 @@
  * keys that read "since the last such check" move on. */
 #include "base/instant.h"
 #include "base/match.h"
-#include "conformance/expect/probe.h"
+#include "conformance/expect/contents.h"
 #include "wire/entry.h"
 
 #define LIVE_DEFAULT_MS SECONDS(10)
@@ -27,6 +27,14 @@ static const struct expectation {
      test_target,
      ENTRY_CALL,
      true},
+    {{"contents", &contents_shape,
+      "Values and differences survive on the way to the target, whatever the mapping. Each event that it "
+      "names "
+      "must have arrived before the next was made."},
+     test_contents,
+     NULL,
+     false,
+     check_contents},
     {{"messages", &list_pattern,
       "The messages that entered the flow since the last such check, with `channel`, `headers`, `body`, "
       "`replayId`, `status`, `handled`, `error`, and under `steps` the input of each named step."},

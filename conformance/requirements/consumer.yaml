@@ -234,6 +234,46 @@
   why: A clear and a delete carry no values, so they look empty.
   fix: Hand on every change with its record IDs and transaction key.
 
+- id: CONSUMER-VALUES-WHOLE
+  text: A field that the consumer hands on arrives whole, whatever it holds.
+  level: MUST
+  standards: [at-least-once, at-most-once, skyvva]
+  features: [pubsub, cometd, cdc]
+  why: Production has quotes, other alphabets, long texts, large amounts and zeros that test data lacks.
+  fix: Decode whole messages as UTF-8, use a serializer, and keep numbers as doubles or decimals.
+
+- id: CONSUMER-CLEARS-ARRIVE
+  text: An update that clears a field can be told from one that leaves it alone.
+  level: MUST
+  standards: [at-least-once, at-most-once, skyvva]
+  features: [cdc]
+  why: Otherwise the target keeps a value that somebody has deleted.
+  fix: Keep the nulls over CometD; on Pub/Sub, read nulledFields, its nested bitmaps included.
+
+- id: CONSUMER-CHANGE-TYPES-DIFFER
+  text: A delete can be told from an update, and a gap from a delete.
+  level: MUST
+  standards: [at-least-once, at-most-once, skyvva]
+  features: [cdc]
+  why: A delete and a gap have no values, so only their change type says what to do.
+  fix: Hand on ChangeEventHeader.changeType, or act on it.
+
+- id: CONSUMER-DIFFS-ARRIVE
+  text: A long text that comes as a diff is applied, read again, or handed on as a diff.
+  level: MUST
+  standards: [at-least-once, at-most-once, skyvva]
+  features: [cdc]
+  why: A diff that is taken for the new value overwrites the text with a few of its lines.
+  fix: Look at diffFields on Pub/Sub, and for an object with the key diff over CometD.
+
+- id: CONSUMER-EVERY-EVENT-OF-A-TRANSACTION
+  text: Every change of one transaction reaches the target.
+  level: MUST
+  standards: [at-least-once, at-most-once, skyvva]
+  features: [cdc]
+  why: They share a transaction key, a commit number and a commit time, so none of those identifies an event.
+  fix: Recognise a repeat by its replay ID, or by its transaction key together with its sequence number.
+
 - id: CONSUMER-EVERY-RECORD
   text: A change event that names several records is handed on for all of them.
   level: MUST

@@ -2,6 +2,7 @@
  * transactions are done here. Outside a `transaction`, each record is a commit of its own. */
 #include "conformance/steps/kinds.h"
 #include "conformance/steps/rehearse.h"
+#include "conformance/steps/sample.h"
 #include "conformance/steps/stage.h"
 #include "sim/bus/steps.h"
 #include "sim/org.h"
@@ -20,7 +21,7 @@ static const struct shape counted_shape = {
         {"count", SHAPE_RANGE(1, STEP_MAX_COUNT), "How many. `${n}` in a value counts from 1. Default: 1."})};
 
 const struct shape create_shape = {
-    SHAPE_RECORD, "create", .parts = SHAPE_PARTS(&counted_shape),
+    SHAPE_RECORD, "create", .parts = SHAPE_PARTS(&counted_shape, &sample_shape),
     .keys = SHAPE_KEYS({"object", &shape_text, "The object, such as `Account`.", true},
                        {"fields", &shape_any_map, "The values of its fields."})};
 
@@ -34,7 +35,7 @@ const struct shape update_shape = {
     .keys = SHAPE_KEYS({"fields", &shape_any_map, "The new values; null clears a field.", true})};
 
 const struct shape publish_shape = {SHAPE_RECORD, "publish",
-                                    .parts = SHAPE_PARTS(&bus_publish_shape, &counted_shape)};
+                                    .parts = SHAPE_PARTS(&bus_publish_shape, &counted_shape, &sample_shape)};
 
 const struct shape emit_shape = {SHAPE_RECORD, "emit", .parts = SHAPE_PARTS(&bus_emit_shape, &counted_shape)};
 
@@ -79,8 +80,9 @@ static bool rehearse_name(struct rehearsal *rehearsal, const struct node *args, 
     return true;
 }
 
-bool create_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
+bool create_check(struct rehearsal *rehearsal, const struct node *given, GError **error)
 {
+    g_autoptr(Node) args = sample_fill(rehearsal->org->meta, given);
     struct name like = {count_of(args), (char *)node_text(args, "object", NULL), true, true};
     return record_step_check_create(rehearsal->org->records, args, error) &&
            rehearse_name(rehearsal, args, like, error);
@@ -150,8 +152,9 @@ bool delete_check(struct rehearsal *rehearsal, const struct node *args, GError *
     return check_records(rehearsal, args, false, error);
 }
 
-bool publish_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
+bool publish_check(struct rehearsal *rehearsal, const struct node *given, GError **error)
 {
+    g_autoptr(Node) args = sample_fill(rehearsal->org->meta, given);
     return bus_publish_check(rehearsal->org->bus, args, error) &&
            rehearse_name(rehearsal, args, (struct name){count_of(args)}, error);
 }
@@ -241,9 +244,10 @@ bool create_run(struct act *act, GError **error)
 {
     g_autoptr(GArray) things = g_array_new(FALSE, FALSE, sizeof(struct thing));
     int64_t from = journal_last(act->stage->world->journal);
+    g_autoptr(Node) args = sample_fill(act->stage->world->org->meta, act->args);
     bool ok = true;
-    for (size_t left = count_of(act->args); ok && left > 0; left--)
-        ok = write_one(act, record_step_create, act->args, things, error);
+    for (size_t left = count_of(args); ok && left > 0; left--)
+        ok = write_one(act, record_step_create, args, things, error);
     keep_records(act, things, true, from);
     return ok;
 }
@@ -301,12 +305,13 @@ static bool publish_events(struct act *act, event_publisher *publish, GError **e
     struct org *org = act->stage->world->org;
     g_autoptr(GArray) things = g_array_new(FALSE, FALSE, sizeof(struct thing));
     int64_t from = journal_last(org->journal);
-    size_t count = count_of(act->args);
+    g_autoptr(Node) args = sample_fill(org->meta, act->args);
+    size_t count = count_of(args);
 
     bus_begin(org->bus);
     while (things->len < count) {
         struct bus_receipt receipt;
-        g_autoptr(Node) filled = names_expand(act->stage->names, act->args, things->len + 1, error);
+        g_autoptr(Node) filled = names_expand(act->stage->names, args, things->len + 1, error);
         if (!filled || !publish(org->bus, filled, &receipt, error))
             break;
         struct thing thing = {.event = receipt.event, .replay_id = receipt.replay_id};

@@ -1,4 +1,4 @@
-name: An Account is created, edited, cleared and deleted
+name: An Account is created, edited, cleared, deleted and restored
 covers: [CONSUMER-EVERY-CHANGE]
 complaints:
   - Creates arrive, but deletes or cleared fields are not passed on
@@ -11,5 +11,10 @@ steps:
   - create: {object: Account, as: account, fields: {Name: Elbtal, Phone: +49-30-555-0100}}
   - update: {record: account, fields: {Name: Elbtal Baustoffe}}
   - update: {record: account, fields: {Phone: null}}
+  # A change that comes a second time is no repeat.
+  - update: {record: account, fields: {Phone: +49-30-555-0100}}
+  - update: {record: account, fields: {Phone: null}}
   - delete: {record: account}
-  - expect: {fates: {delivered: 4}}
+  - undelete: {record: account}
+  - update: {record: account, fields: {Name: Elbtal Handel}}
+  - expect: {fates: {delivered: 8}}

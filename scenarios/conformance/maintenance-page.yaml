@@ -10,11 +10,14 @@ cases:
     features: [cometd]
     sender: {transport: cometd}
     vars: {stream: cometd.poll, error: authentication-invalid}
+mustHappen:
+  a login met the maintenance page: {fault: {point: {$not: "${stream}"}}}
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}
   - expect: {fates: {delivered: 1}}
-  - fault: {at: oauth.token, error: maintenance}
+  - fault: {at: oauth.token, error: maintenance, optional: true}
+  - fault: {at: soap.login, error: maintenance, optional: true}
   - fault: {at: "${stream}", error: "${error}"}
   - expire: sessions
   - publish: {channel: /event/Order__e, fields: {Ref__c: inTheGap}, as: inTheGap}

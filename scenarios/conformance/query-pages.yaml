@@ -9,6 +9,8 @@ complaints:
   - The full load ends early without an error, and the counts differ
 org: {extends: default, queryPageSize: 200}
 sender: {processingMode: schedule, integration: SAP, interface: AccountExport, scheduler: {every: 1s}}
+mustHappen:
+  the result had a second page: {request: {point: rest.queryMore}}
 steps:
   - create: {object: Account, fields: {Name: "Customer ${n}"}, count: 450}
   - start: {}

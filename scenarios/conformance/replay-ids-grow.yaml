@@ -6,6 +6,8 @@ complaints:
   - The consumer throws on a replay ID that is longer than eight bytes
 org: {extends: default, replayIds: {width: 8}}
 sender: {eventType: platform-event, channelName: /event/Order__e}
+mustHappen:
+  the consumer resumed from a replay ID: {subscribed: {from: custom}}
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}

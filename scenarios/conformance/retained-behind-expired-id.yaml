@@ -10,6 +10,8 @@ sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}
   cometd: {features: [cometd], sender: {transport: cometd}}
+mustHappen:
+  the org refused a replay ID that the consumer had saved: {refused: {replayId: {$absent: false}}}
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: before}, as: before, count: 2}

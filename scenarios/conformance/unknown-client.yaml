@@ -5,6 +5,8 @@ features: [cometd]
 complaints:
   - The client handshakes again but does not resubscribe, so it looks healthy and gets nothing
 sender: {eventType: platform-event, channelName: /event/Order__e, transport: cometd}
+mustHappen:
+  the org refused a client that it had forgotten: {refused: {text: {$contains: Unknown client}}}
 steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}

@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { reshape } from './contents.js';
 
 export const settings = JSON.parse(readFileSync(process.env.ORGSIM_SETTINGS, 'utf8'));
 export const { sender } = settings;
@@ -11,7 +12,8 @@ export function call(url, { method = 'POST', headers = {}, body = '' } = {}) {
   return new Promise((resolve, reject) => {
     const outgoing = request(url, { method, headers }, (reply) => {
       reply.toArray().then((chunks) => {
-        resolve({ status: reply.statusCode, headers: reply.headers, text: Buffer.concat(chunks).toString() });
+        const text = flaw('chunks-decoded-apart') ? chunks.join('') : Buffer.concat(chunks).toString();
+        resolve({ status: reply.statusCode, headers: reply.headers, text });
       }, reject);
     });
     outgoing.on('error', reject).end(body);
@@ -39,10 +41,23 @@ export const position = {
   save(value) {
     position.value = value;
     if (flaw('position-in-memory')) return;
-    writeFileSync(`${file}.new`, JSON.stringify(value));
-    renameSync(`${file}.new`, file);
+    if (flaw('position-on-a-timer')) setTimeout(writePosition, 1000, value);
+    else writePosition(value);
   },
 };
+
+function writePosition(value) {
+  writeFileSync(`${file}.new`, JSON.stringify(value));
+  renameSync(`${file}.new`, file);
+}
+
+/** The sink of a consumer with a database of its own, which is broken while TABLE.broken exists. */
+async function store(row) {
+  await sleep(1);
+  if (existsSync(`${process.env.TABLE}.broken`)) return {};
+  appendFileSync(process.env.TABLE, `${row}\n`);
+  return { status: 200 };
+}
 
 export async function post(value) {
   if (flaw('login-per-event')) {
@@ -50,10 +65,8 @@ export async function post(value) {
     await session.get();
   }
   const body = typeof value === 'string' ? value : JSON.stringify(value);
-  // A consumer with a database of its own.
-  if (process.env.TABLE) return appendFileSync(process.env.TABLE, `${body}\n`);
   for (;;) {
-    const reply = await call(settings.targetUrl, { headers: { 'content-type': 'application/json' }, body }).catch(() => ({}));
+    const reply = await (process.env.TABLE ? store(body) : call(settings.targetUrl, { body })).catch(() => ({}));
     if (reply.status === 200 || flaw('target-not-retried')) return;
     await sleep(100);
   }
@@ -62,6 +75,7 @@ export async function post(value) {
 /** Hands on one event, and moves the position with `advance`. */
 export async function handle(value, advance) {
   if (flaw('position-on-receipt')) advance();
-  await post(value);
+  const message = reshape(value, process.argv.slice(2));
+  if (message) await post(message);
   if (!flaw('position-on-receipt')) advance();
 }

@@ -16,12 +16,13 @@ async function keepConsuming() {
       await consume();
     } catch (error) {
       console.error(error.message);
-      if (flaw('maintenance-page-parsed') && error instanceof SyntaxError) throw error;
+      if (flaw('exits-on-error')) process.exit(1);
+      if (flaw('maintenance-page-parsed') && error instanceof SyntaxError) await sleep(1e6);
       if (error.unauthenticated && !flaw('dead-token-kept')) session.forget();
       if (flaw('never-reconnects') || (flaw('advice-none-is-final') && error.advice === 'none')) await sleep(1e6);
       if (flaw('two-recoveries') && !error.unauthenticated) void keepConsuming();
     }
-    if (!flaw('no-pause')) await sleep(100);
+    if (!flaw('no-pause')) await sleep(flaw('long-pause') ? 15_000 : 100);
   }
 }
 

@@ -31,10 +31,38 @@ async function schemaOf(id, metadata) {
   return schemas.get(key);
 }
 
+/** The names of the fields of a record type whose bits are set. */
+function namesOf(type, bitmap) {
+  const fields = type.getFields();
+  const bits = [...BigInt(bitmap).toString(2).padStart(4 * (bitmap.length - 2), '0')];
+  if (!flaw('bitmap-read-from-the-left')) bits.reverse();
+  return fields.filter((_field, index) => bits[index] === '1').map((field) => field.getName());
+}
+
+function expand(schema, bitmap) {
+  if (!bitmap.includes('-')) return namesOf(schema, bitmap);
+  if (flaw('nested-bitmaps-ignored')) return [];
+  const [index, members] = bitmap.split('-');
+  const field = schema.getFields()[index];
+  const type = field.getType().getTypes().find((each) => each.getFields);
+  return namesOf(type, members).map((name) => `${field.getName()}.${name}`);
+}
+
+/** Takes values out of their unions, leaves out what is unset, and turns the header's bitmaps into names. */
+function nameFields(schema, record) {
+  const isUnion = (value) => value instanceof Object && !Array.isArray(value) && Object.keys(value).length === 1;
+  const unwrap = (_key, value) => (isUnion(value) ? Object.values(value)[0] : (value ?? undefined));
+  const payload = JSON.parse(JSON.stringify(record, unwrap));
+  const header = payload.ChangeEventHeader;
+  for (const list of header ? ['changedFields', 'nulledFields', 'diffFields'] : [])
+    header[list] = header[list].flatMap((bitmap) => expand(schema, bitmap));
+  return payload;
+}
+
 async function decode({ event, replayId }, metadata) {
   const schema = await schemaOf(event.schemaId, metadata);
   try {
-    return schema.fromBuffer(event.payload);
+    return nameFields(schema, schema.fromBuffer(event.payload));
   } catch (error) {
     if (flaw('broken-event-retried') || flaw('schema-per-topic')) throw error;
     return { undecodable: String(replayId.readBigUInt64BE()) };

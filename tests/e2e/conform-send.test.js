@@ -12,11 +12,11 @@ test('it does what the guide says', async (t) => {
 });
 
 test('it is not at-least-once, just where the guide documents a loss', async (t) => {
-  const run = await conform(t, ['--features', 'pubsub,cdc,managed', '--jobs', '8', '--', program, 'send']);
+  const run = await conform(t, ['--features', 'pubsub,cdc,managed', '--jobs', '8', '--within', '10s', '--', program, 'send']);
   const failure = (id) => JSON.stringify(run.results.scenarios.find((each) => each.failure && each.covers.includes(id)).failure);
   const documented = {
-    'CONSUMER-SAVES-AFTER-PROCESSING': /position was saved on receipt/,
-    'CONSUMER-RETRIES-THE-TARGET': /position was saved on receipt/,
+    'CONSUMER-SAVES-AFTER-PROCESSING': /saved on receipt/,
+    'CONSUMER-RETRIES-THE-TARGET': /saved on receipt/,
     'CONSUMER-FALLS-BACK-TO-EARLIEST': /Latest fallback/,
   };
   assert.equal(run.status, 1);

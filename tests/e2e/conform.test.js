@@ -11,16 +11,19 @@ const patience = ['--within', '60s', '--start-timeout', '60s'];
 const isAlive = (pid) => fs.existsSync(`/proc/${pid}`);
 
 describe('conform', { concurrency: 4 }, () => {
-  test('a consumer that exits fails every scenario, with its output and without secrets', async (t) => {
+  test('a crash loop fails every scenario, and is told once, with its output and without secrets', async (t) => {
     const run = await conform(t, ['--', 'sh', '-c', 'echo "giving up: $ORGSIM_CLIENT_SECRET ${ORGSIM_CHANNEL}"']);
     const ran = run.results.scenarios.filter((each) => each.status !== 'skipped');
     assert.equal(run.status, 1);
     assert.equal(run.results.summary.passed, 0);
     assert.ok(ran.length > 20);
     for (const each of ran) {
-      assert.match(each.failure.message, /the consumer exited with status 0/);
-      assert.equal(each.output, 'giving up: [secret] /event/Order__e\n');
+      assert.match(each.failure.message, /crash loop: it ended 6 times .* exited with status 0/);
+      assert.equal(each.output, 'giving up: [secret] /event/Order__e\n'.repeat(6));
     }
+    assert.equal(run.stdout.match(/^FAIL/gm).length, 2);
+    assert.doesNotMatch(run.stdout, /Not met|Remedy/);
+    assert.ok(run.stdout.split('\n').length < 25, run.stdout);
   });
 
   test('one that hangs is started once, and fails every scenario', async (t) => {
@@ -71,8 +74,8 @@ observe: [cat, table.txt]
     const run = await conform(t, ['--consumer', path.join(folder, 'consumer.yaml'), ...patience, ...filters]);
     assert.equal(run.status, 0, run.text);
     assert.equal(run.results.summary.passed, 3);
-    assert.match(JSON.stringify(run.results), /this consumer is observed instead/);
-    assert.match(fs.readFileSync(path.join(folder, 'table.txt'), 'utf8'), /"Number__c":\{"string":"mk.*"Total__c":\{"double":12/);
+    assert.match(JSON.stringify(run.results), /give `breakSink` and `mendSink`/);
+    assert.match(fs.readFileSync(path.join(folder, 'table.txt'), 'utf8'), /"Number__c":"mk.*"Total__c":/);
   });
 
   test('a consumer of change events gets records in place of platform events', async (t) => {
@@ -104,6 +107,8 @@ observe: [cat, table.txt]
       'key.yaml': 'command: [node]\nmarkerFeld: X\n',
       'name.yaml': 'command: [node, "${loginURL}"]\n',
       'channel.yaml': 'command: [node]\nchannel: /topic/Orders\n',
+      'sink.yaml': 'command: [node]\nbreakSink: ["true"]\n',
+      'field.yaml': 'command: [node]\nhandsOn: [Phon]\n',
       'env.yaml': 'command: [node]\nenv: {DEBUG=1: x}\n',
     });
     const refusals = [
@@ -111,6 +116,8 @@ observe: [cat, table.txt]
       [['--consumer', 'name.yaml'], /name\.yaml:1:\d+: .*"loginUrl"/],
       [['--consumer', 'channel.yaml'], /channel\.yaml:2:10: add `object`/],
       [['--consumer', 'env.yaml'], /env\.yaml:2:7: .*write NAME: VALUE/],
+      [['--consumer', 'sink.yaml'], /sink\.yaml:2:1: .*need each other/],
+      [['--consumer', 'field.yaml'], /field\.yaml:2:11: .*"Phone"/],
       [['--standard', 'at-lest-once', '--', 'true'], /did you mean "at-least-once"/],
       [['--features', 'pubsub,comet', '--', 'true'], /did you mean "cometd"/],
       [['--', 'no-such-consumer'], /cannot run "no-such-consumer"/],

@@ -1,0 +1,12 @@
+/* Whether the values of an event arrive whole. A consumer may rename, drop and reshape fields, so a plain
+ * event first shows which values it hands on, and in what form. Only those are looked for in other events. */
+#pragma once
+
+#include "conformance/checker/arrival.h"
+
+/* Whether the consumer hands on this field, as the plain event shows. */
+bool damage_is_handed_on(const struct arrival *plain, const char *path);
+
+/* Whether each value of `hard` that the consumer hands on has arrived whole. `why`, which may be NULL, gains
+ * a line for the first that has not. */
+bool damage_is_absent(const struct arrival *plain, const struct arrival *hard, GString *why);

@@ -1,0 +1,216 @@
+/* Takes a consumer through a step. The built-in sender has finished its work when a step ends, and scenarios
+ * rely on that, so a consumer is given the time to finish too. For one that is observed, this file also makes
+ * the trouble that the mock target would make. */
+#include "base/instant.h"
+#include "conformance/checker/fate.h"
+#include "conformance/consumer/adapt.h"
+#include "conformance/consumer/outsider.h"
+#include "conformance/expect/contents.h"
+#include "conformance/steps/stage.h"
+#include "wire/entry.h"
+
+enum {
+    GLANCE_MS = 5,
+    CALM_GLANCES = 3,      /* in a row, for a consumer to be at rest */
+    CALM_USE_US = 500,     /* of processor time between two glances; a runtime's housekeeping needs less */
+    RESTLESS_US = 500000,  /* one that has used this much without resting is not waited for any longer */
+    NOTABLE_DELAY_MS = 50, /* a shorter wait for a processor is not made up for */
+    SINK_ERROR_MS = 300,   /* for a write to a broken sink to fail, or to get stuck */
+    BURST_KILLS = 8,
+};
+
+#define REST_TIMEOUT_MS SECONDS(30)
+
+/* A consumer may save its position on a timer. So each further attempt at a scenario lets it run for longer
+ * before it is stopped. */
+static const int64_t lingering_ms[CONSUMER_ATTEMPTS] = {0, SECONDS(2), SECONDS(35)};
+
+static bool has_failed(void *subject)
+{
+    return !consumer_subject.healthy(subject, NULL);
+}
+
+static bool pause_for(struct outsider *outsider, int64_t ms, GError **error)
+{
+    return loop_wait_until(outsider->world->loop, ms, has_failed, outsider, error) &&
+           consumer_subject.healthy(&outsider->subject, error);
+}
+
+bool drive_rest(struct outsider *outsider, GError **error)
+{
+    const struct world *world = outsider->world;
+    int64_t deadline_ms = loop_elapsed_ms(world->loop) + REST_TIMEOUT_MS;
+    struct activity first = outsider_activity(outsider), last = first;
+    for (unsigned calm = 0; calm < CALM_GLANCES;) {
+        int64_t seq = journal_last(world->journal);
+        if (!pause_for(outsider, GLANCE_MS, error))
+            return false;
+        struct activity now = outsider_activity(outsider);
+        bool is_calm =
+            !now.working && now.used_us - last.used_us < CALM_USE_US && journal_last(world->journal) == seq;
+        bool is_restless =
+            now.used_us - first.used_us > RESTLESS_US || loop_elapsed_ms(world->loop) > deadline_ms;
+        if (is_restless)
+            break;
+        calm = is_calm ? calm + 1 : 0;
+        last = now;
+    }
+    return true;
+}
+
+struct awaited_entry {
+    struct outsider *outsider;
+    const char *kind;
+    int64_t read_seq;
+    bool found;
+};
+
+static bool has_entry_or_failed(void *data)
+{
+    struct awaited_entry *awaited = data;
+    const struct journal *journal = awaited->outsider->world->journal;
+    while (!awaited->found && awaited->read_seq < journal_last(journal))
+        awaited->found = strcmp(journal_kind(journal, ++awaited->read_seq), awaited->kind) == 0;
+    return awaited->found || has_failed(awaited->outsider);
+}
+
+/* Waits for an entry of this kind above `seq`, and sets `found`. */
+static bool await_entry(struct outsider *outsider, const char *kind, int64_t seq, bool *found, GError **error)
+{
+    struct awaited_entry awaited = {.outsider = outsider, .kind = kind, .read_seq = seq};
+    bool ran = loop_wait_until(outsider->world->loop, outsider->consumer->within_ms, has_entry_or_failed,
+                               &awaited, error);
+    *found = awaited.found;
+    return ran && consumer_subject.healthy(&outsider->subject, error);
+}
+
+static bool is_behind(struct stage *stage)
+{
+    g_autoptr(GArray) outcomes =
+        checker_outcomes(expectations_checker(stage->expectations), loop_calendar_ms(stage->world->loop));
+    return outcomes->len > 0 &&
+           g_array_index(outcomes, struct outcome, outcomes->len - 1).fate > FATE_DELIVERED;
+}
+
+static bool publish_to_broken_sink(struct outsider *outsider, struct stage *stage, const struct node *step,
+                                   GError **error)
+{
+    int64_t seq = journal_last(outsider->world->journal);
+    bool sent;
+    if (!stage_perform(stage, step, error) || !await_entry(outsider, ENTRY_DELIVERED, seq, &sent, error) ||
+        !drive_rest(outsider, error) || !pause_for(outsider, SINK_ERROR_MS, error))
+        return false;
+    outsider->sink_tried = true;
+    if (!sent)
+        outsider->missed = "the consumer asked for no event while its sink was broken";
+    else if (!is_behind(stage))
+        outsider->missed = "the sink still took an event after `breakSink`";
+    return true;
+}
+
+static bool perform_bare(struct stage *stage, const char *name, const struct node *at, GError **error)
+{
+    g_autoptr(Node) step = node_new(NODE_MAP, at);
+    node_put(step, name, node_new(NODE_MAP, at));
+    return stage_perform(stage, step, error);
+}
+
+/* Only a kill between the saving of a position and the write to the sink shows a wrong order of the two. So
+ * the consumer is killed whenever it is seen at work, until the burst is over. It is left dead. */
+static bool kill_in_burst(struct outsider *outsider, struct stage *stage, const struct node *step,
+                          GError **error)
+{
+    outsider->missed = "the consumer was never seen in the middle of the burst";
+    for (unsigned kills = 1;; kills++) {
+        bool at_work;
+        if (!await_entry(outsider, ENTRY_OBSERVED, journal_last(outsider->world->journal), &at_work, error) ||
+            !stage_perform(stage, step, error) || !outsider_observe(outsider, error))
+            return false;
+        if (!is_behind(stage))
+            return true;
+        outsider->missed = NULL;
+        if (!at_work || kills == BURST_KILLS)
+            return true;
+        if (!perform_bare(stage, "start", step, error))
+            return false;
+    }
+}
+
+/* The time that the consumer has spent waiting for a processor does not count against it. */
+static bool perform_check(struct outsider *outsider, struct stage *stage, const struct node *original,
+                          GError **error)
+{
+    g_autoptr(Node) step = node_ref(original);
+    for (;;) {
+        g_autoptr(GError) failure = NULL;
+        int64_t delayed_us = outsider_activity(outsider).delayed_us;
+        if (stage_perform(stage, step, &failure))
+            return true;
+        int64_t delay_ms = (outsider_activity(outsider).delayed_us - delayed_us) / 1000;
+        if (delay_ms < NOTABLE_DELAY_MS || outsider->failure || fail_kind_of(failure) != FAIL_CHECK) {
+            g_propagate_error(error, g_steal_pointer(&failure));
+            return false;
+        }
+        g_autoptr(json_t) longer = json_pack("{s{so}}", node_begin(original)->key->text, "within",
+                                             json_sprintf("%" G_GINT64_FORMAT "ms", delay_ms));
+        g_autoptr(Node) change = node_from_json(longer, original);
+        node_unref(step);
+        step = node_merge(original, change);
+    }
+}
+
+static bool makes_events(const struct node *step)
+{
+    return node_get(step, "publish") || node_get(step, "create");
+}
+
+static const struct node *contents_of(const struct node *step)
+{
+    return node_get(node_get(step, "expect"), "contents");
+}
+
+static bool prepare(struct outsider *outsider, const struct node *step, GError **error)
+{
+    const struct node *last = outsider->last_step;
+    bool follows_a_wait = adapt_is_check_step(last) || node_get(last, "wait") || node_get(last, "start") ||
+                          node_get(last, "restart");
+    bool stops = node_get(step, "stop") || node_get(step, "restart");
+    bool needs_broken_sink = !outsider->sink_tried || node_get(step, "wait") || node_get(step, "kill");
+    if (!needs_broken_sink && !outsider_set_sink(outsider, false, error))
+        return false;
+    if (stops && !pause_for(outsider, lingering_ms[outsider->subject.attempt], error))
+        return false;
+    bool only_waits = adapt_is_check_step(step) && !contents_of(step);
+    if (!follows_a_wait || only_waits)
+        return true;
+    return drive_rest(outsider, error) &&
+           (!adapt_judges_contents(outsider->scenario) || outsider_observe(outsider, error));
+}
+
+static bool perform(struct outsider *outsider, struct stage *stage, const struct node *step, GError **error)
+{
+    if (contents_of(step)) {
+        outsider->fields = outsider->fields ? outsider->fields : json_object();
+        outsider->judged_contents |= contents_survey(stage, contents_of(step), outsider->fields);
+    }
+    if (adapt_is_check_step(step))
+        return perform_check(outsider, stage, step, error);
+    if (outsider->observer && adapt_is_target_fault(step))
+        return outsider_set_sink(outsider, true, error);
+    if (outsider->sink_broken && makes_events(step))
+        return publish_to_broken_sink(outsider, stage, step, error);
+    bool in_burst = makes_events(outsider->last_step) && !outsider->sink_broken;
+    if (outsider->observer && node_get(step, "kill") && in_burst)
+        return kill_in_burst(outsider, stage, step, error);
+    return stage_perform(stage, step, error);
+}
+
+bool drive_step(struct subject *subject, struct stage *stage, const struct node *step, GError **error)
+{
+    struct outsider *outsider = (struct outsider *)subject;
+    bool done = prepare(outsider, step, error) && perform(outsider, stage, step, error);
+    outsider->last_step = step;
+    if (!done)
+        outsider->last_seen = verdict_last_seen(outsider);
+    return done;
+}

@@ -1,0 +1,66 @@
+/* A consumer during one scenario, for the files of this folder. subject.c starts, supervises and stops it,
+ * drive.c takes it through the steps, and verdict.c has the last word. */
+#pragma once
+
+#include "conformance/consumer/observer.h"
+#include "conformance/runner.h"
+
+enum phase { PHASE_DOWN, PHASE_STARTING, PHASE_UP, PHASE_STOPPING };
+
+/* What starts a consumer again when it exits by itself. */
+struct supervisor {
+    struct timer pause;
+    int64_t started_seq; /* the journal's last entry when the consumer was last started */
+    unsigned restarts;   /* in this scenario */
+    unsigned exits;      /* since it last handed on an event */
+    unsigned crashes;    /* those of them that no scripted trouble explains */
+};
+
+struct outsider {
+    struct subject subject;
+    const struct consumer *consumer;
+    const struct scenario *scenario;
+    struct world *world;
+    json_t *variables;
+    struct transcript transcript;
+    struct process *process;   /* NULL while it is down or waits for a restart, and if it is attached */
+    struct observer *observer; /* or NULL */
+    struct supervisor supervisor;
+    GError *failure; /* why it can do no more, or NULL */
+
+    enum phase phase;
+    struct timer deadline; /* of a start or a stop; it has passed once it no longer runs */
+    int64_t allowed_ms;    /* what that was set to */
+    int64_t excused_ms;    /* the wait for a processor that has been added to it */
+    int64_t read_seq;
+    char *elsewhere; /* tells of a subscription that it was not asked for; or NULL */
+    char *refusal;   /* tells of the org's first refusal during this start; or NULL */
+    enum feature transport;
+
+    const struct node *last_step; /* or NULL */
+    char *last_seen;              /* verdict_last_seen() at the moment that a step failed; or NULL */
+    json_t *fields;       /* for each field, whether it is handed on; NULL unless contents were checked */
+    bool judged_contents; /* some such check had something to judge */
+    bool sink_broken;
+    bool sink_tried;    /* an event has been sent since the sink was broken */
+    const char *missed; /* static: why the trouble that drive.c makes did not happen; or NULL */
+};
+
+/* Runs the consumer's `breakSink` or `mendSink`, unless the sink is in that state already. */
+bool outsider_set_sink(struct outsider *outsider, bool broken, GError **error);
+
+/* Waits until the `observe` command, if there is one, has run once more from its beginning. */
+bool outsider_observe(struct outsider *outsider, GError **error);
+
+/* The consumer's activity, which is all zeros while it has no process. */
+struct activity outsider_activity(const struct outsider *outsider);
+
+/* Waits until the consumer has done what it has to do for now. */
+bool drive_rest(struct outsider *outsider, GError **error);
+
+/* A sentence about the last sign of the consumer in the journal. The caller frees it. */
+char *verdict_last_seen(const struct outsider *outsider);
+
+/* These fit `perform` and `judge` of a subject type. */
+bool drive_step(struct subject *subject, struct stage *stage, const struct node *step, GError **error);
+void verdict_give(struct subject *subject, struct result *result);

@@ -1,0 +1,19 @@
+name: Accounts hold awkward, long and exact values
+covers: [CONSUMER-VALUES-WHOLE]
+complaints:
+  - Our own consumer stores account names with broken characters, and rounds large amounts
+sender: {eventType: change-data-capture, channelName: /data/AccountChangeEvent}
+cases:
+  pubsub: {features: [pubsub, cdc]}
+  cometd: {features: [cometd, cdc], sender: {transport: cometd}}
+steps:
+  - start: {}
+  - create: {object: Account, sample: plain, fields: {Name: "${sample}"}, as: plain}
+  - expect: {fates: {pending: 0}}
+  - create: {object: Account, sample: awkward, fields: {Name: "${sample}"}, as: awkward}
+  - expect: {fates: {pending: 0}}
+  - create: {object: Account, sample: unicode, fields: {Name: "${sample}"}, as: unicode}
+  - expect: {fates: {pending: 0}}
+  - create: {object: Account, sample: large, fields: {Name: "${sample}"}, as: large}
+  - expect: {fates: {pending: 0}}
+  - expect: {contents: {plain: plain, whole: [awkward, unicode, large]}}

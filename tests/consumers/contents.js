@@ -1,0 +1,69 @@
+// What the flawed consumer does to the contents of an event. Some of these changes are flaws, and some are
+// mappings that a sound consumer may have.
+import { randomUUID } from 'node:crypto';
+
+const HEADER = 'ChangeEventHeader';
+
+/** Changes every value outside the header; undefined removes it. */
+const eachValue = (change) => (payload) => ({
+  ...JSON.parse(JSON.stringify({ ...payload, [HEADER]: undefined }, (key, value) => (key ? change(value) : value))),
+  [HEADER]: payload[HEADER],
+});
+const eachText = (change) => eachValue((value) => (typeof value === 'string' ? change(value) : value));
+const eachNumber = (change) => eachValue((value) => (typeof value === 'number' ? change(value) : value));
+const inHeader = (change) => (payload) => ({ ...payload, [HEADER]: payload[HEADER] && { ...payload[HEADER], ...change(payload[HEADER]) } });
+const dropIf = (test) => (payload) => (test(payload) ? undefined : payload);
+
+const seen = new Set();
+const dropRepeats = (keyOf) => dropIf((payload) => payload[HEADER] && seen.size === seen.add(keyOf(payload[HEADER], payload)).size);
+
+const withoutLists = inHeader(() => ({ changedFields: undefined, nulledFields: undefined }));
+
+const flaws = {
+  'transaction-is-a-key': dropRepeats((header) => header.transactionKey),
+  'commit-time-is-a-key': dropRepeats((header) => header.commitTimestamp),
+  'same-change-is-a-repeat': dropRepeats((header, { Name, Phone }) => `${header.recordIds} ${header.changeType} ${Name} ${Phone}`),
+  'undeletes-ignored': dropIf((payload) => payload[HEADER]?.changeType === 'UNDELETE'),
+  'overflow-ignored': dropIf((payload) => payload[HEADER]?.changeType === 'GAP_OVERFLOW'),
+  'ascii-only': dropIf((payload) => /[^ -~]/.test(JSON.stringify(payload))),
+  'small-only': dropIf((payload) => JSON.stringify(payload).length > 2048),
+  'read-as-latin-1': eachText((text) => Buffer.from(text).toString('latin1')),
+  'emoji-lost': eachText((text) => text.replace(/[\u{10000}-\u{10ffff}]/gu, '?')),
+  'text-cut': eachText((text) => text.slice(0, 255)),
+  'escaped-for-html': eachText((text) => text.replaceAll('<', '&lt;')),
+  'newlines-lost': eachText((text) => text.replaceAll('\n', ' ')),
+  'single-precision': eachNumber(Math.fround),
+  'cents-lost': eachNumber(Math.round),
+  'falsy-is-missing': eachValue((value) => (value === 0 || value === false ? undefined : value)),
+  'clears-lost': (payload) => withoutLists(eachValue((value) => value ?? undefined)(payload)),
+  'type-lost': inHeader(() => ({ changeType: undefined })),
+  'delete-as-update': inHeader((header) => ({ changeType: header.changeType.replace(/^DELETE/, 'UPDATE') })),
+  'diff-as-value': (payload) => inHeader(() => ({ diffFields: undefined }))(eachValue((value) => value?.diff ?? value)(payload)),
+};
+
+const flatten = (value, path) =>
+  value instanceof Object ? Object.entries(value).flatMap(([key, each]) => flatten(each, path ? `${path}.${key}` : key)) : [[path, value]];
+const toEntity = (character) => `&#${character.codePointAt(0)};`;
+
+let count = 0;
+const mappings = {
+  // With an ID, a counter and a time of its own, which differ between any two messages.
+  enveloped: (payload) => ({ id: randomUUID(), n: ++count, at: new Date().toISOString(), body: JSON.stringify(payload) }),
+  'few-fields': ({ [HEADER]: header, Name, Ref__c, Phone }) => ({
+    op: header && ['CREATE', 'UPDATE', 'DELETE', 'UNDELETE'].indexOf(header.changeType),
+    ids: header?.recordIds,
+    tx: header?.transactionKey,
+    label: Name ?? Ref__c,
+    tel: header?.changedFields?.includes('Phone') ? (Phone ?? '') : Phone,
+  }),
+  xml: (payload) => flatten(payload).map(([path, value]) => `<f n="${path}">${String(value).replace(/[^ -~]|[<&]/gu, toEntity)}</f>`).join(''),
+  form: (payload) => String(new URLSearchParams(flatten(payload))),
+  csv: (payload) => flatten(payload).map((cells) => cells.map((cell) => `"${String(cell).replaceAll('"', '""')}"`)).join(','),
+};
+
+/** Applies the flaws and mappings that are named. Returns undefined for an event that is dropped. */
+export function reshape(event, names) {
+  const changes = names.map((name) => flaws[name] ?? mappings[name]).filter(Boolean);
+  if (changes.length === 0) return event;
+  return changes.reduce((payload, change) => payload && change(payload), event.payload ?? event);
+}
