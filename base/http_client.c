@@ -23,7 +23,8 @@ enum {
 struct http_client {
     struct loop *loop;
     char *ca_file;
-    int trusted_fd; /* a file in memory with the authorities to trust; -1 until TLS is first used */
+    int trusted_fd;  /* a file in memory with the authorities to trust; -1 until it is needed */
+    bool has_joined; /* that file is whole */
     CURLM *multi;
     struct timer timer;
     GHashTable *sockets; /* descriptor -> struct socket */
@@ -399,18 +400,27 @@ static void set_http_options(struct http_call *call, const struct http_request *
     }
 }
 
-/* libcurl on GnuTLS takes its authorities from one file, so ours and the system's are joined in memory. */
-static void set_authorities(struct http_call *call)
+/* libcurl on GnuTLS takes one file of authorities, beside the system's folder. Two are joined in memory. */
+static char *join_authorities(struct http_client *client)
 {
-    struct http_client *client = call->client;
     if (client->trusted_fd < 0) {
         g_autofree char *pem = tls_trusted_pem(client->ca_file);
         client->trusted_fd = memfd_create("authorities", MFD_CLOEXEC);
-        dprintf(client->trusted_fd, "%s", pem);
+        client->has_joined = write(client->trusted_fd, pem, strlen(pem)) == (ssize_t)strlen(pem);
     }
-    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", client->trusted_fd);
-    curl_easy_setopt(call->easy, CURLOPT_CAINFO, path);
-    curl_easy_setopt(call->easy, CURLOPT_CAPATH, NULL);
+    /* A limit on the size of files binds that one too, and then fewer are trusted. */
+    return client->has_joined ? g_strdup_printf("/proc/self/fd/%d", client->trusted_fd)
+                              : g_strdup(client->ca_file);
+}
+
+static void set_authorities(struct http_call *call)
+{
+    const char *own = call->client->ca_file, *system = tls_system_ca_file();
+    g_autofree char *file = own && system ? join_authorities(call->client) : g_strdup(own ? own : system);
+    if (file)
+        curl_easy_setopt(call->easy, CURLOPT_CAINFO, file);
+    if (system)
+        curl_easy_setopt(call->easy, CURLOPT_CAPATH, NULL);
 }
 
 static void set_options(struct http_call *call, const struct http_request *request)

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <arpa/inet.h>
-#include <curl/curl.h>
 #include <errno.h>
 #include <gnutls/crypto.h>
 #include <gnutls/x509-ext.h>
@@ -227,11 +226,37 @@ bool tls_check_ca_file(const char *ca_file, GError **error)
                     fail(error, FAIL_INPUT, "%s: there is no PEM certificate in it", ca_file));
 }
 
-char *tls_trusted_pem(const char *ca_file)
+const char *tls_system_ca_file(void)
 {
     const char *named = g_getenv("SSL_CERT_FILE");
-    const char *files[] = {ca_file, named && *named ? named : curl_version_info(CURLVERSION_NOW)->cainfo};
+    return named && *named ? named : NULL;
+}
+
+/* Reading the system's store takes longer than a handshake, so it is done once. */
+static void *export_system_store(void *unused)
+{
     GString *pem = g_string_new(NULL);
+    gnutls_x509_trust_list_t list;
+    gnutls_x509_trust_list_iter_t iterator = NULL;
+    gnutls_x509_crt_t certificate;
+    gnutls_x509_trust_list_init(&list, 0);
+    gnutls_x509_trust_list_add_system_trust(list, 0, 0);
+    while (gnutls_x509_trust_list_iter_get_ca(list, &iterator, &certificate) == GNUTLS_E_SUCCESS) {
+        gnutls_datum_t one = {0};
+        gnutls_x509_crt_export2(certificate, GNUTLS_X509_FMT_PEM, &one);
+        g_string_append_len(pem, (const char *)one.data, one.size);
+        gnutls_free(one.data);
+        gnutls_x509_crt_deinit(certificate);
+    }
+    gnutls_x509_trust_list_deinit(list, true);
+    return g_string_free(pem, false);
+}
+
+char *tls_trusted_pem(const char *ca_file)
+{
+    static GOnce store = G_ONCE_INIT;
+    const char *files[] = {ca_file, tls_system_ca_file()};
+    GString *pem = g_string_new(tls_system_ca_file() ? "" : g_once(&store, export_system_store, NULL));
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autofree char *text = files[i] ? text_load(files[i], MAX_PEM_BYTES, NULL, NULL) : NULL;
         if (text)

@@ -25,8 +25,11 @@ struct tls_authority *tls_authority_load(const char *certificate_file, const cha
 /* Fails unless the file has a PEM certificate. */
 bool tls_check_ca_file(const char *ca_file, GError **error);
 
-/* The authorities that a client trusts, as PEM: those of `ca_file`, which may be NULL, and the system's, for
- * which $SSL_CERT_FILE may stand in. A file that cannot be read adds none. The caller frees the text. */
+/* The file that $SSL_CERT_FILE names in place of the system's authorities, or NULL. */
+const char *tls_system_ca_file(void);
+
+/* The authorities that a client trusts, as PEM: those of `ca_file`, which may be NULL, and the system's.
+ * A file that cannot be read adds none. The caller frees the text. */
 char *tls_trusted_pem(const char *ca_file);
 
 /* Writes the authority's certificate as a PKCS#12 trust store that Java reads. It holds no secret, so any

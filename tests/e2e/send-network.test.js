@@ -60,6 +60,7 @@ test('caFile adds to the authorities of the system', async (t) => {
     const env = { ...environment(org), ORGSIM_CA_FILE: added.caFile, SSL_CERT_FILE: system.caFile };
     await sending(t, [sendFile(t, { sender: { channelName: ORDERS } })], env);
   }
+  await sending(t, [sendFile(t, { sender: { channelName: ORDERS } })], { ...environment(org), SSL_CERT_FILE: '' });
   const file = sendFile(t, { sender: { channelName: ORDERS }, caFile: 'ca.pem' }, { 'ca.pem': 'no certificate' });
   const { status, stderr } = await orgsim(['send', file], { env: environment(org) });
   assert.match(stderr, /ca\.pem: there is no PEM certificate/);
