@@ -3,6 +3,7 @@ pubsub = custom_target('pubsub', input: 'pubsub.proto', output: ['pubsub.pb-c.c'
 
 sources = files(
   'avro.c', 'change_header.c', 'entry.c', 'event_json.c', 'event_schema.c', 'record_id.c', 'replay_id.c',
+  'upload_roots.c',
 )
 
 wire = declare_dependency(

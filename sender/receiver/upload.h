@@ -1,8 +1,8 @@
 /* An upload of root records with their children, in XML or JSON, read a part at a time. No tree of the whole
  * is ever built.
  *
- * The roots are the outermost elements, or members, named after the root object. In JSON they may also be the
- * elements of a top-level array. */
+ * The roots are the outermost elements named after the root object; wire/upload_roots.h has the rule for
+ * JSON. */
 #pragma once
 
 #include "base/fail.h"

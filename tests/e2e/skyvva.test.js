@@ -102,7 +102,7 @@ test('a refused call writes nothing', async (t) => {
     ['<a>'.repeat(100_000), {}, 400, /nested more than 64 deep/],
     ['<Accounts><Acount/></Accounts>', {}, 400, /holds no Account record/],
     ['[{"Name": "Elbtal"},\n {]', { 'request-format': 'JSON' }, 400, /line 2, column 3/],
-    ['{"Erp": {"Accounts": [{"Name": "Elbtal"}, 5]}}', { 'request-format': 'JSON' }, 400, /Each Account must be a JSON object/],
+    ['{"Erp": {"Accounts": [{"Name": "Elbtal"}, 5]}}', { 'request-format': 'JSON' }, 400, /line 1, column 43: a record expected/],
     [good, { mode: 'Fast' }, 400, /'mode' must be one of/],
     [good, { interface: 'AccountExport' }, 400, /is not Inbound/],
     [good, { interface: 'Other' }, 404, /Interface 'Other' does not exist/],

@@ -1,10 +1,11 @@
-/* Reads an upload from JSON: an array of roots, or the roots under the object's name at any depth of
- * wrappers. Children are under their object's name, as an array or as one record. */
+/* Reads an upload from JSON: the roots that upload_roots_each() finds.
+ * Children are under their object's name, as an array or as one record. */
 #include "base/json_text.h"
 #include "sim/api/skyvva/upload.h"
 
 #include "base/jw.h"
 #include "sim/errors.h"
+#include "wire/upload_roots.h"
 
 static bool read_records(struct upload *upload, const struct mapping *level, json_t *records, GError **error);
 
@@ -48,33 +49,32 @@ static bool read_records(struct upload *upload, const struct mapping *level, jso
     return true;
 }
 
-static bool holds_roots(const struct object *object, const char *name, const json_t *value)
-{
-    return g_ascii_strcasecmp(name, object->name) == 0 ||
-           (json_is_array(value) && g_ascii_strcasecmp(name, object->plural_label) == 0);
-}
+struct reading {
+    struct upload *upload;
+    const struct mapping *root;
+    GError *refusal; /* the first */
+};
 
-static bool read_wrapper(struct upload *upload, const struct mapping *root, json_t *wrapper, GError **error)
+static void read_root(json_t *root, const char *text, size_t length, void *data)
 {
-    const char *name = NULL;
-    json_t *value = NULL;
-    json_object_foreach (wrapper, name, value) {
-        if (!(holds_roots(root->object, name, value) ? read_records : read_wrapper)(upload, root, value,
-                                                                                    error))
-            return false;
-    }
-    return true;
+    struct reading *reading = data;
+    if (!reading->refusal)
+        read_record(reading->upload, reading->root, root, &reading->refusal);
 }
 
 bool upload_read_json(struct upload *upload, const struct mapping *root, const char *body, size_t length,
                       GError **error)
 {
     size_t mark = g_str_has_prefix(body, "\xEF\xBB\xBF") ? 3 : 0;
-    json_error_t problem;
-    g_autoptr(json_t) json =
-        json_read(body + mark, length - mark, JSON_MAX_VALUES, JSON_REJECT_DUPLICATES, &problem);
-    if (!json)
-        return sf_fail(error, SF_JSON_PARSER_ERROR, "Invalid JSON at line %d, column %d: %s", problem.line,
-                       problem.column, problem.text);
-    return (json_is_array(json) ? read_records : read_wrapper)(upload, root, json, error);
+    if (json_exceeds(body + mark, length - mark, JSON_MAX_VALUES))
+        return sf_fail(error, SF_JSON_PARSER_ERROR, "Invalid JSON: more than the limit of %d values",
+                       JSON_MAX_VALUES);
+    struct reading reading = {upload, root};
+    g_autoptr(GError) broken = NULL;
+    upload_roots_each(body, length, root->object->name, read_root, &reading, &broken);
+    if (reading.refusal) {
+        g_propagate_error(error, reading.refusal);
+        return false;
+    }
+    return !broken || sf_fail(error, SF_JSON_PARSER_ERROR, "Invalid %s", broken->message);
 }
