@@ -18,7 +18,7 @@ static bool check_scenarios(const char *path, json_t *warnings, char **summary, 
 {
     g_autoptr(GPtrArray) scenarios = scenario_list_new();
     if (!scenario_load(scenarios, path, error) ||
-        !rehearse_scenarios(scenarios, &builtin_subject, &any_command, warnings, error))
+        !rehearse_for_check(scenarios, &any_command, warnings, error))
         return false;
     *summary = g_strdup_printf("%u %s", scenarios->len, scenarios->len == 1 ? "scenario" : "scenarios");
     return true;

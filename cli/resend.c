@@ -91,8 +91,8 @@ static GPtrArray *choose(const GPtrArray *kept, char **ids, GError **error)
 
 static void on_done(const struct flow_outcome *outcome, void *user)
 {
-    *(struct attempt *)user = (struct attempt){true, outcome->completed};
-    printf("%s %s\n", outcome->message_id, outcome->completed ? "completed" : "failed again");
+    *(struct attempt *)user = (struct attempt){true, !outcome->kept};
+    printf("%s %s\n", outcome->message_id, outcome->kept ? "failed again" : "completed");
 }
 
 static bool has_ended(void *data)

@@ -1,5 +1,6 @@
 /* orgsim send: the sender and its flow in real time. The first signal stops it in good order, and a second at
  * once. */
+#include "base/json_text.h"
 #include "cli/command.h"
 #include "cli/send_file.h"
 #include "cli/send_log.h"
@@ -21,7 +22,7 @@ struct send {
 static void count_run(struct send *send, const char *line, size_t length)
 {
     g_autoptr(json_t) run = json_loadb(line, length, 0, NULL);
-    const char *status = json_string_value(json_object_get(run, "status"));
+    const char *status = json_text(run, "status");
     if (g_strcmp0(status, "skipped") == 0)
         return;
     send->run_failed |=
@@ -38,6 +39,9 @@ static void on_entry(const char *kind, const char *line, size_t length, void *da
         send->journal_errno = errno;
         loop_quit(send->file->loop);
     }
+    static const char undelivered[] = "\"undelivered\":true";
+    if (send->runs_left > 0 && strcmp(kind, ENTRY_FINISHED) == 0)
+        send->run_failed |= memmem(line, length, undelivered, sizeof undelivered - 1) != NULL;
     if (strcmp(kind, ENTRY_STOPPED) == 0)
         loop_quit(send->file->loop);
     else if (send->runs_left > 0 && strcmp(kind, ENTRY_RUN) == 0)

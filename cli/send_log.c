@@ -1,5 +1,6 @@
 #include "cli/send_log.h"
 
+#include "base/json_text.h"
 #include "wire/entry.h"
 
 #include <stdio.h>
@@ -9,7 +10,7 @@ typedef const char *describe_fn(const json_t *entry, GString *text);
 
 static const char *field(const json_t *entry, const char *key)
 {
-    const char *text = json_string_value(json_object_get(entry, key));
+    const char *text = json_text(entry, key);
     return text ? text : "";
 }
 
@@ -47,12 +48,17 @@ static const char *describe_finished(const json_t *entry, GString *text)
 {
     const char *status = field(entry, "status");
     bool failed = strcmp(status, "failed") == 0;
-    const char *otherwise =
-        strcmp(status, "retry") == 0 ? "will be tried again" : "had an error that the flow handled";
-    g_string_append_printf(text, "Message %s %s: %s", field(entry, "message"),
-                           failed ? "failed, and stays in the message log" : otherwise,
+    bool undelivered = json_is_true(json_object_get(entry, "undelivered"));
+    const char *fate = "had an error that the flow handled";
+    if (failed)
+        fate = "failed, and stays in the message log";
+    else if (undelivered)
+        fate = "was not delivered after an error that the flow handled, and stays in the message log";
+    else if (strcmp(status, "retry") == 0)
+        fate = "will be tried again";
+    g_string_append_printf(text, "Message %s %s: %s", field(entry, "message"), fate,
                            field(json_object_get(entry, "error"), "text"));
-    return failed ? "error" : "warning";
+    return failed || undelivered ? "error" : "warning";
 }
 
 static const char *describe_dead_letter(const json_t *entry, GString *text)

@@ -2,6 +2,7 @@
 #include "base/instant.h"
 #include "base/template.h"
 #include "conformance/expect/probe.h"
+#include "conformance/feedback.h"
 #include "conformance/owed.h"
 #include "sender/credentials.h"
 #include "sender/flow/flow.h"
@@ -17,13 +18,15 @@ struct builtin {
     bool allow_exec;
     struct node *flow; /* as it was given, or NULL for the default */
     struct flow_plan *plan;
-    struct sender *sender; /* NULL if the scenario has none */
-    GPtrArray *changes;    /* nodes that the sender borrows */
+    struct sender *sender;     /* NULL if the scenario has none */
+    GPtrArray *changes;        /* nodes that the sender borrows */
+    struct feedback *feedback; /* NULL in real time */
 };
 
 static void builtin_close(struct subject *subject)
 {
     struct builtin *self = (struct builtin *)subject;
+    g_clear_pointer(&self->feedback, feedback_free);
     g_clear_pointer(&self->sender, sender_free);
     g_clear_pointer(&self->plan, flow_plan_free);
     node_unref(self->flow);
@@ -89,6 +92,8 @@ static struct subject *builtin_open(const void *config, const struct scenario *s
     if (!self)
         return NULL;
     self->world = world;
+    if (loop_is_virtual(world->loop))
+        self->feedback = feedback_new(world->loop, world->journal);
     return &self->base;
 }
 

@@ -1,5 +1,5 @@
 sources = files(
-  'builtin.c', 'evidence.c', 'must_happen.c',
+  'builtin.c', 'evidence.c', 'feedback.c', 'must_happen.c',
   'names.c', 'owed.c', 'pool.c', 'requirements.c', 'runner.c', 'scenario.c', 'selection.c',
   'suite.c', 'upsert_keys.c', 'world.c',
   'checker/arrival.c', 'checker/damage.c', 'checker/likeness.c',
@@ -19,7 +19,7 @@ sources = files(
   'import/capture.c', 'import/draft.c', 'import/envelope.c', 'import/field_lists.c', 'import/fields.c',
   'import/import.c', 'import/mask.c', 'import/order.c', 'import/printed.c', 'import/remarks.c', 'import/rows.c',
   'import/series.c', 'import/values.c', 'import/xml_value.c',
-  'steps/org.c', 'steps/rehearse.c', 'steps/stage.c', 'steps/subject.c', 'steps/table.c', 'steps/time.c',
+  'steps/org.c', 'steps/rehearse.c', 'steps/sender_names.c', 'steps/stage.c', 'steps/subject.c', 'steps/table.c', 'steps/time.c',
   'steps/sample.c', 'steps/write.c',
 )
 

@@ -3,6 +3,7 @@
 #include "base/yaml.h"
 #include "conformance/control/guest.h"
 #include "conformance/evidence.h"
+#include "conformance/steps/sender_names.h"
 #include "sim/org.h"
 
 enum { SHARED_ORGS = 16 }; /* kept at one time */
@@ -115,8 +116,8 @@ static struct org *find_org(GHashTable *orgs, const struct scenario *scenario, j
     return scratch->org;
 }
 
-bool rehearse_scenarios(const GPtrArray *scenarios, const struct subject_type *subject, const void *config,
-                        json_t *warnings, GError **error)
+static bool rehearse_all(const GPtrArray *scenarios, const struct subject_type *subject, const void *config,
+                         json_t *warnings, bool warns_of_sources, GError **error)
 {
     g_autoptr(GHashTable) orgs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, scratch_free);
     for (guint i = 0; i < scenarios->len; i++) {
@@ -125,12 +126,30 @@ bool rehearse_scenarios(const GPtrArray *scenarios, const struct subject_type *s
         if (skipped)
             continue;
         g_auto(Rehearsal) rehearsal = {find_org(orgs, scenario, warnings, error), names_new(NULL, NULL)};
+        const struct org *first = rehearsal.org;
         if (!rehearsal.org || !rehearse_steps(&rehearsal, node_get(scenario->root, "steps"), error) ||
             (subject->check && !subject->check(config, scenario, error)) ||
             !check_has_expect(scenario, error))
             return false;
+        struct org_stages stages = {first, rehearsal.org};
+        if (!sender_names_check(scenario, stages, error))
+            return false;
+        if (warns_of_sources)
+            sender_names_warn(scenario, stages, warnings);
     }
     return true;
+}
+
+bool rehearse_scenarios(const GPtrArray *scenarios, const struct subject_type *subject, const void *config,
+                        json_t *warnings, GError **error)
+{
+    return rehearse_all(scenarios, subject, config, warnings, false, error);
+}
+
+bool rehearse_for_check(const GPtrArray *scenarios, const struct builtin_config *config, json_t *warnings,
+                        GError **error)
+{
+    return rehearse_all(scenarios, &builtin_subject, config, warnings, true, error);
 }
 
 bool rehearse_remote(struct stage *stage, const struct node *steps, GError **error)

@@ -9,6 +9,10 @@
 bool rehearse_scenarios(const GPtrArray *scenarios, const struct subject_type *subject, const void *config,
                         json_t *warnings, GError **error);
 
+/* The same for the built-in sender, also warning of a channel or managed subscription that the org lacks. */
+bool rehearse_for_check(const GPtrArray *scenarios, const struct builtin_config *config, json_t *warnings,
+                        GError **error);
+
 /* Checks a list of steps that came over the network for a running stage, their shape included. */
 bool rehearse_remote(struct stage *stage, const struct node *steps, GError **error);
 

@@ -2,8 +2,8 @@
  * reports how each ended.
  *
  * Invariants:
- * 1. A message is in the message log from flow_accept() until it completes. One that fails or is cut short
- * stays.
+ * 1. A message is in the message log from flow_accept() until it completes. One that fails, is cut short,
+ * or ends in a handler without having been delivered or queued, stays.
  * 2. `done` may run inside flow_start(), and never runs after flow_abandon() or flow_free().
  * 3. A body is parsed only when a step looks into it. */
 #pragma once
@@ -40,6 +40,9 @@ bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **e
 /* The names of its queues, ending with NULL. Borrowed. */
 const char *const *flow_plan_queues(const struct flow_plan *plan);
 
+/* The node of every step, wherever it stands. Borrowed. */
+const GPtrArray *flow_plan_steps(const struct flow_plan *plan);
+
 /* What a flow works with. All of it is borrowed and must outlive the flow. */
 struct flow_env {
     struct loop *loop;
@@ -74,6 +77,7 @@ struct flow_message {
 struct flow_outcome {
     const char *message_id;
     bool completed;    /* it reached the end of the flow, or of `onError` */
+    bool kept;         /* it stays in the message log */
     const char *code;  /* of the error, or NULL */
     const char *error; /* why it failed, or NULL */
     const char *body;  /* the body after the last step */

@@ -164,6 +164,8 @@ static void on_reply(const struct http_reply *reply, void *data)
         raise_status(run, reply);
     } else {
         const char *type = http_reply_header(reply, "Content-Type", 0);
+        if (reply->status / 100 == 2 && !g_str_equal(node_text(request->arguments, "method", ""), "GET"))
+            run_note_sent(run);
         content_set_header(&run->content, HEADER_HTTP_STATUS, json_integer(reply->status));
         content_set_body(&run->content, type ? type : "text/plain",
                          g_bytes_new(reply->body, reply->body_length));

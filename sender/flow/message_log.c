@@ -122,9 +122,11 @@ void message_log_finish(struct flow_run *run)
         forget_earlier_deliveries(run);
     if (run->failing)
         message_log_write(run, run->queue ? LOG_DEAD_LETTERED : LOG_FAILED, NULL, NULL);
+    else if (run_is_swallowed(run))
+        message_log_write(run, LOG_HANDLED, NULL, NULL);
     else if (run->log_row)
         delete_row(flow->env.state, run->log_row, NULL);
-    flow->keeps_keys |= run->failing;
+    flow->keeps_keys |= run->failing || run_is_swallowed(run);
     state_commit(flow->env.state, NULL);
     run_conclude(run);
 }

@@ -6,6 +6,7 @@
 
 #define LOG_RUNNING "running"
 #define LOG_FAILED "failed"
+#define LOG_HANDLED "handled" /* by an `onError`, which neither delivered nor queued it */
 #define LOG_CUT_SHORT "cut-short"
 #define LOG_DEAD_LETTERED "dead-lettered"
 
@@ -16,7 +17,7 @@ bool message_log_open(struct flow *flow, GError **error);
  */
 bool message_log_write(struct flow_run *run, const char *status, const char *process, GError **error);
 
-/* An `on_end`: keeps a run that failed, forgets one that completed, and concludes it. */
+/* An `on_end`: keeps a run that failed or was swallowed, forgets any other, and concludes it. */
 void message_log_finish(struct flow_run *run);
 
 /* Keeps and reports a run that is being cut short. */

@@ -138,6 +138,7 @@ bool plan_check_steps(struct flow_plan *plan, const struct node *steps, GError *
         if (kind->key.shape->kind != SHAPE_RECORD && node_is(arguments, NODE_NULL))
             return node_fail(entry->value, error, "`%s` needs a value", kind->key.name);
         plan->acts |= kind->acts;
+        g_ptr_array_add(plan->all_steps, entry->value);
         if (kind->check && !kind->check(plan, arguments, error))
             return false;
     }
@@ -176,6 +177,7 @@ struct flow_plan *flow_plan_load(const struct node *value, GError **error)
 {
     struct flow_plan *plan = g_new0(struct flow_plan, 1);
     plan->aliases = g_ptr_array_new();
+    plan->all_steps = g_ptr_array_new();
     plan->root = resolve(value, 0, error);
     if (plan->root && check(plan, error))
         return plan;
@@ -188,6 +190,7 @@ void flow_plan_free(struct flow_plan *plan)
     if (!plan)
         return;
     g_ptr_array_unref(plan->aliases);
+    g_ptr_array_unref(plan->all_steps);
     g_free(plan->processes);
     g_free(plan->queues);
     node_unref(plan->root);
@@ -197,6 +200,11 @@ void flow_plan_free(struct flow_plan *plan)
 const char *const *flow_plan_queues(const struct flow_plan *plan)
 {
     return plan->queues;
+}
+
+const GPtrArray *flow_plan_steps(const struct flow_plan *plan)
+{
+    return plan->all_steps;
 }
 
 bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **error)

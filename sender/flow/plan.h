@@ -15,7 +15,8 @@ struct flow_plan {
     const struct node *own_url;      /* an `http` step that does not go to the target */
     const struct node *needs_target; /* one that does */
     const struct node *signs_target; /* one that does, with a credential */
-    GPtrArray *aliases;              /* every scalar that names a credential */
+    GPtrArray *all_steps;
+    GPtrArray *aliases; /* every scalar that names a credential */
 };
 
 /* NULL if there is none. */

@@ -171,7 +171,12 @@ static void on_retry_end(struct flow_run *run)
 {
     struct queue *queue = run->user;
     if (!run->failing) {
+        struct state *state = run->flow->env.state;
+        state_begin(state);
+        if (run_is_swallowed(run))
+            message_log_write(run, LOG_HANDLED, queue->process, NULL);
         delete_current(queue);
+        state_commit(state, NULL);
         journal_queue(run, ENTRY_DEQUEUED, queue, run->retries);
         run_journal_finished(run, "completed");
         end_turn(queue, run);
@@ -253,6 +258,7 @@ static void store(struct queue *queue, struct flow_run *run, const char *process
         return;
     }
     schedule(queue, sqlite3_last_insert_rowid(state_db(env->state)), bytes, wait_ms);
+    run_note_delivered(run);
     journal_queue(run, ENTRY_QUEUED, queue, 0);
 }
 

@@ -52,6 +52,7 @@ static void run_release(struct flow_run *run)
     content_clear(&run->content);
     g_array_unref(run->frames);
     g_clear_pointer(&run->inputs, g_array_unref);
+    g_clear_pointer(&run->owed.body, g_bytes_unref);
     g_free(run->error.code);
     g_free(run->error.text);
     g_free(run->channel);
@@ -183,6 +184,39 @@ void run_raise(struct flow_run *run, const char *code, const char *format, ...)
     g_free(run->error.text);
     run->error = error;
     run->failing = true;
+
+    /* A mail that fails takes nothing back from a receiver or a queue. */
+    bool is_side_issue = run->delivered && g_str_equal(error.code, "MAIL_FAILED");
+    if (!run->owed.body && !is_side_issue) {
+        run->owed.body = g_bytes_ref(run->content.body);
+        run->owed.object = run->object;
+    }
+}
+
+void run_note_delivered(struct flow_run *run)
+{
+    run->delivered = true;
+    g_clear_pointer(&run->owed.body, g_bytes_unref);
+}
+
+static bool sends_what_is_owed(const struct flow_run *run)
+{
+    if (run->object)
+        return g_strcmp0(run->object, run->owed.object) == 0;
+    return g_bytes_equal(run->content.body, run->original.body) ||
+           (run->owed.body && g_bytes_equal(run->content.body, run->owed.body));
+}
+
+/* A handler may as well send an alert or write a log record, which delivers nothing. */
+void run_note_sent(struct flow_run *run)
+{
+    if (!run_is_handling(run) || sends_what_is_owed(run))
+        run_note_delivered(run);
+}
+
+bool run_is_swallowed(const struct flow_run *run)
+{
+    return !run->failing && run->owed.body;
 }
 
 void run_await(struct flow_run *run, GDestroyNotify cancel, void *awaited)
@@ -220,6 +254,7 @@ static void take_step(struct flow_run *run, const struct node *step)
     const struct step_kind *kind = step_kind_of(step);
     const char *name = node_text(step, "name", NULL);
     run->step = name ? name : kind->key.name;
+    run->object = NULL;
     if (run->was_handling != run_is_handling(run)) {
         run->was_handling = !run->was_handling;
         jw_put_boolean(run_journal(run, ENTRY_HANDLING), "inside", run->was_handling);
@@ -266,6 +301,8 @@ void run_journal_finished(const struct flow_run *run, const char *status)
     jw_put_string(out, "status", status);
     if (run->error.code) {
         jw_put_boolean(out, "handled", !run->failing);
+        if (run_is_swallowed(run))
+            jw_put_boolean(out, "undelivered", true);
         jw_put_object(out, "error");
         jw_put_string(out, "code", run->error.code);
         jw_put_string(out, "text", run->error.text);
@@ -289,6 +326,7 @@ void run_conclude(struct flow_run *run)
     struct flow_outcome outcome = {
         .message_id = run->id,
         .completed = !run->failing,
+        .kept = run->failing || run_is_swallowed(run),
         .code = run->failing ? run->error.code : NULL,
         .error = run->failing ? run->error.text : NULL,
         .content_type = run->content.type,

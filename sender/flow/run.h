@@ -51,6 +51,14 @@ struct flow_run {
     bool failing;           /* `error` is looking for a handler, or has found none */
     bool was_handling;      /* its last step was in a handler */
 
+    /* What a failed step was to deliver, until a later step has delivered or queued it. */
+    struct {
+        GBytes *body; /* NULL if nothing is owed */
+        const char *object;
+    } owed;
+    bool delivered;     /* some step has delivered or queued the message */
+    const char *object; /* the one that the current step writes, as the flow names it; or NULL */
+
     GDestroyNotify cancel; /* set while it waits */
     void *awaited;
 
@@ -79,6 +87,13 @@ struct content *run_input_of(const struct flow_run *run, const char *process);
 
 /* Fails the step. The text of the error is "CODE: ...". */
 void run_raise(struct flow_run *run, const char *code, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
+/* Notes that a receiver has accepted what the current step sent, or that a queue has the message. */
+void run_note_sent(struct flow_run *run);
+void run_note_delivered(struct flow_run *run);
+
+/* Whether a handler has ended an error, and the message was neither delivered nor queued after it. */
+bool run_is_swallowed(const struct flow_run *run);
 
 void run_await(struct flow_run *run, GDestroyNotify cancel, void *awaited);
 

@@ -102,6 +102,7 @@ static void on_written(const struct login_reply *reply, void *user)
     } else {
         g_autoptr(json_t) result = json_read(reply->body, reply->body_size, JSON_MAX_VALUES, 0, NULL);
         content_set_header(&run->content, "SalesforceId", json_incref(json_object_get(result, "id")));
+        run_note_sent(run);
     }
     run_journal_write(run);
     run_resume(run);
@@ -115,6 +116,7 @@ static void cancel_write(void *call)
 void salesforce_step_take(struct flow_run *run, const struct node *arguments)
 {
     enum operation operation = operation_of(arguments);
+    run->object = node_text(arguments, "object", NULL);
     g_autofree char *path = record_path(run, arguments);
     g_autoptr(json_t) fields = path ? scope_json(run, node_get(arguments, "fields")) : NULL;
     if (!fields)
@@ -141,6 +143,7 @@ static void on_transferred(const struct login_reply *reply, void *user)
     if (reply->code) {
         raise_refusal(run, reply);
     } else {
+        run_note_sent(run);
         content_set_body(&run->content, reply->content_type, g_bytes_new(reply->body, reply->body_size));
     }
     run_journal_write(run);

@@ -91,7 +91,8 @@ static void send_part(struct receiver_transfer *transfer)
     struct login_request request = {
         .method = "POST",
         .path = transfer->path,
-        .headers = (const char *const[]){"Content-Type", transfer->format->content_type, NULL},
+        .headers = (const char *const[]){"Content-Type", transfer->format->content_type,
+                                         "SAP_MessageProcessingLogID", transfer->request.message_id, NULL},
         .body = part->str,
         .body_size = part->len,
         .timeout_ms = transfer->request.timeout_ms,
@@ -128,7 +129,7 @@ static void start_sending(struct receiver_transfer *transfer)
     GString *out = journal_begin(transfer->journal, ENTRY_TIER);
     jw_put_string(out, "message", transfer->request.message_id);
     jw_put_string(out, "interface", transfer->request.interface);
-    jw_put_string(out, "object", json_string_value(json_object_get(transfer->interface, SOURCE_NAME)));
+    jw_put_string(out, "object", json_text(transfer->interface, SOURCE_NAME));
     jw_put_integer(out, "roots", (int64_t)transfer->roots);
     jw_put_string(out, "tier", tier_names[tier]);
     jw_put_integer(out, "parts",

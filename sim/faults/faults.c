@@ -286,6 +286,8 @@ const struct effect *faults_visit(struct faults *faults, const struct visit *vis
     if (visit->exchange) {
         jw_put_string(entry, "method", visit->exchange->method);
         secrets_put_masked(entry, "path", visit->exchange->path);
+        jw_put_optional(entry, "message",
+                        http_exchange_header(visit->exchange, "SAP_MessageProcessingLogID"));
     }
     jw_put_optional(entry, "client", visit->client);
     journal_end(faults->org->journal);

@@ -237,6 +237,25 @@ test('an https flow admits its caller, and passes headers and credentials on', a
   assert.doesNotMatch(sender.err, /sesame/);
 });
 
+test('a message that a handler neither delivers nor queues is kept, and fails --once', async (t) => {
+  const sender = { processingMode: 'schedule', integration: 'SAP', interface: 'AccountExport' };
+  const { org, send, write, list, resend } = await rig(t, {});
+  await org.steps({ create: { object: 'Account', fields: { Name: 'Elbtal' } } });
+  const alert = [{ set: { body: { failed: '${error.code}' } } }, { http: { url: '/alerts' } }];
+  const record = [{ salesforce: { operation: 'create', object: 'Contact', fields: { LastName: '${error.code}' } } }];
+  const handlers = [[[], 1], [alert, 1], [record, 1], [[{ http: { url: '/spare' } }], 0], [[{ enqueue: 'retry' }], 0]];
+  for (const [onError, kept] of handlers) {
+    write({ sender, flow: { steps: [{ http: { url: '/main' } }], onError, queues: { retry: {} } } });
+    await org.steps({ fault: { ...outage.fault, when: { path: '/main' } } });
+    const { status, stderr } = await send('--once').done;
+    assert.equal(status, kept, stderr);
+    assert.equal((await list()).filter((message) => message.status === 'handled').length, kept);
+    if (kept) assert.match((await resend('--all')).stdout, /failed again/);
+    await org.steps({ heal: {} });
+    if (kept) assert.equal((await resend('--all')).status, 0);
+  }
+});
+
 test('a command does not inherit the credentials', async (t) => {
   const exec = [process.execPath, '-e', 'process.stdin.on("data", () => console.log(JSON.stringify({ body: process.env })))'];
   const { send } = await rig(t, { sender: { https: '/orders' }, flow: { steps: [{ exec }] } });

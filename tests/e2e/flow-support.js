@@ -16,7 +16,7 @@ export async function connected(t, keys, env = {}) {
     org,
     write,
     stateFile: path.join(cwd, 'send.yaml.db'),
-    send: () => start(t, ['send', 'send.yaml'], options),
+    send: (...args) => start(t, ['send', 'send.yaml', ...args], options),
     resend: (...args) => orgsim(['resend', 'send.yaml', ...args], options),
   };
 }

@@ -164,3 +164,56 @@ test('secret headers reach no journal, report or error', async (t) => {
   assert.match(written, /a secret header is not as expected/);
   assert.doesNotMatch(stdout + written, /hush-\d/);
 });
+
+const inline = (t, command, scenario) =>
+  orgsim([command, 'case.yaml'], { cwd: scratch(t, { 'case.yaml': JSON.stringify(scenario) }) });
+const write = (operation, object, fields, id) => ({ salesforce: { operation, object, fields, id } });
+
+test('a flow that feeds on its own writes fails as a loop, and a busy one does not', async (t) => {
+  const changes = { channelName: '/data/AccountChangeEvent' };
+  const id = '${body.data.payload.ChangeEventHeader.recordIds[0]}';
+  const touch = write('update', 'Account', { Description: '${message}' }, id);
+  const copy = write('create', 'Account', { Name: 'Copy' });
+  const account = (count) => ({ create: { object: 'Account', count, fields: { Name: 'A' } } });
+  const run = (sender, flow, ...steps) =>
+    inline(t, 'run', { sender, flow: { steps: flow }, steps: [{ start: {} }, ...steps, { wait: '1m' }, { expect: { mail: 0 } }] });
+  const loops = [
+    [changes, [touch], account(1), /loop.* 20 times.*wrote the Account 001/],
+    [changes, [copy, copy], account(1), /loop.*wrote the Account 001/],
+    [{ channelName: '/topic/Account' }, [copy], account(1), /loop.*wrote the Account 001/],
+    [{ channelName: '/event/Order__e' }, [write('create', 'Order__e', {})], { publish: { channel: '/event/Order__e' } }, /loop.*on \/event\/Order__e/],
+  ];
+  for (const [sender, flow, step, pattern] of loops) {
+    const { status, stdout } = await run(sender, flow, step);
+    assert.match(stdout, pattern);
+    assert.equal(status, 1);
+  }
+  const created = { body: { data: { payload: { ChangeEventHeader: { changeType: 'CREATE' } } } } };
+  const busy = await run(changes, [{ route: [{ when: created, steps: [touch] }] }], ...Array(30).fill(account(1)));
+  assert.equal(busy.status, 0, busy.stdout);
+});
+
+test('names in filters and flow steps are checked against the org', async (t) => {
+  const check = (keys, ...steps) =>
+    inline(t, 'check', { sender: { channelName: '/data/ChangeEvents' }, ...keys, steps: [...steps, { expect: { target: 0 } }] });
+  const mistakes = [
+    [[{ sender: { channelName: '/data/ChangeEvents', 'Event Filter': 'Contact, Acount' } }], /"Acount"; did you mean "Account"/],
+    [[{}, { start: { eventFilter: ['Contcat'] } }], /did you mean "Contact"/],
+    [[{ flow: { steps: [], onError: [write('create', 'Acount', {})] } }], /did you mean "Account"/],
+    [[{ flow: { steps: [write('create', 'Account', { Phnoe: '1' })] } }], /did you mean "Phone"/],
+    [[{ flow: 'jms-retry' }], /Mirror__c/],
+  ];
+  for (const [given, pattern] of mistakes) {
+    const { status, stderr } = await check(...given);
+    assert.match(stderr, pattern);
+    assert.equal(status, 2);
+  }
+  const later = await check({ flow: { steps: [write('create', 'Late__c', {})] } }, { define: { objects: { Late__c: {} } } });
+  assert.deepEqual([later.status, later.stderr], [0, '']);
+
+  const channel = await check({ sender: { channelName: '/event/Ordr__e' } });
+  assert.match(channel.stderr, /^warning: .*did you mean "\/event\/Order__e"/);
+  assert.equal(channel.status, 0);
+  const managed = { eventType: 'change-data-capture', subscriptionModel: 'salesforce-managed', managedSubscriptionName: 'Nope' };
+  assert.match((await check({ sender: managed })).stderr, /^warning: .*unknown managed subscription "Nope"/);
+});
