@@ -1,4 +1,5 @@
 /* orgsim check: everything that `run` checks before it starts, for each kind of file. */
+#include "base/printable.h"
 #include "base/yaml.h"
 #include "cli/command.h"
 #include "cli/send_file.h"
@@ -112,7 +113,7 @@ int command_check(int argc, char **argv)
         g_autofree char *summary = NULL;
         int found = 0;
         if (check_path(argv[i], warnings, &summary, &error))
-            printf("%s: ok (%s)\n", argv[i], summary);
+            printable_printf(stdout, "%s: ok (%s)\n", argv[i], summary);
         else
             found = command_fail(error);
         status = MAX(status, found);

@@ -1,6 +1,7 @@
 /* orgsim ctl: one call to the control API of a running `serve`. */
 #include "base/http_client.h"
 #include "base/json_text.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
@@ -63,6 +64,13 @@ static bool write_steps(GString *body, char **operands, GError **error)
     return shape_check(&step_list_shape, steps, error);
 }
 
+static void print_body(const struct http_reply *reply)
+{
+    printable_dump(reply->body, reply->body_length);
+    if (!g_str_has_suffix(reply->body, "\n"))
+        putchar('\n');
+}
+
 struct call {
     struct loop *loop;
     const char *url;
@@ -78,7 +86,7 @@ static void on_reply(const struct http_reply *reply, void *data)
     const char *why = json_string_value(json_object_get(body, "error"));
     call->passed = reply->status == 200;
     if (call->passed)
-        printf("%s%s", reply->body, g_str_has_suffix(reply->body, "\n") ? "" : "\n");
+        print_body(reply);
     else if (reply->failure != HTTP_ANSWERED)
         fail(call->error, FAIL_HARNESS, "%s: %s; is `orgsim serve` running there?", call->url,
              reply->failure_text);

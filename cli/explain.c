@@ -1,4 +1,5 @@
 /* orgsim explain: tells the story of an event from a journal. */
+#include "base/printable.h"
 #include "cli/command.h"
 #include "conformance/checker/story.h"
 #include "conformance/import/series.h"
@@ -50,12 +51,14 @@ static bool explain(const char *path, const char *key, GError **error)
         return fail(error, FAIL_INPUT,
                     "%s is not a journal; `orgsim run --report DIR` writes them to DIR/journals", path);
     if (checker_tell(checker, story))
-        fputs(story->str, stdout);
+        printable_printf(stdout, "%s", story->str);
     else if (inquiry.written)
-        printf("%s was written, but no event came of it.\nRemedy: list its object under changeDataCapture, "
-               "or check "
-               "that the PushTopic's query selects the record and the field that changed.\n",
-               key);
+        printable_printf(
+            stdout,
+            "%s was written, but no event came of it.\nRemedy: list its object under changeDataCapture, "
+            "or check "
+            "that the PushTopic's query selects the record and the field that changed.\n",
+            key);
     else
         return fail(error, FAIL_CHECK,
                     "%s: no event has %s as a record ID, replay ID, event ID or transaction key", path, key);

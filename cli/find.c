@@ -1,5 +1,6 @@
 /* orgsim find: answers a ticket's words or error with the org's errors and the bundled scenarios that fit. */
 #include "conformance/find/find.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "cli/command.h"
 
@@ -10,26 +11,26 @@ enum { DEFAULT_LIMIT = 5 };
 static void print_line(const char *label, const char *text)
 {
     if (text)
-        printf("   %-8s%s\n", label, text);
+        printable_printf(stdout, "   %-8s%s\n", label, text);
 }
 
 static void print_error(const struct find_hit *error)
 {
     g_autofree char *heading =
         error->code ? g_strjoin(": ", error->code, error->symptom, NULL) : g_strdup(error->symptom);
-    puts(heading);
+    printable_printf(stdout, "%s\n", heading);
     print_line("Means:", error->cause);
     print_line("Step:", error->fault);
 }
 
 static void print_scenario(unsigned rank, const struct find_hit *scenario)
 {
-    printf("%u. %s\n", rank, scenario->title);
+    printable_printf(stdout, "%u. %s\n", rank, scenario->title);
     print_line("About:", scenario->cause ? NULL : scenario->about);
     print_line("Error:", scenario->symptom);
     print_line("Cause:", scenario->cause);
     print_line("Remedy:", scenario->remedy);
-    printf("   %-8sorgsim init --from %s\n", "Copy:", scenario->file);
+    printable_printf(stdout, "   %-8sorgsim init --from %s\n", "Copy:", scenario->file);
 }
 
 static void print_answer(const struct find_answer *answer, unsigned limit)

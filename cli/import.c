@@ -1,5 +1,6 @@
 /* orgsim import: turns captured messages into a scenario. */
 #include "conformance/import/import.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
@@ -30,7 +31,7 @@ static void print_remarks(const struct remarks *remarks)
     g_autoptr(GString) text = g_string_new(NULL);
     remarks_write(remarks, text);
     fflush(stdout);
-    fputs(text->str, stderr);
+    printable_printf(stderr, "%s", text->str);
 }
 
 static bool read_files(char **paths, struct envelope_search *search, GError **error)
@@ -68,11 +69,12 @@ static bool import(char **paths, const struct import_options *options, const cha
         return false;
     const char *plural = captures->len == 1 ? "" : "s";
     if (out) {
-        printf("Wrote %s from %u message%s. Run it with: orgsim run %s\n", out, captures->len, plural, out);
+        printable_printf(stdout, "Wrote %s from %u message%s. Run it with: orgsim run %s\n", out,
+                         captures->len, plural, out);
     } else {
-        fputs(text->str, stdout);
+        printable_dump(text->str, text->len);
         fflush(stdout);
-        fprintf(stderr, "Took %u message%s.\n", captures->len, plural);
+        printable_printf(stderr, "Took %u message%s.\n", captures->len, plural);
     }
     print_remarks(remarks);
     if (check(out ? out : "the scenario", text, error))

@@ -1,4 +1,5 @@
 /* orgsim init: starts a project, or a scenario from a bundled one. It never replaces a file. */
+#include "base/printable.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
@@ -24,7 +25,7 @@ static bool copy_all(const GPtrArray *copies, GError **error)
         g_autofree char *text = text_load(copies->pdata[i], YAML_MAX_BYTES, &length, error);
         if (!text || !text_save(copies->pdata[i + 1], text, length, error))
             return false;
-        printf("Wrote %s\n", (char *)copies->pdata[i + 1]);
+        printable_printf(stdout, "Wrote %s\n", (char *)copies->pdata[i + 1]);
     }
     return true;
 }
@@ -43,7 +44,7 @@ static bool start_project(const char *folder, GError **error)
         add_copy(copies, bundled, folder, *name);
     if (!copy_all(copies, error))
         return false;
-    printf("Run it with: orgsim run %s\n", folder);
+    printable_printf(stdout, "Run it with: orgsim run %s\n", folder);
     return true;
 }
 
@@ -116,7 +117,7 @@ static bool start_scenario(const char *name, const char *place, GError **error)
     add_companions(copies, document, from, to);
     if (!document || !copy_all(copies, error))
         return false;
-    printf("Run it with: orgsim run %s\n", (char *)copies->pdata[1]);
+    printable_printf(stdout, "Run it with: orgsim run %s\n", (char *)copies->pdata[1]);
     return true;
 }
 

@@ -1,4 +1,5 @@
 /* Picks the subcommand, and gives every one of them the same options parser and error output. */
+#include "base/printable.h"
 #include "cli/command.h"
 
 #include <errno.h>
@@ -53,8 +54,8 @@ static int refuse_command(const char *name)
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         names[i] = commands[i].name;
-    fprintf(stderr, "orgsim: unknown command \"%s\"; did you mean \"%s\"?\n", name,
-            fail_nearest(name, names));
+    printable_printf(stderr, "orgsim: unknown command \"%s\"; did you mean \"%s\"?\n", name,
+                     fail_nearest(name, names));
     return FAIL_INPUT;
 }
 
@@ -97,7 +98,7 @@ bool command_parse(const struct command_usage *usage, const GOptionEntry *option
 int command_fail(const GError *error)
 {
     fflush(stdout);
-    fprintf(stderr, "%s\n", error->message);
+    printable_printf(stderr, "%s\n", error->message);
     return (int)fail_kind_of(error);
 }
 

@@ -1,5 +1,6 @@
 /* `orgsim resend`: lists what the message log of `orgsim send` has kept, and sends it again. */
 #include "base/instant.h"
+#include "base/printable.h"
 #include "cli/command.h"
 #include "cli/send_file.h"
 #include "sender/flow/message_log.h"
@@ -33,11 +34,11 @@ static void print_line(const struct options *options, const char *id, const char
         jw_object_end(line);
     } else {
         g_string_printf(line, "%-12s %-13s %s  %s  %s", id, status, at, where, error ? error : "");
-        /* An error can quote a peer, whose control characters are not for the terminal. */
-        for (char *c = line->str; *c; c++)
-            *c = g_ascii_iscntrl(*c) ? ' ' : *c;
+        g_autofree char *safe = printable_line(line->str);
+        g_string_assign(line, g_strchomp(safe));
     }
-    puts(g_strchomp(line->str));
+    g_string_append_c(line, '\n');
+    printable_dump(line->str, line->len);
 }
 
 static void print_queued(const struct queued_message *message, void *options)
@@ -134,8 +135,7 @@ static bool show(struct state *state, const GPtrArray *chosen, GError **error)
             return false;
         size_t size;
         const void *bytes = g_bytes_get_data(body, &size);
-        if (size > 0)
-            fwrite(bytes, 1, size, stdout);
+        printable_dump(bytes, size);
         putchar('\n');
     }
     return true;

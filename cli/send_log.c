@@ -1,6 +1,7 @@
 #include "cli/send_log.h"
 
 #include "base/json_text.h"
+#include "base/printable.h"
 #include "wire/entry.h"
 
 #include <stdio.h>
@@ -74,11 +75,9 @@ static void print_line(describe_fn *describe, const char *line, size_t length)
     g_autoptr(json_t) entry = json_loadb(line, length, JSON_ALLOW_NUL, NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     g_autofree char *level = g_ascii_strup(describe(entry, text), -1);
-    for (char *c = text->str; *c; c++)
-        if (g_ascii_iscntrl(*c))
-            *c = ' ';
+    g_autofree char *safe = printable_line(text->str);
     const char *channel = field(entry, "channel");
-    fprintf(stderr, "%s %-7s %s%s%s\n", field(entry, "at"), level, channel, *channel ? ": " : "", text->str);
+    fprintf(stderr, "%s %-7s %s%s%s\n", field(entry, "at"), level, channel, *channel ? ": " : "", safe);
 }
 
 void send_log_entry(const char *kind, const char *line, size_t length, void *data)

@@ -1,5 +1,6 @@
 #include "conformance/evidence.h"
 
+#include "base/printable.h"
 #include "wire/entry.h"
 
 #include <stdio.h>
@@ -96,5 +97,5 @@ void evidence_gather_warnings(const struct journal *journal, json_t *warnings)
 void evidence_print_warnings(json_t *warnings)
 {
     for (void *each = json_object_iter(warnings); each; each = json_object_iter_next(warnings, each))
-        fprintf(stderr, "warning: %s\n", json_object_iter_key(each));
+        printable_printf(stderr, "warning: %s\n", json_object_iter_key(each));
 }

@@ -1,6 +1,7 @@
 #include "reports/merge.h"
 
 #include "base/json_text.h"
+#include "base/printable.h"
 #include "base/text.h"
 #include "reports/results.h"
 
@@ -71,7 +72,7 @@ static void add_shard(struct merge *merge, json_t *run, const char *file)
     if (!slash)
         return;
     if (json_object_get(merge->shards, shard))
-        fprintf(stderr, "warning: %s: shard %s is counted twice\n", file, shard);
+        printable_printf(stderr, "warning: %s: shard %s is counted twice\n", file, shard);
     json_object_set_new(merge->shards, shard, json_true());
     merge->shard_count = MAX(merge->shard_count, g_ascii_strtoull(slash + 1, NULL, 10));
     json_object_del(run, "shard");
@@ -132,8 +133,8 @@ json_t *merge_results(char **paths, const char *folder, GError **error)
         if (!add_run(&merge, *paths, error))
             return NULL;
     if (json_object_size(shards) < merge.shard_count)
-        fprintf(stderr, "warning: this report has only %zu of %" G_GUINT64_FORMAT " shards\n",
-                json_object_size(shards), merge.shard_count);
+        printable_printf(stderr, "warning: this report has only %zu of %" G_GUINT64_FORMAT " shards\n",
+                         json_object_size(shards), merge.shard_count);
     results_tally(results);
     return g_steal_pointer(&results);
 }

@@ -9,7 +9,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 
 import { connected, endpointOf } from './flow-support.js';
-import { launch, scratch, until } from './support.js';
+import { launch, orgsim, scratch, until } from './support.js';
 
 const orders = { eventType: 'platform-event', channelName: '/event/Order__e', replayIdApproach: 'earliest' };
 const publish = (count) => ({ publish: { channel: '/event/Order__e', count, fields: { Ref__c: 'A-${n}' } } });
@@ -293,4 +293,19 @@ test('a credential does not go to a plain target that is not known to be this ma
   await printed(sender, /only over https|Listening on/);
   assert.match(sender.err, /a credential is sent only over https/);
   assert.equal((await sender.done).status, 2);
+});
+
+test('control characters from files and peers never reach the terminal', async (t) => {
+  const nasty = 'a\u001b[2J\u009b2J\u007fb';
+  const { org, send, resend } = await rig(t, {});
+  await org.steps({ fault: { at: 'target', reply: { status: 503, body: `${nasty}\nforged` } } }, publish(1));
+  const sender = send();
+  await printed(sender, /stays in the message log.* forged/);
+  const escaped = JSON.stringify(nasty).replace(/[\u007f\u009b]/g, (c) => `\\u00${c.charCodeAt(0).toString(16)}`);
+  const cwd = scratch(t, { 'key.yaml': `{name: x, ${escaped}: 1, steps: []}` });
+  const refusals = await Promise.all([['run', 'key.yaml'], ['check', 'key.yaml'], [nasty]].map((args) => orgsim(args, { cwd })));
+  for (const { stdout, stderr } of [await stop(sender), await resend(), ...refusals]) {
+    assert.match(stdout + stderr, /a\uFFFD\[2J\uFFFD2J\uFFFDb/);
+    assert.doesNotMatch(stdout + stderr, /[^\P{Cc}\n]/u);
+  }
 });
