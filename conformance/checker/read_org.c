@@ -155,8 +155,11 @@ void read_subscribed(struct checker *checker, const json_t *entry)
 
     bool at_latest = g_strcmp0(json_text(entry, "from"), "latest") == 0;
     inbox->latest = passage_of_latest(inbox);
-    inbox_pass(checker, inbox, subscription->next, at_latest ? inbox->latest : PASSAGE_RESUMED);
-    inbox->passed = subscription->next;
+    /* When the sender reads a managed subscription's topic directly, the position stays with the org. */
+    bool is_detour = recipient->built_in && inbox->managed && !managed && !at_latest;
+    if (!is_detour)
+        inbox_pass(checker, inbox, subscription->next, at_latest ? inbox->latest : PASSAGE_RESUMED);
+    inbox->passed = MIN(inbox->passed, subscription->next);
     recipient->stale_id = NULL;
     recipient->stale = (struct tally){0};
 }

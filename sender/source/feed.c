@@ -29,6 +29,8 @@ struct feed {
     struct timer redelivery;
     unsigned redeliveries;
 
+    struct timer anchoring; /* before the first poll */
+    struct login_call *anchor_sign_in;
     struct timer window;
     bool in_poll;   /* its window is open, or its events are still in the flow */
     bool first_try; /* this poll has neither subscribed nor paused yet, so its window cannot close */
@@ -58,6 +60,13 @@ static void close_window(void *data);
 
 /* Subscribing. */
 
+static void note_session(struct feed *feed)
+{
+    const struct session *session = login_session(feed->channel->env.login);
+    feed->intake.clock_offset_ms = session->clock_offset_ms;
+    position_enter_org(&feed->intake.position, session->org_id);
+}
+
 static void on_signed_in(const struct login_reply *reply, void *user)
 {
     struct feed *feed = user;
@@ -66,11 +75,9 @@ static void on_signed_in(const struct login_reply *reply, void *user)
         feed_ended(feed, &(struct trouble){REMEDY_WAIT, ERROR_CONNECTION, reply->code, reply->error});
         return;
     }
-    const struct session *session = login_session(feed->channel->env.login);
     feed->link = LINK_OPEN;
     feed->opened_ms = loop_elapsed_ms(feed->channel->loop);
-    feed->intake.clock_offset_ms = session->clock_offset_ms;
-    position_enter_org(&feed->intake.position, session->org_id);
+    note_session(feed);
     feed->kind->open(feed->transport);
 }
 
@@ -216,6 +223,29 @@ static void feed_fire(void *source)
     feed_wake(feed);
 }
 
+/* A poll's first run may be hours away, and what comes until then is owed too. The starting point needs the
+ * org's time, which a sign-in gives. If that fails, the first poll reports why, and dates its anchor back. */
+static void on_signed_in_to_anchor(const struct login_reply *reply, void *user)
+{
+    struct feed *feed = user;
+    struct position *position = &feed->intake.position;
+    feed->anchor_sign_in = NULL;
+    if (reply->code || feed->in_poll || !position_lacks_anchor(position))
+        return;
+    note_session(feed);
+    position_anchor(position, intake_org_ms(&feed->intake));
+}
+
+/* A poll that begins at the start, as under `send --once`, leaves no gap. */
+static void anchor_before_poll(void *data)
+{
+    struct feed *feed = data;
+    if (feed->in_poll)
+        return;
+    position_note_attempt(&feed->intake.position);
+    feed->anchor_sign_in = login_sign_in(feed->channel->env.login, on_signed_in_to_anchor, feed);
+}
+
 static void end_poll(struct feed *feed)
 {
     const char *problem = feed->listened ? NULL : "The poll ended without having subscribed";
@@ -325,7 +355,9 @@ static void feed_destroy(void *source)
     timer_stop(&feed->pause);
     timer_stop(&feed->redelivery);
     timer_stop(&feed->window);
+    timer_stop(&feed->anchoring);
     login_call_cancel(feed->sign_in);
+    login_call_cancel(feed->anchor_sign_in);
     feed->kind->destroy(feed->transport);
     intake_clear(&feed->intake);
     g_free(feed);
@@ -353,6 +385,8 @@ static void *feed_start(struct channel *channel, GError **error)
         connect_link(feed);
     else
         channel_ready(channel);
+    if (!feed->wanted && !is_managed(feed) && position_lacks_anchor(&feed->intake.position))
+        timer_start(channel->loop, &feed->anchoring, 0, anchor_before_poll, feed);
     return feed;
 }
 

@@ -124,6 +124,7 @@ static void send_commit(struct managed *managed)
  * one event shows that, and keeps the commit from passing the others. */
 static void hand_back(struct managed *managed)
 {
+    position_note_settled(position_of(managed), managed->sent);
     managed->phase = PHASE_HANDING_BACK;
     stream_subscribe_managed(&managed->stream, 1);
     send_commit(managed);

@@ -125,6 +125,12 @@ static void warn_of_expiry(struct position *position)
                 instant_format(position->anchor_ms, anchor));
 }
 
+bool position_lacks_anchor(const struct position *position)
+{
+    return position->channel->safeguards && position->preset == REPLAY_FROM_LATEST &&
+           position->replay->len == 0 && !position->anchor_ms;
+}
+
 bool position_anchor(struct position *position, int64_t org_ms)
 {
     g_assert(position->channel->safeguards && position->replay->len == 0);
@@ -136,6 +142,7 @@ bool position_anchor(struct position *position, int64_t org_ms)
         return false;
     }
     int64_t now_ms = loop_calendar_ms(position->channel->loop);
+    g_string_truncate(position->sifted, 0);
     position->anchor_ms = org_ms - (position->attempts > 1 ? now_ms - position->first_attempt_ms : 0);
     position_store(position);
     return position->attempts <= 1;
@@ -148,6 +155,12 @@ struct start position_sift(struct position *position)
     if (sifted->len == 0)
         return (struct start){REPLAY_FROM_EARLIEST};
     return (struct start){REPLAY_FROM_CUSTOM, (const uint8_t *)sifted->str, sifted->len};
+}
+
+void position_note_settled(struct position *position, const GString *replay)
+{
+    jw_append(g_string_truncate(position->sifted, 0), replay->str, replay->len);
+    position->unsaved |= position->anchor_ms != 0;
 }
 
 bool position_sift_afresh(struct position *position)

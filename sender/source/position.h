@@ -17,7 +17,7 @@ struct position {
     char *org_id; /* whose stream it is in, or NULL */
     enum replay_preset preset; /* applies while there is no `replay` */
     int64_t anchor_ms;         /* 0 if there is none */
-    GString *sifted;           /* the replay ID of the last event before the anchor so far, or empty */
+    GString *sifted;           /* the replay ID up to which no event is needed, or empty */
     unsigned attempts;         /* to subscribe, since the start or the last fall back */
     int64_t first_attempt_ms;  /* by our own calendar */
     bool sifting;
@@ -45,12 +45,18 @@ void position_store(struct position *position);
 /* Notes that the channel sets out to sign in and subscribe. */
 void position_note_attempt(struct position *position);
 
+/* Whether the channel has safeguards, is to start at Latest, and has neither a position nor an anchor. */
+bool position_lacks_anchor(const struct position *position);
+
 /* For a channel with safeguards that is to start at Latest: stores an anchor if it has none. True if this is
  * its first attempt, so that a subscription at Latest leaves no gap. */
 bool position_anchor(struct position *position, int64_t org_ms);
 
 /* Begins to sift, and says where to subscribe for that. */
 struct start position_sift(struct position *position);
+
+/* Notes that nothing up to `replay` is needed again, should the channel go on from its anchor once more. */
+void position_note_settled(struct position *position, const GString *replay);
 
 /* Forgets how far it has sifted, since the org no longer knows that place. False if it had not begun. */
 bool position_sift_afresh(struct position *position);

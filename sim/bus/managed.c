@@ -186,7 +186,9 @@ static const char *commit_problem(const struct subscription *subscription, int64
         return "The replay ID could not be committed.";
     if (!topic_resumes_from(subscription->bus, subscription->topic, replay_id, false))
         return "The replay ID is invalid or has expired.";
-    if (replay_id > subscription->position)
+    /* A keep-alive's ID of an earlier stream may be beyond this stream's position, and yet pass no event. */
+    if (topic_before(subscription->topic, topic_seek(subscription->topic, replay_id)).replay_id >
+        subscription->position)
         return "The replay ID is of an event that has not been delivered yet.";
     if (replay_id < subscription->managed->committed)
         return "The replay ID is older than the one that is committed.";
