@@ -15,7 +15,8 @@ declare -A needs=(
     [node]="command:node:nodejs command:npm:npm"
     [unit]="library:cmocka:libcmocka-dev header:avro.h:libavro-dev"
     [test]="command:curl:curl command:git:git
-        command:chromium:chromium python:grpc:python3-grpcio python:grpc_tools:python3-grpc-tools
+        command:chromium:chromium command:firefox-esr:firefox-esr
+        python:grpc:python3-grpcio python:grpc_tools:python3-grpc-tools
         python:aiosmtpd:python3-aiosmtpd"
     [lint]="command:clang-format:clang-format command:clang-tidy:clang-tidy command:shellcheck:shellcheck
         command:git:git"

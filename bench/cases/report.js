@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 
-import { openChromium } from '../../tests/e2e/chromium.js';
+import { browsers } from '../../tests/e2e/browsers.js';
 import { scratch, serve, timed, wrk } from '../support.js';
 
 /** @param {number} count */
@@ -16,7 +16,7 @@ steps:
 
 /** @param {import('../support.js').Bench} bench */
 export default async function run(bench) {
-  const browser = await openChromium();
+  const browser = await browsers.Chromium();
   bench.after(() => browser.close());
   for (const count of bench.quick ? [100] : [10_000, 100_000]) {
     const cwd = scratch(bench, { 'orders.yaml': orders(count) });
@@ -31,8 +31,8 @@ export default async function run(bench) {
     await page.goto(`${pathToFileURL(file)}#orders`);
     await page.locator('.row.lanes').first().waitFor({ timeout: 120_000 });
     const opened = performance.now();
-    await page.getByRole('searchbox').fill(`"r${count}"`);
-    await page.locator('.row .mark', { hasText: `Published event ${count}:` }).waitFor();
+    await page.getByLabel('Filter the entries').fill(`"r${count}"`);
+    await page.locator('.row .mark', { hasText: `published event ${count} ` }).waitFor();
     const search = `a search takes ${Math.round(performance.now() - opened)} ms`;
     bench.row({ work: `Open that timeline of ${events}`, ours: (opened - started) / 1000, unit: 's', note: search });
     await page.close();
@@ -40,7 +40,7 @@ export default async function run(bench) {
 
   const org = await serve(bench);
   await org.steps({ publish: { channel: '/event/Order__e', count: 10_000, fields: { Ref__c: 'r${n}' } } });
-  for (const request of ['/state', '/journal?after=9000&limit=100']) {
+  for (const request of ['/state', '/fates', '/journal?after=9000&limit=100']) {
     const { microsEach } = await wrk(bench, org.child.pid, { url: org.controlUrl + request, seconds: 1 });
     bench.row({ work: `The console's \`GET ${request}\``, ours: microsEach, unit: 'µs CPU' });
   }

@@ -173,6 +173,7 @@ static void set_basket(struct checker *checker, const struct basket_state *baske
     const char *error = waits ? NULL : checker_keep(checker, ended);
     for (unsigned i = basket->next_root; i < basket->end_root; i++) {
         struct delivery *root = root_at(basket->upload, i);
+        story_note_org(checker, root->item, "has it in basket %s, which is %s", id, status);
         root->basket = waits ? id : NULL;
         root->org_error = error;
         root->waived = false;

@@ -48,7 +48,11 @@ void read_owed(struct checker *checker, const json_t *entry)
     int64_t after = g_strcmp0(json_text(entry, "from"), "earliest") == 0 ? 0 : INT64_MAX;
     if (replay_id)
         after = event_at(checker_topic(checker, topic), replay_id);
-    checker_inbox(checker, checker_recipient(checker, json_text(entry, "channel")), topic, after);
+    struct inbox *inbox =
+        checker_inbox(checker, checker_recipient(checker, json_text(entry, "channel")), topic, after);
+    /* A channel may leave a managed subscription for the same topic, and then keeps its own position. */
+    if (!json_text(entry, "managed"))
+        inbox->managed = NULL;
 }
 
 static void end_uptime(const struct checker *checker, struct recipient *recipient, bool killed)

@@ -24,6 +24,7 @@ struct circumstance {
 struct trail {
     GArray *notes, *circumstances;
     int64_t step_seq, written_seq; /* what the next event would have come of, or 0 */
+    int64_t call_seq;              /* of the latest call to the target */
     int64_t target_fault_seq;      /* what struck the latest request to the target, or 0 */
 };
 
@@ -68,6 +69,8 @@ static bool is_circumstance(const char *kind, const json_t *entry)
 void trail_read(const struct checker *checker, const char *kind, const json_t *entry)
 {
     struct trail *trail = checker->trail;
+    if (g_str_equal(kind, ENTRY_CALL))
+        trail->call_seq = checker->seq;
     /* A fault at the target belongs to the story of one call, and to no other. */
     if (g_strcmp0(json_text(entry, "point"), "target") == 0) {
         trail->target_fault_seq = g_str_equal(kind, ENTRY_FAULT) ? checker->seq : 0;
@@ -98,15 +101,17 @@ static void add_note(struct trail *trail, struct delivery *delivery, int64_t seq
     g_array_append_val(trail->notes, note);
 }
 
+/* A call that only moved the position past the delivery would read as its own acceptance. */
 void trail_note(const struct checker *checker, struct delivery *delivery)
 {
-    add_note(checker->trail, delivery, checker->seq);
+    if (checker->seq != checker->trail->call_seq)
+        add_note(checker->trail, delivery, checker->seq);
 }
 
 void trail_note_call(const struct checker *checker, struct delivery *delivery)
 {
     add_note(checker->trail, delivery, checker->trail->target_fault_seq);
-    trail_note(checker, delivery);
+    add_note(checker->trail, delivery, checker->seq);
 }
 
 /* The index of the first circumstance after `seq`. */
@@ -179,6 +184,8 @@ static struct extent extent_of(const struct outcome *outcome)
                    (fate_is_loss(outcome->fate) && delivery->crossing.passage == PASSAGE_NONE);
     if (is_open)
         extent.last_seq = INT64_MAX;
+    else if (fate_is_loss(outcome->fate))
+        extent.last_seq = MAX(extent.last_seq, delivery->crossing.seq);
     return extent;
 }
 

@@ -27,7 +27,7 @@ struct control {
     struct guard guard;
     struct batches batches;
     struct live_fates *fates;
-    char *session; /* differs after each start and reset */
+    struct org_session session;
 };
 
 /* Returns whether it has answered, or will. */
@@ -55,13 +55,14 @@ static void open_stage(struct control *control)
     stage->remote = true;
     control->batches.recorder = recorder_new(control->world);
     control->fates = live_fates_new(control->world);
-    control->session = g_uuid_string_random();
+    control->session = (struct org_session){.id = g_uuid_string_random(),
+                                            .first_seq = journal_first(control->world->journal)};
 }
 
 static void close_stage(struct control *control, const char *why)
 {
     batches_abort(&control->batches, why);
-    g_free(control->session);
+    g_free(control->session.id);
     live_fates_free(control->fates);
     recorder_free(control->batches.recorder);
     control->batches.stage->subject->type->close(control->batches.stage->subject);
@@ -158,7 +159,7 @@ static bool get_ca(struct control *control, struct http_exchange *exchange, GErr
 static bool get_state(struct control *control, struct http_exchange *exchange, GError **error)
 {
     GString *body = g_string_new(NULL);
-    control_write_state(body, control->world->org, control->session, control->batches.stage->subject);
+    control_write_state(body, control->world->org, &control->session, control->batches.stage->subject);
     http_exchange_reply(exchange, 200, JSON_TYPE, body);
     return true;
 }
@@ -268,7 +269,7 @@ static void refuse_path(struct http_exchange *exchange)
 static bool is_stale(const struct control *control, const struct http_exchange *exchange)
 {
     const char *meant = http_exchange_header(exchange, "Orgsim-Session");
-    return meant && !g_str_equal(meant, control->session);
+    return meant && !g_str_equal(meant, control->session.id);
 }
 
 static void serve(struct http_exchange *exchange, void *data)

@@ -19,11 +19,15 @@ struct recorder {
     json_t *names;         /* by record ID */
     json_t *subscribed;    /* the first such entry, or NULL */
     json_t *guest;         /* the arguments of the first `start`, or NULL */
-    json_t *published;     /* likewise */
+    json_t *in_force;      /* the source and the flow as the latest `start` left them */
+    json_t *switched;      /* the settings and flow of the latest `start` that changed the source, or NULL */
+    size_t switch_index;   /* how many steps came before that one */
+    json_t *published;     /* the first such entry, or NULL */
     size_t start_index;    /* how many steps came before `subscribed` */
     int64_t read;          /* the last entry looked at */
     int64_t idle_since_ms; /* when the last step ended, in timer time */
     bool troubled;         /* something may be tried again, so the time between steps matters */
+    bool stopped;          /* the sender is */
     bool expects;
 };
 
@@ -35,7 +39,8 @@ struct recorder *recorder_new(struct world *world)
                                   .began_seq = journal_last(world->journal),
                                   .adopted = json_array(),
                                   .steps = json_array(),
-                                  .names = json_object()};
+                                  .names = json_object(),
+                                  .in_force = json_object()};
     return recorder;
 }
 
@@ -46,6 +51,8 @@ void recorder_free(struct recorder *recorder)
     json_decref(recorder->names);
     json_decref(recorder->subscribed);
     json_decref(recorder->published);
+    json_decref(recorder->in_force);
+    json_decref(recorder->switched);
     json_decref(recorder->guest);
     g_free(recorder);
 }
@@ -180,6 +187,36 @@ static void use_names(const struct recorder *recorder, json_t *tree)
     }
 }
 
+static bool changes(const struct recorder *recorder, const json_t *args, const char *key)
+{
+    return json_object_get(args, key) &&
+           !json_equal(json_object_get(args, key), json_object_get(recorder->in_force, key));
+}
+
+/* The console names the source and the flow at each start. The scenario keeps only what that changes, so that
+ * a remedy laid over its set-up is not undone by the next start. */
+static void note_start(struct recorder *recorder, json_t *args)
+{
+    static const char *const source_keys[] = {"eventType", "subscriptionModel", "channelName",
+                                              "managedSubscriptionName"};
+    bool switches =
+        changes(recorder, args, "channelName") || changes(recorder, args, "managedSubscriptionName");
+    if (!changes(recorder, args, "flow"))
+        json_object_del(args, "flow");
+    for (size_t i = 0; i < G_N_ELEMENTS(source_keys); i++)
+        if (switches)
+            json_object_del(recorder->in_force, source_keys[i]);
+        else if (!changes(recorder, args, source_keys[i]))
+            json_object_del(args, source_keys[i]);
+    json_object_update(recorder->in_force, args);
+    if (!switches)
+        return;
+    json_decref(recorder->switched);
+    recorder->switched = json_copy(args);
+    json_object_set(recorder->switched, "flow", json_object_get(recorder->in_force, "flow"));
+    recorder->switch_index = json_array_size(recorder->steps);
+}
+
 void recorder_after(struct recorder *recorder, const struct node *step, const char *result)
 {
     const char *kind = step_of(step)->key.name;
@@ -191,13 +228,17 @@ void recorder_after(struct recorder *recorder, const struct node *step, const ch
         g_autoptr(json_t) made = json_loads(result + (*result == ','), 0, NULL);
         name_records(recorder, json_object_get(copy, kind), json_object_get(made, "ids"));
     }
+    if (g_str_equal(kind, "start") || g_str_equal(kind, "restart"))
+        note_start(recorder, json_object_get(copy, kind));
     if (g_str_equal(kind, "start") && !recorder->guest) {
         recorder->guest = json_incref(json_object_get(copy, kind));
         json_object_set_new(copy, kind, json_object());
     }
     recorder->idle_since_ms = loop_elapsed_ms(recorder->world->loop);
-    recorder->troubled |=
-        g_strv_contains((const char *const[]){"fault", "expire", "move", "advance", NULL}, kind);
+    recorder->troubled |= g_strv_contains((const char *const[]){"fault", "expire", "move", NULL}, kind) ||
+                          (g_str_equal(kind, "advance") && !recorder->stopped);
+    if (step_of(step)->flags & STEP_SUBJECT)
+        recorder->stopped = g_str_equal(kind, "stop") || g_str_equal(kind, "kill");
     recorder->expects |= g_str_equal(kind, "expect");
     json_array_append_new(recorder->steps, copy);
 }
@@ -298,6 +339,25 @@ static json_t *steps_with_optional_faults(const struct recorder *recorder, bool 
     return steps;
 }
 
+/* Leaves out what the sender did before it came to its latest source, and every expectation. */
+static void keep_latest_source(const struct recorder *recorder, json_t *steps)
+{
+    static const char *const commands[] = {"start", "restart", "stop", "kill", "trigger", NULL};
+    if (recorder->switched)
+        json_array_set_new(steps, recorder->switch_index, json_pack("{s{}}", "start"));
+    for (size_t i = json_array_size(steps); i-- > 0;) {
+        const char *kind = json_object_iter_key(json_object_iter(json_array_get(steps, i)));
+        bool is_earlier_command = i < recorder->switch_index && g_strv_contains(commands, kind);
+        if (is_earlier_command || g_str_equal(kind, "expect"))
+            json_array_remove(steps, i);
+    }
+}
+
+bool recorder_has_sender(const struct recorder *recorder)
+{
+    return recorder->guest != NULL;
+}
+
 int64_t recorder_entry_count(const struct recorder *recorder)
 {
     return journal_last(recorder->world->journal) - recorder->began_seq;
@@ -312,13 +372,17 @@ json_t *recorder_describe(struct recorder *recorder, enum recording recording, G
     read_journal(recorder);
     bool customer_master, exact = recording == RECORDING_EXACT;
     g_autoptr(json_t) target = describe_target(recorder, &customer_master);
-    json_t *sender = recorder->guest ? json_copy(recorder->guest) : describe_sender(recorder);
+    json_t *first =
+        recording == RECORDING_LATEST_SOURCE && recorder->switched ? recorder->switched : recorder->guest;
+    json_t *sender = first ? json_copy(first) : describe_sender(recorder);
     json_t *flow = recorder->guest   ? json_incref(json_object_get(sender, "flow"))
                    : customer_master ? json_string("customer-master")
                                      : NULL;
     json_object_del(sender, "flow");
     json_t *steps = json_copy(recorder->adopted);
     g_autoptr(json_t) done = steps_with_optional_faults(recorder, !exact);
+    if (recording == RECORDING_LATEST_SOURCE && recorder->guest)
+        keep_latest_source(recorder, done);
     json_array_extend(steps, done);
     if (sender && !recorder->guest)
         json_array_insert_new(steps, json_array_size(recorder->adopted) + recorder->start_index,

@@ -45,11 +45,13 @@ static void write_object(GString *out, const struct object *object)
     jw_object_end(out);
 }
 
-void control_write_state(GString *out, struct org *org, const char *session, const struct subject *guest)
+void control_write_state(GString *out, struct org *org, const struct org_session *session,
+                         const struct subject *guest)
 {
     g_auto(GStrv) flows = text_bundled_names("fixtures/flows");
     jw_object(out);
-    jw_put_string(out, "session", session);
+    jw_put_string(out, "session", session->id);
+    jw_put_integer(out, "began", session->first_seq);
     guest_put_status(guest, out);
     put_texts(out, "flows", (const char *const *)flows);
     jw_key(out, "faults");

@@ -1,151 +1,140 @@
-// The console's left side: things to do. Every button is one step of a scenario.
-import { attempt, runStep } from './console_api.js';
-import { counted, el, fill, table } from './dom.js';
-
-/** @typedef {import('./console_api.js').State} State */
+// The console's left side: things to do. Every button that changes the org is one step of a scenario.
+import { actionButton, form, read, runStep, view } from './console_api.js';
+import { chip, counted, el, fill, labelled, offer, table } from './dom.js';
 
 /**
- * @param {string} name
- * @param {HTMLElement} control
+ * @typedef {import('./console_api.js').State} State
+ * @typedef {import('./console_api.js').Panel} Panel
  */
-const labelled = (name, control) => el('label', {}, name, Object.assign(control, { ariaLabel: name }));
+
+const QUERIED_ROWS = 500;
 
 /**
- * @param {HTMLSelectElement} select
- * @param {string[]} choices
- * @param {string} [preferred]
+ * Copies by way of the selection, since a page on a plain-HTTP host has no `navigator.clipboard`.
+ * @param {HTMLElement} element
  */
-function offer(select, choices, preferred = select.value) {
-  fill(select, choices.map((choice) => el('option', { selected: choice === preferred }, choice)));
-  return select;
+function copyText(element) {
+  getSelection()?.selectAllChildren(element);
+  if (!document.execCommand('copy')) throw new Error('The browser would not copy it. It is selected, so press Ctrl-C.');
 }
 
 /**
- * A form whose first button is the one that Enter presses.
- * @param {HTMLElement[]} controls
- * @param {Record<string, () => Promise<string | void>>} actions by the button's text
+ * @param {Record<string, string>} info the ready line
+ * @returns {Panel}
  */
-function form(controls, actions) {
-  const buttons = Object.entries(actions).map(([text, action], i) =>
-    el('button', { className: i ? '' : 'primary', onclick: () => attempt(action) }, text),
-  );
-  return el('form', { onsubmit: (event) => event.preventDefault() }, controls, buttons);
-}
-
-/**
- * Keeps a step from reading `${` as a placeholder.
- * @param {string} text
- */
-const literal = (text) => text.split('${').join('$${');
-
-/** @param {unknown} value */
-const cellText = (value) =>
-  value === null ? el('small', {}, 'null') : typeof value === 'object' ? JSON.stringify(value) : String(value);
-
-/** @param {Record<string, string>} info the ready line */
 export function connectionPanel(info) {
   const rows = Object.entries(info).map(([name, value]) => {
-    const copy = () => attempt(() => navigator.clipboard.writeText(value).then(() => `Copied ${name}.`));
-    return [name, el('code', {}, value), el('button', { onclick: copy, ariaLabel: `Copy ${name}` }, 'Copy')];
+    const code = el('code', {}, value);
+    return [name, code, actionButton('Copy', async () => (copyText(code), `Copied ${name}.`), { ariaLabel: `Copy ${name}` })];
   });
-  return el('div', {}, table([], rows));
+  return { element: el('div', {}, table([], rows)) };
 }
 
-/** @param {State} state */
-export function recordsPanel({ objects }) {
-  const names = objects.filter((object) => !object.event).map((object) => object.name);
-  const object = offer(el('select', { onchange: () => (offerFields(), attempt(list)) }), names, 'Account');
-  const field = el('select', { onchange: () => attempt(list) });
-  const fresh = el('input', { placeholder: 'Elbtal Baustoffhandel' });
-  const place = el('div');
-  const fields = () => objects.find(({ name }) => name === object.value)?.fields ?? [];
-  const titleField = () => ['Name', 'LastName', 'Subject'].find((title) => fields().some((f) => f.name === title && !f.readOnly)) ?? 'Id';
-
-  /** @param {Record<string, any>} record */
-  function rowOf(record) {
-    const input = el('input', { value: record[field.value] ?? '', placeholder: 'null', ariaLabel: `${field.value} of ${record[titleField()]}` });
-    /** @param {string | null} value */
-    const save = (value) =>
-      attempt(async () => {
-        await runStep({ update: { record: record.Id, fields: { [field.value]: value && literal(value) } } });
-        input.value = value ?? '';
-        return `${value === null ? 'Cleared' : 'Saved'} ${field.value}.`;
-      });
-    input.onkeydown = (event) => void (event.key === 'Enter' && save(input.value));
-    const buttons = [el('button', { onclick: () => save(input.value) }, 'Save'), ' ', el('button', { onclick: () => save(null) }, 'Clear')];
-    return [[record[titleField()], el('small', 'under', record.Id)], input, buttons];
-  }
-
-  async function list() {
-    const columns = [...new Set(['Id', titleField(), field.value])].filter(Boolean);
-    const { records } = await runStep({ query: { soql: `SELECT ${columns} FROM ${object.value} ORDER BY Id DESC LIMIT 50` } });
-    fill(place, table(['Newest records', field.value, ''], records.map(rowOf), `No ${object.value} records yet.`));
-  }
-
-  function offerFields() {
-    offer(field, fields().filter((f) => !f.readOnly).map((f) => f.name), 'Phone');
-  }
-
-  async function create() {
-    await runStep({ create: { object: object.value, fields: { [titleField()]: literal(fresh.value || fresh.placeholder) } } });
-    fresh.value = '';
-    await list();
-    return `Created the ${object.value}.`;
-  }
-
-  offerFields();
-  const controls = [labelled('Object', object), labelled('Field to edit', field), labelled('Name of a new record', fresh)];
-  return { element: el('div', {}, form(controls, { Create: create }), place), list };
+/**
+ * Starts the sender with changed settings, stopping it first if it runs.
+ * @param {Record<string, unknown>} changes
+ */
+export async function startSender(changes) {
+  /** @type {State} */
+  const { sender } = await read('state');
+  await runStep({ [sender?.running.length ? 'restart' : 'start']: changes });
+  return sender?.running.length ? 'Restarted the sender.' : 'Started the sender.';
 }
 
-/** @param {State} state */
-export function senderPanel({ channels }) {
+/** @param {State['sender']} sender */
+function senderStatus(sender) {
+  if (!sender) return el('p', 'lead', 'The built-in sender has not been started. To use a consumer of your own, give it the details under Connection.');
+  if (sender.running.length === 0) return el('p', {}, chip('warning', 'stopped'), ' It keeps its saved positions for the next start.');
+  return sender.running.flatMap((settings) => [
+    el('p', {}, chip('note', 'running'), ' with these settings:'),
+    el('dl', {}, Object.entries({ ...settings, flow: sender.flow }).flatMap(([key, value]) => [el('dt', {}, key), el('dd', {}, typeof value === 'string' ? value : JSON.stringify(value))])),
+  ]);
+}
+
+/** @returns {Panel} */
+export function senderPanel() {
   /** @type {Record<string, Record<string, string>>} */
-  const sources = {};
-  for (const { topic, type, managed } of channels) {
-    for (const { name } of managed) {
-      sources[name] = { eventType: type, subscriptionModel: 'salesforce-managed', managedSubscriptionName: name };
-    }
-    sources[topic] = { eventType: type, channelName: topic };
-  }
-  const source = offer(el('select'), Object.keys(sources), channels.flatMap((channel) => channel.managed)[0]?.name);
-  const flow = offer(el('select'), ['customer-master', 'forward']);
+  let sources = {};
+  let followed = '';
+  const source = el('select');
+  const flow = el('select');
+  const status = view(senderStatus);
   const actions = {
-    Start: () => runStep({ start: { ...sources[source.value], flow: flow.value } }).then(() => 'The sender is running.'),
+    Start: () => startSender({ ...sources[source.value], flow: flow.value }),
     Stop: () => runStep({ stop: {} }).then(() => 'The sender has stopped.'),
     Kill: () => runStep({ kill: {} }).then(() => 'The sender was killed.'),
   };
-  return el(
-    'div',
-    {},
-    form([labelled('Subscription or channel', source), labelled('Flow', flow)], actions),
-    el('p', 'lead', 'Runs the built-in sender against this org and its mock target. To use a consumer of your own, give it the details under Connection.'),
-  );
+  return {
+    element: el('div', {}, form([Object.assign(labelled('Subscription or channel', source), { className: 'wide' }), labelled('Flow', flow)], actions), status.element),
+    update({ channels, flows, sender }) {
+      sources = {};
+      for (const { topic, type, managed } of channels) {
+        for (const { name } of managed) sources[name] = { eventType: type, subscriptionModel: 'salesforce-managed', managedSubscriptionName: name };
+        sources[topic] = { eventType: type, channelName: topic };
+      }
+      offer(source, Object.keys(sources), channels.flatMap(({ managed }) => managed)[0]?.name);
+      offer(flow, flows, 'customer-master');
+      status.show(sender);
+
+      // The choices follow whoever last started the sender, and are otherwise the reader's.
+      const [settings] = sender?.running ?? [];
+      const runs = settings?.managedSubscriptionName ?? settings?.channelName;
+      if (!settings || followed === (followed = JSON.stringify([runs, sender?.flow]))) return;
+      if (runs in sources) source.value = runs;
+      flow.value = flows.find((name) => name === sender?.flow) ?? flow.value;
+    },
+  };
 }
 
+/**
+ * A row's values by their paths, such as "Account.Name". A list of children stays whole.
+ * @param {Record<string, any>} record
+ * @returns {[string, any][]}
+ */
+function columnsOf(record, prefix = '') {
+  return Object.entries(record).flatMap(([name, value]) => {
+    const hasFields = value && Object.getPrototypeOf(value) === Object.prototype && !Array.isArray(value.records);
+    return name === 'attributes' ? [] : hasFields ? columnsOf(value, `${prefix}${name}.`) : [[prefix + name, value]];
+  });
+}
+
+/**
+ * @param {{totalSize: number, records: Record<string, unknown>[]}} result
+ * @returns {HTMLElement[]}
+ */
+function resultTable({ totalSize, records }) {
+  const rows = records.map((record) => new Map(columnsOf(record)));
+  const paths = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  const columns = paths.filter((path) => !paths.some((other) => other.startsWith(`${path}.`)));
+  /** @param {any} value */
+  const cellOf = (value) => (value == null ? el('small', {}, 'null') : value.records ? resultTable(value) : typeof value === 'string' ? value : JSON.stringify(value));
+  const cut = rows.length > 0 && rows.length < totalSize ? `; the first ${rows.length} are shown` : '';
+  return [el('small', {}, counted(totalSize, 'row') + cut), table(columns, rows.map((row) => columns.map((column) => cellOf(row.get(column)))), '')];
+}
+
+/** @returns {Panel} */
 export function queryPanel() {
   const soql = el('textarea', { value: 'SELECT Id, Name, Phone FROM Account LIMIT 200', rows: 2, spellcheck: false });
-  const place = el('div');
+  const place = el('div', 'result');
   async function run() {
-    /** @type {{totalSize: number, records: Record<string, unknown>[]}} */
-    const { totalSize, records } = await runStep({ query: { soql: literal(soql.value) } });
-    const columns = Object.keys(records[0] ?? {}).filter((column) => column !== 'attributes');
-    const rows = records.slice(0, 500).map((record) => columns.map((column) => cellText(record[column])));
-    const cut = rows.length < records.length ? `; the first ${rows.length} are shown` : '';
-    fill(place, el('small', {}, counted(totalSize, 'row') + cut), table(columns, rows, ''));
+    const showError = (/** @type {Error} */ { message }) => el('pre', { className: 'refusal', role: 'alert' }, message);
+    fill(place, await read('query', { q: soql.value, limit: String(QUERIED_ROWS) }).then(resultTable, showError));
   }
-  return el('div', {}, form([labelled('SOQL', soql)], { Run: run }), place);
+  return { element: el('div', {}, form([labelled('Query', soql)], { Run: run }), place) };
 }
 
-/** @param {State} state */
-export function publishPanel({ channels, objects }) {
-  const topics = channels.map(({ topic }) => topic).filter((topic) => /^\/u\/|__e$/.test(topic));
-  const channel = offer(el('select', { onchange: suggest }), topics);
+/** @returns {Panel} */
+export function publishPanel() {
+  /** @type {State['objects']} */
+  let objects = [];
+  let suggestedFor = '';
+  const channel = el('select', { onchange: suggest });
   const count = el('input', { type: 'number', min: '1', value: '1' });
   const content = el('textarea', { rows: 5, spellcheck: false });
   const generic = () => channel.value.startsWith('/u/');
 
   function suggest() {
+    if (suggestedFor === (suggestedFor = channel.value)) return;
     const fields = objects.find(({ name }) => channel.value === `/event/${name}`)?.fields ?? [];
     const sample = fields.filter((f) => !f.readOnly).map((f) => [f.name, f.type === 'text' ? 'A-${n}' : null]);
     content.value = generic() ? 'Note ${n}' : JSON.stringify(Object.fromEntries(sample), null, 2);
@@ -155,35 +144,65 @@ export function publishPanel({ channels, objects }) {
     const { replayIds } = await runStep({ publish: { channel: channel.value, count: count.valueAsNumber, ...body } });
     return `Published ${counted(replayIds.length, 'event')}, up to replay ID ${replayIds.at(-1)}.`;
   }
-  suggest();
-  return el('div', {}, form([labelled('Channel', channel), labelled('How many', count), labelled('Fields or payload', content)], { Publish: publish }));
+  return {
+    element: el('div', {}, form([labelled('Channel', channel), labelled('How many', count), labelled('Fields or payload', content)], { Publish: publish })),
+    update(state) {
+      objects = state.objects;
+      offer(channel, state.channels.map(({ topic }) => topic).filter((topic) => /^\/u\/|__e$/.test(topic)));
+      suggest();
+    },
+  };
 }
 
-/** @param {State} state */
-export function troublePanel({ faultPoints, errors }) {
+/** @param {import('./console_api.js').Fault} fault */
+function faultCells({ fault, point, effect, text, usesLeft, holds }) {
+  const heal = () => runStep({ heal: { fault, release: true } }).then(() => `Healed fault ${fault}.`);
+  return [
+    fault,
+    el('code', {}, point),
+    [text ? `${effect}, ${text} ` : `${effect} `, holds > 0 && chip('warning', `holds ${counted(holds, 'call')}`)],
+    usesLeft ?? 'no limit',
+    actionButton('Heal', heal, { ariaLabel: `Heal fault ${fault}` }),
+  ];
+}
+
+/** @returns {Panel} */
+export function troublePanel() {
   /** @type {Record<string, object>} */
   const effects = Object.fromEntries([
     ...[500, 503, 400].map((status) => [`reply ${status}`, { reply: { status } }]),
     ...['close', 'reset', 'rst-stream', 'goaway', 'refuse'].map((cut) => [`cut ${cut}`, { cut }]),
     ['silence', { silence: true }],
     ['delay 10s', { delay: '10s' }],
-    ...errors.map((error) => [`error ${error}`, { error }]),
   ]);
   const duration = el('input', { value: '73h' });
-  const point = offer(el('select'), faultPoints, 'target');
-  const effect = offer(el('select'), Object.keys(effects));
+  const point = el('select');
+  const effect = el('select');
   const times = offer(el('select'), ['1', '3', 'always']);
-  return el(
-    'div',
-    {},
-    form([labelled('Fault point', point), labelled('Effect', effect), labelled('Times', times)], {
-      Arm: () => runStep({ fault: { at: point.value, ...effects[effect.value], times: Number(times.value) || times.value } }).then(() => 'The fault is armed.'),
-      'Heal all': () => runStep({ heal: {} }).then(() => 'No fault is armed.'),
-    }),
-    form([labelled('Move the calendar by', duration)], {
-      Advance: () => runStep({ advance: duration.value }).then(() => `Moved on by ${duration.value}.`),
-      'Expire sessions': () => runStep({ expire: 'sessions' }).then(() => 'Every session has expired.'),
-      'Move the org': () => runStep({ move: {} }).then(() => 'The org has moved.'),
-    }),
-  );
+  const armed = view((/** @type {State['faults']} */ faults) => table(['Fault', 'Point', 'Effect', 'Uses left', ''], faults.map(faultCells), 'No fault is armed.'));
+  function arm() {
+    const what = effects[effect.value] ?? { error: effect.value.replace('error ', '') };
+    return runStep({ fault: { at: point.value, ...what, times: Number(times.value) || times.value } }).then(() => 'Armed the fault.');
+  }
+  return {
+    element: el(
+      'div',
+      {},
+      form([labelled('Move the calendar by', duration)], {
+        Advance: () => runStep({ advance: duration.value }).then(() => `Moved on by ${duration.value}.`),
+        'Expire sessions': () => runStep({ expire: 'sessions' }).then(() => 'Every session has expired.'),
+        'Move the org': () => runStep({ move: {} }).then(() => 'The org has moved.'),
+      }),
+      form([labelled('Fault point', point), labelled('Effect', effect), labelled('Times', times)], {
+        Arm: arm,
+        'Heal all': () => runStep({ heal: { release: true } }).then(() => 'Healed every fault.'),
+      }),
+      armed.element,
+    ),
+    update({ faultPoints, errors, faults }) {
+      offer(point, faultPoints, 'target');
+      offer(effect, [...Object.keys(effects), ...errors.map((error) => `error ${error}`)]);
+      armed.show(faults);
+    },
+  };
 }

@@ -44,96 +44,105 @@ export const counted = (count, noun) => `${count.toLocaleString('en')} ${noun}${
 export const chip = (word, label = word) => el('span', `chip ${word}`, label);
 
 /**
+ * @param {string} tone
+ * @param {Child} title
+ * @param {...(Child | Child[])} content
+ */
+export const callout = (tone, title, ...content) => el('div', `callout ${tone}`, title && el('strong', {}, title), ...content);
+
+/**
+ * @param {string} name
+ * @param {HTMLElement} control
+ */
+export const labelled = (name, control) => el('label', {}, name, Object.assign(control, { ariaLabel: name }));
+
+/**
+ * Gives a select these choices, unless it has them. What was chosen stays so.
+ * @param {HTMLSelectElement} select
+ * @param {string[]} choices
+ * @param {string} [preferred] while nothing is chosen
+ */
+export function offer(select, choices, preferred) {
+  if ([...select.options].map(({ value }) => value).join('\n') === choices.join('\n')) return select;
+  const chosen = select.value || preferred;
+  return fill(select, choices.map((choice) => el('option', { value: choice, selected: choice === chosen }, choice)));
+}
+
+/** @param {(Child | Child[])[]} cells */
+export const tableRow = (cells) => el('tr', {}, cells.map((cell) => el('td', {}, cell)));
+
+/**
  * @param {string[]} headings
- * @param {(Child | Child[])[][]} rows
+ * @param {((Child | Child[])[] | HTMLTableRowElement)[]} rows
  * @param {string} [empty] what to say instead of a table with no rows
  */
 export function table(headings, rows, empty = 'Nothing yet.') {
   if (rows.length === 0) return el('p', 'empty', empty);
   const head = el('thead', {}, el('tr', {}, headings.map((heading) => el('th', {}, heading))));
-  const body = el('tbody', {}, rows.map((row) => el('tr', {}, row.map((cell) => el('td', {}, cell)))));
+  const body = el('tbody', {}, rows.map((row) => (Array.isArray(row) ? tableRow(row) : row)));
   return el('div', 'scrolls', el('table', {}, headings.length > 0 && head, body));
 }
 
 /**
- * Panels of which one shows at a time. `onShow` is told the name of each as it is chosen.
+ * Panels of which one shows at a time. `onShow` is told the name of each that the reader chooses.
  * @param {Record<string, HTMLElement>} panels
  * @param {(name: string) => void} [onShow]
  */
 export function tabs(panels, onShow) {
-  const buttons = Object.keys(panels).map((name) => el('button', { role: 'tab', onclick: () => show(name) }, name));
+  const names = Object.keys(panels);
+  const buttons = names.map((name, i) => {
+    panels[name].role = 'tabpanel';
+    const button = el('button', { role: 'tab', onclick: () => (show(name), onShow?.(name)) }, name);
+    button.onkeydown = ({ key }) => {
+      const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+      const next = step && buttons.at((i + step) % names.length);
+      if (next) (next.focus(), next.click());
+    };
+    return button;
+  });
   /** @param {string} chosen */
   function show(chosen) {
-    Object.entries(panels).forEach(([name, panel], i) => {
-      panel.hidden = name !== chosen;
+    names.forEach((name, i) => {
+      panels[name].hidden = name !== chosen;
       buttons[i].ariaSelected = String(name === chosen);
+      buttons[i].tabIndex = name === chosen ? 0 : -1;
     });
-    onShow?.(chosen);
   }
-  show(Object.keys(panels)[0]);
+  show(names[0]);
   const bar = el('div', { className: 'tabs', role: 'tablist' }, buttons);
   return { element: el('section', 'card', bar, Object.values(panels)), show };
 }
 
-const ROW_PIXELS = 26;
+/**
+ * The words of a filter. A text matches if it has them all, in any order and any case.
+ * @param {string} filter
+ */
+export const wordsOf = (filter) => filter.toLowerCase().split(/\s+/).filter(Boolean);
 
 /**
- * A list that draws only the rows in view, so its length costs nothing. Arrow keys move the choice.
- * @template Item
- * @param {(item: Item) => HTMLElement} draw
- * @param {(item: Item) => void} onChoose
+ * @param {string} text
+ * @param {string[]} words
  */
-export function longList(draw, onChoose) {
-  /** @type {Item[]} */
-  let items = [];
-  /** @type {Item | undefined} */
-  let chosen;
-  const sheet = el('div', 'sheet');
-  const element = el('div', { className: 'long-list', tabIndex: 0, onscroll: redraw }, sheet);
+export function hasWords(text, words) {
+  const lower = text.toLowerCase();
+  return words.every((word) => lower.includes(word));
+}
 
-  function redraw() {
-    const first = Math.floor(element.scrollTop / ROW_PIXELS);
-    const rows = items.slice(first, first + Math.ceil(element.clientHeight / ROW_PIXELS) + 1).map((item, i) => {
-      const row = draw(item);
-      row.classList.add('row');
-      row.classList.toggle('chosen', item === chosen);
-      row.style.top = `${(first + i) * ROW_PIXELS}px`;
-      row.onpointerdown = () => choose(first + i);
-      return row;
-    });
-    fill(sheet, rows);
-  }
+/**
+ * A date and time without the T, the fraction and the Z.
+ * @param {string} instant
+ */
+export const plainTime = (instant) => instant.slice(0, 19).replace('T', ' ');
 
-  /** @param {number} index */
-  function choose(index) {
-    if (!(index in items)) return;
-    chosen = items[index];
-    const offset = index * ROW_PIXELS - element.scrollTop;
-    if (offset < -ROW_PIXELS || offset > element.clientHeight) element.scrollTop += offset - element.clientHeight / 2;
-    redraw();
-    onChoose(chosen);
-  }
-
-  /**
-   * @param {Item[]} shown
-   * @param {boolean} [follow] stay at the end, if the reader is there
-   */
-  function show(shown, follow = false) {
-    const atEnd = element.scrollTop + element.clientHeight >= sheet.offsetHeight - ROW_PIXELS;
-    items = shown;
-    sheet.style.height = `${items.length * ROW_PIXELS}px`;
-    if (follow && atEnd) element.scrollTop = element.scrollHeight;
-    redraw();
-  }
-
-  element.onkeydown = (event) => {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step) return;
-    event.preventDefault();
-    choose(chosen ? items.indexOf(chosen) + step : 0);
-  };
-  new ResizeObserver(redraw).observe(element);
-  return { element, show, choose };
+/**
+ * The two largest units, such as "48 h" or "5 min 30 s".
+ * @param {number} ms
+ */
+export function plainDuration(ms) {
+  const parts = Object.entries({ h: Math.floor(ms / 3_600_000), min: Math.floor(ms / 60_000) % 60, s: Math.floor(ms / 1000) % 60, ms: ms % 1000 });
+  const largest = parts.findIndex(([, count]) => count > 0);
+  const shown = largest < 0 ? [] : parts.slice(largest, largest + 2).filter(([, count]) => count > 0);
+  return shown.map(([unit, count]) => `${count.toLocaleString('en')} ${unit}`).join(' ') || '0 ms';
 }
 
 /**

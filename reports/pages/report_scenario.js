@@ -1,104 +1,107 @@
-// One scenario's page of the report: what failed, each event's fate, and the timeline.
-import { chip, el, fill, longList } from './dom.js';
-import { entryOf, storyOf } from './entries.js';
+// One scenario's page of the report: what failed and what would cure it, each event's fate, and the timeline.
+import { callout, chip, counted, el } from './dom.js';
+import { fateChips, outcomeList } from './fates.js';
+import { addressOf, journalOf, judgedFields, outcomesOf, results, statusOf } from './report_data.js';
 import { timeline } from './timeline.js';
 
 /**
- * As in reports/results.h.
- * @typedef {{name: string, id: string, status: string, fates: Record<string, number>} & Record<string, any>} Scenario
- * @typedef {{event: number, replayId: string, channel: string, fate: string, cause: string, remedy?: string}} Outcome
+ * @typedef {import('./report_data.js').Scenario} Scenario
+ * @typedef {import('./fates.js').Outcome} Outcome
+ * @typedef {import('./fates.js').Finding} Finding
  */
 
-const WORST_FIRST = ['dropped', 'skipped', 'expired', 'pending', 'dead-lettered', 'duplicated', 'filtered', 'delivered'];
+/** @param {Scenario} scenario */
+function requirementLinks({ covers = [] }) {
+  const covered = (results.requirements ?? []).filter(({ id }) => covers.includes(id));
+  return covered.map(({ id, level, text }) => el('p', {}, el('a', { href: addressOf(undefined, { tab: 'Requirements', requirement: id }) }, id), ` (${level}): ${text}`));
+}
 
-/** @param {Record<string, number>} fates */
-export const fateChips = (fates) =>
-  WORST_FIRST.filter((fate) => fates?.[fate]).map((fate) =>
-    chip(`fate-${fate}`, `${fates[fate].toLocaleString('en')} ${fate}`),
-  );
-
-/** @param {string} id of the script element that holds it */
-async function unpack(id) {
-  const packed = document.getElementById(id)?.textContent;
-  if (!packed) return '';
-  const binary = atob(packed);
-  const bytes = new Uint8Array(binary.length).map((_, i) => binary.charCodeAt(i));
-  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream('deflate'))).text();
+/** @param {Scenario} scenario */
+function remedyCallout({ remedies = [], advice }) {
+  const proved = remedies.map((/** @type {import('./fates.js').Remedy} */ { text }) => el('p', {}, text));
+  const title = proved.length > 0 ? `${proved.length > 1 ? 'Remedies, each' : 'Remedy,'} proved by running the scenario again` : 'Remedy';
+  return (proved.length > 0 || advice) && callout('note', title, proved, advice && el('p', {}, advice));
 }
 
 /**
- * @param {string} tone
- * @param {string} title
- * @param {...import('./dom.js').Child} content
+ * The failure's detail, the findings and the fates all tell the same causes. Each is left to the last that tells it.
+ * @param {Scenario} scenario
+ * @param {Outcome[]} outcomes
+ * @param {(outcome: Outcome) => void} onChoose
  */
-const callout = (tone, title, ...content) => el('div', `callout ${tone}`, el('strong', {}, title), content);
+function verdicts(scenario, outcomes, onChoose) {
+  const { failure, reason, output } = scenario;
+  const troubled = outcomes.filter(({ fate }) => fate !== 'delivered');
+  /** @type {Finding[]} */
+  const findings = (scenario.findings ?? []).filter((/** @type {Finding} */ { kind, verdict }) => verdict !== 'allowed' || kind === 'lost');
+  const toldBelow = [...new Set([...troubled.map(({ cause }) => cause), ...findings.flatMap(({ text, remedy }) => [text, remedy ?? ''])])].filter(Boolean);
+  const isNews = (/** @type {string} */ line) => !toldBelow.some((text) => line.includes(text)) && !/^\s*actual fates:/.test(line);
+  const detail = (failure?.detail ?? '').split('\n').filter(isNews).join('\n');
+  const repeated = toldBelow.filter((text) => failure?.message.includes(text)).sort((a, b) => b.length - a.length)[0];
+  const message = repeated ? failure.message.replace(repeated, 'see below.') : failure?.message;
+  const remedies = new Set();
 
-/** @param {string} [remedy] */
-const remedyLine = (remedy) => remedy && el('p', {}, el('strong', {}, 'Remedy: '), remedy);
-
-/** @param {Scenario} scenario */
-function verdicts({ failure, reason, findings = [], cause, remedy, output }) {
+  /** @param {Finding} finding */
+  function findingCallout({ verdict, seq, text, remedy }) {
+    const outcome = troubled.find((each) => each.seq === seq && text.includes(each.cause));
+    const isNewRemedy = remedy && !remedies.has(remedy) && remedies.add(remedy);
+    return callout(
+      verdict === 'fail' && statusOf(scenario) === 'failed' ? 'failed' : 'warning',
+      outcome ? text.replace(outcome.cause, '').replace('Of the first: ', '') : text,
+      outcome && el('button', { onclick: () => onChoose(outcome) }, 'Show its story'),
+      isNewRemedy && el('p', {}, el('strong', {}, 'Remedy: '), remedy),
+    );
+  }
   return [
-    failure &&
-      callout(
-        'failed',
-        failure.message,
-        failure.detail && el('pre', {}, failure.detail),
-      ),
-    reason && callout('skipped', `Skipped: ${reason}`),
-    ...findings
-      .filter((/** @type {{verdict: string}} */ finding) => finding.verdict !== 'allowed')
-      .map((/** @type {Record<string, string>} */ finding) =>
-        callout(failure ? finding.verdict : 'warning', finding.text, remedyLine(finding.remedy)),
-      ),
-    cause && callout('note', 'Cause', el('p', {}, cause), remedyLine(remedy)),
+    failure && callout(statusOf(scenario) === 'failed' ? 'failed' : 'warning', message, detail.trim() && el('pre', {}, detail), requirementLinks(scenario)),
+    reason && callout(scenario.notJudged ? 'warning' : 'skipped', reason[0].toUpperCase() + reason.slice(1)),
+    ...findings.map(findingCallout),
+    remedyCallout(scenario),
     output && el('details', {}, el('summary', {}, "The consumer's output"), el('pre', {}, output)),
   ];
 }
 
 /**
- * @param {Outcome[]} outcomes
- * @param {(outcome: Outcome) => void} onChoose
- */
-function eventsCard(outcomes, onChoose) {
-  const why = el('div', 'why');
-  const list = longList(
-    (/** @type {Outcome} */ { event, replayId, fate, cause }) =>
-      el('div', 'outcome', el('span', {}, event), el('code', {}, replayId), el('span', {}, chip(`fate-${fate}`, fate)), el('span', { title: cause }, cause)),
-    (outcome) => {
-      fill(why, el('p', {}, `On ${outcome.channel}: ${outcome.cause}`), remedyLine(outcome.remedy));
-      onChoose(outcome);
-    },
-  );
-  list.element.classList.add('short');
-  list.show(outcomes.sort((a, b) => WORST_FIRST.indexOf(a.fate) - WORST_FIRST.indexOf(b.fate)));
-  const heading = el('div', 'outcome heading', ['Event', 'Replay ID', 'Fate', 'Cause'].map((name) => el('span', {}, name)));
-  return el('section', 'card', el('h2', {}, 'What became of each event'), heading, list.element, why);
-}
-
-/**
+ * The page's parts, and what restores the choices of an address once they are in the document.
  * @param {Scenario} scenario
- * @param {number} index in the results
  */
-export async function scenarioPage(scenario, index) {
-  const entries = (await unpack(`journal-${index}`)).split('\n').filter(Boolean).map(entryOf);
-  /** @type {Outcome[]} */
-  const outcomes = JSON.parse((await unpack(`events-${index}`)) || '[]');
-  const view = timeline();
-  view.show(entries);
+export async function scenarioPage(scenario) {
+  const journal = journalOf(scenario);
+  const outcomes = await outcomesOf(scenario);
+  /** @type {{fate?: number, entry?: number}} */
+  let chosen = {};
+  const remember = (/** @type {typeof chosen} */ choices) => history.replaceState(null, '', addressOf(scenario, (chosen = choices)));
+  const entries = timeline(journal, {
+    title: 'Timeline',
+    onLeaveStory: () => (fates.clearChoice(), remember({})),
+    onChoose: ({ seq }) => remember({ ...chosen, entry: seq }),
+  });
+  const fates = outcomeList((outcome) => {
+    const fate = outcomes.indexOf(outcome) + 1;
+    remember(fate === chosen.fate ? chosen : { fate });
+    entries.tell(outcome, chosen.entry);
+  });
+  const showStory = (/** @type {Outcome} */ outcome) => fates.choose(outcome).then(() => fatesCard.scrollIntoView({ block: 'start' }));
+  const fatesCard = el('section', 'card', el('h2', {}, `What became of each ${outcomes.every(({ kind }) => kind === 'event') ? 'event' : 'item'}`), fates.element);
+  await fates.show(outcomes);
 
-  /** @param {Outcome} outcome */
-  function follow(outcome) {
-    const back = el('button', { onclick: () => view.show(entries) }, `Event ${outcome.event} only · show all`);
-    view.show(storyOf(entries, outcome), back);
-    view.choose((entry) => entry.kind === 'published');
-  }
-  return [
-    el('h1', {}, chip(scenario.status), ' ', scenario.name),
-    el('p', 'byline', el('code', {}, scenario.file), fateChips(scenario.fates)),
-    scenario.description && el('p', 'lead', scenario.description),
-    ...verdicts(scenario),
-    outcomes.length > 0 && eventsCard(outcomes, follow),
-    entries.length > 0 && el('section', 'card', el('h2', {}, 'Timeline'), view.element),
-  ];
+  return {
+    parts: [
+      el('a', { href: '#', className: 'back' }, '← All scenarios'),
+      el('h1', {}, chip(statusOf(scenario)), ' ', scenario.name),
+      el('p', 'byline', el('code', {}, scenario.file), fateChips(scenario.fates), scenario.restarts > 0 && chip('warning', `${counted(scenario.restarts, 'restart')} after it had exited`)),
+      scenario.description && el('p', 'lead', scenario.description),
+      ...(scenario.failure ? [] : requirementLinks(scenario)),
+      ...verdicts(scenario, outcomes, showStory),
+      ...judgedFields([scenario]).map((line) => line && el('p', 'lead', line)),
+      outcomes.length > 0 && fatesCard,
+      journal.length > 0 && entries.element,
+    ],
+    /** @param {URLSearchParams} choices */
+    restore(choices) {
+      const outcome = outcomes[Number(choices.get('fate')) - 1];
+      chosen = { fate: outcome && Number(choices.get('fate')), entry: Number(choices.get('entry')) || undefined };
+      return outcome ? fates.choose(outcome) : entries.tell(undefined, chosen.entry);
+    },
+  };
 }

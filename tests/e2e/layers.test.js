@@ -11,7 +11,7 @@ const mayInclude = {
   wire: ['base'],
   sim: ['base', 'wire'],
   sender: ['base', 'wire'],
-  reports: ['base'],
+  reports: ['base', 'wire'],
   conformance: ['base', 'tracer', 'wire', 'sim', 'sender', 'reports'],
   cli: ['base', 'tracer', 'wire', 'sim', 'sender', 'reports', 'conformance'],
 };
