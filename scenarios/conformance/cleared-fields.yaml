@@ -12,7 +12,7 @@ steps:
   - start: {}
   - create: {object: Account, sample: plain, fields: {Name: "${sample}", Blocked__c: true}, as: plain}
   - expect: {fates: {pending: 0}}
-  - create: {object: Account, sample: plain, fields: {Name: "${sample}", Blocked__c: true}, as: account, count: 8}
+  - create: {object: Account, sample: plain, fields: {Name: "${sample}", Blocked__c: true}, as: account, count: 10}
   - expect: {fates: {pending: 0}}
   - update: {record: "account[1]", as: before, fields: {Name: Elbtal, BillingStreet: Kai 1}}
   - expect: {fates: {pending: 0}}
@@ -35,3 +35,9 @@ steps:
         plain: plain
         distinct: [phone, website, description, revenue, city, unblocked]
         between: [before, after]
+  # A second clear in the same update must not be lost behind the first.
+  - update: {record: "account[9]", as: two, fields: {Name: Elbtal, BillingStreet: Kai 1, Phone: null, Website: null}}
+  - expect: {fates: {pending: 0}}
+  - update: {record: "account[10]", as: phoneAgain, fields: {Name: Elbtal, BillingStreet: Kai 1, Phone: null}}
+  - expect: {fates: {pending: 0}}
+  - expect: {contents: {plain: plain, distinct: [two], between: [phone, phoneAgain]}}

@@ -16,4 +16,15 @@ steps:
   - expect: {fates: {pending: 0}}
   - create: {object: Account, sample: large, fields: {Name: "${sample}"}, as: large}
   - expect: {fates: {pending: 0}}
-  - expect: {contents: {plain: plain, whole: [awkward, unicode, large]}}
+  # An update has only some fields, and only some members of an address.
+  - update:
+      record: plain
+      as: updated
+      fields:
+        Name: Elbtal
+        Phone: "0049305550199"
+        BillingCity: Łódź "Śródmieście"
+        AnnualRevenue: -987654321098
+        Description: "Zoë's terms:\n\t<net 30> & 2% \\ 😀"
+  - expect: {fates: {pending: 0}}
+  - expect: {contents: {plain: plain, whole: [awkward, unicode, large, updated]}}
