@@ -1,16 +1,16 @@
 #include "base/csv.h"
 
-#include <string.h>
+#include "base/jw.h"
 
 void csv_init(struct csv *csv, const char *file, const char *text, char delimiter)
 {
-    *csv = (struct csv){text,
-                        text,
-                        delimiter,
-                        g_intern_string(file),
-                        1,
-                        g_array_new(false, false, sizeof(struct node)),
-                        g_string_new(NULL)};
+    *csv = (struct csv){.next = text,
+                        .line_start = text,
+                        .delimiter = delimiter,
+                        .file = g_intern_string(file),
+                        .line = 1,
+                        .cells = g_array_new(false, false, sizeof(struct node)),
+                        .unquoted = g_string_new(NULL)};
 }
 
 void csv_clear(struct csv *csv)
@@ -40,7 +40,7 @@ static bool at_cell_end(const struct csv *csv)
 
 static void skip_spaces(struct csv *csv)
 {
-    while (*csv->next == ' ' || (*csv->next == '\t' && csv->delimiter != '\t'))
+    while (!csv->is_strict && (*csv->next == ' ' || (*csv->next == '\t' && csv->delimiter != '\t')))
         csv->next++;
 }
 
@@ -50,7 +50,9 @@ static bool read_quoted(struct csv *csv, const struct node *cell, GError **error
         if (!*csv->next)
             return node_fail(cell, error, "this quote is never closed");
         csv->next += *csv->next == '"';
-        g_string_append_c(csv->unquoted, take(csv));
+        bool is_kept_return = csv->is_strict && *csv->next == '\r';
+        char c = is_kept_return ? *csv->next++ : take(csv);
+        g_string_append_c(csv->unquoted, c);
     }
     csv->next++;
     skip_spaces(csv);
@@ -70,7 +72,11 @@ static bool read_cell(struct csv *csv, GError **error)
     const char *start = csv->next;
     while (!at_cell_end(csv))
         csv->next++;
-    g_string_append_c(g_string_append_len(csv->unquoted, start, csv->next - start), '\0');
+    size_t length = (size_t)(csv->next - start);
+    if (csv->is_strict && memchr(start, '"', length))
+        return node_fail(&cell, error, "a value with a quote must be in quotes");
+    jw_append(csv->unquoted, start, length);
+    g_string_append_c(csv->unquoted, '\0');
     g_array_append_val(csv->cells, cell);
     return true;
 }
@@ -94,7 +100,7 @@ static bool point_cells(const struct csv *csv)
     char *text = csv->unquoted->str;
     for (guint i = 0; i < csv->cells->len; i++) {
         size_t length = strlen(text);
-        csv_cell(csv, i)->text = trim(text);
+        csv_cell(csv, i)->text = csv->is_strict ? text : trim(text);
         any = any || *csv_cell(csv, i)->text;
         text += length + 1;
     }
@@ -103,6 +109,8 @@ static bool point_cells(const struct csv *csv)
 
 bool csv_next(struct csv *csv, GError **error)
 {
+    while (csv->is_strict && (*csv->next == '\n' || *csv->next == '\r'))
+        take(csv);
     do {
         g_array_set_size(csv->cells, 0);
         g_string_truncate(csv->unquoted, 0);
@@ -112,6 +120,27 @@ bool csv_next(struct csv *csv, GError **error)
             if (!read_cell(csv, error))
                 return false;
         } while (*csv->next && take(csv) != '\n');
-    } while (!point_cells(csv));
+    } while (!point_cells(csv) && !csv->is_strict);
     return true;
+}
+
+const char *csv_row_end(const char *text, const char *end)
+{
+    for (bool is_quoted = false; text < end; text++) {
+        is_quoted ^= *text == '"';
+        if (*text == '\n' && !is_quoted)
+            return text + 1;
+    }
+    return end;
+}
+
+void csv_append_quoted(GString *out, const char *text)
+{
+    g_string_append_c(out, '"');
+    for (const char *quote; *(quote = strchrnul(text, '"')); text = quote + 1) {
+        jw_append(out, text, (size_t)(quote + 1 - text));
+        g_string_append_c(out, '"');
+    }
+    jw_append(out, text, strlen(text));
+    g_string_append_c(out, '"');
 }

@@ -3,6 +3,8 @@
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
+#define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
+
 enum { CHUNK_BYTES = 16 << 10 };
 
 struct xml_stream {
@@ -180,4 +182,20 @@ xmlDoc *xml_read_tree(const char *document, size_t size, struct xml_options opti
         continue;
     g_autoptr(xmlDoc) tree = g_steal_pointer(&stream->parser->myDoc);
     return xml_stream_finish(stream, error) ? g_steal_pointer(&tree) : NULL;
+}
+
+char *xml_element_text(const xmlNode *element)
+{
+    xmlChar *content = xmlNodeGetContent(element);
+    char *text = g_strdup((const char *)content);
+    xmlFree(content);
+    return text;
+}
+
+bool xml_is_nil(const xmlNode *element)
+{
+    xmlChar *value = xmlGetNsProp(element, BAD_CAST "nil", BAD_CAST SCHEMA_INSTANCE);
+    bool nil = xmlStrEqual(value, BAD_CAST "true") || xmlStrEqual(value, BAD_CAST "1");
+    xmlFree(value);
+    return nil;
 }

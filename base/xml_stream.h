@@ -47,3 +47,9 @@ struct xml_options {
 /* The whole document as a new tree, or NULL. */
 xmlDoc *xml_read_tree(const char *document, size_t size, struct xml_options options, GError **error);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
+
+/* All the text inside an element, which the caller frees; NULL for a NULL element. */
+char *xml_element_text(const xmlNode *element);
+
+/* Whether it has `xsi:nil="true"`. */
+bool xml_is_nil(const xmlNode *element);

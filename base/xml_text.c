@@ -41,3 +41,20 @@ void xml_text_append(GString *out, const char *text)
     }
     jw_append(out, plain, (size_t)(at - plain));
 }
+
+void xml_append_json(GString *out, const char *name, const char *attributes, json_t *value)
+{
+    for (size_t i = 0; i < json_array_size(value); i++)
+        xml_append_json(out, name, attributes, json_array_get(value, i));
+    if (json_is_array(value))
+        return;
+    g_string_append_printf(out, "<%s%s>", name, attributes);
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach (value, key, member)
+        xml_append_json(out, key, "", member);
+    g_autofree char *bare = json_is_number(value) || json_is_boolean(value) ? jw_dump(value) : NULL;
+    if (bare || json_is_string(value))
+        xml_text_append(out, bare ? bare : json_string_value(value));
+    g_string_append_printf(out, "</%s>", name);
+}

@@ -114,20 +114,54 @@ const struct sf_row *sf_row_of(const GError *error)
     return &rows[error->domain == SF_ERROR ? error->code : SF_UNKNOWN_EXCEPTION];
 }
 
-static const GPtrArray *fields_of(const GError *error)
+const GPtrArray *sf_blamed_fields(const GError *error)
 {
     return error->domain == SF_ERROR ? sf_error_get_private(error)->fields : NULL;
 }
 
+bool sf_is_about_record(const GError *error)
+{
+    return sf_row_of(error)->lists_fields;
+}
+
+bool sf_not_simulated(GError **error, const char *what)
+{
+    return sf_fail(
+        error, SF_NOT_SIMULATED,
+        "orgsim does not simulate %s. The org file's `stubs` can give this request a canned reply.", what);
+}
+
+const char *sf_feature_of_object(const char *name)
+{
+    static const struct {
+        const char *feature, *objects[7];
+    } features[] = {
+        {"reports and dashboards", {"Report", "Dashboard", "DashboardComponent", "Folder"}},
+        {"Chatter",
+         {"FeedItem", "FeedComment", "FeedLike", "CollaborationGroup", "CollaborationGroupMember",
+          "EntitySubscription"}},
+        {"Apex", {"ApexClass", "ApexTrigger", "ApexPage", "ApexLog", "AsyncApexJob", "CronTrigger"}},
+        {"approval processes and workflow rules",
+         {"ProcessDefinition", "ProcessInstance", "ProcessInstanceStep", "ProcessInstanceWorkitem"}},
+        {"list views", {"ListView"}},
+        {"the Metadata API", {"EntityDefinition", "FieldDefinition", "EntityParticle", "StaticResource"}},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
+        for (const char *const *object = features[i].objects; *object; object++)
+            if ((**object | ' ') == (*name | ' ') && g_ascii_strcasecmp(*object, name) == 0)
+                return features[i].feature;
+    return NULL;
+}
+
 const char *sf_blamed(const GError *error)
 {
-    const GPtrArray *fields = fields_of(error);
+    const GPtrArray *fields = sf_blamed_fields(error);
     return fields ? fields->pdata[0] : "";
 }
 
 static void write_fields(GString *out, const GError *error, bool even_if_empty)
 {
-    const GPtrArray *fields = fields_of(error);
+    const GPtrArray *fields = sf_blamed_fields(error);
     if (!fields && !even_if_empty)
         return;
     jw_put_array(out, "fields");

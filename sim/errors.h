@@ -61,6 +61,18 @@ void sf_blame(GError **error, const char *field);
 /* The first field that an error blames, or "". */
 const char *sf_blamed(const GError *error);
 
+/* All of them, or NULL. Borrowed. */
+const GPtrArray *sf_blamed_fields(const GError *error);
+
+/* Whether it is an error that one record can have while the others of its request are saved. */
+bool sf_is_about_record(const GError *error);
+
+/* Fails with NOT_SIMULATED, which is no error of Salesforce's. `what` ends "orgsim does not simulate". */
+bool sf_not_simulated(GError **error, const char *what);
+
+/* The feature that is not simulated to which a standard object belongs, or NULL. */
+const char *sf_feature_of_object(const char *name);
+
 /* The row of any error: one of another domain counts as UNKNOWN_EXCEPTION. */
 const struct sf_row *sf_row_of(const GError *error);
 

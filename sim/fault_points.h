@@ -19,6 +19,11 @@
     X(REST_PUBLISH, "rest.publish", HTTP, "Publishing a platform or generic event over REST")                \
     X(REST_TOOLING, "rest.tooling", HTTP, "The Tooling API")                                                 \
     X(REST_OTHER, "rest.other", HTTP, "Versions, resources, limits and unknown paths")                       \
+    X(BULK_JOB, "bulk.job", HTTP, "Creating, closing, aborting or deleting a Bulk job")                      \
+    X(BULK_UPLOAD, "bulk.upload", HTTP, "Uploading a Bulk job's data, or adding a batch")                    \
+    X(BULK_STATUS, "bulk.status", HTTP, "Asking how Bulk jobs or batches stand")                             \
+    X(BULK_RESULTS, "bulk.results", HTTP, "Fetching a Bulk job's results")                                   \
+    X(BULK_BATCH, "bulk.batch", HTTP, "The org's own work on a batch. It takes only `error` and `delay`")    \
     X(SKYVVA_LOOKUP, "skyvva.lookup", HTTP, "Reading a SKYVVA Integration or Interface")                     \
     X(SKYVVA_SEARCH, "skyvva.search", HTTP, "SKYVVA's SearchService")                                        \
     X(SKYVVA_INTEGRATE, "skyvva.integrate", HTTP, "Sending records to a SKYVVA interface")                   \

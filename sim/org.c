@@ -2,6 +2,7 @@
  * several. */
 #include "sim/org.h"
 
+#include "sim/api/bulk/bulk.h"
 #include "sim/api/cometd/cometd.h"
 #include "sim/api/pubsub/pubsub.h"
 #include "sim/api/query/query.h"
@@ -43,9 +44,9 @@ static void commit_query(void *query, const struct node *definition)
 
 static const struct part faults_part = {.free = (GDestroyNotify)faults_free};
 static const struct part query_part = {.commit = commit_query, .free = (GDestroyNotify)query_free};
+static const struct part bulk_part = {.free = (GDestroyNotify)bulk_free};
 static const struct part pubsub_part = {.free = (GDestroyNotify)pubsub_free};
 static const struct part cometd_part = {.free = (GDestroyNotify)cometd_free};
-static const struct part router_part = {.free = (GDestroyNotify)router_free};
 
 /* Parts take a definition in this order, and are freed in the opposite one. */
 static void make_parts(struct org *org)
@@ -71,6 +72,7 @@ static void make_parts(struct org *org)
     org->query = add_part(org, &query_part, query_new(org));
     add_part(org, &load_part, load_new(&env, org->meta, org->records));
     org->streaming = add_part(org, &streaming_part, streaming_new(org));
+    org->bulk = add_part(org, &bulk_part, bulk_new(org));
     org->pubsub = add_part(org, &pubsub_part, pubsub_new(org));
     org->cometd = add_part(org, &cometd_part, cometd_new(org));
     org->router = add_part(org, &router_part, router_new(org, org_routes));

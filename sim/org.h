@@ -61,6 +61,7 @@ struct org {
     struct streaming *streaming;
     struct skyvva *skyvva;
     struct query_api *query;
+    struct bulk *bulk;
     struct pubsub *pubsub;
     struct cometd *cometd;
     struct router *router;

@@ -5,6 +5,7 @@
 #include "base/yaml.h"
 #include "sim/api/query/query.h"
 #include "sim/api/skyvva/skyvva.h"
+#include "sim/api/unsimulated.h"
 #include "sim/auth/auth.h"
 #include "sim/bus/bus.h"
 #include "sim/load/load.h"
@@ -47,6 +48,8 @@ const struct shape org_shape = {
          "none."},
         {"retention", &bus_retention_shape, "How long each kind of event can be replayed."},
         {"replayIds", &bus_replay_ids_shape, "Where replay IDs start, and their width on Pub/Sub."},
+        {"stubs", &stubs_shape,
+         "Canned replies for what is not simulated, by a name of your choice. The first that fits answers."},
         {"queryPageSize", &query_page_size_shape, "The most rows in a page of a query. Default 2000."}),
 };
 

@@ -18,6 +18,9 @@ static const struct setting timeouts[] = {
     TIMEOUT("session", session_ms, HOURS(2), "How long a login may be idle, by the calendar. Default 2h."),
     TIMEOUT("queryLocator", query_locator_ms, DAYS(2),
             "How long a query's later pages stay available, by the calendar. Default 2d."),
+    TIMEOUT("bulkBatch", bulk_batch_ms, 100,
+            "How long a Bulk job waits in the queue, and how long each of its batches then takes, by the "
+            "calendar. Default 100ms."),
     TIMEOUT("poll", poll_ms, SECONDS(110), "How long an idle CometD connect is held. Default 110s."),
     TIMEOUT("reconnect", reconnect_ms, SECONDS(40),
             "How long a CometD client may stay away before it is forgotten. Default 40s."),
@@ -34,6 +37,8 @@ static const struct setting timeouts[] = {
 
 static const struct setting limits[] = {
     LIMIT("dailyApiRequests", daily_api_requests, "REST calls in 24 hours."),
+    LIMIT("dailyBulkBatches", daily_bulk_batches, "Batches of both Bulk APIs in 24 hours."),
+    LIMIT("dailyBulkQueryJobs", daily_bulk_query_jobs, "Query jobs of Bulk API 2.0 in 24 hours."),
     LIMIT("dailyDeliveredEvents", daily_delivered_events,
           "Deliveries of platform and change events in 24 hours, on both transports."),
     LIMIT("dailyPushTopicEvents", daily_push_topic_events, "Deliveries of PushTopic events in 24 hours."),

@@ -7,6 +7,7 @@
 struct org_timeouts {
     int64_t session_ms;        /* calendar: how long a login may be idle */
     int64_t query_locator_ms;  /* calendar */
+    int64_t bulk_batch_ms;     /* calendar */
     int64_t poll_ms;           /* timers from here on: how long a CometD connect is held */
     int64_t reconnect_ms;      /* how long a CometD client may stay away */
     int64_t keep_alive_ms;     /* between empty Pub/Sub responses */
@@ -20,6 +21,8 @@ struct org_timeouts {
 /* The `limits` key; ORG_UNLIMITED where none is set. */
 struct org_limits {
     int64_t daily_api_requests;
+    int64_t daily_bulk_batches;
+    int64_t daily_bulk_query_jobs;
     int64_t daily_delivered_events; /* platform and change events, on both transports */
     int64_t daily_push_topic_events;
     int64_t daily_generic_events;

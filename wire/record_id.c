@@ -75,3 +75,16 @@ bool record_id_parse(char id[RECORD_ID_SIZE], const char *text)
     append_suffix(id);
     return true;
 }
+
+bool record_id_has_wrong_suffix(const char *text)
+{
+    size_t length = 0, uppers = 0, lowers = 0;
+    for (; g_ascii_isalnum(text[length]); length++) {
+        uppers += g_ascii_isupper(text[length]);
+        lowers += g_ascii_islower(text[length]);
+    }
+    if (length != RECORD_ID_LENGTH || text[length])
+        return false;
+    char id[RECORD_ID_SIZE];
+    return !record_id_parse(id, text) || (uppers && lowers && memcmp(id, text, RECORD_ID_SHORT_LENGTH) != 0);
+}

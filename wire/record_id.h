@@ -18,6 +18,10 @@ void record_id_make(char id[RECORD_ID_SIZE], const char *prefix, uint64_t serial
 /* The serial that record_id_make() was given, or 0 for an ID that it cannot have made. */
 uint64_t record_id_serial(const char *id);
 
+/* Whether `text` looks like an 18-character ID whose suffix is not that of its first 15 characters. An ID
+ * that has merely been put in one letter case is sound. */
+bool record_id_has_wrong_suffix(const char *text);
+
 /* Reads either form into the 18-character one, restoring the case of an 18-character ID from its
  * suffix. False if `text` is no ID. */
 bool record_id_parse(char id[RECORD_ID_SIZE], const char *text);

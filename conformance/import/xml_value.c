@@ -2,7 +2,6 @@
 
 #include "base/xml_stream.h"
 
-#define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
 #define BLANKS " \t\r\n"
 
 enum { MOST_DEPTH = 256 };
@@ -16,24 +15,14 @@ static void put_member(json_t *object, const char *name, json_t *value)
         json_object_set_new(object, name, known ? json_pack("[Oo]", known, value) : value);
 }
 
-static bool is_nil(const xmlNode *element)
-{
-    xmlChar *value = xmlGetNsProp(element, BAD_CAST "nil", BAD_CAST SCHEMA_INSTANCE);
-    bool nil = xmlStrEqual(value, BAD_CAST "true") || xmlStrEqual(value, BAD_CAST "1");
-    xmlFree(value);
-    return nil;
-}
-
 /* libxml2 bounds the depth. */
 static json_t *convert(xmlNode *element)
 {
-    if (is_nil(element))
+    if (xml_is_nil(element))
         return json_null();
     if (!xmlFirstElementChild(element)) {
-        xmlChar *content = xmlNodeGetContent(element);
-        json_t *text = json_string((const char *)content);
-        xmlFree(content);
-        return text;
+        g_autofree char *text = xml_element_text(element);
+        return json_string(text);
     }
     json_t *object = json_object();
     for (xmlNode *child = xmlFirstElementChild(element); child; child = xmlNextElementSibling(child))

@@ -16,6 +16,11 @@ char *api_keep(struct api_request *request, char *text)
 
 const char *api_header(const struct api_request *request, const char *name)
 {
+    const char *key = NULL;
+    json_t *value = NULL;
+    json_object_foreach (request->part_headers, key, value)
+        if (g_ascii_strcasecmp(key, name) == 0)
+            return json_string_value(value);
     return http_exchange_header(request->exchange, name);
 }
 
@@ -100,7 +105,7 @@ const char *api_bearer_token(const char *authorization)
     if (space && (g_ascii_strncasecmp(authorization, "Bearer ", strlen("Bearer ")) == 0 ||
                   g_ascii_strncasecmp(authorization, "OAuth ", strlen("OAuth ")) == 0))
         return space + strspn(space, " ");
-    return authorization;
+    return authorization && g_ascii_strcasecmp(authorization, "Bearer") == 0 ? "" : authorization;
 }
 
 int api_parse_version(const char *text)

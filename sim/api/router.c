@@ -5,6 +5,7 @@
 #include "base/jw.h"
 #include "sim/api/compression.h"
 #include "sim/api/routes.h"
+#include "sim/api/unsimulated.h"
 #include "sim/auth/auth.h"
 #include "sim/org.h"
 #include "sim/rolling.h"
@@ -15,13 +16,15 @@ struct router {
     struct org *org;
     const struct route_table *tables;
     struct rolling calls;
+    int64_t defined_ms;
     GString *usage; /* room for a header */
 };
 
 struct call {
     struct api_request request;
-    struct route_match found;
+    const struct api_family *family;
     struct http_gate_callbacks callbacks;
+    struct effect rest_of_effect; /* of a fault whose error the handler gives */
 };
 
 static const char *bearer_token_of(const struct api_request *request)
@@ -40,11 +43,31 @@ struct router *router_new(struct org *org, const struct route_table *tables)
     return router;
 }
 
-void router_free(struct router *router)
+static void router_free(void *self)
 {
+    struct router *router = self;
     rolling_clear(&router->calls);
     g_string_free(router->usage, true);
     g_free(router);
+}
+
+static bool prepare(void *self, const struct node *definition, GError **error)
+{
+    return stubs_check(definition, error);
+}
+
+static void commit(void *self, const struct node *definition)
+{
+    struct router *router = self;
+    int64_t now_ms = loop_calendar_ms(router->org->loop);
+    router->defined_ms = MAX(now_ms - now_ms % SECONDS(1), router->defined_ms + SECONDS(1));
+}
+
+const struct part router_part = {.prepare = prepare, .commit = commit, .free = router_free};
+
+int64_t router_defined_ms(const struct router *router)
+{
+    return router->defined_ms;
 }
 
 int64_t router_calls_used(struct router *router)
@@ -87,11 +110,11 @@ void router_dispatch(const struct api_request *parent, const char *method, const
     request.method = method;
     request.body = body ? body : "";
     request.body_length = strlen(request.body);
-    struct route_match found = routes_find(parent->org->router->tables, &request, url);
+    const struct api_family *family = routes_find(parent->org->router->tables, &request, url);
     g_autoptr(GError) error = NULL;
-    if (!found.family->nests || found.route->flags & ROUTE_NO_NESTING)
+    if (!family->nests || request.route->flags & ROUTE_NO_NESTING)
         sf_refuse(&error, SF_NOT_FOUND);
-    else if (found.route->handle(&request, response, &error))
+    else if (request.route->handle(&request, response, &error))
         return;
     write_error(&request, &api_rest_family, response, &error);
 }
@@ -101,7 +124,10 @@ static bool admit(struct api_request *request, const struct api_family *family, 
     struct org *org = request->org;
     if (!family->token_of)
         return true;
-    request->user = auth_check_token(org->auth, family->token_of(request));
+    const char *token = family->token_of(request);
+    if (token && !*token)
+        return sf_refuse(error, SF_INVALID_AUTH_HEADER);
+    request->user = auth_check_token(org->auth, token);
     if (!request->user)
         return sf_refuse(error, SF_INVALID_SESSION_ID);
     if (!request->user->api_enabled)
@@ -141,8 +167,13 @@ static bool handle(struct call *call, struct api_response *response, GError **er
     http_exchange_each_header(request->exchange, count_header, &bytes);
     if (bytes > MAX_URI_BYTES)
         return sf_refuse(error, SF_HEADERS_TOO_LARGE);
-    return admit(request, call->found.family, error) && decompress(request, error) &&
-           call->found.route->handle(request, response, error);
+    if (!admit(request, call->family, error) || !decompress(request, error))
+        return false;
+    if (request->route->handle(request, response, error))
+        return true;
+    bool is_lacking =
+        g_error_matches(*error, SF_ERROR, SF_NOT_SIMULATED) || routes_is_unknown(request->route);
+    return is_lacking && stubs_answer(request, response, error);
 }
 
 static void replace_body(struct api_response *response, GString *body)
@@ -197,9 +228,9 @@ static void serve(struct http_gate *gate, struct http_exchange *exchange, void *
     api_response_init(&response);
     g_autoptr(GError) error = NULL;
     if (!handle(call, &response, &error)) {
-        write_error(request, call->found.family, &response, &error);
+        write_error(request, call->family, &response, &error);
         faults_journal_status(request->org->faults,
-                              &(struct visit){call->found.route->point, request->client}, response.status,
+                              &(struct visit){call->request.route->point, request->client}, response.status,
                               sf_row_of(error)->code, error->message, NULL);
     }
     /* A fault may yet put a reply of its own in this one's place. */
@@ -222,6 +253,19 @@ static void on_ended(struct http_exchange *exchange, unsigned status, void *call
     call_free(call);
 }
 
+/* Where each record has its own result, that is where an error about a record belongs. Returns what is left
+ * for the gate. */
+static const struct effect *hand_over_error(struct call *call, const struct effect *effect)
+{
+    bool is_about_records = effect && effect->error && !effect->late && sf_is_about_record(effect->error);
+    if (!is_about_records || !(call->request.route->flags & ROUTE_SAVES_EACH))
+        return effect;
+    call->request.scripted = effect->error;
+    call->rest_of_effect = *effect;
+    call->rest_of_effect.kind = EFFECT_PASS;
+    return &call->rest_of_effect;
+}
+
 void router_serve(struct router *router, struct http_exchange *exchange)
 {
     struct call *call = g_new(struct call, 1);
@@ -240,10 +284,11 @@ void router_serve(struct router *router, struct http_exchange *exchange)
                                : NULL;
     if (override)
         request->method = api_keep(request, g_utf8_make_valid(override, -1));
-    call->found = routes_find(router->tables, request, exchange->target);
+    call->family = routes_find(router->tables, request, exchange->target);
     call->callbacks = (struct http_gate_callbacks){
-        .serve = serve, .on_ended = on_ended, .write_error = call->found.family->write_error};
-    struct visit visit = {.point = call->found.route->point, .client = request->client, .exchange = exchange};
-    http_gate_apply(router->org->faults, exchange, visit.point, faults_visit(router->org->faults, &visit),
-                    &call->callbacks, call);
+        .serve = serve, .on_ended = on_ended, .write_error = call->family->write_error};
+    struct visit visit = {
+        .point = call->request.route->point, .client = request->client, .exchange = exchange};
+    http_gate_apply(router->org->faults, exchange, visit.point,
+                    hand_over_error(call, faults_visit(router->org->faults, &visit)), &call->callbacks, call);
 }

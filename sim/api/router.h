@@ -5,6 +5,7 @@
 
 #include "sim/errors.h"
 #include "sim/faults/http_gate.h"
+#include "sim/part.h"
 
 #include <jansson.h>
 
@@ -24,12 +25,15 @@ struct api_request {
     const char *query;  /* as sent; "" if there is none */
     const char *body;   /* decompressed, and followed by a NUL */
     size_t body_length;
+    const struct route *route;
     int version;                    /* 66 for v66.0; 0 if the route has no version */
     const char *args[API_MAX_ARGS]; /* what each `*` of the pattern matched, decoded */
     const struct auth_user *user;   /* NULL in a family that needs no session */
     const char *client;             /* from Sforce-Call-Options, or NULL */
-    GPtrArray *scratch;             /* freed with the request, by g_free */
-    const char *instance_url;       /* once api_instance_url() has worked it out */
+    json_t *part_headers;           /* the `httpHeaders` of a composite request's part, or NULL */
+    const GError *scripted;   /* on a ROUTE_SAVES_EACH, the error that a fault gives each record; or NULL */
+    GPtrArray *scratch;       /* freed with the request, by g_free */
+    const char *instance_url; /* once api_instance_url() has worked it out */
 };
 
 struct api_response {
@@ -44,10 +48,12 @@ typedef bool api_handler(struct api_request *request, struct api_response *respo
 
 enum route_flags {
     ROUTE_NO_NESTING = 1 << 0, /* cannot be a sub-request */
+    ROUTE_SAVES_EACH = 1 << 1, /* each record has a result of its own */
 };
 
 /* A table of routes ends with a row of zeros; the first row that fits wins. In a pattern, `*` is one segment,
- * a leading `$V` is /services/data/vNN.0, and a trailing slash on the request is ignored. Letter case is too.
+ * a last `**` is any number of them, a leading `$V` is /services/data/vNN.0, and a trailing slash on the
+ * request is ignored. Letter case is too. The method "*" is any.
  */
 struct route {
     const char *method;
@@ -56,6 +62,7 @@ struct route {
     api_handler *handle;
     unsigned flags;
     bool (*applies)(struct api_request *request); /* optional: a further condition for the row to fit */
+    const char *feature;                          /* in a row for what is not simulated: its name */
 };
 
 /* What the routes of one kind of API share. */
@@ -78,7 +85,7 @@ struct route_table {
 
 /* Borrows `tables`. */
 struct router *router_new(struct org *org, const struct route_table *tables);
-void router_free(struct router *router);
+extern const struct part router_part;
 void router_serve(struct router *router, struct http_exchange *exchange);
 
 /* Runs a sub-request of `parent` as the same user, past no gate, quota or journal. `url` has path and query,
@@ -86,6 +93,9 @@ void router_serve(struct router *router, struct http_exchange *exchange);
  * body. */
 void router_dispatch(const struct api_request *parent, const char *method, const char *url, const char *body,
                      struct api_response *response);
+
+/* When the org was last defined, in whole seconds, each time later than the last. */
+int64_t router_defined_ms(const struct router *router);
 
 /* API calls in the last 24 hours; and a way to count more, for the parts of a batch. */
 int64_t router_calls_used(struct router *router);

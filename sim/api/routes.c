@@ -47,6 +47,8 @@ static bool fits(const char *pattern, const struct segments *segments, const cha
         next = VERSION_SEGMENTS;
     }
     for (; pattern[0] && pattern[1]; next++) {
+        if (pattern[1] == '*' && pattern[2] == '*')
+            return true;
         if (next == segments->count)
             return false;
         const char *text = segments->texts[next];
@@ -76,31 +78,33 @@ static bool not_allowed(struct api_request *request, struct api_response *respon
 
 /* `allowed` lists the methods that the path does have, or is NULL. Only a path of the API asks for a session.
  */
-static struct route_match miss(struct api_request *request, const char *allowed)
+static const struct api_family *miss(struct api_request *request, const char *allowed)
 {
     static const struct route misses[] = {{"", "", POINT_REST_OTHER, not_found},
                                           {"", "", POINT_REST_OTHER, not_allowed}};
     memset((void *)request->args, 0, sizeof request->args);
     request->args[0] = allowed;
-    return (struct route_match){&misses[allowed != NULL],
-                                request->version ? &api_rest_family : &api_open_family};
+    request->route = &misses[allowed != NULL];
+    return request->version ? &api_rest_family : &api_open_family;
 }
 
-static struct route_match find_route(const struct route_table *tables, struct api_request *request,
-                                     const char *method, const struct segments *segments)
+static const struct api_family *find_route(const struct route_table *tables, struct api_request *request,
+                                           const char *method, const struct segments *segments)
 {
     for (const struct route_table *table = tables; table->routes; table++) {
         for (const struct route *route = table->routes; route->method; route++) {
-            if (route->method[0] != method[0])
+            bool takes_any = route->method[0] == '*';
+            if (route->method[0] != method[0] && !takes_any)
                 continue;
             memset((void *)request->args, 0, sizeof request->args);
-            bool is_addressed =
-                fits(route->pattern, segments, request->args) && strcmp(route->method, method) == 0;
+            bool is_addressed = fits(route->pattern, segments, request->args) &&
+                                (takes_any || strcmp(route->method, method) == 0);
+            request->route = route;
             if (is_addressed && (!route->applies || route->applies(request)))
-                return (struct route_match){route, table->family};
+                return table->family;
         }
     }
-    return (struct route_match){0};
+    return NULL;
 }
 
 /* The methods that a path has, or NULL. */
@@ -111,14 +115,15 @@ static const char *list_methods(const struct route_table *tables, struct api_req
         {"GET", ",GET,HEAD"}, {"POST", ",POST"}, {"PUT", ",PUT"}, {"PATCH", ",PATCH"}, {"DELETE", ",DELETE"}};
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(methods); i++) {
-        if (find_route(tables, request, methods[i][0], segments).route)
+        if (find_route(tables, request, methods[i][0], segments))
             g_string_append(list, methods[i][1]);
     }
     const char *text = api_keep(request, g_string_free(list, false));
     return *text ? text + 1 : NULL;
 }
 
-struct route_match routes_find(const struct route_table *tables, struct api_request *request, const char *url)
+const struct api_family *routes_find(const struct route_table *tables, struct api_request *request,
+                                     const char *url)
 {
     const char *mark = strchrnul(url, '?');
     request->path = api_keep(request, g_strndup(url, (size_t)(mark - url)));
@@ -127,6 +132,11 @@ struct route_match routes_find(const struct route_table *tables, struct api_requ
     if (!split(request, &segments))
         return miss(request, NULL);
     request->version = segments.version;
-    struct route_match found = find_route(tables, request, request->method, &segments);
-    return found.route ? found : miss(request, list_methods(tables, request, &segments));
+    const struct api_family *family = find_route(tables, request, request->method, &segments);
+    return family ? family : miss(request, list_methods(tables, request, &segments));
+}
+
+bool routes_is_unknown(const struct route *route)
+{
+    return route->handle == not_found;
 }

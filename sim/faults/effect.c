@@ -78,7 +78,7 @@ static bool read_error(struct effect *effect, enum fault_point point, const stru
     return node_fail_unknown(name, error, what, name->text, names);
 }
 
-static const char *content_type_of(const char *body)
+const char *effect_content_type(const char *body)
 {
     char first = body[strspn(body, " \t\r\n")];
     if (first == '{' || first == '[')
@@ -101,7 +101,7 @@ static bool read_reply(struct effect *effect, enum fault_point point, const stru
     } else {
         effect->body = g_strdup(node_text(reply, "body", ""));
     }
-    effect->content_type = node_text(reply, "contentType", content_type_of(effect->body));
+    effect->content_type = node_text(reply, "contentType", effect_content_type(effect->body));
     effect->headers = node_get(reply, "headers");
     return true;
 }
@@ -152,6 +152,10 @@ bool effect_read(struct effect *effect, enum fault_point point, const struct nod
     };
     if (!read_kind(effect, args, error))
         return false;
+    bool needs_call = effect->kind > EFFECT_ERROR || effect->late || effect->chunk_bytes;
+    if (point == POINT_BULK_BATCH && needs_call)
+        return node_fail(args, error,
+                         "no call waits at bulk.batch, so a fault there has only `error` or `delay`");
     if (effect->kind == EFFECT_ERROR)
         return read_error(effect, point, args, error);
     return effect->kind != EFFECT_REPLY || read_reply(effect, point, node_get(args, "reply"), error);

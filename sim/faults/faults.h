@@ -75,6 +75,12 @@ const struct node *faults_unfired(const struct faults *faults, size_t index);
 /* Journals the request, and returns the effect of the fault that fires on it, or NULL. */
 const struct effect *faults_visit(struct faults *faults, const struct visit *visit);
 
+/* What the matcher `when` sees of a request, as a new object. */
+json_t *visit_describe(const struct visit *visit, const struct node *when);
+
+/* The content type that a scripted reply's text looks like. */
+const char *effect_content_type(const char *body);
+
 /* Whether any armed fault has a `when`, so that a visit's `fields` are worth building. */
 bool faults_inspect(const struct faults *faults);
 

@@ -71,14 +71,20 @@ static void add_exchange(json_t *view, const struct http_exchange *exchange, con
     json_object_update_missing(view, params);
 }
 
-bool visit_matches(const struct visit *visit, const struct node *when)
+json_t *visit_describe(const struct visit *visit, const struct node *when)
 {
-    g_autoptr(json_t) view = json_object();
+    json_t *view = json_object();
     if (visit->client)
         json_object_set_new(view, "client", lenient_string(visit->client));
     if (visit->exchange)
         add_exchange(view, visit->exchange, when);
     g_autoptr(json_t) fields = json_deep_copy(visit->fields);
     json_object_update_missing(view, fields);
+    return view;
+}
+
+bool visit_matches(const struct visit *visit, const struct node *when)
+{
+    g_autoptr(json_t) view = visit_describe(visit, when);
     return match(when, view, NULL);
 }

@@ -131,7 +131,9 @@ bool record_parse(struct record *record, const struct field *field, const char *
     if (!g_utf8_validate_len(text, length, NULL) || (is_scalar && length >= SCALAR_SIZE))
         return fail_to_read(field, "VALUE_STRING", text, error);
     if (!is_scalar) {
-        record_set_text(record, field, text, length);
+        /* Salesforce keeps an e-mail address in lower case. */
+        g_autofree char *lowered = field->type == FIELD_EMAIL ? g_ascii_strdown(text, (gssize)length) : NULL;
+        record_set_text(record, field, lowered ? lowered : text, length);
         return true;
     }
     char trimmed[SCALAR_SIZE];
@@ -150,6 +152,10 @@ static const char *token_of(const json_t *json)
 
 bool record_parse_json(struct record *record, const struct field *field, const json_t *json, GError **error)
 {
+    /* A file may part a date from its time by a space, but a client may not. */
+    bool has_time = field->type == FIELD_DATE_TIME && json_string_length(json) > INSTANT_DATE_LENGTH;
+    if (has_time && json_string_value(json)[INSTANT_DATE_LENGTH] == ' ')
+        return fail_to_read(field, "VALUE_STRING", json_string_value(json), error);
     if (json_is_string(json) || json_is_null(json) || !field_is_stored(field))
         return record_parse(record, field, json_string_value(json), error);
     if (json_is_number(json) && field_kind(field) == VALUE_NUMBER) {

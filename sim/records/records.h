@@ -16,6 +16,9 @@ struct records;
 /* How long the recycle bin keeps a record. */
 enum { RECORDS_BIN_DAYS = 15 };
 
+/* How the origin of a Bulk job's writes begins. */
+#define WRITER_ORIGIN_BULK "com/salesforce/api/bulkapi/"
+
 /* Who writes. The texts are borrowed until the transaction ends. */
 struct writer {
     const char *user_id; /* NULL for the first user, record_id_make(id, "005", 1) */
@@ -105,6 +108,9 @@ bool records_upsert(struct records *records, const struct field *key, const stru
 /* Moves a record, with the children that depend on it, into the recycle bin and out again. */
 bool records_delete(struct records *records, const char *id, GError **error);
 bool records_undelete(struct records *records, const char *id, GError **error);
+
+/* Deletes a record, and takes it out of the recycle bin for good. */
+bool records_hard_delete(struct records *records, const char *id, GError **error);
 
 /* The caller's own copy, or NULL if it is missing or deleted. Takes either form of ID. */
 struct record *records_get(struct records *records, const char *id);

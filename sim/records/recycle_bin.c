@@ -19,15 +19,21 @@ void recycle_bin_need_tables(struct records *records)
     records->schema_changed = true;
 }
 
-void recycle_bin_purge(struct records *records, struct table *table)
+/* The newest row may be among those that go, and its ID must not be given out again. */
+static void prepare_removal(struct records *records, struct table *table)
 {
-    const char *name = table->object->name;
-    long long limit_ms = loop_calendar_ms(records->env.loop) - DAYS(RECORDS_BIN_DAYS);
     char last[RECORD_ID_SIZE];
     record_id_make(last, table->object->prefix, table->last_serial);
     table->known.id[0] = '\0';
     recycle_bin_need_tables(records);
-    database_run(table->db, "REPLACE INTO _last_ids VALUES (%Q, %Q)", name, last);
+    database_run(table->db, "REPLACE INTO _last_ids VALUES (%Q, %Q)", table->object->name, last);
+}
+
+void recycle_bin_purge(struct records *records, struct table *table)
+{
+    const char *name = table->object->name;
+    long long limit_ms = loop_calendar_ms(records->env.loop) - DAYS(RECORDS_BIN_DAYS);
+    prepare_removal(records, table);
     database_run(table->db,
                  "DELETE FROM _bin_links WHERE parent IN (SELECT Id FROM \"%w\" WHERE IsDeleted AND "
                  "SystemModstamp <= %lld)",
@@ -177,6 +183,19 @@ bool records_delete(struct records *records, const char *id, GError **error)
     if (record_is_deleted(stored))
         return sf_refuse(error, SF_ENTITY_IS_DELETED);
     return move_family(records, g_steal_pointer(&stored), true, error);
+}
+
+bool records_hard_delete(struct records *records, const char *id, GError **error)
+{
+    if (!records_delete(records, id, error))
+        return false;
+    const struct object *object = meta_object_of_id(records->meta, id);
+    struct table *table = table_of(records, object);
+    prepare_removal(records, table);
+    records_need_index(records, object, object->id);
+    database_run(table->db, "DELETE FROM _bin_links WHERE parent = %Q", id);
+    database_run(table->db, "DELETE FROM \"%w\" WHERE Id = %Q", object->name, id);
+    return true;
 }
 
 bool records_undelete(struct records *records, const char *id, GError **error)

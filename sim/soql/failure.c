@@ -46,6 +46,8 @@ bool soql_fail_at(GError **error, enum sf_code code, const char *text, size_t at
 
 bool soql_fail_no_object(GError **error, const char *text, size_t at, const char *object)
 {
+    if (sf_feature_of_object(object))
+        return sf_not_simulated(error, sf_feature_of_object(object));
     return soql_fail_at(
         error, SF_INVALID_TYPE, text, at,
         "sObject type '%s' is not supported. If you are attempting to use a custom object, be "

@@ -70,7 +70,9 @@ static void follow_record(struct streaming *streaming, const struct record *reco
 static void on_commit(void *data, const struct commit *commit)
 {
     struct streaming *streaming = data;
-    for (guint i = 0; i < streaming->channels->len; i++) {
+    /* As in Salesforce, a Bulk job notifies no PushTopic. */
+    bool is_bulk = g_str_has_prefix(commit->origin, WRITER_ORIGIN_BULK);
+    for (guint i = 0; !is_bulk && i < streaming->channels->len; i++) {
         const struct streaming_channel *channel = streaming->channels->pdata[i];
         if (channel->topic)
             push_topic_notify(streaming->org, channel, commit);

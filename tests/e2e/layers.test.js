@@ -19,7 +19,7 @@ const mayInclude = {
 // Sub-folders, from the lowest up. Each may include only those before it.
 const subfolderOrder = {
   sim: ['db', 'meta', 'records', 'auth', 'soql', 'bus', 'load', 'streaming', 'faults', 'target', 'api'],
-  'sim/api': ['cometd', 'pubsub', 'oauth', 'events', 'query', 'tooling', 'skyvva', 'rest'],
+  'sim/api': ['cometd', 'pubsub', 'oauth', 'events', 'query', 'tooling', 'skyvva', 'rest', 'bulk', 'limits'],
 };
 
 // These are given what they need, and never the whole org.

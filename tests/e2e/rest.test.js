@@ -103,7 +103,7 @@ test("a bad request gets Salesforce's error, and the org carries on", async (t) 
     ['POST', '/sobjects/Acount', { Name: 'A' }, 404, 'NOT_FOUND'],
     ['GET', '/sobjects/Account/nonsense', undefined, 404, 'NOT_FOUND'],
     ['GET', '/sobjects/Account/Ext__c/%FF', undefined, 404, 'NOT_FOUND'],
-    ['PATCH', '/sobjects/Account/001000000000001', {}, 404, 'NOT_FOUND'],
+    ['PATCH', '/sobjects/Account/001000000000001', {}, 404, 'INVALID_CROSS_REFERENCE_KEY'],
     ['PATCH', '/sobjects/Account/Phone/1', {}, 404, 'NOT_FOUND'],
     ['PUT', '/sobjects/Account', {}, 405, 'METHOD_NOT_ALLOWED'],
     ['POST', '/composite', { compositeRequest: [7] }, 400, 'JSON_PARSER_ERROR'],

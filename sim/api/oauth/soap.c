@@ -4,6 +4,7 @@
 #include "base/xml_stream.h"
 #include "base/xml_text.h"
 #include "sim/api/oauth/handlers.h"
+#include "sim/api/unsimulated.h"
 #include "sim/org.h"
 #include "wire/record_id.h"
 
@@ -26,10 +27,7 @@ static xmlNode *child_named(xmlNode *parent, const char *name)
 
 static const char *text_of(struct api_request *request, xmlNode *parent, const char *name)
 {
-    xmlChar *content = xmlNodeGetContent(child_named(parent, name));
-    const char *text = api_keep(request, g_strdup((const char *)content));
-    xmlFree(content);
-    return text;
+    return api_keep(request, xml_element_text(child_named(parent, name)));
 }
 
 static void write_elements(GString *out, const char *elements[][2], size_t count)
@@ -150,7 +148,7 @@ static bool answer(struct api_request *request, struct api_response *response, G
         return log_in(request, child_named(body, "login"), out, error);
     if (child_named(body, "logout"))
         return log_out(request, envelope, out, error);
-    return sf_fail(error, SF_INVALID_OPERATION, "Of the SOAP API, only login and logout are simulated");
+    return sf_not_simulated(error, "the SOAP API beyond login and logout");
 }
 
 static const char *write_fault(const struct http_exchange *exchange, const GError *error, GString *body,
@@ -167,5 +165,11 @@ const struct api_family soap_family = {.write_error = write_fault};
 const struct route soap_routes[] = {
     {"POST", "/services/Soap/u/*", POINT_SOAP_LOGIN, answer},
     {"POST", "/services/Soap/u/*/*", POINT_SOAP_LOGIN, answer},
+    {"POST", "/services/Soap/m/**", POINT_REST_OTHER, unsimulated_refuse, .feature = "the Metadata API"},
+    {"POST", "/services/Soap/s/**", POINT_REST_OTHER, unsimulated_refuse, .feature = "Apex"},
+    {"POST", "/services/Soap/T/**", POINT_REST_OTHER, unsimulated_refuse,
+     .feature = "the Tooling API over SOAP"},
+    {"POST", "/services/Soap/c/**", POINT_REST_OTHER, unsimulated_refuse,
+     .feature = "the enterprise SOAP API"},
     {0},
 };

@@ -60,11 +60,22 @@ static struct soql_result *take_spare(struct query_api *query)
     return result;
 }
 
+const struct soql_plan *query_plan(struct query_api *query, const char *soql,
+                                   const struct soql_caller *caller, GError **error)
+{
+    return plans_get(query->plans, soql, caller, error);
+}
+
+bool query_open(struct query_api *query, const struct soql_plan *plan, struct soql_cursor *cursor,
+                GError **error)
+{
+    return soql_cursor_open(cursor, query->org->records, query->statements, plan, error);
+}
+
 static bool fill_spare(struct query_api *query, const struct soql_plan *plan, GError **error)
 {
     struct soql_cursor cursor;
-    return soql_cursor_open(&cursor, query->org->records, query->statements, plan, error) &&
-           soql_result_fill(query->spare, &cursor, plan, error);
+    return query_open(query, plan, &cursor, error) && soql_result_fill(query->spare, &cursor, plan, error);
 }
 
 static void shrink_spare(struct query_api *query)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sim/api/router.h"
-#include "sim/soql/plan.h"
+#include "sim/soql/cursor.h"
 
 struct node;
 struct org;
@@ -21,6 +21,12 @@ bool query_define(struct query_api *query, const struct node *definition, GError
 
 /* Makes every locator handed out so far invalid. */
 void query_expire_locators(struct query_api *query);
+
+/* For writers of their own: a plan, borrowed until the next query, and a cursor over it. */
+const struct soql_plan *query_plan(struct query_api *query, const char *soql,
+                                   const struct soql_caller *caller, GError **error);
+bool query_open(struct query_api *query, const struct soql_plan *plan, struct soql_cursor *cursor,
+                GError **error);
 
 /* Appends the body that `query` would answer with, but with all rows on one page and no locator. Fails with
  * an SF_ERROR and appends nothing. */

@@ -4,129 +4,156 @@
 
 enum { MAX_TYPE_RUNS = 10, MAX_RETRIEVED = 2000 };
 
-struct outcome {
-    char id[RECORD_ID_SIZE]; /* empty if there is none */
-    bool created;
-    const struct object *event; /* a platform event, which is published once the records have been kept */
-    GError *error;
-};
-
 struct collection {
     struct api_request *request;
     const json_t *items;
     bool all_or_none;
+    unsigned access;             /* that its records need; 0 for a delete, whose items are IDs */
     const struct object *object; /* of an upsert, with its */
     const struct field *key;
-    bool (*write)(const struct collection *collection, const json_t *item, struct outcome *outcome,
-                  GError **error);
+    bool (*write)(const struct collection *collection, const json_t *item, struct save_result *result);
 };
 
-static struct record *read_item(const struct api_request *request, const json_t *item, unsigned access,
-                                GError **error)
+void save_result_clear(struct save_result *result)
 {
-    const struct object *object = rest_need_type(request, item, error);
-    return object && rest_check_access(request, object, access, error)
-               ? rest_read_record(request, object, item, error)
-               : NULL;
+    record_free(result->given);
+    g_clear_error(&result->error);
 }
 
-static bool create_item(const struct collection *collection, const json_t *item, struct outcome *outcome,
-                        GError **error)
+void rest_refuse_repeated_keys(struct save_result *results, size_t count, const struct field *key)
 {
-    const struct org *org = collection->request->org;
+    g_autoptr(GHashTable) firsts = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool is_exact = key->flags & FIELD_CASE_SENSITIVE || key->type == FIELD_ID;
+    for (struct save_result *result = results; result < results + count; result++) {
+        if (result->error || value_is_empty(&result->given->values[key->index]))
+            continue;
+        value_write_text(g_string_truncate(text, 0), key->type, &result->given->values[key->index]);
+        char *folded = is_exact ? g_strdup(text->str) : g_utf8_strdown(text->str, -1);
+        struct save_result *pair[] = {g_hash_table_lookup(firsts, folded), result};
+        g_hash_table_insert(firsts, folded, result);
+        for (size_t i = 0; pair[0] && i < G_N_ELEMENTS(pair); i++) {
+            if (pair[i]->error)
+                continue;
+            sf_fail(&pair[i]->error, SF_DUPLICATE_VALUE, "Duplicate external id specified: %s", text->str);
+            sf_blame(&pair[i]->error, key->name);
+        }
+    }
+}
+
+/* A platform event is published once the records have been kept. */
+static const struct object *event_of(const struct collection *collection, const json_t *item)
+{
     const char *type = rest_attribute(item, "type");
-    outcome->event = type ? meta_event(org->meta, type) : NULL;
-    if (outcome->event)
-        return true;
-    g_autoptr(Record) given = read_item(collection->request, item, AUTH_CREATE, error);
-    outcome->created = true;
-    return given && records_create(org->records, given, outcome->id, error);
+    return type && collection->access == AUTH_CREATE ? meta_event(collection->request->org->meta, type)
+                                                     : NULL;
 }
 
-static bool update_item(const struct collection *collection, const json_t *item, struct outcome *outcome,
-                        GError **error)
+static struct record *read_item(const struct collection *collection, const json_t *item, GError **error)
 {
-    g_autoptr(Record) given = read_item(collection->request, item, AUTH_EDIT, error);
-    if (!given)
-        return false;
-    if (!record_id(given))
-        return sf_refuse(error, SF_MISSING_ARGUMENT);
-    g_strlcpy(outcome->id, record_id(given), sizeof outcome->id);
-    return records_update(collection->request->org->records, outcome->id, given, error);
+    const struct object *object = rest_need_type(collection->request, item, error);
+    if (!object || !rest_check_access(collection->request, object, collection->access, error))
+        return NULL;
+    if (!collection->object || object == collection->object)
+        return rest_read_record(collection->request, object, item, error);
+    sf_fail(error, SF_INVALID_TYPE, "Every record must be of type %s", collection->object->name);
+    return NULL;
 }
 
-static bool upsert_item(const struct collection *collection, const json_t *item, struct outcome *outcome,
-                        GError **error)
+static bool create_item(const struct collection *collection, const json_t *item, struct save_result *result)
 {
-    g_autoptr(Record) given = read_item(collection->request, item, AUTH_CREATE | AUTH_EDIT, error);
-    if (given && given->object != collection->object)
-        return sf_fail(error, SF_INVALID_TYPE, "Every record must be of type %s", collection->object->name);
-    return given && records_upsert(collection->request->org->records, collection->key, given, outcome->id,
-                                   &outcome->created, error);
+    result->created = true;
+    return !result->given ||
+           records_create(collection->request->org->records, result->given, result->id, &result->error);
 }
 
-static bool delete_item(const struct collection *collection, const json_t *item, struct outcome *outcome,
-                        GError **error)
+static bool update_item(const struct collection *collection, const json_t *item, struct save_result *result)
+{
+    if (!record_id(result->given))
+        return sf_refuse(&result->error, SF_MISSING_ARGUMENT);
+    g_strlcpy(result->id, record_id(result->given), sizeof result->id);
+    return records_update(collection->request->org->records, result->id, result->given, &result->error);
+}
+
+static bool upsert_item(const struct collection *collection, const json_t *item, struct save_result *result)
+{
+    return records_upsert(collection->request->org->records, collection->key, result->given, result->id,
+                          &result->created, &result->error);
+}
+
+static bool delete_item(const struct collection *collection, const json_t *item, struct save_result *result)
 {
     const struct org *org = collection->request->org;
     char id[RECORD_ID_SIZE];
     if (!record_id_parse(id, json_string_value(item)))
-        return sf_fail(error, SF_MALFORMED_ID, "malformed id %s", json_string_value(item));
-    memcpy(outcome->id, id, sizeof id);
+        return sf_fail(&result->error, SF_MALFORMED_ID, "malformed id %s", json_string_value(item));
+    memcpy(result->id, id, sizeof id);
     const struct object *object = meta_object_of_id(org->meta, id);
-    return (!object || rest_check_access(collection->request, object, AUTH_DELETE, error)) &&
-           records_delete(org->records, id, error);
+    return (!object || rest_check_access(collection->request, object, AUTH_DELETE, &result->error)) &&
+           records_delete(org->records, id, &result->error);
 }
 
-static void write_outcome(GString *out, const struct collection *collection, const json_t *item,
-                          struct outcome *outcome)
+static void write_result(GString *out, const struct collection *collection, const json_t *item,
+                         struct save_result *result)
 {
-    if (!outcome->error && outcome->event &&
-        events_publish_json(collection->request, outcome->event, item, out, &outcome->error))
+    const struct object *event = result->error ? NULL : event_of(collection, item);
+    if (event && events_publish_json(collection->request, event, item, out, &result->error))
         return;
-    if (outcome->error)
-        rest_open_failure(out, *outcome->id && !outcome->created ? outcome->id : NULL, outcome->error);
+    bool has_existed = *result->id && !result->created &&
+                       !g_error_matches(result->error, SF_ERROR, SF_INVALID_CROSS_REFERENCE_KEY);
+    if (result->error)
+        rest_open_failure(out, has_existed ? result->id : NULL, result->error);
     else
-        rest_open_success(out, outcome->id);
+        rest_open_success(out, result->id);
+    bool is_rolled_back = g_error_matches(result->error, SF_ERROR, SF_ALL_OR_NONE_OPERATION_ROLLED_BACK);
     if (collection->key)
-        jw_put_boolean(out, "created", outcome->created && !outcome->error);
+        jw_put_boolean(out, "created", result->created && (!result->error || is_rolled_back));
     jw_object_end(out);
 }
 
-/* Assumption: a body that cannot be read as records at all fails the request, not just its own record. */
-static bool spoils_request(const GError *error)
+/* Assumption: a value that cannot be read fails the request, not just its own record. */
+static bool read_items(const struct collection *collection, struct save_result *results, GError **error)
 {
-    return g_error_matches(error, SF_ERROR, SF_JSON_PARSER_ERROR) ||
-           (g_error_matches(error, SF_ERROR, SF_INVALID_FIELD) &&
-            g_str_has_prefix(error->message, "No such column"));
+    size_t count = json_array_size(collection->items);
+    for (size_t i = 0; collection->access && i < count; i++) {
+        const json_t *item = json_array_get(collection->items, i);
+        results[i].given = event_of(collection, item) ? NULL : read_item(collection, item, &results[i].error);
+        if (g_error_matches(results[i].error, SF_ERROR, SF_JSON_PARSER_ERROR)) {
+            g_propagate_error(error, g_steal_pointer(&results[i].error));
+            return false;
+        }
+    }
+    if (collection->key)
+        rest_refuse_repeated_keys(results, count, collection->key);
+    return true;
 }
 
 static bool run(const struct collection *collection, struct api_response *response, GError **error)
 {
     size_t count = json_array_size(collection->items);
-    g_autofree struct outcome *outcomes = g_new0(struct outcome, count);
-    bool failed = false;
-    bool spoiled = false;
+    g_autofree struct save_result *results = g_new0(struct save_result, count);
+    const GError *scripted = collection->request->scripted;
+    bool has_failure = false;
     rest_begin(collection->request);
-    for (size_t i = 0; i < count && !spoiled; i++) {
-        failed |= !collection->write(collection, json_array_get(collection->items, i), &outcomes[i],
-                                     &outcomes[i].error);
-        spoiled = spoils_request(outcomes[i].error);
-        if (spoiled)
-            g_propagate_error(error, g_steal_pointer(&outcomes[i].error));
+    bool is_read = read_items(collection, results, error);
+    for (size_t i = 0; is_read && i < count; i++) {
+        if (!results[i].error && scripted)
+            results[i].error = g_error_copy(scripted);
+        has_failure |= results[i].error ||
+                       !collection->write(collection, json_array_get(collection->items, i), &results[i]);
     }
-    bool kept =
-        records_end(collection->request->org->records, !spoiled && !(failed && collection->all_or_none));
+    bool is_kept =
+        records_end(collection->request->org->records, is_read && !(has_failure && collection->all_or_none));
 
     jw_array(response->body);
     for (size_t i = 0; i < count; i++) {
-        if (!kept && !outcomes[i].error)
-            sf_refuse(&outcomes[i].error, SF_ALL_OR_NONE_OPERATION_ROLLED_BACK);
-        write_outcome(response->body, collection, json_array_get(collection->items, i), &outcomes[i]);
-        g_clear_error(&outcomes[i].error);
+        if (!is_kept && !results[i].error)
+            sf_refuse(&results[i].error, SF_ALL_OR_NONE_OPERATION_ROLLED_BACK);
+        write_result(response->body, collection, json_array_get(collection->items, i), &results[i]);
+        save_result_clear(&results[i]);
     }
     jw_array_end(response->body);
-    return !spoiled;
+    return is_read;
 }
 
 static bool check_runs(const json_t *items, GError **error)
@@ -151,19 +178,22 @@ static bool run_body(struct collection *collection, struct api_response *respons
 
 bool rest_create_many(struct api_request *request, struct api_response *response, GError **error)
 {
-    return run_body(&(struct collection){request, .write = create_item}, response, error);
+    return run_body(&(struct collection){request, .access = AUTH_CREATE, .write = create_item}, response,
+                    error);
 }
 
 bool rest_update_many(struct api_request *request, struct api_response *response, GError **error)
 {
-    return run_body(&(struct collection){request, .write = update_item}, response, error);
+    return run_body(&(struct collection){request, .access = AUTH_EDIT, .write = update_item}, response,
+                    error);
 }
 
 bool rest_upsert_many(struct api_request *request, struct api_response *response, GError **error)
 {
     const struct object *object = rest_need_object(request, request->args[0], error);
     const struct field *key = object ? rest_need_key(request, object, request->args[1], error) : NULL;
-    return key && run_body(&(struct collection){request, .object = object, .key = key, .write = upsert_item},
+    return key && run_body(&(struct collection){request, .object = object, .key = key,
+                                                .access = AUTH_CREATE | AUTH_EDIT, .write = upsert_item},
                            response, error);
 }
 

@@ -21,9 +21,7 @@ static const json_t *need_parts(const json_t *body, const char *key, GError **er
 static bool check_composite(const json_t *parts, GError **error)
 {
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
-    int heavy = 0;
     for (size_t i = 0; i < json_array_size(parts); i++) {
-        const char *url = json_text(json_array_get(parts, i), "url");
         const char *name = json_text(json_array_get(parts, i), "referenceId");
         if (!name || !g_ascii_isalnum(*name) ||
             name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_")])
@@ -35,12 +33,8 @@ static bool check_composite(const json_t *parts, GError **error)
         if (!g_hash_table_add(names, (char *)name))
             return sf_fail(error, SF_INVALID_INPUT, "Duplicate ReferenceId provided in the request: %s",
                            name);
-        heavy += strstr(url, ".0/query") || strstr(url, ".0/composite/sobjects");
     }
-    return heavy <= MAX_QUERIES_AND_COLLECTIONS ||
-           sf_fail(error, SF_LIMIT_EXCEEDED,
-                   "The request can't have more than %d queries and sObject collections",
-                   MAX_QUERIES_AND_COLLECTIONS);
+    return true;
 }
 
 static void refuse_part(struct api_response *reply, const GError *why)
@@ -76,20 +70,28 @@ static bool has_failed_record(const json_t *reply)
 }
 
 /* Returns whether all of the part succeeded. */
-static bool run_part(const struct api_request *request, const json_t *part, json_t *replies,
+static bool run_part(const struct api_request *request, const json_t *part, json_t *replies, int *heavy_count,
                      struct api_response *reply)
 {
     const json_t *body = json_object_get(part, "body");
     g_autoptr(GString) url = g_string_new(NULL);
     g_autoptr(GString) filled = g_string_new(NULL);
     g_autoptr(GError) refusal = NULL;
-    if (!references_fill_url(url, json_text(part, "url"), replies, &refusal) ||
+    bool is_heavy =
+        strstr(json_text(part, "url"), ".0/query") || strstr(json_text(part, "url"), ".0/composite/sobjects");
+    *heavy_count += is_heavy;
+    if (is_heavy && *heavy_count > MAX_QUERIES_AND_COLLECTIONS)
+        sf_fail(&refusal, SF_PROCESSING_HALTED, "Limit of %d query or collections reached",
+                MAX_QUERIES_AND_COLLECTIONS);
+    if (refusal || !references_fill_url(url, json_text(part, "url"), replies, &refusal) ||
         (body && !references_fill_body(filled, body, replies, &refusal))) {
         refuse_part(reply, refusal);
         return false;
     }
-    router_dispatch(request, json_text(part, "method"), url->str, body ? filled->str : NULL, reply);
-    if (reply->status >= 300)
+    struct api_request parent = *request;
+    parent.part_headers = json_object_get(part, "httpHeaders");
+    router_dispatch(&parent, json_text(part, "method"), url->str, body ? filled->str : NULL, reply);
+    if (reply->status >= 300 && reply->status != 304)
         return false;
     json_t *parsed = json_loadb(reply->body->str, reply->body->len, 0, NULL);
     if (parsed)
@@ -141,12 +143,14 @@ bool rest_composite(struct api_request *request, struct api_response *response, 
     size_t culprit = count; /* the part that rolled the rest back */
     bool all_or_none = rest_flag(body, "allOrNone");
     g_autoptr(json_t) by_reference = json_object();
+    int heavy_count = 0;
     struct api_response replies[MAX_PARTS];
     if (all_or_none)
         rest_begin(request);
     for (size_t i = 0; i < count; i++) {
         api_response_init(&replies[i]);
-        if (culprit == count && !run_part(request, json_array_get(parts, i), by_reference, &replies[i]) &&
+        if (culprit == count &&
+            !run_part(request, json_array_get(parts, i), by_reference, &heavy_count, &replies[i]) &&
             all_or_none)
             culprit = i;
     }

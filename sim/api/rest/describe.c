@@ -182,11 +182,17 @@ static const struct object *need_described(const struct api_request *request, GE
                                                    : rest_need_object(request, request->args[0], error);
 }
 
+/* Any `define` counts as a change to every description. */
+static bool check_definition(struct api_request *request, struct api_response *response, GError **error)
+{
+    return rest_check_conditions(request, response, router_defined_ms(request->org->router), error);
+}
+
 bool rest_describe_object(struct api_request *request, struct api_response *response, GError **error)
 {
     const struct object *object = need_described(request, error);
-    if (!object)
-        return false;
+    if (!object || !check_definition(request, response, error) || response->status != 200)
+        return !*error;
     GString *out = response->body;
     jw_object(out);
     put_summary(out, request, object);
@@ -227,6 +233,8 @@ static int compare_names(const void *a, const void *b)
 
 bool rest_describe_global(struct api_request *request, struct api_response *response, GError **error)
 {
+    if (!check_definition(request, response, error) || response->status != 200)
+        return !*error;
     const struct meta *meta = request->org->meta;
     g_autoptr(GPtrArray) objects = g_ptr_array_new();
     for (size_t i = 0; i < meta_count(meta); i++)

@@ -97,6 +97,14 @@ static bool refuse_column(const struct object *object, const char *name, GError 
     return sf_fail(error, SF_INVALID_FIELD, "No such column '%s' on sobject of type %s", name, object->name);
 }
 
+bool rest_check_field(const struct api_request *request, const struct object *object,
+                      const struct field *field, GError **error)
+{
+    return !request->user->restrictions || field == object->id ||
+           auth_can_field(request->user, object->name, field->name, AUTH_EDIT) ||
+           record_refuse_write(field->name, error);
+}
+
 bool rest_read_member(const struct api_request *request, struct record *record, const char *name,
                       const json_t *json, GError **error)
 {
@@ -106,9 +114,8 @@ bool rest_read_member(const struct api_request *request, struct record *record, 
         field = field ? field : object_relationship(object, name);
         if (field && !rest_can_read(request, object, field))
             return refuse_column(object, name, error);
-        if (field && field != object->id &&
-            !auth_can_field(request->user, object->name, field->name, AUTH_EDIT))
-            return record_refuse_write(field->name, error);
+        if (field && !rest_check_field(request, object, field, error))
+            return false;
     }
     return records_read_member(request->org->records, record, name, json, error);
 }

@@ -1,4 +1,4 @@
-/* The handlers behind rest_routes, and what they share. Private to sim/api/rest. */
+/* The handlers behind rest_routes, and what they share with the APIs that are built on them. */
 #pragma once
 
 #include "base/jw.h"
@@ -9,7 +9,7 @@
 
 enum { REST_MAX_RECORDS = 200 };
 
-api_handler rest_versions, rest_resources, rest_limits, rest_record_counts;
+api_handler rest_versions, rest_resources;
 api_handler rest_describe_global, rest_describe_basic, rest_describe_object;
 api_handler rest_publish, rest_create, rest_create_by_id, rest_get, rest_update, rest_delete;
 api_handler rest_get_by_key, rest_upsert, rest_delete_by_key;
@@ -34,6 +34,27 @@ bool rest_can_read(const struct api_request *request, const struct object *objec
 /* Fails unless the user may create, edit or delete records of the object. */
 bool rest_check_access(const struct api_request *request, const struct object *object, unsigned access,
                        GError **error);
+
+/* Fails unless the user may write the field. */
+bool rest_check_field(const struct api_request *request, const struct object *object,
+                      const struct field *field, GError **error);
+
+/* One record of several that are saved together, and how it fared. */
+struct save_result {
+    struct record *given;    /* NULL if it could not be read */
+    char id[RECORD_ID_SIZE]; /* empty if there is none */
+    bool created;
+    GError *error;
+};
+void save_result_clear(struct save_result *result);
+
+/* Gives DUPLICATE_VALUE to every record of an upsert whose `key` another of them has too. */
+void rest_refuse_repeated_keys(struct save_result *results, size_t count, const struct field *key);
+
+/* Answers If-Unmodified-Since with an error, and a GET's If-Modified-Since with status 304. Adds
+ * Last-Modified to a GET's reply. */
+bool rest_check_conditions(struct api_request *request, struct api_response *response, int64_t modified_ms,
+                           GError **error);
 
 /* Opens a transaction in the name of the caller. */
 void rest_begin(struct api_request *request);

@@ -5,6 +5,14 @@ static bool names_event(struct api_request *request)
     return meta_event(request->org->meta, request->args[0]) != NULL;
 }
 
+/* A path that ends in the name of a key is an upsert's that has lost its value. */
+static bool names_no_key(struct api_request *request)
+{
+    const struct object *object = meta_object(request->org->meta, request->args[0]);
+    const struct field *field = object ? object_field(object, request->args[1]) : NULL;
+    return !field || !(field->flags & FIELD_ID_LOOKUP);
+}
+
 const struct route rest_routes[] = {
     {"POST", "$V/sobjects/*", POINT_REST_PUBLISH, rest_publish, .applies = names_event},
     {"POST", "$V/sobjects/*", POINT_REST_WRITE, rest_create},
@@ -13,8 +21,8 @@ const struct route rest_routes[] = {
     {"GET", "$V/sobjects/*/deleted", POINT_REST_READ, rest_deleted},
     {"POST", "$V/sobjects/*/Id", POINT_REST_WRITE, rest_create_by_id},
     {"GET", "$V/sobjects/*/*", POINT_REST_READ, rest_get},
-    {"PATCH", "$V/sobjects/*/*", POINT_REST_WRITE, rest_update},
-    {"DELETE", "$V/sobjects/*/*", POINT_REST_WRITE, rest_delete},
+    {"PATCH", "$V/sobjects/*/*", POINT_REST_WRITE, rest_update, .applies = names_no_key},
+    {"DELETE", "$V/sobjects/*/*", POINT_REST_WRITE, rest_delete, .applies = names_no_key},
     {"GET", "$V/sobjects/*/*/*", POINT_REST_READ, rest_get_by_key},
     {"PATCH", "$V/sobjects/*/*/*", POINT_REST_WRITE, rest_upsert},
     {"DELETE", "$V/sobjects/*/*/*", POINT_REST_WRITE, rest_delete_by_key},
@@ -25,15 +33,13 @@ const struct route rest_routes[] = {
     {"POST", "$V/composite", POINT_REST_COMPOSITE, rest_composite, ROUTE_NO_NESTING},
     {"POST", "$V/composite/batch", POINT_REST_COMPOSITE, rest_batch, ROUTE_NO_NESTING},
     {"POST", "$V/composite/tree/*", POINT_REST_WRITE, rest_tree, ROUTE_NO_NESTING},
-    {"POST", "$V/composite/sobjects", POINT_REST_WRITE, rest_create_many},
-    {"PATCH", "$V/composite/sobjects", POINT_REST_WRITE, rest_update_many},
-    {"DELETE", "$V/composite/sobjects", POINT_REST_WRITE, rest_delete_many},
+    {"POST", "$V/composite/sobjects", POINT_REST_WRITE, rest_create_many, ROUTE_SAVES_EACH},
+    {"PATCH", "$V/composite/sobjects", POINT_REST_WRITE, rest_update_many, ROUTE_SAVES_EACH},
+    {"DELETE", "$V/composite/sobjects", POINT_REST_WRITE, rest_delete_many, ROUTE_SAVES_EACH},
     {"GET", "$V/composite/sobjects/*", POINT_REST_READ, rest_get_many},
     {"POST", "$V/composite/sobjects/*", POINT_REST_READ, rest_post_get_many},
-    {"PATCH", "$V/composite/sobjects/*/*", POINT_REST_WRITE, rest_upsert_many},
+    {"PATCH", "$V/composite/sobjects/*/*", POINT_REST_WRITE, rest_upsert_many, ROUTE_SAVES_EACH},
 
-    {"GET", "$V/limits", POINT_REST_OTHER, rest_limits},
-    {"GET", "$V/limits/recordCount", POINT_REST_OTHER, rest_record_counts},
     {"GET", "$V", POINT_REST_OTHER, rest_resources},
     {0},
 };

@@ -1,4 +1,4 @@
-/* The REST API apart from queries and events: records, describe, composite, limits and versions. */
+/* The REST API apart from queries and events: records, describe, composite and versions. */
 #pragma once
 
 #include "sim/api/router.h"

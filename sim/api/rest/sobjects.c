@@ -72,26 +72,40 @@ static const struct object *read_address(const struct api_request *request, cons
                                          char id[RECORD_ID_SIZE], GError **error)
 {
     const struct object *object = rest_need_object(request, request->args[0], error);
-    if (!object || (record_id_parse(id, text) && g_str_has_prefix(id, object->prefix)))
-        return object;
-    if (record_id_parse(id, text))
-        sf_refuse(error, SF_NOT_FOUND);
-    else
+    if (!object)
+        return NULL;
+    if (record_id_has_wrong_suffix(text))
+        sf_fail(error, SF_MALFORMED_ID, "malformed id %s", text);
+    else if (!record_id_parse(id, text))
         sf_fail(error, SF_NOT_FOUND, "Provided external ID field does not exist or is not accessible: %s",
                 text);
+    else if (!g_str_has_prefix(id, object->prefix))
+        sf_refuse(error, SF_NOT_FOUND);
+    else
+        return object;
     return NULL;
 }
 
-/* Ends a write to the record that the path names. If there never was one, the path is what is wrong. */
-static bool end_write(const struct api_request *request, struct api_response *response, bool ok,
-                      GError **error)
+static bool end_write(const struct api_request *request, struct api_response *response, bool ok)
 {
-    if (!ok && g_error_matches(*error, SF_ERROR, SF_INVALID_CROSS_REFERENCE_KEY)) {
-        g_clear_error(error);
-        sf_refuse(error, SF_NOT_FOUND);
-    }
     response->status = 204;
     return records_end(request->org->records, ok);
+}
+
+static bool check_conditions(struct api_request *request, struct api_response *response,
+                             const struct record *record, GError **error)
+{
+    const struct field *modified = record ? record->object->modified_date : NULL;
+    return !modified ||
+           rest_check_conditions(request, response, record->values[modified->index].integer, error);
+}
+
+static bool check_unmodified(struct api_request *request, struct api_response *response, const char *id,
+                             GError **error)
+{
+    g_autoptr(Record) stored =
+        api_header(request, "If-Unmodified-Since") ? records_get(request->org->records, id) : NULL;
+    return check_conditions(request, response, stored, error);
 }
 
 static GPtrArray *selected_fields(struct api_request *request, const struct object *object, GError **error)
@@ -107,9 +121,11 @@ static bool answer_record(struct api_request *request, struct api_response *resp
     if (!found || !rest_need_object(request, found->object->name, NULL))
         return sf_refuse(error, SF_NOT_FOUND);
     g_autoptr(GPtrArray) fields = selected_fields(request, found->object, error);
-    if (fields)
+    if (!fields || !check_conditions(request, response, found, error))
+        return false;
+    if (response->status == 200)
         rest_write_record(response->body, request, found, fields);
-    return fields;
+    return true;
 }
 
 bool rest_get(struct api_request *request, struct api_response *response, GError **error)
@@ -128,19 +144,20 @@ bool rest_update(struct api_request *request, struct api_response *response, GEr
     if (!object || !rest_check_access(request, object, AUTH_EDIT, error))
         return false;
     g_autoptr(Record) given = read_body(request, object, error);
-    if (!given)
+    if (!given || !check_unmodified(request, response, id, error))
         return false;
     rest_begin(request);
-    return end_write(request, response, records_update(request->org->records, id, given, error), error);
+    return end_write(request, response, records_update(request->org->records, id, given, error));
 }
 
 static bool delete_record(struct api_request *request, struct api_response *response,
                           const struct object *object, const char *id, GError **error)
 {
-    if (!rest_check_access(request, object, AUTH_DELETE, error))
+    if (!rest_check_access(request, object, AUTH_DELETE, error) ||
+        !check_unmodified(request, response, id, error))
         return false;
     rest_begin(request);
-    return end_write(request, response, records_delete(request->org->records, id, error), error);
+    return end_write(request, response, records_delete(request->org->records, id, error));
 }
 
 bool rest_delete(struct api_request *request, struct api_response *response, GError **error)
@@ -166,6 +183,13 @@ static void keyed_clear(struct keyed *keyed)
 typedef struct keyed Keyed;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Keyed, keyed_clear)
 
+/* Salesforce takes these for the format of the reply, and then finds no such resource. */
+static bool ends_in_format(const char *value)
+{
+    return g_str_has_suffix(value, ".json") || g_str_has_suffix(value, ".xml") ||
+           g_str_has_suffix(value, ".inc");
+}
+
 static bool find_keyed(const struct api_request *request, struct keyed *keyed, GError **error)
 {
     const struct object *object = rest_need_object(request, request->args[0], error);
@@ -176,7 +200,7 @@ static bool find_keyed(const struct api_request *request, struct keyed *keyed, G
     if (!record_parse(keyed->sought, keyed->key, request->args[2], error))
         return false;
     struct value value = keyed->sought->values[keyed->key->index];
-    if (value_is_empty(&value)) {
+    if (value_is_empty(&value) || ends_in_format(request->args[2])) {
         sf_refuse(error, SF_NOT_FOUND);
         return false;
     }
@@ -261,12 +285,11 @@ bool rest_delete_by_key(struct api_request *request, struct api_response *respon
     return delete_record(request, response, keyed.sought->object, record_id(keyed.matches->pdata[0]), error);
 }
 
-/* Assumption: the body may repeat the key, but not contradict it. */
 static bool add_key(struct record *given, const struct keyed *keyed, GError **error)
 {
     const struct value *repeated = &given->values[keyed->key->index];
     const struct value *value = &keyed->sought->values[keyed->key->index];
-    if (!value_is_empty(repeated) && !value_equal(repeated, value))
+    if (repeated->kind != VALUE_UNSET)
         return sf_fail(error, SF_INVALID_FIELD, "The %s field should not be specified in the sobject data.",
                        keyed->key->name);
     record_set(given, keyed->key, *value);
@@ -287,12 +310,12 @@ bool rest_upsert(struct api_request *request, struct api_response *response, GEr
     bool created = keyed.matches->len == 0;
     if (created && rest_param_flag(request, "updateOnly"))
         return sf_refuse(error, SF_NOT_FOUND);
-    if (!rest_check_access(request, object, created ? AUTH_CREATE : AUTH_EDIT, error))
+    if (!rest_check_access(request, object, created ? AUTH_CREATE : AUTH_EDIT, error) ||
+        !check_conditions(request, response, created ? NULL : keyed.matches->pdata[0], error))
         return false;
 
     char id[RECORD_ID_SIZE];
     rest_begin(request);
     bool ok = records_upsert(request->org->records, keyed.key, given, id, &created, error);
-    return end_write(request, response, ok, error) &&
-           answer_saved(request, response, object, id, created, true);
+    return end_write(request, response, ok) && answer_saved(request, response, object, id, created, true);
 }

@@ -81,25 +81,6 @@ static json_t *reply_to(const struct call *call)
                      "Pending", (json_int_t)counts[MESSAGE_PENDING], "Messages", call->posting.report);
 }
 
-/* An array repeats its element. */
-static void write_xml(GString *out, const char *name, json_t *value)
-{
-    for (size_t i = 0; i < json_array_size(value); i++)
-        write_xml(out, name, json_array_get(value, i));
-    if (json_is_array(value))
-        return;
-    g_string_append_printf(out, "<%s>", name);
-    const char *key = NULL;
-    json_t *member = NULL;
-    json_object_foreach (value, key, member)
-        write_xml(out, key, member);
-    if (json_is_integer(value))
-        jw_append_integer(out, json_integer_value(value));
-    if (json_is_string(value))
-        xml_text_append(out, json_string_value(value));
-    g_string_append_printf(out, "</%s>", name);
-}
-
 static void write_reply(const struct call *call, struct api_response *response)
 {
     g_autoptr(json_t) reply = reply_to(call);
@@ -109,7 +90,7 @@ static void write_reply(const struct call *call, struct api_response *response)
     }
     response->content_type = "application/xml;charset=UTF-8";
     g_string_append(response->body, "<?xml version=\"1.0\" encoding=\"UTF-8\"?>");
-    write_xml(response->body, "Response", reply);
+    xml_append_json(response->body, "Response", "", reply);
 }
 
 static bool integrate(struct api_request *request, struct api_response *response, GError **error)

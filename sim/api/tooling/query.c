@@ -56,7 +56,7 @@ static bool check(const struct query *query, GError **error)
 {
     const struct soql_select *select = query->tree->select;
     if (!query->type)
-        return soql_fail_no_object(error, query->tree->text, select->object_at, select->object);
+        return setup_refuse_type(select->object, error);
     if (select->group_by)
         return sf_fail(error, SF_MALFORMED_QUERY, "A query of %s cannot have GROUP BY", query->type->name);
     return (is_count(select) || check_items(query, select->items, error)) &&

@@ -249,3 +249,9 @@ void setup_open_record(GString *out, const struct setup_type *type, const json_t
     jw_put_string(out, "url", url);
     jw_object_end(out);
 }
+
+bool setup_refuse_type(const char *name, GError **error)
+{
+    g_autofree char *what = g_strdup_printf("a Tooling API type named %s", name);
+    return sf_not_simulated(error, what);
+}

@@ -50,3 +50,6 @@ static inline const char *setup_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
+
+/* For a name that setup_type_named() does not know. A real org may have it. Returns false. */
+bool setup_refuse_type(const char *name, GError **error);

@@ -12,7 +12,9 @@ static json_t *load(struct api_request *request, const struct setup_type *type, 
     char id[RECORD_ID_SIZE];
     g_autoptr(json_t) records = type ? setup_list(request->org, type) : NULL;
     json_t *found = record_id_parse(id, request->args[1]) ? setup_find(records, "Id", id) : NULL;
-    if (!found)
+    if (!type)
+        setup_refuse_type(request->args[0], error);
+    else if (!found)
         sf_refuse(error, SF_NOT_FOUND);
     return json_incref(found);
 }
@@ -61,7 +63,7 @@ static bool create(struct api_request *request, struct api_response *response, G
 {
     const struct setup_type *type = setup_type_named(request->args[0]);
     if (!type)
-        return sf_refuse(error, SF_NOT_FOUND);
+        return setup_refuse_type(request->args[0], error);
     g_autoptr(json_t) body = api_json_body(request, error);
     struct setup_write write = {request->org, setup_text(body, "FullName")};
     if (!body || !read_metadata(type, body, &write, error))
@@ -117,7 +119,7 @@ static bool describe(struct api_request *request, struct api_response *response,
 {
     const struct setup_type *type = setup_type_named(request->args[0]);
     if (!type)
-        return sf_refuse(error, SF_NOT_FOUND);
+        return setup_refuse_type(request->args[0], error);
     json_t *fields = json_array();
     for (const char *const *field = type->fields; *field; field++)
         json_array_append_new(fields,
@@ -129,6 +131,11 @@ static bool describe(struct api_request *request, struct api_response *response,
     return true;
 }
 
+static bool refuse_listing(struct api_request *request, struct api_response *response, GError **error)
+{
+    return sf_not_simulated(error, "the Tooling API's summaries of its types");
+}
+
 const struct route tooling_routes[] = {
     {"GET", "$V/tooling/query", POINT_REST_TOOLING, setup_query},
     {"POST", "$V/tooling/sobjects/*", POINT_REST_TOOLING, create, ROUTE_NO_NESTING},
@@ -136,5 +143,7 @@ const struct route tooling_routes[] = {
     {"GET", "$V/tooling/sobjects/*/*", POINT_REST_TOOLING, retrieve},
     {"PATCH", "$V/tooling/sobjects/*/*", POINT_REST_TOOLING, update_or_delete, ROUTE_NO_NESTING},
     {"DELETE", "$V/tooling/sobjects/*/*", POINT_REST_TOOLING, update_or_delete, ROUTE_NO_NESTING},
+    {"GET", "$V/tooling/sobjects", POINT_REST_TOOLING, refuse_listing},
+    {"GET", "$V/tooling/sobjects/*", POINT_REST_TOOLING, refuse_listing},
     {0},
 };

@@ -1,54 +1,9 @@
-/* What the API says about itself: versions, resources, limits and record counts. */
+#include "sim/api/limits/limits.h"
+
+#include "sim/api/bulk/bulk.h"
 #include "sim/api/cometd/cometd.h"
-#include "sim/api/oauth/oauth.h"
 #include "sim/api/rest/resources.h"
 #include "sim/bus/bus.h"
-
-/* Version 31.0 was Summer '14, and there are three a year. */
-enum { OLDEST_VERSION = 31, OLDEST_YEAR = 14 };
-
-bool rest_versions(struct api_request *request, struct api_response *response, GError **error)
-{
-    static const char *const seasons[] = {"Winter", "Spring", "Summer"};
-    GString *out = response->body;
-    jw_array(out);
-    for (int version = OLDEST_VERSION; version <= API_NEWEST_VERSION; version++) {
-        int release = version - OLDEST_VERSION + 2;
-        jw_separate(out);
-        g_string_append_printf(out,
-                               "{\"label\":\"%s '%d\",\"url\":\"/services/data/v%d.0\",\"version\":\"%d.0\"}",
-                               seasons[release % 3], OLDEST_YEAR + release / 3, version, version);
-    }
-    jw_array_end(out);
-    return true;
-}
-
-static void put_paths(GString *out, const struct api_request *request, const char *parent,
-                      const char *const *names)
-{
-    for (; *names; names++)
-        jw_put_string(out, *names, rest_path(request, "%s/%s", parent, *names));
-}
-
-bool rest_resources(struct api_request *request, struct api_response *response, GError **error)
-{
-    static const char *const names[] = {"composite", "event",    "limits",  "query",
-                                        "queryAll",  "sobjects", "tooling", NULL};
-    jw_object(response->body);
-    put_paths(response->body, request, "", names);
-    jw_put_string(response->body, "identity", oauth_identity_url(request, request->user));
-    jw_object_end(response->body);
-    return true;
-}
-
-bool rest_composite_resources(struct api_request *request, struct api_response *response, GError **error)
-{
-    static const char *const names[] = {"batch", "sobjects", "tree", NULL};
-    jw_object(response->body);
-    put_paths(response->body, request, "/composite", names);
-    jw_object_end(response->body);
-    return true;
-}
 
 /* Salesforce counts 2 KB for most records. */
 static int64_t storage_used_mb(const struct org *org)
@@ -60,7 +15,7 @@ static int64_t storage_used_mb(const struct org *org)
 }
 
 /* Where the org sets no limit, a Developer org's figure is shown but not enforced. */
-bool rest_limits(struct api_request *request, struct api_response *response, GError **error)
+static bool get_limits(struct api_request *request, struct api_response *response, GError **error)
 {
     struct org *org = request->org;
     const struct {
@@ -71,7 +26,10 @@ bool rest_limits(struct api_request *request, struct api_response *response, GEr
         {"ConcurrentSyncReportRuns", ORG_UNLIMITED, 20},
         {"DailyApiRequests", router_calls_allowed(org->router), 0, router_calls_used(org->router)},
         {"DailyAsyncApexExecutions", ORG_UNLIMITED, 250000},
+        {"DailyBulkApiBatches", org->limits.daily_bulk_batches, 15000, bulk_batches_used(org->bulk)},
         {"DailyBulkApiRequests", ORG_UNLIMITED, 5000},
+        {"DailyBulkV2QueryFileStorageMB", ORG_UNLIMITED, 976562},
+        {"DailyBulkV2QueryJobs", org->limits.daily_bulk_query_jobs, 10000, bulk_query_jobs_used(org->bulk)},
         {"DailyDeliveredPlatformEvents", org->limits.daily_delivered_events, 10000,
          bus_deliveries(org->bus, EVENT_PLATFORM)},
         {"DailyDurableGenericStreamingApiEvents", org->limits.daily_generic_events, 10000,
@@ -120,7 +78,7 @@ static bool is_asked_for(const struct api_request *request, char *const *names, 
 }
 
 /* As in Salesforce, an object without records is left out. */
-bool rest_record_counts(struct api_request *request, struct api_response *response, GError **error)
+static bool get_record_counts(struct api_request *request, struct api_response *response, GError **error)
 {
     const struct org *org = request->org;
     const char *list = api_param(request, "sObjects");
@@ -142,3 +100,9 @@ bool rest_record_counts(struct api_request *request, struct api_response *respon
     jw_object_end(out);
     return true;
 }
+
+const struct route limits_routes[] = {
+    {"GET", "$V/limits", POINT_REST_OTHER, get_limits},
+    {"GET", "$V/limits/recordCount", POINT_REST_OTHER, get_record_counts},
+    {0},
+};

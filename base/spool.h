@@ -1,0 +1,29 @@
+/* Keeps texts on disk instead of in memory: in one temporary file that has no name, made on first use. */
+#pragma once
+
+#include "base/fail.h"
+
+#include <stdint.h>
+
+/* Start from zeros. */
+struct spool {
+    bool is_open;
+    int fd;
+    int64_t end;
+};
+
+/* Where one text lies. Zeros are an empty text. */
+struct spool_piece {
+    int64_t offset;
+    size_t length;
+};
+
+void spool_close(struct spool *spool);
+
+bool spool_write(struct spool *spool, const GString *text, struct spool_piece *piece, GError **error);
+
+/* Appends the text to `out`. */
+bool spool_read(const struct spool *spool, struct spool_piece piece, GString *out, GError **error);
+
+/* Gives the room back to the file system. */
+void spool_release(const struct spool *spool, struct spool_piece piece);
