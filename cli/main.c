@@ -70,6 +70,21 @@ static void drop_separator(int *argc, char **argv)
         }
 }
 
+/* GLib would read `-j1` as two options and take the next argument for the number, so it becomes `--jobs=1`.
+ */
+static void spell_out_attached_values(const GOptionEntry *options, char **argv)
+{
+    for (; *argv && !g_str_equal(*argv, "--"); argv++) {
+        for (const GOptionEntry *option = options; option && option->long_name; option++) {
+            bool names_it = option->short_name && (*argv)[0] == '-' && (*argv)[1] == option->short_name;
+            if (!names_it || option->arg == G_OPTION_ARG_NONE || !(*argv)[2])
+                continue;
+            g_autofree char *whole = g_strconcat("--", option->long_name, "=", *argv + 2, NULL);
+            *argv = (char *)g_intern_string(whole);
+        }
+    }
+}
+
 bool command_parse(const struct command_usage *usage, const GOptionEntry *options, int *argc, char ***argv,
                    GError **error)
 {
@@ -84,6 +99,7 @@ bool command_parse(const struct command_usage *usage, const GOptionEntry *option
     g_option_context_set_description(context, example);
     if (options)
         g_option_context_add_main_entries(context, options, NULL);
+    spell_out_attached_values(options, *argv);
     if (!g_option_context_parse(context, argc, argv, &cause))
         return fail(error, FAIL_INPUT, "%s: %s; see `%s --help`", program, cause->message, program);
     drop_separator(argc, *argv);

@@ -113,8 +113,8 @@ test('every error of the org is found, has a meaning, and is provoked by the ste
       const body = (await reply.text()).replaceAll('%20', ' ');
       assert.ok(body.includes(text), `${name} at ${at} gave ${reply.status} ${body}`);
     } else {
-      // The sender neither publishes nor asks for a topic, so those steps are only armed.
-      const fault = { ...step.fault, optional: ['pubsub.publish', 'pubsub.getTopic'].includes(at) };
+      // The sender does not publish, ask for a topic or run Bulk jobs, so those steps are only armed.
+      const fault = { ...step.fault, optional: ['pubsub.publish', 'pubsub.getTopic'].includes(at) || at.startsWith('bulk.') };
       const traffic = [{ publish: { channel: ORDERS.channelName, count: 2 } }, { create: { object: 'Account', fields: { Name: 'A' } } }];
       cases[name] = { sender: senderFor(at), steps: [{ fault }, { start: { safeguards: true } }, { wait: '1m' }, ...traffic, { wait: '1m' }, { expect: { fates: { duplicated: 0 } } }] };
     }

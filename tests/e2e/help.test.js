@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 
-import { orgsim } from './support.js';
+import { orgsim, scratch } from './support.js';
 
 test('every command has help with an example of itself', async () => {
   const commands = [...(await orgsim(['--help'])).stdout.matchAll(/^ {2}(\w+) /gm)].map((match) => match[1]);
@@ -24,4 +24,9 @@ test('a wrong call has exit status 2, and says what would be right', async () =>
     assert.equal(status, 2);
     assert.match(stderr, hint);
   }
+});
+
+test('a short option may have its value attached', async (t) => {
+  const cwd = scratch(t, { 'a.yaml': 'steps: [{expect: {records: {Account: 0}}}]' });
+  assert.match((await orgsim(['run', '-j1', 'a.yaml'], { cwd })).stdout, /1 passed, 0 failed/);
 });
