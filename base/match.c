@@ -15,6 +15,7 @@ struct matcher {
     GString *path; /* from the root to the value in hand */
     bool exact;
     GError **refusal; /* set once a value is too large to look into */
+    bool *senseless;  /* set once a bound has met a value that it cannot be compared with */
 };
 
 static bool match_value(struct matcher *matcher, const struct node *pattern, const json_t *actual);
@@ -50,34 +51,57 @@ static bool mismatch(struct matcher *matcher, const char *wanted, const struct n
 
 static bool fits(const struct matcher *matcher, const struct node *pattern, const json_t *actual)
 {
-    return match_value(
-        &(struct matcher){.path = matcher->path, .exact = matcher->exact, .refusal = matcher->refusal},
-        pattern, actual);
+    struct matcher quiet = *matcher;
+    quiet.why = NULL;
+    return match_value(&quiet, pattern, actual);
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static bool read_instant(const char *text, int64_t *ms)
+{
+    return instant_parse(text, ms) || instant_parse_date(text, ms);
+}
+
+/* The bound says what the text must be: a number, an instant, or else any text. */
+static bool compare_text(const struct node *bound, const char *text, int *order)
+{
+    struct node held = {NODE_SCALAR, .text = (char *)text};
+    int64_t bound_whole, held_whole;
+    double bound_number, held_number;
+    if (node_as_integer(bound, &bound_whole) && node_as_integer(&held, &held_whole)) {
+        *order = ORDER(held_whole, bound_whole);
+    } else if (node_as_number(bound, &bound_number)) {
+        if (!node_as_number(&held, &held_number))
+            return false;
+        *order = ORDER(held_number, bound_number);
+    } else if (read_instant(bound->text, &bound_whole)) {
+        if (!read_instant(text, &held_whole))
+            return false;
+        *order = ORDER(held_whole, bound_whole);
+    } else {
+        *order = strcmp(text, bound->text);
+        return !node_as_number(&held, &held_number) && !instant_parse_duration(bound->text, &bound_whole);
+    }
+    return true;
 }
 
 /* Sets `order` as strcmp(actual, bound) would; false if they cannot be compared. */
 static bool compare(const struct node *bound, const json_t *actual, int *order)
 {
-    int64_t integer;
+    int64_t whole;
     double number;
-
-    if (json_is_string(actual)) {
-        /* Replay IDs are decimal text. */
-        struct node text = {NODE_SCALAR, .text = (char *)json_string_value(actual)};
-        int64_t held;
-        bool numeric = node_as_integer(bound, &integer) && node_as_integer(&text, &held);
-        *order = numeric ? (held > integer) - (held < integer) : strcmp(text.text, bound->text);
-        return true;
-    }
-    bool whole = json_is_array(actual) || json_is_integer(actual);
-    if (whole && (node_as_integer(bound, &integer) || instant_parse_duration(bound->text, &integer))) {
-        int64_t held = json_is_array(actual) ? (int64_t)json_array_size(actual) : json_integer_value(actual);
-        *order = (held > integer) - (held < integer);
-        return true;
-    }
-    if (!json_is_number(actual) || !node_as_number(bound, &number))
+    if (json_is_string(actual))
+        return compare_text(bound, json_string_value(actual), order);
+    if (json_is_array(actual) && node_as_integer(bound, &whole))
+        *order = ORDER((int64_t)json_array_size(actual), whole);
+    else if (json_is_integer(actual) &&
+             (node_as_integer(bound, &whole) || instant_parse_duration(bound->text, &whole)))
+        *order = ORDER(json_integer_value(actual), whole);
+    else if (json_is_number(actual) && node_as_number(bound, &number))
+        *order = ORDER(json_number_value(actual), number);
+    else
         return false;
-    *order = (json_number_value(actual) > number) - (json_number_value(actual) < number);
     return true;
 }
 
@@ -135,17 +159,25 @@ static bool match_absent(struct matcher *matcher, const struct node *operand, co
     return absent == !actual || mismatch(matcher, absent ? "nothing" : "a value", NULL, actual);
 }
 
-static bool match_gte(struct matcher *matcher, const struct node *operand, const json_t *actual)
+/* `beyond` is the order of a value that is out of bounds. Null is within no bounds, but may meet any. */
+static bool match_bound(struct matcher *matcher, const struct node *bound, const json_t *actual, int beyond)
 {
     int order;
-    return (compare(operand, actual, &order) && order >= 0) ||
-           mismatch(matcher, "at least ", operand, actual);
+    if (compare(bound, actual, &order))
+        return ORDER(order, 0) != beyond ||
+               mismatch(matcher, beyond < 0 ? "at least " : "at most ", bound, actual);
+    *matcher->senseless |= !json_is_null(actual);
+    return mismatch(matcher, "something that can be compared with ", bound, actual);
+}
+
+static bool match_gte(struct matcher *matcher, const struct node *operand, const json_t *actual)
+{
+    return match_bound(matcher, operand, actual, -1);
 }
 
 static bool match_lte(struct matcher *matcher, const struct node *operand, const json_t *actual)
 {
-    int order;
-    return (compare(operand, actual, &order) && order <= 0) || mismatch(matcher, "at most ", operand, actual);
+    return match_bound(matcher, operand, actual, 1);
 }
 
 static bool match_type(struct matcher *matcher, const struct node *operand, const json_t *actual)
@@ -159,9 +191,16 @@ static bool match_type(struct matcher *matcher, const struct node *operand, cons
            mismatch(matcher, "a value of type ", operand, actual);
 }
 
+/* The opposite of a comparison that makes no sense makes none either. */
 static bool match_not(struct matcher *matcher, const struct node *operand, const json_t *actual)
 {
-    return !fits(matcher, operand, actual) || mismatch(matcher, "anything but ", operand, actual);
+    bool senseless = false;
+    struct matcher inner = *matcher;
+    inner.senseless = &senseless;
+    if (fits(&inner, operand, actual))
+        return mismatch(matcher, "anything but ", operand, actual);
+    *matcher->senseless |= senseless;
+    return !senseless || match_value(matcher, operand, actual);
 }
 
 static xmlXPathObject *evaluate(xmlDoc *document, const char *expression)
@@ -203,6 +242,7 @@ static bool match_xpath(struct matcher *matcher, const struct node *operand, con
     g_autoptr(xmlDoc) document = xml ? xml_read_tree(xml, json_string_length(actual), options, &cause) : NULL;
     if (is_past_limit && !*matcher->refusal)
         fail(matcher->refusal, FAIL_CHECK, "the XML is too large to look into: %s", cause->message);
+    *matcher->senseless |= !document;
     if (!document)
         return mismatch(matcher, "XML", NULL, actual);
 
@@ -268,10 +308,11 @@ static bool lacks_members(struct matcher *matcher, const char *wanted, const str
 
 static bool match_mapping(struct matcher *matcher, const struct node *pattern, const json_t *actual)
 {
-    bool has_operator = false;
+    bool has_operator = false, has_key = false;
     node_foreach (pattern, entry) {
         const struct match_operator *row = operator_of(entry->key);
         has_operator |= row != NULL;
+        has_key |= row == NULL;
         if (!row && !json_is_object(actual))
             return lacks_members(matcher, "", pattern, actual);
         if (!(row ? row->match(matcher, entry->value, actual)
@@ -279,7 +320,7 @@ static bool match_mapping(struct matcher *matcher, const struct node *pattern, c
                                 json_object_get(actual, entry->key->text))))
             return false;
     }
-    if (has_operator)
+    if (has_operator && !has_key)
         return true;
     if (!json_is_object(actual))
         return mismatch(matcher, "", pattern, actual);
@@ -316,8 +357,9 @@ bool match_or_refuse(const struct node *pattern, const json_t *actual, GString *
     g_autoptr(GString) path = g_string_new(NULL);
     GError *refusal = NULL;
     size_t why_length = why ? why->len : 0;
-    bool matched =
-        match_value(&(struct matcher){.why = why, .path = path, .refusal = &refusal}, pattern, actual);
+    bool senseless = false;
+    struct matcher matcher = {.why = why, .path = path, .refusal = &refusal, .senseless = &senseless};
+    bool matched = match_value(&matcher, pattern, actual);
     if (!refusal)
         return matched;
     if (why)

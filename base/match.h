@@ -5,10 +5,12 @@
  *   $exact: X      X, with no further keys at any depth
  *   $contains: X   text that holds X; a list with an element that matches X, or each element of a list X
  *   $absent: BOOL  the key is missing, which is not the same as null
- *   $gte, $lte     bounds on a number, a list's length, a duration in ms, or text in byte order
+ *   $gte, $lte     bounds on a number (even as text), a list's length, a duration in ms, an instant, or other
+ *                  text in byte order
  *   $xpath: EXPR   XML text for which EXPR is true; or {EXPR: X}, whose string value matches X
  *   $type: WORD    string, number, boolean, null, array or object
- *   $not: X        anything that X does not match */
+ *   $not: X        anything that X does not match, unless that is because a bound or an XPath met a value of
+ *                  the wrong kind */
 #pragma once
 
 #include "base/node.h"

@@ -69,14 +69,14 @@ export async function measure(pid, work) {
 }
 
 /**
- * Runs orgsim, which must pass, and gives its wall time in ms.
+ * Runs orgsim, which must end with the `expected` status, and gives its wall time in ms.
  * @param {string[]} args
  * @param {string} [cwd]
  */
-export async function timed(args, cwd) {
+export async function timed(args, cwd, expected = 0) {
   const started = performance.now();
   const { status, stdout, stderr } = await orgsim(args, { cwd });
-  if (status !== 0) throw new Error(`orgsim ${args.join(' ')}: ${stdout.replace(/^PASS .*\n/gm, '')}${stderr}`);
+  if (status !== expected) throw new Error(`orgsim ${args.join(' ')}: ${stdout.replace(/^PASS .*\n/gm, '')}${stderr}`);
   return performance.now() - started;
 }
 

@@ -1,6 +1,7 @@
 /* orgsim explore: a scenario with seeded random trouble, judged by a standard. */
 #include "conformance/explore/explore.h"
 #include "cli/command.h"
+#include "conformance/remedy/remedy.h"
 
 enum { DEFAULT_RUNS = 200 };
 
@@ -21,7 +22,7 @@ int command_explore(int argc, char **argv)
         "FILE", "orgsim explore happy-path.yaml --runs 1000 --out found", 1, 1};
     g_autoptr(GPtrArray) scenarios = scenario_list_new();
     g_autoptr(GError) error = NULL;
-    g_autofree char *out_dir = NULL, *standard = NULL;
+    g_autofree char *out_dir = NULL, *standard = NULL, *remedies = NULL;
     gboolean allow_exec = FALSE;
     struct explore_options options = {scenarios, .runs = DEFAULT_RUNS};
     const GOptionEntry entries[] = {
@@ -35,10 +36,12 @@ int command_explore(int argc, char **argv)
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs,
          "Run this many at once (default: one per processor)", "N"},
         {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands with `exec`"},
+        {"remedies", 0, 0, G_OPTION_ARG_STRING, &remedies, REMEDIES_HELP, "WHEN"},
         {0},
     };
     int status = 0;
     if (!command_parse(&usage, entries, &argc, &argv, &error) || !check_numbers(&options, &error) ||
+        !remedy_mode_parse(remedies, &options.remedies, &error) ||
         !standard_parse(standard, &options.standard, &error) || !scenario_load(scenarios, argv[1], &error))
         return command_fail(error);
     options.sender.allow_exec = allow_exec;

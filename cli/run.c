@@ -1,5 +1,6 @@
 /* orgsim run: scenarios against the built-in sender, in virtual time. */
 #include "cli/command.h"
+#include "conformance/remedy/remedy.h"
 #include "conformance/requirements.h"
 #include "conformance/suite.h"
 
@@ -19,16 +20,21 @@ int command_run(int argc, char **argv)
                                                "orgsim run scenarios --filter replay --report report", 0, -1};
     struct suite_options options = {0};
     gboolean allow_exec = FALSE;
+    g_autofree char *remedies = NULL;
+    struct builtin_config config = {0};
     const GOptionEntry own[] = {
-        {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands with `exec`"}, {0}};
+        {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands with `exec`"},
+        {"remedies", 0, 0, G_OPTION_ARG_STRING, &remedies, REMEDIES_HELP, "WHEN"},
+        {0}};
     g_autofree GOptionEntry *entries = suite_option_entries(&options, own);
     g_autoptr(GPtrArray) scenarios = scenario_list_new();
     g_autoptr(json_t) requirements = NULL;
     g_autoptr(GError) error = NULL;
 
-    bool ready = command_parse(&usage, entries, &argc, &argv, &error) && load(scenarios, argv + 1, &error) &&
+    bool ready = command_parse(&usage, entries, &argc, &argv, &error) &&
+                 remedy_mode_parse(remedies, &config.remedies, &error) && load(scenarios, argv + 1, &error) &&
                  (requirements = requirements_load(&error));
-    struct builtin_config config = {allow_exec};
+    config.allow_exec = allow_exec;
     int status =
         ready ? suite_run(&(struct suite){&options, {&builtin_subject, &config}, scenarios, requirements})
               : command_fail(error);

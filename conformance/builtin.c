@@ -4,6 +4,7 @@
 #include "conformance/expect/probe.h"
 #include "conformance/feedback.h"
 #include "conformance/owed.h"
+#include "conformance/remedy/remedy.h"
 #include "sender/credentials.h"
 #include "sender/flow/flow.h"
 #include "sender/flow/post.h"
@@ -15,7 +16,7 @@ struct builtin {
     json_t *connection;
     char *pubsub_endpoint;
     struct credentials *credentials;
-    bool allow_exec;
+    struct builtin_config config;
     struct node *flow; /* as it was given, or NULL for the default */
     struct flow_plan *plan;
     struct sender *sender;     /* NULL if the scenario has none */
@@ -45,7 +46,7 @@ static const char *connection_text(const struct builtin *self, const char *key)
 static struct flow_plan *load_plan(const struct builtin *self, const struct node *flow, GError **error)
 {
     struct flow_plan *plan = flow_plan_load(flow, error);
-    if (plan && !flow_plan_confine(plan, self->allow_exec, error))
+    if (plan && !flow_plan_confine(plan, self->config.allow_exec, error))
         g_clear_pointer(&plan, flow_plan_free);
     return plan;
 }
@@ -65,7 +66,7 @@ static struct builtin *builtin_new(const struct builtin_config *config, const st
     credentials_add_defaults(self->credentials, connection_text(self, "username"),
                              connection_text(self, "password"), connection_text(self, "clientId"),
                              connection_text(self, "clientSecret"));
-    self->allow_exec = config->allow_exec;
+    self->config = *config;
     self->flow = node_ref(node_get(scenario->root, "flow"));
     env.plan = self->plan = load_plan(self, self->flow, error);
     env.login_url = connection_text(self, "loginUrl");
@@ -173,7 +174,20 @@ static bool builtin_healthy(struct subject *subject, GError **error)
 {
     const struct builtin *self = (struct builtin *)subject;
     const GError *failure = self->sender ? sender_failure(self->sender) : NULL;
+    if (self->config.work_left && journal_last(self->world->journal) > *self->config.work_left)
+        return fail(error, FAIL_CHECK, "the run has used up the work that it was allowed");
     return !failure || fail(error, FAIL_HARNESS, "%s", failure->message);
+}
+
+static void builtin_judge(struct subject *subject, struct result *result)
+{
+    const struct builtin *self = (const struct builtin *)subject;
+    struct remedy_flow flow = {.runs_commands = !flow_plan_confine(self->plan, false, NULL),
+                               .has_queues = *flow_plan_queues(self->plan) != NULL};
+    if (self->config.work_left)
+        *self->config.work_left -= journal_last(self->world->journal);
+    if (self->sender)
+        remedy_search(&self->config, flow, self->world, result);
 }
 
 /* Names have no value yet, and any of them might be a replay ID. */
@@ -236,5 +250,6 @@ const struct subject_type builtin_subject = {
     .command = builtin_command,
     .busy = builtin_busy,
     .healthy = builtin_healthy,
+    .judge = builtin_judge,
     .close = builtin_close,
 };

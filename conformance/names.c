@@ -248,6 +248,7 @@ bool names_append(struct names *names, const char *reference, const struct node 
 struct expansion {
     struct names *names;
     size_t n;
+    bool is_guessed;
 };
 
 /* `${a[n]}` pairs the things of one step with those of another. */
@@ -268,4 +269,40 @@ static bool look_up(const char *reference, const struct node *at, GString *out, 
 struct node *names_expand(struct names *names, const struct node *tree, size_t n, GError **error)
 {
     return template_expand_tree(tree, look_up, &(struct expansion){names, n}, error);
+}
+
+static bool is_inside_quotes(const char *soql)
+{
+    bool inside = false;
+    for (; *soql; soql++) {
+        inside ^= *soql == '\'';
+        soql += *soql == '\\' && soql[1];
+    }
+    return inside;
+}
+
+static bool look_up_for_soql(const char *reference, const struct node *at, GString *out, void *data,
+                             GError **error)
+{
+    struct expansion *expansion = data;
+    g_autoptr(GString) value = g_string_new(NULL);
+    bool is_quoted = is_inside_quotes(out->str), is_checking = !expansion->names->journal;
+    if (!look_up(reference, at, value, data, error))
+        return false;
+    expansion->is_guessed |= is_checking && !is_quoted;
+    g_string_replace(value, "\\", "\\\\", 0);
+    g_string_replace(value, "'", "\\'", 0);
+    g_string_append(out, is_checking && is_quoted ? "000000000000000AAA" : value->str);
+    return true;
+}
+
+struct node *names_expand_soql(struct names *names, const struct node *soql, bool *is_guessed, GError **error)
+{
+    struct expansion expansion = {.names = names};
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!template_expand(soql, look_up_for_soql, &expansion, text, error))
+        return NULL;
+    if (is_guessed)
+        *is_guessed = expansion.is_guessed;
+    return node_new_scalar(text->str, true, soql);
 }

@@ -74,3 +74,9 @@ bool names_append(struct names *names, const char *reference, const struct node 
 
 /* A new reference to `tree` with its placeholders filled, or NULL. `${n}` is `n`, or unknown if that is 0. */
 struct node *names_expand(struct names *names, const struct node *tree, size_t n, GError **error);
+
+/* The same for a scalar that is SOQL, in which what is put between quotes stays text. Names that are for
+ * checking stand for an ID there; elsewhere in the query their type is not known, and `is_guessed`, which may
+ * be NULL, is set. */
+struct node *names_expand_soql(struct names *names, const struct node *soql, bool *is_guessed,
+                               GError **error);

@@ -164,6 +164,8 @@ static json_t *describe(struct result *result, struct stage *stage)
             json_object_set_new(element, prose[i], json_string(node_text(scenario->root, prose[i], NULL)));
     if (result->failure)
         json_object_set_new(element, "failure", describe_failure(result, stage));
+    if (result->status == RESULT_FAILED)
+        json_object_set_new(element, "remedies", json_array());
     json_object_update(element, result->details);
     g_clear_pointer(&result->reason, g_free);
     g_clear_error(&result->failure);
@@ -228,10 +230,6 @@ static json_t *try_once(const struct runner *runner, const struct scenario *scen
 json_t *runner_run(const struct runner *runner, const struct scenario *scenario)
 {
     int64_t began_us = g_get_monotonic_time();
-    g_autofree char *reason = runner->subject->skip ? runner->subject->skip(runner->config, scenario) : NULL;
-    if (reason)
-        return runner_unfinished(scenario, RESULT_SKIPPED, reason);
-
     json_t *element = NULL;
     for (unsigned attempt = 0; !element; attempt++)
         element = try_once(runner, scenario, attempt);

@@ -11,7 +11,7 @@
 #include "sender/flow/flow.h"
 #include "sim/org_file.h"
 
-enum { MAX_FOLDER_DEPTH = 32, MAX_CASES = 10000 };
+enum { MAX_FOLDER_DEPTH = 32, MAX_BROKEN_BYTES = 16 << 20, MAX_CASES = 10000 };
 
 static const struct shape_key scenario_keys[] = {
     {"name", &shape_text, "What the scenario shows, in a sentence. Default: the file's name."},
@@ -27,8 +27,8 @@ static const struct shape_key scenario_keys[] = {
      "journal entry with a pattern. Its faults must fire in any case."},
     {"symptom", &shape_text,
      "An error text that must appear in its journal, by which `orgsim find` finds it."},
-    {"cause", &shape_text, "Why the error or the loss happens."},
-    {"remedy", &shape_text, "What to do about it."},
+    {"cause", &shape_text, "Why the error or the loss happens, for `orgsim find`."},
+    {"remedy", &shape_text, "What to do about it, for `orgsim find`."},
     {"clock", &shape_instant,
      "Where the calendar starts. Default: 2026-01-05T10:00:00Z; with a live client, now."},
     {"org", SHAPE_EITHER_OF(&shape_text, &org_shape),
@@ -223,14 +223,40 @@ static bool has_key(const struct node *document, const char *const *keys)
     return false;
 }
 
+/* Whether it is a step that only a scenario takes, or looks like a mistyped `expect`. */
+static bool is_scenario_step(const struct node *step)
+{
+    const struct shape *flow_step = shape_find(&flow_shape, "steps")->shape->item;
+    node_foreach (node_is(step, NODE_MAP) ? step : NULL, entry) {
+        const char *key = entry->key->text;
+        bool has_its_form = step->count == 1 || node_is(entry->value, NODE_MAP);
+        bool has_its_name = shape_find(&step_shape, key) || fail_distance(key, "expect") <= 2;
+        if (has_its_form && has_its_name && !shape_find(flow_step, key))
+            return true;
+    }
+    return false;
+}
+
+/* In any list at the top, however its key is spelled. */
+static bool has_scenario_steps(const struct node *document)
+{
+    node_foreach (node_is(document, NODE_MAP) ? document : NULL, list)
+        node_foreach (node_is(list->value, NODE_LIST) ? list->value : NULL, step)
+            if (is_scenario_step(step->value))
+                return true;
+    return false;
+}
+
 bool scenario_is_other_file(const struct node *document)
 {
     static const char *const consumer_or_workflow[] = {"command", "jobs", NULL};
     static const char *const only_send[] = {"state", "targetUrl", "credentialsFile", "caFile", NULL};
     static const char *const own[] = {"name", "cases", "org", "vars", "tags", NULL};
     const struct node *sender = node_get(document, "sender");
-    node_foreach (node_get(document, "steps"), step)
-        if (node_get(step->value, "expect"))
+    if (has_scenario_steps(document))
+        return false;
+    node_foreach (node_get(document, "cases"), twin)
+        if (has_scenario_steps(twin->value))
             return false;
     /* Beside a sender, any other list is a scenario's steps, however its key is spelled. */
     node_foreach (sender ? document : NULL, entry)
@@ -276,8 +302,13 @@ static bool load_folder(struct walk walk, const char *path, GError **error)
 /* Most JSON beside scenarios is data, some of it broken on purpose, so only what has steps is taken. */
 static bool load_found_json(struct walk walk, const char *path, GError **error)
 {
-    g_autoptr(Node) document = yaml_load(path, NULL);
-    return !node_get(document, "steps") || scenario_is_other_file(document) ||
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(Node) document = yaml_load(path, &cause);
+    g_autofree char *text = document ? NULL : text_load(path, MAX_BROKEN_BYTES, NULL, NULL);
+    if (text && strstr(text, "\"steps\"") && strstr(text, "\"expect\""))
+        return fail(error, FAIL_INPUT, "%s", cause->message);
+    bool has_steps = node_get(document, "steps") || has_scenario_steps(document);
+    return !has_steps || scenario_is_other_file(document) ||
            scenario_add(walk.list, path + walk.hidden, document, error);
 }
 

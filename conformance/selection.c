@@ -11,17 +11,34 @@ static bool holds(const char *text, const char *folded_part)
     return strstr(folded, folded_part) != NULL;
 }
 
+static bool fits(const struct scenario *scenario, const char *filter)
+{
+    g_autofree char *folded = g_utf8_casefold(filter, -1);
+    g_autofree char *upper = g_utf8_strup(filter, -1);
+    return holds(scenario->name, folded) || holds(scenario->id, folded) || holds(scenario->file, folded) ||
+           scenario_lists(scenario, "tags", filter) || scenario_lists(scenario, "tags", folded) ||
+           scenario_lists(scenario, "covers", upper);
+}
+
 static bool matches(const struct scenario *scenario, char **filters)
 {
-    for (char **filter = filters; filter && *filter; filter++) {
-        g_autofree char *folded = g_utf8_casefold(*filter, -1);
-        g_autofree char *upper = g_utf8_strup(*filter, -1);
-        if (holds(scenario->name, folded) || holds(scenario->id, folded) || holds(scenario->file, folded) ||
-            scenario_lists(scenario, "tags", *filter) || scenario_lists(scenario, "tags", folded) ||
-            scenario_lists(scenario, "covers", upper))
+    for (char **filter = filters; filter && *filter; filter++)
+        if (fits(scenario, *filter))
             return true;
-    }
     return !filters;
+}
+
+/* A mistyped filter beside a good one would leave its scenarios out in silence. */
+static bool check_filters(const GPtrArray *scenarios, char **filters, GError **error)
+{
+    for (char **filter = filters; filter && *filter; filter++) {
+        guint i = 0;
+        while (i < scenarios->len && !fits(scenarios->pdata[i], *filter))
+            i++;
+        if (i == scenarios->len)
+            return fail(error, FAIL_INPUT, "no scenario matches --filter \"%s\"", *filter);
+    }
+    return scenarios->len > 0 || fail(error, FAIL_INPUT, "there is no scenario to run");
 }
 
 static bool parse_shard(const char *shard, guint64 *index, guint64 *count, GError **error)
@@ -37,19 +54,12 @@ GPtrArray *selection_pick(const GPtrArray *scenarios, char **filters, const char
 {
     g_autoptr(GPtrArray) picked = g_ptr_array_new();
     guint64 index = 1, count = 1, matched = 0;
-    if (shard && !parse_shard(shard, &index, &count, error))
+    if ((shard && !parse_shard(shard, &index, &count, error)) || !check_filters(scenarios, filters, error))
         return NULL;
     for (guint i = 0; i < scenarios->len; i++)
         if (matches(scenarios->pdata[i], filters) && matched++ % count == index - 1)
             g_ptr_array_add(picked, scenarios->pdata[i]);
-    if (matched > 0)
-        return g_steal_pointer(&picked);
-    g_autofree char *wanted = filters ? g_strjoinv("\" or \"", filters) : NULL;
-    if (wanted)
-        fail(error, FAIL_INPUT, "no scenario matches --filter \"%s\"", wanted);
-    else
-        fail(error, FAIL_INPUT, "there is no scenario to run");
-    return NULL;
+    return g_steal_pointer(&picked);
 }
 
 static bool mark_known(GHashTable *known, const GPtrArray *scenarios, const struct node *line, GError **error)
@@ -91,6 +101,7 @@ void selection_apply_known(json_t *result, const char *listed_at)
     enum result_status status = result_status_of(result);
     if (status == RESULT_PASSED) {
         json_object_set_new(result, "status", json_string(result_status_names[RESULT_FAILED]));
+        json_object_set_new(result, "remedies", json_array());
         json_object_set_new(
             result, "failure",
             json_pack("{sosis[]}", "message",

@@ -59,8 +59,14 @@ struct subject_type {
     void (*close)(struct subject *subject);
 };
 
+/* When a failed scenario is run again with other settings. `all` also reruns commands, and has no limit. */
+enum remedy_mode { REMEDIES_NONE, REMEDIES_AUTO, REMEDIES_ALL };
+
 struct builtin_config {
     bool allow_exec;
+    enum remedy_mode remedies;
+    int64_t *
+        work_left; /* or NULL. The run fails once it has journalled so many entries, and takes off its own. */
 };
 
 /* The sender of `orgsim send`, inside this process. Its config is a struct builtin_config. */

@@ -54,6 +54,29 @@ struct session {
     struct terminal terminal;
 };
 
+/* Why the scenario is not to be run, which the caller frees; or NULL. */
+static char *reason_to_skip(const struct suite *suite, const struct scenario *scenario)
+{
+    const struct runner *runner = &suite->runner;
+    if (runner->world.live && !suite->options->slow && scenario_lists(scenario, "tags", "slow"))
+        return g_strdup("it takes minutes of real time; add --slow");
+    return runner->subject->skip ? runner->subject->skip(runner->config, scenario) : NULL;
+}
+
+/* One shard may have nothing to run, but not all of them. */
+static bool check_something_runs(const struct suite *suite, GError **error)
+{
+    g_autoptr(GPtrArray) chosen = selection_pick(suite->scenarios, suite->options->filters, NULL, NULL);
+    g_autofree char *reason = NULL;
+    for (guint i = chosen->len; i-- > 0;) {
+        g_free(reason);
+        if (!(reason = reason_to_skip(suite, chosen->pdata[i])))
+            return true;
+    }
+    return fail(error, FAIL_INPUT,
+                "nothing is left to run: every scenario would be skipped, the first because %s", reason);
+}
+
 static bool prepare(struct session *session, GError **error)
 {
     const struct suite *suite = session->suite;
@@ -64,7 +87,8 @@ static bool prepare(struct session *session, GError **error)
         (options->known_failures &&
          !(session->known = selection_load_known(suite->scenarios, options->known_failures, error))))
         return false;
-    if (!rehearse_scenarios(session->picked, suite->runner.subject, suite->runner.config, warnings, error))
+    if (!check_something_runs(suite, error) ||
+        !rehearse_scenarios(session->picked, suite->runner.subject, suite->runner.config, warnings, error))
         return false;
     for (guint i = 0; i < session->picked->len; i++)
         json_array_append_new(session->results, json_null());
@@ -78,10 +102,9 @@ static json_t *work(size_t task, void *data)
 {
     const struct session *session = data;
     const struct scenario *scenario = session->picked->pdata[task];
-    if (session->runner.world.live && !session->suite->options->slow &&
-        scenario_lists(scenario, "tags", "slow"))
-        return runner_unfinished(scenario, RESULT_SKIPPED, "it takes minutes of real time; add --slow");
-    return runner_run(&session->runner, scenario);
+    g_autofree char *reason = reason_to_skip(session->suite, scenario);
+    return reason ? runner_unfinished(scenario, RESULT_SKIPPED, reason)
+                  : runner_run(&session->runner, scenario);
 }
 
 /* Results are shown in the order of the list, however they come in. */

@@ -103,6 +103,16 @@ int results_exit_status(const json_t *results)
     return (int)status;
 }
 
+void result_append_remedies(GString *out, const json_t *holder)
+{
+    const json_t *remedy;
+    size_t i;
+    json_array_foreach (json_object_get(holder, "remedies"), i, remedy)
+        g_string_append_printf(out, "%s: %s\n", i == 0 ? "Remedy" : "Or", result_text(remedy, "text", ""));
+    if (json_object_get(holder, "advice"))
+        g_string_append_printf(out, "%s\n", result_text(holder, "advice", ""));
+}
+
 void result_append_failure(GString *out, const json_t *scenario)
 {
     const json_t *failure = json_object_get(scenario, "failure"),
@@ -113,6 +123,7 @@ void result_append_failure(GString *out, const json_t *scenario)
 
     g_string_append_printf(out, "%s\n%s%s", result_text(failure, "message", ""), detail ? detail : "",
                            detail ? "\n" : "");
+    result_append_remedies(out, scenario);
     if (json_array_size(entries) > 0)
         g_string_append(out, "From the journal:\n");
     json_array_foreach (entries, i, entry)

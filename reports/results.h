@@ -10,6 +10,8 @@
  *                  warning?   true if it failed only a SHOULD, which counts as passed and keeps `failure`
  *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, entries[]}, where an entry
  *                             of the journal has seq, at, kind and, as text, its sentence
+ *                  remedies[] of a failed one: {text, sender, flow?, channel?}, each proved by a rerun
+ *                  advice?    lines on what else was tried, and on what would help where no setting does
  *                  findings[] what the checker found
  *                  output?    what an outside consumer printed
  *                  journal?   "journals/ID.jsonl", below the report's folder
@@ -31,6 +33,9 @@ enum result_status result_status_of(const json_t *scenario);
 
 /* Whether it passed, but only because what it failed is a SHOULD. */
 bool result_warns(const json_t *scenario);
+
+/* Appends a line for each of the `remedies` of an object, and then its `advice`. */
+void result_append_remedies(GString *out, const json_t *holder);
 
 /* Appends all that is known of its failure as lines of plain text. */
 void result_append_failure(GString *out, const json_t *scenario);

@@ -238,6 +238,12 @@ static const struct setting *find_setting(const char *label)
     return NULL;
 }
 
+const char *settings_table_key(const char *label)
+{
+    const struct setting *row = find_setting(label);
+    return row ? row->key.name : label;
+}
+
 struct node *settings_table_spell(const struct node *given, GError **error)
 {
     if (!node_is(given, NODE_MAP))
@@ -245,13 +251,19 @@ struct node *settings_table_spell(const struct node *given, GError **error)
     g_autoptr(Node) spelt = node_new(NODE_MAP, given);
     node_foreach (given, entry) {
         const struct setting *row = find_setting(entry->key->text);
-        const char *name = row ? row->key.name : entry->key->text;
-        if (node_get(spelt, name)) {
+        const char *name = settings_table_key(entry->key->text);
+        const struct node *twin = node_get(spelt, name);
+        if (twin && node_is(entry->value, NODE_NULL))
+            continue;
+        if (!node_is(twin, NODE_NULL)) {
             node_fail(entry->key, error, "\"%s\" is given twice", name);
             return NULL;
         }
-        node_add(spelt, node_new_scalar(name, false, entry->key),
-                 spell_value(row ? row->key.shape : &shape_any, entry->value));
+        struct node *value = spell_value(row ? row->key.shape : &shape_any, entry->value);
+        if (twin)
+            node_put(spelt, name, value);
+        else
+            node_add(spelt, node_new_scalar(name, false, entry->key), value);
     }
     return shape_check(&sender_shape, spelt, error) ? g_steal_pointer(&spelt) : NULL;
 }

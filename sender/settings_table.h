@@ -8,8 +8,11 @@
 extern const char *const settings_event_types[];
 extern const char *const settings_replay_presets[];
 
-/* `given` with our own keys and words in place of the screens' labels, checked against the table. A new
- * reference. */
+/* Our own key for a setting's label; `label` itself if it is none. */
+const char *settings_table_key(const char *label);
+
+/* `given` with our own keys and words in place of the screens' labels, checked against the table. A setting
+ * may be given under two spellings if one is null. The result is a new reference. */
 struct node *settings_table_spell(const struct node *given, GError **error);
 
 /* The settings of `merged` that apply, as a new reference. Fails at one of `given` that does not, or at

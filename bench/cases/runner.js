@@ -18,6 +18,17 @@ steps:
   - publish: {channel: /event/Order__e, count: ${count}, as: all, fields: {Ref__c: "r\${n}"}}
   - expect: {target: ${count}, fates: {delivered: [all]}}`;
 
+/** @param {number} count */
+const incurable = (count) => `sender: {channelName: /data/AccountChangeEvent}
+steps:
+  - start: {}
+  - create: {object: Account, count: ${count}, fields: {Name: "A\${n}"}}
+  - stop: {}
+  - create: {object: Account, fields: {Name: Late}}
+  - advance: 80h
+  - start: {}
+  - expect: {fates: {expired: 0}}`;
+
 /** @param {Bench} bench */
 async function suite(bench) {
   const cwd = scratch(bench);
@@ -36,6 +47,12 @@ async function scenarios(bench) {
   for (const count of bench.quick ? [100] : [2000, 20_000]) {
     const wallMs = await timed(['run', 'a.yaml'], scratch(bench, { 'a.yaml': orders(count) }));
     bench.row({ work: `A scenario with ${count.toLocaleString('en')} events`, ours: (1000 * wallMs) / count, unit: 'µs an event' });
+  }
+  for (const count of bench.quick ? [2] : [2, 200]) {
+    const cwd = scratch(bench, { 'a.yaml': incurable(count) });
+    const failedMs = async (/** @type {string} */ when) => timed(['run', 'a.yaml', '--remedies', when], cwd, 1);
+    const ours = (await failedMs('auto')) - (await failedMs('none'));
+    bench.row({ work: `The search for remedies where there is none, ${count} events`, ours, unit: 'ms', under: 1500 });
   }
   const runs = bench.quick ? 10 : 1000;
   const wallMs = await timed(['explore', 'a.yaml', '--runs', String(runs)], scratch(bench, { 'a.yaml': orders(1) }));

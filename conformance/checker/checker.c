@@ -47,6 +47,7 @@ static const struct reader {
     {ENTRY_DEQUEUED, read_dequeued},
     {ENTRY_DEAD_LETTERED, read_dead_lettered},
     {ENTRY_SET_ASIDE, read_set_aside},
+    {ENTRY_REMEDIES, read_remedies},
     {ENTRY_OBSERVED, read_observed},
 };
 

@@ -264,6 +264,7 @@ struct checker {
     bool observed;        /* acceptances are seen late, so their order says nothing */
     bool inside;          /* the built-in sender has started, and beside it there is no other consumer */
     bool outsiders;       /* some recipient is not the built-in sender */
+    const char *remedies; /* the lines of the `remedies` entry, or NULL */
     const char *followed; /* the key of checker_follow, or NULL */
     struct traffic traffic;
 };

@@ -36,5 +36,8 @@ void message_land(struct message_state *message, enum ending ending);
 entry_reader read_selected, read_run, read_tier, read_basket, read_uploaded;
 void read_post(struct checker *checker, struct message_state *message, const json_t *entry);
 
+/* story.c: what running a failed scenario again showed. */
+entry_reader read_remedies;
+
 /* read_outsider.c: what any other consumer is seen to have done. */
 entry_reader read_outsider_call, read_observed;

@@ -3,6 +3,8 @@
 
 #include "base/instant.h"
 #include "conformance/checker/cause.h"
+#include "conformance/checker/readers.h"
+#include "reports/results.h"
 #include "wire/record_id.h"
 #include "wire/replay_id.h"
 
@@ -164,6 +166,13 @@ static void tell_event(const struct checker *checker, const struct item *item, G
     }
 }
 
+void read_remedies(struct checker *checker, const json_t *entry)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    result_append_remedies(lines, entry);
+    checker->remedies = checker_keep(checker, lines->str);
+}
+
 bool checker_tell(const struct checker *checker, GString *out)
 {
     unsigned counts[INTEREST_COUNT] = {0}, room[INTEREST_COUNT], followed = 0, told = 0;
@@ -187,9 +196,9 @@ bool checker_tell(const struct checker *checker, GString *out)
         }
     }
     if (told < followed)
-        g_string_append_printf(out,
-                               "\n%u of %u events are shown. In all, %u met trouble, and %u were on topics "
-                               "without a subscriber.\n",
+        g_string_append_printf(out, "\nShown: %u of %u. In trouble: %u. On topics that nobody read: %u.\n",
                                told, followed, counts[INTEREST_TROUBLED], counts[INTEREST_UNHEARD]);
+    if (counts[INTEREST_TROUBLED] > 0 && checker->remedies)
+        g_string_append_printf(out, "\n%s", checker->remedies);
     return followed > 0;
 }

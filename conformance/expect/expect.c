@@ -107,7 +107,8 @@ static const struct expectation {
     {{"queues", &queues_shape,
       "For a queue of the flow, the messages that wait in it now, each with `retries`."},
      test_queues,
-     ENTRY_QUEUED},
+     ENTRY_QUEUED,
+     .check = check_queues},
     {{"baskets", &list_pattern,
       "Every basket, oldest first, with `interface`, `mode`, `status` and `records`."},
      test_baskets,
@@ -206,14 +207,6 @@ bool probe_match(const struct probe *probe, const char *label, const struct node
     return false;
 }
 
-bool pattern_has_keys(const struct node *pattern)
-{
-    node_foreach (pattern, entry)
-        if (entry->key && entry->key->text[0] != '$')
-            return true;
-    return false;
-}
-
 bool check_keys(const struct node *map, const char *what, const char *const *words, GError **error)
 {
     node_foreach (map, entry)
@@ -227,30 +220,87 @@ static bool is_blank(const struct node *pattern)
     return node_is(pattern, NODE_NULL) || (node_is(pattern, NODE_MAP) && pattern->count == 0);
 }
 
-/* A mapping where a list or a number belongs can only hold operators. */
-static bool check_operators_only(const struct shape *shape, const struct node *pattern, GError **error)
+static bool check_amounts(const struct shape *shape, const struct node *pattern, GError **error)
 {
-    if ((shape == &list_pattern || shape == &count_pattern) &&
-        (is_blank(pattern) || pattern_has_keys(pattern)))
-        return node_fail(pattern, error, "expected %sa number, or operators such as $gte",
-                         shape == &list_pattern ? "a list, " : "");
+    if (shape == &list_pattern || shape == &count_pattern)
+        return pattern_check_amount(pattern, shape == &list_pattern, error);
     node_foreach (shape->kind == SHAPE_MAP ? pattern : NULL, entry)
-        if (!check_operators_only(shape->item, entry->value, error))
+        if (!check_amounts(shape->item, entry->value, error))
             return false;
     return true;
 }
 
+static enum pattern_items items_of(const struct expectation *row)
+{
+    if (row->test == test_target)
+        return ITEMS_BODIES;
+    return row->test == test_rows ? ITEMS_ROWS : ITEMS_ENTRIES;
+}
+
+/* The keys of a mapping of lists are the row's own to check. */
+static bool check_names(const struct rehearsal *rehearsal, const struct expectation *row,
+                        const struct node *pattern, GError **error)
+{
+    if (row->key.shape == &list_pattern)
+        return vocabulary_check(rehearsal, pattern, items_of(row), row->evidence, error);
+    node_foreach (row->key.shape->item == &list_pattern || row->test == test_queues ? pattern : NULL, entry)
+        if (!vocabulary_check(rehearsal, entry->value, items_of(row),
+                              row->evidence ? row->evidence : entry->key->text, error))
+            return false;
+    return true;
+}
+
+/* A new reference to the tree with the placeholders of its keys filled, or NULL. The keys of `rows` are SOQL.
+ */
+static struct node *fill_keys(struct names *names, const struct node *tree, bool is_soql, GError **error)
+{
+    if (tree->count == 0)
+        return node_ref(tree);
+    g_autoptr(Node) copy = node_new(tree->kind, tree);
+    node_foreach (tree, entry) {
+        g_autoptr(Node) key = NULL;
+        if (entry->key && !(key = is_soql ? names_expand_soql(names, entry->key, NULL, error)
+                                          : names_expand(names, entry->key, 0, error)))
+            return NULL;
+        struct node *value = fill_keys(names, entry->value, false, error);
+        if (!value)
+            return NULL;
+        node_add(copy, g_steal_pointer(&key), value);
+    }
+    return g_steal_pointer(&copy);
+}
+
+/* A new reference to the arguments as they are matched, or NULL. */
+static struct node *prepare(struct names *names, const struct node *args, GError **error)
+{
+    g_autoptr(Node) prepared = node_new(NODE_MAP, args);
+    node_foreach (args, entry) {
+        const struct expectation *row = expectation_of(entry);
+        enum pattern_items items = row ? items_of(row) : ITEMS_ENTRIES;
+        g_autoptr(Node) filled = fill_keys(names, entry->value, items == ITEMS_ROWS, error);
+        if (!filled)
+            return NULL;
+        node_add(prepared, node_ref(entry->key), pattern_unquote(filled, items != ITEMS_ENTRIES));
+    }
+    return g_steal_pointer(&prepared);
+}
+
 bool expect_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
+    g_autoptr(Node) prepared = prepare(rehearsal->names, args, error);
     bool checks = false;
+    if (!prepared)
+        return false;
     node_foreach (args, entry) {
         const struct expectation *row = expectation_of(entry);
         if (!row)
             continue;
         if (is_blank(entry->value))
             return node_fail(entry->key, error, "`%s` is empty, so it could not fail", row->key.name);
-        if (!check_operators_only(row->key.shape, entry->value, error) || !match_check(entry->value, error) ||
-            (row->check && !row->check(rehearsal, entry->value, error)))
+        if (!match_check(entry->value, error) || !check_amounts(row->key.shape, entry->value, error) ||
+            !pattern_check_operands(entry->value, error) ||
+            (row->check && !row->check(rehearsal, entry->value, error)) ||
+            !check_names(rehearsal, row, entry->value, error))
             return false;
         checks = true;
     }
@@ -308,6 +358,9 @@ static bool all_hold(struct act *act, GError **error)
 
 bool expect_run(struct act *act, GError **error)
 {
+    g_autoptr(Node) given = act->args;
+    if (!(act->args = prepare(act->stage->names, given, error)))
+        return false;
     if (act->stage->world->options.live)
         act->hold_ms = node_duration_ms(act->args, "within", LIVE_DEFAULT_MS);
     act->ready = all_hold;

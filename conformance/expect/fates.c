@@ -31,6 +31,8 @@ bool check_fates(struct rehearsal *rehearsal, const struct node *pattern, GError
             (pattern_has_keys(entry->value) || node_count(entry->value) == 0))
             return node_fail(entry->key, error,
                              "expected a number, a list of names, or operators such as $gte");
+        if (!names && !pattern_check_amount(entry->value, false, error))
+            return false;
         node_foreach (names, name)
             if (!names_pick(rehearsal->names, node_text(name->value, NULL, ""), name->value, &pick, error))
                 return false;

@@ -23,23 +23,25 @@ static bool is_event_name(const struct node *pattern)
 /* A new reference to the pattern with replay IDs in place of names, or NULL. */
 static struct node *resolve_position(struct names *names, const struct node *pattern, GError **error)
 {
+    if (node_is(pattern, NODE_MAP)) {
+        g_autoptr(Node) resolved = node_new(NODE_MAP, pattern);
+        node_foreach (pattern, entry) {
+            bool takes_word =
+                g_str_equal(entry->key->text, "$type") || g_str_equal(entry->key->text, "$absent");
+            struct node *value =
+                takes_word ? node_ref(entry->value) : resolve_position(names, entry->value, error);
+            if (!value)
+                return NULL;
+            node_add(resolved, node_ref(entry->key), value);
+        }
+        return g_steal_pointer(&resolved);
+    }
     if (!is_event_name(pattern))
         return node_ref(pattern);
     g_autofree char *reference = g_strconcat(pattern->text, ".replayId", NULL);
     g_autoptr(GString) id = g_string_new(NULL);
     return names_append(names, reference, pattern, id, error) ? node_new_scalar(id->str, true, pattern)
                                                               : NULL;
-}
-
-static bool check_position_names(struct names *names, const struct node *pattern, GError **error)
-{
-    node_foreach (pattern, entry) {
-        g_autoptr(Node) resolved = resolve_position(names, entry->value, error);
-        if (!resolved ||
-            (pattern_has_keys(entry->value) && !check_position_names(names, entry->value, error)))
-            return false;
-    }
-    return true;
 }
 
 bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
@@ -49,7 +51,8 @@ bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GE
     node_foreach (node_get(rehearsal->org->definition, "managedSubscriptions"), entry)
         g_ptr_array_add(managed, entry->key->text);
     g_ptr_array_add(managed, NULL);
-    return check_position_names(rehearsal->names, pattern, error) &&
+    g_autoptr(Node) resolved = resolve_position(rehearsal->names, pattern, error);
+    return resolved &&
            (!pattern_has_keys(committed) ||
             check_keys(committed, "managed subscription", (const char *const *)managed->pdata, error));
 }
@@ -90,9 +93,12 @@ static bool match_position(const struct probe *probe, const char *label, const s
     json_t *id = json_object_get(entry, "replayId");
     if (error && probe->why)
         g_string_append(probe->why, error->message);
-    g_autoptr(json_t) earlier = node_is(resolved, NODE_SCALAR) ? event_before_keepalive(probe, id) : NULL;
-    if (earlier && match(resolved, earlier, NULL))
+    g_autoptr(json_t) earlier = resolved ? event_before_keepalive(probe, id) : NULL;
+    bool denies = node_get(resolved, "$not") != NULL;
+    if (earlier && match(resolved, earlier, NULL) && !denies)
         return true;
+    if (earlier && denies && !match(resolved, earlier, NULL))
+        id = earlier;
     g_autofree char *named = is_event_name(pattern) ? g_strdup_printf("%s (%s)", label, pattern->text) : NULL;
     return resolved &&
            probe_match(probe, named ? named : label, resolved, id ? json_incref(id) : json_null());

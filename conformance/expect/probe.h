@@ -33,8 +33,25 @@ json_t *probe_entries(const struct probe *probe, const char *kind);
 /* Matches and, on a mismatch, says under `label` (which may be NULL) what differs. Takes `actual`. */
 bool probe_match(const struct probe *probe, const char *label, const struct node *pattern, json_t *actual);
 
-/* Whether the pattern is a mapping with keys of its own, and not only operators. */
-bool pattern_has_keys(const struct node *pattern);
+/* pattern.c */
+bool pattern_has_keys(const struct node *pattern); /* of its own, and not only operators */
+bool pattern_is_operator(const struct node *key);
+bool pattern_holds_data(const char *key); /* what stands under it is users' data, whose types matter */
+
+/* Each refuses what could not fail, or could not hold. The first is for a pattern of a count, or of a list.
+ */
+bool pattern_check_amount(const struct node *pattern, bool is_list, GError **error);
+bool pattern_check_operands(const struct node *pattern, GError **error);
+
+/* A new reference to the pattern with its counts and durations plain. `lists_data` leaves the items of lists.
+ */
+struct node *pattern_unquote(const struct node *pattern, bool lists_data);
+
+/* vocabulary.c: refuses a name under `$absent` or `$not` that nothing could have. `kind` is that of
+ * the entries that the pattern meets. */
+enum pattern_items { ITEMS_ENTRIES, ITEMS_BODIES, ITEMS_ROWS };
+bool vocabulary_check(const struct rehearsal *rehearsal, const struct node *pattern, enum pattern_items items,
+                      const char *kind, GError **error);
 
 /* The text under a key, or "". Borrowed. */
 const char *entry_text(const json_t *entry, const char *key);
@@ -43,7 +60,7 @@ const char *entry_text(const json_t *entry, const char *key);
 extern const struct shape requests_shape, queues_shape;
 probe_test test_target, test_messages, test_errors, test_runs, test_mail, test_journal, test_requests,
     test_queues;
-probe_check check_journal, check_requests;
+probe_check check_journal, check_requests, check_queues;
 
 /* positions.c */
 extern const struct shape positions_shape;

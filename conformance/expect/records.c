@@ -1,6 +1,7 @@
 /* The expectations that look at the org's records. */
 #include "sim/records/records.h"
 #include "conformance/expect/probe.h"
+#include "conformance/steps/rehearse.h"
 #include "sim/api/query/query.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/org.h"
@@ -39,8 +40,8 @@ bool test_records(const struct probe *probe)
 bool check_rows(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
 {
     node_foreach (pattern, entry)
-        if (!query_check(rehearsal->org, entry->key->text, error))
-            return records_blame(entry->key, error);
+        if (!rehearse_soql(rehearsal, entry->key, error))
+            return false;
     return true;
 }
 
@@ -48,10 +49,16 @@ bool test_rows(const struct probe *probe)
 {
     node_foreach (probe->pattern, entry) {
         g_autoptr(GString) body = g_string_new(NULL);
-        query_rows(probe->stage->world->org, entry->key->text, SIZE_MAX, body, NULL);
+        g_autoptr(GError) error = NULL;
+        if (!query_rows(probe->stage->world->org, entry->key->text, SIZE_MAX, body, &error)) {
+            if (probe->why)
+                g_string_append_printf(probe->why, "%s: %s", entry->key->text, error->message);
+            return false;
+        }
         g_autoptr(json_t) reply = json_loadb(body->str, body->len, 0, NULL);
-        if (!probe_match(probe, entry->key->text, entry->value,
-                         json_incref(json_object_get(reply, "records"))))
+        json_t *rows = json_object_get(reply, "records"), *total = json_object_get(reply, "totalSize");
+        bool counts_only = json_array_size(rows) == 0 && json_integer_value(total) > 0; /* SELECT COUNT() */
+        if (!probe_match(probe, entry->key->text, entry->value, json_incref(counts_only ? total : rows)))
             return false;
     }
     return true;
@@ -63,9 +70,11 @@ const struct shape reconciled_shape = {
         &shape_text,
         &(const struct shape){
             SHAPE_RECORD, "reconciled",
-            .keys = SHAPE_KEYS({"object", &shape_text, "The object.", true},
-                               {"differences", &shape_any,
-                                "The sentences that name its differences, or their number.", true})})};
+            .keys = SHAPE_KEYS(
+                {"object", &shape_text, "The object.", true},
+                {"ignore", &shape_text_list, "Fields that are not meant to reach the customer master."},
+                {"differences", &shape_any,
+                 "The sentences that name its differences, or their number. Default: none."})})};
 
 static const struct node *reconciled_object(const struct node *pattern)
 {
@@ -74,8 +83,12 @@ static const struct node *reconciled_object(const struct node *pattern)
 
 bool check_reconciled(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
 {
-    const struct node *object = reconciled_object(pattern);
-    return meta_need_object(rehearsal->org->meta, object->text, object, error) != NULL;
+    const struct node *name = reconciled_object(pattern), *differences = node_get(pattern, "differences");
+    const struct object *object = meta_need_object(rehearsal->org->meta, name->text, name, error);
+    node_foreach (object ? node_get(pattern, "ignore") : NULL, field)
+        if (!object_need_field(object, field->value->text, field->value, error))
+            return false;
+    return object && (!differences || pattern_check_amount(differences, true, error));
 }
 
 bool test_reconciled(const struct probe *probe)
@@ -84,8 +97,18 @@ bool test_reconciled(const struct probe *probe)
     const struct object *object = find_object(probe, reconciled_object(probe->pattern)->text);
     if (!object)
         return false;
-    g_autoptr(GPtrArray) differences = target_reconcile(world->target, world->org, object);
-    if (node_is(probe->pattern, NODE_MAP)) {
+    g_autoptr(GPtrArray) ignored = g_ptr_array_new();
+    node_foreach (node_get(probe->pattern, "ignore"), name)
+        if (object_field(object, name->value->text))
+            g_ptr_array_add(ignored, (void *)object_field(object, name->value->text));
+    g_autoptr(GPtrArray) differences = target_reconcile(world->target, world->org, object, ignored);
+    if (!differences) {
+        if (probe->why)
+            g_string_append_printf(
+                probe->why, "neither the org nor the customer master has any %s to compare", object->name);
+        return false;
+    }
+    if (node_get(probe->pattern, "differences")) {
         json_t *list = json_array();
         for (guint i = 0; i < differences->len; i++)
             json_array_append_new(list, json_string(differences->pdata[i]));
@@ -96,6 +119,10 @@ bool test_reconciled(const struct probe *probe)
                                differences->len, differences->len == 1 ? "place" : "places");
         for (guint i = 0; i < MIN(differences->len, SHOWN_DIFFERENCES); i++)
             g_string_append_printf(probe->why, "  %s\n", (const char *)differences->pdata[i]);
+        if (strstr(probe->why->str, "was never sent"))
+            g_string_append(
+                probe->why,
+                "  List a field that is not meant to travel: `reconciled: {object: ..., ignore: [...]}`.");
     }
     return differences->len == 0;
 }

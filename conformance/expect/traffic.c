@@ -1,4 +1,5 @@
 /* The expectations that are read straight from journal entries. */
+#include "base/instant.h"
 #include "base/json_text.h"
 #include "conformance/expect/probe.h"
 #include "sim/fault_points.h"
@@ -138,25 +139,43 @@ static const struct shape request_times_shape = {
 const struct shape requests_shape = {
     SHAPE_MAP, .item = SHAPE_EITHER_OF(&shape_count, &request_times_shape, &shape_any_map)};
 
+static bool is_bound(const struct node *key)
+{
+    return key && (g_str_equal(key->text, "$gte") || g_str_equal(key->text, "$lte"));
+}
+
+/* Beside a list, a bound would mean its length, so under `gaps` it must be a duration. */
+static bool check_gaps(const struct node *gaps, GError **error)
+{
+    int64_t ms;
+    node_foreach (gaps, entry)
+        if (is_bound(entry->key) &&
+            (node_as_integer(entry->value, &ms) || !instant_parse_duration(entry->value->text, &ms)))
+            return node_fail(entry->value, error, "a bound on gaps is a duration with its unit, such as 1s");
+    return !gaps || node_count(gaps) > 0 || node_is(gaps, NODE_LIST) ||
+           node_fail(gaps, error, "expected a list of durations, or bounds such as {$gte: 1s}");
+}
+
 bool check_requests(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
 {
     if (!check_keys(pattern, "point", fault_point_names, error))
         return false;
     node_foreach (pattern, entry) {
+        bool has_parts = pattern_has_keys(entry->value);
+        const struct node *count = has_parts ? node_get(entry->value, "count") : entry->value;
         if (!node_is(entry->value, NODE_SCALAR) && node_count(entry->value) == 0)
             return node_fail(entry->key, error, "expected a number of requests, or `count` and `gaps`");
-        if (pattern_has_keys(entry->value) && !shape_check(&request_times_shape, entry->value, error))
+        if ((has_parts && !shape_check(&request_times_shape, entry->value, error)) ||
+            (count && !pattern_check_amount(count, false, error)) ||
+            !check_gaps(node_get(entry->value, "gaps"), error))
             return false;
     }
     return true;
 }
 
-/* A bound that is a duration cannot mean the list's length. */
 static bool bounds_each_gap(const struct node *pattern)
 {
-    int64_t number;
-    const struct node *bound = node_get(pattern, node_get(pattern, "$gte") ? "$gte" : "$lte");
-    return node_is(bound, NODE_SCALAR) && !node_as_integer(bound, &number);
+    return node_get(pattern, "$gte") || node_get(pattern, "$lte");
 }
 
 static bool match_gaps(const struct probe *probe, const char *point, const struct node *pattern, json_t *gaps)
@@ -208,6 +227,18 @@ static const struct shape queue_parts_shape = {
 
 const struct shape queues_shape = {
     SHAPE_MAP, .item = SHAPE_EITHER_OF(&shape_count, SHAPE_LIST_OF(&shape_any), &queue_parts_shape)};
+
+bool check_queues(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
+{
+    node_foreach (pattern, queue) {
+        if (!pattern_has_keys(queue->value) && !pattern_check_amount(queue->value, true, error))
+            return false;
+        node_foreach (pattern_has_keys(queue->value) ? queue->value : NULL, part)
+            if (!pattern_check_amount(part->value, true, error))
+                return false;
+    }
+    return true;
+}
 
 /* {waiting: [...], deadLettered: [...]}, each in the order first queued. */
 static json_t *read_queue(const struct probe *probe, const char *name)

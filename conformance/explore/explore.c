@@ -140,6 +140,18 @@ static bool is_breach(const struct failure *failure)
     return !g_str_equal(key_of(failure->verdict), CRASH) && !g_str_equal(key_of(failure->verdict), "harness");
 }
 
+/* Runs the shrunk steps once more, this time with the search for remedies. */
+static void find_remedies(const struct exploration *exploration, struct shrinking *shrinking,
+                          const struct node *steps)
+{
+    const struct builtin_config *plain = shrinking->trial.sender;
+    struct builtin_config searching = {.allow_exec = plain->allow_exec,
+                                       .remedies = exploration->options->remedies};
+    shrinking->trial.sender = &searching;
+    fails_alike(steps, shrinking);
+    shrinking->trial.sender = plain;
+}
+
 static json_t *write_failure(const struct exploration *exploration, const struct failure *failure,
                              bool shrink)
 {
@@ -148,6 +160,8 @@ static json_t *write_failure(const struct exploration *exploration, const struct
     g_autoptr(Node) found = trouble_steps(trial->trouble, (uint64_t)failure->seed);
     g_autoptr(Node) steps =
         shrink ? shrink_steps(&(struct shrinker){fails_alike, plainer, &shrinking}, found) : node_ref(found);
+    if (shrink)
+        find_remedies(exploration, &shrinking, steps);
     g_autoptr(Node) closed = trouble_close(trial->trouble, steps, standard_names[trial->standard]);
     g_autofree char *origin =
         g_strdup_printf("From: orgsim explore %s --standard %s --seed %" PRId64 " --runs 1",
@@ -196,11 +210,15 @@ static bool save_failures(struct exploration *exploration, GError **error)
         g_autofree char *path = g_build_filename(exploration->options->out_dir, name, NULL);
         if (!text_save(path, text, strlen(text), error))
             return false;
-        printf(
-            "FAIL  %s  (%" JSON_INTEGER_FORMAT " steps; in %" PRId64 " of the runs)\n      %s\n      %s\n\n",
-            path, json_integer_value(json_object_get(failure->shrunk, "steps")), failure->runs,
+        g_autoptr(GString) told = g_string_new(NULL);
+        g_string_printf(
+            told, "FAIL  %s  (%" JSON_INTEGER_FORMAT " steps; in %" PRId64 " of the runs)\n%s\n%s", path,
+            json_integer_value(json_object_get(failure->shrunk, "steps")), failure->runs,
             result_text(failure->shrunk, "text", ""),
-            result_text(failure->shrunk, "remedy", is_breach(failure) ? "" : "This is a fault in orgsim."));
+            is_breach(failure) ? result_text(failure->shrunk, "remedies", "") : "This is a fault in orgsim.");
+        g_string_set_size(told, strlen(g_strchomp(told->str)));
+        g_string_replace(told, "\n", "\n      ", 0);
+        printf("%s\n\n", told->str);
     }
     return true;
 }

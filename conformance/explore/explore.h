@@ -7,6 +7,7 @@
 struct explore_options {
     const GPtrArray *scenarios; /* the seeds go round them in turn */
     enum standard standard;
+    enum remedy_mode remedies; /* for each failure, once it has been shrunk */
     struct builtin_config sender;
     int64_t first_seed, runs;
     int jobs;

@@ -27,8 +27,12 @@ static json_t *first_breach(const json_t *element)
         return json_pack("{ss}", "obstacle", message);
     if (!g_str_equal(result_text(finding, "verdict", ""), "fail"))
         return json_object();
-    return json_pack("{sssssO*}", "key", result_text(finding, "key", ""), "text",
-                     result_text(finding, "text", ""), "remedy", json_object_get(finding, "remedy"));
+    g_autoptr(GString) remedies = g_string_new(NULL);
+    result_append_remedies(remedies, element);
+    const json_t *best = json_array_get(json_object_get(element, "remedies"), 0);
+    return json_pack("{ssssssss*}", "key", result_text(finding, "key", ""), "text",
+                     result_text(finding, "text", ""), "remedies", remedies->str, "remedy",
+                     result_text(best, "text", result_text(finding, "remedy", NULL)));
 }
 
 /* Borrows all but its root from the trial's scenario. */

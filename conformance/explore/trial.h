@@ -17,8 +17,9 @@ struct trial {
 bool trial_is_valid(const struct trial *trial, const struct node *steps);
 
 /* Runs valid `steps` and their closing, and returns a new object. With `key` the run failed: equal keys are
- * the same failure, and `text` and `remedy` tell of it. With `obstacle` a step could not be done, so nothing
- * was learnt. `events` is the number that were judged. */
+ * the same failure, `text` tells of it, and `remedies` has lines on what helps, of which `remedy` is the
+ * best. With `obstacle` a step could not be done, so nothing was learnt. `events` is the number that were
+ * judged. */
 json_t *trial_run(const struct trial *trial, const struct node *steps);
 
 /* A scenario file of `steps` and their closing, with the org and the flow written out unless they are

@@ -72,14 +72,14 @@ bool reprocess_run(struct act *act, GError **error)
 
 bool query_step_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
-    const struct node *soql = node_get(args, "soql");
-    return query_check(rehearsal->org, soql->text, error) || records_blame(soql, error);
+    return rehearse_soql(rehearsal, node_get(args, "soql"), error);
 }
 
 bool query_step_run(struct act *act, GError **error)
 {
     g_autoptr(GString) body = g_string_new(NULL);
-    if (!query_rows(org_of(act), node_text(act->args, "soql", ""), QUERY_STEP_ROWS, body, error))
+    g_autoptr(Node) soql = names_expand_soql(act->stage->names, node_get(act->args, "soql"), NULL, error);
+    if (!soql || !query_rows(org_of(act), soql->text, QUERY_STEP_ROWS, body, error))
         return false;
     if (act->result)
         jw_raw(act->result, body->str + 1, body->len - 2); /* its keys, without the braces */

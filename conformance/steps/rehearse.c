@@ -4,7 +4,9 @@
 #include "conformance/control/guest.h"
 #include "conformance/evidence.h"
 #include "conformance/steps/sender_names.h"
+#include "sim/api/query/query.h"
 #include "sim/org.h"
+#include "sim/records/records.h"
 
 enum { SHARED_ORGS = 16 }; /* kept at one time */
 
@@ -60,6 +62,14 @@ bool rehearse_define(struct rehearsal *rehearsal, const struct node *changes, GE
         return false;
     rehearsal->org = rehearsal->scratch->org;
     return org_define(rehearsal->org, changes, error);
+}
+
+bool rehearse_soql(struct rehearsal *rehearsal, const struct node *soql, GError **error)
+{
+    bool is_guessed;
+    g_autoptr(Node) filled = names_expand_soql(rehearsal->names, soql, &is_guessed, error);
+    return filled &&
+           (is_guessed || query_check(rehearsal->org, filled->text, error) || records_blame(soql, error));
 }
 
 bool rehearse_step(struct rehearsal *rehearsal, const struct node *node, GError **error)
@@ -125,7 +135,8 @@ static bool rehearse_all(const GPtrArray *scenarios, const struct subject_type *
         g_autofree char *skipped = subject->skip ? subject->skip(config, scenario) : NULL;
         if (skipped)
             continue;
-        g_auto(Rehearsal) rehearsal = {find_org(orgs, scenario, warnings, error), names_new(NULL, NULL)};
+        g_auto(Rehearsal) rehearsal = {find_org(orgs, scenario, warnings, error), names_new(NULL, NULL),
+                                       .scenario = scenario, .is_built_in = subject == &builtin_subject};
         const struct org *first = rehearsal.org;
         if (!rehearsal.org || !rehearse_steps(&rehearsal, node_get(scenario->root, "steps"), error) ||
             (subject->check && !subject->check(config, scenario, error)) ||

@@ -37,9 +37,11 @@ struct act {
 struct rehearsal {
     struct org *org; /* only to be read */
     struct names *names;
-    bool remote;             /* the steps came over the network, so no file is read */
-    struct node *guest;      /* then, how the sender of `serve` is set up; or NULL */
-    struct scratch *scratch; /* holds `org` once that is the rehearsal's own */
+    bool remote;                     /* the steps came over the network, so no file is read */
+    struct node *guest;              /* then, how the sender of `serve` is set up; or NULL */
+    const struct scenario *scenario; /* NULL if the steps came over the network */
+    bool is_built_in;                /* the scenario is for the built-in sender */
+    struct scratch *scratch;         /* holds `org` once that is the rehearsal's own */
 };
 
 enum step_flag {

@@ -17,12 +17,14 @@ flow:
         - when: {channel: erp}
           steps: [{skyvva: {integration: SAP, interface: AccountContactAutoSwitch_IN, mode: auto-switch}}]
         - steps: [{transform: customer-changes}, {http: {}}]
+vars:
+  mapped: {object: Account, ignore: [BillingAddress, skyvvasolutions__ERP_DEBTOR_ID__c]}
 steps:
   - start: {}
   - post: {path: /accounts, generate: {accounts: 201, contacts: 2}, reply: {status: 200}}
   - expect: {baskets: 11, target: 0}
   - reprocess: {interface: AccountContactAutoSwitch_IN}
-  - expect: {records: {Account: 201, Contact: 402}, target: 201, reconciled: Account}
+  - expect: {records: {Account: 201, Contact: 402}, target: 201, reconciled: "${mapped}"}
   - post:
       path: /accounts
       body:
@@ -30,5 +32,5 @@ steps:
           - {skyvvasolutions__ERP_DEBTOR_ID__c: ACC-000007, Phone: null, Website: https://example.com}
   - expect:
       target: [{items: [{fields: {$exact: {Phone: null, Website: https://example.com}}}]}]
-      reconciled: Account
+      reconciled: "${mapped}"
       fates: {delivered: 806} # 604 uploaded records and 202 events

@@ -3,31 +3,36 @@
 #include "sim/org.h"
 #include "sim/records/records.h"
 
-static void add_field(GPtrArray *fields, const struct object *object, const char *name)
-{
-    const struct field *field = object_field(object, name);
-    if (field && field_is_stored(field) && !g_ptr_array_find(fields, field, NULL))
-        g_ptr_array_add(fields, (void *)field);
-}
-
 static bool is_customer_of(const struct customer *customer, const struct object *object)
 {
     return !customer->deleted && g_str_has_prefix(customer->reference, object->prefix);
 }
 
-static GPtrArray *compared_fields(const GPtrArray *customers, const struct object *object)
+/* Whether the field holds something that somebody gave it, rather than the org. */
+static bool was_given(const struct record *record, const struct field *field)
 {
-    GPtrArray *fields = g_ptr_array_new();
-    add_field(fields, object, "Name");
-    add_field(fields, object, "Phone");
-    add_field(fields, object, "Website");
+    const struct value *value = &record->values[field->index];
+    if (value_is_empty(value) || field == record->object->owner ||
+        (field->flags & (FIELD_READ_ONLY | FIELD_SYSTEM)))
+        return false;
+    g_autoptr(Record) fresh = record_new(record->object);
+    const char *default_text =
+        field->type == FIELD_CHECKBOX && !field->default_text ? "false" : field->default_text;
+    return !default_text || !record_parse(fresh, field, default_text, NULL) ||
+           !value_equal(value, &fresh->values[field->index]);
+}
+
+/* The names of the fields that any customer of the object holds, as a set. */
+static GHashTable *sent_fields(const GPtrArray *customers, const struct object *object)
+{
+    GHashTable *fields = g_hash_table_new(g_str_hash, g_str_equal);
     for (unsigned i = 0; i < customers->len; i++) {
         const struct customer *customer = customers->pdata[i];
         const char *name;
         json_t *value;
         if (is_customer_of(customer, object))
             json_object_foreach (customer->fields, name, value)
-                add_field(fields, object, name);
+                g_hash_table_add(fields, (void *)name);
     }
     return fields;
 }
@@ -42,8 +47,8 @@ static bool agrees(const struct record *ours, const struct field *field, const j
     return record_parse_json(theirs, field, held, NULL) && value_equal(value, &theirs->values[field->index]);
 }
 
-static void compare_record(const struct record *ours, const struct customer *customer,
-                           const GPtrArray *fields, GPtrArray *differences)
+static void compare_record(const struct record *ours, const struct customer *customer, GHashTable *sent,
+                           const GPtrArray *ignored, GPtrArray *differences)
 {
     const char *object = ours->object->name;
     if (!customer || customer->deleted) {
@@ -51,24 +56,30 @@ static void compare_record(const struct record *ours, const struct customer *cus
                                                      record_id(ours)));
         return;
     }
-    for (unsigned i = 0; i < fields->len; i++) {
-        const struct field *field = fields->pdata[i];
+    for (size_t i = 0; i < ours->object->field_count; i++) {
+        const struct field *field = ours->object->fields[i];
         const json_t *held = json_object_get(customer->fields, field->name);
-        if (agrees(ours, field, held))
+        bool was_sent = g_hash_table_contains(sent, field->name);
+        bool is_ignored = g_ptr_array_find((GPtrArray *)ignored, field, NULL) ||
+                          g_ptr_array_find((GPtrArray *)ignored, field->compound, NULL);
+        bool counts = field_is_stored(field) && !is_ignored && (was_sent || was_given(ours, field));
+        if (!counts || agrees(ours, field, held))
             continue;
         g_autoptr(GString) value = g_string_new(NULL);
         record_write_field(value, ours, field);
         g_autofree char *theirs = jw_dump(held ? held : json_null());
         g_ptr_array_add(differences,
-                        g_strdup_printf("%s %s: %s is %s in the org, but %s in the customer master", object,
-                                        record_id(ours), field->name, value->str, theirs));
+                        g_strdup_printf("%s %s: %s is %s in the org, but %s %s the customer master", object,
+                                        record_id(ours), field->name, value->str,
+                                        was_sent ? theirs : "was never sent", was_sent ? "in" : "to"));
     }
 }
 
-GPtrArray *reconcile(const struct customer_master *master, struct org *org, const struct object *object)
+GPtrArray *reconcile(const struct customer_master *master, struct org *org, const struct object *object,
+                     const GPtrArray *ignored)
 {
     const GPtrArray *customers = customer_master_all(master);
-    g_autoptr(GPtrArray) fields = compared_fields(customers, object);
+    g_autoptr(GHashTable) sent = sent_fields(customers, object);
     g_autoptr(GPtrArray) records = records_find(org->records, object, NULL, (struct value){0});
     g_autoptr(GHashTable) live = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *differences = g_ptr_array_new_with_free_func(g_free);
@@ -76,14 +87,18 @@ GPtrArray *reconcile(const struct customer_master *master, struct org *org, cons
     for (unsigned i = 0; i < records->len; i++) {
         const char *id = record_id(records->pdata[i]);
         g_hash_table_add(live, (void *)id);
-        compare_record(records->pdata[i], customer_master_find(master, id), fields, differences);
+        compare_record(records->pdata[i], customer_master_find(master, id), sent, ignored, differences);
     }
+    bool has_compared = records->len > 0;
     for (unsigned i = 0; i < customers->len; i++) {
         const struct customer *customer = customers->pdata[i];
+        has_compared |= g_str_has_prefix(customer->reference, object->prefix);
         if (is_customer_of(customer, object) && !g_hash_table_contains(live, customer->reference))
             g_ptr_array_add(differences,
                             g_strdup_printf("%s %s is in the customer master, but not in the org",
                                             object->name, customer->reference));
     }
+    if (!has_compared)
+        g_clear_pointer(&differences, g_ptr_array_unref);
     return differences;
 }

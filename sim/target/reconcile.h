@@ -7,4 +7,5 @@ struct object;
 struct org;
 
 /* As target_reconcile(). */
-GPtrArray *reconcile(const struct customer_master *master, struct org *org, const struct object *object);
+GPtrArray *reconcile(const struct customer_master *master, struct org *org, const struct object *object,
+                     const GPtrArray *ignored);

@@ -25,6 +25,8 @@ void target_reset(struct target *target);
 /* Answers one request, past the faults at the point `target`. */
 void target_serve(struct target *target, struct faults *faults, struct http_exchange *exchange);
 
-/* Compares the org's records of `object` with the customer master: Name, Phone, Website and every other field
- * that it was ever sent. Returns a sentence for each difference, in a new array that owns them. */
-GPtrArray *target_reconcile(const struct target *target, struct org *org, const struct object *object);
+/* Compares the org's records of `object` with the customer master, in every field that the master was ever
+ * sent or that a record was given a value for, but for those `ignored`. Returns a sentence for each
+ * difference, in a new array that owns them; or NULL if neither side has ever had such a record. */
+GPtrArray *target_reconcile(const struct target *target, struct org *org, const struct object *object,
+                            const GPtrArray *ignored);

@@ -69,7 +69,7 @@ const idle = {
   pending: [scenario(ORDERS, START, order(), 'stop: {}', order(), 'expect: {fates: {delivered: 1}}'), /1 event ended lost or pending/],
   later: [scenario(ORDERS, START, refusal(', times: 2'), order(), 'expect: {fates: {dropped: 1}}', order()), /1 event ended lost/],
   standard: [scenario(ORDERS, START, 'expect: {standard: at-least-once}', refusal(), order()), /at the end, at-least-once is not met/],
-  symptom: [scenario(`symptom: r1 is broken\n${ORDERS}`, START, 'expect: {errors: 0, mail: {$not: r1 is broken}}'), /nowhere in the journal/],
+  symptom: [scenario(`symptom: r1 is broken\n${ORDERS}`, START, 'expect: {errors: 0, mail: {$not: [{subject: r1 is broken}]}}'), /nowhere in the journal/],
   until: [scenario(ORDERS, 'until: {subscribed: /event/Order__e, within: 1m}', 'expect: {target: 0}'), /after 1m, .* has 0 subscribers/],
   refused: [scenario(ORDERS, 'create: {object: Account}', 'expect: {target: 0}'), /refused.yaml:3:\d+: REQUIRED_FIELD_MISSING/],
 };

@@ -37,7 +37,7 @@ steps:
     assert.match((await explain(key)).stdout, /no subscription at that moment[^]*subscribed at Latest[^]*skipped[^]*had no saved position/);
 
   const early = fs.readFileSync(path.join(cwd, 'journals/gap.jsonl'), 'utf8').match(/"recordIds":\["(\w+)/)[1];
-  assert.match((await explain(early)).stdout, /No channel was owed it/);
+  assert.match((await explain(early)).stdout, /is not owed it: it is older/);
   assert.equal((await explain('0015g00000AbCdF')).status, 1);
   assert.match((await orgsim(['explain', 'gap.yaml', '1'], { cwd })).stderr, /is not a journal/);
 });
