@@ -1,5 +1,6 @@
 #include "conformance/suite.h"
 
+#include "base/printable.h"
 #include "conformance/evidence.h"
 #include "conformance/pool.h"
 #include "conformance/selection.h"
@@ -179,7 +180,7 @@ int suite_run(const struct suite *suite)
     session.runner.report_dir = suite->options->report_dir;
     if (!run_session(&session, &status, &error)) {
         fflush(stdout);
-        fprintf(stderr, "%s\n", error->message);
+        printable_printf(stderr, "%s\n", error->message);
         status = (int)fail_kind_of(error);
     }
     g_clear_pointer(&session.picked, g_ptr_array_unref);

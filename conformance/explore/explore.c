@@ -1,5 +1,6 @@
 #include "conformance/explore/explore.h"
 
+#include "base/printable.h"
 #include "base/text.h"
 #include "conformance/explore/shrink.h"
 #include "conformance/pool.h"
@@ -218,7 +219,7 @@ static bool save_failures(struct exploration *exploration, GError **error)
             is_breach(failure) ? result_text(failure->shrunk, "remedies", "") : "This is a fault in orgsim.");
         g_string_set_size(told, strlen(g_strchomp(told->str)));
         g_string_replace(told, "\n", "\n      ", 0);
-        printf("%s\n\n", told->str);
+        printable_printf(stdout, "%s\n\n", told->str);
     }
     return true;
 }
@@ -233,11 +234,12 @@ static int print_summary(const struct exploration *exploration, int64_t duration
         status = MAX(status, is_breach(failure) ? FAIL_CHECK : FAIL_HARNESS);
     }
     if (exploration->obstructed)
-        printf("%" PRId64 " runs showed nothing, since a step could not be done: %s\n",
-               exploration->obstructed, exploration->obstacle);
-    printf("%s%" PRId64 " runs with %" PRId64 " events in %.1f s: %" PRId64 " failed %s\n",
-           loop_interrupted() ? "Interrupted after " : "", exploration->ended, exploration->events,
-           (double)duration_us / G_USEC_PER_SEC, failed, standard_names[exploration->options->standard]);
+        printable_printf(stdout, "%" PRId64 " runs showed nothing, since a step could not be done: %s\n",
+                         exploration->obstructed, exploration->obstacle);
+    printable_printf(stdout, "%s%" PRId64 " runs with %" PRId64 " events in %.1f s: %" PRId64 " failed %s\n",
+                     loop_interrupted() ? "Interrupted after " : "", exploration->ended, exploration->events,
+                     (double)duration_us / G_USEC_PER_SEC, failed,
+                     standard_names[exploration->options->standard]);
     return loop_interrupted() ? FAIL_HARNESS : status;
 }
 
