@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { MAX_FILE_BYTES = 1 << 30 };
+enum { MAX_FILE_BYTES = 1 << 30, MAX_NAMED_SHARDS = 100 };
 
 struct merge {
     json_t *results;
@@ -66,16 +66,49 @@ static bool add_scenario(struct merge *merge, json_t *scenario, const char *from
            copy_file(merge, scenario, from, "events", ".fates.json", error);
 }
 
-static void add_shard(struct merge *merge, json_t *run, const char *file)
+static void add_shard(struct merge *merge, const char *shard, const char *file)
 {
-    const char *shard = result_text(run, "shard", ""), *slash = strchr(shard, '/');
+    const char *slash = shard ? strchr(shard, '/') : NULL;
     if (!slash)
         return;
     if (json_object_get(merge->shards, shard))
         printable_printf(stderr, "warning: %s: shard %s is counted twice\n", file, shard);
     json_object_set_new(merge->shards, shard, json_true());
     merge->shard_count = MAX(merge->shard_count, g_ascii_strtoull(slash + 1, NULL, 10));
+}
+
+/* A run is one shard, or itself a merge that lacks some. */
+static void add_shards(struct merge *merge, json_t *run, const char *file)
+{
+    json_t *shard;
+    size_t i;
+    add_shard(merge, result_text(run, "shard", NULL), file);
+    json_array_foreach (json_object_get(run, "shards"), i, shard)
+        add_shard(merge, json_string_value(shard), file);
     json_object_del(run, "shard");
+    json_object_del(run, "shards");
+    json_object_del(run, "missingShards");
+}
+
+static void note_missing_shards(const struct merge *merge)
+{
+    g_autoptr(json_t) missing = json_array();
+    for (guint64 i = 1; i <= merge->shard_count && json_array_size(missing) < MAX_NAMED_SHARDS; i++) {
+        g_autoptr(json_t) shard =
+            json_sprintf("%" G_GUINT64_FORMAT "/%" G_GUINT64_FORMAT, i, merge->shard_count);
+        if (!json_object_get(merge->shards, json_string_value(shard)))
+            json_array_append(missing, shard);
+    }
+    if (json_array_size(missing) == 0)
+        return;
+    json_t *present = json_array();
+    for (void *each = json_object_iter(merge->shards); each;
+         each = json_object_iter_next(merge->shards, each))
+        json_array_append_new(present, json_string(json_object_iter_key(each)));
+    json_object_set_new(merge->results, "shards", present);
+    json_object_set(merge->results, "missingShards", missing);
+    fprintf(stderr, "Incomplete: this report has only %zu of %" G_GUINT64_FORMAT " shards\n",
+            json_array_size(present), merge->shard_count);
 }
 
 static char *results_file(const char *path)
@@ -97,7 +130,7 @@ static bool add_run(struct merge *merge, const char *path, GError **error)
             return false;
     if (json_number_value(duration) > json_number_value(json_object_get(merge->results, "durationMs")))
         json_object_set(merge->results, "durationMs", duration);
-    add_shard(merge, run, file);
+    add_shards(merge, run, file);
     json_object_update_missing(merge->results, run);
     return run != NULL;
 }
@@ -132,9 +165,7 @@ json_t *merge_results(char **paths, const char *folder, GError **error)
     for (; *paths; paths++)
         if (!add_run(&merge, *paths, error))
             return NULL;
-    if (json_object_size(shards) < merge.shard_count)
-        printable_printf(stderr, "warning: this report has only %zu of %" G_GUINT64_FORMAT " shards\n",
-                         json_object_size(shards), merge.shard_count);
+    note_missing_shards(&merge);
     results_tally(results);
     return g_steal_pointer(&results);
 }

@@ -10,7 +10,7 @@ embedded = custom_target('pages', input: pages, output: 'pages.c', capture: true
   command: [find_program('../scripts/embed'), '@INPUT@'])
 
 sources = files(
-  'console.c', 'digest.c', 'html.c', 'junit.c', 'markdown.c', 'merge.c', 'results.c', 'terminal.c',
+  'command_line.c', 'console.c', 'digest.c', 'html.c', 'junit.c', 'markdown.c', 'merge.c', 'results.c', 'terminal.c',
 )
 
 reports = declare_dependency(

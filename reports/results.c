@@ -1,6 +1,8 @@
 #include "reports/results.h"
 
+#include "base/instant.h"
 #include "base/text.h"
+#include "reports/command_line.h"
 #include "reports/html.h"
 #include "reports/junit.h"
 #include "reports/markdown.h"
@@ -92,7 +94,9 @@ json_int_t results_count(const json_t *results, enum result_status status)
 
 int results_exit_status(const json_t *results)
 {
-    json_int_t status = json_is_true(json_object_get(results, "interrupted")) ? FAIL_HARNESS : 0;
+    bool is_incomplete =
+        json_is_true(json_object_get(results, "interrupted")) || json_object_get(results, "missingShards");
+    json_int_t status = is_incomplete ? FAIL_HARNESS : 0;
     json_t *scenario;
     size_t i;
     json_array_foreach (json_object_get(results, "scenarios"), i, scenario) {
@@ -142,13 +146,26 @@ static void write_json(GString *out, const json_t *results)
     g_string_append_c(out, '\n');
 }
 
-bool results_write(const json_t *results, const char *folder, GError **error)
+/* A merge keeps the date of its first run. */
+static void stamp(json_t *results)
+{
+    char started[INSTANT_SIZE];
+    instant_format(g_get_real_time() / 1000 - json_integer_value(json_object_get(results, "durationMs")),
+                   started);
+    bool has_consumer = g_str_equal(result_text(results, "subject", ""), "consumer");
+    json_object_set_new(results, "command", command_line_describe(has_consumer));
+    if (!json_object_get(results, "startedAt"))
+        json_object_set_new(results, "startedAt", json_string(started));
+}
+
+bool results_write(json_t *results, const char *folder, GError **error)
 {
     static const struct {
         const char *name;
         void (*write)(GString *out, const json_t *results);
     } files[] = {{"results.json", write_json}, {"junit.xml", junit_write}, {"summary.md", markdown_write}};
 
+    stamp(results);
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
         g_autoptr(GString) text = g_string_new(NULL);
         g_autofree char *path = g_build_filename(folder, files[i].name, NULL);

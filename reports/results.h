@@ -3,6 +3,8 @@
  *   summary        {passed, failed, skipped}
  *   subject        "sender" or "consumer"
  *   seed, durationMs, standard?, shard? ("I/N"), interrupted?
+ *   command, startedAt   in a consumer's command, "…" stands for words that might be secret
+ *   missingShards[]?, shards[]?   what a merge lacks, and then what it has
  *   scenarios[]    name, id, file, status (a word of the summary), fates {FATE: COUNT}, durationMs,
  *                  tags[], covers[], description?, symptom?,
  *                  reason?    why it was skipped
@@ -51,8 +53,10 @@ void results_tally(json_t *results);
 
 json_int_t results_count(const json_t *results, enum result_status status);
 
-/* 0 if no scenario failed, else the highest `exit` among the failures; 3 for an interrupted run. */
+/* 0 if no scenario failed, else the highest `exit` among the failures; 3 for an interrupted run or a
+ * merge that lacks a shard. */
 int results_exit_status(const json_t *results);
 
-/* Writes results.json, junit.xml, summary.md and index.html into a folder that has the journals already. */
-bool results_write(const json_t *results, const char *folder, GError **error);
+/* Gives `results` its `command` and `startedAt`, and writes results.json, junit.xml, summary.md and
+ * index.html into a folder that has the journals already. */
+bool results_write(json_t *results, const char *folder, GError **error);

@@ -175,6 +175,12 @@ static bool get_fates(struct control *control, struct http_exchange *exchange, G
     return true;
 }
 
+static bool get_remedies(struct control *control, struct http_exchange *exchange, GError **error)
+{
+    g_autoptr(json_t) seen = live_fates_count(control->fates);
+    return reply_json(exchange, 200, replay_find_remedies(control->batches.recorder, seen));
+}
+
 static bool get_events(struct control *control, struct http_exchange *exchange, GError **error)
 {
     const char *channel = http_exchange_parameter(exchange, "channel");
@@ -244,8 +250,9 @@ static const struct control_route {
     {"GET", "/info", get_info},         {"GET", "/state", get_state},
     {"GET", "/scenario", get_scenario}, {"GET", "/health", get_health, true},
     {"GET", "/ca.pem", get_ca, true},   {"GET", "/fates", get_fates},
-    {"GET", "/events", get_events},     {"GET", "/query", get_query},
-    {"GET", "/queryAll", get_query},    {"GET", "/kinds", get_kinds},
+    {"GET", "/remedies", get_remedies}, {"GET", "/events", get_events},
+    {"GET", "/query", get_query},       {"GET", "/queryAll", get_query},
+    {"GET", "/kinds", get_kinds},
 };
 
 static const struct control_route *find_route(const char *path)

@@ -2,6 +2,7 @@
 
 #include "base/instant.h"
 #include "base/json_text.h"
+#include "conformance/anchor.h"
 #include "conformance/steps/step.h"
 #include "sim/faults/faults.h"
 #include "sim/org.h"
@@ -320,7 +321,8 @@ static json_t *describe_org(const struct recorder *recorder)
 {
     g_autoptr(Node) usual = org_file_resolve(NULL, NULL);
     g_autoptr(json_t) usual_json = node_to_json(usual);
-    g_autoptr(json_t) org = node_to_json(recorder->world->definition);
+    g_autoptr(Node) anchored = anchor_files(recorder->world->definition);
+    g_autoptr(json_t) org = node_to_json(anchored);
     return json_equal(org, usual_json) ? NULL : g_steal_pointer(&org);
 }
 

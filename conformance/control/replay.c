@@ -1,14 +1,14 @@
 #include "conformance/control/replay.h"
 
 #include "base/yaml.h"
+#include "conformance/checker/fate.h"
 #include "conformance/runner.h"
 #include "conformance/steps/rehearse.h"
 
-static const struct builtin_config no_commands = {.allow_exec = false};
-
 /* The scenario's element of results.json; if it is not valid, just a `failure`. */
-static json_t *run(const json_t *scenario)
+static json_t *run(const json_t *scenario, enum remedy_mode remedies)
 {
+    const struct builtin_config no_commands = {.allow_exec = false, .remedies = remedies};
     g_autoptr(Node) document = node_from_json(scenario, NULL);
     g_autoptr(GPtrArray) list = scenario_list_new();
     g_autoptr(GError) error = NULL;
@@ -41,7 +41,7 @@ static json_t *fates_to_expect(const json_t *counts)
 static json_t *run_expecting(json_t *scenario, const json_t *counts)
 {
     json_object_set_new(last_expectation(scenario), "fates", fates_to_expect(counts));
-    return run(scenario);
+    return run(scenario, REMEDIES_NONE);
 }
 
 static bool has_passed(const json_t *result)
@@ -87,15 +87,59 @@ static json_t *prove(struct recorder *recorder, json_t *exact, const json_t *see
 
 bool replay_write_scenario(struct recorder *recorder, const json_t *seen, GString *out, GError **error)
 {
-    g_autoptr(json_t) exact = recorder_describe(recorder, RECORDING_EXACT, error);
-    if (!exact)
-        return false;
     bool affordable = recorder_entry_count(recorder) <= REPLAY_MAX_ENTRIES;
+    g_autoptr(json_t) draft =
+        recorder_describe(recorder, affordable ? RECORDING_EXACT : RECORDING_LOOSE, error);
+    if (!draft)
+        return false;
     if (!affordable)
-        json_object_set_new(last_expectation(exact), seen ? "fates" : "standard",
+        json_object_set_new(last_expectation(draft), seen ? "fates" : "standard",
                             seen ? fates_to_expect(seen) : json_string("at-least-once"));
-    g_autoptr(json_t) scenario = affordable ? prove(recorder, exact, seen) : json_incref(exact);
+    g_autoptr(json_t) scenario = affordable ? prove(recorder, draft, seen) : json_incref(draft);
     g_autoptr(Node) document = node_from_json(scenario, NULL);
     yaml_write(out, document);
     return true;
+}
+
+static json_int_t count_losses(const json_t *fates)
+{
+    json_int_t losses = 0;
+    for (enum fate fate = 0; fate < FATE_COUNT; fate++)
+        losses += fate_is_loss(fate) ? json_integer_value(json_object_get(fates, fate_names[fate])) : 0;
+    return losses;
+}
+
+static json_t *without_remedy(const char *why)
+{
+    return json_pack("{s[]ss*}", "remedies", "advice", why);
+}
+
+/* Ends the trouble, gives the sender time to catch up, and expects that nothing is missing then. */
+static void expect_recovery(json_t *scenario)
+{
+    json_t *steps = json_object_get(scenario, "steps");
+    g_autoptr(json_t) ending =
+        json_pack("[{s{sb}}{s{}}{ss}{s{s{sisisisi}}}]", "heal", "release", true, "start", "wait", "30m",
+                  "expect", "fates", "dropped", 0, "skipped", 0, "expired", 0, "pending", 0);
+    json_array_remove(steps, json_array_size(steps) - 1);
+    json_array_extend(steps, ending);
+}
+
+json_t *replay_find_remedies(struct recorder *recorder, const json_t *seen)
+{
+    if (count_losses(seen) == 0 || !recorder_has_sender(recorder))
+        return without_remedy(NULL);
+    g_autoptr(json_t) scenario = recorder_describe(recorder, RECORDING_LATEST_SOURCE, NULL);
+    if (!scenario || recorder_entry_count(recorder) > REPLAY_MAX_ENTRIES)
+        return without_remedy("This session is too long to be run again with other settings.");
+    expect_recovery(scenario);
+    g_autoptr(json_t) result = run(scenario, REMEDIES_AUTO);
+    bool repeats_loss =
+        count_losses(json_object_get(result, "fates")) > 0 && json_object_get(result, "remedies");
+    if (!repeats_loss)
+        return without_remedy(
+            "No remedy could be tried, since the steps alone lose nothing on the sender's latest channel. "
+            "What clients write through the API is not a step.");
+    return json_pack("{sOsO*}", "remedies", json_object_get(result, "remedies"), "advice",
+                     json_object_get(result, "advice"));
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/yaml.h"
+#include "conformance/anchor.h"
 #include "conformance/runner.h"
 #include "conformance/steps/rehearse.h"
 
@@ -69,32 +70,6 @@ json_t *trial_run(const struct trial *trial, const struct node *steps)
     return verdict;
 }
 
-static char *path_from(const struct node *name)
-{
-    g_autofree char *folder = g_path_get_dirname(name->place.file ? name->place.file : ".");
-    g_autofree char *base = g_canonicalize_filename(folder, NULL);
-    return g_canonicalize_filename(name->text, base);
-}
-
-/* A new reference to the tree with the names of data files made absolute, since the copy is saved elsewhere.
- */
-static struct node *anchor_files(const struct node *tree, bool is_file)
-{
-    static const char *const file_keys[] = {"sfdx", "recordFiles", "file", NULL};
-    if (tree->kind == NODE_SCALAR && is_file) {
-        g_autofree char *path = path_from(tree);
-        return node_new_scalar(path, true, tree);
-    }
-    if (tree->count == 0)
-        return node_ref(tree);
-    struct node *copy = node_new(tree->kind, tree);
-    node_foreach (tree, entry)
-        node_add(
-            copy, entry->key ? node_ref(entry->key) : NULL,
-            anchor_files(entry->value, entry->key ? g_strv_contains(file_keys, entry->key->text) : is_file));
-    return copy;
-}
-
 static bool is_bundled(const struct node *reference, const char *folder)
 {
     g_auto(GStrv) names = text_bundled_names(folder);
@@ -108,7 +83,7 @@ static void write_out(struct node *root, const char *key, const char *bundled_fo
     const struct node *reference = node_get(root, key);
     if (!node_is(reference, NODE_SCALAR) || is_bundled(reference, bundled_folder))
         return;
-    g_autofree char *path = path_from(reference);
+    g_autofree char *path = anchor_path(reference);
     struct node *loaded = yaml_load(path, NULL);
     node_put(root, key, loaded ? loaded : node_new_scalar(path, true, reference));
 }
@@ -132,7 +107,7 @@ char *trial_write(const struct trial *trial, const struct node *steps, const jso
         node_put(root, "org", node_ref(trial->scenario->org));
     node_put(root, "steps", trouble_close(trial->trouble, steps, standard_names[trial->standard]));
 
-    g_autoptr(Node) anchored = anchor_files(root, false);
+    g_autoptr(Node) anchored = anchor_files(root);
     g_autofree char *line = g_strdelimit(g_strdup(origin), "\r\n", ' ');
     GString *text = g_string_new(NULL);
     g_string_printf(text, "# %s\n", line);

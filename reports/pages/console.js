@@ -35,6 +35,16 @@ async function reset() {
   return 'The org is as it was at the start.';
 }
 
+/**
+ * @param {number} after
+ * @param {number} limit
+ * @returns {Promise<Entry[]>}
+ */
+async function readEntries(after, limit) {
+  const { entries } = await read('journal', { after: String(after), limit: String(limit) });
+  return entries.map((/** @type {unknown} */ entry) => entryOf(JSON.stringify(entry)));
+}
+
 /** The newest entries of the org's journal. */
 function heldJournal() {
   /** @type {Entry[]} */
@@ -44,7 +54,11 @@ function heldJournal() {
   return {
     all: () => entries,
     held: () => ({ entries, isCut }),
-    pick: async (/** @type {number[]} */ seqs) => seqs.flatMap((seq) => entries[seq - entries[0]?.seq] ?? []),
+    /** @param {number[]} seqs of which the org may hold more than the page does */
+    async pick(seqs) {
+      const picked = seqs.map(async (seq) => entries[seq - entries[0]?.seq] ?? (await readEntries(seq - 1, 1)).filter((entry) => entry.seq === seq));
+      return (await Promise.all(picked)).flat();
+    },
     find: async (/** @type {(entry: Entry) => boolean} */ wanted) => entries.filter(wanted),
     /**
      * Gives whether there was anything new.
@@ -53,8 +67,7 @@ function heldJournal() {
     async catchUp({ first, last, began }) {
       if (last <= seen) return false;
       const after = Math.max(seen, first - 1, last - KEPT_ENTRIES);
-      /** @type {Entry[]} */
-      const fresh = (await read('journal', { after: String(after), limit: String(KEPT_ENTRIES) })).entries.map((/** @type {unknown} */ entry) => entryOf(JSON.stringify(entry)));
+      const fresh = await readEntries(after, KEPT_ENTRIES);
       const hasGap = fresh.length > 0 && fresh[0].seq > seen + 1;
       entries = (hasGap ? fresh : entries.concat(fresh)).slice(-KEPT_ENTRIES);
       seen = entries.at(-1)?.seq ?? last;

@@ -1,5 +1,6 @@
 // The console's live fates: their counts in the header, each loss with its cause and remedies on top, and the list.
-import { read, view } from './console_api.js';
+import { startSender } from './console_actions.js';
+import { actionButton, read, view } from './console_api.js';
 import { callout, el, fill } from './dom.js';
 import { fateChips, outcomeKey, outcomeList } from './fates.js';
 
@@ -29,6 +30,15 @@ const findingsView = (findings) => [
   findings.length > SHOWN_FINDINGS && el('p', 'lead', `${findings.length - SHOWN_FINDINGS} more are not shown. See Fates.`),
 ];
 
+/** @param {{remedies: Remedy[], advice?: string} | undefined} found */
+function remediesView(found) {
+  if (!found || (found.remedies.length === 0 && !found.advice)) return [];
+  const remedies = found.remedies.map(({ text, sender, flow }) =>
+    el('p', {}, text, ' ', actionButton('Apply', () => startSender({ ...sender, flow }), { title: 'Start the sender with this change' })),
+  );
+  return callout('note', remedies.length > 0 ? 'Remedies, proved by running these steps again' : 'Remedy', remedies, found.advice && el('p', 'lines', found.advice));
+}
+
 /**
  * @param {(outcome: Outcome) => void} onChoose
  * @param {(outcome: Outcome) => void} onChange told how the chosen one now stands
@@ -36,14 +46,25 @@ const findingsView = (findings) => [
 export function liveFates(onChoose, onChange) {
   let chosenKey = '';
   let readAt = '';
+  let remediedLosses = '';
   const chips = view(fateChips);
   const findings = view(findingsView);
+  const remedies = view(remediesView);
   const about = el('div');
   const list = outcomeList((outcome) => ((chosenKey = outcomeKey(outcome)), onChoose(outcome)));
 
+  /** @param {Finding[]} alarms */
+  async function findRemedies(alarms) {
+    // Running the session again holds up the org, so that is done for a new cause, and not for each event.
+    const losses = alarms.filter(({ kind }) => kind === 'lost').map(({ seq }) => seq).join();
+    if (remediedLosses === losses) return;
+    remedies.show(losses ? await read('remedies') : undefined);
+    remediedLosses = losses;
+  }
+
   return {
     chips: chips.element,
-    alarms: el('div', { className: 'alarms', role: 'alert' }, findings.element),
+    alarms: el('div', { className: 'alarms', role: 'alert' }, findings.element, remedies.element),
     element: el('div', {}, about, list.element),
     clearChoice: list.clearChoice,
     /** @param {import('./console_api.js').State} state */
@@ -63,6 +84,7 @@ export function liveFates(onChoose, onChange) {
       await list.show(outcomes);
       const chosen = outcomes.find((outcome) => outcomeKey(outcome) === chosenKey);
       if (chosen) onChange(chosen);
+      await findRemedies(all.filter(isAlarm));
       readAt = now;
     },
   };

@@ -20,7 +20,7 @@ function requirementLinks({ covers = [] }) {
 function remedyCallout({ remedies = [], advice }) {
   const proved = remedies.map((/** @type {import('./fates.js').Remedy} */ { text }) => el('p', {}, text));
   const title = proved.length > 0 ? `${proved.length > 1 ? 'Remedies, each' : 'Remedy,'} proved by running the scenario again` : 'Remedy';
-  return (proved.length > 0 || advice) && callout('note', title, proved, advice && el('p', {}, advice));
+  return (proved.length > 0 || advice) && callout('note', title, proved, advice && el('p', 'lines', advice));
 }
 
 /**

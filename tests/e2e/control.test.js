@@ -31,6 +31,8 @@ test('a loss shows among the live fates, and the saved scenario expects it', asy
   assert.deepEqual(fates, { delivered: 1, dropped: 1 });
   assert.deepEqual(outcomes.map(({ fate }) => fate), ['dropped']);
   assert.match(findings[0].text, /500/);
+  const { remedies } = await get(org, 'remedies');
+  assert.ok(remedies.some(({ flow }) => flow), JSON.stringify(remedies));
   const scenario = await saved(t, org);
   assert.deepEqual(scenario.steps.at(-1).expect.fates, fates);
   assert.equal(scenario.description, undefined);
@@ -124,4 +126,12 @@ test('retained events and deleted records are read from the org, also after a re
   assert.equal((await get(org, 'queryAll?q=SELECT+Id+FROM+Account+WHERE+IsDeleted=true')).records[0].Id, ids[0]);
   assert.match((await get(org, 'query?q=SELECT+Nmae+FROM+Account')).error, /^INVALID_FIELD: \nSELECT Nmae FROM Account\n {7}\^\n/);
   assert.match((await get(org, 'events?channel=/event/None__e')).error, /channel/);
+});
+
+test('a saved scenario finds the files of its org from anywhere', async (t) => {
+  const cwd = scratch(t, { 'org/org.yaml': 'extends: default\nrecordFiles: [Account.csv]', 'org/Account.csv': 'Name\nElbtal\n' });
+  const org = await serve(t, ['--org', 'org/org.yaml'], { cwd });
+  const [{ Id }] = (await get(org, 'query?q=SELECT+Id+FROM+Account')).records;
+  await org.steps({ start: CHANGES }, { update: { record: Id, fields: { Phone: '1' } } }, { expect: { target: 1 } });
+  assert.equal((await saved(t, org)).description, undefined);
 });

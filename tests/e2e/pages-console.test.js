@@ -7,6 +7,7 @@ import { PLAIN_HOST } from './browsers.js';
 import { MARKUP, faintTexts, inEachBrowser, unreadableTexts } from './pages-support.js';
 import { orgsim, scratch, serve, until } from './support.js';
 
+const SKYVVA = 'skyvvasolutions__';
 const account = (fields) => ({ create: { object: 'Account', fields } });
 const FIELDS = {
   Notes__c: { type: 'longText' },
@@ -61,6 +62,7 @@ inEachBrowser((open) => {
     await press('Start');
     await sees('1 skipped', 'header');
     await sees(/stopped for 78 hours.*saved position had expired/, '.alarms');
+    await sees('replayPresetForInvalidReplayId', '.alarms');
     await page.locator('.row.outcome', { hasText: 'skipped' }).click();
     await sees('The channel has no subscription', '.axis');
     await page.photograph('console');
@@ -72,6 +74,8 @@ inEachBrowser((open) => {
     assert.equal(status, 0, stdout + stderr);
     assert.match(stdout, /1 delivered, 1 skipped/);
 
+    await page.getByRole('button', { name: 'Apply' }).first().click();
+    await sees('replayPresetForInvalidReplayId', 'dl');
     await tab('Target calls');
     await sees('"Name": "Elbtal Baustoffhandel"');
     assert.deepEqual(await unreadableTexts(page), []);
@@ -161,7 +165,8 @@ inEachBrowser((open) => {
   test('a restart or a reset gives a notice and fresh views, with the events that were kept', async (t) => {
     const data = ['--data', path.join(scratch(t), 'data')];
     const first = await serve(t, data);
-    await first.steps(account({ Name: 'Elbtal' }));
+    const basket = { object: `${SKYVVA}Basket__c`, as: 'basket', fields: { [`${SKYVVA}Status__c`]: 'Init' } };
+    await first.steps(account({ Name: 'Elbtal' }), { create: basket }, { update: { record: 'basket', fields: { [`${SKYVVA}Status__c`]: 'Canceled' } } });
     const page = await open(t, first.controlUrl);
     const { tab, press, field, sees } = personAt(page);
     await tab('Publish');
@@ -176,6 +181,8 @@ inEachBrowser((open) => {
     const org = await serve(t, [...data, '--port', String(new URL(first.controlUrl).port - 5)]);
     await sees('The org was reset or restarted.');
     await press('Dismiss');
+    await tab('Baskets');
+    await sees('Canceled', 'table');
     await tab('Channels');
     await press('Show the events of /event/Order__e');
     await sees('"Ref__c": "A-1"');

@@ -48,6 +48,7 @@ inEachBrowser((open) => {
   test("the README's lost event: its save, the outage on a time axis, and its fate", async (t) => {
     const page = await open(t, await report('weekend', 'run', 'weekend.yaml'));
     await page.getByRole('heading', { name: '1 scenario failed' }).waitFor();
+    assert.match(await page.locator('.byline').first().innerText(), /orgsim run --report weekend weekend\.yaml\s+20\d\d-/);
     await page.getByRole('link', { name: 'Changes go missing' }).click();
     await story(page, 'skipped');
     await shows(page.locator('.detail pre'), '+49-30-555-0100');
@@ -63,7 +64,7 @@ inEachBrowser((open) => {
     const [scenario] = resultsOf('weekend').scenarios;
     const text = await page.locator('main').innerText();
     const [{ cause }] = JSON.parse(fs.readFileSync(path.join(folder, 'weekend', scenario.events))).filter(({ fate }) => fate === 'skipped');
-    for (const sentence of [cause]) assert.equal(text.split(sentence).length - 1, 1, sentence);
+    for (const sentence of [cause, scenario.remedies[0].text]) assert.equal(text.split(sentence).length - 1, 1, sentence);
     assert.deepEqual(await faintTexts(page), []);
 
     await page.locator('.mark', { hasText: 'advance 30h' }).click();
@@ -103,6 +104,7 @@ inEachBrowser((open) => {
   test("in a gate's report, an event has its own call, and a failure leads to its requirement", async (t) => {
     const address = await report('gate', 'conform', '--filter', 'The target refuses one event [pubsub]', '--within', '1s', '--', 'env', 'SECRET=hush', program, 'send');
     const page = await open(t, address);
+    assert.match(await page.locator('.byline').first().innerText(), /^orgsim conform .* -- env … \S*orgsim …/);
     await page.getByRole('link', { name: 'The target refuses one event' }).click();
     await story(page, 'Event 1 ');
     await shows(page.locator('.row .mark'), 'answered 200');
@@ -171,6 +173,8 @@ inEachBrowser((open) => {
   test('missing shards, an interruption and a warning do not look like a success', async (t) => {
     await Promise.all([1, 3].map((shard) => report(`shard-${shard}`, 'run', '--filter', 'customer-master', '--shard', `${shard}/3`)));
     const page = await open(t, await report('merged', 'report', 'shard-1', 'shard-3'));
+    await shows(page.getByRole('heading'), /^Incomplete/);
+    await shows(page.locator('.callout.failed'), 'This shard is missing: 2/3.');
 
     const rewritten = (name, change) => {
       const results = { ...resultsOf('shard-1'), shard: undefined };

@@ -83,6 +83,8 @@ test('shards cover the suite once, and merge to its result', async (t) => {
   assert.equal(merged.stderr, '');
   assert.match((await orgsim(['report', 'r1', 'r2', '--report', './r2'], { cwd })).stderr, /overwrite its journals/);
   assert.match((await orgsim(['report', 'r1', 'r1'], { cwd })).stderr, /1\/2 is counted twice\n.*only 1 of 2 shards/);
+  assert.equal((await orgsim(['report', 'r1', '--report', 'part'], { cwd })).status, 3);
+  assert.equal((await orgsim(['report', 'part', 'r2'], { cwd })).status, 1);
 });
 
 test('a known failure is let through until it passes', async (t) => {
