@@ -1,10 +1,13 @@
 /* orgsim schema: the file formats, for editors and for the reference page. */
 #include "base/jw.h"
 #include "base/shape_describe.h"
+#include "base/template.h"
 #include "cli/command.h"
 #include "cli/send_file.h"
 #include "conformance/consumer/consumer.h"
 #include "sender/flow/flow.h"
+#include "sender/flow/steps.h"
+#include "sender/label.h"
 #include "sender/sender.h"
 #include "sender/settings_table.h"
 #include "sim/faults/faults.h"
@@ -44,6 +47,14 @@ static void write_reference(GString *out, const struct shape *scenario)
     entry_write_reference(out);
 }
 
+static void describe_labels(json_t *definitions)
+{
+    json_t *receiver = template_path(definitions, "flow-step.properties.skyvva.anyOf[0]");
+    if (receiver)
+        label_describe(&flow_receiver_screen, receiver);
+    settings_table_describe_labels(definitions);
+}
+
 int command_schema(int argc, char **argv)
 {
     static const struct command_usage usage = {"[scenario|org|flow|send|consumer]",
@@ -75,9 +86,7 @@ int command_schema(int argc, char **argv)
     } else {
         g_autofree char *title = g_strdup_printf("orgsim %s file", asked.text);
         g_autoptr(json_t) schema = shape_describe_schema(shapes[format], title, shapes[format] == &scenario);
-        json_t *sender = json_object_get(json_object_get(schema, "definitions"), sender_shape.name);
-        if (sender)
-            settings_table_describe_labels(sender);
+        describe_labels(json_object_get(schema, "definitions"));
         g_autofree char *compact = jw_dump(schema);
         jw_pretty(out, compact, strlen(compact), ": ");
         g_string_append_c(out, '\n');

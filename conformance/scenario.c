@@ -126,12 +126,30 @@ static struct node *fill_vars(const struct filling *filling, const struct node *
     return charge(filling, NULL, tree) ? g_steal_pointer(&copy) : NULL;
 }
 
-/* Takes `root`. */
-static bool set_root(struct scenario *scenario, struct node *root, GError **error)
+/* A new reference to `root`, in whose flow the labels of the receiver's screen are replaced. */
+static struct node *spell_flow(const struct node *root, GError **error)
 {
-    g_autoptr(Node) owned = root;
-    bool is_sound =
-        shape_check(&scenario_shape, root, error) && must_happen_check(node_get(root, "mustHappen"), error);
+    const struct node *flow = node_get(root, "flow");
+    if (!node_is(flow, NODE_MAP))
+        return node_ref(root);
+    g_autoptr(Node) spelt = node_new(NODE_MAP, root);
+    node_foreach (root, entry) {
+        struct node *value = entry->value == flow ? flow_spell(flow, error) : node_ref(entry->value);
+        if (!value)
+            return NULL;
+        node_add(spelt, node_ref(entry->key), value);
+    }
+    return g_steal_pointer(&spelt);
+}
+
+/* Takes `written`. */
+static bool set_root(struct scenario *scenario, struct node *written, GError **error)
+{
+    g_autoptr(Node) owned = spell_flow(written, error);
+    const struct node *root = owned;
+    node_unref(written);
+    bool is_sound = root && shape_check(&scenario_shape, root, error) &&
+                    must_happen_check(node_get(root, "mustHappen"), error);
     g_autoptr(Node) org = is_sound ? org_file_resolve(node_get(root, "org"), error) : NULL;
     if (!org)
         return false;

@@ -1,6 +1,7 @@
 #include "sender/schedule.h"
 
 #include "base/instant.h"
+#include "sender/label.h"
 
 enum { LAST_SECOND = 24 * 3600 - 1, LONGEST_PAUSE_DAYS = 64 };
 
@@ -22,6 +23,51 @@ const struct shape schedule_shape = {
         {"from", &shape_text, "The time of the day's first run, for `every`. Default 00:00."},
         {"to", &shape_text, "The latest time of day for `every`. Default the end of the day."},
         {"timeZone", &shape_text, "The zone of these days and times, such as Europe/Berlin. Default UTC."})};
+
+#define ON_DAY "Schedule on Day"
+#define TO_RECUR "Schedule to Recur"
+
+const char *schedule_labels_of(const char *name)
+{
+    static const char *const labels[][2] = {{"on", ON_DAY "|Date"}, {"every", TO_RECUR}, {"at", "Time"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++)
+        if (strcmp(name, labels[i][0]) == 0)
+            return labels[i][1];
+    return NULL;
+}
+
+void schedule_describe_labels(json_t *schema)
+{
+    const json_t *properties = json_object_get(schema, "properties");
+    json_t *on = json_object_get(json_object_get(properties, "on"), "anyOf");
+    json_t *every = json_object_get(json_object_get(properties, "every"), "anyOf");
+    json_array_append_new(on, json_pack("{s:s}", "$ref", "#/definitions/scheduler"));
+    json_array_append_new(every, json_pack("{s:s}", "$ref", "#/definitions/scheduler"));
+    json_array_append_new(every, json_pack("{s:[ss]}", "enum", "Daily", "daily"));
+    label_describe(&(struct screen){&schedule_shape, schedule_labels_of}, schema);
+}
+
+/* A time of day with no days beside it recurs daily, so that word adds nothing. A key that comes twice is
+ * left in its group, where it is refused. */
+struct node *schedule_ungroup(const struct node *node)
+{
+    if (!node_is(node, NODE_MAP))
+        return node_ref(node);
+    g_autoptr(Node) flat = node_new(NODE_MAP, node);
+    node_foreach (node, entry) {
+        bool is_group = label_is(entry->key->text, ON_DAY "|" TO_RECUR) && node_is(entry->value, NODE_MAP);
+        bool says_daily = label_is(entry->key->text, TO_RECUR) && node_is(entry->value, NODE_SCALAR) &&
+                          label_is(entry->value->text, "Daily");
+        if (!is_group && !says_daily)
+            node_add(flat, node_ref(entry->key), node_ref(entry->value));
+        node_foreach (is_group ? entry->value : NULL, member) {
+            if (node_get(node, member->key->text) || node_get(flat, member->key->text))
+                return node_ref(node);
+            node_add(flat, node_ref(member->key), node_ref(member->value));
+        }
+    }
+    return g_steal_pointer(&flat);
+}
 
 static bool has(const struct node *node, const char *key)
 {

@@ -3,9 +3,20 @@
 
 #include "base/shape.h"
 
+#include <jansson.h>
+
 #define SCHEDULE_NEVER INT64_MAX
 
 extern const struct shape schedule_shape;
+
+/* A new reference to `node` without the Scheduler tab's two choices, where they only group other keys. */
+struct node *schedule_ungroup(const struct node *node);
+
+/* The tab's labels for a key, as struct screen wants them. */
+const char *schedule_labels_of(const char *name);
+
+/* Adds those labels and the groups to `schema`, the JSON Schema of `schedule_shape`. */
+void schedule_describe_labels(json_t *schema);
 
 struct schedule {
     GTimeZone *zone;

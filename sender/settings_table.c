@@ -206,30 +206,6 @@ static const struct {
     {TRAIT_PASSWORD, "client credentials sign in without a user"},
 };
 
-static const char *spell_word(const char *const *words, const char *text)
-{
-    for (const char *const *word = words; *word; word++)
-        if (label_is(text, *word))
-            return *word;
-    for (size_t i = 0; i < G_N_ELEMENTS(word_labels); i++)
-        if (g_strv_contains(words, word_labels[i].word) && label_is(text, word_labels[i].labels))
-            return word_labels[i].word;
-    return text;
-}
-
-/* How the screens label a checkbox. */
-#define TICKED "Yes|On"
-#define TICKED_OR_NOT TICKED "|No|Off"
-
-static struct node *spell_value(const struct shape *shape, const struct node *value)
-{
-    if (value->kind == NODE_SCALAR && shape->kind == SHAPE_WORD)
-        return node_new_scalar(spell_word(shape->words, value->text), false, value);
-    if (value->kind == NODE_SCALAR && shape->kind == SHAPE_BOOLEAN && label_is(value->text, TICKED_OR_NOT))
-        return node_new_scalar(label_is(value->text, TICKED) ? "true" : "false", false, value);
-    return node_ref(value);
-}
-
 static const struct setting *find_setting(const char *label)
 {
     for (const struct setting *row = table; row->key.name; row++)
@@ -244,55 +220,40 @@ const char *settings_table_key(const char *label)
     return row ? row->key.name : label;
 }
 
+static const char *labels_of(const char *name)
+{
+    const struct setting *row = (const struct setting *)shape_find(&sender_shape, name);
+    if (row)
+        return row->labels;
+    for (size_t i = 0; i < G_N_ELEMENTS(word_labels); i++)
+        if (strcmp(name, word_labels[i].word) == 0)
+            return word_labels[i].labels;
+    return schedule_labels_of(name);
+}
+
+static const struct screen screen = {&sender_shape, labels_of};
+
 struct node *settings_table_spell(const struct node *given, GError **error)
 {
     if (!node_is(given, NODE_MAP))
         return shape_check(&sender_shape, given, error) ? node_new(NODE_MAP, given) : NULL;
-    g_autoptr(Node) spelt = node_new(NODE_MAP, given);
+    g_autoptr(Node) flat = node_new(NODE_MAP, given);
     node_foreach (given, entry) {
-        const struct setting *row = find_setting(entry->key->text);
-        const char *name = settings_table_key(entry->key->text);
-        const struct node *twin = node_get(spelt, name);
-        if (twin && node_is(entry->value, NODE_NULL))
-            continue;
-        if (!node_is(twin, NODE_NULL)) {
-            node_fail(entry->key, error, "\"%s\" is given twice", name);
-            return NULL;
-        }
-        struct node *value = spell_value(row ? row->key.shape : &shape_any, entry->value);
-        if (twin)
-            node_put(spelt, name, value);
-        else
-            node_add(spelt, node_new_scalar(name, false, entry->key), value);
+        bool is_scheduler = label_is(entry->key->text, "scheduler");
+        node_add(flat, node_ref(entry->key),
+                 is_scheduler ? schedule_ungroup(entry->value) : node_ref(entry->value));
     }
-    return shape_check(&sender_shape, spelt, error) ? g_steal_pointer(&spelt) : NULL;
+    g_autoptr(Node) spelt = label_spell(&screen, &sender_shape, flat, error);
+    return spelt && shape_check(&sender_shape, spelt, error) ? g_steal_pointer(&spelt) : NULL;
 }
 
-/* The labels of a setting's values, separated by '|'. It is empty if they have none. */
-static char *value_labels(const struct shape *shape)
+void settings_table_describe_labels(json_t *definitions)
 {
-    GString *labels = g_string_new(shape->kind == SHAPE_BOOLEAN ? TICKED_OR_NOT : "");
-    for (const char *const *word = shape->words; word && *word; word++)
-        g_string_append_printf(labels, "%s%s", labels->len ? "|" : "", *word);
-    for (size_t i = 0; shape->words && i < G_N_ELEMENTS(word_labels); i++)
-        if (g_strv_contains(shape->words, word_labels[i].word))
-            g_string_append_printf(labels, "|%s", word_labels[i].labels);
-    return g_string_free(labels, FALSE);
-}
-
-void settings_table_describe_labels(json_t *schema)
-{
-    for (const struct setting *row = table; row->key.name; row++) {
-        json_t *property = json_object_get(json_object_get(schema, "properties"), row->key.name);
-        g_autofree char *values = value_labels(row->key.shape), *value_pattern = label_pattern(values);
-        if (*values)
-            json_array_append_new(json_object_get(property, "anyOf"),
-                                  json_pack("{s:s,s:s}", "type", "string", "pattern", value_pattern));
-        g_autofree char *keys = g_strjoin("|", row->key.name, row->labels, NULL);
-        g_autofree char *key_pattern = label_pattern(keys);
-        json_object_set_new(json_object_get(schema, "patternProperties"), key_pattern,
-                            json_pack("{s:s+}", "$ref", "#/definitions/sender/properties/", row->key.name));
-    }
+    json_t *sender = json_object_get(definitions, sender_shape.name);
+    if (!sender)
+        return;
+    label_describe(&screen, sender);
+    schedule_describe_labels(json_object_get(definitions, schedule_shape.name));
 }
 
 int settings_table_type_of(const char *channel_name)

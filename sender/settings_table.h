@@ -20,8 +20,8 @@ struct node *settings_table_spell(const struct node *given, GError **error);
 struct node *settings_table_apply(const struct node *merged, const struct node *given, unsigned *traits,
                                   GError **error);
 
-/* Adds the screens' labels to `schema`, the JSON Schema of `sender_shape`. */
-void settings_table_describe_labels(json_t *schema);
+/* Adds the screens' labels to the `definitions` of a JSON Schema, if `sender_shape` is among them. */
+void settings_table_describe_labels(json_t *definitions);
 
 /* The type of event that a channel name's prefix stands for, or -1. */
 int settings_table_type_of(const char *channel_name);

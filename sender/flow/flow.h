@@ -27,6 +27,9 @@ struct state;
 /* The keys of a flow file. */
 extern const struct shape flow_shape;
 
+/* A new reference to a flow's value, with our own keys and words in place of the receiver screen's labels. */
+struct node *flow_spell(const struct node *value, GError **error);
+
 /* Checks a flow and makes it ready to run. `value` is the `flow` key of a scenario or send file: a bundled
  * name, a path relative to that file, a mapping, or NULL for `forward`. It must outlive the plan, and the
  * plan its flows. */

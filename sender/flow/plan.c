@@ -7,6 +7,7 @@
 #include "sender/flow/queues.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/steps.h"
+#include "sender/label.h"
 #include "sender/url.h"
 
 #define BUNDLED_FLOWS "fixtures/flows"
@@ -173,12 +174,18 @@ static bool check(struct flow_plan *plan, GError **error)
     return mail_check_server(node_get(root, "smtp"), error);
 }
 
+struct node *flow_spell(const struct node *value, GError **error)
+{
+    return label_spell(&flow_receiver_screen, &flow_shape, value, error);
+}
+
 struct flow_plan *flow_plan_load(const struct node *value, GError **error)
 {
     struct flow_plan *plan = g_new0(struct flow_plan, 1);
     plan->aliases = g_ptr_array_new();
     plan->all_steps = g_ptr_array_new();
-    plan->root = resolve(value, 0, error);
+    g_autoptr(Node) written = resolve(value, 0, error);
+    plan->root = written ? flow_spell(written, error) : NULL;
     if (plan->root && check(plan, error))
         return plan;
     flow_plan_free(plan);

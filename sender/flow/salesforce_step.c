@@ -2,6 +2,7 @@
 #include "base/json_text.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/steps.h"
+#include "sender/label.h"
 #include "sender/login.h"
 #include "sender/receiver/receiver.h"
 
@@ -19,6 +20,8 @@ const struct shape salesforce_step_shape = {
                    {"externalId", &shape_text, "For an upsert: which of the fields finds the record."},
                    {"fields", &shape_any_map, "The values to write."})};
 
+static const struct shape format_shape = {SHAPE_WORD, .words = receiver_format_names};
+
 const struct shape skyvva_step_shape = {
     SHAPE_RECORD,
     .keys =
@@ -26,7 +29,19 @@ const struct shape skyvva_step_shape = {
                    {"interface", &shape_text, "The name of its inbound Interface.", true},
                    {"mode", &(const struct shape){SHAPE_WORD, .words = tier_names},
                     "normal by default. auto-switch picks one of the others by the number of root records."},
+                   {"requestFormat", &format_shape,
+                    "What the body must be. By default the body itself shows which it is."},
+                   {"responseFormat", &format_shape, "The format of the org's reply. Default `json`."},
                    {"timeout", &shape_duration, "For each call to the org. By default it is a query's."})};
+
+static const char *skyvva_labels_of(const char *name)
+{
+    if (strcmp(name, "json") == 0)
+        return "Application/JSON";
+    return strcmp(name, "xml") == 0 ? "Application/XML" : NULL;
+}
+
+const struct screen flow_receiver_screen = {&skyvva_step_shape, skyvva_labels_of};
 
 static enum operation operation_of(const struct node *arguments)
 {
@@ -161,6 +176,8 @@ void skyvva_step_take(struct flow_run *run, const struct node *arguments)
         .integration = node_text(arguments, "integration", NULL),
         .interface = node_text(arguments, "interface", NULL),
         .mode = node_word(arguments, "mode", tier_names, TIER_NORMAL),
+        .request_format = node_word(arguments, "requestFormat", receiver_format_names, RECEIVER_ANY_FORMAT),
+        .response_format = node_word(arguments, "responseFormat", receiver_format_names, RECEIVER_JSON),
         .timeout_ms = node_duration_ms(arguments, "timeout", 0),
         .message_id = run->id,
         .body = run->content.body,

@@ -23,5 +23,6 @@ const struct step_kind *step_kind_of(const struct node *step);
 
 /* The steps that have a file of their own. */
 extern const struct shape http_step_shape, salesforce_step_shape, skyvva_step_shape;
+extern const struct screen flow_receiver_screen; /* that of the `skyvva` step */
 step_check http_step_check, salesforce_step_check;
 step_take http_step_take, salesforce_step_take, skyvva_step_take;

@@ -10,6 +10,10 @@
 /* In the Normal tier the interface's own Processing Mode applies. */
 static const char *const wire_modes[] = {[TIER_NORMAL] = NULL, [TIER_BATCH] = "Batch", [TIER_BULK] = "Bulk"};
 
+const char *const receiver_format_names[] = {[RECEIVER_JSON] = "json", [RECEIVER_XML] = "xml", NULL};
+static const struct upload_format *const formats[] = {
+    [RECEIVER_JSON] = &upload_json, [RECEIVER_XML] = &upload_xml};
+
 struct receiver_transfer {
     struct login *login;
     struct journal *journal;
@@ -115,7 +119,7 @@ static char *integrate_path(const struct receiver_transfer *transfer, enum tier 
     append_parameter(path, "interface", transfer->request.interface);
     append_parameter(path, "mode", wire_modes[tier]);
     append_parameter(path, "request-format", transfer->format->name);
-    append_parameter(path, "response-format", "JSON");
+    append_parameter(path, "response-format", formats[transfer->request.response_format]->name);
     append_parameter(path, "transferId", transfer->request.message_id);
     return g_string_free(path, false);
 }
@@ -148,7 +152,8 @@ static void read_upload(struct receiver_transfer *transfer, const char *object)
         return;
     }
     g_autoptr(GError) error = NULL;
-    transfer->format = upload_format_of(text, size);
+    enum receiver_format format = transfer->request.request_format;
+    transfer->format = format == RECEIVER_ANY_FORMAT ? upload_format_of(text, size) : formats[format];
     transfer->reader = transfer->format->open(text, size, object, &transfer->roots, &error);
     if (!transfer->reader)
         refuse(transfer, RECEIVER_BAD_UPLOAD, "%s", error->message);

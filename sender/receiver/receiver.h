@@ -13,12 +13,16 @@
 
 struct receiver_transfer;
 
+enum receiver_format { RECEIVER_JSON, RECEIVER_XML, RECEIVER_ANY_FORMAT };
+extern const char *const receiver_format_names[]; /* of the first two, and then NULL */
+
 /* The texts are borrowed until the transfer ends. */
 struct receiver_request {
     const char *integration;
     const char *interface;
     enum tier mode;
-    int64_t timeout_ms; /* of each call; 0 for the login's default */
+    enum receiver_format request_format, response_format; /* only the first may be RECEIVER_ANY_FORMAT */
+    int64_t timeout_ms;                                   /* of each call; 0 for the login's default */
     const char *message_id;
     GBytes *body; /* XML or JSON */
 };
