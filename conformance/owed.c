@@ -19,16 +19,17 @@ static GString *begin(const struct world *world, const struct settings *settings
     return entry;
 }
 
-/* A replay ID that is not one of the org's leaves nothing earlier to be owed. */
+/* A replay ID that is not one of the org's leaves nothing earlier to be owed, and a managed subscription that
+ * the org lacks stands for its own topic. */
 static void journal_events(const struct world *world, const struct settings *settings)
 {
     const char *topic = settings->subscription;
     enum replay_preset from = settings->approach;
     int64_t position = 0;
-    if (settings_have(settings, TRAIT_MANAGED)) {
-        const struct managed *managed = managed_named(world->org->bus, settings->subscription);
-        if (!managed)
-            return;
+    const struct managed *managed = settings_have(settings, TRAIT_MANAGED)
+                                        ? managed_named(world->org->bus, settings->subscription)
+                                        : NULL;
+    if (managed) {
         topic = managed->topic;
         position = managed->committed;
         from = managed->default_replay == BUS_EARLIEST ? REPLAY_FROM_EARLIEST : REPLAY_FROM_LATEST;

@@ -168,9 +168,38 @@ static void find_replay_storm(struct trial *trial, const struct inbox *inbox)
                   "Set aside an event that keeps failing, and let the position pass it.");
 }
 
+static void add_failed_start(struct trial *trial, const struct recipient *recipient, int64_t seq,
+                             const char *what, const char *why)
+{
+    char *text = g_strdup_printf("Channel %s has never read %s. %s", recipient->name, what, why);
+    add(trial, FINDING_STALL, &(struct tally){.count = 1, .seq = seq}, text, NULL)->key = "never-read";
+}
+
+/* A channel that has only ever failed meets no standard, even if nothing is known to be owed to it. */
+static void find_failed_subscriber(struct trial *trial, const struct inbox *inbox)
+{
+    const GPtrArray *deliveries = inbox->deliveries;
+    bool is_owed_some =
+        deliveries->len > 0 && !((struct delivery *)deliveries->pdata[deliveries->len - 1])->waived;
+    if (is_owed_some || !inbox_never_subscribed(inbox) || !inbox_gap(inbox)->error)
+        return;
+    g_autoptr(GString) why = g_string_new(NULL);
+    cause_tell_present(inbox, trial->now_ms, why);
+    add_failed_start(trial, inbox->recipient, inbox->opened_seq, inbox->topic, why->str);
+}
+
+static void find_failed_query(struct trial *trial, const struct recipient *recipient)
+{
+    if (!recipient->run_error || g_hash_table_size(recipient->inboxes) > 0)
+        return;
+    g_autofree char *why = g_strdup_printf("Its last run ended with \"%s\".", recipient->run_error);
+    add_failed_start(trial, recipient, recipient->checker->seq, "a row", why);
+}
+
 static void find_in_inbox(struct trial *trial, const struct inbox *inbox)
 {
     find_in_fates(trial, inbox);
+    find_failed_subscriber(trial, inbox);
     find_in_tally(trial, FINDING_REORDERED, &inbox->reordered,
                   "accepted after an event that was published later.",
                   "Hand events on one at a time, in the order of the stream.");
@@ -221,8 +250,10 @@ GPtrArray *checker_findings(const struct checker *checker, enum standard standar
                           .now_ms = now_ms,
                           .findings = g_ptr_array_new_with_free_func(free_finding),
                           .advises = checker->outsiders || !checker->inside};
-    for (unsigned i = 0; i < checker->recipients->len; i++)
+    for (unsigned i = 0; i < checker->recipients->len; i++) {
         find_stale_id(&trial, checker->recipients->pdata[i]);
+        find_failed_query(&trial, checker->recipients->pdata[i]);
+    }
     for (unsigned i = 0; i < checker->inboxes->len; i++)
         find_in_inbox(&trial, checker->inboxes->pdata[i]);
     find_storms(&trial, &checker->traffic);
@@ -258,21 +289,11 @@ bool checker_has_judged(const struct checker *checker, int64_t now_ms, GString *
                            outcomes->len ? "everything was filtered"
                                          : "no event, row or record was owed to any channel");
     outcomes_tell(outcomes, why);
-    for (unsigned i = 0; i < checker->inboxes->len; i++) {
+    for (unsigned i = 0; outcomes->len == 0 && i < checker->inboxes->len; i++) {
         const struct inbox *inbox = checker->inboxes->pdata[i];
-        g_autoptr(GString) present = g_string_new(NULL);
-        if (inbox_never_subscribed(inbox))
-            cause_tell_present(inbox, now_ms, present);
-        if (outcomes->len == 0 && !inbox->latest_of)
-            g_string_append_printf(why, "  Nothing was published on %s after %s began to read it.%s%s\n",
-                                   inbox->topic, inbox->recipient->name, present->len ? " " : "",
-                                   present->str);
-    }
-    for (unsigned i = 0; i < checker->recipients->len; i++) {
-        const struct recipient *recipient = checker->recipients->pdata[i];
-        if (recipient->run_error)
-            g_string_append_printf(why, "  The last run of %s did not complete: %s\n", recipient->name,
-                                   recipient->run_error);
+        if (!inbox->latest_of)
+            g_string_append_printf(why, "  Nothing was published on %s after %s was set to read it.\n",
+                                   inbox->topic, inbox->recipient->name);
     }
     return false;
 }

@@ -252,7 +252,8 @@ void inbox_open_gap(const struct checker *checker, struct inbox *inbox)
     if (inbox->latest_of || (last && last->to_ms == GAP_OPEN))
         return;
     struct gap *gap = g_new(struct gap, 1);
-    *gap = (struct gap){.seq = checker->seq, .from_ms = checker->at_ms, .to_ms = GAP_OPEN};
+    *gap = (struct gap){
+        .seq = checker->seq, .from_ms = checker->at_ms, .to_ms = GAP_OPEN, .error = inbox->recipient->error};
     g_ptr_array_add(inbox->gaps, gap);
 }
 

@@ -221,6 +221,7 @@ struct recipient {
     bool safeguards, resets, polls, ages; /* its settings; `ages` is maxPositionAge */
     GArray *uptimes;
     int64_t position_seq;  /* the last entry at which it had saved a position; INT64_MAX while it has one */
+    const char *error;     /* its last in receiving, until it subscribes or takes an event in; or NULL */
     const char *run_error; /* why its last run did not complete, or NULL */
     GHashTable *inboxes;   /* by topic */
     GHashTable *sent;      /* replay ID -> the first of the deliveries last sent with it */

@@ -160,7 +160,7 @@ void read_subscribed(struct checker *checker, const json_t *entry)
     if (!is_detour)
         inbox_pass(checker, inbox, subscription->next, at_latest ? inbox->latest : PASSAGE_RESUMED);
     inbox->passed = MIN(inbox->passed, subscription->next);
-    recipient->stale_id = NULL;
+    recipient->stale_id = recipient->error = NULL;
     recipient->stale = (struct tally){0};
 }
 

@@ -95,13 +95,15 @@ void read_error(struct checker *checker, const json_t *entry)
     const char *type = json_text(entry, "type");
     if (g_strcmp0(type, "replay") == 0 || g_strcmp0(type, "decoding") == 0)
         return;
+    struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
     GHashTableIter inboxes;
     void *inbox;
-    g_hash_table_iter_init(&inboxes, checker_recipient(checker, json_text(entry, "channel"))->inboxes);
+    recipient->error = checker_keep(checker, json_text(entry, "text"));
+    g_hash_table_iter_init(&inboxes, recipient->inboxes);
     while (g_hash_table_iter_next(&inboxes, NULL, &inbox)) {
         struct gap *gap = inbox_gap(inbox);
         if (gap && gap->to_ms == GAP_OPEN)
-            gap->error = checker_keep(checker, json_text(entry, "text"));
+            gap->error = recipient->error;
     }
 }
 
@@ -139,6 +141,7 @@ static void take_event(struct checker *checker, struct message_state *message, s
 {
     /* It is tried afresh, so whatever passed it unsent before is no longer why it might be lost. */
     delivery->waived = false;
+    message->recipient->error = NULL;
     if (!delivery->crossing.sent)
         delivery->crossing =
             delivery->index < delivery->inbox->passed ? delivery->inbox->last_crossing : (struct crossing){0};

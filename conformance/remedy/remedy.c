@@ -35,7 +35,7 @@ struct search {
     struct score before;
     bool ran_to_end; /* the failed run did, so that it had all the events that a rerun has */
     unsigned tried;
-    bool cut_short;
+    bool tried_pairs, cut_short;
     GArray *cures;
     char *org_cure; /* the first change in Salesforce that makes it pass */
     char *nearest;  /* the first change that loses nothing, although the scenario still fails */
@@ -163,6 +163,7 @@ static void try(struct search *search, const struct attempt *attempt, int64_t ex
     if (work < 0)
         return;
     search->tried++;
+    search->tried_pairs |= attempt->second != NULL;
     weigh(search, attempt, made, element);
 }
 
@@ -215,20 +216,26 @@ static char *advise(const struct search *search, const GPtrArray *causes, bool w
         g_string_append(
             advice,
             "The flow runs commands, so no other settings were tried; `--remedies all` tries them.\n");
-    else if (!is_cured && search->tried == 0)
+    else if (search->tried == 0 && !search->cut_short)
+        g_string_append(advice, "No remedy was found: none of the adapter's settings bears on this.\n");
+    else if (search->tried == 0)
         g_string_append(
             advice,
             "The run is too long for other settings to be tried unasked; `--remedies all` tries them.\n");
+    else if (!is_cured && search->tried == 1)
+        g_string_append(advice,
+                        "No remedy was found: 1 change was tried, and it does not make the scenario pass.\n");
     else if (!is_cured)
-        g_string_append_printf(advice, "No change to the adapter's settings or the flow %s: %u %s tried%s.\n",
-                               search->cut_short ? "has made it pass so far" : "makes it pass", search->tried,
-                               search->tried == 1 ? "was" : "were",
-                               search->cut_short ? ", and `--remedies all` tries the rest"
-                                                 : ", singly and in pairs");
+        g_string_append_printf(advice,
+                               "No remedy was found: %u changes to the adapter's settings or the flow were "
+                               "tried%s, and none makes the scenario pass.\n",
+                               search->tried, search->tried_pairs ? ", singly and in pairs" : "");
+    if (!is_cured && search->tried > 0 && search->cut_short)
+        g_string_append(advice, "The search reached its limit; `--remedies all` tries the rest.\n");
     if (search->org_cure)
         g_string_append_printf(advice, "A change in the org makes it pass. %s\n", search->org_cure);
     else if (!is_cured && search->nearest)
-        g_string_append_printf(advice, "One of them prevents the loss, though the scenario still fails. %s\n",
+        g_string_append_printf(advice, "This prevents the loss, though the scenario still fails. %s\n",
                                search->nearest);
     else if (!is_cured)
         advice_append(causes, advice);

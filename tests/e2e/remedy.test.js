@@ -32,9 +32,9 @@ const failures = {
     /A change in the org makes it pass\. Set `defaultReplay: EARLIEST`/],
   channels: [{ sender: [{ name: 'a', ...ACCOUNTS }, { name: 'b', ...ORDERS }], steps: weekend(order()) }, /^On the channel b, set "Replay Preset/],
   expired: [{ sender: ORDERS, steps: [start, order(), stop, order(), { advance: '80h' }, start, { expect: { fates: { delivered: 2 } } }] }, null,
-    /No change .* makes it pass: \d\d were tried, singly and in pairs\.\nSalesforce no longer has those events, so only a query that reconciles/],
+    /\d\d changes .* were tried, singly and in pairs, and none makes the scenario pass\.\nSalesforce no longer has those events, so only a query that reconciles/],
   'no-time': [{ sender: ORDERS, steps: [start, refusal, order(), once] }, null, /prevents the loss, though the scenario still fails\. Retry .* 1 is still pending/],
-  long: [{ sender: ORDERS, steps: [start, refusal, order(1200), { expect: { target: 0 } }] }, null, /so far: \d w.* tried, and `--remedies all` tries the rest/],
+  long: [{ sender: ORDERS, steps: [start, refusal, order(1200), { expect: { target: 0 } }] }, null, /: \d changes? .*\nThe search reached its limit/],
 };
 
 const asFiles = (stories) => Object.fromEntries(stories.map(([name, story]) => [`${name}.json`, JSON.stringify(story)]));
