@@ -7,9 +7,6 @@
  * well be new. */
 #define OLDEST_CREDIBLE_MS DAYS(365)
 
-/* The longest that an org keeps events. */
-#define RETENTION_MS HOURS(72)
-
 /* In a row with an anchor, `replay_id` says how far the channel has sifted. */
 static const char table[] =
     "CREATE TABLE IF NOT EXISTS positions (channel TEXT, subscription TEXT, replay_id BLOB,"
@@ -116,13 +113,20 @@ void position_note_attempt(struct position *position)
         position->first_attempt_ms = loop_calendar_ms(position->channel->loop);
 }
 
+/* How long Salesforce keeps the channel's events. */
+static int64_t retention_ms(const struct position *position)
+{
+    return settings_have(position->channel->settings, TRAIT_BUS) ? HOURS(72) : HOURS(24);
+}
+
 static void warn_of_expiry(struct position *position)
 {
     char anchor[INSTANT_SIZE];
-    channel_log(position->channel, LOG_WARNING,
-                "No event has come since the start at %s, which is longer ago than the org keeps events. If "
-                "any were published and have expired, they are gone: reconcile",
-                instant_format(position->anchor_ms, anchor));
+    channel_log(
+        position->channel, LOG_WARNING,
+        "No event has come since the start at %s, which is longer ago than Salesforce keeps events. If "
+        "any were published and have expired, they are gone: reconcile",
+        instant_format(position->anchor_ms, anchor));
 }
 
 bool position_lacks_anchor(const struct position *position)
@@ -137,7 +141,7 @@ bool position_anchor(struct position *position, int64_t org_ms)
     if (position->anchor_ms) {
         /* An anchor in the future, as after a reset of the org's calendar, would sift out new events. */
         position->anchor_ms = MIN(position->anchor_ms, org_ms);
-        if (position->attempts == 1 && position->anchor_ms < org_ms - RETENTION_MS)
+        if (position->attempts == 1 && position->anchor_ms < org_ms - retention_ms(position))
             warn_of_expiry(position);
         return false;
     }
