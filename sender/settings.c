@@ -11,11 +11,6 @@
 
 enum { OLDEST_API_VERSION = 52, SHORTEST_EXPIRATION_MS = 300000 };
 
-static bool says(const struct settings *settings, const char *key, const char *word)
-{
-    return strcmp(node_text(settings->node, key, ""), word) == 0;
-}
-
 static bool refuse(const struct settings *settings, const char *key, const char *problem, GError **error)
 {
     return node_fail(node_get(settings->node, key), error, "\"%s\" %s", key, problem);
@@ -45,9 +40,9 @@ static bool read_general(struct settings *settings, GError **error)
     settings->https_port = (int)node_integer(node, "httpsPort", 0);
     settings->https_alias = node_text(node, "httpsCredential", NULL);
     settings->concurrency = (unsigned)node_integer(node, "concurrency", 1);
-    settings->xml = says(settings, "payloadFormat", "xml");
+    settings->xml = settings_say(settings->node, "payloadFormat", "xml");
     settings->pretty = node_boolean(node, "prettyPrint", false);
-    settings->log_level = says(settings, "loggingOption", "default")
+    settings->log_level = settings_say(settings->node, "loggingOption", "default")
                               ? LOG_INFO
                               : node_word(node, "loggingOption", log_level_names, LOG_INFO);
     if (!is_name(settings->name))
@@ -96,11 +91,12 @@ static bool read_query(struct settings *settings, GError **error)
     const struct node *node = settings->node;
     settings->integration = node_text(node, "integration", NULL);
     settings->interface = node_text(node, "interface", NULL);
-    settings->query_all = says(settings, "operation", "query-all");
+    settings->query_all = settings_say(settings->node, "operation", "query-all");
     settings->package_size = settings_have(settings, TRAIT_CUSTOM_PACKAGE)
                                  ? (size_t)node_integer(node, "customPackageSize", 50)
                                  : SIZE_MAX;
-    if (says(settings, "operation", "subscribe") || says(settings, "operation", "polling"))
+    if (settings_say(settings->node, "operation", "subscribe") ||
+        settings_say(settings->node, "operation", "polling"))
         return refuse(settings, "operation", "must be query or query-all with processingMode: schedule",
                       error);
     return true;
@@ -108,10 +104,11 @@ static bool read_query(struct settings *settings, GError **error)
 
 static bool check_subscription(const struct settings *settings, GError **error)
 {
-    if (says(settings, "operation", "query") || says(settings, "operation", "query-all"))
+    if (settings_say(settings->node, "operation", "query") ||
+        settings_say(settings->node, "operation", "query-all"))
         return refuse(settings, "operation", "must be subscribe or polling with processingMode: event",
                       error);
-    if (says(settings, "transport", "pubsub") && !settings_have(settings, TRAIT_PUBSUB))
+    if (settings_say(settings->node, "transport", "pubsub") && !settings_have(settings, TRAIT_PUBSUB))
         return refuse(settings, "transport", "must be cometd: Pub/Sub carries no PushTopic or generic events",
                       error);
     if (settings_have(settings, TRAIT_MANAGED))
@@ -134,7 +131,8 @@ static bool read_replay(struct settings *settings, GError **error)
     settings->approach = node_word(node, "replayIdApproach", settings_replay_presets, REPLAY_FROM_LATEST);
     settings->fallback =
         node_word(node, "replayPresetForInvalidReplayId", settings_replay_presets, REPLAY_FROM_LATEST);
-    settings->resets_position = says(settings, "subscriptionBehaviourOnReset", "configured-value");
+    settings->resets_position =
+        settings_say(settings->node, "subscriptionBehaviourOnReset", "configured-value");
     settings->max_position_age_ms = node_duration_ms(node, "maxPositionAge", 0);
     const char *text = node_text(node, "replayId", NULL);
     if (!text || strstr(text, "${")) /* a scenario is checked before its names have values */
@@ -174,7 +172,7 @@ static bool read_events(struct settings *settings, GError **error)
 {
     const struct node *node = settings->node;
     settings->subscription = node_text(node, "channelName", node_text(node, "managedSubscriptionName", NULL));
-    settings->commits_batches = says(settings, "commitStrategy", "each-batch");
+    settings->commits_batches = settings_say(settings->node, "commitStrategy", "each-batch");
     settings->batch_size = (unsigned)node_integer(node, "requestBatchSize", 100);
     settings->poll_wait_ms = read_ms(settings, "pollWaitTime", SECONDS(30));
     settings->expiration_ms = read_ms(settings, "messageExpiration", SHORTEST_EXPIRATION_MS);

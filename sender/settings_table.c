@@ -265,7 +265,7 @@ int settings_table_type_of(const char *channel_name)
     return -1;
 }
 
-static bool says(const struct node *settings, const char *key, const char *word)
+bool settings_say(const struct node *settings, const char *key, const char *word)
 {
     return strcmp(node_text(settings, key, ""), word) == 0;
 }
@@ -275,21 +275,22 @@ static unsigned event_traits(const struct node *kept, int implied_type)
     int type = node_word(kept, "eventType", settings_event_types, implied_type);
     bool on_bus = type != EVENT_TYPE_PUSH_TOPIC && type != EVENT_TYPE_GENERIC;
     return TRAIT_EVENTS | (on_bus ? TRAIT_BUS : 0) | (type == EVENT_TYPE_CHANGE ? TRAIT_CHANGES : 0) |
-           (on_bus && !says(kept, "transport", "cometd") ? TRAIT_PUBSUB : TRAIT_COMETD) |
-           (says(kept, "subscriptionModel", "salesforce-managed") ? TRAIT_MANAGED : TRAIT_CLIENT_MANAGED) |
-           (says(kept, "replayIdApproach", "custom") ? TRAIT_CUSTOM_REPLAY : 0) |
-           (says(kept, "operation", "polling") ? TRAIT_POLLING | TRAIT_SCHEDULED : 0);
+           (on_bus && !settings_say(kept, "transport", "cometd") ? TRAIT_PUBSUB : TRAIT_COMETD) |
+           (settings_say(kept, "subscriptionModel", "salesforce-managed") ? TRAIT_MANAGED
+                                                                          : TRAIT_CLIENT_MANAGED) |
+           (settings_say(kept, "replayIdApproach", "custom") ? TRAIT_CUSTOM_REPLAY : 0) |
+           (settings_say(kept, "operation", "polling") ? TRAIT_POLLING | TRAIT_SCHEDULED : 0);
 }
 
 static unsigned traits_of(const struct node *kept, int implied_type)
 {
-    unsigned traits = says(kept, "oauth2Flow", "client-credentials") ? 0 : TRAIT_PASSWORD;
+    unsigned traits = settings_say(kept, "oauth2Flow", "client-credentials") ? 0 : TRAIT_PASSWORD;
     if (node_get(kept, "https"))
         return traits | TRAIT_HTTPS;
-    if (!says(kept, "processingMode", "schedule"))
+    if (!settings_say(kept, "processingMode", "schedule"))
         return traits | TRAIT_SOURCE | event_traits(kept, implied_type);
     return traits | TRAIT_SOURCE | TRAIT_QUERIES | TRAIT_SCHEDULED |
-           (says(kept, "processingPackageSize", "custom") ? TRAIT_CUSTOM_PACKAGE : 0);
+           (settings_say(kept, "processingPackageSize", "custom") ? TRAIT_CUSTOM_PACKAGE : 0);
 }
 
 static const char *reason_against(const struct setting *row, unsigned traits)

@@ -25,3 +25,6 @@ void settings_table_describe_labels(json_t *definitions);
 
 /* The type of event that a channel name's prefix stands for, or -1. */
 int settings_table_type_of(const char *channel_name);
+
+/* Whether the mapping `settings` has this word under `key`. */
+bool settings_say(const struct node *settings, const char *key, const char *word);
