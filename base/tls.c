@@ -28,7 +28,7 @@ static gnutls_datum_t datum_of(const char *text)
 }
 
 /* P-256 takes a fraction of a millisecond to make, where RSA would delay every start. */
-static gnutls_x509_crt_t certificate_new(const char *subject, gnutls_x509_privkey_t *key)
+static gnutls_x509_crt_t certificate_new(const char *subject, bool for_any_date, gnutls_x509_privkey_t *key)
 {
     gnutls_x509_crt_t certificate;
     unsigned char serial[16], key_id[64];
@@ -44,8 +44,9 @@ static gnutls_x509_crt_t certificate_new(const char *subject, gnutls_x509_privke
     gnutls_x509_crt_set_serial(certificate, serial, sizeof serial);
     gnutls_x509_crt_set_dn(certificate, subject, NULL);
     gnutls_x509_crt_set_key(certificate, *key);
-    gnutls_x509_crt_set_activation_time(certificate, time(NULL) - DAYS(1) / 1000);
-    gnutls_x509_crt_set_expiration_time(certificate, time(NULL) + LIFETIME_S);
+    gnutls_x509_crt_set_activation_time(certificate, for_any_date ? 0 : time(NULL) - DAYS(1) / 1000);
+    gnutls_x509_crt_set_expiration_time(certificate, for_any_date ? GNUTLS_X509_NO_WELL_DEFINED_EXPIRATION
+                                                                  : time(NULL) + LIFETIME_S);
     gnutls_x509_crt_get_key_id(certificate, 0, key_id, &key_id_size);
     gnutls_x509_crt_set_subject_key_id(certificate, key_id, key_id_size);
     return certificate;
@@ -83,11 +84,11 @@ static char *sign(gnutls_x509_crt_t certificate, gnutls_x509_crt_t ca, gnutls_x5
     return take_datum(pem);
 }
 
-static void generate(struct tls_authority *authority, const char *const *names)
+static void generate(struct tls_authority *authority, const char *const *names, bool for_any_date)
 {
     gnutls_x509_privkey_t ca_key, server_key;
-    gnutls_x509_crt_t ca = certificate_new("O=orgsim,CN=orgsim local authority", &ca_key);
-    gnutls_x509_crt_t server = certificate_new("O=orgsim,CN=localhost", &server_key);
+    gnutls_x509_crt_t ca = certificate_new("O=orgsim,CN=orgsim local authority", for_any_date, &ca_key);
+    gnutls_x509_crt_t server = certificate_new("O=orgsim,CN=localhost", for_any_date, &server_key);
     gnutls_datum_t key_pem = {0};
 
     gnutls_x509_crt_set_basic_constraints(ca, true, 0);
@@ -167,7 +168,8 @@ static bool make_credentials(struct tls_authority *authority, GError **error)
            fail(error, FAIL_HARNESS, "cannot use the certificates: %s", gnutls_strerror(status));
 }
 
-struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, GError **error)
+struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, bool for_any_date,
+                                        GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "localhost", "127.0.0.1", "::1", NULL);
@@ -179,7 +181,7 @@ struct tls_authority *tls_authority_new(const char *const *hostnames, const char
 
     bool loaded = path && load(authority, path, (const char *const *)names);
     if (!loaded)
-        generate(authority, (const char *const *)names);
+        generate(authority, (const char *const *)names, for_any_date);
     if (!authority->key_pem)
         fail(error, FAIL_HARNESS, "cannot make a TLS key");
     else if (make_credentials(authority, error) && (loaded || !path || save(authority, folder, path, error)))

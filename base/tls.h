@@ -15,8 +15,10 @@ struct tls_authority {
 };
 
 /* `hostnames` (names or addresses) ends with NULL, and may be NULL. With a `folder`, the certificates are
- * kept there, private to the user, and reused while they are valid for the same names. */
-struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, GError **error);
+ * kept there, private to the user, and reused while they are valid for the same names. New ones are valid
+ * from yesterday for as long as browsers allow, or else `for_any_date`. */
+struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, bool for_any_date,
+                                        GError **error);
 void tls_authority_free(struct tls_authority *authority);
 
 /* The same for a certificate that somebody else has issued, from PEM files. `ca_pem` is then NULL. */

@@ -14,7 +14,7 @@ enum { JOBS_PER_PROCESSOR = 2 };
 
 struct conform {
     struct suite_options options;
-    char *standard, *features, *file, *suite, *within, *start_timeout;
+    char *standard, *features, *file, *suite, *within, *start_timeout, *clock;
     gboolean attach;
     struct listen listen;
 
@@ -29,8 +29,8 @@ static void conform_clear(struct conform *conform)
     listen_clear(&conform->listen);
     g_clear_pointer(&conform->consumer, consumer_free);
     suite_options_clear(&conform->options);
-    char *texts[] = {conform->standard, conform->features, conform->file,
-                     conform->suite,    conform->within,   conform->start_timeout};
+    char *texts[] = {conform->standard, conform->features,      conform->file, conform->suite,
+                     conform->within,   conform->start_timeout, conform->clock};
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
         g_free(texts[i]);
 }
@@ -43,7 +43,8 @@ static bool parse(struct conform *conform, int *argc, char ***argv, GError **err
         {"standard", 0, 0, G_OPTION_ARG_STRING, &conform->standard,
          "at-least-once (the default), at-most-once or skyvva", "NAME"},
         {"features", 0, 0, G_OPTION_ARG_STRING, &conform->features,
-         "Any of pubsub,cometd,cdc,managed,query; by default the transport it uses, or all for skyvva",
+         "Any of pubsub,cometd,cdc,managed,query,nightly; by default the transport it uses, or all for "
+         "skyvva",
          "LIST"},
         {"consumer", 0, 0, G_OPTION_ARG_FILENAME, &conform->file,
          "A file that describes the consumer, in place of COMMAND", "FILE"},
@@ -52,7 +53,9 @@ static bool parse(struct conform *conform, int *argc, char ***argv, GError **err
         {"start-timeout", 0, 0, G_OPTION_ARG_STRING, &conform->start_timeout,
          "How long it may take to subscribe (1m)", "TIME"},
         {"within", 0, 0, G_OPTION_ARG_STRING, &conform->within,
-         "How long it may take to hand on events or to recover (1m)", "TIME"},
+         "How long it may take to hand on events or to recover (1h in virtual time, else 1m)", "TIME"},
+        {"clock", 0, 0, G_OPTION_ARG_STRING, &conform->clock,
+         "virtual (the default) skips the time in which it is idle; real does not", "NAME"},
         {"attach", 0, 0, G_OPTION_ARG_NONE, &conform->attach,
          "Start nothing: print what to configure, and wait for the consumer"},
         LISTEN_OPTIONS(conform->listen),
@@ -89,17 +92,20 @@ static bool describe_consumer(struct conform *conform, char **command, GError **
         !parse_duration("--within", conform->within, &consumer->within_ms, error))
         return false;
     if (consumer->features == 0 && consumer->standard == STANDARD_SKYVVA && !consumer_channel(consumer))
-        consumer->features = (1U << FEATURE_COUNT) - 1;
+        consumer->features = (1U << FEATURE_NIGHTLY) - 1;
+    consumer->within_is_given |= conform->within != NULL;
+    consumer->slow = conform->options.slow;
     /* One that has a database of its own cannot run twice at once. */
     bool shares_state = node_get(consumer->file, "reset") || node_get(consumer->file, "observe");
     if (conform->options.jobs == 0)
         conform->options.jobs = shares_state ? 1 : JOBS_PER_PROCESSOR * (int)g_get_num_processors();
-    return true;
+    return consumer_choose_clock(consumer, conform->clock, error);
 }
 
 static bool prepare_worlds(struct conform *conform, GError **error)
 {
     conform->world_options.live = true;
+    conform->listen.for_any_date = conform->consumer->clock == CONSUMER_CLOCK_VIRTUAL;
     return listen_prepare(&conform->listen, NULL, &conform->world_options, error) &&
            tls_save_trust_store(conform->listen.tls, conform->consumer->trust_store, error);
 }
@@ -189,6 +195,7 @@ static char *rerun_head(const struct conform *conform)
     append_option(command, "--suite", conform->suite);
     append_option(command, "--start-timeout", conform->start_timeout);
     append_option(command, "--within", conform->within);
+    append_option(command, "--clock", conform->clock);
     if (strcmp(conform->listen.bind, WORLD_LOOPBACK) != 0)
         append_option(command, "--bind", conform->listen.bind);
     append_option(command, "--hostname", conform->listen.hostname);
@@ -214,8 +221,8 @@ static int run_suite(const struct conform *conform, GPtrArray *scenarios, char *
     g_autofree char *head = rerun_head(conform), *tail = rerun_tail(command);
     const struct consumer *consumer = conform->consumer;
     g_autoptr(json_t) requirements = pick_requirements(consumer, scenarios);
-    g_autoptr(json_t) about =
-        json_pack("{ss s[]}", "standard", standard_names[consumer->standard], "features");
+    g_autoptr(json_t) about = json_pack("{ss ss s[]}", "standard", standard_names[consumer->standard],
+                                        "clock", clock_names[consumer->clock], "features");
     for (int feature = 0; feature < FEATURE_COUNT; feature++)
         if (consumer->features & 1U << feature)
             json_array_append_new(json_object_get(about, "features"), json_string(feature_names[feature]));

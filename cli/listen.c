@@ -52,7 +52,8 @@ static void choose_token(struct listen *listen, struct world_options *world)
 bool listen_prepare(struct listen *listen, const char *folder, struct world_options *world, GError **error)
 {
     if (!check_options(listen, error) ||
-        !(listen->tls = tls_authority_new((const char *const[]){listen->hostname, NULL}, folder, error)) ||
+        !(listen->tls = tls_authority_new((const char *const[]){listen->hostname, NULL}, folder,
+                                          listen->for_any_date, error)) ||
         (!folder && !(folder = listen->temporary = g_dir_make_tmp("orgsim-XXXXXX", error))))
         return false;
     g_autofree char *path = g_build_filename(folder, "ca.pem", NULL);

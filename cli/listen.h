@@ -12,6 +12,8 @@ struct listen {
     char *bind, *hostname;
     struct tls_authority *tls;
     char *token; /* $ORGSIM_TOKEN; else a random one beyond loopback, and NULL on it */
+    bool
+        for_any_date; /* the clients' calendar is the org's, so the certificates must not depend on today's */
     char *ca_file;
     char *temporary; /* the folder of `ca_file`, if it goes with the process */
 };

@@ -7,7 +7,8 @@ sources = files(
   'checker/marker.c', 'checker/read_org.c', 'checker/read_outsider.c', 'checker/read_sender.c',
   'checker/cause_text.c', 'checker/read_flow.c', 'checker/read_records.c', 'checker/story.c', 'checker/traffic.c', 'checker/trail.c',
   'consumer/activity.c', 'consumer/drive.c',
-  'consumer/adapt.c', 'consumer/consumer.c', 'consumer/observer.c',
+  'consumer/adapt.c', 'consumer/clock.c', 'consumer/consumer.c', 'consumer/crash.c',
+  'consumer/recovery.c', 'consumer/observer.c',
   'consumer/process.c', 'consumer/reaper.c', 'consumer/skip.c', 'consumer/subject.c', 'consumer/transcript.c',
   'consumer/variables.c', 'consumer/verdict.c',
   'control/batch.c', 'control/control.c', 'control/guard.c', 'control/guest.c', 'control/recorder.c',
@@ -22,7 +23,7 @@ sources = files(
   'import/series.c', 'import/values.c', 'import/xml_value.c',
   'remedy/advice.c', 'remedy/change.c', 'remedy/remedy.c',
   'steps/org.c', 'steps/rehearse.c', 'steps/sender_names.c', 'steps/stage.c', 'steps/subject.c', 'steps/table.c', 'steps/time.c',
-  'steps/sample.c', 'steps/write.c',
+  'steps/patience.c', 'steps/sample.c', 'steps/write.c',
 )
 
 conformance = declare_dependency(

@@ -4,7 +4,15 @@
 #include "base/shape.h"
 
 /* What a consumer can do, and so which scenarios can judge it. */
-enum feature { FEATURE_PUBSUB, FEATURE_COMETD, FEATURE_CDC, FEATURE_MANAGED, FEATURE_QUERY, FEATURE_COUNT };
+enum feature {
+    FEATURE_PUBSUB,
+    FEATURE_COMETD,
+    FEATURE_CDC,
+    FEATURE_MANAGED,
+    FEATURE_QUERY,
+    FEATURE_NIGHTLY,
+    FEATURE_COUNT
+};
 
 extern const char *const feature_names[FEATURE_COUNT + 1]; /* ends with NULL */
 

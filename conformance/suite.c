@@ -26,7 +26,7 @@ GOptionEntry *suite_option_entries(struct suite_options *options, const GOptionE
         {"known-failures", 0, 0, G_OPTION_ARG_FILENAME, &options->known_failures,
          "Scenarios that must fail, one name or ID a line", "FILE"},
         {"slow", 0, 0, G_OPTION_ARG_NONE, &options->slow,
-         "Also run scenarios that take minutes of real time"},
+         "Let scenarios take minutes of real time, where they must"},
     };
     GArray *entries = g_array_new(TRUE, TRUE, sizeof(GOptionEntry));
     for (; more && more->long_name; more++)
@@ -59,8 +59,6 @@ struct session {
 static char *reason_to_skip(const struct suite *suite, const struct scenario *scenario)
 {
     const struct runner *runner = &suite->runner;
-    if (runner->world.live && !suite->options->slow && scenario_lists(scenario, "tags", "slow"))
-        return g_strdup("it takes minutes of real time; add --slow");
     return runner->subject->skip ? runner->subject->skip(runner->config, scenario) : NULL;
 }
 

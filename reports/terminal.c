@@ -1,5 +1,6 @@
 #include "reports/terminal.h"
 
+#include "base/instant.h"
 #include "reports/digest.h"
 #include "reports/results.h"
 
@@ -56,6 +57,40 @@ void terminal_progress(struct terminal *terminal, size_t ended, size_t total)
 }
 
 /* Such as "2 delivered, 1 dropped", or why it was skipped. */
+static json_int_t number(const json_t *object, const char *key)
+{
+    return json_integer_value(json_object_get(object, key));
+}
+
+static void append_count(GString *remark, const char *before, json_int_t count, const char *one,
+                         const char *many)
+{
+    g_string_append_printf(remark, "%s%" JSON_INTEGER_FORMAT " %s", before, count, count == 1 ? one : many);
+}
+
+/* The longest of a consumer's recoveries, and for lasting trouble what that cost. */
+static void append_recovery(GString *remark, const json_t *scenario)
+{
+    const json_t *longest = NULL, *recovery;
+    size_t index;
+    if (number(scenario, "crashPoints") > 0)
+        append_count(remark, remark->len ? "; " : "", number(scenario, "crashPoints"), "crash point",
+                     "crash points");
+    json_array_foreach (json_object_get(scenario, "recoveries"), index, recovery)
+        if (!longest || number(recovery, "ms") > number(longest, "ms"))
+            longest = recovery;
+    if (!longest)
+        return;
+    int64_t ms = number(longest, "ms"), unit_ms = ms < 1000 ? 1 : 1000;
+    g_autofree char *time = instant_format_duration((MAX(ms, 1) + unit_ms / 2) / unit_ms * unit_ms);
+    g_string_append_printf(remark, "%sback after %s", remark->len ? "; " : "", time);
+    if (number(longest, "troubleMs") < MINUTES(10))
+        return;
+    append_count(remark, "; the outage cost ", number(longest, "tries"), "failed try", "failed tries");
+    append_count(remark, ", ", number(longest, "logins"), "login", "logins");
+    append_count(remark, " and ", number(longest, "deliveries"), "delivery", "deliveries");
+}
+
 static GString *remark_on(const json_t *scenario)
 {
     GString *remark = g_string_new(result_text(scenario, "reason", ""));
@@ -70,6 +105,8 @@ static GString *remark_on(const json_t *scenario)
         g_string_append_printf(remark, "%s%" JSON_INTEGER_FORMAT " %s", remark->len ? "; " : "", restarts,
                                restarts == 1 ? "restart after it had exited"
                                              : "restarts after it had exited");
+    if (result_status_of(scenario) == RESULT_PASSED)
+        append_recovery(remark, scenario);
     return remark->len ? g_string_append_c(g_string_prepend(remark, "  ("), ')') : remark;
 }
 

@@ -17,7 +17,8 @@ declare -A needs=(
     [test]="command:curl:curl command:git:git
         command:chromium:chromium command:firefox-esr:firefox-esr
         python:grpc:python3-grpcio python:grpc_tools:python3-grpc-tools
-        python:aiosmtpd:python3-aiosmtpd"
+        python:aiosmtpd:python3-aiosmtpd python:psycopg2:python3-psycopg2 command:go:golang-go
+        command:javac:default-jdk-headless files:/usr/lib/postgresql/*/bin/initdb:postgresql"
     [lint]="command:clang-format:clang-format command:clang-tidy:clang-tidy command:shellcheck:shellcheck
         command:git:git"
     [fuzz]="command:clang:clang fuzzer:libclang_rt.fuzzer:libclang-rt-dev"
@@ -34,6 +35,7 @@ present() {
 #error
 #endif" | cc -E - ;;
     file) test -e "$2" ;;
+    files) compgen -G "$2" ;;
     python) /usr/bin/python3 -c "import $2" ;;
     fuzzer) compgen -G "$(clang -print-resource-dir)/lib/*/$2*" ;;
     esac >/dev/null 2>&1

@@ -15,7 +15,7 @@ char **tracer_environment(char **environment)
     return g_environ_setenv(environment, "LSAN_OPTIONS", options, true);
 }
 
-bool tracer_link_open(struct tracer_link *link, struct tracer_offsets offsets)
+bool tracer_link_open(struct tracer_link *link, struct tracer_offsets offsets, bool wary)
 {
     int ends[2];
     void *notes = mmap(NULL, sizeof *link->notes, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
@@ -25,7 +25,8 @@ bool tracer_link_open(struct tracer_link *link, struct tracer_offsets offsets)
         munmap(notes, sizeof *link->notes);
         return false;
     }
-    *link = (struct tracer_link){.fd = ends[0], .far_fd = ends[1], .offsets = offsets, .notes = notes};
+    *link = (struct tracer_link){
+        .fd = ends[0], .far_fd = ends[1], .wary = wary, .offsets = offsets, .notes = notes};
     return true;
 }
 

@@ -20,6 +20,7 @@ struct tracer_notes {
 
 struct tracer_link {
     int fd, far_fd;
+    bool wary; /* an answer from outside may have a sequel after seconds, and not only after milliseconds */
     struct tracer_offsets offsets;
     struct tracer_notes *notes; /* in memory that both sides share */
     uint64_t requests;
@@ -29,7 +30,7 @@ struct tracer_link {
 char **tracer_environment(char **environment);
 
 /* Call it before forking the tracer, and close `far_fd` afterwards. Returns false with errno set. */
-bool tracer_link_open(struct tracer_link *link, struct tracer_offsets offsets);
+bool tracer_link_open(struct tracer_link *link, struct tracer_offsets offsets, bool wary);
 void tracer_link_close(struct tracer_link *link);
 
 /* Waits until the tree is quiet, and gives the time to its next deadline, or TRACER_NEVER. Returns false if

@@ -16,6 +16,7 @@
 #define GREETING_US (2 * G_TIME_SPAN_SECOND)     /* once made, since the peer may speak first */
 #define ANSWER_US G_TIME_SPAN_MINUTE             /* for an answer, since some peers never give one */
 #define SEQUEL_US (50 * G_TIME_SPAN_MILLISECOND) /* after an answer, since there may be more of it */
+#define WARY_SEQUEL_US (10 * G_TIME_SPAN_SECOND)
 
 enum { DNS_PORT = 53 };
 
@@ -35,6 +36,7 @@ struct connection {
 
 struct sockets {
     int diag;
+    int64_t sequel_us;
     GHashTable *connections; /* by inode */
     GHashTable *owner_ports;
     unsigned owner_reads;
@@ -46,11 +48,12 @@ union address {
     struct sockaddr_in6 v6;
 };
 
-struct sockets *sockets_new(void)
+struct sockets *sockets_new(bool wary)
 {
     struct sockets *sockets = g_new(struct sockets, 1);
     *sockets =
         (struct sockets){.diag = tcp_open(),
+                         .sequel_us = wary ? WARY_SEQUEL_US : SEQUEL_US,
                          .connections = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, g_free),
                          .owner_ports = g_hash_table_new(NULL, NULL)};
     return sockets;
@@ -220,7 +223,7 @@ static void on_received(struct thread *thread, int64_t result)
         thread->process->tree->sockets->owner_reads++;
     if (connection && connection->peer == PEER_OUTSIDE) {
         connection->asking = false;
-        connection->held_until_us = g_get_monotonic_time() + SEQUEL_US;
+        connection->held_until_us = g_get_monotonic_time() + thread->process->tree->sockets->sequel_us;
     }
 }
 

@@ -5,7 +5,7 @@
 
 #include "tracer/tree.h"
 
-struct sockets *sockets_new(void);
+struct sockets *sockets_new(bool wary);
 
 /* Handlers for the calls of those names. */
 void sockets_on_connect(struct thread *thread);

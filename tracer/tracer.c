@@ -39,7 +39,7 @@ struct tracer *tracer_new(const struct tracer_link *link, int fd)
 {
     struct tracer *tracer = g_new0(struct tracer, 1);
     tree_init(&tracer->tree, link);
-    tracer->tree.sockets = sockets_new();
+    tracer->tree.sockets = sockets_new(link->wary);
     tracer->link = fd;
     return tracer;
 }

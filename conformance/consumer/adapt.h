@@ -2,7 +2,7 @@
  *  - each event and record gets a marker;
  *  - the suite's platform event becomes whatever feeds the consumer's own channel;
  *  - an `expect` of fates or of the target becomes one of the standard, and only `skyvva` keeps it as well;
- *  - a `wait` before an `expect` or `until` goes, since those wait by themselves in real time. */
+ *  - a `wait` before an `expect` or `until` goes, since those wait by themselves. */
 #pragma once
 
 #include "conformance/consumer/consumer.h"

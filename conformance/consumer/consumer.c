@@ -44,7 +44,8 @@ const struct shape consumer_shape = {
          "Default: 5."},
         {"startTimeout", &shape_duration,
          "How long it may take to subscribe. Default: 1m; 10m when attached."},
-        {"within", &shape_duration, "How long it may take to hand on events or to recover. Default: 1m."}),
+        {"within", &shape_duration,
+         "How long it may take to hand on events or to recover. Default: 1h in virtual time, else 1m."}),
 };
 
 static struct node *describe_command(char **command)
@@ -86,11 +87,13 @@ static void add_feature(struct consumer *consumer, int feature)
     consumer->features |= 1U << feature;
 }
 
-/* Change events need a transport, which is Pub/Sub unless another is named. */
-static void imply_transport(struct consumer *consumer)
+/* Change events need a transport, which is Pub/Sub unless another is named. A nightly job queries. */
+static void imply_features(struct consumer *consumer)
 {
     if ((consumer->features & 1U << FEATURE_CDC) && !(consumer->features & 1U << FEATURE_COMETD))
         add_feature(consumer, FEATURE_PUBSUB);
+    if (consumer->features & 1U << FEATURE_NIGHTLY)
+        add_feature(consumer, FEATURE_QUERY);
 }
 
 static bool read_file(struct consumer *consumer, GError **error)
@@ -105,9 +108,10 @@ static bool read_file(struct consumer *consumer, GError **error)
         return false;
     node_foreach (node_get(file, "features"), feature)
         add_feature(consumer, node_word(feature->value, NULL, feature_names, 0));
-    imply_transport(consumer);
+    imply_features(consumer);
     consumer->start_timeout_ms = node_duration_ms(file, "startTimeout", 0);
     consumer->within_ms = node_duration_ms(file, "within", WITHIN_MS);
+    consumer->within_is_given = node_get(file, "within") != NULL;
     consumer->restarts = (unsigned)node_integer(file, "restarts", RESTARTS);
     return check_sink(consumer, error) && (consumer->attached || check_program(consumer, "command", error)) &&
            check_program(consumer, "reset", error) && check_program(consumer, "observe", error) &&
@@ -168,7 +172,7 @@ bool consumer_set_features(struct consumer *consumer, const char *list, GError *
                         fail_nearest(*name, feature_names));
         add_feature(consumer, feature);
     }
-    imply_transport(consumer);
+    imply_features(consumer);
     return true;
 }
 

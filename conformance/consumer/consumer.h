@@ -8,6 +8,9 @@
 /* How often a scenario is run at most, if its trouble does not happen. */
 enum { CONSUMER_ATTEMPTS = 3 };
 
+enum consumer_clock { CONSUMER_CLOCK_VIRTUAL, CONSUMER_CLOCK_REAL };
+extern const char *const clock_names[]; /* ends with NULL */
+
 /* The keys of a consumer file. */
 extern const struct shape consumer_shape;
 
@@ -22,6 +25,9 @@ struct consumer {
     unsigned features;        /* bit N is enum feature N; 0 until they are known */
     int64_t start_timeout_ms; /* 0 leaves it to the subject */
     int64_t within_ms;
+    bool within_is_given; /* by the user, so that it is never stretched */
+    enum consumer_clock clock;
+    bool slow;         /* a step may take minutes of real time */
     unsigned restarts; /* how often in a row it may exit for no reason */
     json_t *requirements;
 
@@ -41,6 +47,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Consumer, consumer_free)
 /* Sets the features from a list such as "pubsub,cdc". */
 bool consumer_set_features(struct consumer *consumer, const char *list, GError **error);
 
+/* Sets the clock from its name, or with NULL to virtual. Where that cannot be had, prints why and takes the
+ * real one. Call it once the features and the times that the user gives are set. */
+bool consumer_choose_clock(struct consumer *consumer, const char *name, GError **error);
+/* Prints `why`, unless it is NULL because the user has asked. Fails for a consumer that needs virtual time.
+ */
+bool consumer_leave_virtual_time(struct consumer *consumer, const char *why, GError **error);
+
+/* Up to how long a recovery is waited for, beyond `within_ms`, while that takes little real time; or 0. */
+int64_t consumer_patience_ms(const struct consumer *consumer);
+
 /* The channel that it always subscribes to; NULL if it takes the one that each scenario gives it. */
 const char *consumer_channel(const struct consumer *consumer);
 
@@ -57,7 +73,8 @@ bool consumer_adapt(struct consumer *consumer, struct scenario *scenario, unsign
 
 /* Starts the consumer once in the world of an adapted scenario, so that one that cannot subscribe fails a
  * whole suite in one wait. Notes that in `trial_failure`, and otherwise gives the transport that it used. For
- * one that is attached, first prints what to configure. */
+ * one that is attached, first prints what to configure. One that turns out to run outside its command's
+ * processes is moved to the real clock. */
 bool consumer_try(struct consumer *consumer, const struct scenario *scenario, struct world *world,
                   enum feature *transport, GError **error);
 

@@ -141,11 +141,15 @@ static bool perform_check(struct outsider *outsider, struct stage *stage, const 
                           GError **error)
 {
     g_autoptr(Node) step = node_ref(original);
+    stage->patience_ms = consumer_patience_ms(outsider->consumer);
+    outsider->waited_ms = 0;
     for (;;) {
         g_autoptr(GError) failure = NULL;
         int64_t delayed_us = outsider_activity(outsider).delayed_us;
         if (stage_perform(stage, step, &failure))
             return true;
+        outsider->waited_ms = MAX(outsider->waited_ms, stage->waited_ms);
+        stage->patience_ms = 0;
         int64_t delay_ms = (outsider_activity(outsider).delayed_us - delayed_us) / 1000;
         if (delay_ms < NOTABLE_DELAY_MS || outsider->failure || fail_kind_of(failure) != FAIL_CHECK) {
             g_propagate_error(error, g_steal_pointer(&failure));
@@ -178,7 +182,8 @@ static bool prepare(struct outsider *outsider, const struct node *step, GError *
     bool needs_broken_sink = !outsider->sink_tried || node_get(step, "wait") || node_get(step, "kill");
     if (!needs_broken_sink && !outsider_set_sink(outsider, false, error))
         return false;
-    if (stops && !pause_for(outsider, lingering_ms[outsider->subject.attempt], error))
+    if (stops &&
+        !pause_for(outsider, lingering_ms[MIN(outsider->subject.attempt, CONSUMER_ATTEMPTS - 1)], error))
         return false;
     bool only_waits = adapt_is_check_step(step) && !contents_of(step);
     if (!follows_a_wait || only_waits)
@@ -189,6 +194,10 @@ static bool prepare(struct outsider *outsider, const struct node *step, GError *
 
 static bool perform(struct outsider *outsider, struct stage *stage, const struct node *step, GError **error)
 {
+    clock_begin_step(outsider, step);
+    crash_prepare(outsider, step);
+    if (crash_is_step(step))
+        return crash_await(outsider, error) && stage_perform(stage, step, error);
     if (contents_of(step)) {
         outsider->fields = outsider->fields ? outsider->fields : json_object();
         outsider->judged_contents |= contents_survey(stage, contents_of(step), outsider->fields);
@@ -209,6 +218,7 @@ bool drive_step(struct subject *subject, struct stage *stage, const struct node 
 {
     struct outsider *outsider = (struct outsider *)subject;
     bool done = prepare(outsider, step, error) && perform(outsider, stage, step, error);
+    timer_stop(&outsider->pace.timer);
     outsider->last_step = step;
     if (!done)
         outsider->last_seen = verdict_last_seen(outsider);

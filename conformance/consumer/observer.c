@@ -5,6 +5,10 @@
 
 enum { PAUSE_MS = 20, GLANCE_MS = 2 };
 
+/* In virtual time the pause is this part of the time for which nothing has happened, so an hour takes about a
+ * hundred rounds. */
+enum { CALM_PARTS = 8 };
+
 /* How often one marker is there. */
 struct sighting {
     unsigned journalled;
@@ -21,6 +25,8 @@ struct observer {
     GHashTable *sightings;        /* by marker */
     GPtrArray *lines, *old_lines; /* of this round and of the last; NULL unless they are journalled */
     unsigned rounds;
+    int64_t read_seq;
+    int64_t stirred_ms; /* when something last happened */
     char *failure;
 };
 
@@ -97,6 +103,13 @@ static void end_round(struct observer *observer, char *failure)
     observer->rounds++;
 }
 
+static int64_t pause_ms(const struct observer *observer)
+{
+    const struct loop *loop = observer->world->loop;
+    int64_t calm_ms = loop_skips_idle_time(loop) ? loop_elapsed_ms(loop) - observer->stirred_ms : 0;
+    return MAX(PAUSE_MS, calm_ms / CALM_PARTS);
+}
+
 static void on_timer(void *data)
 {
     struct observer *observer = data;
@@ -110,8 +123,8 @@ static void on_timer(void *data)
     } else if (process_ended(observer->process)) {
         end_round(observer, process_succeeded(observer->process) ? NULL : process_ending(observer->process));
     }
-    timer_start(observer->world->loop, &observer->timer, observer->process ? GLANCE_MS : PAUSE_MS, on_timer,
-                observer);
+    timer_start(observer->world->loop, &observer->timer, observer->process ? GLANCE_MS : pause_ms(observer),
+                on_timer, observer);
 }
 
 struct observer *observer_new(const struct consumer *consumer, const json_t *variables, struct world *world,
@@ -139,6 +152,24 @@ void observer_free(struct observer *observer)
     g_free(observer->failure);
     g_hash_table_unref(observer->sightings);
     g_free(observer);
+}
+
+void observer_stir(struct observer *observer)
+{
+    struct loop *loop = observer->world->loop;
+    observer->stirred_ms = loop_elapsed_ms(loop);
+    if (observer->timer.due_ms > observer->stirred_ms + PAUSE_MS)
+        timer_start(loop, &observer->timer, PAUSE_MS, on_timer, observer);
+}
+
+void observer_heed_journal(struct observer *observer)
+{
+    static const char *const kinds[] = {ENTRY_STEP, ENTRY_DELIVERED, ENTRY_OBSERVED, ENTRY_SINK, NULL};
+    const struct journal *journal = observer->world->journal;
+    observer->read_seq = MAX(observer->read_seq, journal_first(journal) - 1);
+    while (observer->read_seq < journal_last(journal))
+        if (g_strv_contains(kinds, journal_kind(journal, ++observer->read_seq)))
+            observer_stir(observer);
 }
 
 unsigned observer_rounds(const struct observer *observer)

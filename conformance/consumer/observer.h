@@ -13,6 +13,11 @@ struct observer *observer_new(const struct consumer *consumer, const json_t *var
                               struct transcript *transcript, bool journals_lines);
 void observer_free(struct observer *observer);
 
+/* In virtual time the command runs less and less often while nothing happens. These say that something has:
+ * the second if the journal's new entries tell of it. */
+void observer_stir(struct observer *observer);
+void observer_heed_journal(struct observer *observer);
+
 /* How many runs of the command have ended. */
 unsigned observer_rounds(const struct observer *observer);
 

@@ -19,6 +19,7 @@ struct process_plan {
     /* It runs on the loop's clocks, which needs tracer_obstacle() to be NULL. Any other process lives in real
      * time, and the loop skips none while it runs. */
     bool traced;
+    bool wary; /* see tracer/link.h */
 
     /* Each line that it prints, without the newline. A long one comes in pieces. */
     void (*on_line)(const char *line, bool is_error, void *data);

@@ -1,5 +1,6 @@
 /* Decides whether a scenario can judge a consumer. */
 #include "conformance/consumer/adapt.h"
+#include "conformance/consumer/outsider.h"
 
 /* The keys of `expect` that read what only the built-in sender journals. */
 static const char *const inside_keys[] = {"messages", "errors", "runs", "queues", "mail", "positions", NULL};
@@ -109,5 +110,6 @@ char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *
     if (consumer_channel(consumer) && strcmp(channel, SUITE_CHANNEL) != 0 &&
         strcmp(channel, consumer_channel(consumer)) != 0)
         return g_strdup_printf("it needs the channel %s", channel);
-    return g_strdup(reason_in_steps(consumer, node_get(scenario->root, "steps")));
+    const char *reason = reason_in_steps(consumer, node_get(scenario->root, "steps"));
+    return g_strdup(reason ? reason : clock_skip_reason(consumer, scenario));
 }

@@ -12,8 +12,9 @@
 #define STOP_GRACE_MS SECONDS(5)
 #define COMMAND_TIMEOUT_MS MINUTES(1)
 
-/* The pause before a restart doubles with each exit, until the consumer hands on an event. */
-enum { FIRST_PAUSE_MS = 100, PAUSE_DOUBLINGS = 7 };
+/* The pause before a restart doubles with each exit, until the consumer hands on an event. Virtual time
+ * has outages of hours, and lets it grow to minutes as real supervisors do. */
+enum { FIRST_PAUSE_MS = 100, PAUSE_DOUBLINGS = 7, VIRTUAL_PAUSE_DOUBLINGS = 12 };
 
 /* After the last step, how long the consumer is watched for what it should not do. */
 enum { AFTERGLOW_MS = 100 };
@@ -30,6 +31,9 @@ static struct process *start_command(struct outsider *outsider, const char *key,
 {
     struct process_plan plan = {.on_line = transcript_add,
                                 .data = &outsider->transcript,
+                                .traced = g_str_equal(key, "command") &&
+                                          loop_skips_idle_time(outsider->world->loop),
+                                .wary = outsider->subject.attempt > 0 && !crash_is_in(outsider->scenario),
                                 .may_leave_daemons = g_str_has_suffix(key, "Sink")};
     return variables_start(outsider->consumer, outsider->variables, key, outsider->world->loop, plan, error);
 }
@@ -70,11 +74,22 @@ struct activity outsider_activity(const struct outsider *outsider)
     return outsider->process ? process_activity(outsider->process) : (struct activity){0};
 }
 
+void outsider_drop_process(struct outsider *outsider)
+{
+    if (outsider->process && loop_skips_idle_time(outsider->world->loop)) {
+        outsider->traced.owner_connections += process_notes(outsider->process)->owner_connections;
+        outsider->traced.outside_connections += process_notes(outsider->process)->outside_connections;
+    }
+    g_clear_pointer(&outsider->process, process_free);
+}
+
 static void outsider_close(struct subject *subject)
 {
     struct outsider *outsider = (struct outsider *)subject;
     timer_stop(&outsider->deadline);
     timer_stop(&outsider->supervisor.pause);
+    timer_stop(&outsider->pace.timer);
+    g_free(outsider->crashed_before);
     g_clear_error(&outsider->failure);
     observer_free(outsider->observer);
     process_free(outsider->process);
@@ -101,6 +116,7 @@ static struct subject *outsider_open(const void *config, const struct scenario *
                                   .world = world,
                                   .variables = variables};
     outsider->read_seq = journal_first(world->journal) - 1;
+    loop_skip_idle_time(world->loop, consumer->clock == CONSUMER_CLOCK_VIRTUAL);
     transcript_init(&outsider->transcript, world->journal, variables);
     if (consumer->trial_failure)
         return &outsider->subject;
@@ -119,16 +135,21 @@ static void on_deadline(void *data)
 {
     struct outsider *outsider = data;
     int64_t delay_ms = outsider_activity(outsider).delayed_us / 1000 - outsider->excused_ms;
-    if (delay_ms <= 0)
-        return;
-    outsider->excused_ms += delay_ms;
-    timer_start(outsider->world->loop, &outsider->deadline, delay_ms, on_deadline, outsider);
+    int64_t more_ms = patience_more_ms(&outsider->patience, outsider->allowed_ms);
+    outsider->allowed_ms += more_ms;
+    outsider->excused_ms += MAX(delay_ms, 0);
+    if (delay_ms > 0 || more_ms > 0)
+        timer_start(outsider->world->loop, &outsider->deadline, MAX(delay_ms, 0) + more_ms, on_deadline,
+                    outsider);
 }
 
 static void enter(struct outsider *outsider, enum phase phase, int64_t deadline_ms)
 {
     outsider->phase = phase;
     outsider->allowed_ms = deadline_ms;
+    outsider->patience = patience_begin(outsider->world->loop, phase == PHASE_STARTING && outsider->refusal
+                                                                   ? consumer_patience_ms(outsider->consumer)
+                                                                   : 0);
     outsider->excused_ms = outsider_activity(outsider).delayed_us / 1000;
     timer_start(outsider->world->loop, &outsider->deadline, deadline_ms, on_deadline, outsider);
 }
@@ -136,7 +157,7 @@ static void enter(struct outsider *outsider, enum phase phase, int64_t deadline_
 /* `ending` is NULL unless the consumer has ended by itself. */
 static void end_process(struct outsider *outsider, bool killed, const char *ending)
 {
-    g_clear_pointer(&outsider->process, process_free);
+    outsider_drop_process(outsider);
     GString *entry = journal_begin(outsider->world->journal, ENTRY_STOPPED);
     jw_put_string(entry, "channel", CHECKER_UNNAMED_CHANNEL);
     jw_put_boolean(entry, "killed", killed);
@@ -193,6 +214,8 @@ static void supervise(struct outsider *outsider)
     g_autofree char *ending = process_ending(outsider->process);
     bool handed_on = has_journalled(outsider, ENTRY_CALL) || has_journalled(outsider, ENTRY_OBSERVED);
     bool provoked = has_journalled(outsider, ENTRY_FAULT) || outsider->sink_broken;
+    unsigned doublings =
+        loop_skips_idle_time(outsider->world->loop) ? VIRTUAL_PAUSE_DOUBLINGS : PAUSE_DOUBLINGS;
     end_process(outsider, false, ending);
     if (handed_on)
         supervisor->exits = supervisor->crashes = 0;
@@ -206,7 +229,7 @@ static void supervise(struct outsider *outsider)
              supervisor->crashes, ending);
     else
         timer_start(outsider->world->loop, &supervisor->pause,
-                    FIRST_PAUSE_MS << MIN(supervisor->exits, PAUSE_DOUBLINGS), on_pause_over, outsider);
+                    FIRST_PAUSE_MS << MIN(supervisor->exits, doublings), on_pause_over, outsider);
     supervisor->exits++;
 }
 
@@ -321,9 +344,13 @@ static bool outsider_healthy(struct subject *subject, GError **error)
 {
     struct outsider *outsider = (struct outsider *)subject;
     outsider_busy(subject);
+    if (outsider->observer)
+        observer_heed_journal(outsider->observer);
     bool has_exited =
         outsider->process && outsider->phase != PHASE_STOPPING && process_ended(outsider->process);
-    if (!outsider->failure && has_exited)
+    if (has_exited && crash_has_struck(outsider))
+        go_down(outsider, true);
+    else if (!outsider->failure && has_exited)
         supervise(outsider);
     if (!outsider->failure && outsider->phase == PHASE_STARTING && !timer_running(&outsider->deadline))
         fail_to_start(outsider);
@@ -347,6 +374,7 @@ bool outsider_observe(struct outsider *outsider, GError **error)
 {
     if (!outsider->observer)
         return true;
+    observer_stir(outsider->observer);
     /* The round under way may have begun too early. */
     struct awaited_round awaited = {outsider->observer, observer_rounds(outsider->observer) + 2};
     return loop_wait_until(outsider->world->loop, outsider->consumer->within_ms, has_looked_again, &awaited,
@@ -371,7 +399,7 @@ static char *outsider_skip(const void *config, const struct scenario *scenario)
 
 const struct subject_type consumer_subject = {
     .name = "consumer",
-    .patience_ms = DAYS(1), /* it keeps its own deadlines */
+    .patience_ms = DAYS(400), /* it keeps its own deadlines */
     .skip = outsider_skip,
     .open = outsider_open,
     .command = outsider_command,
@@ -396,8 +424,11 @@ static void instruct(const struct outsider *outsider)
     fflush(stdout);
 }
 
-bool consumer_try(struct consumer *consumer, const struct scenario *scenario, struct world *world,
-                  enum feature *transport, GError **error)
+/* What the tracer has seen of a trial start. */
+enum sighting { SEEN_AT_THE_ORG, SEEN_IDLE, SEEN_ELSEWHERE_OR_EXITING };
+
+static bool try_once(struct consumer *consumer, const struct scenario *scenario, struct world *world,
+                     enum feature *transport, enum sighting *seen, GError **error)
 {
     struct subject *subject = outsider_open(consumer, scenario, world, error);
     struct outsider *outsider = (struct outsider *)subject;
@@ -409,11 +440,43 @@ bool consumer_try(struct consumer *consumer, const struct scenario *scenario, st
     bool tried = start(outsider, error) && loop_wait_until(world->loop, consumer_subject.patience_ms,
                                                            has_started_or_failed, subject, error);
     if (tried && !outsider_healthy(subject, &failure)) {
-        g_clear_pointer(&outsider->process, process_free);
+        outsider_drop_process(outsider);
         consumer->trial_failure = g_strdup(failure->message);
         consumer->trial_output = g_strdup(outsider->transcript.text->str);
     }
     *transport = outsider->transport;
+    outsider_drop_process(outsider);
+    bool has_tried = outsider->traced.outside_connections > 0 || outsider->supervisor.crashes > 0;
+    *seen = outsider->traced.owner_connections > 0 ? SEEN_AT_THE_ORG
+            : has_tried                            ? SEEN_ELSEWHERE_OR_EXITING
+                                                   : SEEN_IDLE;
     outsider_close(subject);
     return tried;
+}
+
+bool consumer_try(struct consumer *consumer, const struct scenario *scenario, struct world *world,
+                  enum feature *transport, GError **error)
+{
+    enum sighting seen;
+    if (!try_once(consumer, scenario, world, transport, &seen, error))
+        return false;
+    if (seen == SEEN_AT_THE_ORG || consumer->clock == CONSUMER_CLOCK_REAL)
+        return true;
+    if (!consumer->trial_failure)
+        return consumer_leave_virtual_time(
+            consumer,
+            "the consumer reaches the org from outside its command's processes, as from a container", error);
+    if (seen == SEEN_IDLE || consumer->features & 1U << FEATURE_NIGHTLY)
+        return true;
+
+    /* It may have had somebody else start it, and so been given no time at all; or it may not bear tracing.
+     */
+    g_clear_pointer(&consumer->trial_failure, g_free);
+    g_clear_pointer(&consumer->trial_output, g_free);
+    loop_advance(world->loop, -loop_skipped_ms(world->loop));
+    consumer->clock = CONSUMER_CLOCK_REAL;
+    if (!try_once(consumer, scenario, world, transport, &seen, error))
+        return false;
+    return consumer->trial_failure ||
+           consumer_leave_virtual_time(consumer, "the consumer did not reach the org in virtual time", error);
 }

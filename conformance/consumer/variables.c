@@ -99,6 +99,7 @@ static void put_source(json_t *variables, const struct scenario *scenario)
         node_get(node_get(integration, "interfaces"), node_text(sender, "interface", ""));
     put(variables, "channel", node_text(subscription, "topicName", node_text(sender, "channelName", NULL)));
     put(variables, "managedSubscription", managed);
+    put(variables, "timeZone", node_text(node_get(sender, "scheduler"), "timeZone", NULL));
     put(variables, "query", node_text(interface, "query", NULL));
 }
 
@@ -165,6 +166,9 @@ static char **make_environment(const json_t *variables, const struct node *own)
     }
     environment = bypass_proxy(environment, "no_proxy");
     environment = bypass_proxy(environment, "NO_PROXY");
+    if (json_object_get(variables, "timeZone"))
+        environment = g_environ_setenv(environment, "TZ",
+                                       json_string_value(json_object_get(variables, "timeZone")), true);
     node_foreach (own, entry)
         environment =
             g_environ_setenv(environment, entry->key->text, node_text(entry->value, NULL, ""), true);
@@ -183,6 +187,8 @@ struct process *variables_start(const struct consumer *consumer, const json_t *v
     node_foreach (words, word)
         g_ptr_array_add(argv, (void *)node_text(word->value, NULL, ""));
     g_ptr_array_add(argv, NULL);
+    if (plan.traced)
+        environment = tracer_environment(environment);
     plan.argv = (char **)argv->pdata;
     plan.envp = environment;
     plan.folder = consumer->folder;

@@ -4,6 +4,7 @@
 #include "base/instant.h"
 #include "conformance/checker/fate.h"
 #include "conformance/consumer/outsider.h"
+#include "conformance/consumer/recovery.h"
 #include "wire/entry.h"
 
 #define CONTENTS_PREFIX "expect contents: "
@@ -89,8 +90,7 @@ static char *diagnose(const struct outsider *outsider, const struct result *resu
     } else if (has_cause && (until || awaited_events)) {
         append_findings(text, findings);
     } else if (until || (awaited_events && breaches)) {
-        g_autofree char *within =
-            instant_format_duration(node_duration_ms(until ? until : expect, "within", 0));
+        g_autofree char *within = instant_format_duration(outsider->waited_ms);
         g_string_printf(text, "Time ran out: after %s, %s.\n", within,
                         until ? "the consumer had no subscription" : "events had still not arrived");
         append_findings(text, findings);
@@ -146,10 +146,21 @@ static void add_details(struct outsider *outsider, struct result *result)
                                observer_failure(outsider->observer));
     if (outsider->transcript.text->len > 0)
         json_object_set_new(result->details, "output", json_string(outsider->transcript.text->str));
+    g_autoptr(json_t) recoveries = recovery_list(outsider->world->journal);
+    if (json_array_size(recoveries) > 0)
+        json_object_set(result->details, "recoveries", recoveries);
     if (outsider->fields)
         json_object_set(result->details, "fields", outsider->fields);
     if (outsider->supervisor.restarts > 0)
         json_object_set_new(result->details, "restarts", json_integer(outsider->supervisor.restarts));
+}
+
+/* Somebody outside may have answered only in part when the clocks jumped. So a failure that says no more than
+ * that time ran out counts only if it comes again while the tracer is wary. */
+static bool may_have_been_hurried(const struct outsider *outsider, const GPtrArray *findings)
+{
+    return outsider->traced.outside_connections > 0 && outsider->subject.attempt == 0 &&
+           !outsider->crash_point && !has_lasting_fault(findings);
 }
 
 void verdict_give(struct subject *subject, struct result *result)
@@ -163,9 +174,11 @@ void verdict_give(struct subject *subject, struct result *result)
     bool works = handed_on_any(result->checker, now_ms);
     bool held = result->status == RESULT_PASSED || result->missed_trouble;
 
-    g_clear_pointer(&outsider->process, process_free);
+    outsider_drop_process(outsider);
     add_details(outsider, result);
-    if (held && !works) {
+    if (outsider->pace.too_slow) {
+        set_aside(result, CLOCK_TOO_SLOW);
+    } else if (held && !works) {
         result->status = RESULT_FAILED;
         g_clear_error(&result->failure);
         fail(&result->failure, FAIL_CHECK, "The consumer handed on no event.");
@@ -192,5 +205,7 @@ void verdict_give(struct subject *subject, struct result *result)
             result->status = RESULT_PASSED;
             warn(result);
         }
+        result->try_again = may_have_been_hurried(outsider, findings);
     }
+    crash_judge(outsider, result);
 }

@@ -56,6 +56,16 @@
     client-managed subscriptions.
   fix: Save the position after the target has accepted the event, or use a managed subscription.
 
+- id: CONSUMER-SURVIVES-ANY-CRASH
+  text: No event is lost, and the consumer starts again, at whichever write, send or rename it dies.
+  level: MUST
+  standards: [at-least-once]
+  features: [pubsub, cometd]
+  why: >-
+    A position that is saved too early, or a file that is emptied before it is written, is wrong for only a
+    moment. Production finds that moment.
+  fix: Save the position last, into a new file that is then renamed, or in the transaction that stores the event.
+
 - id: CONSUMER-RETRIES-THE-TARGET
   text: An event that the target refuses once still arrives.
   level: MUST
@@ -111,6 +121,14 @@
   why: Retrying at full speed prolongs an outage and trips the service protection limits.
   fix: Wait at least 100 ms before a retry, and longer each time.
 
+- id: CONSUMER-OUTLASTS-AN-OUTAGE
+  text: The consumer comes back by itself after an outage of two hours.
+  level: MUST
+  standards: [at-least-once, skyvva]
+  features: [pubsub, cometd]
+  why: A limit on retries that no test reaches is reached in the first maintenance window.
+  fix: Retry without a limit on the number of tries, and with a limit on the pause.
+
 - id: CONSUMER-ONE-SUBSCRIPTION
   text: Two failures close together leave the consumer with one subscription.
   level: MUST
@@ -126,6 +144,14 @@
   features: [pubsub]
   why: A stream can die without any error reaching the consumer.
   fix: Restart a timer at each response, keep-alives included, and subscribe again when it runs out.
+
+- id: CONSUMER-SAVES-KEEP-ALIVES
+  text: The position on a quiet channel moves on with the keep-alives.
+  level: SHOULD
+  standards: [at-least-once]
+  features: [pubsub]
+  why: After 72 quiet hours the last event's replay ID is refused, and the consumer cannot tell that from a loss.
+  fix: Save the latest_replay_id of a response that has no events.
 
 - id: CONSUMER-HANDSHAKES-AGAIN
   text: >-
@@ -337,6 +363,14 @@
   features: [query]
   why: An error that is taken for the end of the result moves the watermark past rows that were never read.
   fix: Count the run as failed, discard its locator, and run the whole query again.
+
+- id: CONSUMER-RUNS-EVERY-NIGHT
+  text: Each row arrives within 26 hours, also when daylight saving time begins or ends.
+  level: MUST
+  standards: [at-least-once, skyvva]
+  features: [nightly]
+  why: One night a year has no 02:30, and one day has 25 hours.
+  fix: Run at the next time that exists, and ask for what has changed since the last run, in UTC.
 
 - id: CONSUMER-GUIDE-MESSAGE-SHAPES
   text: Messages have the shape that the SKYVVA guide gives them.

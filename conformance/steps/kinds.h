@@ -19,5 +19,5 @@ extern const struct shape wait_shape, until_shape;
 step_run advance_run, wait_run, until_run;
 
 /* subject.c */
-extern const struct shape start_shape, channel_choice_shape;
+extern const struct shape start_shape, channel_choice_shape, kill_shape;
 step_run start_run, stop_run, kill_run, restart_run, trigger_run, post_step_run;

@@ -3,6 +3,7 @@
 #include "base/instant.h"
 #include "conformance/expect/expect.h"
 #include "conformance/steps/kinds.h"
+#include "conformance/steps/patience.h"
 #include "sim/errors.h"
 #include "wire/entry.h"
 
@@ -142,20 +143,46 @@ static bool is_ready(void *data)
     return act->ready(act, NULL);
 }
 
+struct look {
+    const struct world *world;
+    int64_t seq; /* the journal's last entry when it was taken */
+    struct timer pause;
+};
+
+/* Its only job is to wake the loop. */
+static void on_pause_over(void *data)
+{
+}
+
+static bool is_out_of_date(void *data)
+{
+    const struct look *look = data;
+    bool has_news = journal_last(look->world->journal) != look->seq;
+    return !timer_running(&look->pause) || (has_news && loop_is_about_to_skip(look->world->loop));
+}
+
 /* Looking can cost more than a turn of the loop, so a live step looks only now and then, and leaves the loop
- * at least as much time as it takes itself. */
+ * at least as much real time as it takes itself. It also looks before time is skipped. */
 static bool poll_live(struct act *act, bool *ready, GError **error)
 {
-    const struct loop *loop = act->stage->world->loop;
-    int64_t deadline_ms = loop_elapsed_ms(loop) + act->hold_ms;
+    struct stage *stage = act->stage;
+    struct loop *loop = stage->world->loop;
+    struct patience patience = patience_begin(loop, stage->patience_ms);
     for (;;) {
         int64_t began_us = g_get_monotonic_time();
+        struct look look = {stage->world, journal_last(stage->world->journal)};
         *ready = is_ready(act);
-        int64_t left_ms = deadline_ms - loop_elapsed_ms(loop);
-        if (*ready || left_ms <= 0)
+        int64_t waited_ms = loop_elapsed_ms(loop) - patience.began_ms;
+        if (waited_ms >= act->hold_ms)
+            act->hold_ms += patience_more_ms(&patience, act->hold_ms);
+        stage->waited_ms = act->hold_ms;
+        if (*ready || waited_ms >= act->hold_ms)
             return true;
         int64_t pause_ms = MAX(STAGE_POLL_MS, (g_get_monotonic_time() - began_us) / 1000);
-        if (!stage_wait(act->stage, MIN(pause_ms, left_ms), NULL, NULL, error))
+        timer_start_real(loop, &look.pause, pause_ms, on_pause_over, NULL);
+        bool ran = stage_wait(stage, act->hold_ms - waited_ms, is_out_of_date, &look, error);
+        timer_stop(&look.pause);
+        if (!ran)
             return false;
     }
 }

@@ -19,7 +19,9 @@ struct stage {
     struct expectations *expectations;
     GPtrArray *kept; /* nodes that the subject borrows */
     int64_t step_count;
-    bool has_waited; /* the last step was a `wait` */
+    bool has_waited;     /* the last step was a `wait` */
+    int64_t patience_ms; /* see patience.h: for live steps that wait for something */
+    int64_t waited_ms;   /* how long the last of them was allowed */
     enum { STAGE_NO_TRANSACTION, STAGE_TRANSACTION, STAGE_LATE_TRANSACTION } transaction;
 };
 

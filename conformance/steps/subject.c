@@ -4,8 +4,15 @@
 #include "wire/entry.h"
 
 const struct shape channel_choice_shape = {
-    SHAPE_RECORD, "stop, kill and trigger",
+    SHAPE_RECORD, "stop and trigger",
     .keys = SHAPE_KEYS({"name", &shape_text, "One of the sender's channels. Default: all of them."})};
+
+const struct shape kill_shape = {
+    SHAPE_RECORD, "kill", .parts = SHAPE_PARTS(&channel_choice_shape),
+    .keys = SHAPE_KEYS({"atEveryWrite", &shape_boolean,
+                        "For `conform` in virtual time: the scenario is run once for each write, send and "
+                        "rename that the consumer makes on receiving the event of the step before, and it is "
+                        "killed just before that one."})};
 
 const struct shape start_shape = {SHAPE_MAP, .item = &shape_any};
 

@@ -47,6 +47,7 @@ export const position = {
 };
 
 function writePosition(value) {
+  if (flaw('position-overwritten')) return writeFileSync(file, JSON.stringify(value));
   writeFileSync(`${file}.new`, JSON.stringify(value));
   renameSync(`${file}.new`, file);
 }

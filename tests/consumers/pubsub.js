@@ -7,6 +7,7 @@ import { flaw, handle, position, session, settings } from './common.js';
 
 const BATCH = 100;
 const SMALL_BUFFER = 32;
+const SILENCE_MS = 280_000;
 
 const proto = protoLoader.loadSync(fileURLToPath(new URL('../../wire/pubsub.proto', import.meta.url)), { defaults: true });
 const client = new (grpc.loadPackageDefinition(proto).eventbus.v1.PubSub)(settings.pubsubEndpoint, grpc.credentials.createInsecure());
@@ -121,8 +122,11 @@ export async function consume() {
   const stream = managed ? client.ManagedSubscribe(metadata) : client.Subscribe(metadata);
   stream.on('error', () => {});
   stream.write({ ...firstRequest(), numRequested: BATCH });
+  const watchdog = setTimeout(() => flaw('silence-unnoticed') || stream.cancel(), SILENCE_MS);
   try {
-    for await (const { events } of stream) {
+    for await (const { events, latestReplayId } of stream) {
+      watchdog.refresh();
+      if (events.length === 0 && !managed && !flaw('keep-alives-ignored')) position.save(latestReplayId.toString('base64'));
       await takeAll(stream, events, metadata);
       if (events.length > 0 && !flaw('credit-not-renewed')) stream.write({ numRequested: events.length });
     }
@@ -130,6 +134,7 @@ export async function consume() {
     noteRefusal(error);
     throw error;
   } finally {
+    clearTimeout(watchdog);
     stream.cancel();
   }
 }

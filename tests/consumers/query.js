@@ -12,5 +12,5 @@ export async function consume() {
     await post(reply.text);
     path = flaw('next-page-not-followed') ? null : JSON.parse(reply.text).nextRecordsUrl;
   }
-  await sleep(1e6);
+  await sleep(1e9);
 }

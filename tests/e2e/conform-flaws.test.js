@@ -65,16 +65,36 @@ const flaws = [
   ['query-error-is-the-end', 'query', 'query-fails', 'QUERIES-AGAIN', /No query has brought/],
 ];
 
+const flawsOfVirtualTime = [
+  ['silence-unnoticed', 'pubsub', 'silent-stream', 'NOTICES-SILENCE', /after 1h, events had still not arrived/],
+  ['dead-token-kept', 'pubsub', 'token-idles-out', 'LOGS-IN-AGAIN', /Time ran out/],
+  ['gives-up', 'cometd', 'two-hour-outage', 'OUTLASTS-AN-OUTAGE', /Time ran out/],
+  ['position-on-receipt', 'cometd', 'crash-points', 'SURVIVES-ANY-CRASH', /just before a send to the target/],
+  ['position-overwritten', 'cometd', 'crash-points', 'SURVIVES-ANY-CRASH', /just before a write to position\b.*crash loop/],
+  ['nightly missing-hour-skipped', 'nightly', 'nightly-query', 'RUNS-EVERY-NIGHT', /after 26h.*,null\]$/],
+  ['nightly last-24-hours', 'nightly', 'nightly-query', 'RUNS-EVERY-NIGHT', /^\[null,.*after 26h/],
+];
+
 const patience = ['--within', '3s', '--start-timeout', '60s'];
 
+async function assertBreaks(t, clock, [flaw, features, scenario, requirement, says], options = patience) {
+  const run = await conform(t, [...only(scenario), '--clock', clock, '--features', features, ...options, '--', ...flawed, ...flaw.split(' ')]);
+  assert.equal(run.status, 1, run.text);
+  assert.equal(run.results.clock, clock);
+  assert.deepEqual(run.judged('fail'), [`CONSUMER-${requirement}`]);
+  assert.match(JSON.stringify(run.results.scenarios.map((each) => each.failure)), says);
+}
+
 describe('a flawed consumer fails', { concurrency: 6 }, () => {
-  for (const [flaw, features, scenario, requirement, says] of flaws)
-    test(`${flaw} breaks ${requirement}`, async (t) => {
-      const run = await conform(t, [...only(scenario), '--features', features, ...patience, '--', ...flawed, flaw]);
-      assert.equal(run.status, 1, run.text);
-      assert.deepEqual(run.judged('fail'), [`CONSUMER-${requirement}`]);
-      assert.match(JSON.stringify(run.results.scenarios.map((each) => each.failure)), says);
-    });
+  for (const row of flaws)
+    for (const clock of ['virtual', 'real']) test(`${row[0]} breaks ${row[3]} in ${clock} time`, (t) => assertBreaks(t, clock, row));
+
+  for (const row of flawsOfVirtualTime) test(`${row[0]} breaks ${row[3]}`, (t) => assertBreaks(t, 'virtual', row, []));
+
+  test('ignoring keep-alives is a warning', async (t) => {
+    const run = await conform(t, [...only('quiet-for-73-hours'), '--', ...flawed, 'keep-alives-ignored']);
+    assert.deepEqual(run.judged('warning'), ['CONSUMER-SAVES-KEEP-ALIVES'], run.text);
+  });
 
   test('a retry breaks at-most-once', async (t) => {
     const run = await conform(t, [...only('target-reply-lost'), '--standard', 'at-most-once', ...patience, '--', ...flawed]);

@@ -8,7 +8,7 @@ import { program } from './support.js';
 test('it does what the guide says', async (t) => {
   const run = await conform(t, ['--standard', 'skyvva', '--within', '60s', '--', program, 'send']);
   assert.equal(run.status, 0, run.text);
-  assert.deepEqual(run.judged('skipped'), ['CONSUMER-NOTICES-SILENCE']);
+  assert.deepEqual(run.judged('skipped'), ['CONSUMER-RUNS-EVERY-NIGHT']);
 });
 
 test('it is not at-least-once, just where the guide documents a loss', async (t) => {
@@ -16,6 +16,7 @@ test('it is not at-least-once, just where the guide documents a loss', async (t)
   const failure = (id) => JSON.stringify(run.results.scenarios.find((each) => each.failure && each.covers.includes(id)).failure);
   const documented = {
     'CONSUMER-SAVES-AFTER-PROCESSING': /saved on receipt/,
+    'CONSUMER-SURVIVES-ANY-CRASH': /killed at crash point/,
     'CONSUMER-RETRIES-THE-TARGET': /saved on receipt/,
     'CONSUMER-FALLS-BACK-TO-EARLIEST': /Latest fallback/,
   };

@@ -248,7 +248,7 @@ static void test_each_cut_ends_a_call(void **state)
 static void test_tls_is_verified(void **state)
 {
     struct rig *rig = *state;
-    struct tls_authority *authority = tls_authority_new(NULL, NULL, NULL);
+    struct tls_authority *authority = tls_authority_new(NULL, NULL, false, NULL);
     g_autofree char *ca_file = NULL;
     close(g_file_open_tmp(NULL, &ca_file, NULL));
     g_file_set_contents(ca_file, authority->ca_pem, -1, NULL);

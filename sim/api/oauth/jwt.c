@@ -53,13 +53,15 @@ static bool is_audience(const char *audience, const char *instance_url)
            same_host(host, host_of(instance_url));
 }
 
-/* The client signs by its own clock, which knows nothing of how far the org's calendar has been moved. */
+/* The client signs by its own clock, which knows nothing of how far the org's calendar has been moved, unless
+ * it runs in virtual time with the org. */
 static bool has_expired(const struct org *org, const json_t *claims)
 {
     const json_t *given = json_object_get(claims, "exp");
     double expiry =
         json_is_string(given) ? g_ascii_strtod(json_string_value(given), NULL) : json_number_value(given);
-    int64_t now_ms = loop_is_virtual(org->loop) ? loop_calendar_ms(org->loop) : g_get_real_time() / 1000;
+    bool shares_calendar = loop_is_virtual(org->loop) || loop_skips_idle_time(org->loop);
+    int64_t now_ms = shares_calendar ? loop_calendar_ms(org->loop) : g_get_real_time() / 1000;
     return !((expiry < SURELY_MILLISECONDS ? expiry * 1000 : expiry) > (double)now_ms);
 }
 
