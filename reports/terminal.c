@@ -1,6 +1,7 @@
 #include "reports/terminal.h"
 
 #include "base/instant.h"
+#include "base/printable.h"
 #include "reports/digest.h"
 #include "reports/results.h"
 
@@ -18,17 +19,15 @@ struct terminal terminal_open(void)
     return (struct terminal){interactive, interactive && !(no_colour && *no_colour)};
 }
 
-/* Control characters in users' text could command the terminal, so they become U+FFFD. */
 static void print_text(const char *text, const char *after_newline)
 {
-    g_autoptr(GString) safe = g_string_new(NULL);
-    for (; *text; text = g_utf8_next_char(text)) {
-        gunichar c = g_utf8_get_char(text);
-        g_string_append_unichar(safe, g_unichar_iscntrl(c) && c != '\n' && c != '\t' ? 0xFFFD : c);
-        if (c == '\n' && text[1])
-            g_string_append(safe, after_newline);
+    g_autoptr(GString) indented = g_string_new(NULL);
+    for (; *text; text++) {
+        g_string_append_c(indented, *text);
+        if (*text == '\n' && text[1])
+            g_string_append(indented, after_newline);
     }
-    fputs(safe->str, stdout);
+    printable_printf(stdout, "%s", indented->str);
 }
 
 static void print_coloured(const struct terminal *terminal, enum colour colour, const char *text)
