@@ -1,6 +1,8 @@
 /* Entries lie end to end in chunks, so that forgetting the oldest is dropping a chunk. */
 #include "base/journal.h"
 
+#include "base/span.h"
+
 #include "base/instant.h"
 
 enum { CHUNK_BYTES = 1 << 18 };
@@ -248,7 +250,7 @@ json_t *journal_parse(const struct journal *journal, int64_t seq)
 {
     size_t length;
     const char *line = journal_line(journal, seq, &length);
-    return line ? json_loadb(line, length, JSON_ALLOW_NUL, NULL) : NULL;
+    return line ? span_to_tree((struct span){line, length}) : NULL;
 }
 
 void journal_dump(const struct journal *journal, GString *out)

@@ -1,7 +1,7 @@
 #include "base/instant.h"
+#include "base/span.h"
 #include "sender/login_advice.h"
 #include "sender/session.h"
-#include "sender/span.h"
 #include "sender/url.h"
 
 #include <string.h>

@@ -5,7 +5,7 @@
  * underscore in a name. */
 #pragma once
 
-#include "sender/span.h"
+#include "base/span.h"
 
 /* Appends `value` as the element `root`. */
 void xml_write(GString *out, const char *root, struct span value, bool pretty);

@@ -35,5 +35,8 @@ const struct cause *cause_of(const struct delivery *delivery, int64_t now_ms);
 /* The outcome of one delivery. */
 struct outcome cause_outcome(const struct delivery *delivery, int64_t now_ms);
 
+/* Appends the outcomes of one inbox, as for checker_troubles(). */
+void inbox_append_troubles(struct inbox *inbox, int64_t now_ms, GArray *outcomes);
+
 /* Appends sentences on why the inbox has no subscription now, if it has none (cause_text.c). */
 void cause_tell_present(const struct inbox *inbox, int64_t now_ms, GString *out);

@@ -44,6 +44,43 @@ GArray *checker_outcomes(const struct checker *checker, int64_t now_ms)
     return outcomes;
 }
 
+static int compare_places(const void *a, const void *b)
+{
+    unsigned left = (*(struct delivery *const *)a)->index, right = (*(struct delivery *const *)b)->index;
+    return (left > right) - (left < right);
+}
+
+void inbox_append_troubles(struct inbox *inbox, int64_t now_ms, GArray *outcomes)
+{
+    guint kept = 0;
+    if (inbox->is_shuffled)
+        g_ptr_array_sort(inbox->watched, compare_places);
+    inbox->is_shuffled = false;
+    for (guint i = 0; i < inbox->watched->len; i++) {
+        struct delivery *delivery = inbox->watched->pdata[i];
+        struct outcome outcome = cause_outcome(delivery, now_ms);
+        delivery->is_put_away =
+            outcome.fate == FATE_DELIVERED && delivery->flying == 0 && delivery->queued == 0;
+        inbox->put_away += delivery->is_put_away;
+        if (!delivery->is_put_away)
+            inbox->watched->pdata[kept++] = delivery;
+        if (!delivery->is_put_away && !delivery->waived)
+            g_array_append_val(outcomes, outcome);
+    }
+    g_ptr_array_set_size(inbox->watched, (gint)kept);
+}
+
+GArray *checker_troubles(const struct checker *checker, int64_t now_ms, size_t *delivered)
+{
+    GArray *outcomes = g_array_new(false, false, sizeof(struct outcome));
+    *delivered = 0;
+    for (guint i = 0; i < checker->inboxes->len; i++) {
+        inbox_append_troubles(checker->inboxes->pdata[i], now_ms, outcomes);
+        *delivered += ((const struct inbox *)checker->inboxes->pdata[i])->put_away;
+    }
+    return outcomes;
+}
+
 const char *outcome_key(const struct outcome *outcome)
 {
     return outcome->cause->key;

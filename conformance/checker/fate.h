@@ -47,6 +47,10 @@ struct outcome {
  * calendar. Ask the functions below before the checker reads on. */
 GArray *checker_outcomes(const struct checker *checker, int64_t now_ms);
 
+/* The same without those that are delivered and done with, whose number goes to `delivered`. It takes time in
+ * proportion to the rest, and to what has changed since it was last asked. */
+GArray *checker_troubles(const struct checker *checker, int64_t now_ms, size_t *delivered);
+
 /* Why it has that fate, in plain sentences with this run's figures. The caller frees it. */
 char *outcome_cause(const struct outcome *outcome);
 

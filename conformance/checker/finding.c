@@ -128,11 +128,13 @@ static void join_group(GArray *groups, const struct outcome *outcome, enum weigh
     tally_add(&group->tally, outcome->seq, outcome->delivery);
 }
 
-static void find_in_fates(struct trial *trial, const struct inbox *inbox)
+static void find_in_fates(struct trial *trial, struct inbox *inbox)
 {
     g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct group));
-    for (unsigned i = 0; i < inbox->deliveries->len; i++) {
-        struct outcome outcome = cause_outcome(inbox->deliveries->pdata[i], trial->now_ms);
+    g_autoptr(GArray) troubles = g_array_new(false, false, sizeof(struct outcome));
+    inbox_append_troubles(inbox, trial->now_ms, troubles);
+    for (unsigned i = 0; i < troubles->len; i++) {
+        struct outcome outcome = g_array_index(troubles, struct outcome, i);
         if (outcome.fate == FATE_DUPLICATED || outcome.fate >= FATE_PENDING)
             join_group(groups, &outcome, weigh(&outcome, trial->standard));
     }
@@ -196,7 +198,7 @@ static void find_failed_query(struct trial *trial, const struct recipient *recip
     add_failed_start(trial, recipient, recipient->checker->seq, "a row", why);
 }
 
-static void find_in_inbox(struct trial *trial, const struct inbox *inbox)
+static void find_in_inbox(struct trial *trial, struct inbox *inbox)
 {
     find_in_fates(trial, inbox);
     find_failed_subscriber(trial, inbox);
@@ -279,12 +281,12 @@ bool checker_meets(const struct checker *checker, enum standard standard, int64_
 
 bool checker_has_judged(const struct checker *checker, int64_t now_ms, GString *why)
 {
-    g_autoptr(GArray) outcomes = checker_outcomes(checker, now_ms);
+    size_t judged;
+    g_autoptr(GArray) outcomes = checker_troubles(checker, now_ms, &judged);
     for (unsigned i = 0; i < outcomes->len; i++)
-        if (g_array_index(outcomes, struct outcome, i).fate != FATE_FILTERED)
-            return true;
-    if (!why)
-        return false;
+        judged += g_array_index(outcomes, struct outcome, i).fate != FATE_FILTERED;
+    if (judged > 0 || !why)
+        return judged > 0;
     g_string_append_printf(why, "it had nothing to judge, since %s\n",
                            outcomes->len ? "everything was filtered"
                                          : "no event, row or record was owed to any channel");

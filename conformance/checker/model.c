@@ -47,6 +47,7 @@ static void free_inbox(void *data)
     g_ptr_array_unref(inbox->deliveries);
     g_ptr_array_unref(inbox->subscriptions);
     g_ptr_array_unref(inbox->gaps);
+    g_ptr_array_unref(inbox->watched);
     g_clear_pointer(&inbox->latest_of, g_hash_table_unref);
     g_free(inbox);
 }
@@ -179,6 +180,7 @@ static struct inbox *add_inbox(struct checker *checker, struct recipient *recipi
     inbox->opened_seq = checker->seq;
     inbox->topic = checker_keep(checker, topic);
     inbox->deliveries = g_ptr_array_new_with_free_func(free_delivery);
+    inbox->watched = g_ptr_array_new();
     inbox->gaps = g_ptr_array_new_with_free_func(g_free);
     inbox->subscriptions = g_ptr_array_new();
     inbox->managed_latest = PASSAGE_UNCOMMITTED;
@@ -230,6 +232,7 @@ struct delivery *inbox_owe(const struct checker *checker, struct inbox *inbox, s
     delivery->sibling = item->deliveries;
     item->deliveries = delivery;
     g_ptr_array_add(inbox->deliveries, delivery);
+    g_ptr_array_add(inbox->watched, delivery);
     delivery->came_in_gap = inbox->subscriptions->len == 0 && item->seq == checker->seq;
     if (delivery->came_in_gap)
         story_note(checker, delivery, "had no subscription at that moment");
@@ -301,6 +304,16 @@ void inbox_pass(struct checker *checker, struct inbox *inbox, unsigned end, enum
     }
 }
 
+void delivery_watch(struct delivery *delivery)
+{
+    if (!delivery->is_put_away)
+        return;
+    delivery->is_put_away = false;
+    delivery->inbox->put_away--;
+    delivery->inbox->is_shuffled = true;
+    g_ptr_array_add(delivery->inbox->watched, delivery);
+}
+
 bool delivery_answer(const struct checker *checker, struct delivery *delivery, int status)
 {
     trail_note_call(checker, delivery);
@@ -323,6 +336,7 @@ void delivery_accept(struct checker *checker, struct delivery *delivery, unsigne
     if (has_order && delivery->accepted == 0 && delivery->index < inbox->accepted_end)
         tally_add(&inbox->reordered, checker->seq, delivery);
     inbox->accepted_end = MAX(inbox->accepted_end, delivery->index + 1);
+    delivery_watch(delivery);
     delivery->accepted = MAX(delivery->accepted, times);
     delivery->accepted_seq = checker->seq;
 }

@@ -120,6 +120,7 @@ struct delivery {
     int refusal;            /* the target's last status other than 2xx, or 0 */
     unsigned refusals;      /* how many such answers there were */
     GSList *lacking;        /* of struct destination: those that turned it down, and do not have it since */
+    bool is_put_away;       /* it is counted as delivered, and left out of its inbox's `watched` */
     bool whole;             /* some try ended with none lacking */
     const char *basket;     /* in which a record waits, or NULL */
     const char *org_error;  /* why the org did not write a record, or NULL */
@@ -155,6 +156,9 @@ struct inbox {
     const char *topic;
     int64_t opened_seq;
     GPtrArray *deliveries;
+    GPtrArray *watched;    /* those that were not simply delivered when last asked; borrowed */
+    size_t put_away;       /* the number of the others */
+    bool is_shuffled;      /* `watched` is out of order */
     GPtrArray *gaps;       /* oldest first; an inbox of events begins with one */
     GHashTable *latest_of; /* a row's ID or a record's external ID -> its newest delivery; NULL for events */
     const char *committed_id;      /* or NULL */
@@ -307,6 +311,9 @@ unsigned inbox_find(const struct inbox *inbox, int64_t after);
 
 /* Moves the position forwards to the delivery at `end`. */
 void inbox_pass(struct checker *checker, struct inbox *inbox, unsigned end, enum passage passage);
+
+/* Something has happened to it that may end its being simply delivered. */
+void delivery_watch(struct delivery *delivery);
 
 /* Notes the target's status for a call that carried the delivery, and returns whether that accepts it. */
 bool delivery_answer(const struct checker *checker, struct delivery *delivery, int status);

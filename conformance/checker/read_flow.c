@@ -24,6 +24,7 @@ struct message_state *checker_message(const struct checker *checker, const json_
 void message_take(const struct checker *checker, struct message_state *message, struct delivery *delivery)
 {
     g_ptr_array_add(message->deliveries, delivery);
+    delivery_watch(delivery);
     delivery->flying += message->flying;
     delivery->queued += message->queued;
     story_note(checker, delivery, "took it into the flow as message %s", message->id);

@@ -2,7 +2,7 @@
  * nextRecordsUrl of its own, and what that brings may be cut short again, or hold lists that are. */
 #pragma once
 
-#include "sender/span.h"
+#include "base/span.h"
 
 enum {
     CHILDREN_MAX_BYTES = 256 << 20, /* for one page */

@@ -1,7 +1,7 @@
 /* An event as either transport presents it. */
 #pragma once
 
-#include "sender/span.h"
+#include "base/span.h"
 
 enum event_kind {
     EVENT_MESSAGE,

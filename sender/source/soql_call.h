@@ -1,8 +1,8 @@
 /* Runs SOQL for a channel. */
 #pragma once
 
+#include "base/span.h"
 #include "sender/channel.h"
-#include "sender/span.h"
 
 /* GETs `path`, which is from the root of the instance, in the channel's name. */
 struct login_call *soql_call_get(struct channel *channel, const char *path, login_done_fn *done, void *user);

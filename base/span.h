@@ -7,6 +7,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -50,3 +51,7 @@ void span_append(GString *out, struct span value);
 char *span_text(struct span value);
 
 bool span_integer(struct span value, int64_t *integer);
+
+/* The object or array as a new tree. For text that is known to be valid it is several times faster than
+ * jansson's own reader. */
+json_t *span_to_tree(struct span parent);

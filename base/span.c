@@ -1,4 +1,4 @@
-#include "sender/span.h"
+#include "base/span.h"
 
 #include "base/jw.h"
 
@@ -261,4 +261,48 @@ bool span_integer(struct span value, int64_t *integer)
         return false;
     memcpy(digits, value.at, value.size);
     return g_ascii_string_to_signed(digits, 10, INT64_MIN, INT64_MAX, integer, NULL);
+}
+
+/* Trees. */
+
+static json_t *to_tree(struct span value, GString *scratch);
+
+/* Jansson reads the rare cases, since it keeps a NUL and knows the range of numbers. */
+static json_t *scalar_to_tree(struct span value, GString *scratch)
+{
+    enum { SAFE_DIGITS = 18 };
+    char kind = span_kind(value);
+    if (kind == '"' && !memmem(value.at, value.size, "\\u", 2)) {
+        span_append(g_string_truncate(scratch, 0), value);
+        return json_stringn_nocheck(scratch->str, scratch->len);
+    }
+    if (kind == 't' || kind == 'f' || kind == 'n')
+        return kind == 'n' ? json_null() : json_boolean(kind == 't');
+    if (value.size <= SAFE_DIGITS && strspn(value.at, G_CSET_DIGITS) == value.size)
+        return json_integer(strtoll(value.at, NULL, 10));
+    return json_loadb(value.at, value.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
+}
+
+static json_t *to_tree(struct span value, GString *scratch)
+{
+    struct span_walk member = span_walk(value);
+    if (!member.at)
+        return scalar_to_tree(value, scratch);
+    json_t *parent = member.keyed ? json_object() : json_array();
+    while (span_next(&member)) {
+        json_t *child = to_tree(member.value, scratch);
+        if (!member.keyed) {
+            json_array_append_new(parent, child);
+            continue;
+        }
+        span_append(g_string_truncate(scratch, 0), member.key);
+        json_object_set_new_nocheck(parent, scratch->str, child);
+    }
+    return parent;
+}
+
+json_t *span_to_tree(struct span parent)
+{
+    g_autoptr(GString) scratch = g_string_sized_new(MIN(parent.size, 1000));
+    return to_tree(parent, scratch);
 }
