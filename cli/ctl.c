@@ -6,7 +6,7 @@
 #include "base/yaml.h"
 #include "cli/command.h"
 #include "cli/listen.h"
-#include "conformance/steps/step.h"
+#include "conformance/step.h"
 
 #include <stdio.h>
 #include <unistd.h>

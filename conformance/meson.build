@@ -11,7 +11,7 @@ sources = files(
   'consumer/recovery.c', 'consumer/observer.c',
   'consumer/process.c', 'consumer/reaper.c', 'consumer/skip.c', 'consumer/subject.c', 'consumer/transcript.c',
   'consumer/variables.c', 'consumer/verdict.c',
-  'control/batch.c', 'control/control.c', 'control/guard.c', 'control/guest.c', 'control/recorder.c',
+  'control/batch.c', 'control/control.c', 'control/guard.c', 'control/recorder.c',
   'control/live_fates.c', 'control/replay.c', 'control/state.c',
   'expect/contents.c',
   'expect/expect.c', 'expect/fates.c', 'expect/positions.c', 'expect/records.c',
@@ -22,7 +22,7 @@ sources = files(
   'import/import.c', 'import/mask.c', 'import/order.c', 'import/printed.c', 'import/remarks.c', 'import/rows.c',
   'import/series.c', 'import/values.c', 'import/xml_value.c',
   'remedy/advice.c', 'remedy/change.c', 'remedy/remedy.c',
-  'steps/org.c', 'steps/rehearse.c', 'steps/sender_names.c', 'steps/stage.c', 'steps/subject.c', 'steps/table.c', 'steps/time.c',
+  'steps/org.c', 'steps/rehearse.c', 'steps/sender_names.c', 'steps/driver.c', 'steps/live_sender.c', 'steps/subject.c', 'steps/table.c', 'steps/time.c',
   'steps/patience.c', 'steps/sample.c', 'steps/write.c',
 )
 

@@ -5,15 +5,15 @@
 #include "conformance/evidence.h"
 #include "conformance/expect/expect.h"
 #include "conformance/must_happen.h"
-#include "conformance/steps/stage.h"
+#include "conformance/steps/driver.h"
 #include "sim/faults/faults.h"
 #include "sim/org.h"
 
-static bool check_trouble(const struct stage *stage, struct result *result, GError **error)
+static bool check_trouble(const struct step_context *context, struct result *result, GError **error)
 {
-    const struct node *fault = faults_unfired(stage->world->org->faults, 0);
+    const struct node *fault = faults_unfired(context->world->org->faults, 0);
     const struct node *missed =
-        must_happen_missed(node_get(result->scenario->root, "mustHappen"), stage->world->journal);
+        must_happen_missed(node_get(result->scenario->root, "mustHappen"), context->world->journal);
     result->missed_trouble = fault ? fault : missed;
     if (!fault && missed)
         return node_fail(missed, error, "it never happened that %s", missed->text);
@@ -22,50 +22,50 @@ static bool check_trouble(const struct stage *stage, struct result *result, GErr
 }
 
 /* Only the built-in sender is bound to provoke the very error that the scenario names. */
-static bool check_symptom(const struct stage *stage, const struct scenario *scenario, GError **error)
+static bool check_symptom(const struct step_context *context, const struct scenario *scenario, GError **error)
 {
     const char *symptom = node_text(scenario->root, "symptom", NULL);
-    return !symptom || stage->subject->type != &builtin_subject ||
-           evidence_has_text(stage->world->journal, symptom) ||
+    return !symptom || context->subject->type != &builtin_subject ||
+           evidence_has_text(context->world->journal, symptom) ||
            node_fail(node_get(scenario->root, "symptom"), error,
                      "the symptom \"%s\" is nowhere in the journal", symptom);
 }
 
 /* What fails a scenario whose steps have all passed. */
-static void conclude(struct stage *stage, struct result *result)
+static void conclude(struct step_context *context, struct result *result)
 {
     const struct node *steps = node_get(result->scenario->root, "steps");
-    if (expectations_conclude(stage->expectations, loop_calendar_ms(stage->world->loop),
+    if (expectations_conclude(context->expectations, loop_calendar_ms(context->world->loop),
                               node_at(steps, node_count(steps) - 1), &result->failure) &&
-        check_trouble(stage, result, &result->failure) &&
-        check_symptom(stage, result->scenario, &result->failure))
+        check_trouble(context, result, &result->failure) &&
+        check_symptom(context, result->scenario, &result->failure))
         return;
     result->failure->code = FAIL_CHECK;
 }
 
-static bool perform_step(struct stage *stage, const struct node *step, GError **error)
+static bool perform_step(struct step_context *context, const struct node *step, GError **error)
 {
-    struct subject *subject = stage->subject;
-    return subject->type->perform ? subject->type->perform(subject, stage, step, error)
-                                  : stage_perform(stage, step, error);
+    struct subject *subject = context->subject;
+    return subject->type->perform ? subject->type->perform(subject, context, step, error)
+                                  : step_perform(context, step, error);
 }
 
-static void perform(struct stage *stage, struct result *result)
+static void perform(struct step_context *context, struct result *result)
 {
-    const struct subject_type *type = stage->subject->type;
-    names_prefer_topic(stage->names,
+    const struct subject_type *type = context->subject->type;
+    names_prefer_topic(context->names,
                        node_text(node_get(result->scenario->root, "sender"), "channelName", NULL));
     node_foreach (node_get(result->scenario->root, "steps"), entry)
-        if (!perform_step(stage, entry->value, &result->failure)) {
+        if (!perform_step(context, entry->value, &result->failure)) {
             result->failed_step = entry->value;
             break;
         }
     if (!result->failure)
-        stage_await_transit(stage, &result->failure);
+        step_await_transit(context, &result->failure);
     if (type->finish)
-        type->finish(stage->subject, result->failure ? NULL : &result->failure);
+        type->finish(context->subject, result->failure ? NULL : &result->failure);
     if (!result->failure)
-        conclude(stage, result);
+        conclude(context, result);
 }
 
 static json_t *count_fates(const GArray *outcomes)
@@ -79,11 +79,11 @@ static json_t *count_fates(const GArray *outcomes)
     return fates;
 }
 
-static json_t *list_findings(struct stage *stage)
+static json_t *list_findings(struct step_context *context)
 {
-    g_autoptr(GPtrArray) findings =
-        checker_findings(expectations_checker(stage->expectations),
-                         expectations_standard(stage->expectations), loop_calendar_ms(stage->world->loop));
+    g_autoptr(GPtrArray) findings = checker_findings(expectations_checker(context->expectations),
+                                                     expectations_standard(context->expectations),
+                                                     loop_calendar_ms(context->world->loop));
     g_autoptr(GString) list = g_string_new("[");
     for (guint i = 0; i < findings->len; i++)
         finding_write_json(findings->pdata[i], list);
@@ -124,14 +124,14 @@ static void save_journal(const struct runner *runner, struct result *result, con
     save(runner, result, "events", ".fates.json", text);
 }
 
-static json_t *describe_failure(const struct result *result, struct stage *stage)
+static json_t *describe_failure(const struct result *result, struct step_context *context)
 {
     g_auto(GStrv) parts = g_strsplit(result->failure->message, "\n", 2);
     g_autofree char *message = g_utf8_make_valid(parts[0] ? parts[0] : "", -1);
     g_autofree char *detail = parts[0] && parts[1] ? g_utf8_make_valid(parts[1], -1) : NULL;
     json_t *entries =
-        stage ? evidence_entries(stage->world->journal, expectations_evidence(stage->expectations))
-              : json_array();
+        context ? evidence_entries(context->world->journal, expectations_evidence(context->expectations))
+                : json_array();
     json_t *failure = json_pack("{sssiss*so}", "message", message, "exit", (int)fail_kind_of(result->failure),
                                 "detail", detail, "entries", entries);
     if (result->failed_step) {
@@ -149,8 +149,8 @@ static json_t *texts_of(const struct node *list)
     return texts;
 }
 
-/* `stage` is NULL if there never was one. Leaves nothing of `result` to free. */
-static json_t *describe(struct result *result, struct stage *stage)
+/* `context` is NULL if there never was one. Leaves nothing of `result` to free. */
+static json_t *describe(struct result *result, struct step_context *context)
 {
     static const char *const prose[] = {"description", "symptom"};
     const struct scenario *scenario = result->scenario;
@@ -163,7 +163,7 @@ static json_t *describe(struct result *result, struct stage *stage)
         if (node_text(scenario->root, prose[i], NULL))
             json_object_set_new(element, prose[i], json_string(node_text(scenario->root, prose[i], NULL)));
     if (result->failure)
-        json_object_set_new(element, "failure", describe_failure(result, stage));
+        json_object_set_new(element, "failure", describe_failure(result, context));
     if (result->status == RESULT_FAILED)
         json_object_set_new(element, "remedies", json_array());
     json_object_update(element, result->details);
@@ -173,18 +173,18 @@ static json_t *describe(struct result *result, struct stage *stage)
     return element;
 }
 
-static json_t *judge(const struct runner *runner, struct stage *stage, struct result *result)
+static json_t *judge(const struct runner *runner, struct step_context *context, struct result *result)
 {
     result->status = result->failure ? RESULT_FAILED : RESULT_PASSED;
-    result->checker = expectations_checker(stage->expectations);
-    g_autoptr(GArray) outcomes = checker_outcomes(result->checker, loop_calendar_ms(stage->world->loop));
+    result->checker = expectations_checker(context->expectations);
+    g_autoptr(GArray) outcomes = checker_outcomes(result->checker, loop_calendar_ms(context->world->loop));
     json_object_set_new(result->details, "fates", count_fates(outcomes));
-    json_object_set_new(result->details, "findings", list_findings(stage));
+    json_object_set_new(result->details, "findings", list_findings(context));
     if (runner->subject->judge)
-        runner->subject->judge(stage->subject, result);
+        runner->subject->judge(context->subject, result);
     if (runner->report_dir)
-        save_journal(runner, result, stage->world->journal, outcomes);
-    return describe(result, stage);
+        save_journal(runner, result, context->world->journal, outcomes);
+    return describe(result, context);
 }
 
 static json_t *run_in(const struct runner *runner, struct world *world, struct result *result)
@@ -194,13 +194,13 @@ static json_t *run_in(const struct runner *runner, struct world *world, struct r
         runner->subject->open(runner->config, result->scenario, world, &result->failure);
     if (!subject)
         return describe(result, NULL);
-    struct stage *stage = stage_new(world);
-    stage->subject = subject;
+    struct step_context *context = step_context_new(world);
+    context->subject = subject;
     subject->attempt = result->attempt;
-    perform(stage, result);
-    json_t *element = judge(runner, stage, result);
+    perform(context, result);
+    json_t *element = judge(runner, context, result);
     runner->subject->close(subject);
-    stage_free(stage);
+    step_context_free(context);
     return element;
 }
 

@@ -4,7 +4,7 @@
 #include "base/yaml.h"
 #include "conformance/must_happen.h"
 #include "conformance/requirements.h"
-#include "conformance/steps/step.h"
+#include "conformance/step.h"
 #include "conformance/upsert_keys.h"
 #include "reports/results.h"
 #include "sender/credentials.h"

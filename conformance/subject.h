@@ -5,7 +5,7 @@
 #include "conformance/world.h"
 
 struct result;
-struct stage;
+struct step_context;
 
 /* The runner's `restart` is a stop and then a start. */
 enum subject_command { SUBJECT_START, SUBJECT_STOP, SUBJECT_KILL, SUBJECT_TRIGGER, SUBJECT_POST };
@@ -37,8 +37,9 @@ struct subject_type {
     bool (*command)(struct subject *subject, enum subject_command command, const struct node *args,
                     GError **error);
 
-    /* Optional. Does a whole step of a scenario in place of stage_perform(), which it may call. */
-    bool (*perform)(struct subject *subject, struct stage *stage, const struct node *step, GError **error);
+    /* Optional. Does a whole step of a scenario in place of step_perform(), which it may call. */
+    bool (*perform)(struct subject *subject, struct step_context *context, const struct node *step,
+                    GError **error);
 
     /* Whether the last command is still under way: a start that has neither subscribed nor failed to, a stop
      * that has not finished. Asked after each turn of the loop. */

@@ -6,7 +6,7 @@
 #include "conformance/consumer/adapt.h"
 #include "conformance/consumer/outsider.h"
 #include "conformance/expect/contents.h"
-#include "conformance/steps/stage.h"
+#include "conformance/steps/driver.h"
 #include "wire/entry.h"
 
 enum {
@@ -84,72 +84,73 @@ static bool await_entry(struct outsider *outsider, const char *kind, int64_t seq
     return ran && consumer_subject.healthy(&outsider->subject, error);
 }
 
-static bool is_behind(struct stage *stage)
+static bool is_behind(struct step_context *context)
 {
     g_autoptr(GArray) outcomes =
-        checker_outcomes(expectations_checker(stage->expectations), loop_calendar_ms(stage->world->loop));
+        checker_outcomes(expectations_checker(context->expectations), loop_calendar_ms(context->world->loop));
     return outcomes->len > 0 &&
            g_array_index(outcomes, struct outcome, outcomes->len - 1).fate > FATE_DELIVERED;
 }
 
-static bool publish_to_broken_sink(struct outsider *outsider, struct stage *stage, const struct node *step,
-                                   GError **error)
+static bool publish_to_broken_sink(struct outsider *outsider, struct step_context *context,
+                                   const struct node *step, GError **error)
 {
     int64_t seq = journal_last(outsider->world->journal);
     bool sent;
-    if (!stage_perform(stage, step, error) || !await_entry(outsider, ENTRY_DELIVERED, seq, &sent, error) ||
+    if (!step_perform(context, step, error) || !await_entry(outsider, ENTRY_DELIVERED, seq, &sent, error) ||
         !drive_rest(outsider, error) || !pause_for(outsider, SINK_ERROR_MS, error))
         return false;
     outsider->sink_tried = true;
     if (!sent)
         outsider->missed = "the consumer asked for no event while its sink was broken";
-    else if (!is_behind(stage))
+    else if (!is_behind(context))
         outsider->missed = "the sink still took an event after `breakSink`";
     return true;
 }
 
-static bool perform_bare(struct stage *stage, const char *name, const struct node *at, GError **error)
+static bool perform_bare(struct step_context *context, const char *name, const struct node *at,
+                         GError **error)
 {
     g_autoptr(Node) step = node_new(NODE_MAP, at);
     node_put(step, name, node_new(NODE_MAP, at));
-    return stage_perform(stage, step, error);
+    return step_perform(context, step, error);
 }
 
 /* Only a kill between the saving of a position and the write to the sink shows a wrong order of the two. So
  * the consumer is killed whenever it is seen at work, until the burst is over. It is left dead. */
-static bool kill_in_burst(struct outsider *outsider, struct stage *stage, const struct node *step,
+static bool kill_in_burst(struct outsider *outsider, struct step_context *context, const struct node *step,
                           GError **error)
 {
     outsider->missed = "the consumer was never seen in the middle of the burst";
     for (unsigned kills = 1;; kills++) {
         bool at_work;
         if (!await_entry(outsider, ENTRY_OBSERVED, journal_last(outsider->world->journal), &at_work, error) ||
-            !stage_perform(stage, step, error) || !outsider_observe(outsider, error))
+            !step_perform(context, step, error) || !outsider_observe(outsider, error))
             return false;
-        if (!is_behind(stage))
+        if (!is_behind(context))
             return true;
         outsider->missed = NULL;
         if (!at_work || kills == BURST_KILLS)
             return true;
-        if (!perform_bare(stage, "start", step, error))
+        if (!perform_bare(context, "start", step, error))
             return false;
     }
 }
 
 /* The time that the consumer has spent waiting for a processor does not count against it. */
-static bool perform_check(struct outsider *outsider, struct stage *stage, const struct node *original,
-                          GError **error)
+static bool perform_check(struct outsider *outsider, struct step_context *context,
+                          const struct node *original, GError **error)
 {
     g_autoptr(Node) step = node_ref(original);
-    stage->patience_ms = consumer_patience_ms(outsider->consumer);
+    context->patience_ms = consumer_patience_ms(outsider->consumer);
     outsider->waited_ms = 0;
     for (;;) {
         g_autoptr(GError) failure = NULL;
         int64_t delayed_us = outsider_activity(outsider).delayed_us;
-        if (stage_perform(stage, step, &failure))
+        if (step_perform(context, step, &failure))
             return true;
-        outsider->waited_ms = MAX(outsider->waited_ms, stage->waited_ms);
-        stage->patience_ms = 0;
+        outsider->waited_ms = MAX(outsider->waited_ms, context->waited_ms);
+        context->patience_ms = 0;
         int64_t delay_ms = (outsider_activity(outsider).delayed_us - delayed_us) / 1000;
         if (delay_ms < NOTABLE_DELAY_MS || outsider->failure || fail_kind_of(failure) != FAIL_CHECK) {
             g_propagate_error(error, g_steal_pointer(&failure));
@@ -192,32 +193,34 @@ static bool prepare(struct outsider *outsider, const struct node *step, GError *
            (!adapt_judges_contents(outsider->scenario) || outsider_observe(outsider, error));
 }
 
-static bool perform(struct outsider *outsider, struct stage *stage, const struct node *step, GError **error)
+static bool perform(struct outsider *outsider, struct step_context *context, const struct node *step,
+                    GError **error)
 {
     clock_begin_step(outsider, step);
     crash_prepare(outsider, step);
     if (crash_is_step(step))
-        return crash_await(outsider, error) && stage_perform(stage, step, error);
+        return crash_await(outsider, error) && step_perform(context, step, error);
     if (contents_of(step)) {
         outsider->fields = outsider->fields ? outsider->fields : json_object();
-        outsider->judged_contents |= contents_survey(stage, contents_of(step), outsider->fields);
+        outsider->judged_contents |= contents_survey(context, contents_of(step), outsider->fields);
     }
     if (adapt_is_check_step(step))
-        return perform_check(outsider, stage, step, error);
+        return perform_check(outsider, context, step, error);
     if (outsider->observer && adapt_is_target_fault(step))
         return outsider_set_sink(outsider, true, error);
     if (outsider->sink_broken && makes_events(step))
-        return publish_to_broken_sink(outsider, stage, step, error);
+        return publish_to_broken_sink(outsider, context, step, error);
     bool in_burst = makes_events(outsider->last_step) && !outsider->sink_broken;
     if (outsider->observer && node_get(step, "kill") && in_burst)
-        return kill_in_burst(outsider, stage, step, error);
-    return stage_perform(stage, step, error);
+        return kill_in_burst(outsider, context, step, error);
+    return step_perform(context, step, error);
 }
 
-bool drive_step(struct subject *subject, struct stage *stage, const struct node *step, GError **error)
+bool drive_step(struct subject *subject, struct step_context *context, const struct node *step,
+                GError **error)
 {
     struct outsider *outsider = (struct outsider *)subject;
-    bool done = prepare(outsider, step, error) && perform(outsider, stage, step, error);
+    bool done = prepare(outsider, step, error) && perform(outsider, context, step, error);
     timer_stop(&outsider->pace.timer);
     outsider->last_step = step;
     if (!done)

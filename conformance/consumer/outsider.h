@@ -100,5 +100,6 @@ bool crash_await(struct outsider *outsider, GError **error);
 void crash_judge(const struct outsider *outsider, struct result *result);
 
 /* These fit `perform` and `judge` of a subject type. */
-bool drive_step(struct subject *subject, struct stage *stage, const struct node *step, GError **error);
+bool drive_step(struct subject *subject, struct step_context *context, const struct node *step,
+                GError **error);
 void verdict_give(struct subject *subject, struct result *result);

@@ -41,7 +41,7 @@ static void finish(struct batch *batch, const char *failure)
 
 static struct loop *loop_of(const struct batch *batch)
 {
-    return batch->batches->stage->world->loop;
+    return batch->batches->context->world->loop;
 }
 
 static void begin_step(void *data);
@@ -89,7 +89,7 @@ static void poll_step(void *data)
     } else if (left_ms <= 0) {
         finish(batch, error->message);
     } else {
-        int64_t pause_ms = MAX(STAGE_POLL_MS, loop_elapsed_ms(loop_of(batch)) - began_ms);
+        int64_t pause_ms = MAX(STEP_POLL_MS, loop_elapsed_ms(loop_of(batch)) - began_ms);
         timer_start(loop_of(batch), &batch->timer, act->ready ? MIN(pause_ms, left_ms) : left_ms, poll_step,
                     batch);
     }
@@ -101,7 +101,7 @@ static void begin_step(void *data)
     const struct node *step = node_at(batch->steps, batch->index);
     g_autoptr(GError) error = NULL;
     recorder_before(batch->batches->recorder, step);
-    stage_begin(batch->batches->stage, step, batch->reply, &batch->act, &error);
+    step_begin(batch->batches->context, step, batch->reply, &batch->act, &error);
     hold(batch, error);
 }
 

@@ -4,11 +4,11 @@
 
 #include "base/http_server.h"
 #include "conformance/control/recorder.h"
-#include "conformance/steps/stage.h"
+#include "conformance/steps/driver.h"
 
 /* Where batches run. Start from zeros, and set the first two. */
 struct batches {
-    struct stage *stage;
+    struct step_context *context;
     struct recorder *recorder;
     GQueue under_way;
 };

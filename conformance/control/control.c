@@ -4,10 +4,10 @@
 #include "base/yaml.h"
 #include "conformance/control/batch.h"
 #include "conformance/control/guard.h"
-#include "conformance/control/guest.h"
 #include "conformance/control/live_fates.h"
 #include "conformance/control/replay.h"
 #include "conformance/control/state.h"
+#include "conformance/steps/live_sender.h"
 #include "conformance/steps/rehearse.h"
 #include "reports/console.h"
 #include "sim/api/query/query.h"
@@ -50,9 +50,9 @@ static void refuse(struct http_exchange *exchange, unsigned status, const char *
 
 static void open_stage(struct control *control)
 {
-    struct stage *stage = control->batches.stage = stage_new(control->world);
-    stage->subject = guest_new(control->world);
-    stage->remote = true;
+    struct step_context *context = control->batches.context = step_context_new(control->world);
+    context->subject = live_sender_new(control->world);
+    context->remote = true;
     control->batches.recorder = recorder_new(control->world);
     control->fates = live_fates_new(control->world);
     control->session = (struct org_session){.id = g_uuid_string_random(),
@@ -65,8 +65,8 @@ static void close_stage(struct control *control, const char *why)
     g_free(control->session.id);
     live_fates_free(control->fates);
     recorder_free(control->batches.recorder);
-    control->batches.stage->subject->type->close(control->batches.stage->subject);
-    stage_free(control->batches.stage);
+    control->batches.context->subject->type->close(control->batches.context->subject);
+    step_context_free(control->batches.context);
 }
 
 static struct node *parse_body(const struct http_exchange *exchange, GError **error)
@@ -77,7 +77,7 @@ static struct node *parse_body(const struct http_exchange *exchange, GError **er
 static bool post_steps(struct control *control, struct http_exchange *exchange, GError **error)
 {
     g_autoptr(Node) steps = parse_body(exchange, error);
-    if (!steps || !rehearse_remote(control->batches.stage, steps, error))
+    if (!steps || !rehearse_remote(control->batches.context, steps, error))
         return false;
     batch_start(&control->batches, exchange, steps);
     return true;
@@ -159,7 +159,7 @@ static bool get_ca(struct control *control, struct http_exchange *exchange, GErr
 static bool get_state(struct control *control, struct http_exchange *exchange, GError **error)
 {
     GString *body = g_string_new(NULL);
-    control_write_state(body, control->world->org, &control->session, control->batches.stage->subject);
+    control_write_state(body, control->world->org, &control->session, control->batches.context->subject);
     http_exchange_reply(exchange, 200, JSON_TYPE, body);
     return true;
 }

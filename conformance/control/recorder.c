@@ -3,7 +3,7 @@
 #include "base/instant.h"
 #include "base/json_text.h"
 #include "conformance/anchor.h"
-#include "conformance/steps/step.h"
+#include "conformance/step.h"
 #include "sim/faults/faults.h"
 #include "sim/org.h"
 #include "sim/org_file.h"
@@ -19,7 +19,7 @@ struct recorder {
     json_t *steps;
     json_t *names;         /* by record ID */
     json_t *subscribed;    /* the first such entry, or NULL */
-    json_t *guest;         /* the arguments of the first `start`, or NULL */
+    json_t *live_sender;   /* the arguments of the first `start`, or NULL */
     json_t *in_force;      /* the source and the flow as the latest `start` left them */
     json_t *switched;      /* the settings and flow of the latest `start` that changed the source, or NULL */
     size_t switch_index;   /* how many steps came before that one */
@@ -54,7 +54,7 @@ void recorder_free(struct recorder *recorder)
     json_decref(recorder->published);
     json_decref(recorder->in_force);
     json_decref(recorder->switched);
-    json_decref(recorder->guest);
+    json_decref(recorder->live_sender);
     g_free(recorder);
 }
 
@@ -231,8 +231,8 @@ void recorder_after(struct recorder *recorder, const struct node *step, const ch
     }
     if (g_str_equal(kind, "start") || g_str_equal(kind, "restart"))
         note_start(recorder, json_object_get(copy, kind));
-    if (g_str_equal(kind, "start") && !recorder->guest) {
-        recorder->guest = json_incref(json_object_get(copy, kind));
+    if (g_str_equal(kind, "start") && !recorder->live_sender) {
+        recorder->live_sender = json_incref(json_object_get(copy, kind));
         json_object_set_new(copy, kind, json_object());
     }
     recorder->idle_since_ms = loop_elapsed_ms(recorder->world->loop);
@@ -357,7 +357,7 @@ static void keep_latest_source(const struct recorder *recorder, json_t *steps)
 
 bool recorder_has_sender(const struct recorder *recorder)
 {
-    return recorder->guest != NULL;
+    return recorder->live_sender != NULL;
 }
 
 int64_t recorder_entry_count(const struct recorder *recorder)
@@ -374,19 +374,19 @@ json_t *recorder_describe(struct recorder *recorder, enum recording recording, G
     read_journal(recorder);
     bool customer_master, exact = recording == RECORDING_EXACT;
     g_autoptr(json_t) target = describe_target(recorder, &customer_master);
-    json_t *first =
-        recording == RECORDING_LATEST_SOURCE && recorder->switched ? recorder->switched : recorder->guest;
+    json_t *first = recording == RECORDING_LATEST_SOURCE && recorder->switched ? recorder->switched
+                                                                               : recorder->live_sender;
     json_t *sender = first ? json_copy(first) : describe_sender(recorder);
-    json_t *flow = recorder->guest   ? json_incref(json_object_get(sender, "flow"))
-                   : customer_master ? json_string("customer-master")
-                                     : NULL;
+    json_t *flow = recorder->live_sender ? json_incref(json_object_get(sender, "flow"))
+                   : customer_master     ? json_string("customer-master")
+                                         : NULL;
     json_object_del(sender, "flow");
     json_t *steps = json_copy(recorder->adopted);
     g_autoptr(json_t) done = steps_with_optional_faults(recorder, !exact);
-    if (recording == RECORDING_LATEST_SOURCE && recorder->guest)
+    if (recording == RECORDING_LATEST_SOURCE && recorder->live_sender)
         keep_latest_source(recorder, done);
     json_array_extend(steps, done);
-    if (sender && !recorder->guest)
+    if (sender && !recorder->live_sender)
         json_array_insert_new(steps, json_array_size(recorder->adopted) + recorder->start_index,
                               json_pack("{s{}}", "start"));
     append_pause(recorder, steps);

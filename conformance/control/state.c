@@ -2,7 +2,7 @@
 
 #include "base/journal.h"
 #include "base/text.h"
-#include "conformance/control/guest.h"
+#include "conformance/steps/live_sender.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/bus/bus.h"
 #include "sim/faults/faults.h"
@@ -46,13 +46,13 @@ static void write_object(GString *out, const struct object *object)
 }
 
 void control_write_state(GString *out, struct org *org, const struct org_session *session,
-                         const struct subject *guest)
+                         const struct subject *live_sender)
 {
     g_auto(GStrv) flows = text_bundled_names("fixtures/flows");
     jw_object(out);
     jw_put_string(out, "session", session->id);
     jw_put_integer(out, "began", session->first_seq);
-    guest_put_status(guest, out);
+    live_sender_put_status(live_sender, out);
     put_texts(out, "flows", (const char *const *)flows);
     jw_key(out, "faults");
     faults_write_status(org->faults, out);

@@ -17,4 +17,4 @@ struct org_session {
  * journal), calendar, channels, baskets, objects: [{name, event, createable, deletable, nameField?, fields:
  * [{name, type, readOnly, required?, values?}]}], faultPoints, errors}. */
 void control_write_state(GString *out, struct org *org, const struct org_session *session,
-                         const struct subject *guest);
+                         const struct subject *live_sender);

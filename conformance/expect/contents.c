@@ -31,11 +31,11 @@ bool check_contents(struct rehearsal *rehearsal, const struct node *pattern, GEr
 }
 
 /* A name that has raised no event gives an arrival without fields. */
-static struct arrival *arrival_of(struct stage *stage, const struct node *name)
+static struct arrival *arrival_of(struct step_context *context, const struct node *name)
 {
     struct pick pick;
-    bool known = name && names_pick(stage->names, name->text, name, &pick, NULL);
-    return arrival_read(stage->world->journal, known ? names_event_seq(stage->names, &pick) : 0,
+    bool known = name && names_pick(context->names, name->text, name, &pick, NULL);
+    return arrival_read(context->world->journal, known ? names_event_seq(context->names, &pick) : 0,
                         name ? name->text : "");
 }
 
@@ -77,18 +77,18 @@ static bool has_arrived(const struct probe *probe, const struct arrival *arrival
 bool test_contents(const struct probe *probe)
 {
     const struct node *between = node_get(probe->pattern, "between");
-    g_autoptr(Arrival) plain = arrival_of(probe->stage, node_get(probe->pattern, "plain"));
-    g_autoptr(Arrival) before = arrival_of(probe->stage, node_at(between, 0));
-    g_autoptr(Arrival) after = arrival_of(probe->stage, node_at(between, 1));
+    g_autoptr(Arrival) plain = arrival_of(probe->context, node_get(probe->pattern, "plain"));
+    g_autoptr(Arrival) before = arrival_of(probe->context, node_at(between, 0));
+    g_autoptr(Arrival) after = arrival_of(probe->context, node_at(between, 1));
     if (!has_arrived(probe, plain) || !has_required(probe, plain))
         return false;
     bool holds = true;
     node_foreach (node_get(probe->pattern, "whole"), name) {
-        g_autoptr(Arrival) hard = arrival_of(probe->stage, name->value);
+        g_autoptr(Arrival) hard = arrival_of(probe->context, name->value);
         holds &= has_arrived(probe, hard) && damage_is_absent(plain, hard, probe->why);
     }
     node_foreach (node_get(probe->pattern, "distinct"), name) {
-        g_autoptr(Arrival) event = arrival_of(probe->stage, name->value);
+        g_autoptr(Arrival) event = arrival_of(probe->context, name->value);
         struct comparison comparison = {.plain = plain, .before = before, .event = event, .after = after};
         holds &= has_arrived(probe, event) &&
                  (!likeness_matters(&comparison) || likeness_differs(&comparison, probe->why));
@@ -106,10 +106,10 @@ static bool has_judged_value(const struct arrival *plain, const struct arrival *
     return false;
 }
 
-bool contents_survey(struct stage *stage, const struct node *pattern, json_t *fields)
+bool contents_survey(struct step_context *context, const struct node *pattern, json_t *fields)
 {
-    g_autoptr(Arrival) plain = arrival_of(stage, node_get(pattern, "plain"));
-    g_autoptr(Arrival) before = arrival_of(stage, node_at(node_get(pattern, "between"), 0));
+    g_autoptr(Arrival) plain = arrival_of(context, node_get(pattern, "plain"));
+    g_autoptr(Arrival) before = arrival_of(context, node_at(node_get(pattern, "between"), 0));
     const char *path;
     json_t *value;
     json_object_foreach (plain->fields, path, value)
@@ -118,11 +118,11 @@ bool contents_survey(struct stage *stage, const struct node *pattern, json_t *fi
 
     bool judges = false;
     node_foreach (node_get(pattern, "whole"), name) {
-        g_autoptr(Arrival) hard = arrival_of(stage, name->value);
+        g_autoptr(Arrival) hard = arrival_of(context, name->value);
         judges |= !node_get(pattern, "distinct") && has_judged_value(plain, hard);
     }
     node_foreach (node_get(pattern, "distinct"), name) {
-        g_autoptr(Arrival) event = arrival_of(stage, name->value);
+        g_autoptr(Arrival) event = arrival_of(context, name->value);
         judges |= likeness_matters(&(struct comparison){.plain = plain, .before = before, .event = event});
     }
     return judges;

@@ -9,4 +9,4 @@ probe_check check_contents;
 
 /* Sets a key of `fields` for each field of the plain event: true if the consumer hands it on, unless it is
  * true already. Returns whether the pattern has anything to judge in this consumer's messages. */
-bool contents_survey(struct stage *stage, const struct node *pattern, json_t *fields);
+bool contents_survey(struct step_context *context, const struct node *pattern, json_t *fields);

@@ -170,7 +170,7 @@ const char *expectations_evidence(const struct expectations *expectations)
 
 json_t *probe_entries(const struct probe *probe, const char *kind)
 {
-    const struct journal *journal = probe->stage->world->journal;
+    const struct journal *journal = probe->context->world->journal;
     json_t *entries = json_array();
     for (int64_t seq = MAX(probe->after + 1, journal_first(journal)); seq <= journal_last(journal); seq++)
         if (g_str_equal(journal_kind(journal, seq), kind))
@@ -307,11 +307,11 @@ bool expect_check(struct rehearsal *rehearsal, const struct node *args, GError *
     return checks || node_fail(args, error, "this `expect` checks nothing; give it a key such as `target`");
 }
 
-static struct probe probe_for(struct stage *stage, const struct node_entry *entry, GString *why)
+static struct probe probe_for(struct step_context *context, const struct node_entry *entry, GString *why)
 {
-    const struct expectations *state = stage->expectations;
+    const struct expectations *state = context->expectations;
     int64_t checked = state->checked[expectation_of(entry) - expectations_table];
-    return (struct probe){stage, entry->value, MAX(checked, state->began), why};
+    return (struct probe){context, entry->value, MAX(checked, state->began), why};
 }
 
 /* Under `serve` the journal is bounded, and what has left it cannot be counted. */
@@ -319,7 +319,7 @@ static bool is_held(const struct probe *probe, const struct expectation *row)
 {
     bool reads_org = row->check == check_records || row->check == check_rows ||
                      row->check == check_reconciled || row->test == test_baskets;
-    if (reads_org || probe->after + 1 >= journal_first(probe->stage->world->journal))
+    if (reads_org || probe->after + 1 >= journal_first(probe->context->world->journal))
         return true;
     if (probe->why)
         g_string_append(probe->why,
@@ -330,13 +330,13 @@ static bool is_held(const struct probe *probe, const struct expectation *row)
 
 static bool all_hold(struct act *act, GError **error)
 {
-    struct expectations *state = act->stage->expectations;
+    struct expectations *state = act->context->expectations;
     g_autoptr(GString) why = error ? g_string_new(NULL) : NULL;
     node_foreach (act->args, entry) {
         const struct expectation *row = expectation_of(entry);
         if (!row)
             continue;
-        struct probe probe = probe_for(act->stage, entry, why);
+        struct probe probe = probe_for(act->context, entry, why);
         if (is_held(&probe, row) && row->test(&probe))
             continue;
         state->evidence = row->evidence;
@@ -347,7 +347,7 @@ static bool all_hold(struct act *act, GError **error)
     node_foreach (act->args, entry) {
         const struct expectation *row = expectation_of(entry);
         if (row && row->remember) {
-            struct probe probe = probe_for(act->stage, entry, NULL);
+            struct probe probe = probe_for(act->context, entry, NULL);
             row->remember(&probe);
         }
         if (row && row->since_last)
@@ -359,9 +359,9 @@ static bool all_hold(struct act *act, GError **error)
 bool expect_run(struct act *act, GError **error)
 {
     g_autoptr(Node) given = act->args;
-    if (!(act->args = prepare(act->stage->names, given, error)))
+    if (!(act->args = prepare(act->context->names, given, error)))
         return false;
-    if (act->stage->world->options.live)
+    if (act->context->world->options.live)
         act->hold_ms = node_duration_ms(act->args, "within", LIVE_DEFAULT_MS);
     act->ready = all_hold;
     return true;

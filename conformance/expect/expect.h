@@ -2,13 +2,13 @@
 #pragma once
 
 #include "conformance/checker/finding.h"
-#include "conformance/steps/step.h"
+#include "conformance/step.h"
 
 extern const struct shape expect_shape;
 step_check expect_check;
 step_run expect_run;
 
-/* What a stage remembers from one `expect` to the next. Borrows `journal`. */
+/* What a run remembers from one `expect` to the next. Borrows `journal`. */
 struct expectations *expectations_new(const struct journal *journal);
 void expectations_free(struct expectations *expectations);
 

@@ -42,8 +42,8 @@ bool check_fates(struct rehearsal *rehearsal, const struct node *pattern, GError
 
 static GArray *outcomes_now(const struct probe *probe)
 {
-    return checker_outcomes(expectations_checker(probe->stage->expectations),
-                            loop_calendar_ms(probe->stage->world->loop));
+    return checker_outcomes(expectations_checker(probe->context->expectations),
+                            loop_calendar_ms(probe->context->world->loop));
 }
 
 /* The count of every fate, then the first items that were not simply delivered. */
@@ -89,9 +89,9 @@ static bool claim_things(const struct probe *probe, const struct node *name, con
                          GHashTable *having, GHashTable *named)
 {
     struct pick pick = {0};
-    bool known = names_pick(probe->stage->names, name->text, name, &pick, NULL);
+    bool known = names_pick(probe->context->names, name->text, name, &pick, NULL);
     for (size_t i = pick.first; known && i < pick.first + pick.count; i++) {
-        const GArray *links = names_links(probe->stage->names, pick.name, i);
+        const GArray *links = names_links(probe->context->names, pick.name, i);
         known = i < pick.name->things->len &&
                 claim(g_array_index(pick.name->things, struct thing, i).id, having, named);
         for (guint j = 0; links && j < links->len; j++) {
@@ -165,7 +165,7 @@ static void foresee(const struct probe *probe,
     for (guint i = 0; i < outcomes->len; i++) {
         const struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
         if (ends_badly(outcome) && is_seen(probe->pattern, outcome))
-            g_hash_table_add(probe->stage->expectations->foreseen, foresight_key(outcome));
+            g_hash_table_add(probe->context->expectations->foreseen, foresight_key(outcome));
     }
 }
 
@@ -221,13 +221,13 @@ static enum standard standard_of(const struct probe *probe)
  * come over the network have no end, so there a standard must have something to judge at once. */
 bool test_standard(const struct probe *probe)
 {
-    struct expectations *state = probe->stage->expectations;
+    struct expectations *state = probe->context->expectations;
     const struct checker *checker = expectations_checker(state);
-    int64_t now_ms = loop_calendar_ms(probe->stage->world->loop);
+    int64_t now_ms = loop_calendar_ms(probe->context->world->loop);
     state->standard = standard_of(probe);
     state->standards |= 1U << state->standard;
     return checker_meets(checker, state->standard, now_ms, probe->why) &&
-           (!probe->stage->remote || checker_has_judged(checker, now_ms, probe->why));
+           (!probe->context->remote || checker_has_judged(checker, now_ms, probe->why));
 }
 
 bool check_findings(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
@@ -237,10 +237,10 @@ bool check_findings(struct rehearsal *rehearsal, const struct node *pattern, GEr
 
 bool test_findings(const struct probe *probe)
 {
-    struct expectations *state = probe->stage->expectations;
+    struct expectations *state = probe->context->expectations;
     g_autoptr(GPtrArray) findings =
         checker_findings(expectations_checker(state), expectations_standard(state),
-                         loop_calendar_ms(probe->stage->world->loop));
+                         loop_calendar_ms(probe->context->world->loop));
     node_foreach (probe->pattern, entry) {
         g_autoptr(GString) texts = g_string_new(NULL);
         json_int_t count = 0;

@@ -89,7 +89,7 @@ static bool match_position(const struct probe *probe, const char *label, const s
                            const json_t *entry)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Node) resolved = resolve_position(probe->stage->names, pattern, &error);
+    g_autoptr(Node) resolved = resolve_position(probe->context->names, pattern, &error);
     json_t *id = json_object_get(entry, "replayId");
     if (error && probe->why)
         g_string_append(probe->why, error->message);

@@ -6,7 +6,7 @@
 
 struct expectations {
     const struct journal *journal;
-    int64_t began;    /* the journal's last entry when the stage was made */
+    int64_t began;    /* the journal's last entry when the context was made */
     int64_t *checked; /* for each row, the last entry that an earlier check of it covered */
     struct checker *checker;
     GHashTable *foreseen;   /* the keys of outcomes whose fate a check has seen */
@@ -17,7 +17,7 @@ struct expectations {
 
 /* One key of one `expect`. */
 struct probe {
-    struct stage *stage;
+    struct step_context *context;
     const struct node *pattern;
     int64_t after; /* only later entries count */
     GString *why;  /* gains lines on a mismatch; NULL while only trying */

@@ -20,7 +20,7 @@ bool check_records(struct rehearsal *rehearsal, const struct node *pattern, GErr
 /* Under `serve`, another client may have removed the object since the step was checked. */
 static const struct object *find_object(const struct probe *probe, const char *name)
 {
-    const struct object *object = meta_object(probe->stage->world->org->meta, name);
+    const struct object *object = meta_object(probe->context->world->org->meta, name);
     if (!object && probe->why)
         g_string_append_printf(probe->why, "the org has no object %s", name);
     return object;
@@ -31,7 +31,7 @@ bool test_records(const struct probe *probe)
     node_foreach (probe->pattern, entry) {
         const struct object *object = find_object(probe, entry->key->text);
         if (!object || !probe_match(probe, object->name, entry->value,
-                                    json_integer(records_count(probe->stage->world->org->records, object))))
+                                    json_integer(records_count(probe->context->world->org->records, object))))
             return false;
     }
     return true;
@@ -50,7 +50,7 @@ bool test_rows(const struct probe *probe)
     node_foreach (probe->pattern, entry) {
         g_autoptr(GString) body = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
-        if (!query_rows(probe->stage->world->org, entry->key->text, SIZE_MAX, body, &error)) {
+        if (!query_rows(probe->context->world->org, entry->key->text, SIZE_MAX, body, &error)) {
             if (probe->why)
                 g_string_append_printf(probe->why, "%s: %s", entry->key->text, error->message);
             return false;
@@ -93,7 +93,7 @@ bool check_reconciled(struct rehearsal *rehearsal, const struct node *pattern, G
 
 bool test_reconciled(const struct probe *probe)
 {
-    struct world *world = probe->stage->world;
+    struct world *world = probe->context->world;
     const struct object *object = find_object(probe, reconciled_object(probe->pattern)->text);
     if (!object)
         return false;
@@ -130,6 +130,6 @@ bool test_reconciled(const struct probe *probe)
 bool test_baskets(const struct probe *probe)
 {
     g_autoptr(GString) baskets = g_string_new(NULL);
-    skyvva_write_baskets(probe->stage->world->org, baskets);
+    skyvva_write_baskets(probe->context->world->org, baskets);
     return probe_match(probe, NULL, probe->pattern, json_loadb(baskets->str, baskets->len, 0, NULL));
 }

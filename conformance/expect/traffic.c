@@ -243,7 +243,7 @@ bool check_queues(struct rehearsal *rehearsal, const struct node *pattern, GErro
 /* {waiting: [...], deadLettered: [...]}, each in the order first queued. */
 static json_t *read_queue(const struct probe *probe, const char *name)
 {
-    const struct journal *journal = probe->stage->world->journal;
+    const struct journal *journal = probe->context->world->journal;
     g_autoptr(json_t) waiting = json_object();
     json_t *dead = json_array(), *list = json_array(), *entry;
     for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {

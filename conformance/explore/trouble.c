@@ -1,7 +1,7 @@
 #include "conformance/explore/trouble.h"
 
 #include "base/yaml.h"
-#include "conformance/steps/step.h"
+#include "conformance/step.h"
 #include "sim/meta/meta.h"
 #include "sim/org.h"
 

@@ -1,7 +1,7 @@
 /* The rows of the table of steps, by the file that holds them. */
 #pragma once
 
-#include "conformance/steps/step.h"
+#include "conformance/step.h"
 
 /* write.c */
 extern const struct shape create_shape, update_shape, delete_shape, publish_shape, emit_shape,

@@ -15,7 +15,7 @@ const struct shape query_step_shape = {SHAPE_RECORD, "query",
 
 static struct org *org_of(const struct act *act)
 {
-    return act->stage->world->org;
+    return act->context->world->org;
 }
 
 bool define_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
@@ -78,7 +78,7 @@ bool query_step_check(struct rehearsal *rehearsal, const struct node *args, GErr
 bool query_step_run(struct act *act, GError **error)
 {
     g_autoptr(GString) body = g_string_new(NULL);
-    g_autoptr(Node) soql = names_expand_soql(act->stage->names, node_get(act->args, "soql"), NULL, error);
+    g_autoptr(Node) soql = names_expand_soql(act->context->names, node_get(act->args, "soql"), NULL, error);
     if (!soql || !query_rows(org_of(act), soql->text, QUERY_STEP_ROWS, body, error))
         return false;
     if (act->result)

@@ -1,8 +1,8 @@
 #include "conformance/steps/rehearse.h"
 
 #include "base/yaml.h"
-#include "conformance/control/guest.h"
 #include "conformance/evidence.h"
+#include "conformance/steps/live_sender.h"
 #include "conformance/steps/sender_names.h"
 #include "sim/api/query/query.h"
 #include "sim/org.h"
@@ -49,7 +49,7 @@ typedef struct rehearsal Rehearsal;
 static void rehearsal_clear(struct rehearsal *rehearsal)
 {
     names_free(rehearsal->names);
-    node_unref(rehearsal->guest);
+    node_unref(rehearsal->live_sender);
     g_clear_pointer(&rehearsal->scratch, scratch_free);
 }
 
@@ -79,7 +79,7 @@ bool rehearse_step(struct rehearsal *rehearsal, const struct node *node, GError 
     if (!filled)
         return false;
     if (rehearsal->remote && (step->flags & STEP_SUBJECT))
-        return guest_check(&rehearsal->guest, node, error);
+        return live_sender_check(&rehearsal->live_sender, node, error);
     return !step->check || step->check(rehearsal, step_args(node), error);
 }
 
@@ -163,11 +163,11 @@ bool rehearse_for_check(const GPtrArray *scenarios, const struct builtin_config 
     return rehearse_all(scenarios, &builtin_subject, config, warnings, true, error);
 }
 
-bool rehearse_remote(struct stage *stage, const struct node *steps, GError **error)
+bool rehearse_remote(struct step_context *context, const struct node *steps, GError **error)
 {
-    g_auto(Rehearsal) rehearsal = {stage->world->org, names_new(NULL, stage->names), .remote = true};
-    if (guest_setup(stage->subject))
-        rehearsal.guest = node_ref(guest_setup(stage->subject));
+    g_auto(Rehearsal) rehearsal = {context->world->org, names_new(NULL, context->names), .remote = true};
+    if (live_sender_setup(context->subject))
+        rehearsal.live_sender = node_ref(live_sender_setup(context->subject));
     if (!node_is(steps, NODE_LIST))
         return node_fail(steps, error, "expected a list of steps, such as [{\"advance\": \"1h\"}]");
     return shape_check(&step_list_shape, steps, error) && rehearse_steps(&rehearsal, steps, error);

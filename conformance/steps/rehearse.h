@@ -2,7 +2,7 @@
  * scratch org, so that later steps are checked against what it leaves. */
 #pragma once
 
-#include "conformance/steps/step.h"
+#include "conformance/step.h"
 
 /* Checks the org and the steps of each scenario that `subject` does not skip and, through `subject`, its
  * sender and flow. What the org warns of is added to `warnings`, as by evidence_gather_warnings(). */
@@ -13,8 +13,8 @@ bool rehearse_scenarios(const GPtrArray *scenarios, const struct subject_type *s
 bool rehearse_for_check(const GPtrArray *scenarios, const struct builtin_config *config, json_t *warnings,
                         GError **error);
 
-/* Checks a list of steps that came over the network for a running stage, their shape included. */
-bool rehearse_remote(struct stage *stage, const struct node *steps, GError **error);
+/* Checks a list of steps that came over the network for a running org, their shape included. */
+bool rehearse_remote(struct step_context *context, const struct node *steps, GError **error);
 
 /* Whether an org can be made from a resolved definition. */
 bool rehearse_org(const struct node *definition, json_t *warnings, GError **error);

@@ -18,7 +18,7 @@ const struct shape start_shape = {SHAPE_MAP, .item = &shape_any};
 
 static bool is_idle(struct act *act, GError **error)
 {
-    struct subject *subject = act->stage->subject;
+    struct subject *subject = act->context->subject;
     if (!subject->type->busy(subject))
         return true;
     g_autofree char *patience = instant_format_duration(act->hold_ms);
@@ -28,8 +28,8 @@ static bool is_idle(struct act *act, GError **error)
 
 static bool command(struct act *act, enum subject_command order, GError **error)
 {
-    struct subject *subject = act->stage->subject;
-    g_ptr_array_add(act->stage->kept, node_ref(act->args));
+    struct subject *subject = act->context->subject;
+    g_ptr_array_add(act->context->kept, node_ref(act->args));
     act->hold_ms = subject->type->patience_ms;
     act->ready = is_idle;
     return subject->type->command(subject, order, act->args, error);
@@ -56,7 +56,7 @@ static bool leave_events_behind(struct world *world, GError **error)
 
 bool start_run(struct act *act, GError **error)
 {
-    return leave_events_behind(act->stage->world, error) && command(act, SUBJECT_START, error);
+    return leave_events_behind(act->context->world, error) && command(act, SUBJECT_START, error);
 }
 
 bool stop_run(struct act *act, GError **error)

@@ -18,7 +18,7 @@ const struct shape until_shape = {
 
 bool advance_run(struct act *act, GError **error)
 {
-    struct world *world = act->stage->world;
+    struct world *world = act->context->world;
     loop_advance(world->loop, node_duration_ms(act->args, NULL, 0));
     org_keep_calendar(world->org);
     if (act->result)
@@ -36,7 +36,7 @@ static bool is_subscribed(struct act *act, GError **error)
 {
     const char *channel = node_text(act->args, "subscribed", "");
     int64_t wanted = node_integer(act->args, "count", 1);
-    int64_t count = (int64_t)bus_subscribers(act->stage->world->org->bus, channel);
+    int64_t count = (int64_t)bus_subscribers(act->context->world->org->bus, channel);
     if (count >= wanted)
         return true;
     g_autofree char *within = instant_format_duration(act->hold_ms);

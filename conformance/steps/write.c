@@ -1,9 +1,9 @@
 /* The steps that write records and publish events. The org does one at a time; counting, names and
  * transactions are done here. Outside a `transaction`, each record is a commit of its own. */
+#include "conformance/steps/driver.h"
 #include "conformance/steps/kinds.h"
 #include "conformance/steps/rehearse.h"
 #include "conformance/steps/sample.h"
-#include "conformance/steps/stage.h"
 #include "sim/bus/steps.h"
 #include "sim/org.h"
 #include "sim/records/steps.h"
@@ -194,8 +194,8 @@ bool transaction_check(struct rehearsal *rehearsal, const struct node *args, GEr
 static void keep_things(struct act *act, struct name like, GArray *things, int64_t from)
 {
     like.count = things->len;
-    like.late = act->stage->transaction == STAGE_LATE_TRANSACTION;
-    struct name *name = things->len ? declare(act->stage->names, act->args, like) : NULL;
+    like.late = act->context->transaction == STEP_LATE_TRANSACTION;
+    struct name *name = things->len ? declare(act->context->names, act->args, like) : NULL;
     if (name) {
         name->from = from;
         g_array_append_vals(name->things, things->data, things->len);
@@ -220,9 +220,9 @@ typedef bool record_writer(struct records *records, const struct node *step, cha
 static bool write_one(struct act *act, record_writer *write, const struct node *args, GArray *things,
                       GError **error)
 {
-    struct org *org = act->stage->world->org;
+    struct org *org = act->context->world->org;
     struct thing thing = {0};
-    g_autoptr(Node) filled = names_expand(act->stage->names, args, things->len + 1, error);
+    g_autoptr(Node) filled = names_expand(act->context->names, args, things->len + 1, error);
     if (!filled)
         return false;
     records_begin(org->records, NULL);
@@ -234,7 +234,7 @@ static bool write_one(struct act *act, record_writer *write, const struct node *
 
 static void keep_records(struct act *act, GArray *things, bool created, int64_t from)
 {
-    const struct meta *meta = act->stage->world->org->meta;
+    const struct meta *meta = act->context->world->org->meta;
     const struct object *object =
         things->len ? meta_object_of_id(meta, g_array_index(things, struct thing, 0).id) : NULL;
     keep_things(act, (struct name){0, object ? (char *)object->name : NULL, true, created}, things, from);
@@ -243,8 +243,8 @@ static void keep_records(struct act *act, GArray *things, bool created, int64_t 
 bool create_run(struct act *act, GError **error)
 {
     g_autoptr(GArray) things = g_array_new(FALSE, FALSE, sizeof(struct thing));
-    int64_t from = journal_last(act->stage->world->journal);
-    g_autoptr(Node) args = sample_fill(act->stage->world->org->meta, act->args);
+    int64_t from = journal_last(act->context->world->journal);
+    g_autoptr(Node) args = sample_fill(act->context->world->org->meta, act->args);
     bool ok = true;
     for (size_t left = count_of(args); ok && left > 0; left--)
         ok = write_one(act, record_step_create, args, things, error);
@@ -256,7 +256,7 @@ static bool write_picked(struct act *act, record_writer *write, const struct nod
                          GError **error)
 {
     struct pick pick;
-    if (!pick_records(act->stage->names, reference, &pick, error))
+    if (!pick_records(act->context->names, reference, &pick, error))
         return false;
     for (size_t i = pick.first; i < pick.first + pick.count; i++) {
         const char *id = pick.name ? g_array_index(pick.name->things, struct thing, i).id : reference->text;
@@ -274,7 +274,7 @@ static bool write_records(struct act *act, record_writer *write, GError **error)
 {
     g_autoptr(Node) references = references_of(act->args);
     g_autoptr(GArray) things = g_array_new(FALSE, FALSE, sizeof(struct thing));
-    int64_t from = journal_last(act->stage->world->journal);
+    int64_t from = journal_last(act->context->world->journal);
     bool ok = true;
     node_foreach (references, reference)
         ok = ok && write_picked(act, write, reference->value, things, error);
@@ -302,7 +302,7 @@ typedef bool event_publisher(struct bus *bus, const struct node *args, struct bu
 
 static bool publish_events(struct act *act, event_publisher *publish, GError **error)
 {
-    struct org *org = act->stage->world->org;
+    struct org *org = act->context->world->org;
     g_autoptr(GArray) things = g_array_new(FALSE, FALSE, sizeof(struct thing));
     int64_t from = journal_last(org->journal);
     g_autoptr(Node) args = sample_fill(org->meta, act->args);
@@ -311,7 +311,7 @@ static bool publish_events(struct act *act, event_publisher *publish, GError **e
     bus_begin(org->bus);
     while (things->len < count) {
         struct bus_receipt receipt;
-        g_autoptr(Node) filled = names_expand(act->stage->names, args, things->len + 1, error);
+        g_autoptr(Node) filled = names_expand(act->context->names, args, things->len + 1, error);
         if (!filled || !publish(org->bus, filled, &receipt, error))
             break;
         struct thing thing = {.event = receipt.event, .replay_id = receipt.replay_id};
@@ -334,18 +334,18 @@ bool emit_run(struct act *act, GError **error)
 
 bool transaction_run(struct act *act, GError **error)
 {
-    struct stage *stage = act->stage;
-    struct records *records = stage->world->org->records;
+    struct step_context *context = act->context;
+    struct records *records = context->world->org->records;
     int64_t delay_ms = node_is(act->args, NODE_MAP) ? node_duration_ms(act->args, "commitAfter", 0) : 0;
     bool ok = true;
 
-    stage->transaction = delay_ms > 0 ? STAGE_LATE_TRANSACTION : STAGE_TRANSACTION;
+    context->transaction = delay_ms > 0 ? STEP_LATE_TRANSACTION : STEP_TRANSACTION;
     records_begin(records, NULL);
     if (act->result)
         jw_put_array(act->result, "results");
     node_foreach (transaction_steps(act->args), entry) {
         g_auto(Act) inner = {0};
-        ok = ok && stage_begin(stage, entry->value, act->result, &inner, error);
+        ok = ok && step_begin(context, entry->value, act->result, &inner, error);
     }
     if (act->result)
         jw_array_end(act->result);
@@ -353,6 +353,6 @@ bool transaction_run(struct act *act, GError **error)
         records_commit_late(records, delay_ms);
     else
         records_end(records, ok);
-    stage->transaction = STAGE_NO_TRANSACTION;
+    context->transaction = STEP_NO_TRANSACTION;
     return ok;
 }

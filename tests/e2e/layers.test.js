@@ -20,6 +20,7 @@ const mayInclude = {
 const subfolderOrder = {
   sim: ['db', 'meta', 'records', 'auth', 'soql', 'bus', 'load', 'streaming', 'faults', 'target', 'api'],
   'sim/api': ['cometd', 'pubsub', 'oauth', 'events', 'query', 'tooling', 'skyvva', 'rest', 'bulk', 'limits'],
+  conformance: ['checker', 'import', 'expect', 'steps', 'control', 'consumer', 'explore'],
 };
 
 // These are given what they need, and never the whole org.

@@ -1,4 +1,4 @@
-#include "conformance/steps/stage.h"
+#include "conformance/steps/driver.h"
 
 #include "base/instant.h"
 #include "conformance/expect/expect.h"
@@ -7,22 +7,22 @@
 #include "sim/errors.h"
 #include "wire/entry.h"
 
-struct stage *stage_new(struct world *world)
+struct step_context *step_context_new(struct world *world)
 {
-    struct stage *stage = g_new0(struct stage, 1);
-    stage->world = world;
-    stage->names = names_new(world->journal, NULL);
-    stage->expectations = expectations_new(world->journal);
-    stage->kept = g_ptr_array_new_with_free_func((GDestroyNotify)node_unref);
-    return stage;
+    struct step_context *context = g_new0(struct step_context, 1);
+    context->world = world;
+    context->names = names_new(world->journal, NULL);
+    context->expectations = expectations_new(world->journal);
+    context->kept = g_ptr_array_new_with_free_func((GDestroyNotify)node_unref);
+    return context;
 }
 
-void stage_free(struct stage *stage)
+void step_context_free(struct step_context *context)
 {
-    names_free(stage->names);
-    expectations_free(stage->expectations);
-    g_ptr_array_unref(stage->kept);
-    g_free(stage);
+    names_free(context->names);
+    expectations_free(context->expectations);
+    g_ptr_array_unref(context->kept);
+    g_free(context);
 }
 
 void act_clear(struct act *act)
@@ -43,23 +43,23 @@ static void hide_exchange(json_t *arguments)
                 json_object_iter_set_new(parts[i], at, json_string("***"));
 }
 
-static void journal_step(struct stage *stage, const struct node *node)
+static void journal_step(struct step_context *context, const struct node *node)
 {
     const struct step *step = step_of(node);
-    GString *entry = journal_begin(stage->world->journal, ENTRY_STEP);
-    jw_put_integer(entry, "index", stage->step_count++);
+    GString *entry = journal_begin(context->world->journal, ENTRY_STEP);
+    jw_put_integer(entry, "index", context->step_count++);
     jw_put_string(entry, "step", step->key.name);
-    if (!stage->remote && node->place.line)
+    if (!context->remote && node->place.line)
         jw_put_integer(entry, "line", node->place.line);
     if (!(step->flags & STEP_SECRET)) {
         g_autoptr(json_t) arguments = node_to_json(step_args(node));
         hide_exchange(arguments);
         jw_put_json(entry, "arguments", arguments);
     }
-    journal_end(stage->world->journal);
+    journal_end(context->world->journal);
 }
 
-/* What the org refuses on the stage fails the scenario, and is told with the step's place. */
+/* What the org refuses while a step is performed fails the scenario, and is told with the step's place. */
 static bool blame_step(const struct node *step, const GError *cause, GError **error)
 {
     bool placed = step->place.file && g_str_has_prefix(cause->message, step->place.file);
@@ -70,17 +70,17 @@ static bool blame_step(const struct node *step, const GError *cause, GError **er
     return fail(error, harness ? FAIL_HARNESS : FAIL_CHECK, "%s", (placed ? cause : told)->message);
 }
 
-bool stage_begin(struct stage *stage, const struct node *node, GString *results, struct act *act,
-                 GError **error)
+bool step_begin(struct step_context *context, const struct node *node, GString *results, struct act *act,
+                GError **error)
 {
     const struct step *step = step_of(node);
     g_autoptr(GError) cause = NULL;
-    if (stage->transaction == STAGE_NO_TRANSACTION)
-        journal_step(stage, node);
+    if (context->transaction == STEP_NO_TRANSACTION)
+        journal_step(context, node);
 
-    act->stage = stage;
+    act->context = context;
     act->result = results;
-    act->args = step_fill(node, stage->names, &cause);
+    act->args = step_fill(node, context->names, &cause);
     if (results)
         jw_object(results);
     bool ok = act->args && step->run(act, &cause);
@@ -112,10 +112,11 @@ static bool is_over(void *data)
 }
 
 /* Runs the loop for `ms`, or until `done` (which may be NULL) holds. Fails as soon as the subject has. */
-static bool stage_wait(struct stage *stage, int64_t ms, bool (*done)(void *data), void *data, GError **error)
+static bool step_wait(struct step_context *context, int64_t ms, bool (*done)(void *data), void *data,
+                      GError **error)
 {
-    struct waiting waiting = {stage->subject, done, data};
-    bool ran = loop_wait_until(stage->world->loop, ms, is_over, &waiting, error);
+    struct waiting waiting = {context->subject, done, data};
+    bool ran = loop_wait_until(context->world->loop, ms, is_over, &waiting, error);
     if (ran && !waiting.failure)
         is_over(&waiting);
     if (!waiting.failure)
@@ -130,11 +131,11 @@ static bool has_arrived(void *world)
 }
 
 /* A subject that never falls quiet is judged as it stands after an hour. */
-bool stage_await_transit(struct stage *stage, GError **error)
+bool step_await_transit(struct step_context *context, GError **error)
 {
-    struct world *world = stage->world;
+    struct world *world = context->world;
     return world->options.live || has_arrived(world) ||
-           stage_wait(stage, HOURS(1), has_arrived, world, error);
+           step_wait(context, HOURS(1), has_arrived, world, error);
 }
 
 static bool is_ready(void *data)
@@ -165,22 +166,22 @@ static bool is_out_of_date(void *data)
  * at least as much real time as it takes itself. It also looks before time is skipped. */
 static bool poll_live(struct act *act, bool *ready, GError **error)
 {
-    struct stage *stage = act->stage;
-    struct loop *loop = stage->world->loop;
-    struct patience patience = patience_begin(loop, stage->patience_ms);
+    struct step_context *context = act->context;
+    struct loop *loop = context->world->loop;
+    struct patience patience = patience_begin(loop, context->patience_ms);
     for (;;) {
         int64_t began_us = g_get_monotonic_time();
-        struct look look = {stage->world, journal_last(stage->world->journal)};
+        struct look look = {context->world, journal_last(context->world->journal)};
         *ready = is_ready(act);
         int64_t waited_ms = loop_elapsed_ms(loop) - patience.began_ms;
         if (waited_ms >= act->hold_ms)
             act->hold_ms += patience_more_ms(&patience, act->hold_ms);
-        stage->waited_ms = act->hold_ms;
+        context->waited_ms = act->hold_ms;
         if (*ready || waited_ms >= act->hold_ms)
             return true;
-        int64_t pause_ms = MAX(STAGE_POLL_MS, (g_get_monotonic_time() - began_us) / 1000);
+        int64_t pause_ms = MAX(STEP_POLL_MS, (g_get_monotonic_time() - began_us) / 1000);
         timer_start_real(loop, &look.pause, pause_ms, on_pause_over, NULL);
-        bool ran = stage_wait(stage, act->hold_ms - waited_ms, is_out_of_date, &look, error);
+        bool ran = step_wait(context, act->hold_ms - waited_ms, is_out_of_date, &look, error);
         timer_stop(&look.pause);
         if (!ran)
             return false;
@@ -189,35 +190,35 @@ static bool poll_live(struct act *act, bool *ready, GError **error)
 
 static bool hold(struct act *act, GError **error)
 {
-    struct world *world = act->stage->world;
+    struct world *world = act->context->world;
     bool ready = false;
     if (!act->ready)
-        return stage_wait(act->stage, act->hold_ms, NULL, NULL, error) && loop_settle(world->loop, error);
+        return step_wait(act->context, act->hold_ms, NULL, NULL, error) && loop_settle(world->loop, error);
     if (world->options.live) {
         if (!poll_live(act, &ready, error))
             return false;
-    } else if (act->hold_ms > 0 && !(stage_wait(act->stage, act->hold_ms, is_ready, act, error) &&
+    } else if (act->hold_ms > 0 && !(step_wait(act->context, act->hold_ms, is_ready, act, error) &&
                                      loop_settle(world->loop, error))) {
         return false;
     } else if (act->hold_ms == 0 && world_has_transit(world)) {
         ready = is_ready(act);
-        if (!ready && !stage_await_transit(act->stage, error))
+        if (!ready && !step_await_transit(act->context, error))
             return false;
     }
     return ready || act->ready(act, error);
 }
 
-bool stage_perform(struct stage *stage, const struct node *step, GError **error)
+bool step_perform(struct step_context *context, const struct node *step, GError **error)
 {
     g_auto(Act) act = {0};
     g_autoptr(GError) cause = NULL;
-    bool is_wait = step_of(step)->run == wait_run, is_timed = is_wait || stage->has_waited;
-    stage->has_waited = is_wait;
-    if (!is_timed && !stage_await_transit(stage, &cause))
+    bool is_wait = step_of(step)->run == wait_run, is_timed = is_wait || context->has_waited;
+    context->has_waited = is_wait;
+    if (!is_timed && !step_await_transit(context, &cause))
         return blame_step(step, cause, error);
-    if (!stage_begin(stage, step, NULL, &act, error))
+    if (!step_begin(context, step, NULL, &act, error))
         return false;
-    while (loop_settle(stage->world->loop, &cause) && hold(&act, &cause)) {
+    while (loop_settle(context->world->loop, &cause) && hold(&act, &cause)) {
         if (!act.then)
             return true;
         if (!act_continue(&act, &cause))

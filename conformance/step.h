@@ -2,7 +2,7 @@
  * here.
  *
  * Steps are first rehearsed, which has no effect and refuses what is wrong with FAIL_INPUT, and then
- * performed on a stage, where whatever goes wrong is FAIL_CHECK or FAIL_HARNESS. */
+ * performed in a context, where whatever goes wrong is FAIL_CHECK or FAIL_HARNESS. */
 #pragma once
 
 #include "conformance/names.h"
@@ -11,7 +11,7 @@
 enum { STEP_MAX_COUNT = 10000000 }; /* records or events from one step */
 
 /* Where steps are performed: a world, and what earlier steps have left in it. */
-struct stage {
+struct step_context {
     struct world *world;
     struct subject *subject;
     bool remote; /* the steps come over the network */
@@ -22,12 +22,12 @@ struct stage {
     bool has_waited;     /* the last step was a `wait` */
     int64_t patience_ms; /* see patience.h: for live steps that wait for something */
     int64_t waited_ms;   /* how long the last of them was allowed */
-    enum { STAGE_NO_TRANSACTION, STAGE_TRANSACTION, STAGE_LATE_TRANSACTION } transaction;
+    enum { STEP_NO_TRANSACTION, STEP_TRANSACTION, STEP_LATE_TRANSACTION } transaction;
 };
 
 /* One step under way. A step that has to wait says so here, and leaves the waiting to its caller. */
 struct act {
-    struct stage *stage;
+    struct step_context *context;
     struct node *args;
     GString *result; /* an open JSON object for the step's keys; NULL if nobody asks */
     int64_t hold_ms; /* the longest wait, in timer time */
@@ -40,7 +40,7 @@ struct rehearsal {
     struct org *org; /* only to be read */
     struct names *names;
     bool remote;                     /* the steps came over the network, so no file is read */
-    struct node *guest;              /* then, how the sender of `serve` is set up; or NULL */
+    struct node *live_sender;        /* then, how the sender of `serve` is set up; or NULL */
     const struct scenario *scenario; /* NULL if the steps came over the network */
     bool is_built_in;                /* the scenario is for the built-in sender */
     struct scratch *scratch;         /* holds `org` once that is the rehearsal's own */
