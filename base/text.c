@@ -30,7 +30,19 @@ bool text_check(const char *name, const char *text, size_t length, size_t max_by
                 column, (unsigned char)*bad);
 }
 
-char *text_read(FILE *file, const char *name, size_t max_bytes, size_t *length, GError **error)
+static bool convert(GString *text, const char *name, const char *encoding, GError **error)
+{
+    gsize size = 0;
+    g_autofree char *converted =
+        g_convert(text->str, (gssize)text->len, "UTF-8", encoding, NULL, &size, NULL);
+    if (!converted)
+        return fail(error, FAIL_INPUT, "%s: the text is not %s", name, encoding);
+    g_string_append_len(g_string_truncate(text, 0), converted, (gssize)size);
+    return true;
+}
+
+static char *read_encoded(FILE *file, const char *name, const char *encoding, size_t max_bytes,
+                          size_t *length, GError **error)
 {
     struct stat status = {0};
     if (fstat(fileno(file), &status) == 0 && (size_t)status.st_size > max_bytes) {
@@ -51,6 +63,8 @@ char *text_read(FILE *file, const char *name, size_t max_bytes, size_t *length, 
         fail(error, FAIL_INPUT, "%s: cannot read it: %s", name, g_strerror(errno));
         return NULL;
     }
+    if (encoding && !convert(text, name, encoding, error))
+        return NULL;
     if (g_str_has_prefix(text->str, BYTE_ORDER_MARK))
         g_string_erase(text, 0, strlen(BYTE_ORDER_MARK));
     if (!text_check(name, text->str, text->len, max_bytes, error))
@@ -60,14 +74,25 @@ char *text_read(FILE *file, const char *name, size_t max_bytes, size_t *length, 
     return g_string_free(g_steal_pointer(&text), false);
 }
 
+char *text_read(FILE *file, const char *name, size_t max_bytes, size_t *length, GError **error)
+{
+    return read_encoded(file, name, NULL, max_bytes, length, error);
+}
+
 char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error)
+{
+    return text_load_encoded(path, NULL, max_bytes, length, error);
+}
+
+char *text_load_encoded(const char *path, const char *encoding, size_t max_bytes, size_t *length,
+                        GError **error)
 {
     FILE *file = fopen(path, "rbe");
     if (!file) {
         fail(error, FAIL_INPUT, "%s: cannot read it: %s", path, g_strerror(errno));
         return NULL;
     }
-    char *text = text_read(file, path, max_bytes, length, error);
+    char *text = read_encoded(file, path, encoding, max_bytes, length, error);
     fclose(file);
     return text;
 }

@@ -9,6 +9,10 @@
  * A file that is unreadable, over `max_bytes` or not UTF-8 gives NULL and a FAIL_INPUT error. */
 char *text_load(const char *path, size_t max_bytes, size_t *length, GError **error);
 
+/* The same for a file in an encoding that iconv knows, such as "windows-1252"; NULL is UTF-8. */
+char *text_load_encoded(const char *path, const char *encoding, size_t max_bytes, size_t *length,
+                        GError **error);
+
 /* The same for a stream that is open, which `name` stands for in messages. */
 char *text_read(FILE *file, const char *name, size_t max_bytes, size_t *length, GError **error);
 

@@ -1,14 +1,17 @@
-/* orgsim import: turns captured messages into a scenario. */
+/* orgsim import: turns captured messages into a scenario, and describe replies into an org file. */
 #include "conformance/import/import.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
+#include "conformance/evidence.h"
+#include "conformance/import/describe.h"
 #include "conformance/import/envelope.h"
 #include "conformance/import/series.h"
 #include "conformance/scenario.h"
 #include "conformance/steps/rehearse.h"
 #include "conformance/subject.h"
+#include "sim/org_file.h"
 
 #include <stdio.h>
 
@@ -44,6 +47,61 @@ static bool read_files(char **paths, struct envelope_search *search, GError **er
     return true;
 }
 
+/* Gives an empty list unless the first file holds describe replies. Then every file must. */
+static struct node *read_describes(char **paths, GError **error)
+{
+    g_autoptr(Node) describes = node_new(NODE_LIST, NULL);
+    for (char **path = paths; *path; path++) {
+        bool is_first = path == paths;
+        g_autofree char *text =
+            g_file_test(*path, G_FILE_TEST_IS_REGULAR) ? text_load(*path, YAML_MAX_BYTES, NULL, NULL) : NULL;
+        bool may_be_describe = text && strstr(text, "\"soapType\"");
+        g_autoptr(Node) document = may_be_describe ? yaml_parse_file(*path, text, strlen(text), error) : NULL;
+        if (may_be_describe && !document)
+            return NULL;
+        if (describe_collect(describes, document))
+            continue;
+        if (is_first)
+            break;
+        fail(error, FAIL_INPUT, "%s holds no describe reply, as %s does; import messages on their own", *path,
+             *paths);
+        return NULL;
+    }
+    return g_steal_pointer(&describes);
+}
+
+/* What is written must load, and loading it names the formulas that are not computed. */
+static bool check_org(const char *name, const GString *text, GError **error)
+{
+    g_autoptr(json_t) warnings = json_object();
+    g_autoptr(Node) document = yaml_parse_file(name, text->str, text->len, error);
+    g_autoptr(Node) definition = document ? org_file_resolve(document, error) : NULL;
+    bool loads = definition && rehearse_org(definition, warnings, error);
+    evidence_print_warnings(warnings);
+    if (!loads)
+        g_prefix_error(error, "The org file needs an edit before it loads.\n");
+    return loads;
+}
+
+static bool import_org(const struct node *describes, const char *base, const char *out, GError **error)
+{
+    g_autoptr(Remarks) remarks = remarks_new();
+    g_autoptr(Node) org = describe_import(describes, base ? base : "default", remarks, error);
+    if (!org)
+        return false;
+    g_autoptr(GString) text = g_string_new(NULL);
+    yaml_write(text, org);
+    if (out && !text_save(out, text->str, text->len, error))
+        return false;
+    if (out)
+        printable_printf(stdout, "Wrote %s from %u describe%s. Serve it with: orgsim serve --org %s\n", out,
+                         node_count(describes), node_count(describes) == 1 ? "" : "s", out);
+    else
+        printable_dump(text->str, text->len);
+    print_remarks(remarks);
+    return check_org(out ? out : "the org file", text, error);
+}
+
 static bool import(char **paths, const struct import_options *options, const char *out, GError **error)
 {
     g_autoptr(GPtrArray) captures = capture_list_new();
@@ -51,6 +109,9 @@ static bool import(char **paths, const struct import_options *options, const cha
         return fail(error, FAIL_INPUT, "%s is there already; choose another name", out);
     if (options->channel && options->channel[0] != '/')
         return fail(error, FAIL_INPUT, "--channel needs a topic such as /event/Order__e");
+    g_autoptr(Node) describes = read_describes(paths, error);
+    if (!describes || node_count(describes))
+        return describes && import_org(describes, options->org, out, error);
     g_autoptr(Remarks) remarks = remarks_new();
     struct envelope_search search = {
         .captures = captures, .remarks = remarks, .has_channel = options->channel != NULL};
@@ -91,8 +152,8 @@ int command_import(int argc, char **argv)
     g_autofree char *out = NULL, *name = NULL, *org = NULL, *channel = NULL;
     gboolean masked = true;
     const GOptionEntry options[] = {
-        {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out, "Write the scenario here instead of printing it",
-         "FILE"},
+        {"out", 'o', 0, G_OPTION_ARG_FILENAME, &out,
+         "Write the scenario or org file here instead of printing it", "FILE"},
         {"name", 0, 0, G_OPTION_ARG_STRING, &name, "The scenario's name", "TEXT"},
         {"org", 0, 0, G_OPTION_ARG_FILENAME, &org, "The org to extend, for the types of its fields (default)",
          "FILE"},

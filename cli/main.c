@@ -23,7 +23,7 @@ static const struct command {
     {"explore", command_explore, "Add random trouble to a scenario, and shrink what fails"},
     {"ctl", command_ctl, "Send steps to a running org"},
     {"explain", command_explain, "Tell one event's story from a journal"},
-    {"import", command_import, "Turn captured messages into a scenario"},
+    {"import", command_import, "Turn captured messages into a scenario, or describes into an org file"},
     {"find", command_find, "Find the errors and scenarios that fit a ticket"},
     {"init", command_init, "Start a project, or a scenario from a bundled one"},
     {"check", command_check, "Check files without running them"},

@@ -112,7 +112,7 @@ static bool merge(struct org *org, struct node **written, struct node **whole, c
                   GError **error)
 {
     replace(written, node_merge(*written, changes));
-    replace(whole, node_get(changes, "sfdx") ? sfdx_underlay(org->journal, *written, error)
+    replace(whole, node_get(changes, "sfdx") ? sfdx_underlay(org->journal, *written, &org_shape, error)
                                              : node_merge(*whole, changes));
     return *whole != NULL;
 }

@@ -38,6 +38,26 @@ async function requests(bench) {
  * @param {import('../support.js').Bench} bench
  * @param {number} count
  */
+async function formulas(bench, count) {
+  const org = await serve(bench);
+  const Won__c = { rollUp: { object: 'Opportunity', lookup: 'AccountId', function: 'sum', field: 'Amount' } };
+  const Label__c = { type: 'text', formula: "Account.Name & ': ' & TEXT(ROUND(Amount * 1.19, 2))" };
+  const validationRules = { Positive: { formula: 'Amount < 0' } };
+  const define = { objects: { Account: { fields: { Won__c } }, Opportunity: { fields: { Label__c }, validationRules } } };
+  await org.steps({ define }, { create: { object: 'Account', fields: { Name: 'A' } } });
+  const fields = { Name: 'O', StageName: 'Prospecting', CloseDate: '2026-01-01', Amount: '${n}', Account: { Name: 'A' } };
+  const written = await measure(org.child.pid, () => org.steps({ create: { object: 'Opportunity', count, fields } }));
+  bench.row({ work: 'Create a record with a validation rule and a roll-up', ours: written.cpuMicros / count, unit: 'µs CPU a record' });
+  const soql = encodeURIComponent("SELECT COUNT() FROM Opportunity WHERE Label__c = 'A: 119'");
+  const read = await measure(org.child.pid, () => org.rest('GET', `/query?q=${soql}`));
+  assert.equal(read.result.body.totalSize, 1);
+  bench.row({ work: 'Filter by a formula that reads a parent', ours: read.cpuMicros / count, unit: 'µs CPU a record' });
+}
+
+/**
+ * @param {import('../support.js').Bench} bench
+ * @param {number} count
+ */
 async function upserts(bench, count) {
   const org = await serve(bench);
   const headers = { Authorization: `Bearer ${await org.token()}`, 'Content-Type': 'application/json' };
@@ -84,6 +104,7 @@ async function csv(bench, count) {
 /** @param {import('../support.js').Bench} bench */
 export default async function records(bench) {
   await requests(bench);
+  await formulas(bench, bench.quick ? 200 : 10_000);
   for (const count of bench.quick ? [400] : [13_826, 138_260]) await upserts(bench, count);
   for (const count of bench.quick ? [1000] : [100_000, 1_000_000]) await csv(bench, count);
 }

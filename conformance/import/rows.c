@@ -44,7 +44,8 @@ static json_t *make_up(struct draft *draft, const struct field *field)
     if (field->type != FIELD_LOOKUP)
         return mask_make(field->type, ++draft->made_up);
     char id[RECORD_ID_SIZE];
-    const struct object *parent = meta_object(draft->meta, field->reference_to);
+    const struct object *parent =
+        field->reference_to ? meta_object(draft->meta, field->reference_to[0]) : NULL;
     record_id_make(id, parent ? parent->prefix : "000", 1);
     return json_string(id);
 }

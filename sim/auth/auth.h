@@ -13,7 +13,6 @@
 #include <stdint.h>
 
 #define AUTH_ORG_NAME "Simulated Org"
-#define AUTH_PROFILE_ID "00e000000000001AAA"
 
 struct auth;
 struct node;

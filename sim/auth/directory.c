@@ -33,7 +33,7 @@ static bool fill_user(struct record *row, const struct auth_user *user, GError *
         {"LanguageLocaleKey", "en_US"},
         {"EmailEncodingKey", "UTF-8"},
         {"IsActive", user->active ? "true" : "false"},
-        {"ProfileId", AUTH_PROFILE_ID},
+        {"ProfileId", META_ADMIN_PROFILE_ID},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
         if (!record_parse(row, object_field(row->object, fields[i][0]), fields[i][1], error))

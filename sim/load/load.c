@@ -8,6 +8,8 @@ static const struct shape_key file_keys[] = {
     {"file", &shape_text, "A CSV file, or a tree or plan file from `sf data export tree`.", true},
     {"object", &shape_text, "The object of a CSV file. The default is the file's name, as in Account.csv."},
     {"ignore", &shape_text_list, "Columns or fields to leave out."},
+    {"encoding", SHAPE_WORDS("utf-8", "windows-1252", "utf-16"),
+     "How a CSV file was saved. Default `utf-8`."},
     {"dateOrder", SHAPE_WORDS("day-first", "month-first"), "How a CSV file means a date such as 01/02/2026."},
     {"decimalMark", SHAPE_WORDS("point", "comma"), "How a CSV file means a number such as 1,234."},
     {0},
@@ -93,6 +95,16 @@ static void pass_over_user(struct loader *loader, const struct field *field, con
                                                                  : "it is left empty");
 }
 
+static bool needs_parent(const struct loader *loader, const struct field *lookup, const char *id)
+{
+    const struct object *named = meta_object_of_id(loader->meta, id);
+    const struct object *usual =
+        lookup->reference_to ? meta_object(loader->meta, lookup->reference_to[0]) : NULL;
+    bool is_owner = usual && g_str_equal(usual->name, "User");
+    const struct object *parent = named && !is_owner && field_refers_to(lookup, named) ? named : usual;
+    return parent && !records_may_lack(parent);
+}
+
 static bool set_lookup(struct loader *loader, struct record *record, const struct field *field,
                        const struct node *value, GError **error)
 {
@@ -104,7 +116,7 @@ static bool set_lookup(struct loader *loader, struct record *record, const struc
         return true;
     g_autofree char *name = g_strdup(is_reference ? value->text : read->text);
     const char *id = resolve(loader, name);
-    bool is_checked = is_reference || (field->reference_to && meta_object(loader->meta, field->reference_to));
+    bool is_checked = is_reference || needs_parent(loader, field, name);
     if (!id && loader->env->is_rehearsal) {
         record_set(record, field, (struct value){VALUE_NULL});
         return true;
@@ -114,7 +126,7 @@ static bool set_lookup(struct loader *loader, struct record *record, const struc
         return true;
     }
     record_set(record, field, (struct value){VALUE_NULL});
-    if (!is_reference && g_str_equal(field->reference_to, "User"))
+    if (!is_reference && g_str_equal(field->reference_to[0], "User"))
         pass_over_user(loader, field, value);
     else if (field->flags & FIELD_REQUIRED)
         return node_fail(value, error, "%s needs the record %s, which has to be loaded before this one",
@@ -129,7 +141,7 @@ static bool set_lookup(struct loader *loader, struct record *record, const struc
 bool loader_set(struct loader *loader, struct record *record, const struct field *field,
                 const struct node *value, GError **error)
 {
-    if (field->type == FIELD_LOOKUP && node_is(value, NODE_SCALAR))
+    if (field->type == FIELD_LOOKUP && node_is(value, NODE_SCALAR) && !field->formula)
         return set_lookup(loader, record, field, value, error);
     if (!record_parse_node(record, field, value, error))
         return false;
@@ -144,6 +156,22 @@ bool loader_set(struct loader *loader, struct record *record, const struct field
     return true;
 }
 
+/* As in a deployment, a custom metadata record replaces its namesake. An export of an org like this one holds
+ * the records that every org has, such as the standard price book. */
+static bool store(struct loader *loader, const struct record *record, char id[RECORD_ID_SIZE], GError **error)
+{
+    const struct object *object = record->object;
+    bool created = false;
+    if (object->flags & OBJECT_CUSTOM_METADATA && !record_id(record))
+        return records_upsert(loader->records, object_field(object, "DeveloperName"), record, id, &created,
+                              error);
+    if (object->seeds && record_id(record) && records_exists(loader->records, record_id(record))) {
+        memcpy(id, record_id(record), RECORD_ID_SIZE);
+        return records_update(loader->records, id, record, error);
+    }
+    return records_create(loader->records, record, id, error);
+}
+
 bool loader_store(struct loader *loader, const struct record *record, const struct node *at,
                   char id[RECORD_ID_SIZE], GError **error)
 {
@@ -151,7 +179,7 @@ bool loader_store(struct loader *loader, const struct record *record, const stru
     bool is_strict = !loader->env->is_rehearsal;
     char stored[RECORD_ID_SIZE];
     record_id_make(stored, record->object->prefix, 0);
-    if (!records_create(loader->records, record, stored, is_strict ? error : NULL) && is_strict)
+    if (!store(loader, record, stored, is_strict ? error : NULL) && is_strict)
         return records_blame(at, error);
     for (; loader->first_link < loader->links->len; loader->first_link++)
         memcpy(g_array_index(loader->links, struct link, loader->first_link).id, stored, sizeof stored);
@@ -179,6 +207,16 @@ static bool settle(struct loader *loader, const struct link *link, GError **erro
     return records_update(loader->records, link->id, child, error) || records_blame(&at, error);
 }
 
+static bool read_entry(struct loader *loader, struct record *given, const struct node_entry *entry,
+                       GError **error)
+{
+    const struct field *field = object_field(given->object, entry->key->text);
+    bool is_reference = field && field->type == FIELD_LOOKUP && node_is(entry->value, NODE_SCALAR) &&
+                        entry->value->text[0] == '@';
+    return is_reference ? set_lookup(loader, given, field, entry->value, error)
+                        : records_read_entry(loader->records, given, entry, loader->env->is_rehearsal, error);
+}
+
 static bool load_list(struct loader *loader, const struct node_entry *list, GError **error)
 {
     const struct object *object = meta_need_object(loader->meta, list->key->text, list->key, error);
@@ -187,10 +225,42 @@ static bool load_list(struct loader *loader, const struct node_entry *list, GErr
     node_foreach (list->value, item) {
         g_autoptr(Record) given = record_new(object);
         node_foreach (item->value, entry)
-            if (!records_read_entry(loader->records, given, entry, loader->env->is_rehearsal, error))
+            if (!read_entry(loader, given, entry, error))
                 return false;
+        if (object->flags & OBJECT_CUSTOM_METADATA && record_text(given, "DeveloperName"))
+            loader->source_name =
+                g_strconcat("@", object->name, ".", record_text(given, "DeveloperName"), NULL);
         if (!loader_store(loader, given, item->value, NULL, error))
             return false;
+    }
+    return true;
+}
+
+static bool store_record_type(struct loader *loader, const struct object *object,
+                              const struct record_type *type, GError **error)
+{
+    const struct object *types = meta_object(loader->meta, "RecordType");
+    if (!types || !(types->flags & OBJECT_BUILT_IN))
+        return true;
+    g_autoptr(Record) given = record_new(types);
+    record_put(given, "Id", type->id);
+    record_put(given, "Name", type->label);
+    record_put(given, "DeveloperName", type->developer_name);
+    record_put(given, "Description", type->description);
+    record_put(given, "SobjectType", object->name);
+    record_put(given, "IsActive", type->is_active ? "true" : "false");
+    return records_exists(loader->records, type->id) ? records_update(loader->records, type->id, given, error)
+                                                     : records_create(loader->records, given, NULL, error);
+}
+
+static bool store_record_types(struct loader *loader, const struct node *objects, GError **error)
+{
+    node_foreach (objects, entry) {
+        const struct object *object = meta_object(loader->meta, entry->key->text);
+        for (const struct record_type *type = object ? object->record_types : NULL; type && type->id; type++)
+            if (!store_record_type(loader, object, type, error))
+                return records_blame(node_key(node_get(entry->value, "recordTypes"), type->developer_name),
+                                     error);
     }
     return true;
 }
@@ -224,8 +294,7 @@ static bool load_all(struct loader *loader, const struct node *lists, const stru
 static bool prepare(void *self, const struct node *definition, GError **error)
 {
     const struct load *load = self;
-    if (!load->loaded && load->env.db->restored)
-        return true;
+    bool is_there_already = !load->loaded && load->env.db->restored;
     g_autoptr(Node) lists = node_new(NODE_MAP, NULL);
     node_foreach (node_get(definition, "records"), entry)
         if (entry->value != node_get(node_get(load->loaded, "records"), entry->key->text))
@@ -244,7 +313,8 @@ static bool prepare(void *self, const struct node *definition, GError **error)
                             .ids = ids,
                             .links = links,
                             .warned = warned};
-    bool ok = load_all(&loader, lists, files, error);
+    bool ok = store_record_types(&loader, node_get(definition, "objects"), error) &&
+              (is_there_already || load_all(&loader, lists, files, error));
     g_free(loader.source_name);
     return ok;
 }

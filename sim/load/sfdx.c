@@ -1,8 +1,6 @@
 #include "sim/load/sfdx.h"
 
-#include "base/shape.h"
-#include "sim/load/metadata_xml.h"
-#include "sim/load/sfdx_field.h"
+#include "sim/load/sfdx_project.h"
 #include "sim/meta/standard.h"
 #include "sim/warning.h"
 
@@ -12,17 +10,16 @@
 
 enum { MAX_NAMES_SHOWN = 10 };
 
-/* A file named NAME.KIND-meta.xml. */
+/* A file named NAME.KIND-meta.xml, or NAME.KIND in the older metadata format. */
 struct source {
     char *path, *name, *kind;
-    char *object; /* for a part of an object, such as a field or a validation rule */
+    char *object;     /* for a part of an object, such as a field or a validation rule */
+    struct node *xml; /* once it has been read */
 };
 
 struct project {
     struct sfdx sfdx;
     GPtrArray *sources;
-    struct node *definition;
-    GTree *passed_over; /* kind -> array of names */
 };
 
 static void source_free(void *data)
@@ -32,6 +29,7 @@ static void source_free(void *data)
     g_free(source->name);
     g_free(source->kind);
     g_free(source->object);
+    node_unref(source->xml);
     g_free(source);
 }
 
@@ -40,7 +38,8 @@ static void add_source(GPtrArray *sources, const char *path)
     g_auto(GStrv) parts = g_strsplit(path, G_DIR_SEPARATOR_S, -1);
     guint count = g_strv_length(parts);
     char *file = parts[count - 1];
-    file[strlen(file) - strlen(METADATA_SUFFIX)] = '\0';
+    if (g_str_has_suffix(file, METADATA_SUFFIX))
+        file[strlen(file) - strlen(METADATA_SUFFIX)] = '\0';
     const char *dot = strrchr(file, '.');
     if (!dot)
         return;
@@ -52,6 +51,16 @@ static void add_source(GPtrArray *sources, const char *path)
              (g_str_equal(source->kind, "field") || (count >= 4 && g_str_equal(parts[count - 4], "objects"))))
         source->object = g_strdup(parts[count - 3]);
     g_ptr_array_add(sources, source);
+}
+
+static bool is_metadata(const char *path)
+{
+    static const char *const older =
+        "/(objects/[^/]+\\.object|customMetadata/[^/.]+\\.[^/.]+\\.md|"
+        "(labels|globalValueSets|workflows|flows|duplicateRules|platformEventChannels|"
+        "platformEventChannelMembers|managedEventSubscriptions)/[^/.]+\\.[^/.]*(?<!md))$";
+    return g_utf8_validate(path, -1, NULL) &&
+           (g_str_has_suffix(path, METADATA_SUFFIX) || g_regex_match_simple(older, path, 0, 0));
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -76,23 +85,23 @@ static bool find_sources(struct project *project, const char *root, const struct
                 warn_user(project->sfdx.journal, at, "the link %s is not followed", path);
             else if (is_folder)
                 g_ptr_array_add(folders, g_steal_pointer(&path));
-            else if (g_str_has_suffix(name, METADATA_SUFFIX) && g_utf8_validate(path, -1, NULL))
+            else if (is_metadata(path))
                 add_source(project->sources, path);
         }
     }
     g_ptr_array_sort(project->sources, compare_paths);
-    return project->sources->len ||
-           node_fail(at, error,
-                     "%s has no *-meta.xml files; name the force-app folder of a project in source format",
-                     root);
+    return project->sources->len || node_fail(at, error,
+                                              "%s has no *-meta.xml or objects/*.object files; name the "
+                                              "force-app or src folder of a project",
+                                              root);
 }
 
-static void pass_over(struct project *project, const char *kind, const char *object, const char *name)
+void sfdx_pass_over(struct sfdx *sfdx, const char *kind, const char *object, const char *name)
 {
-    GPtrArray *names = g_tree_lookup(project->passed_over, kind);
+    GPtrArray *names = g_tree_lookup(sfdx->passed_over, kind);
     if (!names) {
         names = g_ptr_array_new_with_free_func(g_free);
-        g_tree_insert(project->passed_over, (char *)kind, names);
+        g_tree_insert(sfdx->passed_over, (char *)kind, names);
     }
     char *whole = object ? g_strconcat(object, ".", name, NULL) : g_strdup(name);
     if (names->len && g_str_equal(names->pdata[names->len - 1], whole))
@@ -104,9 +113,16 @@ static void pass_over(struct project *project, const char *kind, const char *obj
 /* What changes records or events is named in full; of layouts and the like, a few names will do. */
 static gboolean report(void *kind, void *data, void *journal)
 {
-    static const char *const behaviour[] = {"object",        "field",          "trigger",
-                                            "flow",          "validationRule", "workflow",
-                                            "duplicateRule", "recordType",     NULL};
+    static const char *const behaviour[] = {"object",
+                                            "field",
+                                            "trigger",
+                                            "flow",
+                                            "validationRule",
+                                            "workflow",
+                                            "duplicateRule",
+                                            "platformEventChannelMember",
+                                            "managedEventSubscription",
+                                            NULL};
     const GPtrArray *names = data;
     guint shown = g_strv_contains(behaviour, kind) ? names->len : MIN(names->len, MAX_NAMES_SHOWN);
     g_autoptr(GString) list = g_string_new(NULL);
@@ -118,108 +134,134 @@ static gboolean report(void *kind, void *data, void *journal)
     return false;
 }
 
-static struct node *map_at(struct node *map, const char *key, const struct node *at)
+struct node *sfdx_map(struct node *map, const char *key, const struct node *at)
 {
     if (!node_get(map, key))
         node_add(map, node_new_scalar(key, false, at), node_new(NODE_MAP, at));
     return (struct node *)node_get(map, key);
 }
 
-static struct node *entry_of(const struct project *project, const char *object, const struct node *at)
+struct node *sfdx_object(const struct sfdx *sfdx, const char *name, const struct node *at)
 {
-    return map_at(map_at(project->definition, g_str_has_suffix(object, "__e") ? "events" : "objects", at),
-                  object, at);
+    return sfdx_map(sfdx_map(sfdx->definition, g_str_has_suffix(name, "__e") ? "events" : "objects", at),
+                    name, at);
 }
 
-static bool has_standard_field(const char *object, const char *name)
+static void add_object(struct sfdx *sfdx, const struct sfdx_item *item)
 {
-    for (size_t i = 0; i < standard_object_count; i++)
-        for (size_t k = 0;
-             g_str_equal(standard_objects[i].name, object) && k < standard_objects[i].field_count; k++)
-            if (g_str_equal(standard_objects[i].fields[k].name, name))
-                return true;
-    return false;
-}
-
-static void add_field(struct project *project, const char *object, const char *name, const struct node *xml)
-{
-    if (!g_str_has_suffix(name, "__c")) {
-        if (!has_standard_field(object, name))
-            pass_over(project, "field", object, name);
-        return;
-    }
-    g_autofree char *whole = g_strconcat(object, ".", name, NULL);
-    struct node *field = sfdx_read_field(&project->sfdx, whole, xml);
-    if (field)
-        node_put(map_at(entry_of(project, object, xml), "fields", xml), name, field);
-}
-
-static void add_object(struct project *project, const char *name, const struct node *xml)
-{
-    struct node *object = entry_of(project, name, xml);
-    const struct node *name_field = metadata_child(xml, "nameField");
+    const struct node *xml = item->xml, *name_field = metadata_child(xml, "nameField");
+    const char *setting = metadata_text(xml, "customSettingsType", NULL);
+    struct node *object = sfdx_object(sfdx, item->object, xml);
     sfdx_copy(object, "label", xml, "label");
     sfdx_copy(object, "pluralLabel", xml, "pluralLabel");
-    if (name_field && g_str_has_suffix(name, "__c")) {
-        struct node *field = map_at(map_at(object, "fields", xml), "Name", name_field);
+    if (setting)
+        sfdx_put(object, "customSetting", g_str_equal(setting, "List") ? "list" : "hierarchy", xml);
+    if (name_field && g_str_has_suffix(item->object, "__c")) {
+        struct node *field = sfdx_map(sfdx_map(object, "fields", xml), "Name", name_field);
         sfdx_copy(field, "label", name_field, "label");
         sfdx_copy(field, "autoNumber", name_field, "displayFormat");
     }
-    node_foreach (node_get(xml, "fields"), entry)
-        add_field(project, name, metadata_text(entry->value, "fullName", ""), entry->value);
 }
 
-/* The first pass: what a field may refer to. */
-static bool survey(struct project *project, const struct source *source, GError **error)
+static void add_value_set(struct sfdx *sfdx, const struct sfdx_item *item)
 {
-    if (source->object &&
-        (g_str_has_suffix(source->object, "__c") || g_str_has_suffix(source->object, "__e")))
-        g_hash_table_add(project->sfdx.objects, source->object);
-    if (!g_str_equal(source->kind, "globalValueSet"))
-        return true;
-    struct node *xml = metadata_xml_load(source->path, error);
-    if (xml)
-        g_hash_table_insert(project->sfdx.value_sets, source->name, xml);
-    return xml;
+    g_hash_table_insert(sfdx->value_sets, (char *)item->name, (void *)item->xml);
 }
 
-static bool read_source(struct project *project, const struct source *source, GError **error)
+/* In the order in which they are read, since each may need those before it. */
+static const struct reader {
+    const char *kind;
+    void (*read)(struct sfdx *sfdx, const struct sfdx_item *item);
+    const char *element; /* for a part of an object: what it is called inside an object's file */
+} readers[] = {
+    {"globalValueSet", add_value_set},
+    {"object", add_object},
+    {"field", sfdx_add_field, "fields"},
+    {"field", sfdx_add_roll_up, "fields"},
+    {"validationRule", sfdx_add_validation_rule, "validationRules"},
+    {"recordType", sfdx_add_record_type, "recordTypes"},
+    {"labels", sfdx_add_labels},
+    {"md", sfdx_add_metadata_record},
+    {"platformEventChannel", sfdx_add_channel},
+    {"platformEventChannelMember", sfdx_add_channel_member},
+    {"managedEventSubscription", sfdx_add_managed_subscription},
+};
+
+/* What a project says of Activity holds for both tasks and events. */
+static void read_item(struct sfdx *sfdx, const struct reader *reader, struct sfdx_item item)
 {
-    bool is_object = g_str_equal(source->kind, "object");
-    if (source->object && !g_hash_table_contains(project->sfdx.objects, source->object)) {
-        pass_over(project, "object", NULL, source->object);
-    } else if (source->object && (is_object || g_str_equal(source->kind, "field"))) {
-        g_autoptr(Node) xml = metadata_xml_load(source->path, error);
-        if (!xml)
-            return false;
-        if (is_object)
-            add_object(project, source->name, xml);
-        else
-            add_field(project, source->object, source->name, xml);
-    } else if (!g_str_equal(source->kind, "globalValueSet")) {
-        pass_over(project, source->kind, source->object, source->name);
+    if (g_strcmp0(item.object, "Activity") == 0) {
+        item.object = "Task";
+        reader->read(sfdx, &item);
+        item.object = "Event";
     }
+    reader->read(sfdx, &item);
+}
+
+static void read_source(struct sfdx *sfdx, const struct reader *reader, const struct source *source)
+{
+    if (g_str_equal(source->kind, reader->kind) && (source->object || !reader->element))
+        read_item(sfdx, reader, (struct sfdx_item){source->object, source->name, source->xml});
+    if (!reader->element || !g_str_equal(source->kind, "object"))
+        return;
+    node_foreach (node_get(source->xml, reader->element), entry)
+        read_item(
+            sfdx, reader,
+            (struct sfdx_item){source->object, metadata_text(entry->value, "fullName", ""), entry->value});
+}
+
+static bool is_custom(const char *object)
+{
+    return g_str_has_suffix(object, "__c") || g_str_has_suffix(object, "__e") ||
+           g_str_has_suffix(object, "__mdt");
+}
+
+/* Reads the file if it is of a kind that is simulated. */
+static bool open_source(struct sfdx *sfdx, struct source *source, GError **error)
+{
+    if (source->object && is_custom(source->object))
+        g_hash_table_add(sfdx->objects, source->object);
+    if (source->object && !g_hash_table_contains(sfdx->objects, source->object) &&
+        !g_str_equal(source->object, "Activity")) {
+        sfdx_pass_over(sfdx, "object", NULL, source->object);
+        return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(readers); i++)
+        if (g_str_equal(readers[i].kind, source->kind))
+            return (source->xml = metadata_xml_load(source->path, error)) != NULL;
+    sfdx_pass_over(sfdx, source->kind, source->object, source->name);
     return true;
 }
 
 static bool read_project(struct project *project, GError **error)
 {
-    for (size_t i = 0; i < standard_object_count; i++)
-        g_hash_table_add(project->sfdx.objects, (char *)standard_objects[i].name);
+    struct sfdx *sfdx = &project->sfdx;
+    struct source **sources = (struct source **)project->sources->pdata;
+    for (guint i = 0; i < standard_templates()->len; i++)
+        g_hash_table_add(sfdx->objects,
+                         (char *)((struct object_template *)standard_templates()->pdata[i])->name);
     for (guint i = 0; i < project->sources->len; i++)
-        if (!survey(project, project->sources->pdata[i], error))
+        if (!open_source(sfdx, sources[i], error))
             return false;
     for (guint i = 0; i < project->sources->len; i++)
-        if (!read_source(project, project->sources->pdata[i], error))
-            return false;
-    g_tree_foreach(project->passed_over, report, project->sfdx.journal);
-    return shape_check(&meta_objects_shape, map_at(project->definition, "objects", NULL), error) &&
-           shape_check(&meta_events_shape, map_at(project->definition, "events", NULL), error);
+        if (sources[i]->xml && sources[i]->object && is_custom(sources[i]->object))
+            sfdx_object(sfdx, sources[i]->object, sources[i]->xml);
+    for (size_t k = 0; k < G_N_ELEMENTS(readers); k++)
+        for (guint i = 0; i < project->sources->len; i++)
+            if (sources[i]->xml)
+                read_source(sfdx, &readers[k], sources[i]);
+    g_tree_foreach(sfdx->passed_over, report, sfdx->journal);
+    return true;
 }
 
 static int compare_kinds(const void *a, const void *b, void *data)
 {
     return strcmp(a, b);
+}
+
+GTree *sfdx_passed_over_new(void)
+{
+    return g_tree_new_full(compare_kinds, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
 }
 
 static struct node *read_folder(struct journal *journal, const struct node *path, GError **error)
@@ -229,23 +271,27 @@ static struct node *read_folder(struct journal *journal, const struct node *path
         return NULL;
     g_autoptr(GPtrArray) sources = g_ptr_array_new_with_free_func(source_free);
     g_autoptr(GHashTable) objects = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GHashTable) value_sets =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)node_unref);
-    g_autoptr(GTree) passed_over =
-        g_tree_new_full(compare_kinds, NULL, NULL, (GDestroyNotify)g_ptr_array_unref);
+    g_autoptr(GHashTable) value_sets = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GTree) passed_over = sfdx_passed_over_new();
     g_autoptr(Node) definition = node_new(NODE_MAP, path);
-    struct project project = {{journal, objects, value_sets}, sources, definition, passed_over};
+    struct project project = {.sfdx = {.journal = journal,
+                                       .objects = objects,
+                                       .value_sets = value_sets,
+                                       .definition = definition,
+                                       .passed_over = passed_over},
+                              .sources = sources};
     return find_sources(&project, root, path, error) && read_project(&project, error)
                ? g_steal_pointer(&definition)
                : NULL;
 }
 
-struct node *sfdx_underlay(struct journal *journal, const struct node *definition, GError **error)
+struct node *sfdx_underlay(struct journal *journal, const struct node *definition, const struct shape *shape,
+                           GError **error)
 {
     const struct node *path = node_get(definition, "sfdx");
     g_autoptr(Node) own = node_without(definition, "sfdx");
     if (node_is(path, NODE_NULL))
         return g_steal_pointer(&own);
     g_autoptr(Node) folder = read_folder(journal, path, error);
-    return folder ? node_merge(folder, own) : NULL;
+    return folder && shape_check(shape, folder, error) ? node_merge(folder, own) : NULL;
 }

@@ -1,5 +1,8 @@
 #include "sim/load/spelling.h"
 
+#include "base/instant.h"
+
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -137,6 +140,63 @@ static enum date_order order_of(const struct spelling *spelling, const long part
     return parts[1] > MONTHS ? ORDER_MONTH_FIRST : ORDER_UNKNOWN;
 }
 
+/* The month, from 1, whose English name the word is or abbreviates; or 0. */
+static int month_named(const char *word, size_t length)
+{
+    static const char *const names[MONTHS] = {"january",   "february", "march",    "april",
+                                              "may",       "june",     "july",     "august",
+                                              "september", "october",  "november", "december"};
+    for (int i = 0; length >= strlen("jan") && i < MONTHS; i++)
+        if (g_ascii_strncasecmp(names[i], word, length) == 0)
+            return i + 1;
+    return 0;
+}
+
+/* "31 Jan 2026", "31-Jan-2026", "January 31st, 2026" and "Sat, 31 Jan 2026", each perhaps with a time. */
+static bool respell_named_month(const char *text, GString *out)
+{
+    long day = 0, year = 0;
+    int month = 0;
+    for (int part = 0; !(day && month && year); part++) {
+        size_t digits = strspn(text, G_CSET_DIGITS),
+               length = strspn(text, G_CSET_DIGITS G_CSET_a_2_z G_CSET_A_2_Z);
+        bool may_be_weekday = part == 0 && length && !digits;
+        if (digits == YEAR_DIGITS && !year)
+            year = strtol(text, NULL, 10);
+        else if (digits && digits <= 2 && !day && part <= 3)
+            day = strtol(text, NULL, 10);
+        else if (!month && month_named(text, length))
+            month = month_named(text, length);
+        else if (!may_be_weekday)
+            return false;
+        text += length + strspn(text + length, " ,.-/");
+    }
+    g_string_printf(out, "%04ld-%02d-%02ld", year, month, day);
+    if (*text)
+        append_time(g_string_append_c(out, 'T'), text);
+    return true;
+}
+
+/* A spreadsheet counts days from 30 December 1899. Five digits are the years 1927 to 2173, and eight are a
+ * date without its dashes. */
+static bool respell_serial(const char *text, GString *out)
+{
+    enum { SERIAL_DIGITS = 5, COMPACT_DIGITS = 8, DAYS_TO_1970 = 25569 };
+    size_t digits = strspn(text, G_CSET_DIGITS);
+    if (digits == COMPACT_DIGITS && !text[digits]) {
+        g_string_printf(out, "%.4s-%.2s-%.2s", text, text + YEAR_DIGITS, text + YEAR_DIGITS + 2);
+        return true;
+    }
+    const char *fraction = text + digits + (text[digits] == '.' || text[digits] == ',');
+    if (digits != SERIAL_DIGITS || *text == '0' || fraction[strspn(fraction, G_CSET_DIGITS)])
+        return false;
+    g_autofree char *number = g_strdelimit(g_strdup(text), ",", '.');
+    double seconds = round((g_ascii_strtod(number, NULL) - DAYS_TO_1970) * (double)DAYS(1) / SECONDS(1));
+    char instant[INSTANT_SIZE];
+    g_string_assign(out, instant_format(SECONDS((int64_t)seconds), instant));
+    return true;
+}
+
 static bool respell_date(const struct spelling *spelling, const struct field *field, const struct node *cell,
                          GString *out, GError **error)
 {
@@ -144,6 +204,8 @@ static bool respell_date(const struct spelling *spelling, const struct field *fi
     size_t digits[3] = {0};
     char separator = 0;
     const char *rest = cell->text;
+    if (respell_serial(rest, out) || respell_named_month(rest, out))
+        return true;
     if (read_numbers(&rest, "-/.", parts, digits, &separator) < 3 ||
         (digits[0] == YEAR_DIGITS) == (digits[2] == YEAR_DIGITS))
         return true;

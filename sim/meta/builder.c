@@ -1,5 +1,6 @@
 #include "sim/meta/builder.h"
 
+#include "base/node.h"
 #include "wire/record_id.h"
 
 #include <string.h>
@@ -72,6 +73,15 @@ void *builder_keep(struct builder *builder, void *block)
     return block;
 }
 
+struct origin builder_origin(struct builder *builder, const struct node *options, const char *key)
+{
+    if (!builder->nodes)
+        builder->nodes = g_ptr_array_new_with_free_func((GDestroyNotify)node_unref);
+    g_ptr_array_add(builder->nodes, node_ref(node_get(options, key)));
+    return (struct origin){node_get(options, key),
+                           node_boolean(options, "optional", false) ? STRICTNESS_WARNS : STRICTNESS_REFUSES};
+}
+
 /* `head` without its last `cut` characters, and then `tail`. */
 static char *join(struct builder *builder, const char *head, size_t cut, const char *tail)
 {
@@ -87,7 +97,8 @@ static char *join(struct builder *builder, const char *head, size_t cut, const c
 static const char *label_of(struct builder *builder, const char *name)
 {
     bool suffixed = name_has_suffix(name, "__c") || name_has_suffix(name, "__e");
-    char *label = join(builder, name, suffixed ? SUFFIX_LENGTH : 0, "");
+    size_t cut = suffixed ? SUFFIX_LENGTH : name_has_suffix(name, "__mdt") ? strlen("__mdt") : 0;
+    char *label = join(builder, name, cut, "");
     char *namespace_end = strstr(label, "__");
     return g_strdelimit(namespace_end ? namespace_end + 2 : label, "_", ' ');
 }
@@ -104,13 +115,44 @@ struct builder *builder_new(const struct object_template *base, const char *name
         .label = base->label,
         .plural_label = base->plural_label,
         .prefix = base->prefix,
-        .flags = base->flags,
+        .flags = base->flags | (base->name ? OBJECT_BUILT_IN : 0),
+        .rules = base->rules,
+        .seeds = base->seeds,
     };
     return builder;
 }
 
+struct builder *builder_shared(size_t index, bool address_codes)
+{
+    static struct builder **shared[2];
+    const GPtrArray *templates = standard_templates();
+    if (!shared[address_codes])
+        shared[address_codes] = g_new0(struct builder *, templates->len);
+    struct builder **builder = &shared[address_codes][index];
+    if (!*builder) {
+        *builder = builder_new(templates->pdata[index], NULL);
+        builder_finish(*builder, address_codes);
+        (*builder)->object.slot = index;
+        (*builder)->is_shared = true;
+    }
+    return *builder;
+}
+
+const struct object *meta_name_object(void)
+{
+    static struct builder *name;
+    if (!name) {
+        name = builder_new(&name_template, NULL);
+        builder_finish(name, false);
+    }
+    return &name->object;
+}
+
 void builder_free(struct builder *builder)
 {
+    if (builder->is_shared)
+        return;
+    g_clear_pointer(&builder->nodes, g_ptr_array_unref);
     g_clear_pointer(&builder->written, g_array_unref);
     g_clear_pointer(&builder->object.by_name, g_hash_table_unref);
     g_ptr_array_unref(builder->blocks);
@@ -155,7 +197,9 @@ static void fill_defaults(struct builder *builder, struct field *field)
         field->flags |= FIELD_CUSTOM;
     if (field->flags & FIELD_EXTERNAL_ID)
         field->flags |= FIELD_ID_LOOKUP;
-    if (field->auto_number)
+    if (field->formula || field->type == FIELD_BLOB)
+        field->flags |= FIELD_NOT_IN_EVENTS;
+    if (field->auto_number || field->formula)
         field->flags = (field->flags | FIELD_READ_ONLY) & ~(unsigned)FIELD_REQUIRED;
     if (!field->label)
         field->label = label_of(builder, field->name);
@@ -272,6 +316,8 @@ void builder_finish(struct builder *builder, bool address_codes)
             object->event_fields[object->event_field_count++] = field;
         if (field->flags & FIELD_NAME)
             object->name_field = field;
+        object->flags |=
+            (field->formula ? OBJECT_HAS_FORMULAS : 0) | (field->roll_up ? OBJECT_HAS_ROLL_UPS : 0);
     }
     find_system_fields(object);
     name_object(builder);
@@ -282,20 +328,61 @@ static bool text_equal(const char *a, const char *b)
     return g_strcmp0(a, b) == 0;
 }
 
+static bool list_equal(const char *const *a, const char *const *b)
+{
+    return a && b ? g_strv_equal(a, b) : a == b;
+}
+
+static bool roll_up_equal(const struct roll_up *a, const struct roll_up *b)
+{
+    if (!a || !b)
+        return a == b;
+    return a->function == b->function && text_equal(a->child, b->child) && text_equal(a->lookup, b->lookup) &&
+           text_equal(a->value, b->value) && text_equal(a->where, b->where);
+}
+
 static bool field_equal(const struct field *a, const struct field *b)
 {
-    return a->type == b->type && a->flags == b->flags && a->length == b->length &&
-           a->precision == b->precision && a->scale == b->scale && text_equal(a->name, b->name) &&
-           text_equal(a->label, b->label) && text_equal(a->reference_to, b->reference_to) &&
-           text_equal(a->child_relationship, b->child_relationship) &&
-           text_equal(a->default_text, b->default_text) && text_equal(a->auto_number, b->auto_number) &&
-           (a->values && b->values ? g_strv_equal(a->values, b->values) : a->values == b->values);
+    bool same_type = a->type == b->type && a->flags == b->flags && a->length == b->length &&
+                     a->precision == b->precision && a->scale == b->scale &&
+                     list_equal(a->values, b->values) && list_equal(a->reference_to, b->reference_to);
+    bool same_names = text_equal(a->name, b->name) && text_equal(a->label, b->label) &&
+                      text_equal(a->child_relationship, b->child_relationship);
+    bool same_source = text_equal(a->default_text, b->default_text) &&
+                       text_equal(a->auto_number, b->auto_number) && text_equal(a->formula, b->formula) &&
+                       text_equal(a->save_formula, b->save_formula) &&
+                       text_equal(a->default_formula, b->default_formula) &&
+                       roll_up_equal(a->roll_up, b->roll_up) && a->origin.strictness == b->origin.strictness;
+    return same_type && same_names && same_source;
+}
+
+static bool rules_equal(const struct validation_rule *a, const struct validation_rule *b)
+{
+    for (; a && b && a->name && b->name; a++, b++)
+        if (!text_equal(a->name, b->name) || !text_equal(a->formula, b->formula) ||
+            !text_equal(a->message, b->message) || !text_equal(a->field, b->field) ||
+            a->origin.strictness != b->origin.strictness)
+            return false;
+    return !(a && a->name) && !(b && b->name);
+}
+
+static bool record_types_equal(const struct record_type *a, const struct record_type *b)
+{
+    for (; a && b && a->id && b->id; a++, b++)
+        if (!text_equal(a->id, b->id) || !text_equal(a->developer_name, b->developer_name) ||
+            !text_equal(a->label, b->label) || !text_equal(a->description, b->description) ||
+            a->is_active != b->is_active || a->is_default != b->is_default)
+            return false;
+    return !(a && a->id) && !(b && b->id);
 }
 
 bool object_equal(const struct object *a, const struct object *b)
 {
+    if (a == b)
+        return true;
     if (a->field_count != b->field_count || a->flags != b->flags || !text_equal(a->name, b->name) ||
-        !text_equal(a->label, b->label) || !text_equal(a->plural_label, b->plural_label))
+        !text_equal(a->label, b->label) || !text_equal(a->plural_label, b->plural_label) ||
+        !rules_equal(a->rules, b->rules) || !record_types_equal(a->record_types, b->record_types))
         return false;
     for (size_t i = 0; i < a->field_count; i++)
         if (!field_equal(a->fields[i], b->fields[i]))

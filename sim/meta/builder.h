@@ -9,15 +9,25 @@ struct builder {
     GArray *written;      /* of struct field, before compounds are expanded */
     GStringChunk *texts;
     GPtrArray *blocks;
+    GPtrArray *nodes; /* that its origins point to, or NULL */
+    bool is_shared;
 };
 
 /* `name` is copied, and may be NULL for the template's own. */
 struct builder *builder_new(const struct object_template *base, const char *name);
+
+/* The finished standard object with this place, built once for all the orgs of a process. It must not be
+ * changed, and builder_free() leaves it alone. */
+struct builder *builder_shared(size_t index, bool address_codes);
+
 void builder_free(struct builder *builder);
 
 /* Memory that lives as long as the object. builder_keep() takes what g_malloc gave. */
 const char *builder_text(struct builder *builder, const char *text);
 void *builder_keep(struct builder *builder, void *block);
+
+/* Where `options` gives a formula or roll-up under `key`, and how strictly that is taken. */
+struct origin builder_origin(struct builder *builder, const struct node *options, const char *key);
 
 /* The written field of that name, or NULL; valid until the next builder_add(). */
 struct field *builder_find(struct builder *builder, const char *name);

@@ -24,5 +24,6 @@ const struct field_type_info field_types[] = {
     [FIELD_ADDRESS]        = {"address",       "address",       "urn:address",  "Data:Address",            VALUE_NULL},
     [FIELD_GEOLOCATION]    = {"geolocation",   "location",      "urn:location", "Data:Location",           VALUE_NULL},
     [FIELD_PERSON_NAME]    = {"personName",    "string",        "xsd:string",   "Data:PersonName",         VALUE_TEXT, 121, 121},
+    [FIELD_BLOB]           = {"base64",        "base64",        "xsd:base64Binary", "Data:Blob",           VALUE_TEXT},
 };
 /* clang-format on */

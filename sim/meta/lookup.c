@@ -1,23 +1,12 @@
 /* Finding objects, fields and relationships by what people call them. */
 #include "base/node.h"
 #include "sim/meta/meta.h"
-#include "wire/record_id.h"
 
 #include <string.h>
 
 static bool is_named(const char *candidate, const char *name)
 {
     return candidate && g_ascii_strcasecmp(candidate, name) == 0;
-}
-
-const struct object *meta_object_of_id(const struct meta *meta, const char *id)
-{
-    for (size_t i = 0; i < meta_count(meta); i++) {
-        const struct object *object = meta_at(meta, i);
-        if (object->id && strncmp(object->prefix, id, RECORD_ID_PREFIX_LENGTH) == 0)
-            return object;
-    }
-    return NULL;
 }
 
 const struct object *meta_object_of_change_event(const struct meta *meta, const char *name)
@@ -41,17 +30,23 @@ const struct field *object_relationship(const struct object *object, const char 
     return NULL;
 }
 
-bool meta_next_child(const struct meta *meta, const struct object *parent, struct meta_child *child)
+bool field_refers_to(const struct field *field, const struct object *object)
 {
-    for (; child->next_object < meta_count(meta); child->next_object++, child->next_field = 0) {
-        child->object = meta_at(meta, child->next_object);
-        while (child->object->id && child->next_field < child->object->field_count) {
-            child->field = child->object->fields[child->next_field++];
-            if (field_refers_to(child->field, parent))
-                return true;
-        }
-    }
+    const unsigned kinds = OBJECT_CUSTOM | OBJECT_EVENT | OBJECT_CUSTOM_METADATA | OBJECT_LIST_SETTING |
+                           OBJECT_HIERARCHY_SETTING;
+    bool is_custom_object = (object->flags & kinds) == OBJECT_CUSTOM;
+    for (const char *const *name = field->reference_to; name && *name; name++)
+        if (strcmp(*name, object->name) == 0 ||
+            (is_custom_object && strcmp(*name, META_ANY_CUSTOM_OBJECT) == 0))
+            return true;
     return false;
+}
+
+const struct object *meta_parent(const struct meta *meta, const struct field *lookup)
+{
+    if (field_is_polymorphic(lookup))
+        return meta_name_object();
+    return lookup->reference_to ? meta_object(meta, lookup->reference_to[0]) : NULL;
 }
 
 const struct field *meta_child_relationship(const struct meta *meta, const struct object *parent,

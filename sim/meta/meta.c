@@ -20,7 +20,9 @@ struct meta {
     GPtrArray *built;      /* every builder ever accepted */
     GPtrArray *current;    /* of struct object */
     GHashTable *by_name;   /* the current objects */
-    GPtrArray *identities; /* by slot */
+    GHashTable *by_prefix; /* likewise, but no events */
+    GHashTable *children;  /* object -> GArray of struct meta_child, once they have been asked for */
+    GPtrArray *identities;
     GHashTable *identity_by_name;
     GHashTable *prefixes; /* those taken */
     GPtrArray *earlier;   /* the current objects before the definition last prepared */
@@ -39,7 +41,8 @@ static struct identity *add_identity(struct meta *meta, const char *name, const 
 {
     struct identity *identity = g_new0(struct identity, 1);
     identity->name = g_strdup(name);
-    identity->slot = meta->identities->len;
+    int standard = standard_index(name);
+    identity->slot = standard >= 0 ? (size_t)standard : standard_templates()->len + meta->identities->len;
     g_strlcpy(identity->prefix, prefix, sizeof identity->prefix);
     g_ptr_array_add(meta->identities, identity);
     g_hash_table_insert(meta->identity_by_name, identity->name, identity);
@@ -64,6 +67,8 @@ struct meta *meta_new(struct database *db)
     meta->current = g_ptr_array_new();
     meta->earlier = g_ptr_array_new();
     meta->by_name = name_table_new();
+    meta->by_prefix = g_hash_table_new(NULL, NULL);
+    meta->children = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     meta->identities = g_ptr_array_new_with_free_func(identity_free);
     meta->identity_by_name = name_table_new();
     meta->prefixes = g_hash_table_new(g_str_hash, g_str_equal);
@@ -79,6 +84,8 @@ static void meta_free(void *self)
     g_hash_table_unref(meta->prefixes);
     g_hash_table_unref(meta->identity_by_name);
     g_ptr_array_unref(meta->identities);
+    g_hash_table_unref(meta->children);
+    g_hash_table_unref(meta->by_prefix);
     g_hash_table_unref(meta->by_name);
     g_ptr_array_unref(meta->current);
     g_ptr_array_unref(meta->built);
@@ -96,7 +103,7 @@ static bool has_whole_prefix(const struct object *object)
     return strlen(object->prefix) == RECORD_ID_PREFIX_LENGTH;
 }
 
-/* Custom objects count from a00 and platform events from e00. */
+/* Custom objects count from a00, platform events from e00 and custom metadata types from m00. */
 static void choose_prefix(const struct meta *meta, char letter, char prefix[RECORD_ID_PREFIX_LENGTH + 1])
 {
     uint64_t serial = 0;
@@ -107,8 +114,12 @@ static void choose_prefix(const struct meta *meta, char letter, char prefix[RECO
     } while (g_hash_table_contains(meta->prefixes, prefix));
 }
 
-static void identify(struct meta *meta, struct object *object)
+/* A shared object has its prefix and slot already, and the same in every org. */
+static void identify(struct meta *meta, struct builder *builder)
 {
+    struct object *object = &builder->object;
+    if (builder->is_shared)
+        return;
     const struct identity *identity = g_hash_table_lookup(meta->identity_by_name, object->name);
     if (!identity) {
         char prefix[RECORD_ID_PREFIX_LENGTH + 1];
@@ -132,19 +143,36 @@ static bool check_prefixes(const struct meta *meta, const GPtrArray *builders, c
         if (!has_whole_prefix(object))
             continue;
         const struct node *at = node_key(node_get(definition, "objects"), object->name);
-        if (identity && !g_str_equal(identity->prefix, object->prefix))
-            return node_fail(at, error, "%s already has the key prefix %s", object->name, identity->prefix);
-        if (!identity && g_hash_table_contains(meta->prefixes, object->prefix))
+        const struct object *present = meta_find(meta, object->name);
+        const char *own = identity ? identity->prefix : present ? present->prefix : NULL;
+        if (own && !g_str_equal(own, object->prefix))
+            return node_fail(at, error, "%s already has the key prefix %s", object->name, own);
+        if (!own && (g_hash_table_contains(meta->prefixes, object->prefix) ||
+                     meta_object_of_id(meta, object->prefix)))
             return node_fail(at, error, "the key prefix %s has been given to another object", object->prefix);
     }
     return true;
 }
 
+static void *prefix_key(const char *id)
+{
+    guint key = 0;
+    for (size_t i = 0; i < RECORD_ID_PREFIX_LENGTH && id[i]; i++)
+        key = key << CHAR_BIT | (unsigned char)id[i];
+    return GUINT_TO_POINTER(key);
+}
+
 static void index_current(struct meta *meta)
 {
     g_hash_table_remove_all(meta->by_name);
-    for (guint i = 0; i < meta->current->len; i++)
-        g_hash_table_insert(meta->by_name, (char *)meta_at(meta, i)->name, meta->current->pdata[i]);
+    g_hash_table_remove_all(meta->by_prefix);
+    g_hash_table_remove_all(meta->children);
+    for (guint i = 0; i < meta->current->len; i++) {
+        struct object *object = meta->current->pdata[i];
+        g_hash_table_insert(meta->by_name, (char *)object->name, object);
+        if (object->id)
+            g_hash_table_insert(meta->by_prefix, prefix_key(object->prefix), object);
+    }
 }
 
 /* Takes the builders, keeping the present object wherever the new one says the same. */
@@ -164,7 +192,7 @@ static void adopt(struct meta *meta, GPtrArray *builders)
             builder_free(builders->pdata[i]);
             object = present;
         } else {
-            identify(meta, object);
+            identify(meta, builders->pdata[i]);
             g_ptr_array_add(meta->built, builders->pdata[i]);
             changed = true;
         }
@@ -238,4 +266,34 @@ const struct object *meta_event(const struct meta *meta, const char *name)
 {
     const struct object *object = meta_find(meta, name);
     return object && object->flags & OBJECT_EVENT ? object : NULL;
+}
+
+const struct object *meta_object_of_id(const struct meta *meta, const char *id)
+{
+    return g_hash_table_lookup(meta->by_prefix, prefix_key(id));
+}
+
+static GArray *find_children(const struct meta *meta, const struct object *parent)
+{
+    GArray *children = g_array_new(false, false, sizeof(struct meta_child));
+    for (size_t i = 0; i < meta_count(meta); i++) {
+        const struct object *object = meta_at(meta, i);
+        for (size_t k = 0; object->id && k < object->field_count; k++) {
+            const struct field *field = object->fields[k];
+            if (field->reference_to && !field->formula && field_refers_to(field, parent))
+                g_array_append_vals(children, &(struct meta_child){object, field, children->len + 1}, 1);
+        }
+    }
+    return children;
+}
+
+bool meta_next_child(const struct meta *meta, const struct object *parent, struct meta_child *child)
+{
+    GArray *children = g_hash_table_lookup(meta->children, parent);
+    if (!children)
+        g_hash_table_insert(meta->children, (void *)parent, children = find_children(meta, parent));
+    if (child->next >= children->len)
+        return false;
+    *child = g_array_index(children, struct meta_child, child->next);
+    return true;
 }

@@ -8,6 +8,8 @@
 
 #include "sim/part.h"
 
+#include <stdint.h>
+
 #include <stddef.h>
 
 struct meta;
@@ -36,6 +38,8 @@ enum field_type {
     FIELD_ADDRESS,     /* has no value of its own, only members */
     FIELD_GEOLOCATION, /* likewise */
     FIELD_PERSON_NAME, /* has members, and holds the full name as text */
+    FIELD_BLOB,        /* a file's content, held as base64 */
+    FIELD_TYPE_COUNT,
 };
 
 /* How a value is held, in a `struct value` and in SQLite alike. */
@@ -45,6 +49,15 @@ enum value_kind {
     VALUE_TEXT,    /* IDs have 18 characters; a multi-select picklist is "a;b" */
     VALUE_NUMBER,  /* number, currency, percent */
     VALUE_INTEGER, /* integer; checkbox 0 or 1; date and dateTime in epoch ms; time in ms of the day */
+};
+
+struct value {
+    enum value_kind kind;
+    union {
+        const char *text; /* valid UTF-8, trimmed, never empty */
+        double number;
+        int64_t integer;
+    };
 };
 
 struct field_type_info {
@@ -75,7 +88,52 @@ enum field_flag {
     FIELD_RESTRICT = 1 << 11,     /* the parent cannot be deleted */
     FIELD_NAME = 1 << 12,         /* names the record */
     FIELD_MANAGED = 1 << 13, /* belongs to an object of a package, whose code depends on its kind of value */
+    FIELD_CREATE_ONLY = 1 << 14,    /* an update cannot set it */
+    FIELD_BLANKS_AS_ZERO = 1 << 15, /* its formula reads an empty number as 0 */
 };
+
+/* How the org meets a formula that it cannot compute. A function that it lacks is never an error. */
+enum strictness {
+    STRICTNESS_SILENT, /* a standard object's own */
+    STRICTNESS_WARNS,
+    STRICTNESS_REFUSES,
+};
+
+/* Where an org file gave a formula or roll-up, for messages. Zeros for a standard one. */
+struct origin {
+    const struct node *at;
+    enum strictness strictness;
+};
+
+enum roll_up_function { ROLL_UP_COUNT, ROLL_UP_SUM, ROLL_UP_MIN, ROLL_UP_MAX };
+
+struct roll_up {
+    enum roll_up_function function;
+    const char *child, *lookup; /* the children's object, and their field that points here */
+    const char *value;          /* the child's field to sum up; NULL for a count */
+    const char *where;          /* a formula that says which children count, or NULL */
+    const char *once; /* if not NULL, the field can be written until this checkbox of its record is set */
+};
+
+struct validation_rule {
+    const char *name;
+    const char *formula; /* true refuses the record */
+    const char *message;
+    const char *field; /* to blame, or NULL */
+    bool is_standard;
+    struct origin origin;
+};
+
+struct record_type {
+    const char *id, *developer_name, *label, *description;
+    bool is_active, is_default;
+};
+
+/* In `reference_to`, this stands for every custom object. */
+#define META_ANY_CUSTOM_OBJECT "*"
+
+/* The profile of the org file's users. */
+#define META_ADMIN_PROFILE_ID "00e000000000001AAA"
 
 struct field {
     /* What a package's table gives. All but the first two may be left zero. */
@@ -85,12 +143,17 @@ struct field {
     const char *label;
     int length; /* in characters */
     int precision, scale;
-    const char *reference_to;       /* the object of a lookup; it may be one that the org lacks */
-    const char *child_relationship; /* such as "Contacts", or NULL */
-    const char *const *values;      /* a picklist's, NULL-terminated, or NULL */
+    const char *const *reference_to; /* a lookup's objects, the usual one first; the org may lack them */
+    const char *child_relationship;  /* such as "Contacts", or NULL */
+    const char *const *values;       /* a picklist's, NULL-terminated, or NULL */
     const char *default_text;
-    const char *auto_number; /* a format such as "INV-{0000}" */
-    const char *avro_doc;    /* the whole `doc` of its Avro field, a custom field's ID included */
+    const char *auto_number;     /* a format such as "INV-{0000}" */
+    const char *avro_doc;        /* the whole `doc` of its Avro field, a custom field's ID included */
+    const char *formula;         /* gives its value whenever it is read */
+    const char *save_formula;    /* gives its value at each save */
+    const char *default_formula; /* gives its value in a new record that has none */
+    const struct roll_up *roll_up;
+    struct origin origin; /* of those four */
 
     /* Worked out when the object is built. */
     size_t index;                 /* in the object's `fields` and a record's `values` */
@@ -108,6 +171,14 @@ enum object_flag {
     OBJECT_PUSH_TOPICS = 1 << 3,
     OBJECT_NO_CREATE = 1 << 4,
     OBJECT_NO_DELETE = 1 << 5,
+    OBJECT_NO_UPDATE = 1 << 6,
+    OBJECT_BUILT_IN = 1 << 7, /* made from our own table of a standard object */
+    OBJECT_CORE = 1 << 8,     /* one of those that no org file can replace */
+    OBJECT_CUSTOM_METADATA = 1 << 9,
+    OBJECT_LIST_SETTING = 1 << 10,
+    OBJECT_HIERARCHY_SETTING = 1 << 11,
+    OBJECT_HAS_FORMULAS = 1 << 12, /* some field has a `formula` */
+    OBJECT_HAS_ROLL_UPS = 1 << 13,
 };
 
 struct object {
@@ -130,6 +201,11 @@ struct object {
     /* Each is NULL where the object lacks it. */
     const struct field *id, *is_deleted, *owner, *name_field;
     const struct field *created_date, *created_by, *modified_date, *modified_by, *modstamp;
+
+    /* Each list ends with a row of zeros, and is NULL if it would be empty. */
+    const struct validation_rule *rules;
+    const struct record_type *record_types;
+    const char *const *const *seeds; /* the records that every org has, each as names and values in turn */
 
     GHashTable *by_name;
 };
@@ -182,6 +258,14 @@ const struct field *object_field(const struct object *object, const char *name);
 /* The lookup behind a parent relationship such as "Account". */
 const struct field *object_relationship(const struct object *object, const char *name);
 
+/* The object that a path through `lookup` leads to, or NULL. For a polymorphic lookup it is
+ * meta_name_object(). */
+const struct object *meta_parent(const struct meta *meta, const struct field *lookup);
+
+/* Salesforce's `Name`: the few fields that can be read through any polymorphic lookup. It has no records of
+ * its own, and is not among the org's objects. */
+const struct object *meta_name_object(void);
+
 /* The lookup behind a child relationship such as "Contacts", and the object that has it. */
 const struct field *meta_child_relationship(const struct meta *meta, const struct object *parent,
                                             const char *name, const struct object **child);
@@ -190,7 +274,7 @@ const struct field *meta_child_relationship(const struct meta *meta, const struc
 struct meta_child {
     const struct object *object;
     const struct field *field;
-    size_t next_object, next_field;
+    size_t next;
 };
 bool meta_next_child(const struct meta *meta, const struct object *parent, struct meta_child *child);
 
@@ -213,7 +297,9 @@ static inline bool field_is_stored(const struct field *field)
     return field_kind(field) != VALUE_NULL;
 }
 
-static inline bool field_refers_to(const struct field *field, const struct object *object)
+static inline bool field_is_polymorphic(const struct field *field)
 {
-    return field->reference_to && g_str_equal(field->reference_to, object->name);
+    return field->reference_to && field->reference_to[1];
 }
+
+bool field_refers_to(const struct field *field, const struct object *object);

@@ -9,10 +9,19 @@ struct object_template {
     unsigned flags;
     const struct field *fields;
     size_t field_count;
+    const struct validation_rule *rules;
+    const char *const *const *seeds;
 };
 
-extern const struct object_template standard_objects[];
-extern const size_t standard_object_count;
+/* Of const struct object_template. An object's place here is its slot in every org. */
+const GPtrArray *standard_templates(void);
 
-/* What a custom object and a platform event have before fields of their own. */
-extern const struct object_template custom_object_template, platform_event_template;
+/* The template's place, or -1. */
+int standard_index(const char *name);
+
+/* What each kind of custom object has before fields of its own. */
+extern const struct object_template custom_object_template, platform_event_template, custom_metadata_template,
+    list_setting_template, hierarchy_setting_template;
+
+/* See meta_name_object(). */
+extern const struct object_template name_template;

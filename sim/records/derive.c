@@ -46,6 +46,15 @@ static char *auto_number(const char *format, uint64_t serial, int64_t now_ms)
     return g_string_free(text, false);
 }
 
+/* A count or a sum of no children is 0. */
+static struct value blank_value(const struct field *field)
+{
+    bool is_total = field->roll_up && !field->roll_up->once && field->roll_up->function <= ROLL_UP_SUM;
+    if (field->type != FIELD_CHECKBOX && !is_total)
+        return NULL_VALUE;
+    return field_kind(field) == VALUE_NUMBER ? NUMBER_VALUE(0) : INTEGER_VALUE(0);
+}
+
 struct record *derive_blank(const struct object *object)
 {
     struct record *blank = record_new(object);
@@ -56,7 +65,7 @@ struct record *derive_blank(const struct object *object)
         if (field->default_text)
             record_put(blank, field->name, field->default_text);
         else
-            blank->values[i] = field->type == FIELD_CHECKBOX ? INTEGER_VALUE(0) : NULL_VALUE;
+            blank->values[i] = blank_value(field);
     }
     return blank;
 }
@@ -97,7 +106,8 @@ static bool has_changed(const struct record *record, const struct record *before
     return !before || !value_equal(record_value(record, name), record_value(before, name));
 }
 
-static void derive_opportunity(struct record *record, const struct record *given, const struct record *before)
+static void derive_opportunity(struct record *record, const struct record *given, const struct record *before,
+                               int64_t now_ms)
 {
     if (has_changed(record, before, "StageName")) {
         const struct stage *stage = stages;
@@ -106,6 +116,10 @@ static void derive_opportunity(struct record *record, const struct record *given
         put(record, "IsClosed", INTEGER_VALUE(stage->closed));
         put(record, "IsWon", INTEGER_VALUE(stage->won));
         put(record, "ForecastCategory", TEXT_VALUE(stage->forecast));
+        if (value_is_empty(record_value(given, "ForecastCategoryName")))
+            put(record, "ForecastCategoryName", TEXT_VALUE(stage->forecast));
+        if (before)
+            put(record, "LastStageChangeDate", INTEGER_VALUE(now_ms));
         if (value_is_empty(record_value(given, "Probability")))
             put(record, "Probability", NUMBER_VALUE(stage->probability));
     }
@@ -121,6 +135,8 @@ static void derive_case(struct record *record, const struct record *given, const
         return;
     bool closed = g_strcmp0(record_text(record, "Status"), "Closed") == 0;
     put(record, "IsClosed", INTEGER_VALUE(closed));
+    if (!before)
+        put(record, "IsClosedOnCreate", INTEGER_VALUE(closed));
     if (value_is_empty(record_value(given, "ClosedDate")))
         put(record, "ClosedDate", closed ? INTEGER_VALUE(now_ms) : NULL_VALUE);
 }
@@ -130,7 +146,7 @@ void derive_fields(struct record *record, const struct record *given, const stru
 {
     derive_name(record);
     if (strcmp(record->object->name, "Opportunity") == 0)
-        derive_opportunity(record, given, before);
+        derive_opportunity(record, given, before, now_ms);
     else if (strcmp(record->object->name, "Case") == 0)
         derive_case(record, given, before, now_ms);
 }

@@ -31,7 +31,7 @@ bool migrate_value(struct record *record, const struct field *field, enum field_
 static enum field_type type_declared(const char *declared)
 {
     g_auto(GStrv) parts = g_strsplit(declared, "_", -1);
-    for (enum field_type type = FIELD_ID; parts[0] && type <= FIELD_PERSON_NAME; type++)
+    for (enum field_type type = FIELD_ID; parts[0] && type < FIELD_TYPE_COUNT; type++)
         if (g_strcmp0(parts[1], field_types[type].name) == 0)
             return type;
     return FIELD_TEXT;
@@ -115,6 +115,8 @@ static bool migrate_table(struct records *records, const struct table *table, co
     for (size_t i = 0; i < object->field_count; i++) {
         const struct field *field = object->fields[i];
         long long lost = field_is_stored(field) ? fit_column(table, field, declared[i]) : 0;
+        if (field->formula || field->roll_up)
+            continue;
         if (lost && !was)
             return fail(
                 error, FAIL_INPUT,
@@ -128,12 +130,6 @@ static bool migrate_table(struct records *records, const struct table *table, co
     return true;
 }
 
-static bool has_table(const struct records *records, const char *name)
-{
-    return sqlite3_table_column_metadata(records->env.db->sql, NULL, name, NULL, NULL, NULL, NULL, NULL,
-                                         NULL) == SQLITE_OK;
-}
-
 static void follow_object(struct records *records, struct table *table)
 {
     const struct object *was = table->object;
@@ -143,7 +139,7 @@ static void follow_object(struct records *records, struct table *table)
         return;
     table_bind_object(table, object);
     records->schema_changed = true;
-    if (object && has_table(records, name)) {
+    if (object && table_is_stored(records, name)) {
         migrate_table(records, table, was, NULL);
     } else {
         database_run(table->db, "DROP TABLE IF EXISTS \"%w\"", name);
@@ -157,7 +153,7 @@ static bool adopt_tables(struct records *records, GError **error)
     const struct meta *meta = records->meta;
     for (size_t i = 0; i < meta_count(meta); i++) {
         const struct object *object = meta_at(meta, i);
-        if (!table_known(records, object) && object->id && has_table(records, object->name) &&
+        if (!table_known(records, object) && object->id && table_is_stored(records, object->name) &&
             !migrate_table(records, table_of(records, object), NULL, error))
             return false;
     }
@@ -180,7 +176,8 @@ static bool becomes_unique(const struct field *was, const struct field *field)
 static bool check_new_uniqueness(const struct records *records, const struct table *table, GError **error)
 {
     const struct object *object = meta_object(records->meta, table->object->name);
-    if (records->env.is_rehearsal || !object || object == table->object || !has_table(records, object->name))
+    if (records->env.is_rehearsal || !object || object == table->object ||
+        !table_is_stored(records, object->name))
         return true;
     for (size_t i = 0; i < object->field_count; i++) {
         const struct field *field = object->fields[i];
@@ -218,7 +215,8 @@ bool migrate_prepare(void *self, const struct node *definition, GError **error)
 {
     struct records *records = self;
     g_array_set_size(records->losses, 0);
-    if (!check_defaults(records, node_get(definition, "objects"), error) ||
+    if (!automation_prepare(records, definition, error) ||
+        !check_defaults(records, node_get(definition, "objects"), error) ||
         !check_defaults(records, node_get(definition, "events"), error))
         return false;
     for (guint i = 0; i < records->tables->len; i++) {
@@ -229,7 +227,10 @@ bool migrate_prepare(void *self, const struct node *definition, GError **error)
             return false;
         follow_object(records, table);
     }
-    return !records->env.db->restored || adopt_tables(records, error);
+    if (records->env.db->restored && !adopt_tables(records, error))
+        return false;
+    roll_up_refresh_all(records);
+    return true;
 }
 
 void migrate_commit(void *self, const struct node *definition)
@@ -248,6 +249,9 @@ void migrate_commit(void *self, const struct node *definition)
 void migrate_abandon(void *self)
 {
     struct records *records = self;
+    automation_forget(records);
+    node_unref(records->labels);
+    records->labels = g_steal_pointer(&records->earlier_labels);
     for (guint i = 0; i < records->tables->len; i++)
         if (records->tables->pdata[i])
             table_bind_object(records->tables->pdata[i], NULL);

@@ -56,7 +56,7 @@ static bool read_time(const char *text, struct value *value)
 static const struct {
     bool (*read)(const char *text, struct value *value);
     const char *expected;
-} readers[FIELD_PERSON_NAME + 1] = {
+} readers[FIELD_TYPE_COUNT] = {
     [FIELD_NUMBER] = {read_number, "a number such as 1234.5"},
     [FIELD_CURRENCY] = {read_number, "a number such as 1234.5"},
     [FIELD_PERCENT] = {read_number, "a number such as 12.5"},

@@ -12,15 +12,6 @@
 
 struct node_entry;
 
-struct value {
-    enum value_kind kind;
-    union {
-        const char *text; /* valid UTF-8, trimmed, never empty */
-        double number;
-        int64_t integer;
-    };
-};
-
 /* Owns its texts, the first of which lie in the record's own block. A field's value is
  * `values[field->index]`, for a field of this very `object`. */
 struct record {
@@ -115,6 +106,9 @@ void value_write_text(GString *out, enum field_type type, const struct value *va
 /* Appends an address or geolocation as the REST API writes it. `members` has a value for each of
  * `field->members`. */
 void compound_write_json(GString *out, const struct field *field, const struct value *members);
+
+/* Where the REST API serves a blob. The caller frees it. */
+char *record_blob_path(const struct record *record, const struct field *field);
 
 /* Appends the value of any field, compound or not. */
 void record_write_field(GString *out, const struct record *record, const struct field *field);

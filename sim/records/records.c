@@ -1,4 +1,5 @@
 /* The store as a whole, and reading from it. */
+#include "base/node.h"
 #include "sim/records/store.h"
 
 static int collate(void *data, int a_length, const void *a, int b_length, const void *b)
@@ -12,6 +13,10 @@ struct records *records_new(const struct part_env *env, const struct meta *meta)
     records->env = *env;
     records->meta = meta;
     records->tables = g_ptr_array_new_with_free_func(table_free);
+    records->automations = automation_table_new();
+    records->formula_text = g_string_new(NULL);
+    records->warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    compute_add_sql_functions(records);
     records->losses = g_array_new(false, false, sizeof(struct value_loss));
     records->listeners = g_array_new(false, false, sizeof(struct listener));
     records->guards = g_array_new(false, false, sizeof(struct guard));
@@ -40,6 +45,11 @@ static void records_free(void *self)
     g_array_unref(records->marks);
     g_array_unref(records->guards);
     g_array_unref(records->listeners);
+    g_hash_table_unref(records->automations);
+    g_string_free(records->formula_text, true);
+    g_hash_table_unref(records->warned);
+    node_unref(records->labels);
+    node_unref(records->earlier_labels);
     g_array_unref(records->losses);
     g_ptr_array_unref(records->tables);
     g_free(records);
@@ -67,7 +77,10 @@ void records_set_guard(struct records *records, const char *object, records_guar
 struct record *records_get(struct records *records, const char *id)
 {
     g_autoptr(Record) found = table_load(records, id, NULL);
-    return found && !record_is_deleted(found) ? g_steal_pointer(&found) : NULL;
+    if (!found || record_is_deleted(found))
+        return NULL;
+    records_compute(records, found);
+    return g_steal_pointer(&found);
 }
 
 bool records_exists(struct records *records, const char *id)
@@ -80,12 +93,15 @@ bool records_exists(struct records *records, const char *id)
 GPtrArray *records_find(struct records *records, const struct object *object, const struct field *field,
                         struct value value)
 {
-    return table_find(records, object, field, &value, ROW_LIVE, G_MAXUINT);
+    GPtrArray *found = table_find(records, object, field, &value, ROW_LIVE, G_MAXUINT);
+    for (guint i = 0; i < found->len; i++)
+        records_compute(records, found->pdata[i]);
+    return found;
 }
 
 int64_t records_count(struct records *records, const struct object *object)
 {
-    if (!table_known(records, object))
+    if (!table_most_rows(records, object))
         return 0;
     g_autoptr(sqlite3_stmt) count = database_prepare(
         table_of(records, object)->db, "SELECT count(*) FROM \"%w\" WHERE NOT IsDeleted", object->name);

@@ -124,9 +124,20 @@ GPtrArray *records_find(struct records *records, const struct object *object, co
 
 int64_t records_count(struct records *records, const struct object *object);
 
-/* The object behind the parent relationship `name` of `object`, and its lookup; NULL if there is none. */
+/* Sets the formula fields of a stored record, as the two functions above have done for theirs. */
+void records_compute(struct records *records, struct record *record);
+
+/* The object behind the parent relationship `name` of `object`, and its lookup; NULL if there is none. For a
+ * polymorphic lookup it is the usual object, unless the name has another, as in `Who:Lead` or `Lead:Who`. */
 const struct object *records_parent(const struct records *records, const struct object *object,
                                     const char *name, const struct field **lookup);
+
+/* Whether loaded records may point to missing ones of this object. Exports name profiles, price books and the
+ * like that were not exported with them. */
+static inline bool records_may_lack(const struct object *object)
+{
+    return (object->flags & (OBJECT_BUILT_IN | OBJECT_CORE)) == OBJECT_BUILT_IN;
+}
 
 /* Points `lookup` at the one record whose `key` has the value that it has in `parent`. */
 bool records_link(struct records *records, struct record *record, const struct field *lookup,
@@ -150,6 +161,12 @@ bool records_blame(const struct node *at, GError **error);
  * recycle bin. Text columns compare by the collation RECORDS_COLLATION, which is text_compare(),
  * except IDs, lookups and case-sensitive fields, which are binary. */
 #define RECORDS_COLLATION "nocase_unicode"
+
+/* A field with a `formula` and a blob have a column too, but are read as RECORDS_FIELD_OF(id, 'Name').
+ * RECORDS_NAME_FIELD_OF(id, 'Name') gives a field of meta_name_object() for a record outside the recycle bin.
+ * Their results have no collation. */
+#define RECORDS_FIELD_OF "field_of"
+#define RECORDS_NAME_FIELD_OF "name_field_of"
 
 /* Tables are made on demand: call this before each use of one. Cheap once it exists. */
 void records_need_table(struct records *records, const struct object *object);

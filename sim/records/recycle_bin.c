@@ -48,7 +48,7 @@ void recycle_bin_purge(struct records *records, struct table *table)
         value_is_empty(&since) ? INT64_MAX : MAX(since.integer, limit_ms + HOURS(1)) + DAYS(RECORDS_BIN_DAYS);
 }
 
-/* Takes `stored`. */
+/* Takes `stored`. A record without IsDeleted, such as a group's member, goes for good. */
 static bool move(struct records *records, struct record *stored, bool deleted, GError **error)
 {
     g_autoptr(Record) before = stored;
@@ -57,8 +57,13 @@ static bool move(struct records *records, struct record *stored, bool deleted, G
     for (size_t i = 0; !deleted && i < before->object->field_count; i++)
         if (!validate_unique(records, before, before->object->fields[i], error))
             return false;
+    struct table *table = table_of(records, before->object);
+    if (!before->object->is_deleted) {
+        prepare_removal(records, table);
+        database_run(table->db, "DELETE FROM \"%w\" WHERE Id = %Q", table->object->name, record_id(before));
+        return true;
+    }
     struct record *after = record_copy(before);
-    struct table *table = table_of(records, after->object);
     record_set(after, after->object->is_deleted, INTEGER_VALUE(deleted));
     transaction_stamp(records, after, NULL);
     table_update(table, after, before);
@@ -85,7 +90,10 @@ static bool part_children(struct records *records, const char *id, const struct 
                           GQueue *pending, GError **error)
 {
     const struct field *field = link->field;
-    g_autoptr(GPtrArray) children = records_find(records, link->object, field, TEXT_VALUE(id));
+    if (!table_most_rows(records, link->object))
+        return true;
+    g_autoptr(GPtrArray) children =
+        table_find(records, link->object, field, &TEXT_VALUE(id), ROW_LIVE, G_MAXUINT);
     if (children->len && field->flags & FIELD_RESTRICT)
         return sf_fail(error, SF_DELETE_FAILED,
                        "Your attempt to delete %s could not be completed because it is associated with the "
@@ -94,7 +102,8 @@ static bool part_children(struct records *records, const char *id, const struct 
     for (guint i = 0; i < children->len; i++) {
         struct record *child = children->pdata[i];
         remember(records, id, child, field);
-        if (field->flags & FIELD_CASCADE && child->object->is_deleted) {
+        bool is_permanent = child->object->flags & OBJECT_NO_DELETE && !child->object->is_deleted;
+        if (field->flags & FIELD_CASCADE && !is_permanent) {
             g_queue_push_tail(pending, g_strdup(record_id(child)));
             continue;
         }
@@ -121,8 +130,9 @@ static bool check_parents(struct records *records, const struct record *child, G
     for (size_t i = 0; i < child->object->field_count; i++) {
         if (!(child->object->fields[i]->flags & FIELD_CASCADE) || value_is_empty(&child->values[i]))
             continue;
-        g_autoptr(Record) parent = records_get(records, child->values[i].text);
-        if (!parent)
+        g_autoptr(Record) parent = table_load(records, child->values[i].text, NULL);
+        const struct object *object = meta_object_of_id(records->meta, child->values[i].text);
+        if (parent ? record_is_deleted(parent) : !object || !records_may_lack(object))
             return sf_fail(error, SF_UNDELETE_FAILED, "The parent record %s has to be undeleted first",
                            child->values[i].text);
     }
@@ -156,20 +166,57 @@ static bool undelete_one(struct records *records, struct record *stored, GQueue 
     return true;
 }
 
+/* The records that one delete or undelete has moved. */
+struct family {
+    GHashTable *ids;   /* of those that have roll-up summaries */
+    GPtrArray *summed; /* copies of those that a roll-up summary counts, or that have one */
+};
+
+static bool move_member(struct records *records, struct record *member, bool deleted, struct family *family,
+                        GQueue *pending, GError **error)
+{
+    bool has_roll_ups = member->object->flags & OBJECT_HAS_ROLL_UPS;
+    if (has_roll_ups)
+        g_hash_table_add(family->ids, g_strdup(record_id(member)));
+    if (roll_up_concerns(records, member) || (has_roll_ups && !deleted))
+        g_ptr_array_add(family->summed, record_copy(member));
+    return (deleted ? delete_one : undelete_one)(records, member, pending, error);
+}
+
+/* A parent that moves with its children keeps its totals, though they are checked when it returns. */
+static bool roll_up_family(struct records *records, const struct family *family, bool deleted, GError **error)
+{
+    for (guint i = family->summed->len; i-- > 0;) {
+        struct record *member = family->summed->pdata[i];
+        if (!deleted) {
+            struct record *restored = table_load(records, record_id(member), NULL);
+            record_free(member);
+            family->summed->pdata[i] = member = restored;
+            roll_up_refresh(records, member);
+        }
+        if (!roll_up_child(records, deleted ? member : NULL, deleted ? NULL : member, family->ids, error))
+            return false;
+    }
+    return true;
+}
+
 /* Moves a record and then its descendants, all or none. Takes `root`. */
 static bool move_family(struct records *records, struct record *root, bool deleted, GError **error)
 {
     GQueue pending = G_QUEUE_INIT;
+    g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) summed = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
+    struct family family = {ids, summed};
     records_begin(records, NULL);
-    bool ok = (deleted ? delete_one : undelete_one)(records, root, &pending, error);
+    bool ok = move_member(records, root, deleted, &family, &pending, error);
     while (ok && pending.length) {
         g_autofree char *id = g_queue_pop_head(&pending);
         g_autoptr(Record) next = table_load(records, id, NULL);
         if (next && record_is_deleted(next) != deleted && (deleted || check_parents(records, next, NULL)))
-            ok = (deleted ? delete_one : undelete_one)(records, g_steal_pointer(&next), &pending, error);
+            ok = move_member(records, g_steal_pointer(&next), deleted, &family, &pending, error);
     }
     g_queue_clear_full(&pending, g_free);
-    return records_end(records, ok);
+    return records_end(records, ok && roll_up_family(records, &family, deleted, error));
 }
 
 bool records_delete(struct records *records, const char *id, GError **error)

@@ -24,11 +24,24 @@ bool records_link(struct records *records, struct record *record, const struct f
                    text->str, key->name, parent->object->name);
 }
 
+static const struct object *typed_parent(const struct records *records, const struct field *lookup,
+                                         const char *type)
+{
+    const struct object *parent =
+        lookup ? meta_object(records->meta, type ? type : lookup->reference_to[0]) : NULL;
+    return parent && field_refers_to(lookup, parent) ? parent : NULL;
+}
+
 const struct object *records_parent(const struct records *records, const struct object *object,
                                     const char *name, const struct field **lookup)
 {
-    *lookup = object_field(object, name) ? NULL : object_relationship(object, name);
-    return *lookup ? meta_object(records->meta, (*lookup)->reference_to) : NULL;
+    g_auto(GStrv) parts = g_strsplit(name, ":", 2);
+    bool has_type = parts[0] && parts[1];
+    bool is_type_first = has_type && !object_relationship(object, parts[0]);
+    *lookup = object_field(object, name)
+                  ? NULL
+                  : object_relationship(object, has_type ? parts[is_type_first] : name);
+    return typed_parent(records, *lookup, has_type ? parts[!is_type_first] : NULL);
 }
 
 static bool link_json(struct records *records, struct record *child, const struct field *lookup,
@@ -62,6 +75,9 @@ bool records_read_member(struct records *records, struct record *record, const c
     const struct field *lookup = NULL;
     const struct object *parent =
         json_is_object(json) ? records_parent(records, record->object, name, &lookup) : NULL;
+    const char *type = json_string_value(json_object_get(json_object_get(json, "attributes"), "type"));
+    if (parent && type && field_is_polymorphic(lookup) && !(parent = typed_parent(records, lookup, type)))
+        return sf_fail(error, SF_INVALID_FIELD, "%s cannot point to a record of type %s", lookup->name, type);
     return parent ? link_json(records, record, lookup, parent, json, error)
                   : record_read_member(record, name, json, error);
 }

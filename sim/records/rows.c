@@ -64,12 +64,17 @@ static void note_row(struct table *table, const struct record *record, int64_t r
     table->known.deleted = record_is_deleted(record);
 }
 
+static bool is_column_default(const struct field *field, const struct value *value)
+{
+    return value_is_empty(value) || (field->type == FIELD_CHECKBOX && !value->integer);
+}
+
 static void note_filled(struct table *table, const struct record *record)
 {
     bool more = false;
     struct column *columns = table->columns;
     for (size_t i = 0, count = table->object->field_count; i < count; i++)
-        if (!value_is_empty(&record->values[i]) && !columns[i].filled)
+        if (!columns[i].filled && !is_column_default(table->object->fields[i], &record->values[i]))
             more = columns[i].filled = true;
     if (more)
         table_drop_statements(table);
@@ -155,7 +160,7 @@ static struct record *read_row(struct table *table, sqlite3_stmt *statement)
         if (table->columns[i].filled)
             record_set(row, object->fields[i], value_of_column(statement, column++));
         else
-            row->values[i].kind = VALUE_NULL;
+            row->values[i] = object->fields[i]->type == FIELD_CHECKBOX ? INTEGER_VALUE(0) : NULL_VALUE;
     }
     note_row(table, row, sqlite3_column_int64(statement, column));
     return row;

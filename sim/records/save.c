@@ -3,12 +3,14 @@
  *
  *   parse      the caller turns its input into a record of given values (record.h)
  *   authorize  the writer may make this write, to these fields
- *   default    the whole record is built: defaults or stored values, the given ones, then standard fields
- *   validate   required fields, lengths, lookups, unique values and the object's guard
+ *   default    the whole record is built: defaults or stored values, the given ones, then what follows from
+ * them validate   required fields, lengths, lookups, unique values, validation rules and the object's guard
  *   write      the row is stored
+ *   derive     other records follow: roll-up summaries, and the document of a new file
  *   publish    the write joins the transaction's log, which listeners hear at commit
  *
- * Nothing is touched before `write`, so a refusal up to there needs no undoing. */
+ * Nothing is touched before `write`, so only a save that has something to derive needs a savepoint. Formula
+ * fields are no part of a save: they are computed when they are read. */
 #include "base/instant.h"
 #include "sim/records/store.h"
 
@@ -19,21 +21,35 @@ struct save {
     struct record *before; /* NULL for a create */
     struct record *record; /* as it will be stored */
     char id[RECORD_ID_SIZE];
+    bool is_derived; /* the org makes it itself */
+    bool has_savepoint;
+    guint log_length; /* before `derive`, whose writes come after this one in the log */
 };
 
-/* Assumption: a date and time is stored to the second. */
-static void overlay(struct record *record, const struct record *given)
+enum { MAX_SAVE_DEPTH = 16 };
+
+static bool is_summed_up(const struct save *save, const struct field *field)
 {
+    const char *once = field->roll_up->once;
+    return once ? save->before && record_flag(save->before, once) : roll_up_owns(save->records, field);
+}
+
+/* Assumption: a date and time is stored to the second. */
+static void overlay(struct save *save)
+{
+    const struct record *given = save->given;
     for (size_t i = 1, count = given->object->field_count; i < count; i++) {
         if (given->values[i].kind == VALUE_UNSET)
             continue;
         struct value value = given->values[i];
         const struct field *field = given->object->fields[i];
+        if (field->roll_up && !save->is_derived && is_summed_up(save, field))
+            continue;
         if (field->type == FIELD_CHECKBOX && value.kind == VALUE_NULL)
             value = INTEGER_VALUE(0);
         else if (field->type == FIELD_DATE_TIME && value.kind == VALUE_INTEGER)
             value.integer -= (value.integer % SECONDS(1) + SECONDS(1)) % SECONDS(1);
-        record_set(record, field, value);
+        record_set(save->record, field, value);
     }
 }
 
@@ -46,7 +62,7 @@ static void fill(struct record *record, const struct field *field, struct value 
 static bool authorize_create(struct save *save, GError **error)
 {
     const struct object *object = save->given->object;
-    bool is_system = save->records->writer.system;
+    bool is_system = save->records->writer.system || save->is_derived;
     if (object->flags & OBJECT_NO_CREATE && !is_system)
         return sf_fail(error, SF_CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY, "entity type cannot be inserted: %s",
                        object->label);
@@ -77,6 +93,9 @@ static bool authorize_update(struct save *save, GError **error)
         return record_refuse_id(given->object->id, save->id, error);
     if (record_is_deleted(save->before))
         return sf_refuse(error, SF_ENTITY_IS_DELETED);
+    if (given->object->flags & OBJECT_NO_UPDATE && !save->records->writer.system)
+        return sf_fail(error, SF_CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY, "entity type cannot be updated: %s",
+                       given->object->label);
     bool names_another = record_id(given) && !g_str_equal(record_id(given), save->id);
     return !names_another || record_refuse_write("Id", error);
 }
@@ -84,7 +103,7 @@ static bool authorize_update(struct save *save, GError **error)
 static bool authorize(struct save *save, GError **error)
 {
     return (save->before ? authorize_update : authorize_create)(save, error) &&
-           validate_writable(save->records, save->given, error) &&
+           (save->is_derived || validate_writable(save->records, save->given, !save->before, error)) &&
            (!save->before || late_check(save->records, save->id, LOCK_NO_WRITE, error));
 }
 
@@ -97,7 +116,7 @@ static void default_new(struct save *save)
         table->blank = derive_blank(object);
     struct record *record = save->record = record_copy(table->blank);
     record_set(record, object->id, TEXT_VALUE(save->id));
-    overlay(record, save->given);
+    overlay(save);
     if (table->has_auto_numbers)
         derive_numbers(record, table->last_serial + 1, records->time_ms);
     fill(record, object->owner, TEXT_VALUE(records->writer.user_id));
@@ -107,13 +126,18 @@ static void default_new(struct save *save)
 
 static bool apply_defaults(struct save *save, GError **error)
 {
-    if (save->before)
-        overlay(save->record = record_copy(save->before), save->given);
-    else
+    if (save->before) {
+        save->record = record_copy(save->before);
+        overlay(save);
+    } else {
         default_new(save);
+    }
     transaction_stamp(save->records, save->record, save->given);
     derive_fields(save->record, save->given, save->before, save->records->time_ms);
-    return true;
+    compute_on_save(save->records, save->record, save->given, save->before);
+    const struct field *blob = automation_of(save->records, save->record->object)->blob;
+    return !blob || value_is_empty(&save->given->values[blob->index]) ||
+           files_measure(save->record, blob, error);
 }
 
 static bool validate(struct save *save, GError **error)
@@ -123,7 +147,14 @@ static bool validate(struct save *save, GError **error)
 
 static bool write_row(struct save *save, GError **error)
 {
+    struct records *records = save->records;
     struct table *table = save->table;
+    save->log_length = records->writes->len;
+    save->has_savepoint = roll_up_concerns(records, save->before) ||
+                          roll_up_concerns(records, save->record) ||
+                          files_is_version(save->record, save->before);
+    if (save->has_savepoint)
+        records_begin(records, NULL);
     if (save->before) {
         table_update(table, save->record, save->before);
         return true;
@@ -134,26 +165,43 @@ static bool write_row(struct save *save, GError **error)
     return true;
 }
 
+static bool derive(struct save *save, GError **error)
+{
+    struct records *records = save->records;
+    if (!save->has_savepoint)
+        return true;
+    if (records->save_depth == MAX_SAVE_DEPTH)
+        return sf_fail(error, SF_CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY,
+                       "roll-up summaries lead more than %d records deep", MAX_SAVE_DEPTH);
+    records->save_depth++;
+    bool ok =
+        (!files_is_version(save->record, save->before) || files_add_version(records, save->record, error)) &&
+        roll_up_child(records, save->before, save->record, NULL, error);
+    records->save_depth--;
+    return ok;
+}
+
 static bool publish(struct save *save, GError **error)
 {
     enum change_kind kind = save->before ? CHANGE_UPDATE : CHANGE_CREATE;
-    transaction_log(save->records, kind, g_steal_pointer(&save->before), g_steal_pointer(&save->record));
+    transaction_log_at(save->records, save->log_length, kind, g_steal_pointer(&save->before),
+                       g_steal_pointer(&save->record));
     return true;
 }
 
 static bool (*const phases[])(struct save *save, GError **error) = {
-    authorize, apply_defaults, validate, write_row, publish,
+    authorize, apply_defaults, validate, write_row, derive, publish,
 };
 
-/* Takes `stored`, which is NULL for a create. `id` may be NULL. */
-static bool save_record(struct records *records, struct record *stored, const struct record *given,
-                        char id[RECORD_ID_SIZE], GError **error)
+/* Takes `save.before`. `id` may be NULL. */
+static bool run(struct save save, char id[RECORD_ID_SIZE], GError **error)
 {
-    struct save save = {
-        .records = records, .table = table_of(records, given->object), .given = given, .before = stored};
+    save.table = table_of(save.records, save.given->object);
     bool ok = true;
     for (size_t i = 0; ok && i < G_N_ELEMENTS(phases); i++)
         ok = phases[i](&save, error);
+    if (save.has_savepoint)
+        records_end(save.records, ok);
     if (ok && id)
         memcpy(id, save.id, RECORD_ID_SIZE);
     record_free(save.before);
@@ -164,13 +212,20 @@ static bool save_record(struct records *records, struct record *stored, const st
 bool records_create(struct records *records, const struct record *given, char id[RECORD_ID_SIZE],
                     GError **error)
 {
-    return save_record(records, NULL, given, id, error);
+    return run((struct save){.records = records, .given = given}, id, error);
 }
 
 bool records_update(struct records *records, const char *id, const struct record *given, GError **error)
 {
     struct record *stored = table_load(records, id, error);
-    return stored && save_record(records, stored, given, NULL, error);
+    return stored && run((struct save){.records = records, .given = given, .before = stored}, NULL, error);
+}
+
+bool save_derived(struct records *records, struct record *stored, const struct record *given,
+                  char id[RECORD_ID_SIZE], GError **error)
+{
+    return run((struct save){.records = records, .given = given, .before = stored, .is_derived = true}, id,
+               error);
 }
 
 static bool refuse_key(const struct field *key, GError **error)
@@ -211,5 +266,7 @@ bool records_upsert(struct records *records, const struct field *key, const stru
     g_autoptr(Record) without_key = key->flags & FIELD_READ_ONLY ? record_copy(given) : NULL;
     if (without_key)
         record_set(without_key, key, (struct value){VALUE_UNSET});
-    return save_record(records, stored, without_key ? without_key : given, NULL, error);
+    return run(
+        (struct save){.records = records, .given = without_key ? without_key : given, .before = stored}, NULL,
+        error);
 }

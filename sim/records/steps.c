@@ -44,10 +44,12 @@ bool record_step_create(struct records *records, const struct node *step, char i
 bool record_step_check_update(const struct object *object, const struct node *step, GError **error)
 {
     g_autoptr(Record) given = record_new(object);
-    node_foreach (node_get(step, "fields"), entry)
-        if (!(node_is(entry->value, NODE_MAP) && object_relationship(object, entry->key->text)) &&
-            !record_read_entry(given, entry, true, error))
+    node_foreach (node_get(step, "fields"), entry) {
+        bool names_parent = node_is(entry->value, NODE_MAP) &&
+                            (strchr(entry->key->text, ':') || object_relationship(object, entry->key->text));
+        if (!names_parent && !record_read_entry(given, entry, true, error))
             return false;
+    }
     return true;
 }
 

@@ -3,6 +3,7 @@
 
 #include "sim/db/database.h"
 #include "sim/errors.h"
+#include "sim/formula/formula.h"
 #include "sim/records/records.h"
 
 /* The row last stored or read, since children come in runs and an update follows a read. */
@@ -55,6 +56,12 @@ struct records {
     void (*on_end)(void *data);
     void *on_end_data;
     char first_user[RECORD_ID_SIZE];
+    struct node *labels, *earlier_labels; /* the org key, and what it was before the last definition */
+    GHashTable *automations;              /* by object */
+    const struct automation *last_automation;
+    GString *formula_text;
+    GHashTable *warned; /* of what cannot be computed */
+    unsigned save_depth;
     GArray *losses; /* see records_losses() */
     bool has_recycle_bin_tables;
     sqlite3_stmt *remember; /* what a delete did to a child */
@@ -97,6 +104,8 @@ struct table *table_known(const struct records *records, const struct object *ob
 void table_bind_object(struct table *table, const struct object *object);
 void table_free(void *table);
 
+bool table_is_stored(const struct records *records, const char *name);
+
 /* Drops whatever a rollback may have made untrue. */
 void table_forget(struct records *records);
 
@@ -104,7 +113,7 @@ void table_forget(struct records *records);
 void table_write_column_type(GString *sql, const struct field *field);
 
 /* No fewer than the rows that the object has. */
-uint64_t table_most_rows(const struct records *records, const struct object *object);
+uint64_t table_most_rows(struct records *records, const struct object *object);
 
 /* rows.c */
 
@@ -129,14 +138,24 @@ struct record *table_load(struct records *records, const char *id, GError **erro
 /* Takes both records. */
 void transaction_log(struct records *records, enum change_kind kind, struct record *before,
                      struct record *after);
+void transaction_log_at(struct records *records, guint place, enum change_kind kind, struct record *before,
+                        struct record *after);
 GArray *transaction_new_log(void);
 
 /* Sets the modification time and user, unless `given` has them. `given` may be NULL. */
 void transaction_stamp(const struct records *records, struct record *record, const struct record *given);
 
+/* save.c */
+
+/* A write that the org makes itself, of what nobody else may write. Takes `stored`, which is NULL for a
+ * create. `id` may be NULL. */
+bool save_derived(struct records *records, struct record *stored, const struct record *given,
+                  char id[RECORD_ID_SIZE], GError **error);
+
 /* validate.c */
 
-bool validate_writable(const struct records *records, const struct record *given, GError **error);
+bool validate_writable(const struct records *records, const struct record *given, bool is_new,
+                       GError **error);
 
 /* Checks the record as it would be stored. `before` is NULL for a new one. */
 bool validate_record(struct records *records, struct record *record, const struct record *before,
@@ -154,6 +173,85 @@ void derive_numbers(struct record *record, uint64_t serial, int64_t now_ms);
 /* Brings the fields that follow from others up to date. */
 void derive_fields(struct record *record, const struct record *given, const struct record *before,
                    int64_t now_ms);
+
+/* automation.c */
+
+/* A formula, with the field or rule that it belongs to. */
+struct computation {
+    struct formula *formula;
+    const struct field *field;
+    const struct validation_rule *rule;
+};
+
+/* A roll-up summary, as its children see it. */
+struct summary {
+    const struct object *parent, *child;
+    const struct field *field, *lookup;
+    struct formula *value, *where; /* either may be NULL */
+};
+
+/* What of an object's formulas and roll-ups can be computed. */
+struct automation {
+    const struct object *object;
+    struct formula **on_read; /* by field; see automation_formula() */
+    bool has_on_read;
+    GArray *on_save;   /* of struct computation, defaults included, in the order of the fields */
+    GArray *rules;     /* of struct computation */
+    GArray *summaries; /* of struct summary: those of other objects that sum this one up */
+    const struct field *blob;
+};
+
+/* Borrowed until the next definition. */
+const struct automation *automation_of(struct records *records, const struct object *object);
+
+/* The formula of a field that has one, or NULL if it cannot be computed. */
+const struct formula *automation_formula(struct records *records, const struct object *object,
+                                         const struct field *field);
+
+GHashTable *automation_table_new(void);
+
+/* Forgets them all, and refuses or warns of what the org file's own formulas get wrong. */
+bool automation_prepare(struct records *records, const struct node *definition, GError **error);
+void automation_forget(struct records *records);
+
+/* compute.c */
+
+/* `before` is NULL unless the record is being updated. A text is kept in `text`. False for #Error!. */
+bool compute(struct records *records, const struct formula *formula, const struct record *record,
+             const struct record *before, struct value *result, GString *text);
+
+/* Sets the fields that formulas give at a save. */
+void compute_on_save(struct records *records, struct record *record, const struct record *given,
+                     const struct record *before);
+bool compute_rules(struct records *records, const struct record *record, const struct record *before,
+                   GError **error);
+void compute_add_sql_functions(struct records *records);
+
+/* roll_up.c */
+
+/* Whether a write of this record, which may be NULL, can change a parent. */
+bool roll_up_concerns(struct records *records, const struct record *child);
+
+/* Updates the parents of a child that has changed. `before` or `after` is NULL if the child was or is not
+ * there. Parents whose IDs are in `spared`, which may be NULL, are left alone. */
+bool roll_up_child(struct records *records, const struct record *before, const struct record *after,
+                   GHashTable *spared, GError **error);
+
+/* Works out a stored record's roll-ups afresh, unheard. Returns whether any has changed. */
+bool roll_up_refresh(struct records *records, struct record *parent);
+void roll_up_refresh_all(struct records *records);
+
+/* Whether the org computes this field, so that a value given for it does not count. */
+bool roll_up_owns(struct records *records, const struct field *field);
+
+/* files.c */
+
+/* Checks the content of a file that is being saved, and sets its size and checksum. */
+bool files_measure(struct record *record, const struct field *blob, GError **error);
+
+/* Whether the record is a new version of a file, and makes its document or brings that up to date. */
+bool files_is_version(const struct record *record, const struct record *before);
+bool files_add_version(struct records *records, struct record *version, GError **error);
 
 /* recycle_bin.c */
 

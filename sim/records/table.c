@@ -73,14 +73,43 @@ static void restore_serial(struct records *records, struct table *table)
             table->last_serial = MAX(table->last_serial, record_id_serial(database_text(highest, 0)));
 }
 
+bool table_is_stored(const struct records *records, const char *name)
+{
+    return sqlite3_table_column_metadata(records->env.db->sql, NULL, name, NULL, NULL, NULL, NULL, NULL,
+                                         NULL) == SQLITE_OK;
+}
+
+/* Seeds are no writes, so they join no transaction's log. They come and go with their table. */
+static void sow(struct records *records, struct table *table)
+{
+    const struct object *object = table->object;
+    const struct value now = INTEGER_VALUE(loop_calendar_ms(records->env.loop) / SECONDS(1) * SECONDS(1));
+    for (const char *const *const *seed = object->seeds; *seed; seed++) {
+        g_autoptr(Record) record = derive_blank(object);
+        for (const char *const *pair = *seed; *pair; pair += 2)
+            record_parse(record, object_field(object, pair[0]), pair[1], NULL);
+        record_set(record, object->created_by, TEXT_VALUE(records->first_user));
+        record_set(record, object->modified_by, TEXT_VALUE(records->first_user));
+        record_set(record, object->created_date, now);
+        record_set(record, object->modified_date, now);
+        record_set(record, object->modstamp, now);
+        derive_numbers(record, 1, now.integer);
+        table_insert(table, record);
+    }
+    table->last_serial = MAX(table->last_serial, 1);
+}
+
 static void create(struct records *records, struct table *table)
 {
     const struct object *object = table->object;
     g_autofree char *columns = list_definitions(object);
+    bool needs_seeds = object->seeds && !table_is_stored(records, object->name);
     database_run(table->db, "CREATE TABLE IF NOT EXISTS \"%w\" (%s%s)", object->name, columns,
                  object->is_deleted ? "" : ", IsDeleted INT_checkbox DEFAULT 0");
     table->exists = true;
     records->schema_changed = true;
+    if (needs_seeds)
+        sow(records, table);
     if (records->env.db->restored)
         restore_serial(records, table);
 }
@@ -115,12 +144,13 @@ struct table *table_of(struct records *records, const struct object *object)
 
 void records_need_table(struct records *records, const struct object *object)
 {
-    table_of(records, object);
+    if (object != meta_name_object())
+        table_of(records, object);
 }
 
-uint64_t table_most_rows(const struct records *records, const struct object *object)
+uint64_t table_most_rows(struct records *records, const struct object *object)
 {
-    const struct table *table = table_known(records, object);
+    const struct table *table = object->seeds ? table_of(records, object) : table_known(records, object);
     if (!table)
         return 0;
     return records->env.db->restored ? UINT64_MAX : table->last_serial;
@@ -137,9 +167,11 @@ static void create_index(struct table *table, const struct field *field)
 
 void records_need_index(struct records *records, const struct object *object, const struct field *field)
 {
+    if (object == meta_name_object())
+        return;
     struct table *table = table_of(records, object);
     if (table->object == object && !table->columns[field->index].indexed && field_is_stored(field) &&
-        table_most_rows(records, object) > ROWS_WORTH_AN_INDEX)
+        !field->formula && table_most_rows(records, object) > ROWS_WORTH_AN_INDEX)
         create_index(table, field);
 }
 

@@ -20,21 +20,27 @@ GArray *transaction_new_log(void)
     return log;
 }
 
-void transaction_log(struct records *records, enum change_kind kind, struct record *before,
-                     struct record *after)
+void transaction_log_at(struct records *records, guint place, enum change_kind kind, struct record *before,
+                        struct record *after)
 {
     g_assert(records->marks->len);
     struct change change = {kind, before, after};
     if (records->writer.quiet)
         change_clear(&change);
     else
-        g_array_append_val(records->writes, change);
+        g_array_insert_val(records->writes, place, change);
+}
+
+void transaction_log(struct records *records, enum change_kind kind, struct record *before,
+                     struct record *after)
+{
+    transaction_log_at(records, records->writes->len, kind, before, after);
 }
 
 static void stamp(struct record *record, const struct record *given, const struct field *field,
                   struct value value)
 {
-    if (!given || value_is_empty(&given->values[field->index]))
+    if (field && (!given || value_is_empty(&given->values[field->index])))
         record_set(record, field, value);
 }
 
@@ -43,7 +49,9 @@ void transaction_stamp(const struct records *records, struct record *record, con
     const struct object *object = record->object;
     stamp(record, given, object->modified_date, INTEGER_VALUE(records->time_ms));
     stamp(record, given, object->modified_by, TEXT_VALUE(records->writer.user_id));
-    stamp(record, given, object->modstamp, record->values[object->modified_date->index]);
+    stamp(record, given, object->modstamp,
+          object->modified_date ? record->values[object->modified_date->index]
+                                : INTEGER_VALUE(records->time_ms));
 }
 
 static int64_t whole_seconds_now(const struct records *records)

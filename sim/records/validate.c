@@ -10,11 +10,12 @@ static void list_name(GString **names, const char *name)
     *names = *names ? g_string_append(g_string_append(*names, ", "), name) : g_string_new(name);
 }
 
-bool validate_writable(const struct records *records, const struct record *given, GError **error)
+bool validate_writable(const struct records *records, const struct record *given, bool is_new, GError **error)
 {
+    const unsigned closed = FIELD_READ_ONLY | (is_new ? 0 : FIELD_CREATE_ONLY);
     g_autoptr(GString) names = NULL;
     for (size_t i = 1, count = records->writer.system ? 0 : given->object->field_count; i < count; i++)
-        if (given->values[i].kind != VALUE_UNSET && given->object->fields[i]->flags & FIELD_READ_ONLY)
+        if (given->values[i].kind != VALUE_UNSET && given->object->fields[i]->flags & closed)
             list_name(&names, given->object->fields[i]->name);
     return !names || record_refuse_write(names->str, error);
 }
@@ -62,7 +63,7 @@ static bool check_picklist(const struct field *field, const char *text, GError *
 
 static bool check_text(const struct field *field, const char *text, GError **error)
 {
-    if (text[text_fitting_bytes(text, (size_t)field->length)]) {
+    if (field->length && text[text_fitting_bytes(text, (size_t)field->length)]) {
         g_autofree char *shown = g_strdup_printf("%s (max length=%d)", text, field->length);
         return refuse(field, SF_STRING_TOO_LONG, shown, error);
     }
@@ -94,13 +95,13 @@ static bool check_reference(struct records *records, const struct field *field, 
                             GError **error)
 {
     if (!field->reference_to ||
-        (strcmp(field->reference_to, "User") == 0 && strcmp(id, records->writer.user_id) == 0))
+        (strcmp(field->reference_to[0], "User") == 0 && strcmp(id, records->writer.user_id) == 0))
         return true;
-    const struct object *target = meta_object(records->meta, field->reference_to);
-    if (!target)
+    const struct object *target = meta_object_of_id(records->meta, id);
+    if (!target || !field_refers_to(field, target))
+        return !meta_object(records->meta, field->reference_to[0]) || record_refuse_id(field, id, error);
+    if (records->writer.system && records_may_lack(target))
         return true;
-    if (strncmp(id, target->prefix, RECORD_ID_PREFIX_LENGTH) != 0)
-        return record_refuse_id(field, id, error);
     switch (table_state(table_of(records, target), id)) {
     case ROW_MISSING:
         return sf_fail(error, SF_INSUFFICIENT_ACCESS_ON_CROSS_REFERENCE_ENTITY,
@@ -132,7 +133,7 @@ static bool check_hierarchy(struct records *records, const struct record *record
                             GError **error)
 {
     enum { MAX_ANCESTORS = 2000 };
-    if (g_strcmp0(field->reference_to, record->object->name) != 0)
+    if (field_is_polymorphic(field) || !field_refers_to(field, record->object) || field->save_formula)
         return true;
     g_autoptr(Record) ancestor = NULL;
     const struct value *parent = &record->values[field->index];
@@ -164,11 +165,28 @@ static bool pass_guard(const struct records *records, struct record *record, con
     return true;
 }
 
+static bool check_record_type(const struct record *record, const struct field *field, GError **error)
+{
+    const char *id = record->values[field->index].text;
+    for (const struct record_type *type = record->object->record_types; type->id; type++)
+        if (type->is_active && g_str_equal(type->id, id))
+            return true;
+    sf_fail(error, SF_INVALID_CROSS_REFERENCE_KEY,
+            "Record Type ID: this ID value isn't valid for the user: %s", id);
+    sf_blame(error, field->name);
+    return false;
+}
+
 /* `is_new` says that nothing can refer to the record yet. */
 static bool check_field(struct records *records, const struct record *record, const struct field *field,
                         bool is_new, GError **error)
 {
     const struct value *value = &record->values[field->index];
+    if (field->formula)
+        return true;
+    if (field->type == FIELD_LOOKUP && record->object->record_types &&
+        g_str_equal(field->name, "RecordTypeId"))
+        return records->writer.system || check_record_type(record, field, error);
     if (field->type == FIELD_LOOKUP)
         return check_reference(records, field, value->text, error) &&
                (is_new || check_hierarchy(records, record, field, error));
@@ -179,7 +197,7 @@ static bool check_field(struct records *records, const struct record *record, co
 bool validate_record(struct records *records, struct record *record, const struct record *before,
                      GError **error)
 {
-    if (!check_required(record, before, error))
+    if (!compute_rules(records, record, before, error) || !check_required(record, before, error))
         return false;
     for (size_t i = 1, count = record->object->field_count; i < count; i++) {
         const struct value *value = &record->values[i];

@@ -132,9 +132,19 @@ void compound_write_json(GString *out, const struct field *field, const struct v
     jw_object_end(out);
 }
 
+char *record_blob_path(const struct record *record, const struct field *field)
+{
+    return g_strdup_printf("/services/data/v66.0/sobjects/%s/%s/%s", record->object->name, record_id(record),
+                           field->name);
+}
+
 void record_write_field(GString *out, const struct record *record, const struct field *field)
 {
-    if (field_is_stored(field))
+    bool has_blob = field->type == FIELD_BLOB && !value_is_empty(&record->values[field->index]);
+    g_autofree char *path = has_blob ? record_blob_path(record, field) : NULL;
+    if (path)
+        jw_string(out, path);
+    else if (field_is_stored(field))
         value_write_json(out, field->type, &record->values[field->index]);
     else
         compound_write_json(out, field, &record->values[field->members[0]->index]);

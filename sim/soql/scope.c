@@ -83,8 +83,7 @@ static struct soql_table *join(struct soql_scope *scope, struct soql_table *chil
 {
     struct soql_compiler *compiler = scope->compiler;
     const struct field *lookup = object_relationship(child->object, relationship);
-    const struct object *parent =
-        lookup && lookup->reference_to ? meta_object(compiler->org->meta, lookup->reference_to) : NULL;
+    const struct object *parent = lookup ? meta_parent(compiler->org->meta, lookup) : NULL;
     if (!parent || !soql_may_read(compiler, child->object, lookup) || !soql_may_read(compiler, parent, NULL))
         return NULL;
     struct soql_table **place = &scope->table.next;
@@ -148,7 +147,8 @@ static const struct field *follow_path(struct soql_scope *scope, const struct so
 
 static bool is_comparable(const struct field *field)
 {
-    return field_is_stored(field) && field->type != FIELD_LONG_TEXT && field->type != FIELD_RICH_TEXT;
+    return field_is_stored(field) && field->type != FIELD_LONG_TEXT && field->type != FIELD_RICH_TEXT &&
+           field->type != FIELD_BLOB;
 }
 
 bool soql_resolve(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
@@ -234,10 +234,23 @@ static void write_quoted(GString *sql, char before, const char *name)
     g_string_append_c(sql, '"');
 }
 
+/* The parent of a polymorphic lookup is no table, and a formula field is no column: the store works both out.
+ */
+/* NOLINTNEXTLINE(misc-no-recursion): a path has at most five steps. */
 void soql_write_column(GString *sql, const struct soql_table *table, const char *name)
 {
-    soql_write_table(sql, table);
-    write_quoted(sql, '.', name);
+    const struct field *field = object_field(table->object, name);
+    bool is_polymorphic = table->object == meta_name_object();
+    if (!is_polymorphic && !(field && (field->formula || field->type == FIELD_BLOB))) {
+        soql_write_table(sql, table);
+        write_quoted(sql, '.', name);
+        return;
+    }
+    g_string_append(sql, is_polymorphic ? RECORDS_NAME_FIELD_OF "(" : RECORDS_FIELD_OF "(");
+    soql_write_column(sql, is_polymorphic ? table->child : table,
+                      is_polymorphic ? table->lookup->name : "Id");
+    g_string_append_printf(sql, ",'%s')%s", name,
+                           soql_kind_of(field) == SOQL_TEXT ? " COLLATE " RECORDS_COLLATION : "");
 }
 
 void soql_write_operand(GString *sql, const struct soql_operand *operand)
@@ -279,6 +292,8 @@ void soql_write_from(const struct soql_scope *scope, GString *sql)
 {
     write_source(sql, " FROM", &scope->table);
     for (const struct soql_table *parent = scope->table.next; parent; parent = parent->next) {
+        if (parent->object == meta_name_object())
+            continue;
         write_source(sql, " LEFT JOIN", parent);
         g_string_append(sql, " ON ");
         soql_write_column(sql, parent, "Id");

@@ -121,10 +121,22 @@ static bool is_own_id(const struct soql_operand *operand)
     return operand->kind == SOQL_ID && operand->function == SOQL_PLAIN && !operand->table->child;
 }
 
+static bool may_identify(const struct soql_operand *operand, const char *object)
+{
+    const char *const *targets = operand->field->reference_to;
+    if (!targets)
+        return g_str_equal(operand->table->object->name, object);
+    return g_strv_contains(targets, object) ||
+           (g_str_has_suffix(object, "__c") && g_strv_contains(targets, META_ANY_CUSTOM_OBJECT));
+}
+
 static bool identify_the_same(const struct soql_operand *a, const struct soql_operand *b)
 {
-    return g_str_equal(a->field->reference_to ? a->field->reference_to : a->table->object->name,
-                       b->field->reference_to ? b->field->reference_to : b->table->object->name);
+    for (const char *const *target = a->field->reference_to; target && *target; target++)
+        if (may_identify(b, *target))
+            return true;
+    return may_identify(a, b->field->reference_to ? b->field->reference_to[0] : b->table->object->name) ||
+           (!a->field->reference_to && may_identify(b, a->table->object->name));
 }
 
 static bool resolve_inner(struct soql_scope *inner, const struct soql_operand *left,

@@ -64,14 +64,25 @@ static void write_field(GString *out, const struct record *record, const struct 
         record_write_field(out, record, own);
 }
 
+static bool selects_formula(const struct push_topic *topic)
+{
+    for (guint i = 0; i < topic->selected->len; i++)
+        if (((const struct field *)topic->selected->pdata[i])->formula)
+            return true;
+    return false;
+}
+
 static void publish(struct org *org, const struct streaming_channel *channel, const struct change *write)
 {
     const struct push_topic *topic = channel->topic;
+    g_autoptr(Record) computed = selects_formula(topic) ? record_copy(write->after) : NULL;
+    if (computed)
+        records_compute(org->records, computed);
     g_autoptr(GString) body = g_string_sized_new(250);
     jw_object(body);
     for (guint i = 0; i < topic->selected->len; i++) {
         if (write->kind != CHANGE_DELETE || topic->selected->pdata[i] == topic->object->id)
-            write_field(body, write->after, topic->selected->pdata[i]);
+            write_field(body, computed ? computed : write->after, topic->selected->pdata[i]);
     }
     jw_object_end(body);
     bus_notify(

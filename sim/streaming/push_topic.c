@@ -98,7 +98,10 @@ static bool describe(const char *path, struct soql_column *column, void *data, G
     const struct field *field = find_field(topic, path, error);
     if (!field)
         return false;
-    if (!field_is_stored(field) || field->type == FIELD_LONG_TEXT || field->type == FIELD_RICH_TEXT)
+    if (field->formula && field->flags & FIELD_CUSTOM)
+        return refuse(error, "formula fields are not supported in the WHERE clause");
+    if (!field_is_stored(field) || field->formula || field->type == FIELD_LONG_TEXT ||
+        field->type == FIELD_RICH_TEXT)
         return sf_fail(error, SF_INVALID_FIELD, "field '%s' can not be filtered in a query call",
                        field->name);
     g_ptr_array_add(topic->filtered, (void *)field);

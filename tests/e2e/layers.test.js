@@ -18,13 +18,13 @@ const mayInclude = {
 
 // Sub-folders, from the lowest up. Each may include only those before it.
 const subfolderOrder = {
-  sim: ['db', 'meta', 'records', 'auth', 'soql', 'bus', 'load', 'streaming', 'faults', 'target', 'api'],
+  sim: ['db', 'meta', 'formula', 'records', 'auth', 'soql', 'bus', 'load', 'streaming', 'faults', 'target', 'api'],
   'sim/api': ['cometd', 'pubsub', 'oauth', 'events', 'query', 'tooling', 'skyvva', 'rest', 'bulk', 'limits'],
   conformance: ['checker', 'import', 'expect', 'steps', 'control', 'consumer', 'explore'],
 };
 
 // These are given what they need, and never the whole org.
-const partsWithoutOrg = ['db', 'meta', 'records', 'auth', 'bus', 'load'];
+const partsWithoutOrg = ['db', 'meta', 'formula', 'records', 'auth', 'bus', 'load'];
 
 /** Each [file, header] under a folder, both as paths from the root. */
 function includesOf(folder) {

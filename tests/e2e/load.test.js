@@ -2,30 +2,9 @@
 import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
+import { open, refusal, xml } from './own-org-support.js';
 import { orgsim, scratch, serve, until } from './support.js';
 
-async function open(t, files) {
-  const org = await serve(t, ['--org', path.join(scratch(t, files), 'org.yaml')]);
-  org.rows = async (soql) => {
-    const { body, text } = await org.rest('GET', `/query?q=${encodeURIComponent(soql)}`);
-    assert.ok(body.records, text);
-    const flatten = (value) => (value?.attributes ? Object.values(value).slice(1).flatMap(flatten) : [value]);
-    return body.records.map(flatten);
-  };
-  return org;
-}
-
-async function refusal(t, files, args = []) {
-  const { status, stderr } = await orgsim(['serve', '--port', '0', '--org', 'org.yaml', ...args], {
-    cwd: scratch(t, files),
-    timeout: 20_000,
-  });
-  assert.equal(status, 2, stderr);
-  return stderr;
-}
-
-const xml = (root, body) =>
-  `<?xml version="1.0" encoding="UTF-8"?>\n<${root} xmlns="http://soap.sforce.com/2006/04/metadata">\n${body}\n</${root}>\n`;
 const OBJECTS = 'force-app/main/default/objects';
 const field = (object, name, body) => ({ [`${OBJECTS}/${object}/fields/${name}.field-meta.xml`]: xml('CustomField', body) });
 
@@ -40,12 +19,12 @@ test('an SFDX folder gives objects, fields and events, and names the rest', asyn
     ...field('Invoice__c', 'Code__c', '<type>Text</type><length>9</length><externalId>true</externalId><defaultValue>"R&amp;D"</defaultValue>'),
     ...field('Invoice__c', 'Tax__c', '<type>Percent</type><precision>5</precision><scale>2</scale><defaultValue>0.19</defaultValue>'),
     ...field('Invoice__c', 'State__c', '<type>Picklist</type><valueSet><restricted>true</restricted><valueSetName>States</valueSetName></valueSet>'),
-    ...field('Invoice__c', 'Gross__c', '<type>Currency</type><formula>1 + Tax__c</formula>'),
-    ...field('Invoice__c', 'Product__c', '<type>Lookup</type><referenceTo>Product2</referenceTo>'),
+    ...field('Invoice__c', 'Gross__c', '<type>Currency</type><scale>2</scale><formula>1 + Tax__c</formula>'),
+    ...field('Invoice__c', 'Product__c', '<type>Lookup</type><referenceTo>Quote</referenceTo>'),
     ...field('Invoice__c', 'Remote__c', '<type>ExternalLookup</type>'),
     ...field('Account', 'Phone', '<trackFeedHistory>true</trackFeedHistory>'),
     ...field('Account', 'Tier', ''),
-    ...field('Product2', 'Size__c', '<type>Text</type>'),
+    ...field('Quote', 'Size__c', '<type>Text</type>'),
     ...field('Paid__e', 'Amount__c', '<type>Number</type><externalId>false</externalId>'),
     [`${OBJECTS}/Invoice__c/validationRules/Positive.validationRule-meta.xml`]: xml('ValidationRule', ''),
     'force-app/main/default/triggers/OnInvoice.trigger-meta.xml': xml('ApexTrigger', ''),
@@ -61,15 +40,102 @@ test('an SFDX folder gives objects, fields and events, and names the rest', asyn
   assert.equal(await create({ Account__c, Gross__c: 1 }), 'INVALID_FIELD_FOR_INSERT_UPDATE');
   assert.equal(await create({ Account__c, Code__c: '123456' }), 'STRING_TOO_LONG');
   assert.equal(await create({ Account__c }), undefined);
-  assert.deepEqual(await org.rows('SELECT Name, Code__c, Tax__c, State__c, Account__r.Name FROM Invoice__c'), [
-    ['B-001', 'R&D', 19, 'Open', 'A'],
+  assert.deepEqual(await org.rows('SELECT Name, Code__c, Tax__c, State__c, Gross__c, Account__r.Name FROM Invoice__c'), [
+    ['B-001', 'R&D', 19, 'Open', 1.19, 'A'],
   ]);
   assert.equal((await org.rest('GET', `/sobjects/Account/${Account__c}/Bills__r`)).body.totalSize, 1);
   assert.equal((await org.rest('POST', '/sobjects/Paid__e', { Amount__c: 5 })).status, 201);
 
-  for (const name of ['Gross__c', 'Product__c', 'Remote__c', 'Account.Tier', '(object): Product2', 'Positive', 'OnInvoice'])
+  for (const name of ['Product__c', 'Remote__c', 'Account.Tier', '(object): Quote', 'Positive', 'OnInvoice'])
     await until(() => org.child.err.includes(name), `a warning about ${name}`, 10_000);
   assert.doesNotMatch(org.child.err, /Phone/);
+});
+
+test('a project in the older format gives rules, roll-ups, settings, metadata and channels', async (t) => {
+  const tag = (name, ...body) => `<${name}>${body.join('')}</${name}>`;
+  const part = (kind, name, body) => tag(kind, tag('fullName', name), body);
+  const criterion = (name, operation, value) => tag('summaryFilterItems', tag('field', `Stop__c.${name}`), tag('operation', operation), tag('value', value));
+  const value = (name, text) => tag('values', tag('field', name), tag('value', text));
+  const org = await open(t, {
+    'org.yaml': 'sfdx: src',
+    'src/objects/Trip__c.object': xml('CustomObject', [
+      part('fields', 'Km__c', '<type>Summary</type><summaryOperation>sum</summaryOperation><summarizedField>Stop__c.Km__c</summarizedField><summaryForeignKey>Stop__c.Trip__c</summaryForeignKey>'
+        + criterion('Name', 'notEqual', "Kiel, O'Hare") + criterion('Skipped__c', 'equals', 'False') + criterion('CreatedDate', 'greaterThan', '1/31/2020')),
+      part('fields', 'Note__c', '<type>Text</type><formula>$Label.Far &amp; TEXT($Setup.Travel__c.Most__c) &amp; $CustomMetadata.Zone__mdt.North.Next__r.Label</formula>'),
+      part('fields', 'Link__c', '<type>Text</type><formula>$Api.Session_ID</formula>'),
+      part('validationRules', 'Named', `<active>true</active><errorConditionFormula>RecordType.DeveloperName = 'Long' &amp;&amp; Name = 'x'</errorConditionFormula><errorMessage>Name it</errorMessage>`),
+      part('recordTypes', 'Long', '<active>true</active><label>Long trip</label>'),
+    ].join('')),
+    'src/objects/Stop__c.object': xml('CustomObject', part('fields', 'Trip__c', '<type>MasterDetail</type><referenceTo>Trip__c</referenceTo>')
+      + part('fields', 'Km__c', '<type>Number</type>') + part('fields', 'Skipped__c', '<type>Checkbox</type>')),
+    'src/objects/Activity.object': xml('CustomObject', part('fields', 'Mood__c', '<type>Text</type>')),
+    'src/objects/Travel__c.object': xml('CustomObject', tag('customSettingsType', 'Hierarchy') + part('fields', 'Most__c', '<type>Number</type><defaultValue>7</defaultValue>')),
+    'src/objects/Zone__mdt.object': xml('CustomObject', part('fields', 'Next__c', '<type>MetadataRelationship</type><referenceTo>Zone__mdt</referenceTo>')),
+    'src/customMetadata/Zone.North.md': xml('CustomMetadata', value('Next__c', 'South')),
+    'src/customMetadata/Zone.South.md': xml('CustomMetadata', tag('label', 'the south')),
+    'src/customMetadata/README.md': 'Not metadata',
+    'src/labels/CustomLabels.labels': xml('CustomLabels', part('labels', 'Far', tag('value', 'Far'))),
+    'src/platformEventChannels/Trips__chn.platformEventChannel': xml('PlatformEventChannel', tag('channelType', 'data')),
+    'src/platformEventChannelMembers/A.platformEventChannelMember': xml('PlatformEventChannelMember',
+      '<eventChannel>Trips__chn</eventChannel><selectedEntity>Trip__ChangeEvent</selectedEntity><filterExpression>Km__c &gt; 0</filterExpression><enrichedFields><name>Name</name></enrichedFields>'),
+    'src/platformEventChannelMembers/B.platformEventChannelMember': xml('PlatformEventChannelMember', tag('selectedEntity', 'QuoteChangeEvent')),
+    'src/managedEventSubscriptions/Trips.managedEventSubscription': xml('ManagedEventSubscription', '<topicName>/data/Trips__chn</topicName><defaultReplay>EARLIEST</defaultReplay>'),
+  });
+  const [[RecordTypeId]] = await org.rows("SELECT Id FROM RecordType WHERE Name = 'Long trip'");
+  assert.equal((await org.refusal('POST', 'Trip__c', { Name: 'x', RecordTypeId })).message, 'Name it');
+  const Trip__c = await org.create('Trip__c', { Name: 'x' });
+  for (const stop of [{ Name: 'Ulm', Km__c: 5 }, { Name: "o'hare", Km__c: 50 }, { Name: 'Hof', Km__c: 500, Skipped__c: true }]) await org.create('Stop__c', { Trip__c, ...stop });
+  assert.deepEqual(await org.rows('SELECT Km__c, Note__c FROM Trip__c'), [[5, 'Far7the south']]);
+  await org.create('Task', { Mood__c: 'fine' });
+  assert.equal((await org.refusal('POST', 'Zone__mdt', { DeveloperName: 'West' })).errorCode, 'CANNOT_INSERT_UPDATE_ACTIVATE_ENTITY');
+  const channel = (await (await fetch(`${org.controlUrl}/state`)).json()).channels.find((each) => each.topic === '/data/Trips__chn');
+  assert.deepEqual([channel.retained, channel.managed.length], [1, 1]);
+  assert.match(await org.warnings(), /\(platformEventChannelMember\): B\n.*Trip__c\.Link__c is not computed: the variable \$Api/);
+});
+
+test('saved describe replies become an org file that gives the same replies', async (t) => {
+  const source = await open(t, {
+    'org.yaml': `stateAndCountryCodes: false
+objects:
+  Account: {fields: {Rating: {values: [A, B]}, Tier: {type: integer, standard: true}, Place__c: geolocation}, recordTypes: {Shop: {default: true}}}
+  Quote: {keyPrefix: 0Q0, fields: {Tax: {type: currency, scale: 2, standard: true}}}
+  Trip__c:
+    keyPrefix: a7X
+    fields:
+      Account__c: {type: lookup, referenceTo: Account, relationshipName: Trips__r, onDelete: cascade, required: true}
+      Code__c: {type: text, length: 9, externalId: true, unique: true, label: "1: code"}
+      Kind__c: {type: picklist, values: ["01", "true"], default: "01", restricted: true}
+      Day__c: {type: date, defaultFormula: TODAY()}
+      Done__c: {type: checkbox, default: true}
+      Story__c: {type: longText, length: 4000}
+      Shown__c: {type: text, formula: "Account__r.Name & '!'"}
+events: {Left__e: {fields: {Km__c: number}}}`,
+  });
+  const names = ['Account', 'Quote', 'Trip__c', 'Left__e'];
+  const describe = (org) => Promise.all(names.map(async (name) => (await org.rest('GET', `/sobjects/${name}/describe`)).body));
+  const [account, ...others] = await describe(source);
+  const cwd = scratch(t, { 'account.json': JSON.stringify({ status: 0, result: account }, null, 2), 'rest.json': JSON.stringify(others), 'empty.yaml': '{}', 'event.json': '{}' });
+  const { status, stdout, stderr } = await orgsim(['import', 'account.json', 'rest.json', '--org', 'empty.yaml'], { cwd });
+  assert.equal(status, 0, stderr);
+  assert.deepEqual(await describe(await open(t, { 'org.yaml': stdout })), [account, ...others]);
+  assert.match((await orgsim(['import', 'account.json', 'event.json'], { cwd })).stderr, /event\.json holds no describe reply/);
+});
+
+test("a report's footer, n/a, named months, serial dates and other encodings are read", async (t) => {
+  const footer = '\n\n"All Contacts"\n"Copyright (c) 2000-2026 salesforce.com, inc. All rights reserved."\n"Generated By: A. Berg"\n"Elbtal"\n';
+  const days = ['31 Jan 2026', '"January 31st, 2026"', '31-JAN-2026', '"Sat, 31 Jan 2026"', '46053', '46053.75', '20260131'];
+  const text = `Last Name,Birthdate,Account,Title\n${days.map((day) => `Müller,${day},Elbtal,n/a\n`).join('')}`;
+  const org = await open(t, {
+    'org.yaml': `records: {Account: [{Name: Elbtal}]}
+recordFiles: [Contact.csv, {file: Contact.1.csv, encoding: windows-1252}, {file: Contact.2.csv, encoding: utf-16}, Lead.csv]`,
+    'Contact.csv': text + footer,
+    'Contact.1.csv': Buffer.from(`${text},,,\nAll Contacts,,,\nConfidential Information - Do Not Distribute,,,\n`, 'latin1'),
+    'Contact.2.csv': Buffer.from(`\uFEFF${text}`, 'utf16le'),
+    'Lead.csv': 'LastName,Company,AnnualRevenue,Email,EmailBouncedDate\nA,B,N/A,n/a,46053.75\n\nC,D,,,31 Jan 2026 6:00 PM\n',
+  });
+  assert.deepEqual(await org.rows('SELECT LastName, Birthdate, Account.Name, Title FROM Contact'), Array(3 * days.length).fill(['Müller', '2026-01-31', 'Elbtal', 'n/a']));
+  assert.deepEqual(await org.rows('SELECT AnnualRevenue, Email, EmailBouncedDate FROM Lead'), Array(2).fill([null, null, '2026-01-31T18:00:00.000+0000']));
+  assert.match(await org.warnings(), /Contact\.csv:11: from here on is a report's footer/);
 });
 
 test('CSV files keep their IDs and links, in any order', async (t) => {
@@ -95,7 +161,7 @@ test("a spreadsheet's CSV reads the same as the API's", async (t) => {
   const forms = [
     'Name,Amount,CloseDate,StageName\nMüller,1234.5,2026-01-31,Won\n',
     '\uFEFFsep=;\r\nname;AMOUNT;Close Date;StageName;\r\n;;;;\r\nMüller;1.234,50 €;31.01.2026;Won;\r\n',
-    'Open deals\n\nName\tAmount\tclose_date\tStageName\tLastViewedDate\r Müller \t$1,234.50\t1/31/2026\tWon',
+    'Open deals\n\nName\tAmount\tclose_date\tStageName\tSyncedQuoteId\r Müller \t$1,234.50\t1/31/2026\tWon',
   ];
   const org = await open(t, {
     'org.yaml': `recordFiles: [${forms.map((_, i) => `Opportunity.${i}.csv`)}]`,
@@ -103,7 +169,7 @@ test("a spreadsheet's CSV reads the same as the API's", async (t) => {
   });
   const rows = await org.rows('SELECT Name, Amount, CloseDate FROM Opportunity');
   assert.deepEqual(rows, Array(forms.length).fill(['Müller', 1234.5, '2026-01-31']));
-  await until(() => org.child.err.includes('Opportunity.LastViewedDate is not loaded'), 'the warning', 10_000);
+  await until(() => org.child.err.includes('Opportunity.SyncedQuoteId is not loaded'), 'the warning', 10_000);
 });
 
 test('what can be read two ways needs an option', async (t) => {
@@ -162,6 +228,9 @@ test('a mistake is named with its place and its remedy', async (t) => {
     [csv('Name,Tier__c\nA,1\n'), /Account\.csv:1:6: unknown Account field/],
     [csv('Name,AnnualRevenue\nA,1\nTotal,1\n'), /Account\.csv:3:1: this row looks like a sum/],
     [csv('Name,Phone,Fax\nA,1,2\nEnd of report\n'), /Account\.csv:3:1: .*not a record/],
+    [csv('Name,Phone\nA,1\nConfidential Information - Do Not Distribute,\n'), /Account\.csv:3:1: this looks like a report's footer/],
+    [csv(Buffer.from('Name\nM\xFCller\n', 'latin1')), /Account\.csv:2:2: not UTF-8.*encoding: windows-1252/],
+    [csv('Name,Parent\nA,Nobody\n'), /Account\.csv:2:3: .*Nobody not found/],
     [csv('Name\nA\n"B\n'), /Account\.csv:3:1: this quote is never closed/],
     [csv('Name,ParentId\nA,001000000000009\n'), /Account\.csv:2:3: ParentId points to .* none of the files/],
   ];

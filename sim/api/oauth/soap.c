@@ -5,6 +5,7 @@
 #include "base/xml_text.h"
 #include "sim/api/oauth/handlers.h"
 #include "sim/api/unsimulated.h"
+#include "sim/meta/meta.h"
 #include "sim/org.h"
 #include "wire/record_id.h"
 
@@ -60,7 +61,7 @@ static void write_user_info(GString *out, struct api_request *request, const str
         {"organizationId", request->org->id},
         {"organizationMultiCurrency", "false"},
         {"organizationName", AUTH_ORG_NAME},
-        {"profileId", AUTH_PROFILE_ID},
+        {"profileId", META_ADMIN_PROFILE_ID},
         {"roleId", NULL},
         {"sessionSecondsValid", seconds},
         {"userDefaultCurrencyIsoCode", NULL},

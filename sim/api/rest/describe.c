@@ -31,14 +31,17 @@ static void put_summary(GString *out, const struct api_request *request, const s
     jw_put_boolean(out, "custom", object->flags & OBJECT_CUSTOM);
     jw_put_boolean(out, "createable",
                    !(object->flags & OBJECT_NO_CREATE) && may(request, object, AUTH_CREATE));
-    jw_put_boolean(out, "updateable", stored && may(request, object, AUTH_EDIT));
-    PUT_FLAGS(out, object->is_deleted && may(request, object, AUTH_DELETE), "deletable", "undeletable");
+    jw_put_boolean(out, "updateable",
+                   stored && !(object->flags & OBJECT_NO_UPDATE) && may(request, object, AUTH_EDIT));
+    bool deletable = stored && !(object->flags & OBJECT_NO_DELETE) && may(request, object, AUTH_DELETE);
+    jw_put_boolean(out, "deletable", deletable);
+    jw_put_boolean(out, "undeletable", deletable && object->is_deleted);
+    jw_put_boolean(out, "customSetting", object->flags & (OBJECT_LIST_SETTING | OBJECT_HIERARCHY_SETTING));
     PUT_FLAGS(out, stored, "queryable", "retrieveable", "replicateable");
     PUT_FLAGS(out, streamed, "searchable", "layoutable", "mruEnabled");
     jw_put_boolean(out, "triggerable", streamed || !stored);
     jw_put_boolean(out, "mergeable", object_field(object, "MasterRecordId"));
-    PUT_FLAGS(out, false, "activateable", "customSetting", "deprecatedAndHidden", "feedEnabled",
-              "hasSubtypes", "isSubtype");
+    PUT_FLAGS(out, false, "activateable", "deprecatedAndHidden", "feedEnabled", "hasSubtypes", "isSubtype");
     jw_put_object(out, "urls");
     jw_put_string(out, "rowTemplate", rest_record_path(request, object, "{ID}"));
     jw_put_string(out, "describe", rest_record_path(request, object, "describe"));
@@ -63,12 +66,33 @@ static void put_picklist(GString *out, const struct field *field)
     jw_put_boolean(out, "restrictedPicklist", field->flags & FIELD_RESTRICTED);
 }
 
-static void put_reference(GString *out, const struct field *field)
+static int compare_texts(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+static void write_targets(GString *out, const struct meta *meta, const struct field *field)
+{
+    g_autoptr(GPtrArray) names = g_ptr_array_new();
+    for (const char *const *name = field->reference_to; *name; name++)
+        if (!g_str_equal(*name, META_ANY_CUSTOM_OBJECT))
+            g_ptr_array_add(names, (char *)*name);
+    bool takes_custom = g_strv_contains(field->reference_to, META_ANY_CUSTOM_OBJECT);
+    for (size_t i = 0; takes_custom && i < meta_count(meta); i++)
+        if (meta_at(meta, i)->flags & OBJECT_CUSTOM && field_refers_to(field, meta_at(meta, i)))
+            g_ptr_array_add(names, (char *)meta_at(meta, i)->name);
+    g_ptr_array_sort(names, compare_texts);
+    for (guint i = 0; i < names->len; i++)
+        jw_string(out, names->pdata[i]);
+}
+
+static void put_reference(GString *out, const struct meta *meta, const struct field *field)
 {
     jw_put_array(out, "referenceTo");
     if (field->reference_to)
-        jw_string(out, field->reference_to);
+        write_targets(out, meta, field);
     jw_array_end(out);
+    PUT_FLAGS(out, field_is_polymorphic(field), "namePointing", "polymorphicForeignKey");
     jw_put_string(out, "relationshipName", field->relationship);
     jw_put_boolean(out, "cascadeDelete", field->flags & FIELD_CASCADE);
     jw_put_boolean(out, "restrictedDelete", field->flags & FIELD_RESTRICT);
@@ -78,7 +102,8 @@ static void put_type(GString *out, const struct field *field)
 {
     const struct field_type_info *type = &field_types[field->type];
     bool is_id = field->type == FIELD_ID || field->type == FIELD_LOOKUP;
-    bool is_long = field->type == FIELD_LONG_TEXT || field->type == FIELD_RICH_TEXT;
+    bool is_long =
+        field->type == FIELD_LONG_TEXT || field->type == FIELD_RICH_TEXT || field->type == FIELD_BLOB;
     bool is_ordered = field_is_stored(field) && !is_long && field->type != FIELD_MULTI_PICKLIST;
     jw_put_string(out, "type", type->describe);
     jw_put_string(out, "soapType", type->soap_type);
@@ -100,8 +125,9 @@ static void put_type(GString *out, const struct field *field)
 static void put_default(GString *out, const struct object *object, const struct field *field)
 {
     jw_put_boolean(out, "defaultedOnCreate",
-                   field->default_text || field->auto_number || field->flags & FIELD_SYSTEM ||
-                       field == object->owner || field->type == FIELD_CHECKBOX);
+                   field->default_text || field->default_formula || field->auto_number ||
+                       field->flags & FIELD_SYSTEM || field == object->owner ||
+                       field->type == FIELD_CHECKBOX);
     jw_key(out, "defaultValue");
     if (field->type == FIELD_CHECKBOX)
         jw_boolean(out, g_strcmp0(field->default_text, "true") == 0);
@@ -123,11 +149,13 @@ static void write_field(GString *out, const struct api_request *request, const s
     put_type(out, field);
     put_default(out, object, field);
     put_picklist(out, field);
-    put_reference(out, field);
+    put_reference(out, request->org->meta, field);
     jw_put_boolean(out, "nillable", !never_null);
     jw_put_boolean(out, "permissionable", !never_null);
-    jw_put_boolean(out, "createable", writable && may(request, object, AUTH_CREATE));
-    jw_put_boolean(out, "updateable", writable && object->id && may(request, object, AUTH_EDIT));
+    jw_put_boolean(out, "createable",
+                   writable && !(object->flags & OBJECT_NO_CREATE) && may(request, object, AUTH_CREATE));
+    bool is_fixed = !object->id || object->flags & OBJECT_NO_UPDATE || flags & FIELD_CREATE_ONLY;
+    jw_put_boolean(out, "updateable", writable && !is_fixed && may(request, object, AUTH_EDIT));
     jw_put_boolean(out, "custom", flags & FIELD_CUSTOM);
     jw_put_boolean(out, "externalId", flags & FIELD_EXTERNAL_ID);
     jw_put_boolean(out, "idLookup", flags & FIELD_ID_LOOKUP);
@@ -135,9 +163,12 @@ static void write_field(GString *out, const struct api_request *request, const s
     jw_put_boolean(out, "caseSensitive", flags & FIELD_CASE_SENSITIVE);
     jw_put_boolean(out, "nameField", flags & FIELD_NAME);
     jw_put_boolean(out, "autoNumber", field->auto_number);
-    PUT_FLAGS(out, false, "calculated", "dependentPicklist", "deprecatedAndHidden", "encrypted",
-              "namePointing", "polymorphicForeignKey");
-    jw_put_string(out, "calculatedFormula", NULL);
+    PUT_FLAGS(out, false, "dependentPicklist", "deprecatedAndHidden", "encrypted");
+    bool is_custom = flags & FIELD_CUSTOM;
+    jw_put_boolean(out, "calculated", is_custom && (field->formula || field->roll_up));
+    jw_put_string(out, "calculatedFormula", is_custom ? field->formula : NULL);
+    jw_put_string(out, "defaultValueFormula", is_custom ? field->default_formula : NULL);
+    jw_put_boolean(out, "formulaTreatNullNumberAsZero", flags & FIELD_BLANKS_AS_ZERO);
     jw_put_string(out, "controllerName", NULL);
     jw_put_string(out, "inlineHelpText", NULL);
     jw_object_end(out);
@@ -163,15 +194,31 @@ static void put_children(GString *out, const struct api_request *request, const 
     jw_array_end(out);
 }
 
-static void put_record_types(GString *out)
+static void write_record_type(GString *out, const struct record_type *type, bool is_master)
 {
-    jw_put_array(out, "recordTypeInfos");
     jw_object(out);
-    PUT_FLAGS(out, true, "active", "available", "defaultRecordTypeMapping", "master");
-    jw_put_string(out, "developerName", "Master");
-    jw_put_string(out, "name", "Master");
-    jw_put_string(out, "recordTypeId", "012000000000000AAA");
+    PUT_FLAGS(out, type->is_active, "active", "available");
+    jw_put_boolean(out, "defaultRecordTypeMapping", type->is_default);
+    jw_put_boolean(out, "master", is_master);
+    jw_put_string(out, "developerName", type->developer_name);
+    jw_put_string(out, "name", type->label);
+    jw_put_string(out, "recordTypeId", type->id);
     jw_object_end(out);
+}
+
+static void put_record_types(GString *out, const struct object *object)
+{
+    struct record_type master = {.id = "012000000000000AAA",
+                                 .developer_name = "Master",
+                                 .label = "Master",
+                                 .is_active = true,
+                                 .is_default = true};
+    jw_put_array(out, "recordTypeInfos");
+    for (const struct record_type *type = object->record_types; type && type->id; type++) {
+        write_record_type(out, type, false);
+        master.is_default &= !type->is_default;
+    }
+    write_record_type(out, &master, true);
     jw_array_end(out);
 }
 
@@ -202,7 +249,7 @@ bool rest_describe_object(struct api_request *request, struct api_response *resp
             write_field(out, request, object, object->fields[i]);
     jw_array_end(out);
     put_children(out, request, object);
-    put_record_types(out);
+    put_record_types(out, object);
     put_empty_list(out, "actionOverrides");
     put_empty_list(out, "namedLayoutInfos");
     put_empty_list(out, "supportedScopes");

@@ -245,12 +245,28 @@ static bool answer_children(struct api_request *request, struct api_response *re
 }
 
 /* OBJECT/ID/RELATIONSHIP */
+static bool answer_blob(struct api_request *request, struct api_response *response,
+                        const struct record *record, const struct field *blob, GError **error)
+{
+    const char *text = rest_can_read(request, record->object, blob) ? record_text(record, blob->name) : NULL;
+    if (!text)
+        return sf_refuse(error, SF_NOT_FOUND);
+    gsize size = 0;
+    g_autofree guchar *bytes = g_base64_decode(text, &size);
+    g_string_append_len(response->body, (const char *)bytes, (gssize)size);
+    response->content_type = "application/octetstream";
+    return true;
+}
+
 static bool answer_related(struct api_request *request, struct api_response *response, const char *id,
                            GError **error)
 {
     g_autoptr(Record) start = records_get(request->org->records, id);
     if (!start)
         return sf_refuse(error, SF_NOT_FOUND);
+    const struct field *blob = object_field(start->object, request->args[2]);
+    if (blob && blob->type == FIELD_BLOB)
+        return answer_blob(request, response, start, blob, error);
     const struct field *lookup = object_relationship(start->object, request->args[2]);
     if (!lookup)
         return answer_children(request, response, start, error);

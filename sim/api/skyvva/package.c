@@ -30,8 +30,8 @@
     }
 #define LOOKUP(name, parent, children, ...)                                                                  \
     {                                                                                                        \
-        SKYVVA(name), FIELD_LOOKUP, .reference_to = (parent), .child_relationship = SKYVVA(children),        \
-                                    __VA_ARGS__                                                              \
+        SKYVVA(name), FIELD_LOOKUP, .reference_to = (const char *const[]){parent, NULL},                     \
+                                    .child_relationship = SKYVVA(children), __VA_ARGS__                      \
     }
 #define ERP_KEY(name) TEXT(name, .flags = FIELD_EXTERNAL_ID)
 #define OBJECT(name, label, fields)                                                                          \

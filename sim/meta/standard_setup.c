@@ -1,0 +1,322 @@
+/* The org itself, its users and what they belong to, and the objects behind streaming. */
+#include "sim/meta/standard_fields.h"
+
+/* clang-format off */
+#define SWITCH(name) FLAG(name, NULL, .flags = FIELD_NOT_IN_EVENTS)
+#define PREFERENCE(name) SWITCH("UserPreferences" #name)
+#define LICENSE(name) SWITCH("UserPermissions" #name)
+#define PERMISSION(name) FLAG("Permissions" #name, NULL)
+#define PERMISSIONS \
+    PERMISSION(ApiEnabled), PERMISSION(AuthorApex), PERMISSION(BulkApiHardDelete), PERMISSION(CustomizeApplication), \
+    PERMISSION(ManageUsers), PERMISSION(ModifyAllData), PERMISSION(ModifyMetadata), PERMISSION(ViewAllData), \
+    PERMISSION(ViewSetup)
+#define PICTURE(name, label, path) F(name, URL, label, .length = 1024, ON_READ("'" path "'"))
+#define ACCESS(name, label, level) F(name, PICKLIST, label, .flags = FIELD_READ_ONLY, .default_text = (level))
+#define DEVELOPER_NAME(label) TEXT("DeveloperName", label, 80, ON_SAVE("BLANKVALUE(DeveloperName, SUBSTITUTE(Name, ' ', '_'))"))
+#define FREQUENCY(name, label) PICKLIST(name, label, LIST("P", "D", "W", "N"), .default_text = "N", FIXED_LIST)
+
+static const struct field user[] = {
+    ID("User ID"),
+    TEXT("Username", "Username", 80, .flags = FIELD_REQUIRED | FIELD_UNIQUE | FIELD_ID_LOOKUP),
+    FULL_NAME,
+    TEXT("CompanyName", "Company Name", 80),
+    TEXT("Division", "Division", 80),
+    TEXT("Department", "Department", 80),
+    TEXT("Title", "Title", 80),
+    F("Address", ADDRESS, "Address"),
+    F("Email", EMAIL, "Email", .flags = FIELD_REQUIRED | FIELD_ID_LOOKUP, .length = 128),
+    SWITCH("EmailPreferencesAutoBcc"), SWITCH("EmailPreferencesAutoBccStayInTouch"),
+    SWITCH("EmailPreferencesStayInTouchReminder"),
+    F("SenderEmail", EMAIL, "Email Sender Address"),
+    TEXT("SenderName", "Email Sender Name", 80),
+    F("Signature", TEXT_AREA, "Email Signature", .length = 1333),
+    TEXT("StayInTouchSubject", "Stay-in-Touch Email Subject", 80),
+    F("StayInTouchSignature", TEXT_AREA, "Stay-in-Touch Email Signature", .length = 512),
+    TEXT("StayInTouchNote", "Stay-in-Touch Email Note", 512),
+    F("Phone", PHONE, "Phone"),
+    F("Fax", PHONE, "Fax"),
+    F("MobilePhone", PHONE, "Mobile"),
+    TEXT("Alias", "Alias", 8, .flags = FIELD_REQUIRED),
+    TEXT("CommunityNickname", "Nickname", 40),
+    TEXT("BadgeText", "User Photo badge text overlay", 80, .flags = DERIVED),
+    F("IsActive", CHECKBOX, "Active", .default_text = "true"),
+    F("TimeZoneSidKey", PICKLIST, "Time Zone", .flags = FIELD_REQUIRED, FIXED_LIST),
+    LOOKUP("UserRoleId", "Role ID", "UserRole", CHILDREN("Users")),
+    F("LocaleSidKey", PICKLIST, "Locale", .flags = FIELD_REQUIRED, FIXED_LIST),
+    FLAG("ReceivesInfoEmails", "Info Emails"),
+    FLAG("ReceivesAdminInfoEmails", "Admin Info Emails"),
+    F("EmailEncodingKey", PICKLIST, "Email Encoding", .flags = FIELD_REQUIRED, FIXED_LIST),
+    LOOKUP("ProfileId", "Profile ID", "Profile", .flags = FIELD_REQUIRED, CHILDREN("Users")),
+    F("UserType", PICKLIST, "User Type", .flags = FIELD_READ_ONLY, .default_text = "Standard", FIXED_LIST),
+    F("LanguageLocaleKey", PICKLIST, "Language", .flags = FIELD_REQUIRED, FIXED_LIST),
+    TEXT("EmployeeNumber", "Employee Number", 20),
+    POLYMORPHIC("DelegatedApproverId", "Delegated Approver ID", LIST("User", "Group"), CHILDREN("DelegatedUsers")),
+    LOOKUP("ManagerId", "Manager ID", "User", CHILDREN("ManagedUsers")),
+    F("LastLoginDate", DATE_TIME, "Last Login", .flags = DERIVED),
+    F("LastPasswordChangeDate", DATE_TIME, "Last Password Change or Reset", .flags = DERIVED),
+    AUDIT,
+    F("NumberOfFailedLogins", INTEGER, "Failed Login Attempts", .flags = DERIVED),
+    F("OfflineTrialExpirationDate", DATE_TIME, "Offline Edition Trial Expiration Date", .flags = DERIVED),
+    F("OfflinePdaTrialExpirationDate", DATE_TIME, "Sales Anywhere Trial Expiration Date", .flags = DERIVED),
+    LICENSE(AvantgoUser), LICENSE(CallCenterAutoLogin), LICENSE(InteractionUser), LICENSE(JigsawProspectingUser),
+    LICENSE(KnowledgeUser), LICENSE(MarketingUser), LICENSE(MobileUser), LICENSE(OfflineUser),
+    LICENSE(SFContentUser), LICENSE(SiteforceContributorUser), LICENSE(SiteforcePublisherUser),
+    LICENSE(SupportUser), LICENSE(WorkDotComUserFeature),
+    FLAG("ForecastEnabled", "Allow Forecasting"),
+    PREFERENCE(ActivityRemindersPopup), PREFERENCE(ApexPagesDeveloperMode), PREFERENCE(CacheDiagnostics),
+    PREFERENCE(ContentEmailAsAndWhen), PREFERENCE(ContentNoEmail), PREFERENCE(CreateLEXAppsWTShown),
+    PREFERENCE(DisCommentAfterLikeEmail), PREFERENCE(DisMentionsCommentEmail), PREFERENCE(DisProfPostCommentEmail),
+    PREFERENCE(DisableAllFeedsEmail), PREFERENCE(DisableBookmarkEmail), PREFERENCE(DisableChangeCommentEmail),
+    PREFERENCE(DisableEndorsementEmail), PREFERENCE(DisableFileShareNotificationsForApi),
+    PREFERENCE(DisableFollowersEmail), PREFERENCE(DisableLaterCommentEmail), PREFERENCE(DisableLikeEmail),
+    PREFERENCE(DisableMentionsPostEmail), PREFERENCE(DisableMessageEmail), PREFERENCE(DisableProfilePostEmail),
+    PREFERENCE(DisableSharePostEmail), PREFERENCE(EnableAutoSubForFeeds), PREFERENCE(EventRemindersCheckboxDefault),
+    PREFERENCE(ExcludeMailAppAttachments), PREFERENCE(FavoritesShowTopFavorites), PREFERENCE(FavoritesWTShown),
+    PREFERENCE(GlobalNavBarWTShown), PREFERENCE(GlobalNavGridMenuWTShown), PREFERENCE(HasCelebrationBadge),
+    PREFERENCE(HideBiggerPhotoCallout), PREFERENCE(HideCSNDesktopTask), PREFERENCE(HideCSNGetChatterMobileTask),
+    PREFERENCE(HideChatterOnboardingSplash), PREFERENCE(HideEndUserOnboardingAssistantModal),
+    PREFERENCE(HideLightningMigrationModal), PREFERENCE(HideS1BrowserUI),
+    PREFERENCE(HideSecondChatterOnboardingSplash), PREFERENCE(HideSfxWelcomeMat),
+    PREFERENCE(LightningExperiencePreferred), PREFERENCE(NewLightningReportRunPageEnabled),
+    PREFERENCE(PathAssistantCollapsed), PREFERENCE(PreviewCustomTheme), PREFERENCE(PreviewLightning),
+    PREFERENCE(RecordHomeReservedWTShown), PREFERENCE(RecordHomeSectionCollapseWTShown),
+    PREFERENCE(ReminderSoundOff), PREFERENCE(ShowCityToExternalUsers), PREFERENCE(ShowCityToGuestUsers),
+    PREFERENCE(ShowCountryToExternalUsers), PREFERENCE(ShowCountryToGuestUsers),
+    PREFERENCE(ShowEmailToExternalUsers), PREFERENCE(ShowEmailToGuestUsers), PREFERENCE(ShowFaxToExternalUsers),
+    PREFERENCE(ShowFaxToGuestUsers), PREFERENCE(ShowManagerToExternalUsers), PREFERENCE(ShowManagerToGuestUsers),
+    PREFERENCE(ShowMobilePhoneToExternalUsers), PREFERENCE(ShowMobilePhoneToGuestUsers),
+    PREFERENCE(ShowPostalCodeToExternalUsers), PREFERENCE(ShowPostalCodeToGuestUsers),
+    PREFERENCE(ShowProfilePicToGuestUsers), PREFERENCE(ShowStateToExternalUsers), PREFERENCE(ShowStateToGuestUsers),
+    PREFERENCE(ShowStreetAddressToExternalUsers), PREFERENCE(ShowStreetAddressToGuestUsers),
+    PREFERENCE(ShowTitleToExternalUsers), PREFERENCE(ShowTitleToGuestUsers),
+    PREFERENCE(ShowWorkPhoneToExternalUsers), PREFERENCE(ShowWorkPhoneToGuestUsers), PREFERENCE(SortFeedByComment),
+    PREFERENCE(SuppressEventSFXReminders), PREFERENCE(SuppressTaskSFXReminders),
+    PREFERENCE(TaskRemindersCheckboxDefault), PREFERENCE(UserDebugModePref),
+    LOOKUP("ContactId", "Contact ID", "Contact", CHILDREN("Users")),
+    LOOKUP("AccountId", "Account ID", "Account", ON_READ("Contact.AccountId")),
+    LOOKUP("CallCenterId", "Call Center ID", "CallCenter"),
+    F("Extension", PHONE, "Extension"),
+    TEXT("FederationIdentifier", "SAML Federation ID", 512, .flags = FIELD_ID_LOOKUP),
+    F("AboutMe", TEXT_AREA, "About Me", .length = 1000),
+    PICTURE("FullPhotoUrl", "Url for full-sized Photo", "/profilephoto/005/F"),
+    PICTURE("SmallPhotoUrl", "Photo", "/profilephoto/005/T"),
+    PICTURE("MediumPhotoUrl", "Url for medium profile photo", "/profilephoto/005/M"),
+    PICTURE("BannerPhotoUrl", "Url for banner photo", "/profilephoto/005/B"),
+    PICTURE("SmallBannerPhotoUrl", "Url for IOS banner photo", "/profilephoto/005/D"),
+    PICTURE("MediumBannerPhotoUrl", "Url for Android banner photo", "/profilephoto/005/E"),
+    FLAG("IsProfilePhotoActive", "Has Profile Photo", .flags = DERIVED),
+    FLAG("IsExtIndicatorVisible", "Show external indicator", .flags = DERIVED),
+    TEXT("OutOfOfficeMessage", "Out of office message", 40, .flags = DERIVED),
+    FREQUENCY("DigestFrequency", "Chatter Email Highlights Frequency"),
+    FREQUENCY("DefaultGroupNotificationFrequency", "Default Notification Frequency when Joining Groups"),
+    F("JigsawImportLimitOverride", INTEGER, "Data.com Monthly Addition Limit"),
+    LAST_VIEWED,
+    LOOKUP("IndividualId", "Individual ID", "Individual"),
+};
+
+static const struct field organization[] = {
+    ID("Organization ID"),
+    TEXT("Name", "Name", 80, .flags = FIELD_REQUIRED | FIELD_NAME),
+    TEXT("Division", "Division", 80),
+    F("Address", ADDRESS, "Address"),
+    F("Phone", PHONE, "Phone"),
+    F("Fax", PHONE, "Fax"),
+    TEXT("PrimaryContact", "Primary Contact", 80),
+    F("DefaultLocaleSidKey", PICKLIST, "Locale", .default_text = "en_US"),
+    F("TimeZoneSidKey", PICKLIST, "Time Zone", .default_text = "GMT"),
+    F("LanguageLocaleKey", PICKLIST, "Language", .default_text = "en_US"),
+    F("FiscalYearStartMonth", INTEGER, "Fiscal Year Starts In", .flags = FIELD_READ_ONLY, .default_text = "1"),
+    FLAG("UsesStartDateAsFiscalYearName", "Fiscal Year Name by Start", .flags = FIELD_READ_ONLY),
+    FLAG("ReceivesInfoEmails", "Info Emails"),
+    FLAG("ReceivesAdminInfoEmails", "Info Emails Admin"),
+    SWITCH("PreferencesAutoSelectIndividualOnMerge"), SWITCH("PreferencesConsentManagementEnabled"),
+    SWITCH("PreferencesIndividualAutoCreateEnabled"), SWITCH("PreferencesLightningLoginEnabled"),
+    SWITCH("PreferencesOnlyLLPermUserAllowed"), SWITCH("PreferencesRequireOpportunityProducts"),
+    ACCESS("DefaultAccountAccess", "Default Account Access", "Edit"),
+    ACCESS("DefaultContactAccess", "Default Contact Access", "ControlledByParent"),
+    ACCESS("DefaultOpportunityAccess", "Default Opportunity Access", "Edit"),
+    ACCESS("DefaultLeadAccess", "Default Lead Access", "ReadEditTransfer"),
+    ACCESS("DefaultCaseAccess", "Default Case Access", "ReadEditTransfer"),
+    ACCESS("DefaultCalendarAccess", "Default Calendar Access", "HideDetailsInsert"),
+    ACCESS("DefaultPricebookAccess", "Default Price Book Access", "ReadSelect"),
+    ACCESS("DefaultCampaignAccess", "Default Campaign Access", "All"),
+    F("ComplianceBccEmail", EMAIL, "Compliance BCC Email", .flags = FIELD_READ_ONLY),
+    F("UiSkin", PICKLIST, "UI Skin", .default_text = "Theme3"),
+    TEXT("SignupCountryIsoCode", "Signup Country", 2, .flags = FIELD_READ_ONLY, .default_text = "US"),
+    F("NumKnowledgeService", INTEGER, "Knowledge Licenses", .flags = FIELD_READ_ONLY),
+    TEXT("WebToCaseDefaultOrigin", "Web to Cases Default Origin", 40),
+    F("MonthlyPageViewsUsed", INTEGER, "Monthly Page Views Used", .flags = FIELD_READ_ONLY),
+    F("MonthlyPageViewsEntitlement", INTEGER, "Monthly Page Views Allowed", .flags = FIELD_READ_ONLY),
+    FLAG("IsReadOnly", "Is Read Only", .flags = FIELD_READ_ONLY),
+    F("OrganizationType", PICKLIST, "Edition", .flags = FIELD_READ_ONLY, .default_text = "Developer Edition"),
+    TEXT("NamespacePrefix", "Namespace Prefix", 15, .flags = FIELD_READ_ONLY),
+    TEXT("InstanceName", "Instance Name", 8, .flags = FIELD_READ_ONLY),
+    F("IsSandbox", CHECKBOX, "Is Sandbox", .flags = FIELD_READ_ONLY),
+    F("TrialExpirationDate", DATE_TIME, "Trial Expiration Date", .flags = FIELD_READ_ONLY),
+    AUDIT,
+};
+
+static const struct field push_topic[] = {
+    ID("Push Topic ID"),
+    TEXT("Name", "Topic Name", 25, .flags = FIELD_REQUIRED | FIELD_UNIQUE | FIELD_NAME | FIELD_ID_LOOKUP),
+    TEXT("Query", "SOQL Query", 1300, .flags = FIELD_REQUIRED),
+    F("ApiVersion", NUMBER, "API Version", .flags = FIELD_REQUIRED, .scale = 1),
+    F("IsActive", CHECKBOX, "Is Active", .default_text = "true"),
+    PICKLIST("NotifyForFields", "Notify For Fields", LIST("All", "Referenced", "Select", "Where"),
+             .flags = FIELD_RESTRICTED, .default_text = "Referenced"),
+    PICKLIST("NotifyForOperations", "Notify For Operations", LIST("All", "Create", "Update", "Extended"),
+             .flags = FIELD_READ_ONLY, .default_text = "All"),
+    TEXT("Description", "Description", 400),
+    F("NotifyForOperationCreate", CHECKBOX, "Create", .default_text = "true"),
+    F("NotifyForOperationUpdate", CHECKBOX, "Update", .default_text = "true"),
+    F("NotifyForOperationDelete", CHECKBOX, "Delete", .default_text = "true"),
+    F("NotifyForOperationUndelete", CHECKBOX, "Undelete", .default_text = "true"),
+    IS_DELETED,
+    AUDIT,
+};
+
+static const struct field streaming_channel[] = {
+    ID("Streaming Channel ID"),
+    OWNER,
+    IS_DELETED,
+    TEXT("Name", "Streaming Channel Name", 80,
+         .flags = FIELD_REQUIRED | FIELD_UNIQUE | FIELD_NAME | FIELD_ID_LOOKUP),
+    AUDIT,
+    F("IsDynamic", CHECKBOX, "Dynamically Created", .flags = FIELD_READ_ONLY),
+    TEXT("Description", "Description", 255),
+};
+
+static const struct field user_license[] = {
+    ID("User License ID"),
+    TEXT("LicenseDefinitionKey", "License Def. ID", 40),
+    F("TotalLicenses", INTEGER, "Total Licenses"),
+    PICKLIST("Status", "Status", LIST("Active", "Disabled"), .default_text = "Active"),
+    F("UsedLicenses", INTEGER, "Used Licenses"),
+    NAME("Name", 40),
+    TEXT("MasterLabel", "Master Label", 40, ON_READ("Name")),
+    AUDIT,
+};
+
+static const struct field profile[] = {
+    ID("Profile ID"),
+    NAME("Name", 255),
+    PERMISSIONS,
+    LOOKUP("UserLicenseId", "User License ID", "UserLicense"),
+    F("UserType", PICKLIST, "User Type", .flags = FIELD_READ_ONLY, .default_text = "Standard"),
+    AUDIT,
+    TEXT("Description", "Description", 255),
+    LAST_VIEWED,
+};
+
+static const struct field permission_set[] = {
+    ID("Permission Set ID"),
+    NAME("Permission Set Name", 80),
+    TEXT("Label", "Permission Set Label", 80, .flags = FIELD_REQUIRED),
+    LOOKUP("LicenseId", "License ID", "UserLicense"),
+    LOOKUP("ProfileId", "Profile ID", "Profile", .flags = FIELD_READ_ONLY),
+    FLAG("IsOwnedByProfile", "Is Owned By Profile", .flags = FIELD_READ_ONLY),
+    FLAG("IsCustom", "Is Custom", .flags = FIELD_READ_ONLY, .default_text = "true"),
+    PERMISSIONS,
+    TEXT("Description", "Description", 255),
+    AUDIT,
+    TEXT("NamespacePrefix", "Namespace Prefix", 15, .flags = FIELD_READ_ONLY),
+    FLAG("HasActivationRequired", "Session Activation Required"),
+    F("Type", PICKLIST, "Permission Set Type", .flags = FIELD_READ_ONLY, .default_text = "Regular"),
+};
+
+static const struct field permission_set_assignment[] = {
+    ID("Permission Set Assignment ID"),
+    LOOKUP("PermissionSetId", "Permission Set ID", "PermissionSet", .flags = MASTER_DETAIL, CHILDREN("Assignments")),
+    LOOKUP("AssigneeId", "Assignee ID", "User", .flags = MASTER_DETAIL, CHILDREN("PermissionSetAssignments")),
+    F("ExpirationDate", DATE_TIME, "Expires On"),
+    MODSTAMP,
+};
+
+static const struct field user_role[] = {
+    ID("Role ID"),
+    NAME("Name", 80),
+    LOOKUP("ParentRoleId", "Parent Role ID", "UserRole"),
+    TEXT("RollupDescription", "Description", 80),
+    PICKLIST("OpportunityAccessForAccountOwner", "Opportunity Access", LIST("None", "Read", "Edit"), .default_text = "Edit"),
+    PICKLIST("CaseAccessForAccountOwner", "Case Access", LIST("None", "Read", "Edit")),
+    PICKLIST("ContactAccessForAccountOwner", "Contact Access", LIST("None", "Read", "Edit")),
+    LOOKUP("ForecastUserId", "User ID", "User"),
+    FLAG("MayForecastManagerShare", "May Forecast Manager Share"),
+    MODIFIED,
+    DEVELOPER_NAME("Developer Name"),
+    LOOKUP("PortalAccountId", "Account ID", "Account"),
+    F("PortalType", PICKLIST, "Portal Type", .default_text = "None"),
+    LOOKUP("PortalAccountOwnerId", "User ID", "User", .flags = FIELD_READ_ONLY),
+};
+
+static const struct field group[] = {
+    ID("Group ID"),
+    NAME("Name", 40),
+    DEVELOPER_NAME("Developer Name"),
+    POLYMORPHIC("RelatedId", "Related ID", LIST("User", "UserRole"), .flags = FIELD_READ_ONLY),
+    PICKLIST("Type", "Type", LIST("Regular", "Queue", "Role", "RoleAndSubordinates", "Organization", "Manager"),
+             .flags = FIELD_CREATE_ONLY, .default_text = "Regular"),
+    F("Email", EMAIL, "Email", .length = 255),
+    POLYMORPHIC("OwnerId", "Owner ID", LIST("User", "Organization"), .flags = FIELD_READ_ONLY),
+    FLAG("DoesSendEmailToMembers", "Send Email to Members"),
+    FLAG("DoesIncludeBosses", "Include Bosses"),
+    AUDIT,
+};
+
+static const struct field membership[] = {
+    ID("Group Member ID"),
+    LOOKUP("GroupId", "Group ID", "Group", .flags = MASTER_DETAIL, CHILDREN("GroupMembers")),
+    POLYMORPHIC("UserOrGroupId", "User/Group ID", LIST("User", "Group"), .flags = MASTER_DETAIL),
+    MODSTAMP,
+};
+
+static const struct field queue_sobject[] = {
+    ID("Queue sObject ID"),
+    LOOKUP("QueueId", "Group ID", "Group", .flags = MASTER_DETAIL, CHILDREN("QueueSobjects")),
+    F("SobjectType", PICKLIST, "sObject Type", .flags = FIELD_REQUIRED | FIELD_CREATE_ONLY),
+    LOOKUP("CreatedById", "Created By ID", "User", .flags = SYSTEM),
+    MODSTAMP,
+};
+
+static const struct field record_type[] = {
+    ID("Record Type ID"),
+    NAME("Name", 80),
+    TEXT("DeveloperName", "Record Type Name", 80, .flags = FIELD_REQUIRED),
+    TEXT("NamespacePrefix", "Namespace Prefix", 15, .flags = FIELD_READ_ONLY),
+    TEXT("Description", "Description", 255),
+    LOOKUP("BusinessProcessId", "Business Process ID", "BusinessProcess"),
+    F("SobjectType", PICKLIST, "SObject Type Name", .flags = FIELD_REQUIRED | FIELD_CREATE_ONLY),
+    FLAG("IsActive", "Active"),
+    AUDIT,
+};
+
+#define STANDARD_LICENSE "100000000000001AAA"
+#define PROFILE(id, name, ...) LIST("Id", id, "Name", name, "UserLicenseId", STANDARD_LICENSE, __VA_ARGS__)
+#define MAY(permission) "Permissions" #permission, "true"
+
+const struct object_template standard_setup_objects[] = {
+    {"User", "User", "Users", "005", OBJECT_CORE | OBJECT_CHANGE_EVENTS | OBJECT_NO_DELETE, FIELDS(user)},
+    {"Organization", "Organization", "Organizations", "00D", OBJECT_CORE | OBJECT_NO_CREATE | OBJECT_NO_DELETE,
+     FIELDS(organization)},
+    {"PushTopic", "Push Topic", "Push Topics", "0IF", OBJECT_CORE, FIELDS(push_topic)},
+    {"StreamingChannel", "Streaming Channel", "Streaming Channels", "0M6", OBJECT_CORE, FIELDS(streaming_channel)},
+    {"UserLicense", "User License", "User Licenses", "100", READ_ONLY_OBJECT, FIELDS(user_license),
+     SEEDS(LIST("Id", STANDARD_LICENSE, "Name", "Salesforce", "LicenseDefinitionKey", "SFDC"))},
+    {"Profile", "Profile", "Profiles", "00e", OBJECT_NO_CREATE | OBJECT_NO_DELETE, FIELDS(profile),
+     SEEDS(PROFILE(META_ADMIN_PROFILE_ID, "System Administrator", MAY(ApiEnabled), MAY(AuthorApex),
+                   MAY(CustomizeApplication), MAY(ManageUsers), MAY(ModifyAllData), MAY(ModifyMetadata),
+                   MAY(ViewAllData), MAY(ViewSetup)),
+           PROFILE("00e000000000002AAA", "Standard User", MAY(ApiEnabled), MAY(ViewSetup)),
+           PROFILE("00e000000000003AAA", "Marketing User", MAY(ApiEnabled), MAY(ViewSetup)),
+           PROFILE("00e000000000004AAA", "Read Only", MAY(ApiEnabled), MAY(ViewSetup)),
+           PROFILE("00e000000000005AAA", "Minimum Access - Salesforce", "Description", "The least that a user can have"))},
+    {"PermissionSet", "Permission Set", "Permission Sets", "0PS", 0, FIELDS(permission_set)},
+    {"PermissionSetAssignment", "Permission Set Assignment", NULL, "0Pa", 0, FIELDS(permission_set_assignment)},
+    {"UserRole", "Role", "Roles", "00E", 0, FIELDS(user_role)},
+    {"Group", "Group", "Groups", "00G", 0, FIELDS(group)},
+    {"GroupMember", "Group Member", NULL, "011", OBJECT_NO_UPDATE, FIELDS(membership)},
+    {"QueueSobject", "Queue sObject", NULL, "03g", OBJECT_NO_UPDATE, FIELDS(queue_sobject)},
+    {"RecordType", "Record Type", NULL, "012", OBJECT_NO_CREATE | OBJECT_NO_DELETE, FIELDS(record_type)},
+    {0},
+};
+/* clang-format on */
