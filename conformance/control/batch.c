@@ -6,8 +6,7 @@ struct batch {
     struct http_exchange *exchange;
     struct node *steps;
     unsigned index; /* of the step in hand */
-    struct act act;
-    int64_t deadline_ms;
+    struct step_progress progress;
     struct timer timer;
     GString *reply;
     size_t settled; /* the length of `reply` without the step in hand */
@@ -18,7 +17,7 @@ static void batch_free(void *data)
     struct batch *batch = data;
     g_queue_unlink(&batch->batches->under_way, &batch->link);
     timer_stop(&batch->timer);
-    act_clear(&batch->act);
+    act_clear(&batch->progress.act);
     node_unref(batch->steps);
     if (batch->reply)
         g_string_free(batch->reply, TRUE);
@@ -46,29 +45,10 @@ static struct loop *loop_of(const struct batch *batch)
 
 static void begin_step(void *data);
 
-static void poll_step(void *data);
-
-/* `error` is what kept the step from beginning or going on, or NULL. */
-static void hold(struct batch *batch, const GError *error)
+static void end_step(struct batch *batch)
 {
-    batch->deadline_ms = loop_elapsed_ms(loop_of(batch)) + batch->act.hold_ms;
-    if (error)
-        finish(batch, error->message);
-    else
-        poll_step(batch);
-}
-
-static void end_wait(struct batch *batch)
-{
-    if (batch->act.then) {
-        g_autoptr(GError) error = NULL;
-        act_continue(&batch->act, &error);
-        hold(batch, error);
-        return;
-    }
-    recorder_after(batch->batches->recorder, node_at(batch->steps, batch->index),
-                   batch->reply->str + batch->settled);
-    act_clear(&batch->act);
+    recorder_after(batch->batches->recorder, batch->progress.step, batch->reply->str + batch->settled);
+    act_clear(&batch->progress.act);
     batch->settled = batch->reply->len;
     if (++batch->index == batch->steps->count)
         finish(batch, NULL);
@@ -76,23 +56,18 @@ static void end_wait(struct batch *batch)
         timer_start(loop_of(batch), &batch->timer, 0, begin_step, batch);
 }
 
-static void poll_step(void *data)
+static void look(void *data)
 {
     struct batch *batch = data;
-    struct act *act = &batch->act;
     g_autoptr(GError) error = NULL;
-    int64_t began_ms = loop_elapsed_ms(loop_of(batch));
-    int64_t left_ms = batch->deadline_ms - began_ms;
-
-    if (act->ready ? act->ready(act, left_ms > 0 ? NULL : &error) : left_ms <= 0) {
-        end_wait(batch);
-    } else if (left_ms <= 0) {
+    enum step_state state = step_look(&batch->progress, &error);
+    if (state == STEP_WAITING)
+        timer_start(loop_of(batch), &batch->timer, MIN(batch->progress.pause_ms, batch->progress.left_ms),
+                    look, batch);
+    else if (state == STEP_PASSED)
+        end_step(batch);
+    else
         finish(batch, error->message);
-    } else {
-        int64_t pause_ms = MAX(STEP_POLL_MS, loop_elapsed_ms(loop_of(batch)) - began_ms);
-        timer_start(loop_of(batch), &batch->timer, act->ready ? MIN(pause_ms, left_ms) : left_ms, poll_step,
-                    batch);
-    }
 }
 
 static void begin_step(void *data)
@@ -101,8 +76,10 @@ static void begin_step(void *data)
     const struct node *step = node_at(batch->steps, batch->index);
     g_autoptr(GError) error = NULL;
     recorder_before(batch->batches->recorder, step);
-    step_begin(batch->batches->context, step, batch->reply, &batch->act, &error);
-    hold(batch, error);
+    if (step_start(batch->batches->context, step, batch->reply, &batch->progress, &error))
+        look(batch);
+    else
+        finish(batch, error->message);
 }
 
 void batch_start(struct batches *batches, struct http_exchange *exchange, const struct node *steps)

@@ -25,3 +25,6 @@ bool expectations_conclude(struct expectations *expectations, int64_t now_ms, co
 
 /* The kind of journal entry that the last failed check was about, or NULL. Borrowed. */
 const char *expectations_evidence(const struct expectations *expectations);
+
+/* Checks a scalar that is a query, and may have placeholders. */
+bool rehearse_soql(struct rehearsal *rehearsal, const struct node *soql, GError **error);

@@ -1,7 +1,7 @@
 /* The expectations that look at the org's records. */
 #include "sim/records/records.h"
+#include "conformance/expect/expect.h"
 #include "conformance/expect/probe.h"
-#include "conformance/steps/rehearse.h"
 #include "sim/api/query/query.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/org.h"
@@ -132,4 +132,12 @@ bool test_baskets(const struct probe *probe)
     g_autoptr(GString) baskets = g_string_new(NULL);
     skyvva_write_baskets(probe->context->world->org, baskets);
     return probe_match(probe, NULL, probe->pattern, json_loadb(baskets->str, baskets->len, 0, NULL));
+}
+
+bool rehearse_soql(struct rehearsal *rehearsal, const struct node *soql, GError **error)
+{
+    bool is_guessed;
+    g_autoptr(Node) filled = names_expand_soql(rehearsal->names, soql, &is_guessed, error);
+    return filled &&
+           (is_guessed || query_check(rehearsal->org, filled->text, error) || records_blame(soql, error));
 }

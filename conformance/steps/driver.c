@@ -7,6 +7,8 @@
 #include "sim/errors.h"
 #include "wire/entry.h"
 
+enum { POLL_MS = 5 }; /* how often a live step that waits looks again */
+
 struct step_context *step_context_new(struct world *world)
 {
     struct step_context *context = g_new0(struct step_context, 1);
@@ -89,11 +91,55 @@ bool step_begin(struct step_context *context, const struct node *node, GString *
     return ok || blame_step(node, cause, error);
 }
 
-bool act_continue(struct act *act, GError **error)
+static void start_wait(struct step_progress *progress)
 {
+    const struct step_context *context = progress->act.context;
+    progress->patience = patience_begin(context->world->loop, context->patience_ms);
+    progress->has_looked = false;
+    progress->left_ms = progress->act.hold_ms;
+    progress->pause_ms = 0;
+}
+
+bool step_start(struct step_context *context, const struct node *step, GString *results,
+                struct step_progress *progress, GError **error)
+{
+    progress->step = step;
+    if (!step_begin(context, step, results, &progress->act, error))
+        return false;
+    start_wait(progress);
+    return true;
+}
+
+/* Looking can cost more than a turn of the loop, so a live step looks only now and then, and leaves the loop
+ * at least as much real time as it takes itself. */
+enum step_state step_look(struct step_progress *progress, GError **error)
+{
+    struct act *act = &progress->act;
+    struct world *world = act->context->world;
+    int64_t began_us = g_get_monotonic_time();
+    bool is_met = act->ready && act->ready(act, NULL);
+    int64_t waited_ms = loop_elapsed_ms(world->loop) - progress->patience.began_ms;
+    if (act->ready && world->options.live) {
+        act->hold_ms += waited_ms >= act->hold_ms ? patience_more_ms(&progress->patience, act->hold_ms) : 0;
+        act->context->waited_ms = act->hold_ms;
+    }
+    progress->has_looked = true;
+    progress->left_ms = act->hold_ms - waited_ms;
+    progress->pause_ms =
+        act->ready ? MAX(POLL_MS, (g_get_monotonic_time() - began_us) / 1000) : progress->left_ms;
+    if (!is_met && progress->left_ms > 0)
+        return STEP_WAITING;
+
+    g_autoptr(GError) cause = NULL;
     step_run *then = act->then;
     act->then = NULL;
-    return then(act, error);
+    bool has_passed = is_met || !act->ready || act->ready(act, &cause);
+    if (!has_passed || (then && !then(act, &cause))) {
+        blame_step(progress->step, cause, error);
+        return STEP_FAILED;
+    }
+    start_wait(progress);
+    return then ? STEP_WAITING : STEP_PASSED;
 }
 
 struct waiting {
@@ -162,67 +208,43 @@ static bool is_out_of_date(void *data)
     return !timer_running(&look->pause) || (has_news && loop_is_about_to_skip(look->world->loop));
 }
 
-/* Looking can cost more than a turn of the loop, so a live step looks only now and then, and leaves the loop
- * at least as much real time as it takes itself. It also looks before time is skipped. */
-static bool poll_live(struct act *act, bool *ready, GError **error)
+/* A live step also looks before time is skipped, if the journal has news. */
+static bool pause_live(const struct step_progress *progress, GError **error)
 {
-    struct step_context *context = act->context;
-    struct loop *loop = context->world->loop;
-    struct patience patience = patience_begin(loop, context->patience_ms);
-    for (;;) {
-        int64_t began_us = g_get_monotonic_time();
-        struct look look = {context->world, journal_last(context->world->journal)};
-        *ready = is_ready(act);
-        int64_t waited_ms = loop_elapsed_ms(loop) - patience.began_ms;
-        if (waited_ms >= act->hold_ms)
-            act->hold_ms += patience_more_ms(&patience, act->hold_ms);
-        context->waited_ms = act->hold_ms;
-        if (*ready || waited_ms >= act->hold_ms)
-            return true;
-        int64_t pause_ms = MAX(STEP_POLL_MS, (g_get_monotonic_time() - began_us) / 1000);
-        timer_start_real(loop, &look.pause, pause_ms, on_pause_over, NULL);
-        bool ran = step_wait(context, act->hold_ms - waited_ms, is_out_of_date, &look, error);
-        timer_stop(&look.pause);
-        if (!ran)
-            return false;
-    }
+    struct step_context *context = progress->act.context;
+    struct look look = {context->world, journal_last(context->world->journal)};
+    timer_start_real(context->world->loop, &look.pause, progress->pause_ms, on_pause_over, NULL);
+    bool ran = step_wait(context, progress->left_ms, is_out_of_date, &look, error);
+    timer_stop(&look.pause);
+    return ran;
 }
 
-static bool hold(struct act *act, GError **error)
+/* Runs the loop until the next look is due. */
+static bool run_loop(struct step_progress *progress, GError **error)
 {
+    struct act *act = &progress->act;
     struct world *world = act->context->world;
-    bool ready = false;
-    if (!act->ready)
-        return step_wait(act->context, act->hold_ms, NULL, NULL, error) && loop_settle(world->loop, error);
-    if (world->options.live) {
-        if (!poll_live(act, &ready, error))
-            return false;
-    } else if (act->hold_ms > 0 && !(step_wait(act->context, act->hold_ms, is_ready, act, error) &&
-                                     loop_settle(world->loop, error))) {
+    if (!progress->has_looked && !loop_settle(world->loop, error))
         return false;
-    } else if (act->hold_ms == 0 && world_has_transit(world)) {
-        ready = is_ready(act);
-        if (!ready && !step_await_transit(act->context, error))
-            return false;
-    }
-    return ready || act->ready(act, error);
+    if (act->ready && world->options.live)
+        return !progress->has_looked || pause_live(progress, error);
+    if (act->ready && act->hold_ms == 0)
+        return !world_has_transit(world) || is_ready(act) || step_await_transit(act->context, error);
+    return step_wait(act->context, progress->left_ms, act->ready ? is_ready : NULL, act, error) &&
+           loop_settle(world->loop, error);
 }
 
 bool step_perform(struct step_context *context, const struct node *step, GError **error)
 {
-    g_auto(Act) act = {0};
     g_autoptr(GError) cause = NULL;
     bool is_wait = step_of(step)->run == wait_run, is_timed = is_wait || context->has_waited;
     context->has_waited = is_wait;
     if (!is_timed && !step_await_transit(context, &cause))
         return blame_step(step, cause, error);
-    if (!step_begin(context, step, NULL, &act, error))
-        return false;
-    while (loop_settle(context->world->loop, &cause) && hold(&act, &cause)) {
-        if (!act.then)
-            return true;
-        if (!act_continue(&act, &cause))
-            break;
-    }
-    return blame_step(step, cause, error);
+    struct step_progress progress = {0};
+    enum step_state state = step_start(context, step, NULL, &progress, error) ? STEP_WAITING : STEP_FAILED;
+    while (state == STEP_WAITING && run_loop(&progress, &cause))
+        state = step_look(&progress, error);
+    act_clear(&progress.act);
+    return cause ? blame_step(step, cause, error) : state == STEP_PASSED;
 }

@@ -1,5 +1,6 @@
 /* The steps that the org does by itself, and that only need to be pointed at it. */
 #include "sim/org.h"
+#include "conformance/expect/expect.h"
 #include "conformance/steps/kinds.h"
 #include "conformance/steps/rehearse.h"
 #include "sim/api/query/query.h"

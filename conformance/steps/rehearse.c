@@ -64,14 +64,6 @@ bool rehearse_define(struct rehearsal *rehearsal, const struct node *changes, GE
     return org_define(rehearsal->org, changes, error);
 }
 
-bool rehearse_soql(struct rehearsal *rehearsal, const struct node *soql, GError **error)
-{
-    bool is_guessed;
-    g_autoptr(Node) filled = names_expand_soql(rehearsal->names, soql, &is_guessed, error);
-    return filled &&
-           (is_guessed || query_check(rehearsal->org, filled->text, error) || records_blame(soql, error));
-}
-
 bool rehearse_step(struct rehearsal *rehearsal, const struct node *node, GError **error)
 {
     const struct step *step = step_of(node);

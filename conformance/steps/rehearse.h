@@ -22,6 +22,3 @@ bool rehearse_org(const struct node *definition, json_t *warnings, GError **erro
 /* For the steps' own checks: one step inside another, and a change to the org. */
 bool rehearse_step(struct rehearsal *rehearsal, const struct node *step, GError **error);
 bool rehearse_define(struct rehearsal *rehearsal, const struct node *changes, GError **error);
-
-/* Checks a scalar that is a query, and may have placeholders. */
-bool rehearse_soql(struct rehearsal *rehearsal, const struct node *soql, GError **error);
