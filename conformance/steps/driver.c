@@ -33,12 +33,12 @@ void act_clear(struct act *act)
     *act = (struct act){0};
 }
 
-/* A fault may match a password or a token, or answer with one, and a caller has one, so only the keys of
- * those parts are shown. */
+/* A fault may match a password or a token, or answer with one, a caller has one, and so may a flow's
+ * headers, so only the keys of those parts are shown. */
 static void hide_exchange(json_t *arguments)
 {
     json_t *parts[] = {json_object_get(arguments, "when"), json_object_get(arguments, "reply"),
-                       json_object_get(arguments, "caller")};
+                       json_object_get(arguments, "caller"), json_object_get(arguments, "flow")};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++)
         for (void *at = json_object_iter(parts[i]); at; at = json_object_iter_next(parts[i], at))
             if (!g_str_equal(json_object_iter_key(at), "status"))

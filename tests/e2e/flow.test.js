@@ -142,7 +142,7 @@ steps:
   const differences = [...stdout.matchAll(/Account 001\w{15}:? (.*customer master.*)/g)].map((found) => found[1]);
   assert.deepEqual(differences, [
     'Phone is null in the org, but "100" in the customer master',
-    'Website is "example.com" in the org, but null in the customer master',
+    'Website is "example.com" in the org, but was never sent to the customer master',
     'is missing from the customer master',
     'is in the customer master, but not in the org',
   ]);
@@ -156,7 +156,7 @@ test('secret headers reach no journal, report or error', async (t) => {
     steps: [{ set: { headers } }, deliver, { check: { headers: { 'X-Api-Key': 'hush-4' } } }],
     onError: [{ mail: { to: 'support@example.com' } }, { check: { headers: { $exact: {} } } }],
   };
-  const steps = [{ start: {} }, { post: { path: '/notes', body: 'hello' } }, { expect: { target: 2 } }];
+  const steps = [{ start: { flow } }, { post: { path: '/notes', body: 'hello' } }, { expect: { target: 2 } }];
   const cwd = scratch(t, { 'case.yaml': JSON.stringify({ sender: { https: '/notes' }, flow, steps }) });
   const { stdout } = await orgsim(['run', 'case.yaml', '--report', 'out'], { cwd });
   const { stdout: written } = await launch('grep', ['-rh', '', 'out'], { cwd }).done;
