@@ -1,16 +1,11 @@
 /* orgsim conform: runs the conformance suite against somebody's consumer. */
 #include "base/instant.h"
-#include "base/tls.h"
 #include "cli/command.h"
-#include "cli/listen.h"
-#include "conformance/consumer/consumer.h"
+#include "cli/consumer_setup.h"
 #include "conformance/suite.h"
 #include "sim/org.h"
 
 #define BUNDLED_SUITE "scenarios/conformance"
-
-/* A scenario spends much of its time waiting for the consumer to come back. */
-enum { JOBS_PER_PROCESSOR = 2 };
 
 struct conform {
     struct suite_options options;
@@ -95,19 +90,9 @@ static bool describe_consumer(struct conform *conform, char **command, GError **
         consumer->features = (1U << FEATURE_NIGHTLY) - 1;
     consumer->within_is_given |= conform->within != NULL;
     consumer->slow = conform->options.slow;
-    /* One that has a database of its own cannot run twice at once. */
-    bool shares_state = node_get(consumer->file, "reset") || node_get(consumer->file, "observe");
     if (conform->options.jobs == 0)
-        conform->options.jobs = shares_state ? 1 : JOBS_PER_PROCESSOR * (int)g_get_num_processors();
+        conform->options.jobs = consumer_setup_jobs(consumer);
     return consumer_choose_clock(consumer, conform->clock, error);
-}
-
-static bool prepare_worlds(struct conform *conform, GError **error)
-{
-    conform->world_options.live = true;
-    conform->listen.for_any_date = conform->consumer->clock == CONSUMER_CLOCK_VIRTUAL;
-    return listen_prepare(&conform->listen, NULL, &conform->world_options, error) &&
-           tls_save_trust_store(conform->listen.tls, conform->consumer->trust_store, error);
 }
 
 /* Loads the suite as it is for the consumer. `first` is set to a scenario that can judge it. */
@@ -170,21 +155,6 @@ static json_t *pick_requirements(const struct consumer *consumer, const GPtrArra
     return picked;
 }
 
-static void append_word(GString *command, const char *word)
-{
-    bool is_plain = *word && strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./,=:") == strlen(word);
-    g_autofree char *quoted = is_plain ? g_strdup(word) : g_shell_quote(word);
-    g_string_append_printf(command, " %s", quoted);
-}
-
-static void append_option(GString *command, const char *option, const char *value)
-{
-    if (!value)
-        return;
-    append_word(command, option);
-    append_word(command, value);
-}
-
 /* The options that can change a verdict. */
 static char *rerun_head(const struct conform *conform)
 {
@@ -210,9 +180,8 @@ static char *rerun_head(const struct conform *conform)
 
 static char *rerun_tail(char **words)
 {
-    GString *command = g_string_new(*words ? " --" : "");
-    for (; *words; words++)
-        append_word(command, *words);
+    GString *command = g_string_new(NULL);
+    append_command(command, words);
     return g_string_free(command, false);
 }
 
@@ -249,7 +218,8 @@ int command_conform(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) scenarios = NULL;
     if (parse(&conform, &argc, &argv, &error) && describe_consumer(&conform, argv + 1, &error) &&
-        prepare_worlds(&conform, &error) && try_consumer(&conform, &error))
+        consumer_setup_worlds(conform.consumer, &conform.listen, &conform.world_options, &error) &&
+        try_consumer(&conform, &error))
         scenarios = load_suite(&conform, &first, &error);
     int status = scenarios ? run_suite(&conform, scenarios, argv + 1) : command_fail(error);
     conform_clear(&conform);

@@ -16,7 +16,7 @@ sources = files(
   'expect/contents.c',
   'expect/expect.c', 'expect/fates.c', 'expect/positions.c', 'expect/records.c',
   'expect/pattern.c', 'expect/vocabulary.c', 'expect/traffic.c',
-  'explore/explore.c', 'explore/shrink.c', 'explore/trial.c', 'explore/trouble.c',
+  'explore/explore.c', 'explore/outside.c', 'explore/shrink.c', 'explore/trial.c', 'explore/trouble.c',
   'find/find.c', 'find/index.c', 'find/quotes.c', 'find/rank.c',
   'import/capture.c', 'import/describe.c', 'import/draft.c', 'import/envelope.c', 'import/field_lists.c', 'import/fields.c',
   'import/import.c', 'import/mask.c', 'import/order.c', 'import/printed.c', 'import/remarks.c', 'import/rows.c',

@@ -26,8 +26,8 @@ const char *const clock_names[] = {
 bool consumer_leave_virtual_time(struct consumer *consumer, const char *why, GError **error)
 {
     consumer->clock = CONSUMER_CLOCK_REAL;
-    if (consumer->features & 1U << FEATURE_NIGHTLY)
-        return fail(error, FAIL_INPUT, "the feature nightly needs virtual time, but %s",
+    if (consumer->virtual_only)
+        return fail(error, FAIL_INPUT, "%s needs virtual time, but %s", consumer->virtual_only,
                     why ? why : "--clock is real");
     if (why)
         printf("Running in real time, since %s.\n", why);
@@ -37,6 +37,9 @@ bool consumer_leave_virtual_time(struct consumer *consumer, const char *why, GEr
 
 bool consumer_choose_clock(struct consumer *consumer, const char *name, GError **error)
 {
+    bool nightly = consumer->features & 1U << FEATURE_NIGHTLY;
+    if (nightly)
+        consumer->virtual_only = "the feature nightly";
     if (name && !g_strv_contains(clock_names, name))
         return fail(error, FAIL_INPUT, "--clock must be virtual or real, not \"%s\"", name);
     if (g_strcmp0(name, clock_names[CONSUMER_CLOCK_REAL]) == 0)
@@ -45,7 +48,7 @@ bool consumer_choose_clock(struct consumer *consumer, const char *name, GError *
     if (obstacle)
         return consumer_leave_virtual_time(consumer, obstacle, error);
     consumer->clock = CONSUMER_CLOCK_VIRTUAL;
-    if (consumer->features & 1U << FEATURE_NIGHTLY) {
+    if (nightly) {
         consumer->within_ms = MAX(consumer->within_ms, NIGHTLY_MS);
         consumer->start_timeout_ms = MAX(consumer->start_timeout_ms, NIGHTLY_MS);
     }

@@ -27,8 +27,9 @@ struct consumer {
     int64_t within_ms;
     bool within_is_given; /* by the user, so that it is never stretched */
     enum consumer_clock clock;
-    bool slow;         /* a step may take minutes of real time */
-    unsigned restarts; /* how often in a row it may exit for no reason */
+    const char *virtual_only; /* static: what cannot do with real time, as in "explore"; or NULL */
+    bool slow;                /* a step may take minutes of real time */
+    unsigned restarts;        /* how often in a row it may exit for no reason */
     json_t *requirements;
 
     char *scratch;       /* a folder for this run's files */

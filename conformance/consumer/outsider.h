@@ -16,6 +16,7 @@ struct supervisor {
     unsigned restarts;   /* in this scenario */
     unsigned exits;      /* since it last handed on an event */
     unsigned crashes;    /* those of them that no scripted trouble explains */
+    bool gave_up;
 };
 
 /* What watches a long step, so that it does not take as long in real time. */

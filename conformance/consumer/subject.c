@@ -230,6 +230,7 @@ static void supervise(struct outsider *outsider)
     else
         timer_start(outsider->world->loop, &supervisor->pause,
                     FIRST_PAUSE_MS << MIN(supervisor->exits, doublings), on_pause_over, outsider);
+    supervisor->gave_up = !timer_running(&supervisor->pause);
     supervisor->exits++;
 }
 

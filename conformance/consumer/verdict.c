@@ -149,6 +149,11 @@ static void add_details(struct outsider *outsider, struct result *result)
     g_autoptr(json_t) recoveries = recovery_list(outsider->world->journal);
     if (json_array_size(recoveries) > 0)
         json_object_set(result->details, "recoveries", recoveries);
+    if (result->failed_step)
+        json_object_set_new(result->details, "failedStep",
+                            json_string(node_begin(result->failed_step)->key->text));
+    if (outsider->supervisor.gave_up)
+        json_object_set_new(result->details, "crashLoop", json_true());
     if (outsider->fields)
         json_object_set(result->details, "fields", outsider->fields);
     if (outsider->supervisor.restarts > 0)

@@ -29,8 +29,8 @@ struct exploration {
     const struct explore_options *options;
     GPtrArray *troubles; /* for each scenario */
     GPtrArray *failures;
-    int64_t ended, events, obstructed;
-    char *obstacle; /* the first */
+    int64_t ended, events, obstructed, unrepeated;
+    char *obstacle, *fluke; /* the first of each of those two */
     struct terminal terminal;
 };
 
@@ -47,7 +47,7 @@ static struct trial trial_of(const struct exploration *exploration, int64_t seed
     const struct explore_options *options = exploration->options;
     uint64_t index = (uint64_t)seed % options->scenarios->len;
     return (struct trial){options->scenarios->pdata[index], exploration->troubles->pdata[index],
-                          options->standard, &options->sender};
+                          options->standard, &options->sender, options->outside};
 }
 
 static json_t *try_seed(size_t task, void *data)
@@ -102,6 +102,8 @@ static bool collect_verdict(size_t task, json_t *result, void *data)
     const char *obstacle = result_text(verdict, "obstacle", NULL);
     if (obstacle && exploration->obstructed++ == 0)
         exploration->obstacle = g_strdup(obstacle);
+    if (json_object_get(verdict, "unrepeated") && exploration->unrepeated++ == 0)
+        exploration->fluke = g_strdup(result_text(verdict, "unrepeated", ""));
     if (!obstacle)
         exploration->events += json_integer_value(json_object_get(verdict, "events"));
     if (key_of(verdict))
@@ -161,12 +163,12 @@ static json_t *write_failure(const struct exploration *exploration, const struct
     g_autoptr(Node) found = trouble_steps(trial->trouble, (uint64_t)failure->seed);
     g_autoptr(Node) steps =
         shrink ? shrink_steps(&(struct shrinker){fails_alike, plainer, &shrinking}, found) : node_ref(found);
-    if (shrink)
+    if (shrink && !trial->outside)
         find_remedies(exploration, &shrinking, steps);
     g_autoptr(Node) closed = trouble_close(trial->trouble, steps, standard_names[trial->standard]);
-    g_autofree char *origin =
-        g_strdup_printf("From: orgsim explore %s --standard %s --seed %" PRId64 " --runs 1",
-                        trial->scenario->file, standard_names[trial->standard], failure->seed);
+    g_autofree char *origin = g_strdup_printf(
+        "From: orgsim explore %s --standard %s --seed %" PRId64 " --runs 1%s", trial->scenario->file,
+        standard_names[trial->standard], failure->seed, trial->outside ? trial->outside->words : "");
     g_autofree char *file = trial_write(trial, steps, shrinking.verdict, origin);
     json_object_set_new(shrinking.verdict, "file", json_string(file));
     json_object_set_new(shrinking.verdict, "steps", json_integer(closed->count));
@@ -236,6 +238,10 @@ static int print_summary(const struct exploration *exploration, int64_t duration
     if (exploration->obstructed)
         printable_printf(stdout, "%" PRId64 " runs showed nothing, since a step could not be done: %s\n",
                          exploration->obstructed, exploration->obstacle);
+    if (exploration->unrepeated)
+        printable_printf(
+            stdout, "%" PRId64 " of the runs failed once but not again, and were not kept. The first: %s\n",
+            exploration->unrepeated, exploration->fluke);
     printable_printf(stdout, "%s%" PRId64 " runs with %" PRId64 " events in %.1f s: %" PRId64 " failed %s\n",
                      loop_interrupted() ? "Interrupted after " : "", exploration->ended, exploration->events,
                      (double)duration_us / G_USEC_PER_SEC, failed,
@@ -247,6 +253,8 @@ static bool prepare(struct exploration *exploration, GError **error)
 {
     const struct explore_options *options = exploration->options;
     if (!rehearse_scenarios(options->scenarios, &builtin_subject, &options->sender, NULL, error))
+        return false;
+    if (options->outside && !outside_prepare(options->outside, options->scenarios, error))
         return false;
     for (guint i = 0; i < options->scenarios->len; i++) {
         struct trouble *trouble = trouble_new(options->scenarios->pdata[i], error);
@@ -275,8 +283,9 @@ static bool run(struct exploration *exploration, int *status, GError **error)
         return false;
     *status = print_summary(exploration, duration_us);
     return *status != 0 || exploration->events > 0 ||
-           fail(error, FAIL_INPUT, "%s: no run gave the sender an event, so nothing was judged",
-                trial_of(exploration, options->first_seed).scenario->file);
+           fail(error, FAIL_INPUT, "%s: no run gave the %s an event, so nothing was judged",
+                trial_of(exploration, options->first_seed).scenario->file,
+                options->outside ? "consumer" : "sender");
 }
 
 bool explore(const struct explore_options *options, int *status, GError **error)
@@ -286,5 +295,6 @@ bool explore(const struct explore_options *options, int *status, GError **error)
     struct exploration exploration = {options, troubles, failures, .terminal = terminal_open()};
     bool ok = prepare(&exploration, error) && run(&exploration, status, error);
     g_free(exploration.obstacle);
+    g_free(exploration.fluke);
     return ok;
 }

@@ -9,6 +9,7 @@ struct explore_options {
     enum standard standard;
     enum remedy_mode remedies; /* for each failure, once it has been shrunk */
     struct builtin_config sender;
+    const struct outside *outside; /* or NULL */
     int64_t first_seed, runs;
     int jobs;
     const char *out_dir;

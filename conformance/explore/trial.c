@@ -56,15 +56,23 @@ bool trial_is_valid(const struct trial *trial, const struct node *steps)
            rehearse_scenarios(list, &builtin_subject, trial->sender, NULL, &error);
 }
 
+static json_t *run_builtin(const struct trial *trial, const struct scenario *variant)
+{
+    g_autoptr(json_t) element = runner_run(&(struct runner){&builtin_subject, trial->sender}, variant);
+    json_t *verdict = first_breach(element);
+    json_object_set(verdict, "fates", json_object_get(element, "fates"));
+    return verdict;
+}
+
 json_t *trial_run(const struct trial *trial, const struct node *steps)
 {
     struct scenario variant = variant_of(trial, steps);
-    g_autoptr(json_t) element = runner_run(&(struct runner){&builtin_subject, trial->sender}, &variant);
+    json_t *verdict = trial->outside ? outside_run(trial->outside, &variant) : run_builtin(trial, &variant),
+           *count;
     node_unref(variant.root);
-    json_t *verdict = first_breach(element), *count;
     json_int_t events = 0;
     const char *fate;
-    json_object_foreach (json_object_get(element, "fates"), fate, count)
+    json_object_foreach (json_object_get(verdict, "fates"), fate, count)
         events += json_integer_value(count);
     json_object_set_new(verdict, "events", json_integer(events));
     return verdict;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "conformance/checker/finding.h"
+#include "conformance/explore/outside.h"
 #include "conformance/explore/trouble.h"
 #include "conformance/subject.h"
 
@@ -11,6 +12,7 @@ struct trial {
     const struct trouble *trouble;
     enum standard standard;
     const struct builtin_config *sender;
+    const struct outside *outside; /* runs in place of that sender; or NULL */
 };
 
 /* Whether `steps` pass their rehearsal, as those of trouble_steps() always do. */

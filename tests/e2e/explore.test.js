@@ -5,6 +5,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
 
+import { python } from './conform-support.js';
 import { ORDERS, order, scenario, START } from './run-support.js';
 import { orgsim, scratch } from './support.js';
 
@@ -58,5 +59,58 @@ test('a scenario that gives the sender no event is refused', async (t) => {
     const { status, stderr } = await orgsim(['explore', file, '--runs', '3'], { cwd });
     assert.equal(status, 2);
     assert.match(stderr, message);
+  }
+});
+
+const EXPLORE = ['happy.yaml', '--out', 'found', '--runs'];
+
+test("a consumer's loss is found and shrunk, and fails under conform", async (t) => {
+  const cwd = scratch(t, { 'happy.yaml': scenario(ORDERS, ...HAPPY) });
+  const script = `import consumer
+consumer.hand_on = lambda event, sink: (consumer.save(event['event']['replayId']), sink(str(event)))
+consumer.main(consumer.call_target)`;
+  const [interpreter, option, file] = python('consumer.py');
+  const command = ['--', interpreter, option, '-c', script];
+  const options = { cwd, env: { PYTHONPATH: path.dirname(file) } };
+  const found = await orgsim(['explore', ...EXPLORE, '6', ...command], options);
+  assert.equal(found.status, 1, found.stdout + found.stderr);
+  const [, saved, steps] = found.stdout.match(/FAIL {2}(\S+) {2}\((\d+) steps/);
+  assert.ok(Number(steps) <= 6, found.stdout);
+  const again = await orgsim(['conform', '--suite', saved, ...command], options);
+  assert.equal(again.status, 1, again.stdout + again.stderr);
+  assert.match(again.stdout, /dropped/);
+});
+
+test('a sound consumer in a file withstands the trouble', async (t) => {
+  const cwd = scratch(t, { 'happy.yaml': scenario(ORDERS, ...HAPPY), 'consumer.json': JSON.stringify({ command: python('consumer.py') }) });
+  const { status, stdout, stderr } = await orgsim(['explore', ...EXPLORE, '12', '--consumer', 'consumer.json'], { cwd });
+  assert.equal(status, 0, stdout + stderr);
+  assert.match(stdout, /^12 runs with \d\d+ events .* 0 failed at-least-once\n$/);
+});
+
+test('a failure that does not repeat is not kept', async (t) => {
+  const cwd = scratch(t, { 'happy.yaml': scenario(ORDERS, ...HAPPY) });
+  const script = `import consumer, os
+def lose_one(body):
+    consumer.call_target(body) if os.path.exists('lost') else open('lost', 'w')
+consumer.main(lose_one)`;
+  const [interpreter, option, file] = python('consumer.py');
+  const args = ['explore', ...EXPLORE, '1', '--', interpreter, option, '-c', script];
+  const { status, stdout } = await orgsim(args, { cwd, env: { PYTHONPATH: path.dirname(file) } });
+  assert.equal(status, 0, stdout);
+  assert.match(stdout, /^1 of the runs failed once but not again/);
+  assert.deepEqual(fs.readdirSync(path.join(cwd, 'found')), []);
+});
+
+test('a consumer that does not start, or is named wrongly, is refused', async (t) => {
+  const cwd = scratch(t, { 'happy.yaml': scenario(ORDERS, ...HAPPY) });
+  for (const [args, status, message] of [
+    [['--', 'sh', '-c', 'echo no luck; exit 4'], 1, /crash loop.*no luck/s],
+    [['true'], 2, /a consumer's command goes after `--`/],
+    [['--consumer', 'consumer.json', '--', 'true'], 2, /either a command/],
+  ]) {
+    const run = await orgsim(['explore', 'happy.yaml', ...args], { cwd });
+    assert.equal(run.status, status);
+    assert.match(run.stderr, message);
   }
 });
