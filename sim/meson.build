@@ -1,5 +1,5 @@
 sources = files(
-  'errors.c', 'fault_points.c', 'org.c', 'org_file.c', 'org_routes.c', 'org_settings.c', 'org_store.c', 'rolling.c',
+  'errors.c', 'fault_points.c', 'org.c', 'org_file.c', 'org_routes.c', 'org_settings.c', 'org_store.c', 'usage_counter.c',
   'warning.c',
   'api/compression.c', 'api/request.c', 'api/router.c', 'api/routes.c', 'api/unsimulated.c',
   'api/bulk/bulk1.c', 'api/bulk/bulk2.c', 'api/bulk/export.c', 'api/bulk/ingest.c', 'api/bulk/job.c',
@@ -27,7 +27,7 @@ sources = files(
   'bus/text_diff.c', 'bus/topic.c',
   'db/database.c',
   'faults/effect.c', 'faults/faults.c', 'faults/http_gate.c', 'faults/reference.c', 'faults/rpc_gate.c',
-  'faults/secrets.c', 'faults/visit.c',
+  'faults/secrets.c', 'faults/context.c',
   'formula/compiler.c', 'formula/dates.c', 'formula/evaluate.c', 'formula/logic.c', 'formula/numbers.c',
   'formula/parser.c', 'formula/texts.c',
   'load/csv_records.c', 'load/load.c', 'load/metadata_xml.c', 'load/sfdx.c', 'load/sfdx_field.c',

@@ -8,14 +8,14 @@
 #include "sim/api/unsimulated.h"
 #include "sim/auth/auth.h"
 #include "sim/org.h"
-#include "sim/rolling.h"
+#include "sim/usage_counter.h"
 
 enum { MAX_URI_BYTES = 16384, USUAL_SCRATCH_COUNT = 16 };
 
 struct router {
     struct org *org;
     const struct route_table *tables;
-    struct rolling calls;
+    struct usage_counter calls;
     int64_t defined_ms;
     GString *usage; /* room for a header */
 };
@@ -46,7 +46,7 @@ struct router *router_new(struct org *org, const struct route_table *tables)
 static void router_free(void *self)
 {
     struct router *router = self;
-    rolling_clear(&router->calls);
+    usage_counter_clear(&router->calls);
     g_string_free(router->usage, true);
     g_free(router);
 }
@@ -72,12 +72,12 @@ int64_t router_defined_ms(const struct router *router)
 
 int64_t router_calls_used(struct router *router)
 {
-    return rolling_total(&router->calls, loop_calendar_ms(router->org->loop));
+    return usage_counter_total(&router->calls, loop_calendar_ms(router->org->loop));
 }
 
 void router_count_calls(struct router *router, int64_t count)
 {
-    rolling_add(&router->calls, loop_calendar_ms(router->org->loop), count);
+    usage_counter_add(&router->calls, loop_calendar_ms(router->org->loop), count);
 }
 
 int64_t router_calls_allowed(struct router *router)
@@ -230,8 +230,8 @@ static void serve(struct http_gate *gate, struct http_exchange *exchange, void *
     if (!handle(call, &response, &error)) {
         write_error(request, call->family, &response, &error);
         faults_journal_status(request->org->faults,
-                              &(struct visit){call->request.route->point, request->client}, response.status,
-                              sf_row_of(error)->code, error->message, NULL);
+                              &(struct fault_context){call->request.route->point, request->client},
+                              response.status, sf_row_of(error)->code, error->message, NULL);
     }
     /* A fault may yet put a reply of its own in this one's place. */
     bool reaches_client = !http_gate_replaces_reply(gate);
@@ -287,8 +287,8 @@ void router_serve(struct router *router, struct http_exchange *exchange)
     call->family = routes_find(router->tables, request, exchange->target);
     call->callbacks = (struct http_gate_callbacks){
         .serve = serve, .on_ended = on_ended, .write_error = call->family->write_error};
-    struct visit visit = {
+    struct fault_context context = {
         .point = call->request.route->point, .client = request->client, .exchange = exchange};
-    http_gate_apply(router->org->faults, exchange, visit.point,
-                    hand_over_error(call, faults_visit(router->org->faults, &visit)), &call->callbacks, call);
+    http_gate_apply(router->org->faults, exchange, context.point,
+                    hand_over_error(call, faults_at(router->org->faults, &context)), &call->callbacks, call);
 }

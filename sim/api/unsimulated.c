@@ -168,10 +168,10 @@ static bool write_reply(const struct node *stub, const json_t *view, struct api_
 
 bool stubs_answer(struct api_request *request, struct api_response *response, GError **error)
 {
-    const struct visit visit = {.client = request->client, .exchange = request->exchange};
+    const struct fault_context context = {.client = request->client, .exchange = request->exchange};
     node_foreach (node_get(request->org->definition, "stubs"), stub) {
         const struct node *when = node_get(stub->value, "when");
-        g_autoptr(json_t) view = when ? visit_describe(&visit, when) : NULL;
+        g_autoptr(json_t) view = when ? fault_context_describe(&context, when) : NULL;
         if (!when || !match(when, view, NULL))
             continue;
         g_clear_error(error);

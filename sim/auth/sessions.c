@@ -4,7 +4,7 @@
 #include "base/rng.h"
 #include "sim/auth/internal.h"
 #include "sim/errors.h"
-#include "sim/rolling.h"
+#include "sim/usage_counter.h"
 #include "sim/warning.h"
 #include "wire/entry.h"
 #include "wire/record_id.h"
@@ -27,14 +27,14 @@ static void authorization_free(void *data)
 
 /* What the org remembers of one user's logins. */
 struct logins {
-    struct rolling admitted;
+    struct usage_counter admitted;
     int64_t invalid; /* wrong passwords in a row */
     int64_t locked_until_ms;
 };
 
 static void logins_free(void *logins)
 {
-    rolling_clear(&((struct logins *)logins)->admitted);
+    usage_counter_clear(&((struct logins *)logins)->admitted);
     g_free(logins);
 }
 
@@ -189,10 +189,10 @@ static bool admit(struct auth *auth, const struct auth_user *user, GError **erro
 {
     if (!user->active)
         return sf_refuse(error, SF_OAUTH_INACTIVE_USER);
-    struct rolling *logins = &logins_of(auth, user)->admitted;
-    if (rolling_total(logins, now_ms(auth)) >= auth->env.limits->hourly_logins)
+    struct usage_counter *logins = &logins_of(auth, user)->admitted;
+    if (usage_counter_total(logins, now_ms(auth)) >= auth->env.limits->hourly_logins)
         return sf_refuse(error, SF_OAUTH_LOGIN_RATE);
-    rolling_add(logins, now_ms(auth), 1);
+    usage_counter_add(logins, now_ms(auth), 1);
     return true;
 }
 

@@ -89,9 +89,9 @@ static void bus_free(void *self)
     positions_clear(&bus->positions);
     for (enum event_kind kind = 0; kind < EVENT_KIND_COUNT; kind++) {
         store_trim(&bus->stores[kind], INT64_MAX);
-        rolling_clear(&bus->delivered[kind]);
+        usage_counter_clear(&bus->delivered[kind]);
     }
-    rolling_clear(&bus->published);
+    usage_counter_clear(&bus->published);
     g_string_free(bus->payload, true);
     g_string_free(bus->frame, true);
     g_free(bus);
@@ -233,12 +233,12 @@ void bus_put_replay_id(GString *out, const char *key, int64_t replay_id)
 
 int64_t bus_deliveries(struct bus *bus, enum event_kind kind)
 {
-    return rolling_total(bus_delivered(bus, kind), bus_now_ms(bus));
+    return usage_counter_total(bus_delivered(bus, kind), bus_now_ms(bus));
 }
 
 int64_t bus_publishes(struct bus *bus)
 {
-    return rolling_total(&bus->published, bus_now_ms(bus));
+    return usage_counter_total(&bus->published, bus_now_ms(bus));
 }
 
 bool bus_may_publish(struct bus *bus)

@@ -76,7 +76,7 @@ void bus_rename_topic(struct bus *bus, const char *channel, const char *new_chan
 void bus_remove_topic(struct bus *bus, const char *channel);
 
 /* A PushTopic or generic event. Everything is borrowed. */
-struct notification {
+struct new_json_event {
     const char *channel;         /* one that has been added */
     const char *body;            /* JSON: a PushTopic's `sobject`, or a generic event's `payload` string */
     const char *type;            /* a PushTopic's "created", "updated", "deleted" or "undeleted" */
@@ -86,7 +86,7 @@ struct notification {
 };
 
 /* May be called from a records listener. `receipt` may be NULL. */
-void bus_notify(struct bus *bus, const struct notification *notification, struct bus_receipt *receipt);
+void bus_notify(struct bus *bus, const struct new_json_event *new_event, struct bus_receipt *receipt);
 
 /* Deliveries of the last 24 hours that count against the allocation of `kind`, and platform events
  * published in the last hour. */

@@ -119,8 +119,8 @@ static bool emit_notification(const struct emit_step *step, const struct topic *
     g_autoptr(json_t) sobject = node_count(fields) ? node_to_json(fields) : json_object();
     g_autofree char *body = jw_dump(sobject);
     bus_notify(step->bus,
-               &(struct notification){topic->name, body, node_text(args, "type", "updated"),
-                                      node_text(fields, "Id", NULL), .replay_id = step->replay_id},
+               &(struct new_json_event){topic->name, body, node_text(args, "type", "updated"),
+                                        node_text(fields, "Id", NULL), .replay_id = step->replay_id},
                step->receipt);
     return true;
 }

@@ -128,7 +128,7 @@ void bus_publish_payload(struct bus *bus, const struct bus_schema *schema, const
                          const void *payload, size_t size, struct bus_receipt *receipt)
 {
     bus_route(bus, &(struct new_event){.schema = schema, .payload = {payload, size}, .id = id}, receipt);
-    rolling_add(&bus->published, bus->clock_ms, 1);
+    usage_counter_add(&bus->published, bus->clock_ms, 1);
 }
 
 static bool check_record(const struct record *record, GError **error)
@@ -164,35 +164,33 @@ bool bus_publish_record(struct bus *bus, const struct record *record, const char
     return true;
 }
 
-static void write_notification(GString *out, const struct notification *notification,
-                               const struct event *head)
+static void write_notification(GString *out, const struct new_json_event *new_event, const struct event *head)
 {
     jw_object(out);
     jw_put_object(out, "event");
     jw_put_instant(out, "createdDate", head->time_ms);
     jw_put_integer(out, "replayId", head->replay_id);
-    jw_put_optional(out, "type", notification->type);
+    jw_put_optional(out, "type", new_event->type);
     jw_object_end(out);
-    jw_put_raw(out, notification->type ? "sobject" : "payload", notification->body,
-               strlen(notification->body));
+    jw_put_raw(out, new_event->type ? "sobject" : "payload", new_event->body, strlen(new_event->body));
     jw_object_end(out);
 
     g_string_append_c(out, '\0');
-    for (const char *const *user = notification->user_ids; user && *user; user++)
+    for (const char *const *user = new_event->user_ids; user && *user; user++)
         g_string_append_len(out, *user, (gssize)strlen(*user) + 1);
 }
 
-void bus_notify(struct bus *bus, const struct notification *notification, struct bus_receipt *receipt)
+void bus_notify(struct bus *bus, const struct new_json_event *new_event, struct bus_receipt *receipt)
 {
     g_autoptr(GPtrArray) topics = g_ptr_array_new();
-    g_ptr_array_add(topics, topic_open(bus, notification->channel, NULL));
+    g_ptr_array_add(topics, topic_open(bus, new_event->channel, NULL));
     struct event head = {0};
-    number_event(bus, &head, notification->replay_id);
-    write_notification(g_string_truncate(bus->frame, 0), notification, &head);
+    number_event(bus, &head, new_event->replay_id);
+    write_notification(g_string_truncate(bus->frame, 0), new_event, &head);
 
     GString *entry = keep_event(bus, &head, topics, receipt);
-    if (notification->type)
-        journal_change(entry, &notification->record_id, notification->record_id ? 1 : 0, notification->type);
-    jw_put_raw(entry, "payload", notification->body, strlen(notification->body));
+    if (new_event->type)
+        journal_change(entry, &new_event->record_id, new_event->record_id ? 1 : 0, new_event->type);
+    jw_put_raw(entry, "payload", new_event->body, strlen(new_event->body));
     journal_end(bus->env.journal);
 }

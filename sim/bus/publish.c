@@ -73,9 +73,9 @@ bool step_push(struct bus *bus, const struct node *args, int64_t replay_id, stru
     g_autoptr(GString) body = g_string_new(NULL);
     jw_string(body, payload);
     bus_notify(bus,
-               &(struct notification){node_text(args, "channel", NULL), body->str,
-                                      .user_ids = (const char *const *)audience->pdata,
-                                      .replay_id = replay_id},
+               &(struct new_json_event){node_text(args, "channel", NULL), body->str,
+                                        .user_ids = (const char *const *)audience->pdata,
+                                        .replay_id = replay_id},
                receipt);
     return true;
 }

@@ -7,7 +7,7 @@
 #include "sim/bus/store.h"
 #include "sim/db/database.h"
 #include "sim/org_settings.h"
-#include "sim/rolling.h"
+#include "sim/usage_counter.h"
 
 struct bus {
     struct part_env env;
@@ -34,8 +34,8 @@ struct bus {
     GQueue waking; /* subscriptions with news */
     struct timer wake_timer;
 
-    struct rolling delivered[EVENT_KIND_COUNT]; /* platform events also count change events */
-    struct rolling published;
+    struct usage_counter delivered[EVENT_KIND_COUNT]; /* platform events also count change events */
+    struct usage_counter published;
     int64_t last_commit_number;
     GString *payload, *frame; /* scratch for the event being published */
 };
@@ -53,7 +53,7 @@ static inline int64_t bus_horizon_ms(struct bus *bus, enum event_kind kind)
     return bus_now_ms(bus) - bus->retention_ms[kind];
 }
 
-static inline struct rolling *bus_delivered(struct bus *bus, enum event_kind kind)
+static inline struct usage_counter *bus_delivered(struct bus *bus, enum event_kind kind)
 {
     return &bus->delivered[kind == EVENT_CHANGE ? EVENT_PLATFORM : kind];
 }

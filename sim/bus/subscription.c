@@ -257,7 +257,7 @@ void subscription_flush(struct subscription *subscription)
     jw_put_integer(entry, "count", subscription->taken);
     journal_end(bus->env.journal);
 
-    rolling_add(bus_delivered(bus, subscription->topic->kind), bus->clock_ms, subscription->taken);
+    usage_counter_add(bus_delivered(bus, subscription->topic->kind), bus->clock_ms, subscription->taken);
     subscription->delivered += subscription->taken;
     subscription->taken = 0;
 }

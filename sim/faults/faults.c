@@ -170,37 +170,37 @@ static const struct effect *fire(struct fault *fault, const char *client)
     return &fault->effect;
 }
 
-static bool concerns(const struct fault *fault, const struct visit *visit)
+static bool concerns(const struct fault *fault, const struct fault_context *context)
 {
-    return fault->point == visit->point && (!fault->when || visit_matches(visit, fault->when));
+    return fault->point == context->point && (!fault->when || fault_context_matches(context, fault->when));
 }
 
-static struct fault *find_due(const struct faults *faults, const struct visit *visit)
+static struct fault *find_due(const struct faults *faults, const struct fault_context *context)
 {
     for (guint i = 0; i < faults->armed->len; i++) {
         struct fault *fault = faults->armed->pdata[i];
-        if (fault->passes_left == 0 && concerns(fault, visit))
+        if (fault->passes_left == 0 && concerns(fault, context))
             return fault;
     }
     return NULL;
 }
 
-static void count_pass(struct faults *faults, const struct visit *visit)
+static void count_pass(struct faults *faults, const struct fault_context *context)
 {
     for (guint i = 0; i < faults->armed->len; i++) {
         struct fault *fault = faults->armed->pdata[i];
-        if (fault->passes_left > 0 && concerns(fault, visit))
+        if (fault->passes_left > 0 && concerns(fault, context))
             fault->passes_left--;
     }
 }
 
 static void offer_watch(struct faults *faults, struct fault_watch *watch)
 {
-    struct fault *fault = watch->struck ? NULL : find_due(faults, &watch->visit);
+    struct fault *fault = watch->struck ? NULL : find_due(faults, &watch->context);
     if (!fault)
         return;
     watch->struck = true;
-    watch->strike(fire(fault, watch->visit.client), watch->data);
+    watch->strike(fire(fault, watch->context.client), watch->data);
 }
 
 bool faults_arm(struct faults *faults, const struct node *args, GError **error)
@@ -279,23 +279,23 @@ const struct node *faults_unfired(const struct faults *faults, size_t index)
     return NULL;
 }
 
-const struct effect *faults_visit(struct faults *faults, const struct visit *visit)
+const struct effect *faults_at(struct faults *faults, const struct fault_context *context)
 {
     GString *entry = journal_begin(faults->org->journal, ENTRY_REQUEST);
-    jw_put_string(entry, "point", fault_point_name(visit->point));
-    if (visit->exchange) {
-        jw_put_string(entry, "method", visit->exchange->method);
-        secrets_put_masked(entry, "path", visit->exchange->path);
+    jw_put_string(entry, "point", fault_point_name(context->point));
+    if (context->exchange) {
+        jw_put_string(entry, "method", context->exchange->method);
+        secrets_put_masked(entry, "path", context->exchange->path);
         jw_put_optional(entry, "message",
-                        http_exchange_header(visit->exchange, "SAP_MessageProcessingLogID"));
+                        http_exchange_header(context->exchange, "SAP_MessageProcessingLogID"));
     }
-    jw_put_optional(entry, "client", visit->client);
+    jw_put_optional(entry, "client", context->client);
     journal_end(faults->org->journal);
 
-    struct fault *fault = find_due(faults, visit);
+    struct fault *fault = find_due(faults, context);
     if (fault)
-        return fire(fault, visit->client);
-    count_pass(faults, visit);
+        return fire(fault, context->client);
+    count_pass(faults, context);
     return NULL;
 }
 
@@ -318,7 +318,7 @@ void faults_watch(struct faults *faults, struct fault_watch *watch)
 void faults_count_response(struct faults *faults, struct fault_watch *watch)
 {
     if (watch->link.data && !watch->struck) {
-        count_pass(faults, &watch->visit);
+        count_pass(faults, &watch->context);
         offer_watch(faults, watch);
     }
 }
@@ -333,27 +333,27 @@ void faults_unwatch(struct faults *faults, struct fault_watch *watch)
 void faults_count_last_response(struct faults *faults, struct fault_watch *watch)
 {
     if (watch->link.data && !watch->struck)
-        count_pass(faults, &watch->visit);
+        count_pass(faults, &watch->context);
     faults_unwatch(faults, watch);
 }
 
-void faults_journal_status(struct faults *faults, const struct visit *visit, int status, const char *code,
-                           const char *text, const char *replay_id)
+void faults_journal_status(struct faults *faults, const struct fault_context *context, int status,
+                           const char *code, const char *text, const char *replay_id)
 {
     GString *entry = journal_begin(faults->org->journal, ENTRY_REFUSED);
-    jw_put_string(entry, "point", fault_point_name(visit->point));
+    jw_put_string(entry, "point", fault_point_name(context->point));
     jw_put_integer(entry, "status", status);
     jw_put_string(entry, "code", code);
     secrets_put_masked(entry, "text", text);
-    jw_put_optional(entry, "client", visit->client);
+    jw_put_optional(entry, "client", context->client);
     jw_put_optional(entry, "replayId", replay_id);
     journal_end(faults->org->journal);
 }
 
-void faults_journal_refusal(struct faults *faults, const struct visit *visit, const GError *error,
+void faults_journal_refusal(struct faults *faults, const struct fault_context *context, const GError *error,
                             const char *replay_id)
 {
     const struct sf_row *row = sf_row_of(error);
     int status = row->family == SF_FAMILY_BAYEUX ? (int)g_ascii_strtoll(row->text, NULL, 10) : row->status;
-    faults_journal_status(faults, visit, status, row->code, error->message, replay_id);
+    faults_journal_status(faults, context, status, row->code, error->message, replay_id);
 }

@@ -30,7 +30,7 @@ struct effect {
 };
 
 /* A request at a point. All but the first member may be NULL. */
-struct visit {
+struct fault_context {
     enum fault_point point;
     const char *client;
     const struct http_exchange *exchange;
@@ -40,7 +40,7 @@ struct visit {
 /* Something open that a fault can strike between requests: a stream, or a held poll. Its owner fills in the
  * first three members. */
 struct fault_watch {
-    struct visit visit;
+    struct fault_context context;
     void (*strike)(const struct effect *effect, void *data); /* must not end any call before it returns */
     void *data;
     bool struck; /* no fault fires on it until its owner clears this */
@@ -73,15 +73,15 @@ bool faults_has_fired(const struct faults *faults, unsigned number);
 const struct node *faults_unfired(const struct faults *faults, size_t index);
 
 /* Journals the request, and returns the effect of the fault that fires on it, or NULL. */
-const struct effect *faults_visit(struct faults *faults, const struct visit *visit);
+const struct effect *faults_at(struct faults *faults, const struct fault_context *context);
 
 /* What the matcher `when` sees of a request, as a new object. */
-json_t *visit_describe(const struct visit *visit, const struct node *when);
+json_t *fault_context_describe(const struct fault_context *context, const struct node *when);
 
 /* The content type that a scripted reply's text looks like. */
 const char *effect_content_type(const char *body);
 
-/* Whether any armed fault has a `when`, so that a visit's `fields` are worth building. */
+/* Whether any armed fault has a `when`, so that a context's `fields` are worth building. */
 bool faults_inspect(const struct faults *faults);
 
 /* Starts, goes on with (after each response, which `after` counts) and ends a watch. */
@@ -93,12 +93,12 @@ void faults_unwatch(struct faults *faults, struct fault_watch *watch);
 void faults_count_last_response(struct faults *faults, struct fault_watch *watch);
 
 /* Journals a `refused` entry. `replay_id` is the one that the client offered, or NULL. */
-void faults_journal_refusal(struct faults *faults, const struct visit *visit, const GError *error,
+void faults_journal_refusal(struct faults *faults, const struct fault_context *context, const GError *error,
                             const char *replay_id);
 
 /* Journals a refusal whose status or code is not that of a row of the table of errors. */
-void faults_journal_status(struct faults *faults, const struct visit *visit, int status, const char *code,
-                           const char *text, const char *replay_id);
+void faults_journal_status(struct faults *faults, const struct fault_context *context, int status,
+                           const char *code, const char *text, const char *replay_id);
 
 /* Appends Markdown sections that list every point and every error. */
 void faults_write_reference(GString *out);

@@ -89,7 +89,8 @@ static void journal_refusal(const struct http_gate *gate, unsigned status, const
     if (gate->point == POINT_TARGET || status < FIRST_ERROR_STATUS)
         return;
     g_autofree char *client = client_of(gate->exchange);
-    faults_journal_status(gate->faults, &(struct visit){gate->point, client}, (int)status, code, text, NULL);
+    faults_journal_status(gate->faults, &(struct fault_context){gate->point, client}, (int)status, code, text,
+                          NULL);
 }
 
 static void answer_error(struct http_gate *gate, const GError *error)
@@ -201,7 +202,7 @@ void http_gate_enter(struct faults *faults, struct http_exchange *exchange, enum
                      const struct http_gate_callbacks *callbacks, void *data)
 {
     g_autofree char *client = client_of(exchange);
-    const struct effect *effect = faults_visit(faults, &(struct visit){point, client, exchange});
+    const struct effect *effect = faults_at(faults, &(struct fault_context){point, client, exchange});
     http_gate_apply(faults, exchange, point, effect, callbacks, data);
 }
 

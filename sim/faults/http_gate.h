@@ -28,7 +28,7 @@ struct http_gate_callbacks {
 void http_gate_enter(struct faults *faults, struct http_exchange *exchange, enum fault_point point,
                      const struct http_gate_callbacks *callbacks, void *data);
 
-/* The same for a caller that has paid its own visits. `effect` may be NULL. */
+/* The same for a caller that has asked the faults itself. `effect` may be NULL. */
 void http_gate_apply(struct faults *faults, struct http_exchange *exchange, enum fault_point point,
                      const struct effect *effect, const struct http_gate_callbacks *callbacks, void *data);
 

@@ -34,7 +34,7 @@ void effect_journal(GString *entry, const struct effect *effect, const struct no
 extern const struct shape effect_shape;
 
 /* Whether the request fits a fault's `when`. */
-bool visit_matches(const struct visit *visit, const struct node *when);
+bool fault_context_matches(const struct fault_context *context, const struct node *when);
 
 void http_gates_cut_all(struct faults *faults);
 void rpc_gates_cut_all(struct faults *faults);

@@ -104,7 +104,7 @@ static struct ending *ending_of_status(struct rpc_gate *gate, int status, const 
     struct ending *ending = g_new(struct ending, 1);
     *ending = (struct ending){status, g_strdup(message)};
     if (status != 0)
-        faults_journal_status(gate->faults, &(struct visit){gate->point, gate->client}, status, "",
+        faults_journal_status(gate->faults, &(struct fault_context){gate->point, gate->client}, status, "",
                               message ? message : "", NULL);
     return ending;
 }
@@ -115,7 +115,8 @@ static struct ending *ending_of_error(struct rpc_gate *gate, const GError *error
     struct ending *ending = g_new(struct ending, 1);
     *ending = (struct ending){row->status, g_strconcat(error->message, " rpcId: ", gate->id, NULL), row->code,
                               row == sf_row(SF_GRPC_AUTH_HEADERS_INVALID)};
-    faults_journal_refusal(gate->faults, &(struct visit){gate->point, gate->client}, error, replay_id);
+    faults_journal_refusal(gate->faults, &(struct fault_context){gate->point, gate->client}, error,
+                           replay_id);
     return ending;
 }
 
@@ -189,7 +190,7 @@ static void admit(struct rpc_gate *gate, const uint8_t *bytes, size_t length)
     if (fields)
         json_object_update_missing(fields, gate->stream_fields);
     const struct effect *effect =
-        faults_visit(gate->faults, &(struct visit){gate->point, gate->client, .fields = fields});
+        faults_at(gate->faults, &(struct fault_context){gate->point, gate->client, .fields = fields});
     if (effect && begin_effect(gate, effect)) {
         gate->request = g_bytes_new(bytes, length);
         if (!effect->late)
@@ -376,7 +377,8 @@ static void strike(const struct effect *effect, void *data)
 void rpc_gate_opened(struct rpc_gate *gate, const char *topic)
 {
     gate->stream_fields = json_pack("{s:s}", "topic", topic);
-    gate->watch.visit = (struct visit){POINT_PUBSUB_STREAM, gate->client, .fields = gate->stream_fields};
+    gate->watch.context =
+        (struct fault_context){POINT_PUBSUB_STREAM, gate->client, .fields = gate->stream_fields};
     gate->watch.strike = strike;
     gate->watch.data = gate;
     faults_watch(gate->faults, &gate->watch);

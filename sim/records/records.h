@@ -14,7 +14,7 @@
 struct records;
 
 /* How long the recycle bin keeps a record. */
-enum { RECORDS_BIN_DAYS = 15 };
+enum { RECYCLE_BIN_DAYS = 15 };
 
 /* How the origin of a Bulk job's writes begins. */
 #define WRITER_ORIGIN_BULK "com/salesforce/api/bulkapi/"

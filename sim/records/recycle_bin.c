@@ -32,7 +32,7 @@ static void prepare_removal(struct records *records, struct table *table)
 void recycle_bin_purge(struct records *records, struct table *table)
 {
     const char *name = table->object->name;
-    long long limit_ms = loop_calendar_ms(records->env.loop) - DAYS(RECORDS_BIN_DAYS);
+    long long limit_ms = loop_calendar_ms(records->env.loop) - DAYS(RECYCLE_BIN_DAYS);
     prepare_removal(records, table);
     database_run(table->db,
                  "DELETE FROM _bin_links WHERE parent IN (SELECT Id FROM \"%w\" WHERE IsDeleted AND "
@@ -45,7 +45,7 @@ void recycle_bin_purge(struct records *records, struct table *table)
     database_step(oldest);
     struct value since = value_of_column(oldest, 0);
     table->next_purge_ms =
-        value_is_empty(&since) ? INT64_MAX : MAX(since.integer, limit_ms + HOURS(1)) + DAYS(RECORDS_BIN_DAYS);
+        value_is_empty(&since) ? INT64_MAX : MAX(since.integer, limit_ms + HOURS(1)) + DAYS(RECYCLE_BIN_DAYS);
 }
 
 /* Takes `stored`. A record without IsDeleted, such as a group's member, goes for good. */
@@ -67,7 +67,7 @@ static bool move(struct records *records, struct record *stored, bool deleted, G
     record_set(after, after->object->is_deleted, INTEGER_VALUE(deleted));
     transaction_stamp(records, after, NULL);
     table_update(table, after, before);
-    table->next_purge_ms = MIN(table->next_purge_ms, records->time_ms + DAYS(RECORDS_BIN_DAYS));
+    table->next_purge_ms = MIN(table->next_purge_ms, records->time_ms + DAYS(RECYCLE_BIN_DAYS));
     transaction_log(records, deleted ? CHANGE_DELETE : CHANGE_UNDELETE,
                     deleted ? g_steal_pointer(&before) : NULL, after);
     return true;

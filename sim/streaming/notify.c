@@ -87,7 +87,7 @@ static void publish(struct org *org, const struct streaming_channel *channel, co
     jw_object_end(body);
     bus_notify(
         org->bus,
-        &(struct notification){channel->name, body->str, type_names[write->kind], record_id(write->after)},
+        &(struct new_json_event){channel->name, body->str, type_names[write->kind], record_id(write->after)},
         NULL);
 }
 

@@ -39,19 +39,19 @@ void bulk_free(struct bulk *bulk)
         job_delete(bulk->jobs.head->data);
     g_hash_table_unref(bulk->by_id);
     spool_close(&bulk->spool);
-    rolling_clear(&bulk->batches);
-    rolling_clear(&bulk->query_jobs);
+    usage_counter_clear(&bulk->batches);
+    usage_counter_clear(&bulk->query_jobs);
     g_free(bulk);
 }
 
 int64_t bulk_batches_used(struct bulk *bulk)
 {
-    return rolling_total(&bulk->batches, now_ms(bulk));
+    return usage_counter_total(&bulk->batches, now_ms(bulk));
 }
 
 int64_t bulk_query_jobs_used(struct bulk *bulk)
 {
-    return rolling_total(&bulk->query_jobs, now_ms(bulk));
+    return usage_counter_total(&bulk->query_jobs, now_ms(bulk));
 }
 
 static void batch_free(const struct spool *spool, struct batch *batch)
@@ -247,7 +247,7 @@ static const struct effect *meet_fault(const struct job *job)
     g_autoptr(json_t) fields =
         json_pack("{ssss}", "object", job->object, "operation", bulk_operations[job->operation]);
     const struct effect *effect = NULL;
-    struct fault_watch watch = {.visit = {.point = POINT_BULK_BATCH, .fields = fields},
+    struct fault_watch watch = {.context = {.point = POINT_BULK_BATCH, .fields = fields},
                                 .strike = note_effect,
                                 .data = (void *)&effect};
     faults_watch(job->bulk->org->faults, &watch);
@@ -312,7 +312,8 @@ struct batch *job_add_batch(struct job *job, const GString *request, GError **er
     };
     make_id(bulk, batch->id, "751");
     g_ptr_array_add(job->batches, batch);
-    rolling_add(job_reads(job) && !job->is_classic ? &bulk->query_jobs : &bulk->batches, now_ms(bulk), 1);
+    usage_counter_add(job_reads(job) && !job->is_classic ? &bulk->query_jobs : &bulk->batches, now_ms(bulk),
+                      1);
     if (job->is_classic && request)
         wake(job);
     return batch;

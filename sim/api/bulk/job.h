@@ -11,8 +11,8 @@
 #include "base/spool.h"
 #include "sim/api/bulk/bulk.h"
 #include "sim/org.h"
-#include "sim/rolling.h"
 #include "sim/soql/cursor.h"
+#include "sim/usage_counter.h"
 
 enum { BULK_BATCH_RECORDS = 10000, BULK_REPLY_BYTES = 32 << 20 /* after which a query's result is cut */ };
 
@@ -56,7 +56,7 @@ struct bulk {
     GQueue jobs; /* oldest first */
     GHashTable *by_id;
     struct spool spool;
-    struct rolling batches, query_jobs;
+    struct usage_counter batches, query_jobs;
 };
 
 /* Some whole rows of a query's result. */

@@ -1,4 +1,4 @@
-/* From an HTTP request to its Bayeux messages: each pays its own visit to the faults, is checked against its
+/* From an HTTP request to its Bayeux messages: each passes its own fault point, is checked against its
  * session, and goes to the handler of its meta channel. */
 #include "sim/api/cometd/internal.h"
 #include "sim/api/router.h"
@@ -153,8 +153,8 @@ static const struct operation *find_operation(const json_t *message)
 }
 
 /* Returns the effect on the whole HTTP request, if any. Once there is one, the rest of the batch shares its
- * fate and pays no visit. */
-static const struct effect *visit_all(struct request *request, enum fault_point *point)
+ * fate and passes no fault point. */
+static const struct effect *pass_fault_points(struct request *request, enum fault_point *point)
 {
     const struct effect *whole = NULL;
     for (size_t i = 0; i < request->count; i++) {
@@ -164,8 +164,8 @@ static const struct effect *visit_all(struct request *request, enum fault_point 
         if (whole || !message->operation)
             continue;
         *point = message->operation->point;
-        struct visit visit = {*point, request->caller, request->exchange, message->json};
-        const struct effect *effect = faults_visit(request->cometd->org->faults, &visit);
+        struct fault_context context = {*point, request->caller, request->exchange, message->json};
+        const struct effect *effect = faults_at(request->cometd->org->faults, &context);
         if (!effect || !effect->error || sf_row_of(effect->error)->family != SF_FAMILY_BAYEUX) {
             whole = effect;
             continue;
@@ -203,6 +203,6 @@ void cometd_serve(struct cometd *cometd, struct http_exchange *exchange)
     request->batch = batch;
     request->count = json_array_size(batch);
     enum fault_point point = POINT_COMETD_CONNECT;
-    const struct effect *effect = visit_all(request, &point);
+    const struct effect *effect = pass_fault_points(request, &point);
     http_gate_apply(cometd->org->faults, exchange, point, effect, &callbacks, request);
 }

@@ -95,8 +95,8 @@ static void hold(struct request *request, struct client *client, int64_t hold_ms
     timer_stop(&client->reconnect);
     g_hash_table_insert(request->cometd->polling, client->browser, client);
     timer_start(org->loop, &request->hold, hold_ms, on_hold_over, request);
-    request->watch.visit =
-        (struct visit){POINT_COMETD_POLL, request->caller, request->exchange, request->messages[0].json};
+    request->watch.context = (struct fault_context){POINT_COMETD_POLL, request->caller, request->exchange,
+                                                    request->messages[0].json};
     request->watch.strike = strike;
     request->watch.data = request;
     faults_watch(org->faults, &request->watch);

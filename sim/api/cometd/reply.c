@@ -126,7 +126,8 @@ void reply_refuse(struct request *request, const struct message *message, const 
     operation_handler *handler = message->operation ? message->operation->handle : NULL;
     if (handler)
         faults_journal_refusal(request->cometd->org->faults,
-                               &(struct visit){message->operation->point, request->caller}, error, replay_id);
+                               &(struct fault_context){message->operation->point, request->caller}, error,
+                               replay_id);
     if (error->code == SF_BAYEUX_DISCONNECT && handler == meta_connect) {
         reply_farewell(out);
         reply_begin(out, message->json, NULL);

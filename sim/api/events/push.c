@@ -95,7 +95,8 @@ static void push_event(struct org *org, const char *channel, const json_t *event
 
     g_autofree char *payload = jw_dump(json_object_get(event, "payload"));
     bus_notify(org->bus,
-               &(struct notification){channel, payload, .user_ids = count ? (const char **)ids : NULL}, NULL);
+               &(struct new_json_event){channel, payload, .user_ids = count ? (const char **)ids : NULL},
+               NULL);
 }
 
 static bool push(struct api_request *request, struct api_response *response, GError **error)

@@ -247,8 +247,8 @@ static void commit_position(struct call *call, const Eventbus__V1__CommitReplayR
         g_autofree char *offered = g_strdup_printf("%" G_GINT64_FORMAT, position);
         sf_fail(&refusal, SF_GRPC_COMMIT_FAILED, "%s", problem);
         faults_journal_refusal(call->org->faults,
-                               &(struct visit){POINT_PUBSUB_COMMIT, rpc_gate_client(call->gate)}, refusal,
-                               position ? offered : NULL);
+                               &(struct fault_context){POINT_PUBSUB_COMMIT, rpc_gate_client(call->gate)},
+                               refusal, position ? offered : NULL);
     }
     answer_commit(call, commit, problem);
 }

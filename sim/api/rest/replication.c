@@ -53,7 +53,7 @@ static bool answer(struct api_request *request, GString *out, bool deleted, GErr
 {
     struct org *org = request->org;
     struct span span = {0};
-    if (!read_span(request, deleted ? RECORDS_BIN_DAYS : UPDATED_DAYS, &span, error))
+    if (!read_span(request, deleted ? RECYCLE_BIN_DAYS : UPDATED_DAYS, &span, error))
         return false;
     records_need_index(org->records, span.object, span.object->modstamp);
     g_autoptr(sqlite3_stmt) rows =

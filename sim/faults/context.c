@@ -1,6 +1,6 @@
 /* What a fault's `when` sees of a request: `client`, and over HTTP `method`, `path`, `headers`, `params`,
- * `query` (the SOQL) and `body`. The members of a JSON or form body, of the parameters and of the visit's own
- * fields also stand at the top, where those names leave room. */
+ * `query` (the SOQL) and `body`. The members of a JSON or form body, of the parameters and of the context's
+ * own fields also stand at the top, where those names leave room. */
 #include "base/json_text.h"
 #include "base/jw.h"
 #include "base/match.h"
@@ -71,20 +71,20 @@ static void add_exchange(json_t *view, const struct http_exchange *exchange, con
     json_object_update_missing(view, params);
 }
 
-json_t *visit_describe(const struct visit *visit, const struct node *when)
+json_t *fault_context_describe(const struct fault_context *context, const struct node *when)
 {
     json_t *view = json_object();
-    if (visit->client)
-        json_object_set_new(view, "client", lenient_string(visit->client));
-    if (visit->exchange)
-        add_exchange(view, visit->exchange, when);
-    g_autoptr(json_t) fields = json_deep_copy(visit->fields);
+    if (context->client)
+        json_object_set_new(view, "client", lenient_string(context->client));
+    if (context->exchange)
+        add_exchange(view, context->exchange, when);
+    g_autoptr(json_t) fields = json_deep_copy(context->fields);
     json_object_update_missing(view, fields);
     return view;
 }
 
-bool visit_matches(const struct visit *visit, const struct node *when)
+bool fault_context_matches(const struct fault_context *context, const struct node *when)
 {
-    g_autoptr(json_t) view = visit_describe(visit, when);
+    g_autoptr(json_t) view = fault_context_describe(context, when);
     return match(when, view, NULL);
 }

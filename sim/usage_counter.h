@@ -6,12 +6,12 @@
 #include <stdint.h>
 
 /* Set `window_ms` and leave the rest zero. */
-struct rolling {
+struct usage_counter {
     int64_t window_ms;
     int64_t total;
     GQueue seconds;
 };
 
-void rolling_add(struct rolling *rolling, int64_t now_ms, int64_t count);
-int64_t rolling_total(struct rolling *rolling, int64_t now_ms);
-void rolling_clear(struct rolling *rolling);
+void usage_counter_add(struct usage_counter *counter, int64_t now_ms, int64_t count);
+int64_t usage_counter_total(struct usage_counter *counter, int64_t now_ms);
+void usage_counter_clear(struct usage_counter *counter);
