@@ -121,6 +121,17 @@ static void print_failure(const struct terminal *terminal, const json_t *scenari
     putchar('\n');
 }
 
+static void print_warnings(const json_t *scenario)
+{
+    json_t *finding;
+    size_t i;
+    json_array_foreach (json_object_get(scenario, "findings"), i, finding) {
+        g_autofree char *line = g_strdup_printf("      %s\n", result_text(finding, "text", ""));
+        if (g_str_equal(result_text(finding, "verdict", ""), "warning"))
+            print_text(line, "");
+    }
+}
+
 void terminal_scenario(struct terminal *terminal, const json_t *scenarios, size_t index)
 {
     const json_t *scenario = json_array_get(scenarios, index);
@@ -140,6 +151,8 @@ void terminal_scenario(struct terminal *terminal, const json_t *scenarios, size_
     putchar('\n');
     if (json_object_get(scenario, "failure") && result_status_of(scenario) != RESULT_SKIPPED)
         print_failure(terminal, scenario);
+    else if (result_warns(scenario))
+        print_warnings(scenario);
 }
 
 static void print_digest(const json_t *results)

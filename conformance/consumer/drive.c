@@ -16,7 +16,11 @@ enum {
     RESTLESS_US = 500000,  /* one that has used this much without resting is not waited for any longer */
     NOTABLE_DELAY_MS = 50, /* a shorter wait for a processor is not made up for */
     SINK_ERROR_MS = 300,   /* for a write to a broken sink to fail, or to get stuck */
-    BURST_KILLS = 8,
+    BURST_TRIES = 20,
+    BURST_KILLS = 10, /* each finds a position that is saved too early about half the time */
+    FEWEST_BURST_KILLS = 4,
+    FIRST_WORK_US = 4000, /* of processor time before a kill; it doubles while that brings no event */
+    LONGEST_GLANCE_MS = 100,
 };
 
 #define REST_TIMEOUT_MS SECONDS(30)
@@ -116,25 +120,61 @@ static bool perform_bare(struct step_context *context, const char *name, const s
     return step_perform(context, step, error);
 }
 
+static unsigned count_arrivals(struct step_context *context)
+{
+    g_autoptr(GArray) outcomes =
+        checker_outcomes(expectations_checker(context->expectations), loop_calendar_ms(context->world->loop));
+    unsigned count = 0;
+    for (unsigned i = 0; i < outcomes->len; i++)
+        count += g_array_index(outcomes, struct outcome, i).fate <= FATE_DELIVERED;
+    return count;
+}
+
+/* Waits until the sink has grown or the consumer has used `work_us`, and sets `seen` to whether either came
+ * about. The second is for a consumer that is quicker than its `observe` command, or that locks it out. */
+static bool await_work(struct outsider *outsider, int64_t work_us, bool *seen, GError **error)
+{
+    struct loop *loop = outsider->world->loop;
+    struct awaited_entry awaited = {
+        .outsider = outsider, .kind = ENTRY_OBSERVED, .read_seq = journal_last(outsider->world->journal)};
+    int64_t enough_us = outsider_activity(outsider).used_us + work_us;
+    int64_t deadline_ms = loop_elapsed_ms(loop) + outsider->consumer->within_ms;
+    *seen = false;
+    for (int64_t glance_ms = 1; !*seen && loop_elapsed_ms(loop) < deadline_ms;) {
+        if (!loop_wait_until(loop, glance_ms, has_entry_or_failed, &awaited, error) ||
+            !consumer_subject.healthy(&outsider->subject, error))
+            return false;
+        struct activity activity = outsider_activity(outsider);
+        *seen = awaited.found || activity.used_us >= enough_us;
+        glance_ms = activity.working ? 1 : MIN(2 * glance_ms, LONGEST_GLANCE_MS);
+    }
+    return true;
+}
+
 /* Only a kill between the saving of a position and the write to the sink shows a wrong order of the two. So
- * the consumer is killed whenever it is seen at work, until the burst is over. It is left dead. */
+ * the consumer is killed again and again while it is at work. It is left dead. */
 static bool kill_in_burst(struct outsider *outsider, struct step_context *context, const struct node *step,
                           GError **error)
 {
-    outsider->missed = "the consumer was never seen in the middle of the burst";
-    for (unsigned kills = 1;; kills++) {
+    int64_t work_us = FIRST_WORK_US;
+    unsigned kills = 0;
+    for (unsigned tries = 1;; tries++) {
+        unsigned arrivals = count_arrivals(context);
         bool at_work;
-        if (!await_entry(outsider, ENTRY_OBSERVED, journal_last(outsider->world->journal), &at_work, error) ||
-            !step_perform(context, step, error) || !outsider_observe(outsider, error))
+        if (!await_work(outsider, work_us, &at_work, error) || !step_perform(context, step, error) ||
+            !outsider_observe(outsider, error))
             return false;
-        if (!is_behind(context))
-            return true;
-        outsider->missed = NULL;
-        if (!at_work || kills == BURST_KILLS)
-            return true;
+        bool has_grown = count_arrivals(context) > arrivals, goes_on = is_behind(context);
+        kills += has_grown && goes_on;
+        work_us *= has_grown ? 1 : 2;
+        if (!at_work || !goes_on || kills == BURST_KILLS || tries == BURST_TRIES)
+            break;
         if (!perform_bare(context, "start", step, error))
             return false;
     }
+    if (kills < FEWEST_BURST_KILLS)
+        outsider->missed = "the consumer could not be killed four times in the middle of the burst";
+    return true;
 }
 
 /* The time that the consumer has spent waiting for a processor does not count against it. */
@@ -146,12 +186,12 @@ static bool perform_check(struct outsider *outsider, struct step_context *contex
     outsider->waited_ms = 0;
     for (;;) {
         g_autoptr(GError) failure = NULL;
-        int64_t delayed_us = outsider_activity(outsider).delayed_us;
+        int64_t earlier_ms = outsider_delay_ms(outsider);
         if (step_perform(context, step, &failure))
             return true;
         outsider->waited_ms = MAX(outsider->waited_ms, context->waited_ms);
         context->patience_ms = 0;
-        int64_t delay_ms = (outsider_activity(outsider).delayed_us - delayed_us) / 1000;
+        int64_t delay_ms = outsider_delay_ms(outsider) - earlier_ms;
         if (delay_ms < NOTABLE_DELAY_MS || outsider->failure || fail_kind_of(failure) != FAIL_CHECK) {
             g_propagate_error(error, g_steal_pointer(&failure));
             return false;

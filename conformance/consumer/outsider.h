@@ -19,6 +19,14 @@ struct supervisor {
     bool gave_up;
 };
 
+/* How long the consumer's processes have waited for a processor. A process's own count ends with it, so it is
+ * read from time to time. */
+struct delay {
+    int64_t total_us;
+    int64_t counted_us; /* of the present process */
+    int64_t read_ms;    /* when, in timer time that was not skipped */
+};
+
 /* What watches a long step, so that it does not take as long in real time. */
 struct pace {
     struct timer timer;
@@ -41,6 +49,7 @@ struct outsider {
     struct process *process;   /* NULL while it is down or waits for a restart, and if it is attached */
     struct observer *observer; /* or NULL */
     struct supervisor supervisor;
+    struct delay delay;
     GError *failure; /* why it can do no more, or NULL */
 
     enum phase phase;
@@ -76,6 +85,9 @@ bool outsider_observe(struct outsider *outsider, GError **error);
 
 /* The consumer's activity, which is all zeros while it has no process. */
 struct activity outsider_activity(const struct outsider *outsider);
+
+/* How long it has waited for a processor in this scenario. */
+int64_t outsider_delay_ms(struct outsider *outsider);
 
 /* Waits until the consumer has done what it has to do for now. */
 bool drive_rest(struct outsider *outsider, GError **error);

@@ -16,6 +16,8 @@
  * has outages of hours, and lets it grow to minutes as real supervisors do. */
 enum { FIRST_PAUSE_MS = 100, PAUSE_DOUBLINGS = 7, VIRTUAL_PAUSE_DOUBLINGS = 12 };
 
+enum { DELAY_READ_MS = 200 };
+
 /* After the last step, how long the consumer is watched for what it should not do. */
 enum { AFTERGLOW_MS = 100 };
 
@@ -74,8 +76,25 @@ struct activity outsider_activity(const struct outsider *outsider)
     return outsider->process ? process_activity(outsider->process) : (struct activity){0};
 }
 
+static int64_t unskipped_ms(const struct outsider *outsider)
+{
+    return loop_elapsed_ms(outsider->world->loop) - loop_skipped_ms(outsider->world->loop);
+}
+
+int64_t outsider_delay_ms(struct outsider *outsider)
+{
+    struct delay *delay = &outsider->delay;
+    int64_t more_us = MAX(0, outsider_activity(outsider).delayed_us - delay->counted_us);
+    delay->counted_us += more_us;
+    delay->total_us += more_us;
+    delay->read_ms = unskipped_ms(outsider);
+    return delay->total_us / 1000;
+}
+
 void outsider_drop_process(struct outsider *outsider)
 {
+    outsider_delay_ms(outsider);
+    outsider->delay.counted_us = 0;
     if (outsider->process && loop_skips_idle_time(outsider->world->loop)) {
         outsider->traced.owner_connections += process_notes(outsider->process)->owner_connections;
         outsider->traced.outside_connections += process_notes(outsider->process)->outside_connections;
@@ -134,7 +153,7 @@ static struct subject *outsider_open(const void *config, const struct scenario *
 static void on_deadline(void *data)
 {
     struct outsider *outsider = data;
-    int64_t delay_ms = outsider_activity(outsider).delayed_us / 1000 - outsider->excused_ms;
+    int64_t delay_ms = outsider_delay_ms(outsider) - outsider->excused_ms;
     int64_t more_ms = patience_more_ms(&outsider->patience, outsider->allowed_ms);
     outsider->allowed_ms += more_ms;
     outsider->excused_ms += MAX(delay_ms, 0);
@@ -150,7 +169,7 @@ static void enter(struct outsider *outsider, enum phase phase, int64_t deadline_
     outsider->patience = patience_begin(outsider->world->loop, phase == PHASE_STARTING && outsider->refusal
                                                                    ? consumer_patience_ms(outsider->consumer)
                                                                    : 0);
-    outsider->excused_ms = outsider_activity(outsider).delayed_us / 1000;
+    outsider->excused_ms = outsider_delay_ms(outsider);
     timer_start(outsider->world->loop, &outsider->deadline, deadline_ms, on_deadline, outsider);
 }
 
@@ -345,6 +364,8 @@ static bool outsider_healthy(struct subject *subject, GError **error)
 {
     struct outsider *outsider = (struct outsider *)subject;
     outsider_busy(subject);
+    if (unskipped_ms(outsider) - outsider->delay.read_ms >= DELAY_READ_MS)
+        outsider_delay_ms(outsider);
     if (outsider->observer)
         observer_heed_journal(outsider->observer);
     bool has_exited =
@@ -385,9 +406,15 @@ bool outsider_observe(struct outsider *outsider, GError **error)
 static bool outsider_finish(struct subject *subject, GError **error)
 {
     struct outsider *outsider = (struct outsider *)subject;
+    /* The verdict on a failed step must rest on the journal as it was then. */
+    bool has_failed = outsider->last_seen != NULL;
+    if (has_failed) {
+        timer_stop(&outsider->supervisor.pause);
+        outsider_drop_process(outsider);
+    }
     if (!outsider_set_sink(outsider, false, error))
         return false;
-    if (outsider->phase != PHASE_UP || outsider->failure)
+    if (has_failed || outsider->phase != PHASE_UP || outsider->failure)
         return true;
     return loop_wait(outsider->world->loop, AFTERGLOW_MS, error) && drive_rest(outsider, error) &&
            outsider_observe(outsider, error) && outsider_healthy(subject, error);

@@ -1,5 +1,5 @@
 name: The consumer is killed in the middle of a burst
-description: An observed consumer is killed and started again up to eight times, whenever its sink is seen to grow.
+description: An observed consumer is killed and started again up to ten times while its sink grows.
 covers: [CONSUMER-SAVES-AFTER-PROCESSING]
 complaints:
   - A few rows are missing from our database after the consumer crashed under load
