@@ -74,6 +74,31 @@ static bool has_lasting_fault(const GPtrArray *findings)
     return false;
 }
 
+/* Whether the step allows fewer findings of this kind than the standard does. */
+static bool is_limited(const struct node *expect, const struct finding *finding)
+{
+    return node_get(node_get(expect, "findings"), finding_names[finding->kind]) != NULL;
+}
+
+static bool has_limited_finding(const struct node *expect, const GPtrArray *findings)
+{
+    for (unsigned i = 0; i < findings->len; i++)
+        if (is_limited(expect, findings->pdata[i]))
+            return true;
+    return false;
+}
+
+static void append_limited_findings(GString *text, const struct node *expect, const GPtrArray *findings)
+{
+    for (unsigned i = 0; i < findings->len; i++) {
+        const struct finding *finding = findings->pdata[i];
+        if (is_limited(expect, finding))
+            g_string_append_printf(text, "%s\n", finding->text);
+        if (is_limited(expect, finding) && finding->remedy)
+            g_string_append_printf(text, "Remedy: %s\n", finding->remedy);
+    }
+}
+
 /* The words for a failure that the journal explains better than the step that met it. NULL for any other. */
 static char *diagnose(const struct outsider *outsider, const struct result *result, const GPtrArray *findings)
 {
@@ -97,6 +122,8 @@ static char *diagnose(const struct outsider *outsider, const struct result *resu
         g_string_append_printf(
             text, "%s\nA consumer that is only slow, or pauses for longer, needs a longer --within.",
             outsider->last_seen);
+    } else if (has_limited_finding(expect, findings) && strstr(result->failure->message, "expect findings")) {
+        append_limited_findings(text, expect, findings);
     } else if (node_get(expect, "contents") && strstr(result->failure->message, CONTENTS_PREFIX)) {
         g_string_assign(text, strstr(result->failure->message, CONTENTS_PREFIX) + strlen(CONTENTS_PREFIX));
     } else {
