@@ -137,7 +137,7 @@ function freeze(why) {
 async function refreshNow() {
   /** @type {State | undefined} */
   const state = await call('state').then(JSON.parse, () => undefined);
-  freeze(state ? undefined : 'The org does not answer, so what is shown may be out of date. Is `orgsim serve` still running?');
+  freeze(state ? undefined : 'The org does not answer, so what is shown may be out of date. Is orgsim serve still running?');
   if (!state) return;
   shownOrg.session = state.session;
   if (shownSession !== state.session) {

@@ -8,6 +8,7 @@ import { chip, counted, el, fill, labelled, offer, table } from './dom.js';
  */
 
 const QUERIED_ROWS = 500;
+const OWN_FLOW = 'the flow that it has';
 
 /**
  * Copies by way of the selection, since a page on a plain-HTTP host has no `navigator.clipboard`.
@@ -60,7 +61,7 @@ export function senderPanel() {
   const flow = el('select');
   const status = view(senderStatus);
   const actions = {
-    Start: () => startSender({ ...sources[source.value], flow: flow.value }),
+    Start: () => startSender({ ...sources[source.value], flow: flow.value === OWN_FLOW ? undefined : flow.value }),
     Stop: () => runStep({ stop: {} }).then(() => 'The sender has stopped.'),
     Kill: () => runStep({ kill: {} }).then(() => 'The sender was killed.'),
   };
@@ -73,7 +74,8 @@ export function senderPanel() {
         sources[topic] = { eventType: type, channelName: topic };
       }
       offer(source, Object.keys(sources), channels.flatMap(({ managed }) => managed)[0]?.name);
-      offer(flow, flows, 'customer-master');
+      const hasOwnFlow = sender && typeof sender.flow !== 'string';
+      offer(flow, hasOwnFlow ? [OWN_FLOW, ...flows] : flows, 'customer-master');
       status.show(sender);
 
       // The choices follow whoever last started the sender, and are otherwise the reader's.
@@ -81,7 +83,7 @@ export function senderPanel() {
       const runs = settings?.managedSubscriptionName ?? settings?.channelName;
       if (!settings || followed === (followed = JSON.stringify([runs, sender?.flow]))) return;
       if (runs in sources) source.value = runs;
-      flow.value = flows.find((name) => name === sender?.flow) ?? flow.value;
+      flow.value = hasOwnFlow ? OWN_FLOW : String(sender?.flow);
     },
   };
 }

@@ -1,7 +1,7 @@
 // The console's live fates: their counts in the header, each loss with its cause and remedies on top, and the list.
 import { startSender } from './console_actions.js';
 import { actionButton, read, view } from './console_api.js';
-import { callout, el, fill } from './dom.js';
+import { callout, el, fill, prose } from './dom.js';
 import { fateChips, outcomeKey, outcomeList } from './fates.js';
 
 /**
@@ -34,9 +34,9 @@ const findingsView = (findings) => [
 function remediesView(found) {
   if (!found || (found.remedies.length === 0 && !found.advice)) return [];
   const remedies = found.remedies.map(({ text, sender, flow }) =>
-    el('p', {}, text, ' ', actionButton('Apply', () => startSender({ ...sender, flow }), { title: 'Start the sender with this change' })),
+    el('p', {}, prose(text), ' ', actionButton('Apply', () => startSender({ ...sender, flow }), { title: 'Start the sender with this change' })),
   );
-  return callout('note', remedies.length > 0 ? 'Remedies, proved by running these steps again' : 'Remedy', remedies, found.advice && el('p', 'lines', found.advice));
+  return callout('note', remedies.length > 0 ? 'Remedies, proved by running these steps again' : 'Remedy', remedies, found.advice && el('p', 'lines', prose(found.advice)));
 }
 
 /**
@@ -77,7 +77,7 @@ export function liveFates(onChoose, onChange) {
       const total = Object.values(fates).reduce((sum, count) => sum + count, 0);
       const cut = outcomes.length < total && `Of ${total.toLocaleString('en')}, the ${outcomes.length} worst and newest are shown.`;
       const none = total === 0 && !note && 'Nothing is owed to anybody yet. Start the sender, and then change a record.';
-      fill(about, [note, cut, none].map((text) => text && el('p', 'lead', text)));
+      fill(about, [note, cut, none].map((text) => text && el('p', 'lead', prose(text))));
       list.element.hidden = total === 0;
       chips.show(fates);
       findings.show(all.filter(isAlarm));

@@ -51,6 +51,12 @@ export const chip = (word, label = word) => el('span', `chip ${word}`, label);
 export const callout = (tone, title, ...content) => el('div', `callout ${tone}`, title && el('strong', {}, title), ...content);
 
 /**
+ * A text in which backticks mark code.
+ * @param {string} text
+ */
+export const prose = (text) => text.split(/`([^`]*)`/).map((part, i) => (i % 2 ? el('code', {}, part) : part));
+
+/**
  * @param {string} name
  * @param {HTMLElement} control
  */

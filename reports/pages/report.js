@@ -7,6 +7,7 @@ import { scenarioPage } from './report_scenario.js';
 const facts = [
   results.subject === 'consumer' ? 'an outside consumer' : 'the built-in sender',
   results.standard && `standard ${results.standard}`,
+  results.clock && `${results.clock} time`,
   results.seed !== undefined && `seed ${results.seed}`,
 ];
 const main = el('main');

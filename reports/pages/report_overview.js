@@ -1,5 +1,5 @@
 // The report's first page: the totals, the scenarios and the requirement matrix.
-import { callout, chip, counted, el, fill, hasWords, offer, plainDuration, plainTime, table, tableRow, tabs, wordsOf } from './dom.js';
+import { callout, chip, counted, el, fill, hasWords, offer, plainDuration, plainTime, prose, table, tableRow, tabs, wordsOf } from './dom.js';
 import { ANY_FATE, WORST_FIRST, fateChips } from './fates.js';
 import { addressOf, judgedFields, results, statusOf } from './report_data.js';
 
@@ -84,7 +84,7 @@ function requirementLine({ id, text, level, verdict, why, fix, scenarios = [] })
     const title = `${statusOf(scenario)}: ${scenario.name}`;
     return el('a', { href: addressOf(scenario), className: `square ${statusOf(scenario)}`, title, ariaLabel: title });
   });
-  const reasons = [why && el('p', {}, why), fix && el('p', {}, el('strong', {}, 'How it is usually met: '), fix)].filter(Boolean);
+  const reasons = [why && el('p', {}, prose(why)), fix && el('p', {}, el('strong', {}, 'How it is usually met: '), prose(fix))].filter(Boolean);
   const asks = reasons.length > 0 ? el('details', { open: verdict === 'fail' }, el('summary', {}, text), reasons) : text;
   const row = tableRow([chip(verdict), [el('code', {}, id), el('small', 'under', level)], asks, squares]);
   return { status: verdict, fates: [], row: Object.assign(row, { id: `requirement-${id}`, tabIndex: -1 }) };

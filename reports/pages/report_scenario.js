@@ -1,5 +1,5 @@
 // One scenario's page of the report: what failed and what would cure it, each event's fate, and the timeline.
-import { callout, chip, counted, el } from './dom.js';
+import { callout, chip, counted, el, plainDuration, prose, table } from './dom.js';
 import { fateChips, outcomeList } from './fates.js';
 import { addressOf, journalOf, judgedFields, outcomesOf, results, statusOf } from './report_data.js';
 import { timeline } from './timeline.js';
@@ -18,9 +18,21 @@ function requirementLinks({ covers = [] }) {
 
 /** @param {Scenario} scenario */
 function remedyCallout({ remedies = [], advice }) {
-  const proved = remedies.map((/** @type {import('./fates.js').Remedy} */ { text }) => el('p', {}, text));
+  const proved = remedies.map((/** @type {import('./fates.js').Remedy} */ { text }) => el('p', {}, prose(text)));
   const title = proved.length > 0 ? `${proved.length > 1 ? 'Remedies, each' : 'Remedy,'} proved by running the scenario again` : 'Remedy';
-  return (proved.length > 0 || advice) && callout('note', title, proved, advice && el('p', 'lines', advice));
+  return (proved.length > 0 || advice) && callout('note', title, proved, advice && el('p', 'lines', prose(advice)));
+}
+
+/** @param {Scenario} scenario */
+function recoveriesCard({ recoveries = [] }) {
+  const signs = { subscribed: 'It subscribed', delivered: 'It was sent events', call: 'It called the target' };
+  /** @param {{after: string, by: keyof signs, ms: number, troubleMs: number, tries: number, logins: number, deliveries: number}} recovery */
+  const cells = ({ after, by, ms, troubleMs, tries, logins, deliveries }) => [
+    after === 'heal' ? 'The trouble was healed' : ['A fault at ', el('code', {}, after)],
+    `${signs[by]} ${plainDuration(ms)} later`,
+    `${troubleMs > 0 ? `${plainDuration(troubleMs)} of trouble: ` : ''}${tries} ${tries === 1 ? 'try' : 'tries'} met a fault, ${counted(logins, 'login')}, ${counted(deliveries, 'event')} sent`,
+  ];
+  return recoveries.length > 0 && el('section', 'card recoveries', el('h2', {}, 'How it recovered'), table(['After', 'Back', 'Cost'], recoveries.map(cells)));
 }
 
 /**
@@ -38,7 +50,9 @@ function verdicts(scenario, outcomes, onChoose) {
   const isNews = (/** @type {string} */ line) => !toldBelow.some((text) => line.includes(text)) && !/^\s*actual fates:/.test(line);
   const detail = (failure?.detail ?? '').split('\n').filter(isNews).join('\n');
   const repeated = toldBelow.filter((text) => failure?.message.includes(text)).sort((a, b) => b.length - a.length)[0];
-  const message = repeated ? failure.message.replace(repeated, 'see below.') : failure?.message;
+  const isToldBelow = repeated === failure?.message;
+  const message = isToldBelow ? 'Not met' : repeated ? failure.message.replace(repeated, 'see below.') : failure?.message;
+  const links = requirementLinks(scenario);
   const remedies = new Set();
 
   /** @param {Finding} finding */
@@ -49,11 +63,11 @@ function verdicts(scenario, outcomes, onChoose) {
       verdict === 'fail' && statusOf(scenario) === 'failed' ? 'failed' : 'warning',
       outcome ? text.replace(outcome.cause, '').replace('Of the first: ', '') : text,
       outcome && el('button', { onclick: () => onChoose(outcome) }, 'Show its story'),
-      isNewRemedy && el('p', {}, el('strong', {}, 'Remedy: '), remedy),
+      isNewRemedy && el('p', {}, el('strong', {}, 'Remedy: '), prose(remedy)),
     );
   }
   return [
-    failure && callout(statusOf(scenario) === 'failed' ? 'failed' : 'warning', message, detail.trim() && el('pre', {}, detail), requirementLinks(scenario)),
+    failure && (!isToldBelow || links.length > 0 || detail.trim()) && callout(statusOf(scenario) === 'failed' ? 'failed' : 'warning', message, detail.trim() && el('pre', {}, detail), links),
     reason && callout(scenario.notJudged ? 'warning' : 'skipped', reason[0].toUpperCase() + reason.slice(1)),
     ...findings.map(findingCallout),
     remedyCallout(scenario),
@@ -89,11 +103,19 @@ export async function scenarioPage(scenario) {
     parts: [
       el('a', { href: '#', className: 'back' }, '← All scenarios'),
       el('h1', {}, chip(statusOf(scenario)), ' ', scenario.name),
-      el('p', 'byline', el('code', {}, scenario.file), fateChips(scenario.fates), scenario.restarts > 0 && chip('warning', `${counted(scenario.restarts, 'restart')} after it had exited`)),
+      el(
+        'p',
+        'byline',
+        el('code', {}, scenario.file),
+        fateChips(scenario.fates),
+        scenario.restarts > 0 && chip('warning', `${counted(scenario.restarts, 'restart')} after it had exited`),
+        scenario.crashPoints > 0 && chip('note', `${counted(scenario.crashPoints, 'crash point')} tried`),
+      ),
       scenario.description && el('p', 'lead', scenario.description),
       ...(scenario.failure ? [] : requirementLinks(scenario)),
       ...verdicts(scenario, outcomes, showStory),
       ...judgedFields([scenario]).map((line) => line && el('p', 'lead', line)),
+      recoveriesCard(scenario),
       outcomes.length > 0 && fatesCard,
       journal.length > 0 && entries.element,
     ],

@@ -36,6 +36,12 @@ test('a loss shows among the live fates, and the saved scenario expects it', asy
   const scenario = await saved(t, org);
   assert.deepEqual(scenario.steps.at(-1).expect.fates, fates);
   assert.equal(scenario.description, undefined);
+
+  const { sender, flow } = remedies.find((remedy) => remedy.flow);
+  await org.steps({ restart: { ...sender, flow } }, { fault: { at: 'target', reply: { status: 500 } } }, account('Drei'));
+  await until(async () => (await org.journal('queued')).length);
+  assert.equal((await get(org, 'fates')).fates.dropped, 1);
+  await saved(t, org);
 });
 
 test('fates say when the journal has outrun them, and claim no loss', async (t) => {

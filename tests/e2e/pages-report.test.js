@@ -64,7 +64,7 @@ inEachBrowser((open) => {
     const [scenario] = resultsOf('weekend').scenarios;
     const text = await page.locator('main').innerText();
     const [{ cause }] = JSON.parse(fs.readFileSync(path.join(folder, 'weekend', scenario.events))).filter(({ fate }) => fate === 'skipped');
-    for (const sentence of [cause, scenario.remedies[0].text]) assert.equal(text.split(sentence).length - 1, 1, sentence);
+    for (const sentence of [cause, scenario.remedies[0].text.replaceAll('`', '')]) assert.equal(text.split(sentence).length - 1, 1, sentence);
     assert.deepEqual(await faintTexts(page), []);
 
     await page.locator('.mark', { hasText: 'advance 30h' }).click();
@@ -187,11 +187,15 @@ inEachBrowser((open) => {
     assert.equal(await page.locator('.total.passed').count(), 0);
     await page.goto(await rewritten('warned', ({ scenarios }) => {
       Object.assign(scenarios[1], { warning: true, failure: { message: 'It retried too fast.' }, fields: { Phone: true, Fax: false } });
+      scenarios[1].recoveries = [{ after: 'target', by: 'call', ms: 90_000, troubleMs: 0, tries: 1, logins: 0, deliveries: 2 }];
       Object.assign(scenarios[2], { status: 'skipped', notJudged: true, reason: 'not judged: the fault never fired' });
     }));
     await shows(page.locator('.lead'), 'not judged: Fax.');
     await shows(page.getByRole('heading'), /passed, 1 of them with a warning, and 1 could not be judged$/);
     assert.match(await page.locator('tbody tr').first().innerText(), /^warning.*too fast/s);
+    await page.locator('tbody a').first().click();
+    await shows(page.locator('.recoveries'), 'It called the target 1 min 30 s later');
+    await page.photograph('warning');
     assert.deepEqual(await faintTexts(page), []);
   });
 });
