@@ -34,7 +34,7 @@ export default async function run(bench) {
     await page.getByLabel('Filter the entries').fill(`"r${count}"`);
     await page.locator('.row .mark', { hasText: `published event ${count} ` }).waitFor();
     const search = `a search takes ${Math.round(performance.now() - opened)} ms`;
-    bench.row({ work: `Open that timeline of ${events}`, ours: (opened - started) / 1000, unit: 's', note: search });
+    bench.row({ work: `Open that timeline of ${events}`, ours: (opened - started) / 1000, unit: 's', under: 1, note: search });
     await page.close();
   }
 

@@ -163,8 +163,9 @@ inEachBrowser((open) => {
   });
 
   test('a restart or a reset gives a notice and fresh views, with the events that were kept', async (t) => {
-    const data = ['--data', path.join(scratch(t), 'data')];
-    const first = await serve(t, data);
+    // The same ports twice, below those that the system hands out.
+    const args = ['--data', path.join(scratch(t), 'data'), '--port', String(10_000 + 10 * (process.pid % 2000))];
+    const first = await serve(t, args);
     const basket = { object: `${SKYVVA}Basket__c`, as: 'basket', fields: { [`${SKYVVA}Status__c`]: 'Init' } };
     await first.steps(account({ Name: 'Elbtal' }), { create: basket }, { update: { record: 'basket', fields: { [`${SKYVVA}Status__c`]: 'Canceled' } } });
     const page = await open(t, first.controlUrl);
@@ -178,7 +179,7 @@ inEachBrowser((open) => {
     assert.equal(await page.locator('main[inert]').count(), 1);
     await first.child.done;
 
-    const org = await serve(t, [...data, '--port', String(new URL(first.controlUrl).port - 5)]);
+    const org = await serve(t, args);
     await sees('The org was reset or restarted.');
     await press('Dismiss');
     await tab('Baskets');

@@ -30,7 +30,9 @@ export function inEachBrowser(define) {
         t.after(async () => (await page.context().close(), assert.deepEqual(faults, [])));
         await page.goto(url);
         page.photograph = async (picture) => {
-          if (process.env.SCREENSHOTS) await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${picture}-${name}.png`), fullPage: true });
+          if (!process.env.SCREENSHOTS) return;
+          await page.locator('.notice').waitFor({ state: 'hidden' });
+          await page.screenshot({ path: path.join(process.env.SCREENSHOTS, `${picture}-${name}.png`), fullPage: true });
         };
         return page;
       });
