@@ -17,10 +17,11 @@ json_t *command_line_describe(bool has_foreign_commands)
 {
     g_autofree char *words = NULL;
     gsize length = 0;
-    g_file_get_contents("/proc/self/cmdline", &words, &length, NULL);
+    if (!g_file_get_contents("/proc/self/cmdline", &words, &length, NULL))
+        return NULL;
     g_autoptr(GString) line = g_string_new("orgsim");
     bool is_foreign = false;
-    for (size_t at = words ? strlen(words) + 1 : 0; at < length; at += strlen(words + at) + 1) {
+    for (size_t at = strlen(words) + 1; at < length; at += strlen(words + at) + 1) {
         const char *word = words + at;
         bool is_plain = *word && !word[strspn(word, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./=:,+")];
         g_autofree char *shown = is_plain ? g_strdup(word) : g_shell_quote(word);

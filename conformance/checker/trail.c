@@ -5,7 +5,7 @@
 #include "wire/entry.h"
 
 enum {
-    TOLD_CIRCUMSTANCES = 15, /* at each end of a story */
+    TOLD_CIRCUMSTANCES = 10, /* at each end of a story */
     TOLD_OUTAGES = 3,
     SHORTEST_OUTAGE_MS = 1000,
 };
@@ -133,8 +133,8 @@ struct extent {
     int64_t first_seq, last_seq;
 };
 
-/* Of very many, only those near the two ends are told. */
-static void add_circumstances(const struct recipient *recipient, struct extent extent, GArray *seqs)
+/* Of very many, only those near the two ends are told. Returns whether that left any out. */
+static bool add_circumstances(const struct recipient *recipient, struct extent extent, GArray *seqs)
 {
     const GArray *all = recipient->checker->trail->circumstances;
     unsigned first = find_circumstance(all, extent.first_seq - 1),
@@ -146,6 +146,7 @@ static void add_circumstances(const struct recipient *recipient, struct extent e
         if (!circumstance->channel || circumstance->channel == recipient->name)
             g_array_append_val(seqs, circumstance->seq);
     }
+    return end - first > 2 * TOLD_CIRCUMSTANCES;
 }
 
 /* How many of the inbox's gaps began before `seq`. */
@@ -203,7 +204,8 @@ static void put_entries(const struct delivery *delivery, struct extent extent, G
     g_array_append_vals(seqs, ((int64_t[]){item->step_seq, item->written_seq, item->seq}), 3);
     for (unsigned at = delivery->last_note; at; at = g_array_index(notes, struct note, at).earlier)
         g_array_append_val(seqs, g_array_index(notes, struct note, at).seq);
-    add_circumstances(delivery->inbox->recipient, extent, seqs);
+    if (add_circumstances(delivery->inbox->recipient, extent, seqs))
+        jw_put_boolean(out, "abridged", true);
     g_array_sort(seqs, compare_seqs);
 
     jw_put_array(out, "entries");

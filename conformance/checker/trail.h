@@ -23,6 +23,7 @@ void trail_note_origin(const struct checker *checker, struct item *item);
 void trail_note(const struct checker *checker, struct delivery *delivery);
 void trail_note_call(const struct checker *checker, struct delivery *delivery);
 
-/* Adds `entries`, their numbers in rising order, to an open JSON object. If time mattered to the outcome it
- * adds `spans` too: [{kind (outage, position or retention), text, from, to}]. */
+/* Adds `entries`, their numbers in rising order, to an open JSON object, and `abridged` if they leave out the
+ * middle of much trouble. If time mattered to the outcome it adds `spans` too: [{kind (outage, position or
+ * retention), text, from, to}]. */
 void trail_put(const struct outcome *outcome, GString *out);

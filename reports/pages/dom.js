@@ -145,7 +145,7 @@ export const plainTime = (instant) => instant.slice(0, 19).replace('T', ' ');
  * @param {number} ms
  */
 export function plainDuration(ms) {
-  const parts = Object.entries({ h: Math.floor(ms / 3_600_000), min: Math.floor(ms / 60_000) % 60, s: Math.floor(ms / 1000) % 60, ms: ms % 1000 });
+  const parts = Object.entries({ h: Math.floor(ms / 3_600_000), min: Math.floor(ms / 60_000) % 60, s: Math.floor(ms / 1000) % 60, ms: ms < 10_000 ? ms % 1000 : 0 });
   const largest = parts.findIndex(([, count]) => count > 0);
   const shown = largest < 0 ? [] : parts.slice(largest, largest + 2).filter(([, count]) => count > 0);
   return shown.map(([unit, count]) => `${count.toLocaleString('en')} ${unit}`).join(' ') || '0 ms';

@@ -13,6 +13,7 @@ import { pagedList } from './list.js';
  * @property {string} cause
  * @property {number} seq
  * @property {number[]} entries
+ * @property {boolean} [abridged]
  * @property {import('./axis.js').Span[]} [spans]
  * @typedef {{kind: string, verdict: string, seq: number, text: string, remedy?: string}} Finding
  * @typedef {{text: string, sender: Record<string, unknown>, flow?: unknown}} Remedy

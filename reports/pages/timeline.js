@@ -130,7 +130,12 @@ export function timeline(journal, { title, onLeaveStory, onChoose, live }) {
     fill(heading, outcome ? `${outcome.name}: its story` : title);
     fill(ending, outcome && ['Its fate on channel ', el('code', {}, outcome.channel), ': ', chip(`fate-${outcome.fate}`, outcome.fate)]);
     const isCut = story && story.length < outcome.entries.length;
-    fill(above, story && outcome.spans && timeAxis(outcome.spans, story), isCut && el('p', 'lead', 'The journal has dropped its oldest entries, so the story is not whole.'));
+    fill(
+      above,
+      story && outcome.spans && timeAxis(outcome.spans, story),
+      outcome?.abridged && el('p', 'lead', 'Of the many faults, errors and subscriptions meanwhile, only the first and the last few are shown.'),
+      isCut && el('p', 'lead', 'The journal has dropped its oldest entries, so the story is not whole.'),
+    );
     await list.show((shown = found), keepPlace);
     return !signal.aborted;
   }

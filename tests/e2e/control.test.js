@@ -141,3 +141,12 @@ test('a saved scenario finds the files of its org from anywhere', async (t) => {
   await org.steps({ start: CHANGES }, { update: { record: Id, fields: { Phone: '1' } } }, { expect: { target: 1 } });
   assert.equal((await saved(t, org)).description, undefined);
 });
+
+test('the story of a long outage is abridged, and says so', async (t) => {
+  const org = await serve(t);
+  await org.steps({ start: ORDERS }, order(), { expect: { target: 1 } }, { stop: {} }, order(), ...Array(30).fill({ advance: '1h' }));
+  const { outcomes } = await get(org, 'fates');
+  assert.deepEqual(outcomes.map(({ fate, abridged }) => [fate, abridged]), [['pending', true], ['delivered', undefined]]);
+  assert.equal(outcomes[0].entries.length, 22);
+  assert.deepEqual(outcomes[0].spans.map(({ kind }) => kind), ['outage', 'retention']);
+});
