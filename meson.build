@@ -19,11 +19,11 @@ endforeach
 found += [compiler.find_library('grpc'), compiler.find_library('gpr')]
 libraries = declare_dependency(dependencies: found, include_directories: '.')
 
-foreach folder : ['base', 'tracer', 'wire', 'sim', 'sender', 'reports', 'conformance', 'cli', 'tests']
+foreach folder : ['base', 'tracer', 'wire', 'sim', 'sender', 'scripthost', 'reports', 'conformance', 'cli', 'tests']
   subdir(folder)
 endforeach
 
-orgsim = executable('orgsim', cli_sources, dependencies: conformance, install: true)
+orgsim = executable('orgsim', cli_sources, dependencies: conformance, link_depends: script_host, install: true)
 
 # The program looks for its files in share/orgsim beside its own bin/.
 foreach folder : ['scenarios', 'fixtures']

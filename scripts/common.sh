@@ -13,6 +13,8 @@ declare -A needs=(
         library:libprotobuf-c:libprotobuf-c-dev header:grpc/grpc.h:libgrpc-dev
         file:/usr/share/zoneinfo/Europe/Berlin:tzdata"
     [node]="command:node:nodejs command:npm:npm"
+    [java]="command:javac:default-jdk-headless file:/usr/share/java/groovy-all.jar:groovy
+        file:/usr/share/java/Saxon-HE.jar:libsaxonhe-java"
     [unit]="library:cmocka:libcmocka-dev header:avro.h:libavro-dev"
     [test]="command:curl:curl command:git:git
         command:chromium:chromium command:firefox-esr:firefox-esr

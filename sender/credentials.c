@@ -1,5 +1,6 @@
 #include "sender/credentials.h"
 
+#include "base/jw.h"
 #include "base/shape.h"
 #include "sender/label.h"
 
@@ -96,4 +97,20 @@ const struct credential *credentials_find(const struct credentials *credentials,
 {
     g_autofree char *folded = label_fold(alias);
     return g_hash_table_lookup(credentials->entries, folded);
+}
+
+static void write_entry(void *alias, void *data, void *out)
+{
+    const struct credential *entry = data;
+    jw_put_object(out, alias);
+    jw_put_string(out, "user", entry->user);
+    jw_put_string(out, "password", entry->password);
+    jw_object_end(out);
+}
+
+void credentials_write(const struct credentials *credentials, GString *out)
+{
+    jw_object(out);
+    g_hash_table_foreach(credentials->entries, write_entry, out);
+    jw_object_end(out);
 }

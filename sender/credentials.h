@@ -37,3 +37,6 @@ void credentials_add_environment(struct credentials *credentials, char **environ
 
 /* Borrowed until the alias is added again, or NULL. Case and punctuation in an alias do not count. */
 const struct credential *credentials_find(const struct credentials *credentials, const char *alias);
+
+/* Appends a JSON object of them all, secrets included, under aliases that label_fold() has folded. */
+void credentials_write(const struct credentials *credentials, GString *out);

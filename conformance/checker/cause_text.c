@@ -35,6 +35,10 @@ static void tell_failure(const struct delivery *delivery, GString *out)
     if (delivery->lacking && delivery->accepted > 0)
         say(out, "Part of it was accepted, but not what went to %s.",
             ((const struct destination *)delivery->lacking->data)->name);
+    else if (delivery->lacks_parts && delivery->accepted > 0)
+        say(out, "It was split, and only some of its parts were accepted.");
+    else if (delivery->unsent && delivery->accepted > 0)
+        say(out, "One call was accepted, but the flow never got through its step %s.", delivery->unsent);
     if (delivery->ending == ENDING_KILLED)
         say(out, "The sender was killed while its flow was working on it.");
     else if (delivery->refusal && delivery->refusals == 1)

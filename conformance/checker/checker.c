@@ -39,6 +39,8 @@ static const struct reader {
     {ENTRY_BASKET, read_basket},
     {ENTRY_UPLOADED, read_uploaded},
     {ENTRY_HANDLING, read_handling},
+    {ENTRY_PARTS_LEFT, read_parts_left},
+    {ENTRY_SENDS_LEFT, read_sends_left},
     {ENTRY_REJECTED, read_rejected},
     {ENTRY_STOPPED, read_stopped},
     {ENTRY_PASSED, read_passed},

@@ -121,6 +121,8 @@ struct delivery {
     unsigned refusals;      /* how many such answers there were */
     GSList *lacking;        /* of struct destination: those that turned it down, and do not have it since */
     bool is_put_away;       /* it is counted as delivered, and left out of its inbox's `watched` */
+    const char *unsent;     /* the step that its flow has yet to send it through, or NULL */
+    bool lacks_parts;       /* it was split, and not every part has been sent */
     bool whole;             /* some try ended with none lacking */
     const char *basket;     /* in which a record waits, or NULL */
     const char *org_error;  /* why the org did not write a record, or NULL */

@@ -1,6 +1,6 @@
 /* A flow may hand a message to several destinations. It has arrived once one has accepted it, and none that
  * turned it down still lacks it. What an `onError` hands on counts only if it makes up for the failure, since
- * an alert about a message is not the message. */
+ * an alert about a message is not the message. Nor has it arrived while its flow has more to send. */
 #include "conformance/checker/readers.h"
 
 #define deliveries_foreach(message, delivery)                                                                \
@@ -135,6 +135,8 @@ static void hand_over(struct checker *checker, struct delivery *delivery,
     struct arrival *arrival = find_arrival(checker, delivery, destination->name);
     bool is_part = is_same_try(&arrival->last, destination) && (has_parts || !has_had(arrival, destination));
     make_up(delivery, destination);
+    if (destination->message->handling && destination->content == destination->message->content)
+        delivery->lacks_parts = false; /* The handler has sent the whole of it. */
     if (!is_part && arrival->times++ > 0)
         note_repeat(delivery, &arrival->last, destination);
     arrival->last = *destination;
@@ -207,6 +209,31 @@ void read_handling(struct checker *checker, const json_t *entry)
         message->handling = json_is_true(json_object_get(entry, "inside"));
 }
 
+/* A repeat takes nothing back from what has arrived whole, and the org's word alone decides on a record. */
+static bool can_be_cut_short(const struct delivery *delivery)
+{
+    return !delivery->whole && delivery->item->kind != ITEM_RECORD;
+}
+
+void read_parts_left(struct checker *checker, const json_t *entry)
+{
+    const struct message_state *message = checker_message(checker, entry, "message");
+    if (!message)
+        return;
+    deliveries_foreach (message, delivery)
+        delivery->lacks_parts = can_be_cut_short(delivery) && json_is_true(json_object_get(entry, "any"));
+}
+
+void read_sends_left(struct checker *checker, const json_t *entry)
+{
+    const struct message_state *message = checker_message(checker, entry, "message");
+    if (!message)
+        return;
+    const char *step = checker_keep(checker, json_text(entry, "step"));
+    deliveries_foreach (message, delivery)
+        delivery->unsent = can_be_cut_short(delivery) ? step : NULL;
+}
+
 void read_finished(struct checker *checker, const json_t *entry)
 {
     struct message_state *message = checker_message(checker, entry, "message");
@@ -218,7 +245,10 @@ void read_finished(struct checker *checker, const json_t *entry)
     enum ending ending = ENDING_FAILED;
     if (g_strcmp0(json_text(entry, "status"), "completed") == 0)
         ending = json_is_true(json_object_get(entry, "handled")) ? ENDING_HANDLED : ENDING_COMPLETED;
+    bool is_done =
+        ending != ENDING_FAILED && !message->queued && !json_is_true(json_object_get(entry, "undelivered"));
     deliveries_foreach (message, delivery) {
+        delivery->unsent = is_done ? NULL : delivery->unsent;
         delivery->error = why ? why : delivery->error;
         if (why)
             story_note(checker, delivery, "met an error in its flow: %s", why);

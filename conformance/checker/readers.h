@@ -14,8 +14,8 @@ entry_reader read_started, read_owed, read_stopped, read_error, read_received, r
     read_set_aside;
 
 /* read_flow.c: what its flow did with a message. */
-entry_reader read_message_call, read_accepted, read_rejected, read_handling, read_finished, read_queued,
-    read_dequeued, read_dead_lettered;
+entry_reader read_message_call, read_accepted, read_rejected, read_handling, read_parts_left, read_sends_left,
+    read_finished, read_queued, read_dequeued, read_dead_lettered;
 
 /* The subscription that an entry names, or NULL. */
 struct subscription_state *checker_subscription(const struct checker *checker, const json_t *entry);

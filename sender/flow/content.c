@@ -52,17 +52,54 @@ void content_set_header(struct content *content, const char *name, json_t *value
     content_set_headers(content, changes);
 }
 
-void content_set_headers(struct content *content, json_t *changes)
+bool content_name_fits(const char *pattern, const char *name)
 {
-    json_t *headers = json_copy(content_headers(content));
+    if (!strchr(pattern, '*'))
+        return g_ascii_strcasecmp(pattern, name) == 0;
+    g_autofree char *small_pattern = g_ascii_strdown(pattern, -1);
+    g_autofree char *small_name = g_ascii_strdown(name, -1);
+    return g_pattern_match_simple(small_pattern, small_name);
+}
+
+static void remove_names(json_t *values, const char *pattern, bool is_pattern)
+{
     const char *name;
     json_t *value;
+    void *next;
+    json_object_foreach_safe (values, next, name, value)
+        if (is_pattern ? content_name_fits(pattern, name) : g_ascii_strcasecmp(pattern, name) == 0)
+            json_object_del(values, name);
+}
+
+json_t *content_changed_names(json_t *values, json_t *changes, bool ignores_case)
+{
+    json_t *changed = values ? json_copy(values) : json_object(), *value;
+    const char *name;
     json_object_foreach (changes, name, value) {
+        bool is_pattern = json_is_null(value) && strchr(name, '*');
+        if (is_pattern || (ignores_case && !json_object_get(changed, name)))
+            remove_names(changed, name, is_pattern);
         if (json_is_null(value))
-            json_object_del(headers, name);
+            json_object_del(changed, name);
         else
-            json_object_set(headers, name, value);
+            json_object_set(changed, name, value);
     }
+    return changed;
+}
+
+const json_t *content_header(struct content *content, const char *name)
+{
+    const char *key;
+    json_t *value;
+    json_object_foreach (content_headers(content), key, value)
+        if (g_ascii_strcasecmp(key, name) == 0)
+            return value;
+    return NULL;
+}
+
+void content_set_headers(struct content *content, json_t *changes)
+{
+    json_t *headers = content_changed_names(content_headers(content), changes, true);
     json_decref(content->headers);
     content->headers = headers;
     g_clear_pointer(&content->headers_text, g_ref_string_release);

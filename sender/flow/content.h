@@ -28,7 +28,14 @@ void content_set_body(struct content *content, const char *type, GBytes *body);
 /* Takes `value`; NULL removes the header. */
 void content_set_header(struct content *content, const char *name, json_t *value);
 
-/* Sets each header of a JSON object, where null removes one. Passes over anything else. */
+/* A new object: `values`, which may be NULL, with each of `changes` set. A null removes its name, in which
+ * `*` stands for any text. */
+json_t *content_changed_names(json_t *values, json_t *changes, bool ignores_case);
+
+/* Whether a name fits a pattern with `*`, ignoring case. */
+bool content_name_fits(const char *pattern, const char *name);
+
+/* Changes the headers so, whatever the case of their names. Passes over anything but an object. */
 void content_set_headers(struct content *content, json_t *changes);
 
 /* Changes the parts that are not NULL. A body that is text is taken as it is, and any other as JSON. */
@@ -38,6 +45,7 @@ void content_change(struct content *content, const char *type, const json_t *bod
 const char *content_bytes(const struct content *content, size_t *size);
 const char *content_headers_text(struct content *content);
 json_t *content_headers(struct content *content);
+const json_t *content_header(struct content *content, const char *name); /* in any case; or NULL */
 
 /* A JSON object or array as such, and any other body as text. NULL for JSON with too many values. */
 json_t *content_value(struct content *content);

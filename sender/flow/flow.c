@@ -4,6 +4,7 @@
 #include "sender/flow/message_log.h"
 #include "sender/flow/plan.h"
 #include "sender/flow/queues.h"
+#include "sender/flow/script.h"
 
 #include <inttypes.h>
 
@@ -31,6 +32,7 @@ void flow_free(struct flow *flow)
         run_free(flow->runs.head->data);
     g_clear_pointer(&flow->queues, g_ptr_array_unref);
     g_ptr_array_unref(flow->children);
+    script_host_free(flow->script_host);
     g_free(flow);
 }
 

@@ -36,8 +36,8 @@ struct node *flow_spell(const struct node *value, GError **error);
 struct flow_plan *flow_plan_load(const struct node *value, GError **error);
 void flow_plan_free(struct flow_plan *plan);
 
-/* Fails at the first step that a scenario may not take: an `http` step with an address of its own, or `exec`
- * without `allow_exec`. */
+/* Fails at the first step that a scenario may not take: an `http` step with an address of its own, or a
+ * command or script without `allow_exec`. */
 bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **error);
 
 /* The names of its queues, ending with NULL. Borrowed. */

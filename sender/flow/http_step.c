@@ -6,17 +6,22 @@
 #include "sender/flow/steps.h"
 #include "sender/url.h"
 
-enum { MAX_REPLY_BYTES = 64 << 20, QUOTED_REPLY_BYTES = 200 };
+enum { MAX_REPLY_BYTES = 64 << 20, QUOTED_REPLY_BYTES = 200, KEPT_REPLY_BYTES = 1 << 20 };
 
 const struct shape http_step_shape = {
     SHAPE_RECORD,
     .keys = SHAPE_KEYS(
-        {"url", &shape_text,
-         "A whole address, or a path on the target. The default is the target's own address."},
+        {"url", &scope_text_shape,
+         "A whole address, or a path on the target. The default is the target's own address. Of an "
+         "expression's value only the path and query count."},
         {"method", SHAPE_WORDS("POST", "PUT", "PATCH", "DELETE", "GET"),
          "POST by default. A GET sends no body."},
-        {"headers", SHAPE_MAP_OF(&shape_text),
+        {"headers", SHAPE_MAP_OF(&scope_text_shape),
          "Sent before the message's own headers, of which those that begin with Camel stay behind."},
+        {"passHeaders", &shape_text_list,
+         "If given, only these of the message's headers go along. `*` stands for any text."},
+        {"replyHeaders", &shape_text_list, "The reply's headers that become the message's; none by default."},
+        {"keepBody", &shape_boolean, "Whether the body stays, instead of the reply's. False by default."},
         {"credential", &shape_text, "The alias of a credential to sign in with."},
         {"authentication", SHAPE_WORDS("basic", "bearer"),
          "basic by default; bearer sends the password as a token."},
@@ -44,7 +49,7 @@ static bool is_header_name(const char *name)
 bool http_step_check(struct flow_plan *plan, const struct node *arguments, GError **error)
 {
     const struct node *at = node_get(arguments, "url");
-    const char *url = node_text(arguments, "url", "/");
+    const char *url = node_is(at, NODE_SCALAR) ? at->text : "/";
     if (*url == '/')
         plan->needs_target = plan->needs_target ? plan->needs_target : arguments;
     else if (g_str_has_prefix(url, "http://") || g_str_has_prefix(url, "https://"))
@@ -63,12 +68,28 @@ bool http_step_check(struct flow_plan *plan, const struct node *arguments, GErro
     return scope_check_templates(arguments, error);
 }
 
+/* An expression gives a receiver's real address, which must never be reached. */
+static char *path_of_expression(struct flow_run *run, const struct node *url)
+{
+    g_autofree char *address = scope_text(run, url);
+    if (!address)
+        return NULL;
+    size_t scheme = strcspn(address, ":/?");
+    const char *path = address;
+    if (g_str_has_prefix(address + scheme, "://"))
+        path += scheme + strlen("://");
+    path += strcspn(path, "/?");
+    GString *out = g_string_new(*path == '/' ? "" : "/");
+    g_string_append_uri_escaped(out, path, "!$&'()*+,;=:/?@%", false);
+    return g_string_free(out, false);
+}
+
 static char *request_url(struct flow_run *run, const struct node *url)
 {
     const char *target = run->flow->env.target_url;
     if (node_is(url, NODE_NULL))
         return g_strdup(target);
-    g_autofree char *filled = scope_url(run, url);
+    g_autofree char *filled = scope_is_expression(url) ? path_of_expression(run, url) : scope_url(run, url);
     if (!filled || *filled != '/')
         return g_steal_pointer(&filled);
     const char *host = strstr(target, "//");
@@ -98,13 +119,22 @@ static void add_header(GPtrArray *lines, const char *name, const char *value)
         g_ptr_array_add(lines, g_strdelimit(g_strconcat(name, ": ", value, NULL), "\r\n", ' '));
 }
 
+static bool is_listed(const struct node *patterns, const char *name)
+{
+    node_foreach (patterns, entry)
+        if (content_name_fits(node_text(entry->value, NULL, ""), name))
+            return true;
+    return false;
+}
+
 /* As in Camel, a message's headers go along, apart from Camel's own and those that HTTP cannot name. */
-static void add_message_headers(GPtrArray *lines, json_t *headers)
+static void add_message_headers(GPtrArray *lines, json_t *headers, const struct node *passed)
 {
     const char *name;
     json_t *value;
     json_object_foreach (headers, name, value) {
-        if (g_str_has_prefix(name, "Camel") || !is_header_name(name))
+        bool is_passed = !node_is(passed, NODE_LIST) || is_listed(passed, name);
+        if (!is_passed || g_str_has_prefix(name, "Camel") || !is_header_name(name))
             continue;
         g_autofree char *dumped = json_is_string(value) ? NULL : jw_dump(value);
         add_header(lines, name, dumped ? dumped : json_string_value(value));
@@ -112,10 +142,10 @@ static void add_message_headers(GPtrArray *lines, json_t *headers)
 }
 
 /* Returns false if the run has failed. */
-static bool add_headers(GPtrArray *lines, struct flow_run *run, const struct node *given)
+static bool add_headers(GPtrArray *lines, struct flow_run *run, const struct node *arguments)
 {
     add_header(lines, "SAP_MessageProcessingLogID", run->id);
-    node_foreach (given, entry) {
+    node_foreach (node_get(arguments, "headers"), entry) {
         if (node_is(entry->value, NODE_NULL))
             continue;
         g_autofree char *value = scope_text(run, entry->value);
@@ -123,7 +153,7 @@ static bool add_headers(GPtrArray *lines, struct flow_run *run, const struct nod
             return false;
         add_header(lines, entry->key->text, value);
     }
-    add_message_headers(lines, content_headers(&run->content));
+    add_message_headers(lines, content_headers(&run->content), node_get(arguments, "passHeaders"));
     add_header(lines, "Content-Type", run->content.type);
     return true;
 }
@@ -151,6 +181,20 @@ static void raise_status(struct flow_run *run, const struct http_reply *reply)
     run_raise(run, code, "the receiver answered %u%s%s", reply->status, *quote ? " " : "",
               g_strdelimit(quote, "\r\n", ' '));
     run->error.status = reply->status;
+    run->error.reply = g_utf8_make_valid(reply->body, (gssize)MIN(reply->body_length, KEPT_REPLY_BYTES));
+}
+
+static void take_reply_headers(struct flow_run *run, const struct http_reply *reply,
+                               const struct node *wanted)
+{
+    for (const char *const *line = reply->headers; node_count(wanted) > 0 && *line; line++) {
+        g_autofree char *name = g_strndup(*line, strcspn(*line, ":"));
+        /* A date would make two runs of a scenario differ. */
+        bool is_wanted =
+            is_header_name(name) && is_listed(wanted, name) && g_ascii_strcasecmp(name, "Date") != 0;
+        if (is_wanted)
+            content_set_header(&run->content, name, json_string(http_reply_header(reply, name, 0)));
+    }
 }
 
 static void on_reply(const struct http_reply *reply, void *data)
@@ -167,8 +211,10 @@ static void on_reply(const struct http_reply *reply, void *data)
         if (reply->status / 100 == 2 && !g_str_equal(node_text(request->arguments, "method", ""), "GET"))
             run_note_sent(run);
         content_set_header(&run->content, HEADER_HTTP_STATUS, json_integer(reply->status));
-        content_set_body(&run->content, type ? type : "text/plain",
-                         g_bytes_new(reply->body, reply->body_length));
+        take_reply_headers(run, reply, node_get(request->arguments, "replyHeaders"));
+        if (!node_boolean(request->arguments, "keepBody", false))
+            content_set_body(&run->content, type ? type : "text/plain",
+                             g_bytes_new(reply->body, reply->body_length));
     }
     run_resume(run);
 }
@@ -195,7 +241,7 @@ void http_step_take(struct flow_run *run, const struct node *arguments)
         wire.body = content_bytes(&run->content, &wire.body_length);
     g_autoptr(GPtrArray) headers = g_ptr_array_new_null_terminated(4, g_free, true);
     sign(run, arguments, &wire, headers);
-    if (!add_headers(headers, run, node_get(arguments, "headers")))
+    if (!add_headers(headers, run, arguments))
         return;
     wire.headers = (const char *const *)headers->pdata;
 

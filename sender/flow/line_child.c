@@ -28,6 +28,10 @@ struct line_child {
     int socket; /* its standard input and output */
     struct watch *watch;
 
+    struct line_process *spare; /* or NULL */
+    GString *greeting;          /* or NULL */
+    int answer_seconds;
+
     GQueue questions;
     enum { IDLE, QUEUED, ASKING } state;
     GString *heard;
@@ -41,7 +45,21 @@ struct line_child *line_child_new(struct loop *loop, char **command, char *folde
     child->command = command;
     child->folder = folder;
     child->heard = g_string_new(NULL);
+    child->answer_seconds = LINE_CHILD_ANSWER_SECONDS;
     return child;
+}
+
+void line_child_keep_warm(struct line_child *child, struct line_process *spare, GString *greeting,
+                          int answer_seconds)
+{
+    /* After a fork, the process is still the parent's. */
+    if (spare->pid && spare->parent != getpid()) {
+        close(spare->socket);
+        spare->pid = 0;
+    }
+    child->spare = spare;
+    child->greeting = greeting;
+    child->answer_seconds = answer_seconds;
 }
 
 static void question_free(void *data)
@@ -57,6 +75,8 @@ static void destroy(void *data)
     g_strfreev(child->command);
     g_free(child->folder);
     g_string_free(child->heard, true);
+    if (child->greeting)
+        g_string_free(child->greeting, true);
 }
 
 static void release(void *child)
@@ -80,6 +100,11 @@ void line_child_free(struct line_child *child)
     if (child->state == ASKING)
         loop_observed(child->loop);
     timer_stop(&child->deadline);
+    if (child->spare && !child->spare->pid && child->pid && child->state != ASKING) {
+        watch_free(child->watch);
+        *child->spare = (struct line_process){.pid = child->pid, .parent = getpid(), .socket = child->socket};
+        child->pid = 0;
+    }
     line_child_restart(child);
     g_queue_clear_full(&child->questions, question_free);
     release(child);
@@ -197,14 +222,34 @@ static bool spawn(struct line_child *child)
     return true;
 }
 
+static bool adopt(struct line_child *child)
+{
+    if (!child->spare || !child->spare->pid)
+        return false;
+    struct line_process spare = *child->spare;
+    child->spare->pid = 0;
+    if (waitpid(spare.pid, NULL, WNOHANG) != 0) {
+        close(spare.socket);
+        return false;
+    }
+    child->pid = spare.pid;
+    child->socket = spare.socket;
+    child->watch = watch_new(child->loop, child->socket, EPOLLIN, on_ready, child);
+    return true;
+}
+
 static void on_not_started(void *child)
 {
     settle(child, "could not be started");
 }
 
-static void on_deadline(void *child)
+static void on_deadline(void *data)
 {
-    settle(child, "did not answer within 10 s; it must flush its output after each line");
+    struct line_child *child = data;
+    g_autofree char *trouble =
+        g_strdup_printf("did not answer within %d s%s", child->answer_seconds,
+                        child->spare ? "" : "; it must flush its output after each line");
+    settle(child, trouble);
 }
 
 static enum send_outcome perform(void *data)
@@ -218,9 +263,10 @@ static enum send_outcome perform(void *data)
         return SEND_DONE;
 
     g_string_truncate(child->heard, 0);
-    if (child->pid || spawn(child)) {
-        timer_start_real(child->loop, &child->deadline, SECONDS(LINE_CHILD_ANSWER_SECONDS), on_deadline,
-                         child);
+    if (!child->pid && child->greeting)
+        g_string_prepend(question->line, child->greeting->str);
+    if (child->pid || adopt(child) || spawn(child)) {
+        timer_start_real(child->loop, &child->deadline, SECONDS(child->answer_seconds), on_deadline, child);
         write_question(child);
     } else {
         timer_start_real(child->loop, &child->deadline, 0, on_not_started, child);

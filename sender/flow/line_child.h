@@ -20,7 +20,18 @@ typedef void line_child_answer(struct line_child *child, const char *line, const
 /* Takes `command`, and `folder`, in which it runs. */
 struct line_child *line_child_new(struct loop *loop, char **command, char *folder);
 
-/* Kills the process. Cancel the open questions first. */
+/* A process that waits between two owners. Start from zeros. */
+struct line_process {
+    GPid pid, parent;
+    int socket;
+};
+
+/* Makes the child take over the process in `spare`, if there is one, and leave its own there when it is
+ * freed. Takes `greeting`, a line that each process gets before its first question from this child. */
+void line_child_keep_warm(struct line_child *child, struct line_process *spare, GString *greeting,
+                          int answer_seconds);
+
+/* Kills the process, unless it is kept warm. Cancel the open questions first. */
 void line_child_free(struct line_child *child);
 
 /* Takes `line`, which ends with a newline. `answer` runs once, later, unless the result is cancelled. */

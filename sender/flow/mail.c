@@ -15,11 +15,11 @@ enum {
 };
 
 const struct shape mail_shape = {
-    SHAPE_RECORD,
-    .keys = SHAPE_KEYS(
-        {"to", SHAPE_EITHER_OF(&shape_text, &shape_text_list), "One address, or a list.", true},
-        {"subject", &shape_text, "By default it names the message and the error's code."},
-        {"body", &shape_text, "Plain text. By default it gives the channel, step, retries and error."})};
+    SHAPE_RECORD, .keys = SHAPE_KEYS(
+                      {"to", SHAPE_EITHER_OF(&shape_text, &shape_text_list), "One address, or a list.", true},
+                      {"subject", &scope_text_shape, "By default it names the message and the error's code."},
+                      {"body", &scope_text_shape,
+                       "Plain text. By default it gives the channel, step, retries and error."})};
 
 const struct shape mail_server_shape = {
     SHAPE_RECORD,
@@ -200,9 +200,9 @@ void mail_take(struct flow_run *run, const struct node *arguments)
     struct mail *mail = g_new0(struct mail, 1);
     mail->run = run;
     mail->to = recipients(node_get(arguments, "to"));
-    mail->subject = node_is(subject, NODE_SCALAR) ? scope_text(run, subject) : default_subject(run);
+    mail->subject = node_is(subject, NODE_NULL) ? default_subject(run) : scope_text(run, subject);
     if (mail->subject)
-        mail->body = node_is(body, NODE_SCALAR) ? scope_text(run, body) : default_body(run);
+        mail->body = node_is(body, NODE_NULL) ? default_body(run) : scope_text(run, body);
     if (!mail->body) {
         mail_free(mail);
         return;

@@ -6,6 +6,7 @@
 #include "sender/flow/mail.h"
 #include "sender/flow/queues.h"
 #include "sender/flow/scope.h"
+#include "sender/flow/script.h"
 #include "sender/flow/steps.h"
 #include "sender/label.h"
 #include "sender/url.h"
@@ -18,7 +19,9 @@ static const struct shape process_shape = {
     SHAPE_RECORD, "flow process",
     .keys = SHAPE_KEYS({"steps", &flow_steps_shape, "What the process does.", true},
                        {"onError", &flow_steps_shape,
-                        "Runs when one of them fails. If it reaches its end, the caller goes on."})};
+                        "Runs when one of them fails. If it reaches its end, the caller goes on."},
+                       {"ownProperties", &shape_boolean,
+                        "Whether it starts without the caller's properties, and leaves it none."})};
 
 const struct shape flow_shape = {
     SHAPE_RECORD, "flow",
@@ -32,6 +35,10 @@ const struct shape flow_shape = {
         {"processes", SHAPE_MAP_OF(SHAPE_EITHER_OF(&flow_steps_shape, &process_shape)),
          "Named lists of steps, for `call` and for queues."},
         {"queues", SHAPE_MAP_OF(&queue_shape), "Named retry queues, for `enqueue`."},
+        {"namespaces", SHAPE_MAP_OF(&shape_text), "The prefixes that its XPath expressions use."},
+        {"valueMappings", SHAPE_LIST_OF(SHAPE_MAP_OF(&shape_text)),
+         "For scripts: groups of values that mean the same, each under `AGENCY:IDENTIFIER`."},
+        {"jars", &shape_text_list, "Libraries that its scripts import."},
         {"smtp", &mail_server_shape, "The server that `mail` steps use under `orgsim send`."},
         {"trace", &shape_duration,
          "For how long after the start named steps journal their input. By default they always do."})};
@@ -138,6 +145,9 @@ bool plan_check_steps(struct flow_plan *plan, const struct node *steps, GError *
         const struct node *arguments = node_get(entry->value, kind->key.name);
         if (kind->key.shape->kind != SHAPE_RECORD && node_is(arguments, NODE_NULL))
             return node_fail(entry->value, error, "`%s` needs a value", kind->key.name);
+        if (node_get(entry->value, "function") && !node_get(entry->value, "groovy"))
+            return node_fail(node_key(entry->value, "function"), error,
+                             "`function` belongs to a `groovy` step");
         plan->acts |= kind->acts;
         g_ptr_array_add(plan->all_steps, entry->value);
         if (kind->check && !kind->check(plan, arguments, error))
@@ -184,6 +194,8 @@ struct flow_plan *flow_plan_load(const struct node *value, GError **error)
     struct flow_plan *plan = g_new0(struct flow_plan, 1);
     plan->aliases = g_ptr_array_new();
     plan->all_steps = g_ptr_array_new();
+    plan->scripts = g_ptr_array_new();
+    plan->programs = json_array();
     g_autoptr(Node) written = resolve(value, 0, error);
     plan->root = written ? flow_spell(written, error) : NULL;
     if (plan->root && check(plan, error))
@@ -198,6 +210,8 @@ void flow_plan_free(struct flow_plan *plan)
         return;
     g_ptr_array_unref(plan->aliases);
     g_ptr_array_unref(plan->all_steps);
+    g_ptr_array_unref(plan->scripts);
+    json_decref(plan->programs);
     g_free(plan->processes);
     g_free(plan->queues);
     node_unref(plan->root);
@@ -221,7 +235,8 @@ bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **e
             plan->own_url, error,
             "a scenario reaches only the simulated target: leave `url` out, or give just a path");
     if (plan->exec && !allow_exec)
-        return node_fail(plan->exec, error, "this flow runs a command; pass --allow-exec if you trust it");
+        return node_fail(plan->exec, error, "this flow runs a %s; pass --allow-exec if you trust it",
+                         node_is(plan->exec, NODE_LIST) ? "command" : "script");
     return true;
 }
 
@@ -244,6 +259,8 @@ bool plan_check_env(const struct flow_plan *plan, const struct flow_env *env, GE
     for (unsigned i = 0; i < plan->aliases->len; i++)
         if (!check_alias(plan->aliases->pdata[i], env, error))
             return false;
+    if (!script_check_machine(plan, error))
+        return false;
     if (env->simulated)
         return flow_plan_confine(plan, true, error);
 

@@ -16,6 +16,8 @@ struct flow_plan {
     const struct node *needs_target; /* one that does */
     const struct node *signs_target; /* one that does, with a credential */
     GPtrArray *all_steps;
+    GPtrArray *scripts; /* the `groovy` and `xslt` steps */
+    json_t *programs;   /* what the script host is told of each */
     GPtrArray *aliases; /* every scalar that names a credential */
 };
 

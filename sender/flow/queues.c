@@ -17,6 +17,9 @@ const struct shape queue_shape = {
     .keys = SHAPE_KEYS(
         {"call", &shape_text,
          "The process that a retry runs. By default it runs the flow's steps, without `onError`."},
+        {"consumer", &shape_boolean,
+         "Makes it a queue between two processes: it stores the message as it is, even after an error, and "
+         "the first try comes at once and is no retry."},
         {"maxRetries", &shape_positive, "5 by default."},
         {"retryInterval", &shape_duration, "The wait before the first retry; 1m by default."},
         {"exponentialBackoff", &shape_boolean, "Whether each failure doubles the wait. True by default."},
@@ -60,8 +63,15 @@ bool queue_check(struct flow_plan *plan, const struct node *definition, GError *
            plan_check_steps(plan, node_get(definition, "onExhausted"), error);
 }
 
+static bool has_consumer(const struct queue *queue)
+{
+    return node_boolean(queue->definition, "consumer", false);
+}
+
 static int64_t wait_after(const struct queue *queue, int64_t retries)
 {
+    if (has_consumer(queue) && retries-- == 0)
+        return 0;
     int64_t wait_ms = node_duration_ms(queue->definition, "retryInterval", MINUTES(1));
     if (!node_boolean(queue->definition, "exponentialBackoff", true))
         return wait_ms;
@@ -183,7 +193,8 @@ static void on_retry_end(struct flow_run *run)
         return;
     }
     run_journal_finished(run, "retry");
-    if (run->retries >= node_integer(queue->definition, "maxRetries", DEFAULT_MAX_RETRIES)) {
+    if (run->retries - has_consumer(queue) >=
+        node_integer(queue->definition, "maxRetries", DEFAULT_MAX_RETRIES)) {
         give_up(queue, run);
         return;
     }
@@ -218,7 +229,8 @@ static void take_turn(void *data)
     run->queue = g_strdup(queue->name);
     run->user = queue;
     run->on_end = on_retry_end;
-    content_set_header(&run->content, "SAPJMSRetries", json_integer(run->retries));
+    int64_t retries = run->retries - has_consumer(queue);
+    content_set_header(&run->content, "SAPJMSRetries", retries > 0 ? json_integer(retries) : NULL);
     run_enter_process(run, queue->process);
     run_resume(run);
 }
@@ -258,7 +270,7 @@ static void store(struct queue *queue, struct flow_run *run, const char *process
         return;
     }
     schedule(queue, sqlite3_last_insert_rowid(state_db(env->state)), bytes, wait_ms);
-    run_note_delivered(run);
+    run_note_delivered(run, content);
     journal_queue(run, ENTRY_QUEUED, queue, 0);
 }
 
@@ -276,7 +288,8 @@ void queue_enqueue(struct flow_run *run, const struct node *name)
     g_autofree char *process = node_is(call, NODE_SCALAR) ? scope_text(run, call) : NULL;
     if (run->failing)
         return;
-    struct content *content = after_error ? run_input_of(run, process) : &run->content;
+    struct content *content =
+        after_error && !has_consumer(queue) ? run_input_of(run, process) : &run->content;
     store(queue, run, process, content ? content : &run->original);
 }
 

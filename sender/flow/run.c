@@ -1,18 +1,10 @@
 #include "sender/flow/run.h"
 
 #include "sender/flow/plan.h"
+#include "sender/flow/script.h"
 #include "sender/flow/steps.h"
+#include "sender/flow/unsent.h"
 #include "wire/entry.h"
-
-enum frame_kind { FRAME_BRANCH, FRAME_PROCESS, FRAME_HANDLER };
-
-struct frame {
-    enum frame_kind kind;
-    const struct node *steps;
-    unsigned next;
-    const struct node *on_error;
-    const struct node *process; /* the named process that these steps, or this handler, belong to */
-};
 
 struct input {
     const struct node *process;
@@ -22,6 +14,31 @@ struct input {
 static void input_clear(void *data)
 {
     content_clear(&((struct input *)data)->content);
+}
+
+static void frame_clear(void *data)
+{
+    struct frame *frame = data;
+    if (frame->enclosure)
+        frame->enclosure->free(frame->enclosure);
+}
+
+void run_error_clear(struct run_error *error)
+{
+    g_free(error->code);
+    g_free(error->text);
+    g_free(error->reply);
+    *error = (struct run_error){0};
+}
+
+void run_error_copy(struct run_error *to, const struct run_error *from)
+{
+    run_error_clear(to);
+    *to = (struct run_error){.code = g_strdup(from->code),
+                             .text = g_strdup(from->text),
+                             .status = from->status,
+                             .reply = g_strdup(from->reply),
+                             .step = from->step};
 }
 
 struct flow_run *run_new(struct flow *flow, const char *id, const char *channel, struct content *content)
@@ -34,6 +51,7 @@ struct flow_run *run_new(struct flow *flow, const char *id, const char *channel,
     run->original = *content;
     content_copy(&run->content, content);
     run->frames = g_array_sized_new(false, false, sizeof(struct frame), 4);
+    g_array_set_clear_func(run->frames, frame_clear);
     g_queue_push_tail_link(&flow->runs, &run->link);
     return run;
 }
@@ -43,6 +61,7 @@ static void run_detach(struct flow_run *run)
 {
     if (run->cancel)
         run->cancel(run->awaited);
+    script_forget_run(run);
     g_queue_unlink(&run->flow->runs, &run->link);
 }
 
@@ -53,8 +72,8 @@ static void run_release(struct flow_run *run)
     g_array_unref(run->frames);
     g_clear_pointer(&run->inputs, g_array_unref);
     g_clear_pointer(&run->owed.body, g_bytes_unref);
-    g_free(run->error.code);
-    g_free(run->error.text);
+    run_error_clear(&run->error);
+    json_decref(run->properties);
     g_free(run->channel);
     g_free(run->key);
     g_free(run->queue);
@@ -72,6 +91,11 @@ static struct frame *frame_at(const struct flow_run *run, unsigned index)
     return &g_array_index(run->frames, struct frame, index);
 }
 
+static struct frame *top_frame(const struct flow_run *run)
+{
+    return frame_at(run, run->frames->len - 1);
+}
+
 static void push(struct flow_run *run, struct frame frame)
 {
     g_array_append_val(run->frames, frame);
@@ -79,7 +103,7 @@ static void push(struct flow_run *run, struct frame frame)
 
 static struct frame pop(struct flow_run *run)
 {
-    struct frame top = *frame_at(run, run->frames->len - 1);
+    struct frame top = *top_frame(run);
     g_array_set_size(run->frames, run->frames->len - 1);
     return top;
 }
@@ -120,6 +144,45 @@ static bool is_inside(const struct flow_run *run, const struct node *process)
     return false;
 }
 
+void run_set_properties(struct flow_run *run, json_t *changes)
+{
+    if (json_object_size(changes) == 0)
+        return;
+    json_t *changed = content_changed_names(run->properties, changes, false);
+    json_decref(run->properties);
+    run->properties = changed;
+}
+
+void run_enclose(struct flow_run *run, struct enclosure *enclosure)
+{
+    push(run, (struct frame){.kind = FRAME_ENCLOSURE, .enclosure = enclosure});
+}
+
+/* Keeps a caller's properties from a process that has its own. */
+struct set_aside {
+    struct enclosure base;
+    json_t *properties;
+};
+
+static const struct node *give_back(struct flow_run *run, struct enclosure *enclosure)
+{
+    json_decref(run->properties);
+    run->properties = json_incref(((struct set_aside *)enclosure)->properties);
+    return NULL;
+}
+
+static void set_aside_free(struct enclosure *enclosure)
+{
+    json_decref(((struct set_aside *)enclosure)->properties);
+    g_free(enclosure);
+}
+
+static void set_properties_aside(struct flow_run *run)
+{
+    struct set_aside kept = {{.next = give_back, .free = set_aside_free}, g_steal_pointer(&run->properties)};
+    run_enclose(run, g_memdup2(&kept, sizeof kept));
+}
+
 void run_enter_flow(struct flow_run *run)
 {
     const struct flow_plan *plan = run->flow->plan;
@@ -139,6 +202,8 @@ void run_enter_process(struct flow_run *run, const char *process)
         run_raise(run, "RECURSIVE_CALL", "the process \"%s\" calls itself", process);
     } else {
         remember_input(run, found);
+        if (node_is(found, NODE_MAP) && node_boolean(found, "ownProperties", false))
+            set_properties_aside(run);
         push(run, (struct frame){FRAME_PROCESS, process_steps(found), 0, process_on_error(found), found});
     }
 }
@@ -156,8 +221,9 @@ void run_enter_handler(struct flow_run *run, const struct node *steps)
 
 void run_leave(struct flow_run *run)
 {
-    while (pop(run).kind == FRAME_BRANCH)
-        continue;
+    while (top_frame(run)->kind == FRAME_BRANCH)
+        pop(run);
+    top_frame(run)->next = node_count(top_frame(run)->steps);
 }
 
 bool run_is_handling(const struct flow_run *run)
@@ -180,8 +246,7 @@ void run_raise(struct flow_run *run, const char *code, const char *format, ...)
         g_string_append_printf(text, " (while handling %s)", run->error.text);
 
     struct run_error error = {g_strdup(code), g_string_free(text, false), .step = run->step};
-    g_free(run->error.code);
-    g_free(run->error.text);
+    run_error_clear(&run->error);
     run->error = error;
     run->failing = true;
 
@@ -193,8 +258,10 @@ void run_raise(struct flow_run *run, const char *code, const char *format, ...)
     }
 }
 
-void run_note_delivered(struct flow_run *run)
+void run_note_delivered(struct flow_run *run, const struct content *content)
 {
+    if (run->unsent.lost_part && run_is_handling(run) && g_bytes_equal(content->body, run->original.body))
+        run->unsent.lost_part = false;
     run->delivered = true;
     g_clear_pointer(&run->owed.body, g_bytes_unref);
 }
@@ -211,12 +278,12 @@ static bool sends_what_is_owed(const struct flow_run *run)
 void run_note_sent(struct flow_run *run)
 {
     if (!run_is_handling(run) || sends_what_is_owed(run))
-        run_note_delivered(run);
+        run_note_delivered(run, &run->content);
 }
 
 bool run_is_swallowed(const struct flow_run *run)
 {
-    return !run->failing && run->owed.body;
+    return !run->failing && (run->owed.body || run->unsent.lost_part);
 }
 
 void run_await(struct flow_run *run, GDestroyNotify cancel, void *awaited)
@@ -225,26 +292,30 @@ void run_await(struct flow_run *run, GDestroyNotify cancel, void *awaited)
     run->awaited = awaited;
 }
 
-/* Unwinds to the innermost `onError`, which takes the place of the steps that it guarded. */
-static void find_handler(struct flow_run *run)
+/* An `onError` takes the place of the steps that it guarded. */
+static void end_frame(struct flow_run *run)
 {
-    while (run->failing && run->frames->len > 0) {
-        struct frame left = pop(run);
-        if (left.on_error) {
-            run_enter_handler(run, left.on_error);
-            frame_at(run, run->frames->len - 1)->process = left.process;
-        }
+    struct frame *top = top_frame(run);
+    const struct node *again = top->enclosure ? top->enclosure->next(run, top->enclosure) : NULL;
+    if (again) {
+        top->steps = again;
+        top->next = 0;
+        return;
+    }
+    struct frame left = pop(run);
+    if (run->failing && left.on_error) {
+        run_enter_handler(run, left.on_error);
+        top_frame(run)->process = left.process;
     }
 }
 
 static const struct node *next_step(struct flow_run *run)
 {
-    find_handler(run);
     while (run->frames->len > 0) {
-        struct frame *top = frame_at(run, run->frames->len - 1);
-        if (top->next < node_count(top->steps))
+        struct frame *top = top_frame(run);
+        if (!run->failing && top->next < node_count(top->steps))
             return node_at(top->steps, top->next++);
-        pop(run);
+        end_frame(run);
     }
     return NULL;
 }
@@ -254,6 +325,7 @@ static void take_step(struct flow_run *run, const struct node *step)
     const struct step_kind *kind = step_kind_of(step);
     const char *name = node_text(step, "name", NULL);
     run->step = name ? name : kind->key.name;
+    run->step_node = step;
     run->object = NULL;
     if (run->was_handling != run_is_handling(run)) {
         run->was_handling = !run->was_handling;
@@ -266,6 +338,8 @@ static void take_step(struct flow_run *run, const struct node *step)
         content_journal(&run->content, out);
         run_journal_end(run);
     }
+    if (kind->acts && step_sends(step))
+        unsent_note_send(run);
     kind->take(run, node_get(step, kind->key.name));
 }
 

@@ -20,14 +20,47 @@ struct flow {
     bool keeps_keys;        /* the log may hold a failed delivery that a repeat should clear */
     GQueue runs;
     GPtrArray *queues;
-    GPtrArray *children; /* those of the `exec` steps */
+    GPtrArray *children;             /* those of the `exec` steps */
+    struct script_host *script_host; /* NULL until a script runs */
 };
 
 struct run_error {
     char *code;
     char *text;
     unsigned status;  /* of the HTTP reply behind it, or 0 */
+    char *reply;      /* the body of that reply, or NULL */
     const char *step; /* the name of the step that raised it, or its kind */
+};
+
+void run_error_copy(struct run_error *to, const struct run_error *from); /* frees what `to` had */
+void run_error_clear(struct run_error *error);
+
+/* A list of lists of steps, from the one at `first` on. */
+struct branches {
+    const struct node *list;
+    unsigned first;
+};
+
+/* A step that has steps inside it, and decides what follows each time that they end. */
+struct enclosure {
+    /* Runs at first, and whenever the steps have ended or an error has left them. It gives the steps to take
+     * next, or NULL when it is done, and may raise or end an error. */
+    const struct node *(*next)(struct flow_run *run, struct enclosure *enclosure);
+    void (*free)(struct enclosure *enclosure);
+    bool has_more_parts;            /* of a split */
+    struct branches later_branches; /* of a multicast */
+};
+
+enum frame_kind { FRAME_BRANCH, FRAME_PROCESS, FRAME_HANDLER, FRAME_ENCLOSURE };
+
+/* A list of steps that a run is inside. */
+struct frame {
+    enum frame_kind kind;
+    const struct node *steps;
+    unsigned next;
+    const struct node *on_error;
+    const struct node *process;  /* the named process that these steps, or this handler, belong to */
+    struct enclosure *enclosure; /* owned */
 };
 
 struct flow_run {
@@ -42,7 +75,10 @@ struct flow_run {
 
     struct content original; /* as the run began */
     struct content content;
-    GArray *frames; /* the lists of steps that it is inside, outermost first */
+    json_t *properties; /* shared, and never changed in place; NULL until one is set */
+    int64_t exchange;   /* its number with the script host, or 0 */
+    GArray *frames;     /* outermost first */
+    const struct node *step_node;
     GArray *inputs; /* what each process was last called with */
     const char *step;
     const char *writes; /* the object or interface of the last step that wrote to the org */
@@ -58,6 +94,13 @@ struct flow_run {
     } owed;
     bool delivered;     /* some step has delivered or queued the message */
     const char *object; /* the one that the current step writes, as the flow names it; or NULL */
+
+    /* See unsent.h. */
+    struct {
+        const char *step; /* as last journalled */
+        bool parts;       /* as last journalled */
+        bool lost_part;
+    } unsent;
 
     GDestroyNotify cancel; /* set while it waits */
     void *awaited;
@@ -76,8 +119,12 @@ void run_enter_flow(struct flow_run *run);
 void run_enter_process(struct flow_run *run, const char *process);
 void run_enter_branch(struct flow_run *run, const struct node *steps);
 void run_enter_handler(struct flow_run *run, const struct node *steps); /* the run then stops failing */
+void run_enclose(struct flow_run *run, struct enclosure *enclosure);    /* takes it */
 
-/* Leaves the innermost process or handler as if it had reached its end. */
+/* Sets each property of a JSON object, as content_set_headers() does. */
+void run_set_properties(struct flow_run *run, json_t *changes);
+
+/* Leaves the innermost process, handler, part or round as if it had reached its end. */
 void run_leave(struct flow_run *run);
 
 bool run_is_handling(const struct flow_run *run);
@@ -90,7 +137,7 @@ void run_raise(struct flow_run *run, const char *code, const char *format, ...) 
 
 /* Notes that a receiver has accepted what the current step sent, or that a queue has the message. */
 void run_note_sent(struct flow_run *run);
-void run_note_delivered(struct flow_run *run);
+void run_note_delivered(struct flow_run *run, const struct content *content);
 
 /* Whether a handler has ended an error, and the message was neither delivered nor queued after it. */
 bool run_is_swallowed(const struct flow_run *run);

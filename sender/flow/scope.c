@@ -3,6 +3,8 @@
 #include "base/json_text.h"
 #include "base/match.h"
 #include "base/template.h"
+#include "sender/flow/simple.h"
+#include "sender/flow/xpath.h"
 
 /* Returns a new reference, or NULL if the run has no such value. */
 typedef json_t *scope_reader(struct flow_run *run);
@@ -32,6 +34,11 @@ static json_t *read_headers(struct flow_run *run)
     return json_incref(content_headers(&run->content));
 }
 
+static json_t *read_properties(struct flow_run *run)
+{
+    return run->properties ? json_incref(run->properties) : json_object();
+}
+
 static json_t *read_status(struct flow_run *run)
 {
     return json_incref(json_object_get(content_headers(&run->content), HEADER_HTTP_STATUS));
@@ -46,14 +53,15 @@ static bool is_connectivity(const struct run_error *error)
     return g_strv_contains(codes, error->code);
 }
 
-static json_t *read_error(struct flow_run *run)
+json_t *scope_error(struct flow_run *run)
 {
     const struct run_error *error = &run->error;
     if (!error->code)
         return NULL;
-    return json_pack("{s:o, s:o, s:s*, s:o*, s:b}", "code", json_string_nocheck(error->code), "text",
+    return json_pack("{s:o, s:o, s:s*, s:o*, s:o*, s:b}", "code", json_string_nocheck(error->code), "text",
                      json_string_nocheck(error->text), "step", error->step, "status",
-                     error->status ? json_integer(error->status) : NULL, "connectivity",
+                     error->status ? json_integer(error->status) : NULL, "reply",
+                     error->reply ? json_string_nocheck(error->reply) : NULL, "connectivity",
                      is_connectivity(error));
 }
 
@@ -74,20 +82,40 @@ static const struct scope_name {
     {{"body", &shape_any, "The body: JSON as its value, anything else as text."}, read_body},
     {{"original", &shape_any, "The body as it arrived."}, read_original},
     {{"headers", &shape_any, "The message's headers."}, read_headers},
+    {{"properties", &shape_any, "The exchange properties, which no receiver gets."}, read_properties},
     {{"status", &shape_any, "The HTTP status of the last `http` step."}, read_status},
-    {{"error", &shape_any, "The latest error: its `code`, `text`, `step`, HTTP `status` and `connectivity`."},
-     read_error},
+    {{"error", &shape_any,
+      "The latest error: its `code`, `text`, `step`, HTTP `status` and `reply`, and `connectivity`."},
+     scope_error},
     {{"channel", &shape_any, "The name of the channel that received the message."}, read_channel},
     {{"message", &shape_any, "The message's ID."}, read_message},
     {{0}},
 };
 
-const struct shape scope_condition_shape = {SHAPE_RECORD, "flow condition", .keys = &names[0].key,
-                                            .stride = sizeof names[0]};
+static const struct shape names_shape = {SHAPE_RECORD, .keys = &names[0].key, .stride = sizeof names[0]};
+
+const struct shape scope_condition_shape = {
+    SHAPE_RECORD, "flow condition", .parts = SHAPE_PARTS(&names_shape),
+    .keys = SHAPE_KEYS({"$simple", &shape_text, "A condition in Camel's Simple language."},
+                       {"$xpath", &shape_text, "An XPath that must be true of the body."})};
+
+static const struct shape expression_shape = {
+    SHAPE_ONE_OF, "flow expression",
+    .keys = SHAPE_KEYS({"$simple", &shape_text, "Text in Camel's Simple language."},
+                       {"$xpath", &shape_text, "The string value of an XPath on the body."},
+                       {"$nodes", &shape_text, "What an XPath finds in the body, as XML."})};
+
+const struct shape scope_text_shape = {SHAPE_EITHER, .parts = SHAPE_PARTS(&shape_text, &expression_shape)};
+
+bool scope_is_expression(const struct node *node)
+{
+    return node_is(node, NODE_MAP) && node->count == 1 && node_is(node_at(node, 0), NODE_SCALAR) &&
+           shape_find(&expression_shape, node->entries[0].key->text);
+}
 
 static const struct scope_name *find_name(const char *name)
 {
-    return (const struct scope_name *)shape_find(&scope_condition_shape, name);
+    return (const struct scope_name *)shape_find(&names_shape, name);
 }
 
 static char *first_name(const char *placeholder)
@@ -107,12 +135,54 @@ static bool check_placeholder(const char *placeholder, const struct node *at, GS
     return node_fail_unknown(at, error, "placeholder", name, known);
 }
 
+bool scope_check_xpath(const struct node *path, GError **error)
+{
+    g_autoptr(GError) why = NULL;
+    return !node_is(path, NODE_SCALAR) || xpath_check(path->text, &why) ||
+           node_fail(path, error, "%s", why->message);
+}
+
+static bool check_expression(const struct node *expression, GError **error)
+{
+    const struct node *text = node_at(expression, 0);
+    if (!node_get(expression, "$simple"))
+        return scope_check_xpath(text, error);
+    g_autoptr(GError) why = NULL;
+    g_autoptr(json_t) value = simple_value(NULL, text->text, &why);
+    return value || node_fail(text, error, "%s", why->message);
+}
+
 bool scope_check_templates(const struct node *tree, GError **error)
 {
-    if (!tree)
-        return true;
-    g_autoptr(Node) filled = template_expand_tree(tree, check_placeholder, NULL, error);
-    return filled != NULL;
+    if (scope_is_expression(tree))
+        return check_expression(tree, error);
+    node_foreach (tree, entry)
+        if (!scope_check_templates(entry->value, error))
+            return false;
+    g_autoptr(GString) unused = g_string_new(NULL);
+    return !node_is(tree, NODE_SCALAR) || template_expand(tree, check_placeholder, NULL, unused, error);
+}
+
+/* A new reference to what is left of a condition for the matcher. */
+static struct node *pattern_of(const struct node *condition)
+{
+    if (!node_get(condition, "$simple") && !node_get(condition, "$xpath"))
+        return node_ref(condition);
+    g_autoptr(Node) rest = node_without(condition, "$simple");
+    return node_without(rest, "$xpath");
+}
+
+bool scope_check_condition(const struct node *condition, GError **error)
+{
+    const struct node *simple = node_get(condition, "$simple");
+    g_autoptr(GError) why = NULL;
+    if (node_is(simple, NODE_SCALAR))
+        simple_holds(NULL, simple->text, &why);
+    if (why)
+        return node_fail(simple, error, "%s", why->message);
+    g_autoptr(Node) pattern = pattern_of(condition);
+    return scope_check_xpath(node_get(condition, "$xpath"), error) &&
+           (node_count(pattern) == 0 || match_check(pattern, error));
 }
 
 static void add_value(struct flow_run *run, json_t *scope, const char *name)
@@ -146,10 +216,29 @@ static void explain(struct flow_run *run, const struct node *condition, json_t *
         g_string_append(why, "headers: a secret header is not as expected");
 }
 
-bool scope_matches(struct flow_run *run, const struct node *condition, GString *why)
+static bool expressions_hold(struct flow_run *run, const struct node *condition, GString *why)
 {
-    if (node_is(condition, NODE_NULL))
+    const char *simple = node_text(condition, "$simple", NULL), *xpath = node_text(condition, "$xpath", NULL);
+    g_autoptr(GError) error = NULL;
+    const char *untrue = NULL;
+    if (simple && !simple_holds(run, simple, &error))
+        untrue = simple;
+    else if (xpath && !xpath_holds(run, xpath))
+        untrue = xpath;
+    if (error)
+        run_raise(run, "SIMPLE_FAILED", "%s", error->message);
+    if (untrue && why)
+        g_string_append_printf(why, "%s does not hold", untrue);
+    return !untrue;
+}
+
+bool scope_matches(struct flow_run *run, const struct node *given, GString *why)
+{
+    if (node_is(given, NODE_NULL))
         return true;
+    if (!expressions_hold(run, given, why))
+        return false;
+    g_autoptr(Node) condition = pattern_of(given);
     g_autoptr(json_t) scope = json_object();
     node_foreach (condition, entry)
         add_value(run, scope, entry->key->text);
@@ -208,9 +297,28 @@ static char *expand(struct flow_run *run, const struct node *scalar, template_lo
     return g_string_free(out, !filled);
 }
 
+/* Returns a new reference; or NULL, having failed the run. */
+static json_t *evaluate(struct flow_run *run, const struct node *expression)
+{
+    const char *text = node_at(expression, 0)->text;
+    if (!node_get(expression, "$simple")) {
+        g_autofree char *found =
+            node_get(expression, "$xpath") ? xpath_text(run, text) : xpath_markup(run, text);
+        return found ? json_string_nocheck(found) : NULL;
+    }
+    g_autoptr(GError) error = NULL;
+    json_t *value = simple_value(run, text, &error);
+    if (!value)
+        run_raise(run, "SIMPLE_FAILED", "%s", error->message);
+    return value;
+}
+
 char *scope_text(struct flow_run *run, const struct node *scalar)
 {
-    return expand(run, scalar, fill_text);
+    if (!scope_is_expression(scalar))
+        return expand(run, scalar, fill_text);
+    g_autoptr(json_t) value = evaluate(run, scalar);
+    return value ? simple_text_of(value) : NULL;
 }
 
 char *scope_url(struct flow_run *run, const struct node *scalar)
@@ -247,8 +355,8 @@ static size_t weigh(json_t *value)
 /* NULL without a failure is an optional value that is missing. */
 static json_t *tree_json(struct flow_run *run, const struct node *tree, struct template_growth *growth)
 {
-    if (node_is(tree, NODE_SCALAR)) {
-        g_autoptr(json_t) value = scalar_json(run, tree);
+    if (node_is(tree, NODE_SCALAR) || scope_is_expression(tree)) {
+        g_autoptr(json_t) value = tree->kind == NODE_MAP ? evaluate(run, tree) : scalar_json(run, tree);
         g_autoptr(GError) error = NULL;
         if (!value || template_charge(growth, weigh(value), tree, &error))
             return g_steal_pointer(&value);

@@ -1,12 +1,14 @@
 #include "sender/flow/steps.h"
 
 #include "base/json_text.h"
-#include "base/match.h"
+
 #include "sender/flow/customer_changes.h"
 #include "sender/flow/exec.h"
 #include "sender/flow/mail.h"
 #include "sender/flow/queues.h"
 #include "sender/flow/scope.h"
+#include "sender/flow/script.h"
+#include "sender/flow/simple.h"
 
 static void transform_take(struct flow_run *run, const struct node *arguments)
 {
@@ -39,14 +41,19 @@ static void set_take(struct flow_run *run, const struct node *arguments)
         body = NULL;
     else if (!body)
         body = json_null(); /* an optional placeholder has found nothing */
-    content_change(&run->content, json_text(given, "contentType"), body, json_object_get(given, "headers"));
+    bool must_be_text = scope_is_expression(node_get(arguments, "body")) && !json_is_string(body);
+    g_autofree char *text = must_be_text ? simple_text_of(body) : NULL;
+    g_autoptr(json_t) as_text = text ? json_string_nocheck(text) : NULL;
+    run_set_properties(run, json_object_get(given, "properties"));
+    content_change(&run->content, json_text(given, "contentType"), as_text ? as_text : body,
+                   json_object_get(given, "headers"));
 }
 
 static bool check_check(struct flow_plan *plan, const struct node *condition, GError **error)
 {
     if (node_count(condition) == 0)
         return node_fail(condition, error, "`check` needs something to check, such as `status` or `body`");
-    return match_check(condition, error);
+    return scope_check_condition(condition, error);
 }
 
 static void check_take(struct flow_run *run, const struct node *condition)
@@ -65,7 +72,7 @@ static bool route_check(struct flow_plan *plan, const struct node *branches, GEr
             return node_fail(entry->value, error,
                              "this branch is never taken: the one before it has no `when`");
         all_taken = node_count(when) == 0;
-        if (!all_taken && !match_check(when, error))
+        if (!all_taken && !scope_check_condition(when, error))
             return false;
         if (!plan_check_steps(plan, node_get(entry->value, "steps"), error))
             return false;
@@ -104,9 +111,12 @@ static void end_take(struct flow_run *run, const struct node *how)
 
 static const struct shape set_shape = {
     SHAPE_RECORD,
-    .keys = SHAPE_KEYS({"headers", &shape_any_map, "Headers to set; null removes one."},
-                       {"body", &shape_any, "The new body: text as it is, a mapping or list as JSON."},
-                       {"contentType", &shape_text, "The body's media type."})};
+    .keys = SHAPE_KEYS(
+        {"headers", &shape_any_map, "Headers to set. Null removes one, or all that fit a name with `*`."},
+        {"properties", SHAPE_EITHER_OF(&shape_any_map, &shape_text),
+         "The same for exchange properties; or a placeholder that holds them."},
+        {"body", &shape_any, "The new body: text as it is, a mapping or list as JSON."},
+        {"contentType", &shape_text, "The body's media type."})};
 
 static const struct shape branch_shape = {
     SHAPE_RECORD,
@@ -122,7 +132,26 @@ static const struct step_kind step_kinds[] = {
      exec_check,
      exec_take,
      true},
-    {{"set", &set_shape, "Changes headers or the body."}, set_check, set_take},
+    {{"groovy", &script_shape, "Runs a script file that is written for SAP Cloud Integration."},
+     groovy_check,
+     script_take,
+     true},
+    {{"xslt", &script_shape, "Transforms the body with a stylesheet file, in XSLT 1, 2 or 3."},
+     xslt_check,
+     script_take,
+     true},
+    {{"set", &set_shape, "Changes headers, properties or the body."}, set_check, set_take},
+    {{"filter", &shape_text, "Keeps only what this XPath finds in the body."}, filter_check, filter_take},
+    {{"xmlToJson", &xml_to_json_shape, "Converts the body."}, NULL, xml_to_json_take},
+    {{"jsonToXml", &json_to_xml_shape, "Converts the body."}, NULL, json_to_xml_take},
+    {{"base64", SHAPE_WORDS("encode", "decode"), "Converts the body."}, NULL, base64_take},
+    {{"split", &split_shape, "Cuts the body into parts, and takes steps with each."},
+     split_check,
+     split_take},
+    {{"multicast", &multicast_shape, "Gives the message to several lists of steps in turn."},
+     multicast_check,
+     multicast_take},
+    {{"repeat", &repeat_shape, "Takes steps again while a condition holds."}, repeat_check, repeat_take},
     {{"http", &http_step_shape, "Sends the body, which the reply then replaces."},
      http_step_check,
      http_step_take,
@@ -150,7 +179,8 @@ static const struct step_kind step_kinds[] = {
      true},
     {{"mail", &mail_shape, "Sends a mail. A scenario only records it."}, mail_check, mail_take, true},
     {{"end", SHAPE_WORDS("completed", "error"),
-      "Leaves the flow, process or `onError` that it is in. `error` does so with the error still standing."},
+      "Leaves the flow, process, part or `onError` that it is in. `error` does so with the error still "
+      "standing."},
      NULL,
      end_take},
     {{0}},
@@ -158,11 +188,21 @@ static const struct step_kind step_kinds[] = {
 
 static const struct shape step_shape = {
     SHAPE_ONE_OF, "flow step", .keys = &step_kinds[0].key, .stride = sizeof step_kinds[0],
-    .parts = SHAPE_PARTS(SHAPE_RECORD_OF({"name", &shape_text, "A step with a name journals its input."}))};
+    .parts = SHAPE_PARTS(
+        SHAPE_RECORD_OF({"name", &shape_text, "A step with a name journals its input."},
+                        {"function", &shape_text, "Beside `groovy`: what to call. Default `processData`."}))};
 
 const struct shape flow_steps_shape = {SHAPE_LIST, .item = &step_shape};
 
 const struct step_kind *step_kind_of(const struct node *step)
 {
     return (const struct step_kind *)shape_chosen(&step_shape, step);
+}
+
+bool step_sends(const struct node *step)
+{
+    const struct node *http = node_get(step, "http");
+    if (http)
+        return g_strcmp0(node_text(http, "method", NULL), "GET") != 0;
+    return node_get(step, "salesforce") || node_get(step, "skyvva");
 }

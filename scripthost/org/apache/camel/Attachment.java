@@ -1,0 +1,6 @@
+package org.apache.camel;
+
+/** An attachment of a message. */
+public interface Attachment {
+    Object getDataHandler();
+}

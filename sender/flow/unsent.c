@@ -1,0 +1,127 @@
+#include "sender/flow/unsent.h"
+
+#include "sender/flow/steps.h"
+#include "wire/entry.h"
+
+/* A search for a step that is certain to send, if nothing fails. Running out of `budget` ends it. */
+struct search {
+    const struct flow_plan *plan;
+    int budget;
+    const char *found; /* the step's name */
+};
+
+enum { SEARCH_BUDGET = 2000 };
+
+/* Steps are certain to send; or they may `end` first; or they may reach their last. */
+enum course { SENDS, MAY_END, MAY_PASS };
+
+static enum course search_steps(struct search *search, const struct node *steps, unsigned first);
+
+static enum course search_route(struct search *search, const struct node *branches)
+{
+    bool all_send = false;
+    enum course course = SENDS;
+    node_foreach (branches, entry) {
+        enum course branch = search_steps(search, node_get(entry->value, "steps"), 0);
+        if (branch == MAY_END)
+            return MAY_END;
+        course = branch == SENDS ? course : MAY_PASS;
+        all_send = course == SENDS && node_count(node_get(entry->value, "when")) == 0;
+    }
+    return all_send ? SENDS : MAY_PASS;
+}
+
+static bool branches_send(struct search *search, struct branches branches)
+{
+    for (unsigned i = branches.first; i < node_count(branches.list); i++)
+        if (search_steps(search, node_at(branches.list, i), 0) == SENDS)
+            return true;
+    return false;
+}
+
+static enum course search_step(struct search *search, const struct node *step)
+{
+    const struct step_kind *kind = step_kind_of(step);
+    const struct node *arguments = node_get(step, kind->key.name);
+    if (search->budget-- <= 0 || node_get(step, "end"))
+        return MAY_END;
+    if (step_sends(step)) {
+        search->found = node_text(step, "name", kind->key.name);
+        return SENDS;
+    }
+    if (node_get(step, "route"))
+        return search_route(search, arguments);
+    /* An `end` inside any of these leaves only that. */
+    const struct node *inner = node_get(step, "call")
+                                   ? process_steps(plan_process(search->plan, arguments->text))
+                               : node_is(arguments, NODE_MAP) ? node_get(arguments, "steps")
+                                                              : NULL;
+    struct branches branches = {node_get(node_get(step, "multicast"), "branches")};
+    return search_steps(search, inner, 0) == SENDS || branches_send(search, branches) ? SENDS : MAY_PASS;
+}
+
+static enum course search_steps(struct search *search, const struct node *steps, unsigned first)
+{
+    enum course course = MAY_PASS;
+    for (unsigned i = first; i < node_count(steps) && course == MAY_PASS; i++)
+        course = search_step(search, node_at(steps, i));
+    return course;
+}
+
+static const char *next_send(const struct flow_run *run)
+{
+    struct search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
+    bool may_have_ended = false;
+    for (unsigned i = run->frames->len; i-- > 0;) {
+        const struct frame *frame = &g_array_index(run->frames, struct frame, i);
+        enum course course = may_have_ended ? MAY_END : search_steps(&search, frame->steps, frame->next);
+        if (course == SENDS || (frame->enclosure && branches_send(&search, frame->enclosure->later_branches)))
+            return search.found;
+        may_have_ended = course == MAY_END && frame->kind == FRAME_BRANCH;
+    }
+    return NULL;
+}
+
+static bool has_more_parts(const struct flow_run *run)
+{
+    bool has_more = run->unsent.lost_part;
+    for (unsigned i = 0; i < run->frames->len; i++) {
+        const struct enclosure *enclosure = g_array_index(run->frames, struct frame, i).enclosure;
+        has_more |= enclosure && enclosure->has_more_parts;
+    }
+    return has_more;
+}
+
+static void note_parts(struct flow_run *run)
+{
+    if (run->unsent.parts == has_more_parts(run))
+        return;
+    run->unsent.parts = !run->unsent.parts;
+    jw_put_boolean(run_journal(run, ENTRY_PARTS_LEFT), "any", run->unsent.parts);
+    run_journal_end(run);
+}
+
+void unsent_note_send(struct flow_run *run)
+{
+    if (run_is_handling(run))
+        return;
+    note_parts(run);
+    const char *next = next_send(run);
+    if (next == run->unsent.step)
+        return;
+    run->unsent.step = next;
+    jw_put_optional(run_journal(run, ENTRY_SENDS_LEFT), "step", next);
+    run_journal_end(run);
+}
+
+void unsent_lose_part(struct flow_run *run)
+{
+    if (!run_is_handling(run))
+        run->unsent.lost_part = true;
+}
+
+void unsent_note_parts_done(struct flow_run *run)
+{
+    if (run->unsent.parts && !run_is_handling(run))
+        note_parts(run);
+}

@@ -1,0 +1,15 @@
+/* What a message has yet to send. A receiver that accepts something may have only one part of the message, or
+ * have been asked only for a token, so the journal says before each send whether more must follow. The
+ * checker then counts nothing as delivered that a failure or a kill has cut short. */
+#pragma once
+
+#include "sender/flow/run.h"
+
+/* Before a step that sends. */
+void unsent_note_send(struct flow_run *run);
+
+/* A part of a split has failed or will not be taken, and nothing has made up for it. */
+void unsent_lose_part(struct flow_run *run);
+
+/* After the last part of a split. */
+void unsent_note_parts_done(struct flow_run *run);
