@@ -12,6 +12,7 @@
     X(SOAP_LOGIN, "soap.login", HTTP, "A SOAP login or logout")                                              \
     X(REST_QUERY, "rest.query", HTTP, "The first page of a query")                                           \
     X(REST_QUERY_MORE, "rest.queryMore", HTTP, "A later page of a query")                                    \
+    X(REST_SEARCH, "rest.search", HTTP, "A search")                                                          \
     X(REST_READ, "rest.read", HTTP, "Reading records by ID or by date")                                      \
     X(REST_WRITE, "rest.write", HTTP, "Creating, updating, upserting or deleting records")                   \
     X(REST_COMPOSITE, "rest.composite", HTTP, "A composite or batch request")                                \

@@ -11,6 +11,7 @@ const QUERIES = {
   '300 rows with 5 children each': 'SELECT Name, (SELECT LastName FROM Contacts) FROM Account LIMIT 300',
   'a semi-join': "SELECT Name FROM Account WHERE Id IN (SELECT AccountId FROM Contact WHERE LastName = 'Weber 7')",
   'GROUP BY over 2,000 rows': 'SELECT Industry, COUNT(Id), SUM(NumberOfEmployees) FROM Account GROUP BY Industry',
+  'ROLLUP over 2,000 rows': 'SELECT Industry, COUNT(Id) FROM Account GROUP BY ROLLUP(Industry)',
 };
 
 /** @param {import('../support.js').Bench} bench */
@@ -20,8 +21,9 @@ export default async function (bench) {
   const contacts = { object: 'Contact', count: 2000, fields: { LastName: 'Weber ${n}', Account: { Name: fields.Name } } };
   await org.steps({ create: { object: 'Account', count: 2000, fields } }, Array(5).fill({ create: contacts }));
   const headers = { Authorization: `Bearer ${await org.token()}` };
-  for (const [work, soql] of Object.entries(QUERIES).slice(0, bench.quick ? 1 : undefined)) {
-    const url = `${org.loginUrl}/services/data/v62.0/query?q=${encodeURIComponent(soql)}`;
+  const loads = [...Object.entries(QUERIES), ['a search of 2,000 rows', 'FIND {1234} RETURNING Account(Name)']];
+  for (const [work, soql] of loads.slice(0, bench.quick ? 1 : undefined)) {
+    const url = `${org.loginUrl}/services/data/v62.0/${soql.startsWith('FIND') ? 'search' : 'query'}?q=${encodeURIComponent(soql)}`;
     const { microsEach, perSecond } = await wrk(bench, org.child.pid, { url, headers, seconds: 1 });
     bench.row({ work: `SOQL: ${work}`, ours: microsEach, unit: 'µs CPU a query', note: `${Math.round(perSecond)}/s` });
   }

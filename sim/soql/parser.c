@@ -6,7 +6,9 @@
 
 #include "sim/soql/lexer.h"
 #include "sim/soql/period.h"
+#include "sim/soql/search_terms.h"
 
+#include <math.h>
 #include <string.h>
 
 enum {
@@ -15,7 +17,7 @@ enum {
     MAX_DEPTH = 100,
     MAX_COMPARISONS = 2000,
     MAX_PERIOD_COUNT = 100000,
-    BLOCK_BYTES = 2048,
+    MAX_SUBTOTAL_FIELDS = 3,
 };
 
 struct parser {
@@ -36,6 +38,9 @@ static const char *const function_names[] = {
     [SOQL_MAX] = "max",
     [SOQL_FIELDS] = "fields",
     [SOQL_TO_LABEL] = "tolabel",
+    [SOQL_CONVERT_CURRENCY] = "convertcurrency",
+    [SOQL_DISTANCE] = "distance",
+    [SOQL_GROUPING] = "grouping",
     [SOQL_CALENDAR_YEAR] = "calendar_year",
     [SOQL_CALENDAR_QUARTER] = "calendar_quarter",
     [SOQL_CALENDAR_MONTH] = "calendar_month",
@@ -44,6 +49,11 @@ static const char *const function_names[] = {
     [SOQL_DAY_IN_YEAR] = "day_in_year",
     [SOQL_DAY_ONLY] = "day_only",
     [SOQL_HOUR_IN_DAY] = "hour_in_day",
+    [SOQL_FISCAL_YEAR] = "fiscal_year",
+    [SOQL_FISCAL_QUARTER] = "fiscal_quarter",
+    [SOQL_FISCAL_MONTH] = "fiscal_month",
+    [SOQL_WEEK_IN_MONTH] = "week_in_month",
+    [SOQL_WEEK_IN_YEAR] = "week_in_year",
 };
 
 static const char *const reserved_words[] = {
@@ -157,6 +167,40 @@ static enum soql_function function_named(const char *name)
     return SOQL_PLAIN;
 }
 
+static struct soql_literal *parse_literal(struct parser *p, bool pattern);
+
+/* Takes the name of a function with its opening parenthesis. A field may have the same name. */
+static bool take_call(struct parser *p, const char *name)
+{
+    return soql_token_is(p->token, name) && soql_token_is(soql_scan(p->token.start + p->token.length), "(") &&
+           take(p, name) && take(p, "(");
+}
+
+static double parse_degrees(struct parser *p, double most)
+{
+    struct soql_token token = p->token;
+    const struct soql_literal *literal = parse_literal(p, false);
+    if (literal->type != SOQL_LITERAL_NUMBER || fabs(literal->number) > most)
+        fail_token(p, token);
+    return literal->number;
+}
+
+/* What follows the field in DISTANCE(). */
+static void parse_distance(struct parser *p, struct soql_term *term)
+{
+    expect(p, ",");
+    if (!take_call(p, "GEOLOCATION"))
+        fail_token(p, p->token);
+    term->latitude = parse_degrees(p, 90);
+    expect(p, ",");
+    term->longitude = parse_degrees(p, 180);
+    expect(p, ")");
+    expect(p, ",");
+    term->earth_radius = take(p, "'KM'") ? 6371 : take(p, "'MI'") ? 3958.761 : 0;
+    if (term->earth_radius == 0)
+        fail_token(p, p->token);
+}
+
 static struct soql_term parse_term(struct parser *p)
 {
     struct soql_term term = {.at = offset_of(p, p->token.start)};
@@ -167,8 +211,13 @@ static struct soql_term parse_term(struct parser *p)
     if (term.function == SOQL_PLAIN)
         fail_token(p, p->token);
     advance(p);
+    term.is_local = term.function > SOQL_GROUPING && take_call(p, "CONVERTTIMEZONE");
     term.at = offset_of(p, p->token.start);
     term.path = term.function == SOQL_COUNT && soql_token_is(p->token, ")") ? NULL : parse_name(p);
+    if (term.function == SOQL_DISTANCE)
+        parse_distance(p, &term);
+    if (term.is_local)
+        expect(p, ")");
     expect(p, ")");
     return term;
 }
@@ -204,6 +253,28 @@ static bool read_word(struct parser *p, struct soql_token word, struct soql_lite
     return soql_period_read(word, n, &literal->period);
 }
 
+/* Salesforce's lexer gives up where a dateTime lacks its zone, as when a plus sign has become a space. */
+static void fail_numeral(struct parser *p, struct soql_token token, const struct soql_literal *literal)
+{
+    const char *after = token.start + token.length;
+    g_autofree char *shown = *after ? g_utf8_substring(after, 0, 1) : g_strdup("<EOF>");
+    g_autofree char *message =
+        g_strdup_printf("line 1:%zu no viable alternative at character '%s'", offset_of(p, after), shown);
+    if (literal->type == SOQL_LITERAL_DATETIME)
+        fail(p, SF_MALFORMED_QUERY, token.start, message);
+    else
+        fail_token(p, token);
+}
+
+/* It takes any bare word for a variable. */
+static void fail_value(struct parser *p, struct soql_token token)
+{
+    if (soql_token_is(token, ":") || token.type == SOQL_TOKEN_WORD)
+        fail(p, SF_MALFORMED_QUERY, token.start, "Bind variables only allowed in Apex code");
+    else
+        fail_token(p, token);
+}
+
 static struct soql_literal *parse_literal(struct parser *p, bool pattern)
 {
     struct soql_literal *literal = soql_tree_allocate(p->tree, sizeof *literal);
@@ -212,11 +283,10 @@ static struct soql_literal *parse_literal(struct parser *p, bool pattern)
         read_string(p, token, pattern, literal);
     else if (token.type == SOQL_TOKEN_UNCLOSED)
         fail(p, SF_MALFORMED_QUERY, token.start, "mismatched character '<EOF>' expecting '''");
-    else if (soql_token_is(token, ":"))
-        fail(p, SF_MALFORMED_QUERY, token.start, "Bind variables only allowed in Apex code");
-    else if (token.type == SOQL_TOKEN_NUMERAL ? !soql_read_numeral(token, literal)
-                                              : !read_word(p, token, literal))
-        fail_token(p, token);
+    else if (token.type == SOQL_TOKEN_NUMERAL && !soql_read_numeral(token, literal))
+        fail_numeral(p, token, literal);
+    else if (token.type != SOQL_TOKEN_NUMERAL && !read_word(p, token, literal))
+        fail_value(p, token);
     return literal;
 }
 
@@ -298,20 +368,6 @@ static struct soql_condition *parse_condition(struct parser *p)
     return first->next ? combine(p, any ? SOQL_OR : SOQL_AND, first) : first;
 }
 
-static void parse_selected(struct parser *p, struct soql_item *item)
-{
-    if (soql_token_is(p->token, "(")) {
-        open_parenthesis(p);
-        item->subselect = parse_select(p);
-        item->term.at = item->subselect->object_at;
-        close_parenthesis(p);
-        return;
-    }
-    item->term = parse_term(p);
-    if (at_name(p))
-        item->alias = take_word(p);
-}
-
 static void parse_grouped(struct parser *p, struct soql_item *item)
 {
     item->term = parse_term(p);
@@ -339,6 +395,122 @@ static struct soql_item *parse_items(struct parser *p, void (*parse)(struct pars
     return first;
 }
 
+static struct soql_select *parse_branch(struct parser *p, bool has_type)
+{
+    struct soql_select *branch = sosl_select_ids(p->tree, NULL);
+    branch->search = NULL;
+    branch->object_at = offset_of(p, p->token.start);
+    branch->object = has_type ? take_word(p) : NULL;
+    if (has_type)
+        expect(p, "THEN");
+    branch->items = parse_items(p, parse_grouped);
+    return branch;
+}
+
+static void parse_typeof(struct parser *p, struct soql_item *item)
+{
+    item->term.at = offset_of(p, p->token.start);
+    item->term.path = parse_name(p);
+    struct soql_select **tail = &item->branches;
+    expect(p, "WHEN");
+    do {
+        *tail = parse_branch(p, true);
+        tail = &(*tail)->next;
+    } while (take(p, "WHEN"));
+    if (take(p, "ELSE"))
+        *tail = parse_branch(p, false);
+    expect(p, "END");
+}
+
+static void parse_selected(struct parser *p, struct soql_item *item)
+{
+    if (take(p, "TYPEOF")) {
+        parse_typeof(p, item);
+        return;
+    }
+    if (soql_token_is(p->token, "(")) {
+        open_parenthesis(p);
+        item->subselect = parse_select(p);
+        item->term.at = item->subselect->object_at;
+        close_parenthesis(p);
+        return;
+    }
+    bool is_formatted = take_call(p, "FORMAT");
+    item->term = parse_term(p);
+    item->term.is_formatted = is_formatted;
+    if (is_formatted)
+        expect(p, ")");
+    if (at_name(p))
+        item->alias = take_word(p);
+}
+
+static void fail_not_simulated(struct parser *p, const char *what)
+{
+    if (!p->error)
+        sf_not_simulated(&p->error, what);
+    fail_token(p, p->token);
+}
+
+static void parse_scope(struct parser *p, struct soql_select *select)
+{
+    expect(p, "SCOPE");
+    select->is_mine = take(p, "MINE");
+    if (!select->is_mine && !take(p, "EVERYTHING"))
+        fail_not_simulated(p, "scopes other than mine and everything");
+}
+
+static void fail_outside_apex(struct parser *p, const char *clause)
+{
+    g_autofree char *message = g_strconcat(clause, " not allowed in this context", NULL);
+    fail(p, SF_MALFORMED_QUERY, p->token.start, message);
+}
+
+/* A query through the API always runs as its user. */
+static void parse_with(struct parser *p)
+{
+    if (soql_token_is(p->token, "SECURITY_ENFORCED"))
+        fail_outside_apex(p, "SECURITY_ENFORCED");
+    else if (!take(p, "USER_MODE"))
+        fail_not_simulated(p, "WITH clauses other than USER_MODE");
+}
+
+static void parse_grouping(struct parser *p, struct soql_select *select)
+{
+    expect(p, "BY");
+    select->subtotals = take_call(p, "ROLLUP") ? SOQL_ROLLUP
+                        : take_call(p, "CUBE") ? SOQL_CUBE
+                                               : SOQL_NO_SUBTOTALS;
+    select->group_by = parse_items(p, parse_grouped);
+    int count = 0;
+    for (const struct soql_item *item = select->group_by; item; item = item->next)
+        count++;
+    if (select->subtotals && count > MAX_SUBTOTAL_FIELDS)
+        fail(p, SF_MALFORMED_QUERY, p->token.start, "ROLLUP and CUBE take at most three fields");
+    if (select->subtotals)
+        expect(p, ")");
+    if (take(p, "HAVING"))
+        select->having = parse_condition(p);
+}
+
+static void parse_order_and_window(struct parser *p, struct soql_select *select)
+{
+    if (take(p, "ORDER")) {
+        expect(p, "BY");
+        select->order_by = parse_items(p, parse_ordered);
+    }
+    select->limit = take(p, "LIMIT") ? parse_count(p, G_MAXINT) : -1;
+    select->offset = take(p, "OFFSET") ? parse_count(p, G_MAXINT) : -1;
+}
+
+static void parse_purpose(struct parser *p, struct soql_select *select)
+{
+    select->is_viewing = take(p, "VIEW");
+    if (!select->is_viewing && soql_token_is(p->token, "UPDATE"))
+        fail_outside_apex(p, "FOR UPDATE");
+    else if (!select->is_viewing)
+        expect(p, "REFERENCE");
+}
+
 static struct soql_select *parse_select(struct parser *p)
 {
     struct soql_select *select = soql_tree_allocate(p->tree, sizeof *select);
@@ -349,26 +521,91 @@ static struct soql_select *parse_select(struct parser *p)
     select->object = take_word(p);
     if (take(p, "AS") || at_name(p))
         select->alias = parse_name(p);
+    if (take(p, "USING"))
+        parse_scope(p, select);
     if (take(p, "WHERE"))
         select->where = parse_condition(p);
-    if (take(p, "GROUP")) {
-        expect(p, "BY");
-        select->group_by = parse_items(p, parse_grouped);
-        if (take(p, "HAVING"))
-            select->having = parse_condition(p);
-    }
-    if (take(p, "ORDER")) {
-        expect(p, "BY");
-        select->order_by = parse_items(p, parse_ordered);
-    }
-    select->limit = take(p, "LIMIT") ? parse_count(p, G_MAXINT) : -1;
-    select->offset = take(p, "OFFSET") ? parse_count(p, G_MAXINT) : -1;
+    if (take(p, "WITH"))
+        parse_with(p);
+    if (take(p, "GROUP"))
+        parse_grouping(p, select);
+    parse_order_and_window(p, select);
+    if (take(p, "FOR"))
+        parse_purpose(p, select);
     return select;
 }
 
-static struct soql_tree *parse(const char *text, bool whole_query, GError **error)
+static struct soql_select *parse_returned(struct parser *p)
 {
-    int max = whole_query ? MAX_QUERY_CHARACTERS : MAX_CONDITION_CHARACTERS;
+    struct soql_select *select = sosl_select_ids(p->tree, NULL);
+    select->object_at = offset_of(p, p->token.start);
+    select->object = take_word(p);
+    if (!take(p, "("))
+        return select;
+    select->items = parse_items(p, parse_selected);
+    if (take(p, "WHERE"))
+        select->where = parse_condition(p);
+    parse_order_and_window(p, select);
+    expect(p, ")");
+    return select;
+}
+
+/* The lexer knows no braces, so this reads the text itself. */
+static const char *parse_expression(struct parser *p)
+{
+    if (!soql_token_is(p->token, "{")) {
+        fail(p, SF_MALFORMED_SEARCH, p->token.start,
+             "No search term found. The search term must be enclosed in braces.");
+        return "";
+    }
+    const char *start = p->token.start + 1, *end = start;
+    while (*end && *end != '}')
+        end += *end == '\\' && end[1] ? 2 : 1;
+    const char *expression = soql_tree_keep(p->tree, g_strndup(start, (size_t)(end - start)));
+    p->token = soql_scan(end);
+    expect(p, "}");
+    if (!p->error)
+        search_terms_check(expression, &p->error);
+    return expression;
+}
+
+static void parse_search(struct parser *p)
+{
+    static const char *const groups[] = {"ALL", "NAME", "EMAIL", "PHONE", "SIDEBAR"};
+    struct sosl_search *search = p->tree->search = soql_tree_allocate(p->tree, sizeof *search);
+    expect(p, "FIND");
+    search->expression = parse_expression(p);
+    if (take(p, "IN")) {
+        while (search->group < SOSL_SIDEBAR && !soql_token_is(p->token, groups[search->group]))
+            search->group++;
+        expect(p, groups[search->group]);
+        expect(p, "FIELDS");
+    }
+    for (struct soql_select **tail = &search->returning; take(p, search->returning ? "," : "RETURNING");
+         tail = &(*tail)->next)
+        *tail = parse_returned(p);
+    if (take(p, "WITH"))
+        fail_not_simulated(p, "the WITH clauses of SOSL");
+    search->limit = take(p, "LIMIT") ? parse_count(p, G_MAXINT) : -1;
+    if (p->token.type != SOQL_TOKEN_END)
+        fail_token(p, p->token);
+    if (g_error_matches(p->error, SF_ERROR, SF_MALFORMED_QUERY))
+        p->error->code = SF_MALFORMED_SEARCH;
+}
+
+static void parse_query(struct parser *p)
+{
+    p->tree->select = parse_select(p);
+}
+
+static void parse_filter(struct parser *p)
+{
+    p->tree->condition = parse_condition(p);
+}
+
+static struct soql_tree *parse(const char *text, void (*parse_whole)(struct parser *), int max,
+                               GError **error)
+{
     if (!g_utf8_validate(text, -1, NULL)) {
         sf_fail(error, SF_MALFORMED_QUERY, "SOQL statements must be valid UTF-8");
         return NULL;
@@ -381,10 +618,7 @@ static struct soql_tree *parse(const char *text, bool whole_query, GError **erro
     tree->text = g_strdup(text);
     tree->blocks = g_ptr_array_new_full(8, g_free);
     struct parser p = {.tree = tree, .token = soql_scan(tree->text)};
-    if (whole_query)
-        tree->select = parse_select(&p);
-    else
-        tree->condition = parse_condition(&p);
+    parse_whole(&p);
     if (p.token.type != SOQL_TOKEN_END)
         fail_token(&p, p.token);
     if (!p.error)
@@ -395,59 +629,20 @@ static struct soql_tree *parse(const char *text, bool whole_query, GError **erro
 
 struct soql_tree *soql_parse(const char *text, GError **error)
 {
-    return parse(text, true, error);
+    return parse(text, parse_query, MAX_QUERY_CHARACTERS, error);
 }
 
 struct soql_tree *soql_parse_condition(const char *text, GError **error)
 {
-    return parse(text, false, error);
+    return parse(text, parse_filter, MAX_CONDITION_CHARACTERS, error);
 }
 
-void soql_tree_free(struct soql_tree *tree)
+struct soql_tree *sosl_parse(const char *text, GError **error)
 {
-    if (!tree)
-        return;
-    g_ptr_array_unref(tree->blocks);
-    g_free(tree->text);
-    g_free(tree);
-}
-
-void *soql_tree_keep(struct soql_tree *tree, void *block)
-{
-    g_ptr_array_add(tree->blocks, block);
-    return block;
-}
-
-void *soql_tree_allocate(struct soql_tree *tree, size_t size)
-{
-    size += -size % sizeof(int64_t);
-    if (size > tree->room) {
-        tree->room = MAX(size, BLOCK_BYTES);
-        tree->block = soql_tree_keep(tree, g_malloc0(tree->room));
-    }
-    tree->room -= size;
-    return tree->block + tree->room;
+    return parse(text, parse_search, MAX_QUERY_CHARACTERS, error);
 }
 
 const char *soql_function_name(enum soql_function function)
 {
     return function_names[function];
-}
-
-bool soql_is_aggregate(enum soql_function function)
-{
-    return function >= SOQL_COUNT && function <= SOQL_MAX;
-}
-
-bool soql_condition_any(const struct soql_condition *condition,
-                        bool (*visit)(const struct soql_condition *condition, void *data), void *data)
-{
-    if (!condition)
-        return false;
-    if (visit(condition, data))
-        return true;
-    for (const struct soql_condition *operand = condition->operands; operand; operand = operand->next)
-        if (soql_condition_any(operand, visit, data))
-            return true;
-    return false;
 }

@@ -2,7 +2,13 @@
 
 #include <math.h>
 
-static const char *const unit_names[] = {"DAY", "WEEK", "MONTH", "QUARTER", "YEAR"};
+/* The fiscal year is the calendar year, as in a new org. */
+static const struct unit_name {
+    const char *name;
+    enum soql_unit unit;
+} unit_names[] = {{"DAY", SOQL_DAYS},         {"WEEK", SOQL_WEEKS}, {"MONTH", SOQL_MONTHS},
+                  {"QUARTER", SOQL_QUARTERS}, {"YEAR", SOQL_YEARS}, {"FISCAL_QUARTER", SOQL_QUARTERS},
+                  {"FISCAL_YEAR", SOQL_YEARS}};
 
 static const struct {
     const char *name;
@@ -31,9 +37,10 @@ static bool is_counted(const struct form *form)
 static const struct form *find_form(struct soql_token word, enum soql_unit *unit)
 {
     for (const struct form *form = forms; form < forms + G_N_ELEMENTS(forms); form++) {
-        for (*unit = is_counted(form) ? SOQL_DAYS : SOQL_WEEKS; *unit <= SOQL_YEARS; ++*unit) {
+        for (size_t i = is_counted(form) ? SOQL_DAYS : SOQL_WEEKS; i < G_N_ELEMENTS(unit_names); i++) {
+            *unit = unit_names[i].unit;
             char name[32];
-            g_stpcpy(g_stpcpy(g_stpcpy(name, form->before), unit_names[*unit]), form->after);
+            g_stpcpy(g_stpcpy(g_stpcpy(name, form->before), unit_names[i].name), form->after);
             if (soql_token_is(word, name))
                 return form;
         }

@@ -1,6 +1,6 @@
 /* A query compiled for SQLite: its SQL, the values to bind, and how a row of the result becomes a record.
  *
- * The SQL holds names from the org's metadata and never a word of the query, so queries that differ only in
+ * The SQL holds names from the org's metadata and never a text of the query, so queries that differ only in
  * their values share one statement. A plan lives in the tree that it was compiled from. */
 #pragma once
 
@@ -29,6 +29,9 @@ struct soql_output {
     enum soql_function function;
     const struct field *field; /* for a relationship, its lookup */
     struct soql_record *parent;
+    struct soql_plan
+        *branches; /* of TYPEOF: each reads one type of parent, whose ID is its first parameter */
+    bool has_else; /* then any other type is written as `parent`, and otherwise as null */
     struct soql_plan *children; /* its first parameter is left for the ID of the parent */
 };
 
@@ -48,17 +51,26 @@ struct soql_need {
 };
 
 struct soql_plan {
+    struct soql_plan *next; /* among the branches of a TYPEOF */
     const char *sql;
     const struct value *parameters;
     size_t parameter_count;
     const struct object *object;
     struct soql_record record;
+    bool is_viewing;  /* FOR VIEW */
     bool counts_only; /* COUNT(): one row of one column, and no records */
 
     /* Of the whole query, so only in the outermost plan. */
     const struct soql_need *needs;
     bool dated; /* it has a date literal such as TODAY */
 };
+
+/* Whether GROUP BY takes a field that can be compared. */
+static inline bool field_is_groupable(const struct field *field)
+{
+    return field_kind(field) != VALUE_NUMBER && field->type != FIELD_DATE_TIME && field->type != FIELD_TIME &&
+           field->type != FIELD_MULTI_PICKLIST && !field->formula;
+}
 
 /* Who asks, and how. */
 struct soql_caller {

@@ -82,7 +82,7 @@ static bool holds(enum soql_operator op, enum soql_kind kind, struct soql_value 
         return !value.null && !range.low.null && soql_like(value.text, range.low.text);
     if (op == SOQL_INCLUDES || op == SOQL_EXCLUDES)
         return !value.null && !range.low.null && soql_includes(value.text, range.low.text);
-    if (soql_is_ordering(op) && (value.null || range.low.null))
+    if (soql_is_ordering(op) && value.null)
         return false;
     bool before = soql_compare(kind, value, range.low) < 0;
     bool after = soql_compare(kind, value, range.high) > 0;

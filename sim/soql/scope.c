@@ -28,6 +28,14 @@ static const struct function {
     [SOQL_MAX] = {"max(", ")", ORDERED_KINDS},
     [SOQL_FIELDS] = {"", "", 0},
     [SOQL_TO_LABEL] = {"", "", KIND(TEXT) | KIND(MULTI_PICKLIST)},
+    [SOQL_CONVERT_CURRENCY] = {"", "", KIND(NUMBER)},
+    [SOQL_DISTANCE] = {"", "", ANY_KIND, FIELD_NUMBER},
+    [SOQL_GROUPING] = {"", "", ANY_KIND, FIELD_INTEGER},
+    [SOQL_FISCAL_YEAR] = {DATE_PART("%Y"), DATE_KINDS, FIELD_INTEGER},
+    [SOQL_FISCAL_QUARTER] = {"((2+" DATE_PART("%m") ")/3)", DATE_KINDS, FIELD_INTEGER},
+    [SOQL_FISCAL_MONTH] = {DATE_PART("%m"), DATE_KINDS, FIELD_INTEGER},
+    [SOQL_WEEK_IN_MONTH] = {"((6+" DATE_PART("%d") ")/7)", DATE_KINDS, FIELD_INTEGER},
+    [SOQL_WEEK_IN_YEAR] = {"((6+" DATE_PART("%j") ")/7)", DATE_KINDS, FIELD_INTEGER},
     [SOQL_CALENDAR_YEAR] = {DATE_PART("%Y"), DATE_KINDS, FIELD_INTEGER},
     [SOQL_CALENDAR_QUARTER] = {"((2+" DATE_PART("%m") ")/3)", DATE_KINDS, FIELD_INTEGER},
     [SOQL_CALENDAR_MONTH] = {DATE_PART("%m"), DATE_KINDS, FIELD_INTEGER},
@@ -75,7 +83,10 @@ static struct soql_table table_of(struct soql_compiler *compiler, const struct o
 struct soql_scope soql_scope_of(struct soql_compiler *compiler, const struct soql_select *select,
                                 const struct object *object, GArray *parameters)
 {
-    return (struct soql_scope){compiler, select, table_of(compiler, object), parameters};
+    return (struct soql_scope){.compiler = compiler,
+                               .select = select,
+                               .table = table_of(compiler, object),
+                               .parameters = parameters};
 }
 
 /* Returns NULL if `child` has no such relationship. */
@@ -112,7 +123,8 @@ static const char *without_own_name(const struct soql_scope *scope, const char *
 
 struct soql_operand soql_operand_of(struct soql_table *table, const struct field *field)
 {
-    return (struct soql_operand){SOQL_PLAIN, table, field, field->type, soql_kind_of(field)};
+    return (struct soql_operand){
+        .table = table, .field = field, .type = field->type, .kind = soql_kind_of(field)};
 }
 
 /* Returns the field at the end of the path and moves `table` to its table; or NULL with an error. */
@@ -151,7 +163,23 @@ static bool is_comparable(const struct field *field)
            field->type != FIELD_BLOB;
 }
 
-bool soql_resolve(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
+static const struct field *member_named(const struct field *compound, const char *name)
+{
+    for (size_t i = 0; i < compound->member_count; i++)
+        if (g_ascii_strcasecmp(compound->members[i]->member_name, name) == 0)
+            return compound->members[i];
+    return NULL;
+}
+
+static bool suits_function(const struct soql_term *term, const struct soql_operand *operand)
+{
+    if (term->function == SOQL_DISTANCE)
+        return member_named(operand->field, "Latitude") != NULL;
+    return is_comparable(operand->field) && (term->is_local ? KIND(DATETIME) : ANY_KIND) &
+                                                functions[term->function].kinds & (1U << operand->kind);
+}
+
+static bool resolve_term(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
 {
     if (!term->path) {
         soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "COUNT() must be the only element selected");
@@ -162,10 +190,13 @@ bool soql_resolve(struct soql_scope *scope, const struct soql_term *term, struct
     if (!field)
         return false;
     *operand = soql_operand_of(table, field);
+    const struct auth_user *user = scope->compiler->caller->user;
+    operand->term = term;
+    operand->time_zone = user && user->time_zone ? user->time_zone : "UTC";
     if (term->function == SOQL_PLAIN)
         return true;
     const struct function *function = &functions[term->function];
-    if (!is_comparable(operand->field) || !(function->kinds & (1U << operand->kind))) {
+    if (!suits_function(term, operand)) {
         g_autofree char *name = g_ascii_strup(soql_function_name(term->function), -1);
         return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "field %s does not support %s %s",
                            operand->field->name,
@@ -179,35 +210,52 @@ bool soql_resolve(struct soql_scope *scope, const struct soql_term *term, struct
     return true;
 }
 
+static enum soql_function computation(enum soql_function function)
+{
+    return function == SOQL_TO_LABEL || function == SOQL_GROUPING ? SOQL_PLAIN : function;
+}
+
+/* The bit of the term of GROUP BY that the operand repeats, or 0. Those terms have been resolved before. */
+static unsigned group_bit(struct soql_scope *scope, const struct soql_operand *operand)
+{
+    unsigned bit = 1;
+    for (const struct soql_item *item = scope->select->group_by; item;
+         item = item->next, bit = MAX(bit << 1, bit)) {
+        struct soql_operand grouped = {0};
+        bool is_same_field = resolve_term(scope, &item->term, &grouped) && grouped.table == operand->table &&
+                             grouped.field == operand->field;
+        if (is_same_field && computation(grouped.function) == computation(operand->function) &&
+            item->term.is_local == operand->term->is_local)
+            return bit;
+    }
+    return 0;
+}
+
+bool soql_resolve(struct soql_scope *scope, const struct soql_term *term, struct soql_operand *operand)
+{
+    if (!resolve_term(scope, term, operand))
+        return false;
+    if (term->function == SOQL_GROUPING && !scope->select->subtotals)
+        return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "GROUPING needs GROUP BY ROLLUP or CUBE");
+    operand->is_rolled_up = scope->rolled_up && scope->rolled_up & group_bit(scope, operand);
+    return true;
+}
+
 bool soql_resolve_comparable(struct soql_scope *scope, const struct soql_term *term, const char *verb,
                              struct soql_operand *operand)
 {
     if (!soql_resolve(scope, term, operand))
         return false;
-    return is_comparable(operand->field) ||
+    return is_comparable(operand->field) || term->function == SOQL_DISTANCE ||
            soql_refuse(scope, SF_INVALID_FIELD, term->at, "field '%s' can not be %s in a query call",
                        operand->field->name, verb);
-}
-
-static enum soql_function computation(enum soql_function function)
-{
-    return function == SOQL_TO_LABEL ? SOQL_PLAIN : function;
 }
 
 bool soql_require_grouped(struct soql_scope *scope, const struct soql_term *term,
                           const struct soql_operand *operand)
 {
-    if (soql_is_aggregate(operand->function))
-        return true;
-    for (const struct soql_item *item = scope->select->group_by; item; item = item->next) {
-        struct soql_operand grouped = {0};
-        if (!soql_resolve(scope, &item->term, &grouped))
-            return false;
-        if (grouped.table == operand->table && grouped.field == operand->field &&
-            computation(grouped.function) == computation(operand->function))
-            return true;
-    }
-    return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "Field must be grouped or aggregated: %s",
+    return soql_is_aggregate(operand->function) || group_bit(scope, operand) ||
+           soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "Field must be grouped or aggregated: %s",
                        operand->field->name);
 }
 
@@ -253,16 +301,89 @@ void soql_write_column(GString *sql, const struct soql_table *table, const char 
                            soql_kind_of(field) == SOQL_TEXT ? " COLLATE " RECORDS_COLLATION : "");
 }
 
-void soql_write_operand(GString *sql, const struct soql_operand *operand)
+/* For names from the org's definition, which are not the query's words. */
+static void write_text(GString *sql, const char *text)
+{
+    char *quoted = sqlite3_mprintf("%Q", text);
+    g_string_append(sql, quoted);
+    sqlite3_free(quoted);
+}
+
+static bool has_own_order(const struct soql_operand *operand)
+{
+    return operand->field->type == FIELD_PICKLIST && operand->field->values && operand->field->values[0];
+}
+
+/* A picklist's value behind its place in the list, in four digits. Values that are not listed come last. */
+static void write_ranked(GString *sql, const struct soql_operand *operand)
+{
+    g_string_append(sql, "(CASE ");
+    soql_write_column(sql, operand->table, operand->field->name);
+    for (int rank = 0; operand->field->values[rank] && rank < 9999; rank++) {
+        write_text(g_string_append(sql, " WHEN "), operand->field->values[rank]);
+        g_string_append_printf(sql, " THEN '%04d'", rank);
+    }
+    g_string_append(sql, " ELSE '9999' END||");
+    soql_write_column(sql, operand->table, operand->field->name);
+    g_string_append(sql, ") COLLATE " RECORDS_COLLATION);
+}
+
+static void write_distance(GString *sql, const struct soql_operand *operand)
+{
+    const struct soql_term *term = operand->term;
+    g_string_append_printf(sql, "(%.3f*soql_angle(%.9f,%.9f,", term->earth_radius, term->latitude,
+                           term->longitude);
+    soql_write_column(sql, operand->table, member_named(operand->field, "Latitude")->name);
+    soql_write_column(g_string_append_c(sql, ','), operand->table,
+                      member_named(operand->field, "Longitude")->name);
+    g_string_append(sql, "))");
+}
+
+static void write_call(GString *sql, const struct soql_operand *operand)
 {
     /* The checkbox of a missing parent is false. */
     bool outer_checkbox = operand->kind == SOQL_BOOLEAN && operand->table->child;
+    bool is_formatted_time = operand->term && operand->term->is_formatted && operand->type == FIELD_DATE_TIME;
+    bool is_local = is_formatted_time || (operand->term && operand->term->is_local);
     const struct function *function = &functions[operand->function];
     g_string_append(sql, outer_checkbox ? "ifnull(" : function->before);
-    soql_write_column(sql, operand->table, operand->field->name);
+    soql_write_column(g_string_append(sql, is_local ? "soql_local(" : ""), operand->table,
+                      operand->field->name);
+    if (is_local) {
+        write_text(g_string_append_c(sql, ','), operand->time_zone);
+        g_string_append_c(sql, ')');
+    }
     g_string_append(sql, outer_checkbox ? ",0)" : function->after);
+}
+
+void soql_write_operand(GString *sql, const struct soql_operand *operand)
+{
+    bool is_extreme = operand->function == SOQL_MIN || operand->function == SOQL_MAX;
+    if (operand->function == SOQL_GROUPING) {
+        g_string_append(sql,
+                        operand->is_rolled_up ? "(0+1)" : "(0+0)"); /* a bare number would name a column */
+    } else if (operand->is_rolled_up) {
+        g_string_append(sql, "NULL");
+    } else if (operand->function == SOQL_DISTANCE) {
+        write_distance(sql, operand);
+    } else if (is_extreme && has_own_order(operand)) {
+        write_ranked(g_string_append(g_string_append(sql, "substr("), functions[operand->function].before),
+                     operand);
+        g_string_append(sql, "),5)");
+    } else {
+        write_call(sql, operand);
+    }
     if (soql_is_aggregate(operand->function) && operand->kind == SOQL_TEXT)
         g_string_append(sql, " COLLATE " RECORDS_COLLATION);
+}
+
+void soql_write_sort_key(GString *sql, const struct soql_operand *operand)
+{
+    if (has_own_order(operand) && computation(operand->function) == SOQL_PLAIN &&
+        operand->kind == SOQL_TEXT && !operand->is_rolled_up)
+        write_ranked(sql, operand);
+    else
+        soql_write_operand(sql, operand);
 }
 
 void soql_write_parameter(struct soql_scope *scope, GString *sql, struct value value)

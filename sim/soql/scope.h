@@ -22,6 +22,7 @@ struct soql_table {
     struct soql_table *child;   /* the table that it was reached from, and */
     const struct field *lookup; /* by which field */
     struct soql_record *record; /* where its fields go, once one is selected */
+    bool has_typeof;
 };
 
 struct soql_scope {
@@ -29,6 +30,7 @@ struct soql_scope {
     const struct soql_select *select;
     struct soql_table table; /* the first of a list */
     GArray *parameters;      /* of struct value, in the order of their places in the SQL */
+    unsigned rolled_up;      /* in a subtotal, a bit for each term of GROUP BY that it leaves out */
 };
 
 /* A term with its names looked up. */
@@ -38,6 +40,9 @@ struct soql_operand {
     const struct field *field;
     enum field_type type; /* of the function's result */
     enum soql_kind kind;
+    const struct soql_term *term; /* NULL if it was not written, as in FIELDS() */
+    const char *time_zone;        /* the caller's */
+    bool is_rolled_up;            /* it is a term of GROUP BY that this subtotal leaves out */
 };
 
 /* Sets the compiler's error, pointing at the offset `at`, and is false. */
@@ -78,6 +83,7 @@ void soql_want_index(const struct soql_scope *scope, const struct soql_operand *
 void soql_write_table(GString *sql, const struct soql_table *table);
 void soql_write_column(GString *sql, const struct soql_table *table, const char *name);
 void soql_write_operand(GString *sql, const struct soql_operand *operand);
+void soql_write_sort_key(GString *sql, const struct soql_operand *operand);
 void soql_write_parameter(struct soql_scope *scope, GString *sql, struct value value);
 
 /* Appends FROM and a WHERE to which more can be added with AND. Call it once every term is resolved. */

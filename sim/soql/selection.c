@@ -1,6 +1,7 @@
 #include "sim/soql/selection.h"
 
 #include "base/jw.h"
+#include "sim/soql/comparison.h"
 
 enum { MAX_COLUMNS = 2000, MAX_ROWS_WITH_ALL_FIELDS = 200 };
 
@@ -72,6 +73,11 @@ static struct soql_output *add_output(struct soql_selection *selection, struct s
 /* A parent's record is nested where the first of its fields was selected. */
 static struct soql_record *record_of(struct soql_selection *selection, struct soql_table *table, size_t at)
 {
+    if (table->has_typeof) {
+        soql_refuse(selection->scope, SF_MALFORMED_QUERY, at,
+                    "a relationship in TYPEOF cannot also be selected outside it");
+        return NULL;
+    }
     if (table->record)
         return table->record;
     struct soql_record *child = record_of(selection, table->child, at);
@@ -107,11 +113,18 @@ static bool select_operand(struct soql_selection *selection, struct soql_record 
     output->function = operand->function;
     output->value_type = operand->type;
     output->column = selection->column_count;
-    if (!field_is_stored(operand->field)) {
+    bool is_formattable = !soql_is_textual(operand->kind) && operand->kind != SOQL_BOOLEAN;
+    if (!field_is_stored(operand->field) && operand->function == SOQL_PLAIN) {
         output->type = SOQL_OUTPUT_COMPOUND;
         select_members(selection, operand);
     } else if (record->object && operand->field == record->object->id) {
         output->column = record->id_column;
+    } else if (operand->term && operand->term->is_formatted && is_formattable) {
+        add_column(selection);
+        soql_write_operand(g_string_append(selection->sql, "soql_format("), operand);
+        g_string_append_printf(selection->sql, ",%d,%d)", operand->type,
+                               operand->type == FIELD_INTEGER ? 0 : operand->field->scale);
+        output->value_type = FIELD_TEXT;
     } else {
         add_column(selection);
         soql_write_operand(selection->sql, operand);
@@ -186,10 +199,10 @@ bool soql_select_term(struct soql_selection *selection, const struct soql_item *
         return select_field_set(selection, term);
     if (!soql_resolve(scope, term, &operand))
         return false;
-    bool computed = term->function != SOQL_PLAIN && term->function != SOQL_TO_LABEL;
+    bool computed = soql_needs_groups(term->function);
     if (computed || !scope->table.record->object)
         return select_aggregated(selection, item, &operand, computed);
-    if (item->alias && term->function == SOQL_PLAIN)
+    if (item->alias && term->function == SOQL_PLAIN && !term->is_formatted)
         return soql_refuse(scope, SF_MALFORMED_QUERY, term->at,
                            "only aggregate expressions use field aliasing");
     return select_operand(selection, record_of(selection, operand.table, term->at),
@@ -207,4 +220,45 @@ bool soql_select_children(struct soql_selection *selection, const struct soql_it
     output->field = lookup;
     output->children = children;
     return true;
+}
+
+static struct soql_term term_under(struct soql_scope *scope, const struct soql_term *relationship,
+                                   const char *path)
+{
+    return (struct soql_term){
+        .path = soql_tree_keep(scope->compiler->tree, g_strconcat(relationship->path, ".", path, NULL)),
+        .at = relationship->at};
+}
+
+struct soql_output *soql_select_typeof(struct soql_selection *selection, const struct soql_item *item)
+{
+    struct soql_scope *scope = selection->scope;
+    struct soql_term id = term_under(scope, &item->term, "Id");
+    struct soql_operand operand = {0};
+    if (!soql_resolve(scope, &id, &operand))
+        return NULL;
+    struct soql_table *table = operand.table;
+    if (!scope->table.record->object || !table->lookup || !field_is_polymorphic(table->lookup) ||
+        table->record) {
+        soql_refuse(scope, SF_MALFORMED_QUERY, id.at,
+                    "TYPEOF takes a polymorphic relationship that is not selected elsewhere, in a query "
+                    "without aggregates");
+        return NULL;
+    }
+    if (!record_of(selection, table, id.at))
+        return NULL;
+    struct soql_output *output = table->child->record->outputs;
+    while (output->parent != table->record)
+        output = output->next;
+    const struct soql_select *last = item->branches;
+    while (last->next)
+        last = last->next;
+    output->has_else = !last->object;
+    for (const struct soql_item *field = output->has_else ? last->items : NULL; field; field = field->next)
+        if (!soql_select_term(
+                selection, &(struct soql_item){.term = term_under(scope, &item->term,
+                                                                  field->term.path ? field->term.path : "")}))
+            return NULL;
+    table->has_typeof = true;
+    return output;
 }

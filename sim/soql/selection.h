@@ -18,3 +18,6 @@ bool soql_select_term(struct soql_selection *selection, const struct soql_item *
 
 bool soql_select_children(struct soql_selection *selection, const struct soql_item *item,
                           const struct field *lookup, struct soql_plan *children);
+
+/* Adds the parent that a TYPEOF names, with the fields of its ELSE. The caller adds the branches. */
+struct soql_output *soql_select_typeof(struct soql_selection *selection, const struct soql_item *item);

@@ -1,4 +1,4 @@
-/* The prepared statements of compiled queries, kept by their SQL, and the SQL functions that they call. */
+/* The prepared statements of compiled queries, kept by their SQL. */
 #pragma once
 
 #include "sim/db/database.h"

@@ -6,6 +6,7 @@
 #include "sim/auth/auth.h"
 #include "sim/org.h"
 #include "sim/soql/comparison.h"
+#include "sim/soql/search_terms.h"
 
 /* SQLite limits the depth of an expression, so a long chain is written as groups of this many. */
 enum { CHAIN_GROUP = 50 };
@@ -56,8 +57,9 @@ static void write_test(struct soql_scope *scope, GString *sql, const struct soql
     }
     soql_write_operand(sql, operand);
     if (soql_is_ordering(op)) {
-        write_value(scope, sql, signs[op],
-                    op == SOQL_LESS || op == SOQL_GREATER_EQUAL ? range.low : range.high);
+        struct soql_value bound = op == SOQL_LESS || op == SOQL_GREATER_EQUAL ? range.low : range.high;
+        bound.null = false; /* here '' is the least of all texts */
+        write_value(scope, sql, signs[op], bound);
     } else if (range.low.null) {
         g_string_append(sql, " IS NULL");
     } else if (literal->type == SOQL_LITERAL_PERIOD) {
@@ -198,7 +200,7 @@ static bool write_comparison(struct soql_scope *scope, GString *sql, const struc
         return false;
     if (position.in_having && !soql_require_grouped(scope, term, &operand))
         return false;
-    if (!position.in_having && soql_is_aggregate(term->function))
+    if (!position.in_having && (soql_is_aggregate(term->function) || term->function == SOQL_GROUPING))
         return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "Invalid aggregate function in WHERE clause");
     if (!soql_comparison_check(comparison, operand.kind, scope->compiler->tree->text, scope->compiler->error))
         return false;
@@ -238,9 +240,56 @@ static bool write_condition(struct soql_scope *scope, GString *sql, const struct
     return true;
 }
 
+static bool is_searched(const struct field *field, enum sosl_group group)
+{
+    bool is_name = field->flags & FIELD_NAME || field->type == FIELD_PERSON_NAME;
+    bool is_email = field->type == FIELD_EMAIL, is_phone = field->type == FIELD_PHONE;
+    bool is_prose = field->type == FIELD_TEXT || field->type == FIELD_TEXT_AREA ||
+                    field->type == FIELD_LONG_TEXT || field->type == FIELD_RICH_TEXT ||
+                    field->type == FIELD_URL;
+    const bool by_group[] = {
+        [SOSL_ALL] = is_name || is_email || is_phone || is_prose || field->auto_number,
+        [SOSL_NAME] = is_name,
+        [SOSL_EMAIL] = is_email,
+        [SOSL_PHONE] = is_phone,
+        [SOSL_SIDEBAR] = is_name || is_email || is_phone || field->flags & FIELD_EXTERNAL_ID,
+    };
+    return by_group[group] && field_kind(field) == VALUE_TEXT && !field->formula;
+}
+
+static void write_search(struct soql_scope *scope, GString *sql)
+{
+    const struct object *object = scope->table.object;
+    g_string_append(sql, " AND soql_finds(''");
+    for (size_t i = 0; i < object->field_count; i++) {
+        if (!is_searched(object->fields[i], scope->select->search->group) ||
+            !soql_may_read(scope->compiler, object, object->fields[i]))
+            continue;
+        soql_write_column(g_string_append(sql, "||ifnull("), &scope->table, object->fields[i]->name);
+        g_string_append(sql, "||'" SEARCH_FIELD_BREAK "','')");
+    }
+    write_value(scope, sql, ",", (struct soql_value){.text = scope->select->search->expression});
+    g_string_append_c(sql, ')');
+}
+
+static bool write_ownership(struct soql_scope *scope, GString *sql)
+{
+    const struct auth_user *user = scope->compiler->caller->user;
+    const struct object *object = scope->table.object;
+    if (!object->owner)
+        return soql_refuse(scope, SF_MALFORMED_QUERY, scope->select->object_at, "%s has no scope mine",
+                           object->name);
+    soql_write_column(g_string_append(sql, " AND "), &scope->table, object->owner->name);
+    write_value(scope, sql, "=",
+                (struct soql_value){.text = (user ? user : auth_user_at(scope->compiler->org->auth, 0))->id});
+    return true;
+}
+
 bool soql_write_where(struct soql_scope *scope, GString *sql)
 {
-    return write_filter(scope, sql, NULL);
+    if (scope->select->search)
+        write_search(scope, sql);
+    return (!scope->select->is_mine || write_ownership(scope, sql)) && write_filter(scope, sql, NULL);
 }
 
 bool soql_write_having(struct soql_scope *scope, GString *sql)

@@ -78,7 +78,7 @@ test('collections and composites answer record by record', async (t) => {
   assert.deepEqual(codes(await upsert(false, { Ext__c: 'K' }, { Ext__c: 'L' }, { Ext__c: 'k' })), ['DUPLICATE_VALUE', undefined, 'DUPLICATE_VALUE']);
   const rolledBack = await upsert(true, { Ext__c: 'M' }, { Ext__c: 'N', Phoen: '1' });
   assert.deepEqual(codes(rolledBack), ['ALL_OR_NONE_OPERATION_ROLLED_BACK', 'INVALID_FIELD']);
-  assert.equal(rolledBack[0].created, true);
+  assert.deepEqual(rolledBack.map((result) => result.created), [true, true]);
   assert.deepEqual((await org.rest('DELETE', `/composite/sobjects?ids=${id},001000000000099AAA`)).body.map((result) => result.id), [id, undefined]);
 
   await org.steps({ fault: { at: 'rest.write', error: 'DUPLICATES_DETECTED' } });

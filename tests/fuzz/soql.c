@@ -5,6 +5,7 @@
 #include "sim/api/query/query.h"
 #include "sim/org.h"
 #include "sim/records/records.h"
+#include "sim/soql/search_terms.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
@@ -43,6 +44,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autoptr(json_t) json = answered ? json_loadb(out->str, out->len, JSON_REJECT_DUPLICATES, NULL) : NULL;
     g_assert(json ||
              (error && error->code != SF_UNKNOWN_EXCEPTION && g_utf8_validate(error->message, -1, NULL)));
+
+    g_autoptr(soql_tree) search = sosl_parse(text, NULL);
+    if (search)
+        search_terms_match("ä b@c.de", search->search->expression);
 
     g_autoptr(soql_tree) tree = soql_parse_condition(text, NULL);
     struct soql_predicate *predicate =

@@ -22,6 +22,8 @@ static bool check_outputs(const struct soql_record *record, GError **error)
             return sf_fail(error, SF_API_ERROR, "Selecting compound data not supported in Bulk Query");
         if (output->type == SOQL_OUTPUT_CHILDREN)
             return sf_fail(error, SF_API_ERROR, "Aggregate Relationships not supported in Bulk Query");
+        if (output->branches)
+            return sf_fail(error, SF_API_ERROR, "TYPEOF is not supported in Bulk Query");
         if (output->parent && !check_outputs(output->parent, error))
             return false;
     }

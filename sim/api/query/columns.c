@@ -16,7 +16,7 @@ static void write_column(GString *out, const struct soql_output *output)
 {
     const struct field *field = output->field;
     bool is_value = output->type == SOQL_OUTPUT_VALUE;
-    bool computed = output->function != SOQL_PLAIN && output->function != SOQL_TO_LABEL;
+    bool computed = soql_needs_groups(output->function);
     bool writable = is_value && !computed && !(field->flags & FIELD_READ_ONLY);
     enum soql_kind kind = soql_kind_of(&(struct field){.type = output->value_type});
     g_autofree char *call =

@@ -3,11 +3,14 @@
 #include "base/jw.h"
 #include "base/shape.h"
 #include "sim/api/query/columns.h"
+#include "sim/api/query/explain.h"
 #include "sim/api/query/locators.h"
 #include "sim/api/query/plans.h"
+#include "sim/api/query/recent.h"
+#include "sim/api/query/search.h"
 #include "sim/org.h"
 
-enum { MIN_BATCH_SIZE = 200, MAX_BATCH_SIZE = 2000, MAX_SPARE_BYTES = 4 << 20 };
+enum { MIN_BATCH_SIZE = 200, MAX_BATCH_SIZE = 2000, MAX_CHILD_ROWS = 499, MAX_SPARE_BYTES = 4 << 20 };
 
 struct query_api {
     struct org *org;
@@ -16,6 +19,7 @@ struct query_api {
     struct locators *locators;
     struct soql_result *spare; /* serves every query that needs no locator */
     size_t page_size;
+    struct recent *recent;
 };
 
 static const struct soql_caller the_org_itself = {.version = API_NEWEST_VERSION};
@@ -25,8 +29,12 @@ const struct shape query_page_size_shape = {SHAPE_INTEGER, .min = 1, .max = MAX_
 struct query_api *query_new(struct org *org)
 {
     struct query_api *query = g_new(struct query_api, 1);
-    *query = (struct query_api){org, plans_new(org), soql_statements_new(org->db), locators_new(org),
-                                soql_result_new()};
+    *query = (struct query_api){org,
+                                plans_new(org),
+                                soql_statements_new(org->db),
+                                locators_new(org),
+                                soql_result_new(),
+                                .recent = recent_new()};
     return query;
 }
 
@@ -35,6 +43,7 @@ void query_free(struct query_api *query)
     if (!query)
         return;
     soql_result_free(query->spare);
+    recent_free(query->recent);
     locators_free(query->locators);
     soql_statements_free(query->statements);
     plans_free(query->plans);
@@ -72,28 +81,18 @@ bool query_open(struct query_api *query, const struct soql_plan *plan, struct so
     return soql_cursor_open(cursor, query->org->records, query->statements, plan, error);
 }
 
-static bool fill_spare(struct query_api *query, const struct soql_plan *plan, GError **error)
+static bool fill_spare(struct query_api *query, const struct soql_plan *plan,
+                       const struct child_paging *paging, GError **error)
 {
     struct soql_cursor cursor;
-    return query_open(query, plan, &cursor, error) && soql_result_fill(query->spare, &cursor, plan, error);
+    return query_open(query, plan, &cursor, error) &&
+           soql_result_fill(query->spare, &cursor, plan, paging, error);
 }
 
 static void shrink_spare(struct query_api *query)
 {
     if (query->spare->json->allocated_len > MAX_SPARE_BYTES)
         soql_result_free(take_spare(query));
-}
-
-static void write_page(GString *out, const struct soql_result *result, size_t first, size_t end,
-                       const char *next_url)
-{
-    jw_object(out);
-    jw_put_integer(out, "totalSize", result->total_size);
-    jw_put_boolean(out, "done", end == result->rows->len);
-    jw_put_optional(out, "nextRecordsUrl", next_url);
-    jw_key(out, "records");
-    soql_write_rows(out, result, first, end);
-    jw_object_end(out);
 }
 
 /* Children count towards the size of a page, but a page always has one row and never splits one. */
@@ -120,14 +119,28 @@ static size_t page_size_for(const struct api_request *request, size_t fallback)
     return MIN((size_t)CLAMP(wanted, MIN_BATCH_SIZE, MAX_BATCH_SIZE), request->org->query->page_size);
 }
 
+static const char *url_of(struct api_request *request, const struct locator *locator, size_t first)
+{
+    return api_keep(
+        request, g_strdup_printf("/services/data/v%d.0/query/%s-%zu", request->version, locator->id, first));
+}
+
+static const char *keep_children(struct soql_result *children, const struct child_paging *paging)
+{
+    struct api_request *request = paging->data;
+    struct query_api *query = request->org->query;
+    return url_of(
+        request,
+        locators_open(query->locators, children, request->user, page_size_for(request, query->page_size)),
+        paging->most_rows);
+}
+
 static void serve_page(struct api_request *request, GString *out, struct locator *locator, size_t first)
 {
     size_t end = page_end(locator->result, first, page_size_for(request, locator->page_size));
     bool done = end == locator->result->rows->len;
-    g_autofree char *next_url =
-        done ? NULL
-             : g_strdup_printf("/services/data/v%d.0/query/%s-%zu", request->version, locator->id, end);
-    write_page(out, locator->result, first, end, next_url);
+    const char *next_url = done ? NULL : url_of(request, locator, end);
+    soql_write_page(out, locator->result, first, end, next_url);
     if (done)
         locators_finish(request->org->query->locators, locator);
 }
@@ -138,7 +151,7 @@ static void serve_first_page(struct api_request *request, GString *out, const st
     size_t page_size = page_size_for(request, query->page_size);
     size_t count = query->spare->rows->len;
     if (!plan->record.object || page_end(query->spare, 0, page_size) == count)
-        write_page(out, query->spare, 0, count, NULL);
+        soql_write_page(out, query->spare, 0, count, NULL);
     else
         serve_page(request, out, locators_open(query->locators, take_spare(query), request->user, page_size),
                    0);
@@ -148,6 +161,9 @@ static bool serve(struct api_request *request, GString *out, bool with_deleted, 
 {
     struct query_api *query = request->org->query;
     const char *text = api_param(request, "q");
+    const char *explained = text ? NULL : api_param(request, "explain");
+    if (explained)
+        return explain_write(request, explained, out, error);
     if (!text || !*text)
         return sf_fail(error, SF_MALFORMED_QUERY, "A query string has to be specified");
     struct soql_caller caller = {request->user, request->version, with_deleted};
@@ -158,7 +174,11 @@ static bool serve(struct api_request *request, GString *out, bool with_deleted, 
         columns_write(out, plan);
         return true;
     }
-    bool ok = fill_spare(query, plan, error);
+    size_t page_size = page_size_for(request, query->page_size);
+    struct child_paging paging = {
+        .most_rows = CLAMP(page_size - 1, 1, MAX_CHILD_ROWS), .keep = keep_children, .data = request};
+    bool ok = fill_spare(query, plan, &paging, error) &&
+              (!plan->is_viewing || recent_note_viewed(query->recent, request, plan, error));
     if (ok)
         serve_first_page(request, out, plan);
     shrink_spare(query);
@@ -193,9 +213,9 @@ static bool run(struct query_api *query, const struct soql_caller *caller, const
                 GString *out, GError **error)
 {
     const struct soql_plan *plan = plans_get(query->plans, soql, caller, error);
-    bool ok = plan && fill_spare(query, plan, error);
+    bool ok = plan && fill_spare(query, plan, NULL, error);
     if (ok)
-        write_page(out, query->spare, 0, MIN(query->spare->rows->len, max_rows), NULL);
+        soql_write_page(out, query->spare, 0, MIN(query->spare->rows->len, max_rows), NULL);
     shrink_spare(query);
     return ok;
 }
@@ -216,7 +236,24 @@ bool query_check(struct org *org, const char *soql, GError **error)
     return plans_get(org->query->plans, soql, &the_org_itself, error) != NULL;
 }
 
+void query_write_recent(const struct api_request *request, const struct object *object, size_t most,
+                        GString *out)
+{
+    recent_write(request->org->query->recent, request, object, most, out);
+}
+
+static bool serve_recent(struct api_request *request, struct api_response *response, GError **error)
+{
+    const char *limit = api_param(request, "limit");
+    query_write_recent(request, NULL, limit ? g_ascii_strtoull(limit, NULL, 10) : SIZE_MAX, response->body);
+    return true;
+}
+
 const struct route query_routes[] = {
+    {"GET", "$V/recent", POINT_REST_READ, serve_recent},
+    {"GET", "$V/search", POINT_REST_SEARCH, search_by_sosl},
+    {"GET", "$V/parameterizedSearch", POINT_REST_SEARCH, search_by_parameters},
+    {"POST", "$V/parameterizedSearch", POINT_REST_SEARCH, search_by_parameters},
     {"GET", "$V/query", POINT_REST_QUERY, query_serve},
     {"GET", "$V/queryAll", POINT_REST_QUERY, query_serve_all},
     {"GET", "$V/query/*", POINT_REST_QUERY_MORE, serve_more},

@@ -37,5 +37,10 @@ bool query_run(struct query_api *query, const struct soql_caller *caller, const 
  */
 bool query_rows(struct org *org, const char *soql, size_t max_rows, GString *out, GError **error);
 
+/* Appends an array of the records that the user has read with FOR VIEW, newest first. `object` may be NULL.
+ */
+void query_write_recent(const struct api_request *request, const struct object *object, size_t most,
+                        GString *out);
+
 /* Whether query_rows() would accept the query. */
 bool query_check(struct org *org, const char *soql, GError **error);

@@ -20,9 +20,21 @@ struct soql_result {
 struct soql_result *soql_result_new(void);
 void soql_result_free(struct soql_result *result);
 
-/* Reads and closes the cursor. Replaces what `result` held, keeping its memory. */
-bool soql_result_fill(struct soql_result *result, struct soql_cursor *cursor, const struct soql_plan *plan,
-                      GError **error);
+/* How a child list that is too long for one reply is cut. */
+struct child_paging {
+    size_t most_rows;
+    /* Takes the whole list, and returns the URL of the rest. Both last until it is called again. */
+    const char *(*keep)(struct soql_result *children, const struct child_paging *paging);
+    void *data;
+};
 
-/* Appends the rows from `first` up to `end` as a JSON array. */
+/* Reads and closes the cursor. Replaces what `result` held, keeping its memory. `paging` may be NULL. */
+bool soql_result_fill(struct soql_result *result, struct soql_cursor *cursor, const struct soql_plan *plan,
+                      const struct child_paging *paging, GError **error);
+
+/* Appends the rows from `first` up to `end`, as elements of the JSON array that is open. */
 void soql_write_rows(GString *out, const struct soql_result *result, size_t first, size_t end);
+
+/* The same as a whole page. `next_url` may be NULL. */
+void soql_write_page(GString *out, const struct soql_result *result, size_t first, size_t end,
+                     const char *next_url);

@@ -93,6 +93,24 @@ static bool delete_item(const struct collection *collection, const json_t *item,
            records_delete(org->records, id, &result->error);
 }
 
+/* Even an upsert that has failed says whether it was to create its record. */
+static bool would_create(const struct collection *collection, const json_t *item)
+{
+    const struct field *key = collection->key;
+    g_autoptr(Record) sought = record_new(collection->object);
+    const char *name = NULL;
+    json_t *value = NULL;
+    json_object_foreach ((json_t *)item, name, value)
+        if (g_ascii_strcasecmp(name, key->name) == 0)
+            record_parse_json(sought, key, value, NULL);
+    bool has_key = !value_is_empty(&sought->values[key->index]);
+    if (!has_key || key == collection->object->id)
+        return !has_key && key == collection->object->id;
+    g_autoptr(GPtrArray) matches =
+        records_find(collection->request->org->records, collection->object, key, sought->values[key->index]);
+    return matches->len == 0;
+}
+
 static void write_result(GString *out, const struct collection *collection, const json_t *item,
                          struct save_result *result)
 {
@@ -105,9 +123,8 @@ static void write_result(GString *out, const struct collection *collection, cons
         rest_open_failure(out, has_existed ? result->id : NULL, result->error);
     else
         rest_open_success(out, result->id);
-    bool is_rolled_back = g_error_matches(result->error, SF_ERROR, SF_ALL_OR_NONE_OPERATION_ROLLED_BACK);
     if (collection->key)
-        jw_put_boolean(out, "created", result->created && (!result->error || is_rolled_back));
+        jw_put_boolean(out, "created", result->error ? would_create(collection, item) : result->created);
     jw_object_end(out);
 }
 

@@ -1,4 +1,5 @@
 /* Describing objects and their fields, as the caller may see them. */
+#include "sim/api/query/query.h"
 #include "sim/api/rest/resources.h"
 
 static bool may(const struct api_request *request, const struct object *object, unsigned access)
@@ -116,9 +117,7 @@ static void put_type(GString *out, const struct field *field)
     jw_put_boolean(out, "filterable", !is_long);
     jw_put_boolean(out, "sortable", is_ordered);
     jw_put_boolean(out, "aggregatable", is_ordered && field->type != FIELD_CHECKBOX);
-    jw_put_boolean(out, "groupable",
-                   is_ordered && type->kind != VALUE_NUMBER && field->type != FIELD_DATE_TIME &&
-                       field->type != FIELD_TIME);
+    jw_put_boolean(out, "groupable", is_ordered && field_is_groupable(field));
     jw_put_string(out, "compoundFieldName", field->compound ? field->compound->name : NULL);
 }
 
@@ -267,7 +266,8 @@ bool rest_describe_basic(struct api_request *request, struct api_response *respo
     jw_put_object(out, "objectDescribe");
     put_summary(out, request, object);
     jw_object_end(out);
-    put_empty_list(out, "recentItems");
+    jw_key(out, "recentItems");
+    query_write_recent(request, object, SIZE_MAX, out);
     jw_object_end(out);
     return true;
 }

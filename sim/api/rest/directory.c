@@ -30,8 +30,9 @@ static void put_paths(GString *out, const struct api_request *request, const cha
 
 bool rest_resources(struct api_request *request, struct api_response *response, GError **error)
 {
-    static const char *const names[] = {"composite", "event",    "jobs",    "limits", "query",
-                                        "queryAll",  "sobjects", "tooling", NULL};
+    static const char *const names[] = {
+        "composite", "event",  "jobs",   "limits",   "query",   "parameterizedSearch",
+        "queryAll",  "recent", "search", "sobjects", "tooling", NULL};
     jw_object(response->body);
     put_paths(response->body, request, "", names);
     jw_put_string(response->body, "identity", oauth_identity_url(request, request->user));

@@ -1,0 +1,6 @@
+/* The SQL functions that compiled queries call. */
+#pragma once
+
+#include <sqlite3.h>
+
+void soql_functions_install(sqlite3 *db);
