@@ -19,6 +19,14 @@ steps:
   - expect: {target: ${count}, fates: {delivered: [all]}}`;
 
 /** @param {number} count */
+const checked = (count) => `${MANAGED}
+steps:
+  - start: {}
+${Array.from({ length: count }, (_, i) => `  - publish: {channel: /event/Order__e}
+  - expect: {target: 1, requests: {target: ${i + 1}}, journal: {call: ${i + 1}}, positions: {committed: ${1001 + i}},
+      fates: {delivered: ${i + 1}}, standard: at-least-once}`).join('\n')}`;
+
+/** @param {number} count */
 const incurable = (count) => `sender: {channelName: /data/AccountChangeEvent}
 steps:
   - start: {}
@@ -47,6 +55,10 @@ async function scenarios(bench) {
   for (const count of bench.quick ? [100] : [2000, 20_000]) {
     const wallMs = await timed(['run', 'a.yaml'], scratch(bench, { 'a.yaml': orders(count) }));
     bench.row({ work: `A scenario with ${count.toLocaleString('en')} events`, ours: (1000 * wallMs) / count, unit: 'µs an event' });
+  }
+  for (const count of bench.quick ? [30] : [3000, 12_000]) {
+    const wallMs = await timed(['run', 'a.yaml'], scratch(bench, { 'a.yaml': checked(count) }));
+    bench.row({ work: `Six expectations after each of ${count.toLocaleString('en')} events`, ours: (1000 * wallMs) / count, unit: 'µs an event' });
   }
   for (const count of bench.quick ? [2] : [2, 200]) {
     const cwd = scratch(bench, { 'a.yaml': incurable(count) });

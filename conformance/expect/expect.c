@@ -145,6 +145,7 @@ struct expectations *expectations_new(const struct journal *journal)
     expectations->began = journal_first(journal) - 1;
     expectations->checked = g_new0(int64_t, G_N_ELEMENTS(expectations_table));
     expectations->checker = checker_new();
+    expectations->summaries = json_object();
     expectations->foreseen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     return expectations;
 }
@@ -153,6 +154,7 @@ void expectations_free(struct expectations *expectations)
 {
     g_free(expectations->checked);
     checker_free(expectations->checker);
+    json_decref(expectations->summaries);
     g_hash_table_unref(expectations->foreseen);
     g_free(expectations);
 }
@@ -176,6 +178,30 @@ json_t *probe_entries(const struct probe *probe, const char *kind)
         if (g_str_equal(journal_kind(journal, seq), kind))
             json_array_append_new(entries, journal_parse(journal, seq));
     return entries;
+}
+
+json_t *summary_part(json_t *summary, const char *key, json_t *(*make)(void))
+{
+    if (!json_object_get(summary, key))
+        json_object_set_new(summary, key, make());
+    return json_object_get(summary, key);
+}
+
+json_t *probe_summary(const struct probe *probe, const char *const *kinds, summarizer *add)
+{
+    const struct expectations *state = probe->context->expectations;
+    g_autofree char *name = g_strdup_printf("%s %" G_GSIZE_FORMAT, kinds[0], (gsize)add);
+    json_t *kept = summary_part(state->summaries, name, json_object);
+    json_t *summary = summary_part(kept, "summary", json_object);
+    int64_t seq = MAX(json_integer_value(json_object_get(kept, "seq")), journal_first(state->journal) - 1);
+    while (seq < journal_last(state->journal)) {
+        if (!g_strv_contains(kinds, journal_kind(state->journal, ++seq)))
+            continue;
+        g_autoptr(json_t) entry = journal_parse(state->journal, seq);
+        add(summary, entry);
+    }
+    json_object_set_new(kept, "seq", json_integer(seq));
+    return summary;
 }
 
 static void append_side(GString *why, const char *side, const json_t *value)
@@ -340,6 +366,10 @@ static bool all_hold(struct act *act, GError **error)
         if (is_held(&probe, row) && row->test(&probe))
             continue;
         state->evidence = row->evidence;
+        bool tells_of_fates =
+            row->test == test_fates || row->test == test_standard || row->test == test_findings;
+        if (why && !tells_of_fates)
+            append_unseen_losses(&probe);
         return why && node_fail(entry->key, error, "expect %s: %s", row->key.name, g_strchomp(why->str));
     }
 

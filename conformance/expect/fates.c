@@ -46,6 +46,14 @@ static GArray *outcomes_now(const struct probe *probe)
                             loop_calendar_ms(probe->context->world->loop));
 }
 
+/* `delivered` may be NULL. */
+static GArray *troubles_now(const struct probe *probe, size_t *delivered)
+{
+    return checker_troubles(expectations_checker(probe->context->expectations),
+                            loop_calendar_ms(probe->context->world->loop),
+                            delivered ? delivered : &(size_t){0});
+}
+
 /* The count of every fate, then the first items that were not simply delivered. */
 static void append_overview(GString *why, const GArray *outcomes)
 {
@@ -118,12 +126,15 @@ static bool match_names(const struct probe *probe, const struct node *names, con
     return others == 0;
 }
 
-static bool match_fate(const struct probe *probe, GArray *outcomes, const struct node_entry *wanted)
+static bool match_fate(const struct probe *probe, const struct node_entry *wanted)
 {
     const char *fate = wanted->key->text;
     g_autoptr(Node) names = listed_names(wanted->value);
     g_autoptr(GHashTable) having = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    json_int_t count = 0;
+    bool is_delivered = g_str_equal(fate, fate_names[FATE_DELIVERED]);
+    size_t count = 0;
+    g_autoptr(GArray) outcomes =
+        is_delivered && names ? outcomes_now(probe) : troubles_now(probe, is_delivered ? &count : NULL);
     for (guint i = 0; i < outcomes->len; i++) {
         struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
         if (!g_str_equal(fate_names[outcome->fate], fate))
@@ -133,18 +144,19 @@ static bool match_fate(const struct probe *probe, GArray *outcomes, const struct
             g_hash_table_add(having, claim_of(outcome));
     }
     return names ? match_names(probe, names, fate, having)
-                 : probe_match(probe, fate, wanted->value, json_integer(count));
+                 : probe_match(probe, fate, wanted->value, json_integer((json_int_t)count));
 }
 
 bool test_fates(const struct probe *probe)
 {
-    g_autoptr(GArray) outcomes = outcomes_now(probe);
-    node_foreach (probe->pattern, entry)
-        if (!match_fate(probe, outcomes, entry)) {
-            if (probe->why)
-                append_overview(probe->why, outcomes);
-            return false;
-        }
+    node_foreach (probe->pattern, entry) {
+        if (match_fate(probe, entry))
+            continue;
+        g_autoptr(GArray) outcomes = probe->why ? outcomes_now(probe) : NULL;
+        if (outcomes)
+            append_overview(probe->why, outcomes);
+        return false;
+    }
     return true;
 }
 
@@ -161,7 +173,7 @@ static char *foresight_key(const struct outcome *outcome)
 static void foresee(const struct probe *probe,
                     bool (*is_seen)(const struct node *pattern, const struct outcome *outcome))
 {
-    g_autoptr(GArray) outcomes = outcomes_now(probe);
+    g_autoptr(GArray) outcomes = troubles_now(probe, NULL);
     for (guint i = 0; i < outcomes->len; i++) {
         const struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
         if (ends_badly(outcome) && is_seen(probe->pattern, outcome))
@@ -280,21 +292,37 @@ static bool hold_to_standards(const struct expectations *expectations, int64_t n
     return true;
 }
 
-bool expectations_conclude(struct expectations *expectations, int64_t now_ms, const struct node *at,
-                           GError **error)
+/* A new array of what has ended badly without a check having seen it so. */
+static GArray *find_unseen(struct expectations *expectations, int64_t now_ms)
 {
-    const struct checker *checker = expectations_checker(expectations);
-    if (expectations->standards)
-        return hold_to_standards(expectations, now_ms, at, error);
-
-    g_autoptr(GArray) outcomes = checker_outcomes(checker, now_ms);
-    g_autoptr(GArray) unseen = g_array_new(false, false, sizeof(struct outcome));
+    g_autoptr(GArray) outcomes = checker_troubles(expectations_checker(expectations), now_ms, &(size_t){0});
+    GArray *unseen = g_array_new(false, false, sizeof(struct outcome));
     for (guint i = 0; i < outcomes->len; i++) {
         const struct outcome *outcome = &g_array_index(outcomes, struct outcome, i);
         g_autofree char *key = ends_badly(outcome) ? foresight_key(outcome) : NULL;
         if (key && !outcome->is_known && !g_hash_table_contains(expectations->foreseen, key))
             g_array_append_vals(unseen, outcome, 1);
     }
+    return unseen;
+}
+
+void append_unseen_losses(const struct probe *probe)
+{
+    g_autoptr(GArray) unseen =
+        find_unseen(probe->context->expectations, loop_calendar_ms(probe->context->world->loop));
+    if (unseen->len == 0)
+        return;
+    g_string_append_printf(probe->why, "%s  Lost or pending at that moment:\n",
+                           g_str_has_suffix(probe->why->str, "\n") ? "" : "\n");
+    outcomes_tell(unseen, probe->why);
+}
+
+bool expectations_conclude(struct expectations *expectations, int64_t now_ms, const struct node *at,
+                           GError **error)
+{
+    g_autoptr(GArray) unseen = find_unseen(expectations, now_ms);
+    if (expectations->standards)
+        return hold_to_standards(expectations, now_ms, at, error);
     if (unseen->len == 0)
         return true;
     g_autoptr(GString) why = g_string_new(NULL);

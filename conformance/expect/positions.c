@@ -57,43 +57,42 @@ bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GE
             check_keys(committed, "managed subscription", (const char *const *)managed->pdata, error));
 }
 
-/* A new reference to the latest entry of a kind that has `value` under `key`, or NULL. */
-static json_t *find_entry(const struct probe *probe, const char *kind, const char *key, const json_t *value)
+/* Keeps under `saved` and `committed` each owner's latest entry, and under "" anybody's. Under `before`, the
+ * replay ID of each keep-alive leads to that of the last event before it. */
+static void follow_positions(json_t *summary, json_t *entry)
 {
-    g_autoptr(json_t) entries = probe_entries(probe, kind);
-    for (size_t i = json_array_size(entries); i-- > 0;)
-        if (json_equal(json_object_get(json_array_get(entries, i), key), value))
-            return json_incref(json_array_get(entries, i));
-    return NULL;
-}
-
-/* If a keep-alive gave `id`, a new reference to the replay ID of the topic's last event before it; else NULL.
- */
-static json_t *event_before_keepalive(const struct probe *probe, const json_t *id)
-{
-    g_autoptr(json_t) keepalive = find_entry(probe, ENTRY_KEEPALIVE, "replayId", id);
-    g_autoptr(json_t) subscribed =
-        find_entry(probe, ENTRY_SUBSCRIBED, "subscription", json_object_get(keepalive, "subscription"));
-    g_autoptr(json_t) events = subscribed ? probe_entries(probe, ENTRY_PUBLISHED) : NULL;
-    for (size_t i = json_array_size(events); i-- > 0;) {
-        const json_t *event = json_array_get(events, i);
-        if (entry_has_topic(event, entry_text(subscribed, "topic")) &&
-            json_integer_value(json_object_get(event, "seq")) <
-                json_integer_value(json_object_get(keepalive, "seq")))
-            return json_incref(json_object_get(event, "replayId"));
+    const char *kind = entry_text(entry, "kind");
+    json_t *id = json_object_get(entry, "replayId"), *topic;
+    json_t *newest = summary_part(summary, "newest", json_object),
+           *topics = summary_part(summary, "topics", json_object);
+    g_autofree char *subscription = jw_dump(json_object_get(entry, "subscription"));
+    size_t i;
+    if (g_str_equal(kind, ENTRY_PUBLISHED)) {
+        json_array_foreach (json_object_get(entry, "topics"), i, topic)
+            json_object_set(newest, json_string_value(topic), id);
+    } else if (g_str_equal(kind, ENTRY_SUBSCRIBED)) {
+        json_object_set(topics, subscription, json_object_get(entry, "topic"));
+    } else if (g_str_equal(kind, ENTRY_KEEPALIVE)) {
+        json_object_set(summary_part(summary, "before", json_object), json_string_value(id),
+                        json_object_get(newest, entry_text(topics, subscription)));
+    } else {
+        json_t *latest = summary_part(summary, kind, json_object);
+        json_object_set(latest, entry_text(entry, g_str_equal(kind, ENTRY_SAVED) ? "channel" : "managed"),
+                        entry);
+        json_object_set(latest, "", entry);
     }
-    return NULL;
 }
 
 static bool match_position(const struct probe *probe, const char *label, const struct node *pattern,
-                           const json_t *entry)
+                           const json_t *entry, const json_t *summary)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Node) resolved = resolve_position(probe->context->names, pattern, &error);
     json_t *id = json_object_get(entry, "replayId");
     if (error && probe->why)
         g_string_append(probe->why, error->message);
-    g_autoptr(json_t) earlier = resolved ? event_before_keepalive(probe, id) : NULL;
+    json_t *earlier =
+        resolved ? json_object_get(json_object_get(summary, "before"), entry_text(entry, "replayId")) : NULL;
     bool denies = node_get(resolved, "$not") != NULL;
     if (earlier && match(resolved, earlier, NULL) && !denies)
         return true;
@@ -104,28 +103,20 @@ static bool match_position(const struct probe *probe, const char *label, const s
            probe_match(probe, named ? named : label, resolved, id ? json_incref(id) : json_null());
 }
 
-/* `kind` is also the key of `positions`; `owner` is the field that says whose position an entry is. */
-static bool match_positions(const struct probe *probe, const char *kind, const char *owner)
-{
-    const struct node *pattern = node_get(probe->pattern, kind);
-    g_autoptr(json_t) entries = probe_entries(probe, kind);
-    g_autoptr(json_t) latest = json_object();
-    json_t *entry;
-    size_t i;
-    if (!pattern_has_keys(pattern))
-        return !pattern ||
-               match_position(probe, kind, pattern, json_array_get(entries, json_array_size(entries) - 1));
-
-    json_array_foreach (entries, i, entry)
-        json_object_set(latest, entry_text(entry, owner), entry);
-    node_foreach (pattern, each)
-        if (!match_position(probe, each->key->text, each->value, json_object_get(latest, each->key->text)))
-            return false;
-    return true;
-}
-
 bool test_positions(const struct probe *probe)
 {
-    return match_positions(probe, ENTRY_SAVED, "channel") &&
-           match_positions(probe, ENTRY_COMMITTED, "managed");
+    static const char *const kinds[] = {ENTRY_SAVED,      ENTRY_COMMITTED, ENTRY_PUBLISHED,
+                                        ENTRY_SUBSCRIBED, ENTRY_KEEPALIVE, NULL};
+    const json_t *summary = probe_summary(probe, kinds, follow_positions);
+    node_foreach (probe->pattern, part) {
+        const json_t *latest = json_object_get(summary, part->key->text);
+        if (!pattern_has_keys(part->value) &&
+            !match_position(probe, part->key->text, part->value, json_object_get(latest, ""), summary))
+            return false;
+        node_foreach (pattern_has_keys(part->value) ? part->value : NULL, owner)
+            if (!match_position(probe, owner->key->text, owner->value,
+                                json_object_get(latest, owner->key->text), summary))
+                return false;
+    }
+    return true;
 }

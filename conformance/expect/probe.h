@@ -9,6 +9,7 @@ struct expectations {
     int64_t began;    /* the journal's last entry when the context was made */
     int64_t *checked; /* for each row, the last entry that an earlier check of it covered */
     struct checker *checker;
+    json_t *summaries;      /* by name, each {seq, summary}: see probe_summary() */
     GHashTable *foreseen;   /* the keys of outcomes whose fate a check has seen */
     enum standard standard; /* the last one expected, or else the default */
     unsigned standards;     /* a bit for each that was expected */
@@ -29,6 +30,17 @@ typedef bool probe_check(struct rehearsal *rehearsal, const struct node *pattern
 
 /* A new array of the entries of one kind that count for the probe. */
 json_t *probe_entries(const struct probe *probe, const char *kind);
+
+/* Adds one entry, which it may keep or change, to a summary. */
+typedef void summarizer(json_t *summary, json_t *entry);
+
+/* An object that `add` has been given every entry of these kinds for, each just once however often it is
+ * asked, so that a check after every event stays linear. `kinds` ends with NULL, and its first and `add` name
+ * the summary. Borrowed. */
+json_t *probe_summary(const struct probe *probe, const char *const *kinds, summarizer *add);
+
+/* The object or array under `key`, which `make` makes if there is none. Borrowed. */
+json_t *summary_part(json_t *summary, const char *key, json_t *(*make)(void));
 
 /* Matches and, on a mismatch, says under `label` (which may be NULL) what differs. Takes `actual`. */
 bool probe_match(const struct probe *probe, const char *label, const struct node *pattern, json_t *actual);
@@ -79,6 +91,9 @@ probe_check check_fates, check_findings;
 
 /* Each notes the bad fates that its check has seen, which then do not fail the scenario at its end. */
 probe_remember remember_fates, remember_failed_runs, remember_baskets;
+
+/* Appends lines on what is lost and was not foreseen, which may be why another check has failed. */
+void append_unseen_losses(const struct probe *probe);
 
 /* Whether every key of the mapping is among `words`, which ends with NULL. */
 bool check_keys(const struct node *map, const char *what, const char *const *words, GError **error);

@@ -116,13 +116,18 @@ bool check_journal(struct rehearsal *rehearsal, const struct node *pattern, GErr
     return check_keys(pattern, "kind of entry", entry_kinds, error);
 }
 
+static void list_entry(json_t *summary, json_t *entry)
+{
+    parse_body(entry);
+    json_array_append(summary_part(summary, "entries", json_array), entry);
+}
+
 bool test_journal(const struct probe *probe)
 {
     node_foreach (probe->pattern, entry) {
-        json_t *entries = probe_entries(probe, entry->key->text);
-        for (size_t i = 0; i < json_array_size(entries); i++)
-            parse_body(json_array_get(entries, i));
-        if (!probe_match(probe, entry->key->text, entry->value, entries))
+        json_t *summary = probe_summary(probe, (const char *const[]){entry->key->text, NULL}, list_entry);
+        if (!probe_match(probe, entry->key->text, entry->value,
+                         json_incref(summary_part(summary, "entries", json_array))))
             return false;
     }
     return true;
@@ -178,45 +183,48 @@ static bool bounds_each_gap(const struct node *pattern)
     return node_get(pattern, "$gte") || node_get(pattern, "$lte");
 }
 
-static bool match_gaps(const struct probe *probe, const char *point, const struct node *pattern, json_t *gaps)
+/* Keeps for each point its `count`, the time of the `last`, the `gaps`, and the `shortest` and `longest` of
+ * those. */
+static void count_request(json_t *summary, json_t *request)
 {
-    g_autofree char *label = g_strconcat(point, " gaps in ms", NULL);
-    if (!bounds_each_gap(pattern) || json_array_size(gaps) == 0)
-        return probe_match(probe, label, pattern, bounds_each_gap(pattern) ? NULL : json_incref(gaps));
-    for (size_t i = 0; i < json_array_size(gaps); i++)
-        if (!probe_match(probe, label, pattern, json_incref(json_array_get(gaps, i))))
-            return false;
-    return true;
+    json_t *point = summary_part(summary, entry_text(request, "point"), json_object);
+    json_int_t count = json_integer_value(json_object_get(point, "count"));
+    json_int_t gap_ms = json_integer_value(json_object_get(request, "ms")) -
+                        json_integer_value(json_object_get(point, "last"));
+    json_object_set_new(point, "count", json_integer(count + 1));
+    json_object_set(point, "last", json_object_get(request, "ms"));
+    if (count == 0)
+        return;
+    json_array_append_new(summary_part(point, "gaps", json_array), json_integer(gap_ms));
+    if (count == 1 || gap_ms < json_integer_value(json_object_get(point, "shortest")))
+        json_object_set_new(point, "shortest", json_integer(gap_ms));
+    if (count == 1 || gap_ms > json_integer_value(json_object_get(point, "longest")))
+        json_object_set_new(point, "longest", json_integer(gap_ms));
 }
 
-static bool match_point(const struct probe *probe, const json_t *requests, const struct node_entry *wanted)
+static bool match_gaps(const struct probe *probe, const char *name, const struct node *pattern, json_t *point)
 {
-    const char *point = wanted->key->text;
-    g_autoptr(json_t) gaps = json_array();
-    json_int_t count = 0, last_ms = 0;
-    json_t *request;
-    size_t i;
-    json_array_foreach (requests, i, request) {
-        json_int_t ms = json_integer_value(json_object_get(request, "ms"));
-        if (!g_str_equal(entry_text(request, "point"), point))
-            continue;
-        if (count++ > 0)
-            json_array_append_new(gaps, json_integer(ms - last_ms));
-        last_ms = ms;
-    }
-    const struct node *number =
-        pattern_has_keys(wanted->value) ? node_get(wanted->value, "count") : wanted->value;
-    const struct node *spacing = node_get(wanted->value, "gaps");
-    return (!number || probe_match(probe, point, number, json_integer(count))) &&
-           (!spacing || match_gaps(probe, point, spacing, gaps));
+    g_autofree char *label = g_strconcat(name, " gaps in ms", NULL);
+    if (!bounds_each_gap(pattern))
+        return probe_match(probe, label, pattern, json_incref(summary_part(point, "gaps", json_array)));
+    return probe_match(probe, label, pattern, json_incref(json_object_get(point, "shortest"))) &&
+           probe_match(probe, label, pattern, json_incref(json_object_get(point, "longest")));
 }
 
 bool test_requests(const struct probe *probe)
 {
-    g_autoptr(json_t) requests = probe_entries(probe, ENTRY_REQUEST);
-    node_foreach (probe->pattern, entry)
-        if (!match_point(probe, requests, entry))
+    json_t *points = probe_summary(probe, (const char *const[]){ENTRY_REQUEST, NULL}, count_request);
+    node_foreach (probe->pattern, wanted) {
+        const char *name = wanted->key->text;
+        json_t *point = summary_part(points, name, json_object);
+        json_int_t count = json_integer_value(json_object_get(point, "count"));
+        const struct node *number =
+            pattern_has_keys(wanted->value) ? node_get(wanted->value, "count") : wanted->value;
+        const struct node *spacing = node_get(wanted->value, "gaps");
+        if ((number && !probe_match(probe, name, number, json_integer(count))) ||
+            (spacing && !match_gaps(probe, name, spacing, point)))
             return false;
+    }
     return true;
 }
 
@@ -240,31 +248,31 @@ bool check_queues(struct rehearsal *rehearsal, const struct node *pattern, GErro
     return true;
 }
 
+/* Keeps for each queue those `waiting`, by message, and a list of those `deadLettered`. */
+static void follow_queue(json_t *summary, json_t *entry)
+{
+    json_t *queue = summary_part(summary, entry_text(entry, "queue"), json_object);
+    json_t *waiting = summary_part(queue, "waiting", json_object);
+    bool is_queued = g_str_equal(entry_text(entry, "kind"), ENTRY_QUEUED);
+    if (g_str_equal(entry_text(entry, "kind"), ENTRY_DEAD_LETTERED))
+        json_array_append(summary_part(queue, "deadLettered", json_array), strip(entry));
+    if (is_queued)
+        json_object_set(waiting, entry_text(entry, "message"), strip(entry));
+    else
+        json_object_del(waiting, entry_text(entry, "message"));
+}
+
 /* {waiting: [...], deadLettered: [...]}, each in the order first queued. */
 static json_t *read_queue(const struct probe *probe, const char *name)
 {
-    const struct journal *journal = probe->context->world->journal;
-    g_autoptr(json_t) waiting = json_object();
-    json_t *dead = json_array(), *list = json_array(), *entry;
-    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {
-        const char *kind = journal_kind(journal, seq);
-        if (!g_strv_contains((const char *const[]){ENTRY_QUEUED, ENTRY_DEQUEUED, ENTRY_DEAD_LETTERED, NULL},
-                             kind))
-            continue;
-        g_autoptr(json_t) change = strip(journal_parse(journal, seq));
-        if (!g_str_equal(entry_text(change, "queue"), name))
-            continue;
-        if (g_str_equal(kind, ENTRY_QUEUED))
-            json_object_set(waiting, entry_text(change, "message"), change);
-        else
-            json_object_del(waiting, entry_text(change, "message"));
-        if (g_str_equal(kind, ENTRY_DEAD_LETTERED))
-            json_array_append(dead, change);
-    }
+    static const char *const kinds[] = {ENTRY_QUEUED, ENTRY_DEQUEUED, ENTRY_DEAD_LETTERED, NULL};
+    json_t *queue = summary_part(probe_summary(probe, kinds, follow_queue), name, json_object);
+    json_t *list = json_array(), *entry;
     const char *message;
-    json_object_foreach (waiting, message, entry)
+    json_object_foreach (json_object_get(queue, "waiting"), message, entry)
         json_array_append(list, entry);
-    return json_pack("{soso}", "waiting", list, "deadLettered", dead);
+    return json_pack("{sosO}", "waiting", list, "deadLettered",
+                     summary_part(queue, "deadLettered", json_array));
 }
 
 bool test_queues(const struct probe *probe)

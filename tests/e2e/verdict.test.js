@@ -37,6 +37,7 @@ const stories = {
     /Account row 001\w+ and 2 more on main: pending\. The run ended before it was read: "[^"]*invalid_grant/],
   'late-login': [ORDERS, ['fault: {at: oauth.token, reply: {status: 503}, for: 10m}', START, order(), 'wait: 1h', ALO], { skipped: 1 },
     /had no subscription for \d+ minutes[^]*before its first subscription/],
+  'another-check-fails': [ORDERS, [START, refusal(), order(), 'expect: {target: 1}'], { dropped: 1 }, /Lost or pending at that moment:\n.*answered 500/],
   'before-the-start': [ORDERS, [order(), START, order(), ALO], { delivered: 1 }],
   'other-topic': [ACCOUNTS, [START, order(), ALO], {}, /nothing to judge[^]*Nothing was published on \/data\/AccountChangeEvent/],
   'never-started': [ORDERS, [order(), ALO], {}, /nothing to judge/],
