@@ -7,8 +7,8 @@
 
 #define FOLDER "conformance/requirements"
 
-const char *const feature_names[FEATURE_COUNT + 1] = {"pubsub", "cometd",  "cdc", "managed",
-                                                      "query",  "nightly", NULL};
+const char *const feature_names[FEATURE_COUNT + 1] = {"pubsub", "cometd",  "cdc",        "managed",
+                                                      "query",  "nightly", "reconciles", NULL};
 
 const struct shape feature_list_shape = {SHAPE_LIST,
                                          .item = &(const struct shape){SHAPE_WORD, .words = feature_names}};

@@ -231,6 +231,13 @@ static struct node *adapt_check_step(const struct adaptation *adaptation, const 
     if (node_get(original, "fates") || node_get(original, "target") ||
         node_count(arguments) < node_count(original))
         put_text(arguments, "standard", standard_names[consumer->standard]);
+    /* The scenario says what the built-in sender misses, which a consumer that reconciles must fetch. */
+    if (node_get(original, "missingRecords") && consumer->features & 1U << FEATURE_RECONCILES) {
+        struct node *none = node_new(NODE_MAP, original);
+        node_foreach (node_get(original, "missingRecords"), object)
+            node_put(none, object->key->text, node_new_scalar("0", false, original));
+        node_put(arguments, "missingRecords", none);
+    }
     if (node_duration_ms(original, "within", 0) < consumer->within_ms) {
         g_autofree char *within = instant_format_duration(consumer->within_ms);
         put_text(arguments, "within", within);

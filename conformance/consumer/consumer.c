@@ -87,9 +87,12 @@ static void add_feature(struct consumer *consumer, int feature)
     consumer->features |= 1U << feature;
 }
 
-/* Change events need a transport, which is Pub/Sub unless another is named. A nightly job queries. */
+/* Change events need a transport, which is Pub/Sub unless another is named. A nightly job queries, and
+ * reconciling follows change events. */
 static void imply_features(struct consumer *consumer)
 {
+    if (consumer->features & 1U << FEATURE_RECONCILES)
+        add_feature(consumer, FEATURE_CDC);
     if ((consumer->features & 1U << FEATURE_CDC) && !(consumer->features & 1U << FEATURE_COMETD))
         add_feature(consumer, FEATURE_PUBSUB);
     if (consumer->features & 1U << FEATURE_NIGHTLY)

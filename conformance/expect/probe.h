@@ -81,7 +81,7 @@ probe_check check_positions;
 
 /* records.c */
 extern const struct shape reconciled_shape;
-probe_test test_records, test_rows, test_reconciled, test_baskets;
+probe_test test_records, test_missing_records, test_rows, test_reconciled, test_baskets;
 probe_check check_records, check_rows, check_reconciled;
 
 /* fates.c */

@@ -1,11 +1,13 @@
 /* The expectations that look at the org's records. */
 #include "sim/records/records.h"
+#include "base/json_text.h"
 #include "conformance/expect/expect.h"
 #include "conformance/expect/probe.h"
 #include "sim/api/query/query.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/org.h"
 #include "sim/target/target.h"
+#include "wire/entry.h"
 
 enum { SHOWN_DIFFERENCES = 10 };
 
@@ -33,6 +35,61 @@ bool test_records(const struct probe *probe)
         if (!object || !probe_match(probe, object->name, entry->value,
                                     json_integer(records_count(probe->context->world->org->records, object))))
             return false;
+    }
+    return true;
+}
+
+/* All that the target has accepted, or that has been observed in a consumer's sink. */
+static GString *handed_on_text(const struct journal *journal)
+{
+    GString *all = g_string_new(NULL);
+    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {
+        bool is_call = g_str_equal(journal_kind(journal, seq), ENTRY_CALL);
+        if (!is_call && !g_str_equal(journal_kind(journal, seq), ENTRY_OBSERVED))
+            continue;
+        g_autoptr(json_t) entry = journal_parse(journal, seq);
+        bool is_kept = !is_call || json_integer_value(json_object_get(entry, "status")) / 100 == 2;
+        const char *text = json_text(entry, is_call ? "body" : "text");
+        if (is_kept && text)
+            g_string_append_c(g_string_append(all, text), '\n');
+    }
+    return all;
+}
+
+/* A record without a name is looked for by its ID. */
+static const char *name_of(const struct record *record)
+{
+    const struct field *field = record->object->name_field;
+    bool has_name = field && record->values[field->index].kind == VALUE_TEXT;
+    return has_name ? record->values[field->index].text : record_id(record);
+}
+
+bool test_missing_records(const struct probe *probe)
+{
+    const struct world *world = probe->context->world;
+    g_autoptr(GString) handed_on = handed_on_text(world->journal);
+    node_foreach (probe->pattern, entry) {
+        const struct object *object = find_object(probe, entry->key->text);
+        if (!object)
+            return false;
+        g_autoptr(GPtrArray) records =
+            records_find(world->org->records, object, NULL, (struct value){VALUE_NULL});
+        g_autoptr(GString) lines = g_string_new(NULL);
+        json_int_t count = 0;
+        for (guint i = 0; i < records->len; i++) {
+            const char *name = name_of(records->pdata[i]);
+            g_autoptr(json_t) json = json_string(name);
+            g_autofree char *quoted = jw_dump(json);
+            bool has_arrived = strstr(handed_on->str, name) || strstr(handed_on->str, quoted);
+            if (!has_arrived && count++ < SHOWN_DIFFERENCES)
+                g_string_append_printf(lines, "The present name of %s %s, %s, has not reached the target.\n",
+                                       object->name, record_id(records->pdata[i]), quoted);
+        }
+        if (probe_match(probe, object->name, entry->value, json_integer(count)))
+            continue;
+        if (probe->why)
+            g_string_append(probe->why, lines->str);
+        return false;
     }
     return true;
 }

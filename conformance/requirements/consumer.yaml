@@ -372,6 +372,22 @@
   why: One night a year has no 02:30, and one day has 25 hours.
   fix: Run at the next time that exists, and ask for what has changed since the last run, in UTC.
 
+- id: CONSUMER-RECONCILES-A-GAP
+  text: After a gap event, the records that it stands for reach the target as they now are.
+  level: MUST
+  standards: [at-least-once]
+  features: [reconciles]
+  why: A gap event has no values, and an overflow does not even name its records.
+  fix: Read the records that it names, and after an overflow all that have changed, by REST or by a Bulk query.
+
+- id: CONSUMER-RECONCILES-AN-EXPIRY
+  text: After a refused replay ID, the records that changed meanwhile reach the target as they now are.
+  level: MUST
+  standards: [at-least-once]
+  features: [reconciles]
+  why: No replay brings back events that are older than 72 hours.
+  fix: Subscribe again, and query all that has changed since the last event, by REST or by a Bulk query.
+
 - id: CONSUMER-GUIDE-MESSAGE-SHAPES
   text: Messages have the shape that the SKYVVA guide gives them.
   level: MUST

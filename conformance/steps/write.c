@@ -44,7 +44,10 @@ static const struct shape late_transaction_shape = {
     .keys = SHAPE_KEYS({"steps", &step_list_shape, "The writes.", true},
                        {"commitAfter", &shape_duration,
                         "Keeps the writes unseen until the calendar has moved on by this much; their "
-                        "timestamps stay those of now."})};
+                        "timestamps stay those of now."},
+                       {"silent", &shape_boolean,
+                        "Its changes raise no event, like those that Salesforce makes in its database. "
+                        "`emit` can add the gap event."})};
 
 const struct shape transaction_shape = {SHAPE_EITHER,
                                         .parts = SHAPE_PARTS(&step_list_shape, &late_transaction_shape)};
@@ -178,6 +181,8 @@ static const struct node *transaction_steps(const struct node *args)
 
 bool transaction_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
+    if (node_is(args, NODE_MAP) && node_boolean(args, "silent", false) && node_get(args, "commitAfter"))
+        return node_fail(node_key(args, "silent"), error, "a transaction cannot be both silent and late");
     node_foreach (transaction_steps(args), entry) {
         const struct step *step = step_of(entry->value);
         if (!(step->flags & STEP_WRITES))
@@ -340,7 +345,8 @@ bool transaction_run(struct act *act, GError **error)
     bool ok = true;
 
     context->transaction = delay_ms > 0 ? STEP_LATE_TRANSACTION : STEP_TRANSACTION;
-    records_begin(records, NULL);
+    records_begin(records, &(struct writer){.quiet = node_is(act->args, NODE_MAP) &&
+                                                     node_boolean(act->args, "silent", false)});
     if (act->result)
         jw_put_array(act->result, "results");
     node_foreach (transaction_steps(act->args), entry) {

@@ -1,4 +1,5 @@
 import { call, flaw, handle, position, session, settings } from './common.js';
+import { fetchAll, fillGap } from './reconcile.js';
 
 const { channel } = settings;
 let handshakes = 0;
@@ -34,7 +35,10 @@ async function subscribe(send) {
   const replay = flaw('replay-map-emptied') && handshakes > 1 ? { '/event/Other__e': -1 } : { [channel]: from };
   const [reply] = await send({ channel: '/meta/subscribe', subscription: channel, ext: { replay } });
   if (reply.successful || flaw('subscribe-reply-ignored')) return;
-  if (reply.error.includes('you provided was invalid')) position.save(null);
+  if (reply.error.includes('you provided was invalid')) {
+    if (flaw('reconciles') && !flaw('expiry-not-fetched')) await fetchAll();
+    position.save(null);
+  }
   throw refusal(reply);
 }
 
@@ -44,7 +48,10 @@ export async function consume() {
     await subscribe(send);
     for (;;) {
       const messages = await send({ channel: '/meta/connect', connectionType: 'long-polling' });
-      for (const { data } of messages.filter((message) => message.data)) await handle(data, () => position.save(data.event.replayId));
+      for (const { data } of messages.filter((message) => message.data)) {
+        if (flaw('reconciles')) await fillGap(data.payload?.ChangeEventHeader ?? {});
+        await handle(data, () => position.save(data.event.replayId));
+      }
       const failure = messages.find((message) => message.successful === false);
       if (failure) throw refusal(failure);
     }

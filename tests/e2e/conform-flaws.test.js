@@ -71,6 +71,9 @@ const flawsOfVirtualTime = [
   ['gives-up', 'cometd', 'two-hour-outage', 'OUTLASTS-AN-OUTAGE', /Time ran out/],
   ['position-on-receipt', 'cometd', 'crash-points', 'SURVIVES-ANY-CRASH', /just before a send to the target/],
   ['position-overwritten', 'cometd', 'crash-points', 'SURVIVES-ANY-CRASH', /just before a write to position\b.*crash loop/],
+  ['reconciles gap-not-fetched', 'cometd,reconciles', 'reconcile-after-gap', 'RECONCILES-A-GAP', /expected 0, got 1.*has not reached the target/],
+  ['reconciles overflow-not-fetched', 'cometd,reconciles', 'reconcile-after-gap', 'RECONCILES-A-GAP', /expected 0, got 3/],
+  ['reconciles expiry-not-fetched', 'cometd,reconciles', 'reconcile-after-expiry', 'RECONCILES-AN-EXPIRY', /expected 0, got 2/],
   ['nightly missing-hour-skipped', 'nightly', 'nightly-query', 'RUNS-EVERY-NIGHT', /after 26h.*,null\]$/],
   ['nightly last-24-hours', 'nightly', 'nightly-query', 'RUNS-EVERY-NIGHT', /^\[null,.*after 26h/],
 ];
@@ -90,6 +93,12 @@ describe('a flawed consumer fails', { concurrency: 6 }, () => {
     for (const clock of ['virtual', 'real']) test(`${row[0]} breaks ${row[3]} in ${clock} time`, (t) => assertBreaks(t, clock, row));
 
   for (const row of flawsOfVirtualTime) test(`${row[0]} breaks ${row[3]}`, (t) => assertBreaks(t, 'virtual', row, []));
+
+  test('one that reconciles by REST and Bulk does not', async (t) => {
+    const run = await conform(t, ['--filter', 'reconcile-after', '--features', 'cometd,reconciles', '--', ...flawed, 'reconciles']);
+    assert.deepEqual(run.judged('pass'), ['CONSUMER-RECONCILES-A-GAP', 'CONSUMER-RECONCILES-AN-EXPIRY'], run.text);
+    assert.deepEqual([run.status, run.judged('warning')], [0, []]);
+  });
 
   test('ignoring keep-alives is a warning', async (t) => {
     const run = await conform(t, [...only('quiet-for-73-hours'), '--', ...flawed, 'keep-alives-ignored']);
