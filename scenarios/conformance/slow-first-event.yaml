@@ -12,7 +12,8 @@ steps:
   - start: {}
   - publish: {channel: /event/Order__e, fields: {Ref__c: first}, as: first}
   - expect: {fates: {delivered: 1}}
-  - fault: {at: target, delay: 400ms}
-  - publish: {channel: /event/Order__e, fields: {Ref__c: order}, as: order, count: 5}
+  # Calls made side by side arrive in any order, so the fault picks the first event by the end of its marker.
+  - fault: {at: target, delay: 2s, when: {body: {$contains: n1x}}}
+  - publish: {channel: /event/Order__e, fields: {Ref__c: "n${n}x"}, as: order, count: 5}
   - wait: 1m
   - expect: {fates: {delivered: 6}, findings: {reordered: 0}}
