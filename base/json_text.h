@@ -29,3 +29,10 @@ static inline const char *json_text(const json_t *object, const char *key)
 {
     return json_string_value(json_object_get(object, key));
 }
+
+/* The same, but `fallback` where that is NULL. */
+static inline const char *json_text_or(const json_t *object, const char *key, const char *fallback)
+{
+    const char *text = json_text(object, key);
+    return text ? text : fallback;
+}

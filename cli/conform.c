@@ -1,5 +1,6 @@
 /* orgsim conform: runs the conformance suite against somebody's consumer. */
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "cli/command.h"
 #include "cli/consumer_setup.h"
 #include "conformance/suite.h"
@@ -148,7 +149,7 @@ static json_t *pick_requirements(const struct consumer *consumer, const GPtrArra
     json_array_foreach (consumer->requirements, index, requirement) {
         bool covered = false;
         for (unsigned i = 0; i < scenarios->len; i++)
-            covered |= scenario_lists(scenarios->pdata[i], "covers", result_text(requirement, "id", ""));
+            covered |= scenario_lists(scenarios->pdata[i], "covers", json_text_or(requirement, "id", ""));
         if (covered && requirement_has_standard(requirement, standard_names[consumer->standard]))
             json_array_append(picked, requirement);
     }

@@ -1,4 +1,5 @@
 /* orgsim report: one report from those of several runs. Its exit status is that of one run of them all. */
+#include "base/json_text.h"
 #include "cli/command.h"
 #include "reports/merge.h"
 #include "reports/results.h"
@@ -22,7 +23,7 @@ int command_report(int argc, char **argv)
 
     struct terminal terminal = terminal_open();
     const json_t *scenarios = json_object_get(results, "scenarios");
-    terminal.digests = g_str_equal(result_text(results, "subject", ""), "consumer");
+    terminal.digests = g_str_equal(json_text_or(results, "subject", ""), "consumer");
     for (size_t i = 0; i < json_array_size(scenarios); i++)
         terminal_scenario(&terminal, scenarios, i);
     terminal_summary(&terminal, results);

@@ -1,5 +1,6 @@
 #include "reports/digest.h"
 
+#include "base/json_text.h"
 #include "reports/results.h"
 
 enum { OUTPUT_LINES = 12, NAMED_SCENARIOS = 4 };
@@ -13,7 +14,7 @@ static bool has_flag(const json_t *scenario, const char *key)
 static const char *shared_failure(const json_t *scenario)
 {
     bool is_shared = result_status_of(scenario) == RESULT_FAILED && has_flag(scenario, "nothingArrived");
-    return is_shared ? result_text(json_object_get(scenario, "failure"), "message", NULL) : NULL;
+    return is_shared ? json_text_or(json_object_get(scenario, "failure"), "message", NULL) : NULL;
 }
 
 static bool is_plain_skip(const json_t *scenario)
@@ -35,7 +36,7 @@ bool digest_folds(const json_t *scenarios, size_t index)
 json_t *digest_shorten_output(const json_t *scenario)
 {
     json_t *copy = json_copy((json_t *)scenario);
-    const char *output = result_text(scenario, "output", ""), *start = output + strlen(output);
+    const char *output = json_text_or(scenario, "output", ""), *start = output + strlen(output);
     for (unsigned lines = 0; start > output && (lines += start[-1] == '\n') <= OUTPUT_LINES;)
         start--;
     if (start > output)
@@ -52,7 +53,7 @@ static json_t *group_folded(const json_t *scenarios, enum result_status status)
         if (result_status_of(scenario) != status || !digest_folds(scenarios, i))
             continue;
         const char *why =
-            status == RESULT_FAILED ? shared_failure(scenario) : result_text(scenario, "reason", "");
+            status == RESULT_FAILED ? shared_failure(scenario) : json_text_or(scenario, "reason", "");
         if (!json_object_get(groups, why))
             json_object_set_new(groups, why, json_array());
         json_array_append(json_object_get(groups, why), json_object_get(scenario, "id"));
@@ -148,6 +149,6 @@ void digest_write(GString *out, const json_t *results)
     json_array_foreach (has_any_arrival(scenarios) ? json_object_get(results, "requirements") : NULL, i,
                         requirement)
         if (has_own_failure(requirement, scenarios))
-            g_string_append_printf(out, "Not met: %s: %s\n", result_text(requirement, "id", ""),
-                                   result_text(requirement, "text", ""));
+            g_string_append_printf(out, "Not met: %s: %s\n", json_text_or(requirement, "id", ""),
+                                   json_text_or(requirement, "text", ""));
 }

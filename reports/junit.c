@@ -1,5 +1,6 @@
 #include "reports/junit.h"
 
+#include "base/json_text.h"
 #include "reports/results.h"
 
 /* XML 1.0 has no way to write most control characters, so they become U+FFFD. */
@@ -50,7 +51,7 @@ static void append_failure(GString *out, const json_t *scenario)
     result_append_failure(text, scenario);
     g_string_append(out, failed ? "      <failure" : "      <system-out");
     if (failed)
-        append_attribute(out, "message", result_text(json_object_get(scenario, "failure"), "message", ""));
+        append_attribute(out, "message", json_text_or(json_object_get(scenario, "failure"), "message", ""));
     g_string_append_c(out, '>');
     append_text(out, text->str);
     g_string_append(out, failed ? "</failure>\n" : "</system-out>\n");
@@ -59,13 +60,13 @@ static void append_failure(GString *out, const json_t *scenario)
 static void append_case(GString *out, const char *folder, const json_t *scenario)
 {
     g_string_append(out, "    <testcase");
-    append_attribute(out, "name", result_text(scenario, "name", ""));
+    append_attribute(out, "name", json_text_or(scenario, "name", ""));
     append_attribute(out, "classname", folder);
-    append_attribute(out, "file", result_text(scenario, "file", ""));
+    append_attribute(out, "file", json_text_or(scenario, "file", ""));
     g_string_append_printf(out, " time=\"%.3f\">\n", seconds_of(scenario));
     if (result_status_of(scenario) == RESULT_SKIPPED) {
         g_string_append(out, "      <skipped");
-        append_attribute(out, "message", result_text(scenario, "reason", ""));
+        append_attribute(out, "message", json_text_or(scenario, "reason", ""));
         g_string_append(out, "/>\n");
     }
     if (json_object_get(scenario, "failure"))
@@ -81,7 +82,7 @@ void junit_write(GString *out, const json_t *results)
     const char *name;
     size_t i;
     json_array_foreach (scenarios, i, scenario) {
-        g_autofree char *folder = g_path_get_dirname(result_text(scenario, "file", ""));
+        g_autofree char *folder = g_path_get_dirname(json_text_or(scenario, "file", ""));
         if (!json_object_get(by_folder, folder))
             json_object_set_new(by_folder, folder, json_array());
         json_array_append(json_object_get(by_folder, folder), scenario);

@@ -1,5 +1,6 @@
 #include "reports/markdown.h"
 
+#include "base/json_text.h"
 #include "reports/results.h"
 
 /* No row begins past ROWS_END_BYTES, so that the whole fits a comment's 65,536 characters. */
@@ -50,12 +51,12 @@ static void append_scenarios(GString *out, const json_t *results)
     size_t i;
     for (int failed = 1; failed >= 0; failed--)
         json_array_foreach (json_object_get(results, "scenarios"), i, scenario) {
-            const char *why = result_text(json_object_get(scenario, "failure"), "message", NULL);
+            const char *why = json_text_or(json_object_get(scenario, "failure"), "message", NULL);
             const char *verdict = failed                   ? "failed"
                                   : result_warns(scenario) ? "warning"
-                                                           : result_text(scenario, "reason", "");
+                                                           : json_text_or(scenario, "reason", "");
             if (why && (result_status_of(scenario) == RESULT_FAILED) == failed)
-                add_row(&table, (const char *[]){result_text(scenario, "name", ""), verdict, why});
+                add_row(&table, (const char *[]){json_text_or(scenario, "name", ""), verdict, why});
         }
     end_table(&table);
 }
@@ -67,10 +68,10 @@ static void append_requirements(GString *out, const json_t *results)
     size_t i;
     json_array_foreach (json_object_get(results, "requirements"), i, requirement)
         if (g_strv_contains((const char *const[]){"fail", "warning", NULL},
-                            result_text(requirement, "verdict", "")))
-            add_row(&table,
-                    (const char *[]){result_text(requirement, "id", ""), result_text(requirement, "text", ""),
-                                     result_text(requirement, "verdict", "")});
+                            json_text_or(requirement, "verdict", "")))
+            add_row(&table, (const char *[]){json_text_or(requirement, "id", ""),
+                                             json_text_or(requirement, "text", ""),
+                                             json_text_or(requirement, "verdict", "")});
     end_table(&table);
 }
 

@@ -39,12 +39,12 @@ static bool copy_file(const struct merge *merge, json_t *scenario, const char *f
                       const char *suffix, GError **error)
 {
     size_t length;
-    g_autofree char *old_name = g_path_get_basename(result_text(scenario, key, "."));
+    g_autofree char *old_name = g_path_get_basename(json_text_or(scenario, key, "."));
     g_autofree char *source = g_build_filename(from, "journals", old_name, NULL);
     json_object_del(scenario, key);
     if (!merge->folder || !g_file_test(source, G_FILE_TEST_IS_REGULAR))
         return true;
-    g_autofree char *name = g_strconcat("journals/", result_text(scenario, "id", ""), suffix, NULL);
+    g_autofree char *name = g_strconcat("journals/", json_text_or(scenario, "id", ""), suffix, NULL);
     g_autofree char *target = g_build_filename(merge->folder, name, NULL);
     g_autofree char *text = text_load(source, MAX_FILE_BYTES, &length, error);
     json_object_set_new(scenario, key, json_string(name));
@@ -53,7 +53,7 @@ static bool copy_file(const struct merge *merge, json_t *scenario, const char *f
 
 static bool add_scenario(struct merge *merge, json_t *scenario, const char *from, GError **error)
 {
-    g_autofree char *wanted = result_safe_id(result_text(scenario, "id", "scenario"));
+    g_autofree char *wanted = result_safe_id(json_text_or(scenario, "id", "scenario"));
     char *id = g_strdup(wanted);
     for (unsigned twin = 2; g_hash_table_contains(merge->ids, id); twin++) {
         g_free(id);
@@ -82,7 +82,7 @@ static void add_shards(struct merge *merge, json_t *run, const char *file)
 {
     json_t *shard;
     size_t i;
-    add_shard(merge, result_text(run, "shard", NULL), file);
+    add_shard(merge, json_text_or(run, "shard", NULL), file);
     json_array_foreach (json_object_get(run, "shards"), i, shard)
         add_shard(merge, json_string_value(shard), file);
     json_object_del(run, "shard");

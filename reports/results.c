@@ -1,6 +1,7 @@
 #include "reports/results.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "base/text.h"
 #include "reports/command_line.h"
 #include "reports/html.h"
@@ -9,15 +10,9 @@
 
 const char *const result_status_names[] = {"passed", "failed", "skipped", NULL};
 
-const char *result_text(const json_t *object, const char *key, const char *fallback)
-{
-    const char *text = json_string_value(json_object_get(object, key));
-    return text ? text : fallback;
-}
-
 enum result_status result_status_of(const json_t *scenario)
 {
-    const char *status = result_text(scenario, "status", "");
+    const char *status = json_text_or(scenario, "status", "");
     return g_str_equal(status, "passed")    ? RESULT_PASSED
            : g_str_equal(status, "skipped") ? RESULT_SKIPPED
                                             : RESULT_FAILED;
@@ -112,20 +107,21 @@ void result_append_remedies(GString *out, const json_t *holder)
     const json_t *remedy;
     size_t i;
     json_array_foreach (json_object_get(holder, "remedies"), i, remedy)
-        g_string_append_printf(out, "%s: %s\n", i == 0 ? "Remedy" : "Or", result_text(remedy, "text", ""));
+        g_string_append_printf(out, "%s: %s\n", i == 0 ? "Remedy" : "Or", json_text_or(remedy, "text", ""));
     if (json_object_get(holder, "advice"))
-        g_string_append_printf(out, "%s\n", result_text(holder, "advice", ""));
+        g_string_append_printf(out, "%s\n", json_text_or(holder, "advice", ""));
 }
 
 void result_append_failure(GString *out, const json_t *scenario)
 {
     const json_t *failure = json_object_get(scenario, "failure"),
                  *entries = json_object_get(failure, "entries");
-    const char *detail = result_text(failure, "detail", NULL), *output = result_text(scenario, "output", "");
+    const char *detail = json_text_or(failure, "detail", NULL),
+               *output = json_text_or(scenario, "output", "");
     json_t *entry;
     size_t i;
 
-    g_string_append_printf(out, "%s\n%s%s", result_text(failure, "message", ""), detail ? detail : "",
+    g_string_append_printf(out, "%s\n%s%s", json_text_or(failure, "message", ""), detail ? detail : "",
                            detail ? "\n" : "");
     result_append_remedies(out, scenario);
     if (json_array_size(entries) > 0)
@@ -133,7 +129,7 @@ void result_append_failure(GString *out, const json_t *scenario)
     json_array_foreach (entries, i, entry)
         g_string_append_printf(out, "  #%" JSON_INTEGER_FORMAT " %s\n",
                                json_integer_value(json_object_get(entry, "seq")),
-                               result_text(entry, "text", ""));
+                               json_text_or(entry, "text", ""));
     if (*output)
         g_string_append_printf(out, "The consumer's output:\n%s%s", output,
                                g_str_has_suffix(output, "\n") ? "" : "\n");
@@ -152,7 +148,7 @@ static void stamp(json_t *results)
     char started[INSTANT_SIZE];
     instant_format(g_get_real_time() / 1000 - json_integer_value(json_object_get(results, "durationMs")),
                    started);
-    bool has_consumer = g_str_equal(result_text(results, "subject", ""), "consumer");
+    bool has_consumer = g_str_equal(json_text_or(results, "subject", ""), "consumer");
     json_object_set_new(results, "command", command_line_describe(has_consumer));
     if (!json_object_get(results, "startedAt"))
         json_object_set_new(results, "startedAt", json_string(started));

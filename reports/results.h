@@ -45,9 +45,6 @@ void result_append_failure(GString *out, const json_t *scenario);
 /* The text made fit to be an `id`, and so a file name. The caller frees it. */
 char *result_safe_id(const char *text);
 
-/* The text under a key, or `fallback`. Borrowed. */
-const char *result_text(const json_t *object, const char *key, const char *fallback);
-
 /* Fills in `summary`, and each requirement's `verdict` and `scenarios`, from the scenarios of `results`. */
 void results_tally(json_t *results);
 

@@ -1,6 +1,7 @@
 #include "reports/terminal.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "base/printable.h"
 #include "reports/digest.h"
 #include "reports/results.h"
@@ -92,7 +93,7 @@ static void append_recovery(GString *remark, const json_t *scenario)
 
 static GString *remark_on(const json_t *scenario)
 {
-    GString *remark = g_string_new(result_text(scenario, "reason", ""));
+    GString *remark = g_string_new(json_text_or(scenario, "reason", ""));
     const char *fate;
     json_t *count;
     json_object_foreach (json_object_get(scenario, "fates"), fate, count)
@@ -116,7 +117,7 @@ static void print_failure(const struct terminal *terminal, const json_t *scenari
     result_append_failure(failure, shortened);
     if (terminal->rerun_head)
         g_string_append_printf(failure, "To run it again: %s --filter %s%s\n", terminal->rerun_head,
-                               result_text(scenario, "id", ""), terminal->rerun_tail);
+                               json_text_or(scenario, "id", ""), terminal->rerun_tail);
     print_text(failure->str, "      ");
     putchar('\n');
 }
@@ -126,8 +127,8 @@ static void print_warnings(const json_t *scenario)
     json_t *finding;
     size_t i;
     json_array_foreach (json_object_get(scenario, "findings"), i, finding) {
-        g_autofree char *line = g_strdup_printf("      %s\n", result_text(finding, "text", ""));
-        if (g_str_equal(result_text(finding, "verdict", ""), "warning"))
+        g_autofree char *line = g_strdup_printf("      %s\n", json_text_or(finding, "text", ""));
+        if (g_str_equal(json_text_or(finding, "verdict", ""), "warning"))
             print_text(line, "");
     }
 }
@@ -146,7 +147,7 @@ void terminal_scenario(struct terminal *terminal, const json_t *scenarios, size_
 
     terminal_progress_end(terminal);
     print_coloured(terminal, marks[mark].colour, marks[mark].word);
-    print_text(result_text(scenario, "name", ""), "      ");
+    print_text(json_text_or(scenario, "name", ""), "      ");
     print_coloured(terminal, DIM, remark->str);
     putchar('\n');
     if (json_object_get(scenario, "failure") && result_status_of(scenario) != RESULT_SKIPPED)
@@ -169,17 +170,18 @@ static void list_failures(const struct terminal *terminal, const json_t *results
     size_t i;
     json_array_foreach (json_array_size(scenarios) > REPEAT_FAILURES_ABOVE ? scenarios : NULL, i, each) {
         g_autofree char *line =
-            g_strdup_printf("%s: %s\n", result_text(each, "file", ""), result_text(each, "name", ""));
+            g_strdup_printf("%s: %s\n", json_text_or(each, "file", ""), json_text_or(each, "name", ""));
         if (result_status_of(each) != RESULT_FAILED)
             continue;
         print_coloured(terminal, RED, "Failed: ");
         print_text(line, "");
     }
     json_array_foreach (json_object_get(results, "requirements"), i, each) {
-        if (!g_str_equal(result_text(each, "verdict", ""), "fail"))
+        if (!g_str_equal(json_text_or(each, "verdict", ""), "fail"))
             continue;
-        g_autofree char *lines = g_strdup_printf("%s: %s\n%s\n", result_text(each, "id", ""),
-                                                 result_text(each, "text", ""), result_text(each, "fix", ""));
+        g_autofree char *lines =
+            g_strdup_printf("%s: %s\n%s\n", json_text_or(each, "id", ""), json_text_or(each, "text", ""),
+                            json_text_or(each, "fix", ""));
         print_coloured(terminal, RED, "Not met: ");
         print_text(lines, "         ");
     }

@@ -1,5 +1,6 @@
 #include "conformance/consumer/recovery.h"
 
+#include "base/json_text.h"
 #include "reports/results.h"
 #include "wire/entry.h"
 
@@ -53,16 +54,16 @@ static bool shows_return(const struct reading *reading, const json_t *entry, con
 
 static void read_entry(struct reading *reading, const json_t *entry, const char *kind)
 {
-    const char *step = strcmp(kind, ENTRY_STEP) == 0 ? result_text(entry, "step", "") : "";
+    const char *step = strcmp(kind, ENTRY_STEP) == 0 ? json_text_or(entry, "step", "") : "";
     bool restarts_it = g_strv_contains((const char *const[]){"stop", "kill", "restart", NULL}, step);
     bool is_setback =
-        strcmp(kind, ENTRY_FAULT) == 0 && strcmp(result_text(entry, "effect", ""), "delay") != 0;
+        strcmp(kind, ENTRY_FAULT) == 0 && strcmp(json_text_or(entry, "effect", ""), "delay") != 0;
     json_t *last = json_array_get(reading->recoveries, json_array_size(reading->recoveries) - 1);
 
     if (strcmp(kind, ENTRY_DELIVERED) == 0)
         add(reading->trouble ? reading->trouble : last, "deliveries", number(entry, "count"));
     if (is_setback) {
-        note_trouble(reading, entry, result_text(entry, "point", ""));
+        note_trouble(reading, entry, json_text_or(entry, "point", ""));
         add(reading->trouble, "tries", 1);
     } else if (!reading->trouble) {
         return;

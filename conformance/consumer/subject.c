@@ -1,6 +1,7 @@
 /* Starts, supervises and stops a consumer for one scenario. It is known to be up only by what the org
  * journals. */
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "conformance/consumer/adapt.h"
 #include "conformance/consumer/outsider.h"
 #include "wire/entry.h"
@@ -289,15 +290,15 @@ static bool outsider_command(struct subject *subject, enum subject_command comma
 
 static bool is_its_subscription(struct outsider *outsider, const json_t *entry)
 {
-    const char *topic = result_text(entry, "topic", "");
+    const char *topic = json_text_or(entry, "topic", "");
     const char *managed = variable(outsider, "managedSubscription");
     outsider->transport =
-        strcmp(result_text(entry, "transport", ""), "cometd") == 0 ? FEATURE_COMETD : FEATURE_PUBSUB;
+        strcmp(json_text_or(entry, "transport", ""), "cometd") == 0 ? FEATURE_COMETD : FEATURE_PUBSUB;
     const char *other =
         feature_names[outsider->transport == FEATURE_COMETD ? FEATURE_PUBSUB : FEATURE_COMETD];
     bool misled = outsider->consumer->features != 0 && scenario_lists(outsider->scenario, "features", other);
     if (!misled && g_strcmp0(topic, variable(outsider, "channel")) == 0 &&
-        (!managed || strcmp(result_text(entry, "managed", ""), managed) == 0))
+        (!managed || strcmp(json_text_or(entry, "managed", ""), managed) == 0))
         return true;
     g_free(outsider->elsewhere);
     outsider->elsewhere =
@@ -313,7 +314,7 @@ static void note_refusal(struct outsider *outsider, int64_t seq)
         return;
     g_autoptr(json_t) entry = journal_parse(outsider->world->journal, seq);
     outsider->refusal = g_strdup_printf(" of being refused at %s with \"%s\"",
-                                        result_text(entry, "point", ""), result_text(entry, "text", ""));
+                                        json_text_or(entry, "point", ""), json_text_or(entry, "text", ""));
     enter(outsider, PHASE_STARTING, outsider->consumer->within_ms);
 }
 
@@ -330,7 +331,7 @@ static bool shows_it_up(struct outsider *outsider, int64_t seq)
         return false;
     g_autoptr(json_t) entry = journal_parse(outsider->world->journal, seq);
     if (variable(outsider, "query"))
-        return strcmp(result_text(entry, "point", ""), "rest.query") == 0;
+        return strcmp(json_text_or(entry, "point", ""), "rest.query") == 0;
     return is_its_subscription(outsider, entry);
 }
 

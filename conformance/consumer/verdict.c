@@ -2,6 +2,7 @@
  * a scenario whose trouble did not happen, turns a broken SHOULD into a warning, and says from the journal
  * what went wrong. */
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "conformance/checker/fate.h"
 #include "conformance/consumer/outsider.h"
 #include "conformance/consumer/recovery.h"
@@ -22,7 +23,7 @@ static bool covers_only_advice(const struct consumer *consumer, const struct sce
 {
     const struct node *covers = node_get(scenario->root, "covers");
     node_foreach (covers, id)
-        if (strcmp(result_text(requirements_find(consumer->requirements, id->value->text), "level", ""),
+        if (strcmp(json_text_or(requirements_find(consumer->requirements, id->value->text), "level", ""),
                    "SHOULD") != 0)
             return false;
     return node_count(covers) > 0;
@@ -33,7 +34,7 @@ static bool is_sign_of_consumer(const json_t *entry)
     static const char *const kinds[] = {ENTRY_REQUEST,    ENTRY_REFUSED,      ENTRY_FAULT, ENTRY_LOGIN,
                                         ENTRY_SUBSCRIBED, ENTRY_DELIVERED,    ENTRY_CALL,  ENTRY_OBSERVED,
                                         ENTRY_COMMITTED,  ENTRY_UNSUBSCRIBED, NULL};
-    return g_strv_contains(kinds, result_text(entry, "kind", "")) || json_object_get(entry, "ending");
+    return g_strv_contains(kinds, json_text_or(entry, "kind", "")) || json_object_get(entry, "ending");
 }
 
 char *verdict_last_seen(const struct outsider *outsider)

@@ -1,5 +1,6 @@
 #include "conformance/control/replay.h"
 
+#include "base/json_text.h"
 #include "base/yaml.h"
 #include "conformance/checker/fate.h"
 #include "conformance/runner.h"
@@ -57,7 +58,7 @@ static json_t *describe_difference(const json_t *result, const json_t *seen)
     g_autofree char *text = jw_dump(wanted);
     if (!has_passed(result))
         return json_sprintf("These steps did not pass when they were run again: %s",
-                            result_text(json_object_get(result, "failure"), "message", ""));
+                            json_text_or(json_object_get(result, "failure"), "message", ""));
     if (!seen || json_equal(wanted, got))
         return NULL;
     return json_sprintf(

@@ -1,5 +1,6 @@
 /* The expectation of replay positions. A keep-alive moves a position on without passing any event, so such a
  * position also counts as that of the last event before it. */
+#include "base/json_text.h"
 #include "base/match.h"
 #include "conformance/expect/probe.h"
 #include "sim/org.h"
@@ -61,7 +62,7 @@ bool check_positions(struct rehearsal *rehearsal, const struct node *pattern, GE
  * replay ID of each keep-alive leads to that of the last event before it. */
 static void follow_positions(json_t *summary, json_t *entry)
 {
-    const char *kind = entry_text(entry, "kind");
+    const char *kind = json_text_or(entry, "kind", "");
     json_t *id = json_object_get(entry, "replayId"), *topic;
     json_t *newest = summary_part(summary, "newest", json_object),
            *topics = summary_part(summary, "topics", json_object);
@@ -74,11 +75,11 @@ static void follow_positions(json_t *summary, json_t *entry)
         json_object_set(topics, subscription, json_object_get(entry, "topic"));
     } else if (g_str_equal(kind, ENTRY_KEEPALIVE)) {
         json_object_set(summary_part(summary, "before", json_object), json_string_value(id),
-                        json_object_get(newest, entry_text(topics, subscription)));
+                        json_object_get(newest, json_text_or(topics, subscription, "")));
     } else {
         json_t *latest = summary_part(summary, kind, json_object);
-        json_object_set(latest, entry_text(entry, g_str_equal(kind, ENTRY_SAVED) ? "channel" : "managed"),
-                        entry);
+        json_object_set(
+            latest, json_text_or(entry, g_str_equal(kind, ENTRY_SAVED) ? "channel" : "managed", ""), entry);
         json_object_set(latest, "", entry);
     }
 }
@@ -92,7 +93,8 @@ static bool match_position(const struct probe *probe, const char *label, const s
     if (error && probe->why)
         g_string_append(probe->why, error->message);
     json_t *earlier =
-        resolved ? json_object_get(json_object_get(summary, "before"), entry_text(entry, "replayId")) : NULL;
+        resolved ? json_object_get(json_object_get(summary, "before"), json_text_or(entry, "replayId", ""))
+                 : NULL;
     bool denies = node_get(resolved, "$not") != NULL;
     if (earlier && match(resolved, earlier, NULL) && !denies)
         return true;

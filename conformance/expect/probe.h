@@ -65,9 +65,6 @@ enum pattern_items { ITEMS_ENTRIES, ITEMS_BODIES, ITEMS_ROWS };
 bool vocabulary_check(const struct rehearsal *rehearsal, const struct node *pattern, enum pattern_items items,
                       const char *kind, GError **error);
 
-/* The text under a key, or "". Borrowed. */
-const char *entry_text(const json_t *entry, const char *key);
-
 /* traffic.c */
 extern const struct shape requests_shape, queues_shape;
 probe_test test_target, test_messages, test_errors, test_runs, test_mail, test_journal, test_requests,

@@ -5,12 +5,6 @@
 #include "sim/fault_points.h"
 #include "wire/entry.h"
 
-const char *entry_text(const json_t *entry, const char *key)
-{
-    const char *text = json_string_value(json_object_get(entry, key));
-    return text ? text : "";
-}
-
 /* Replaces the text under `body` by what it holds, if that is JSON. */
 static void parse_body(json_t *entry)
 {
@@ -60,9 +54,9 @@ static void add_steps(const struct probe *probe, const json_t *by_id)
     json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry) {
-        json_t *steps = json_object_get(json_object_get(by_id, entry_text(entry, "message")), "steps");
+        json_t *steps = json_object_get(json_object_get(by_id, json_text_or(entry, "message", "")), "steps");
         parse_body(entry);
-        json_object_set(steps, entry_text(entry, "step"), entry);
+        json_object_set(steps, json_text_or(entry, "step", ""), entry);
     }
 }
 
@@ -73,7 +67,7 @@ static void add_endings(const struct probe *probe, const json_t *by_id)
     json_t *entry;
     size_t i;
     json_array_foreach (entries, i, entry) {
-        json_t *message = json_object_get(by_id, entry_text(entry, "message"));
+        json_t *message = json_object_get(by_id, json_text_or(entry, "message", ""));
         json_object_del(message, "error");
         json_object_set_new(message, "handled", json_false());
         json_object_update(message, entry);
@@ -89,7 +83,7 @@ bool test_messages(const struct probe *probe)
         parse_body(message);
         json_object_set_new(message, "status", json_string("processing"));
         json_object_set_new(message, "steps", json_object());
-        json_object_set(by_id, entry_text(message, "message"), message);
+        json_object_set(by_id, json_text_or(message, "message", ""), message);
     }
     add_steps(probe, by_id);
     add_endings(probe, by_id);
@@ -187,7 +181,7 @@ static bool bounds_each_gap(const struct node *pattern)
  * those. */
 static void count_request(json_t *summary, json_t *request)
 {
-    json_t *point = summary_part(summary, entry_text(request, "point"), json_object);
+    json_t *point = summary_part(summary, json_text_or(request, "point", ""), json_object);
     json_int_t count = json_integer_value(json_object_get(point, "count"));
     json_int_t gap_ms = json_integer_value(json_object_get(request, "ms")) -
                         json_integer_value(json_object_get(point, "last"));
@@ -251,15 +245,15 @@ bool check_queues(struct rehearsal *rehearsal, const struct node *pattern, GErro
 /* Keeps for each queue those `waiting`, by message, and a list of those `deadLettered`. */
 static void follow_queue(json_t *summary, json_t *entry)
 {
-    json_t *queue = summary_part(summary, entry_text(entry, "queue"), json_object);
+    json_t *queue = summary_part(summary, json_text_or(entry, "queue", ""), json_object);
     json_t *waiting = summary_part(queue, "waiting", json_object);
-    bool is_queued = g_str_equal(entry_text(entry, "kind"), ENTRY_QUEUED);
-    if (g_str_equal(entry_text(entry, "kind"), ENTRY_DEAD_LETTERED))
+    bool is_queued = g_str_equal(json_text_or(entry, "kind", ""), ENTRY_QUEUED);
+    if (g_str_equal(json_text_or(entry, "kind", ""), ENTRY_DEAD_LETTERED))
         json_array_append(summary_part(queue, "deadLettered", json_array), strip(entry));
     if (is_queued)
-        json_object_set(waiting, entry_text(entry, "message"), strip(entry));
+        json_object_set(waiting, json_text_or(entry, "message", ""), strip(entry));
     else
-        json_object_del(waiting, entry_text(entry, "message"));
+        json_object_del(waiting, json_text_or(entry, "message", ""));
 }
 
 /* {waiting: [...], deadLettered: [...]}, each in the order first queued. */

@@ -1,5 +1,6 @@
 #include "conformance/explore/explore.h"
 
+#include "base/json_text.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "conformance/explore/shrink.h"
@@ -71,7 +72,7 @@ static bool comes_before(const json_t *verdict, int64_t seed, const json_t *othe
 
 static const char *key_of(const json_t *verdict)
 {
-    return result_text(verdict, "key", NULL);
+    return json_text_or(verdict, "key", NULL);
 }
 
 static void note_failure(struct exploration *exploration, int64_t seed, json_t *verdict)
@@ -99,11 +100,11 @@ static bool collect_verdict(size_t task, json_t *result, void *data)
     struct exploration *exploration = data;
     g_autoptr(json_t) verdict =
         result ? json_incref(result) : json_pack("{ssss}", "key", CRASH, "text", "orgsim crashed.");
-    const char *obstacle = result_text(verdict, "obstacle", NULL);
+    const char *obstacle = json_text_or(verdict, "obstacle", NULL);
     if (obstacle && exploration->obstructed++ == 0)
         exploration->obstacle = g_strdup(obstacle);
     if (json_object_get(verdict, "unrepeated") && exploration->unrepeated++ == 0)
-        exploration->fluke = g_strdup(result_text(verdict, "unrepeated", ""));
+        exploration->fluke = g_strdup(json_text_or(verdict, "unrepeated", ""));
     if (!obstacle)
         exploration->events += json_integer_value(json_object_get(verdict, "events"));
     if (key_of(verdict))
@@ -207,18 +208,19 @@ static bool save_failures(struct exploration *exploration, GError **error)
     g_ptr_array_sort(exploration->failures, compare_failures);
     for (guint i = 0; i < exploration->failures->len; i++) {
         const struct failure *failure = exploration->failures->pdata[i];
-        const char *text = result_text(failure->shrunk, "file", "");
+        const char *text = json_text_or(failure->shrunk, "file", "");
         g_autofree char *name =
             g_strdup_printf("%02u-%s-seed-%" PRId64 ".yaml", i + 1, key_of(failure->verdict), failure->seed);
         g_autofree char *path = g_build_filename(exploration->options->out_dir, name, NULL);
         if (!text_save(path, text, strlen(text), error))
             return false;
         g_autoptr(GString) told = g_string_new(NULL);
-        g_string_printf(
-            told, "FAIL  %s  (%" JSON_INTEGER_FORMAT " steps; in %" PRId64 " of the runs)\n%s\n%s", path,
-            json_integer_value(json_object_get(failure->shrunk, "steps")), failure->runs,
-            result_text(failure->shrunk, "text", ""),
-            is_breach(failure) ? result_text(failure->shrunk, "remedies", "") : "This is a fault in orgsim.");
+        g_string_printf(told,
+                        "FAIL  %s  (%" JSON_INTEGER_FORMAT " steps; in %" PRId64 " of the runs)\n%s\n%s",
+                        path, json_integer_value(json_object_get(failure->shrunk, "steps")), failure->runs,
+                        json_text_or(failure->shrunk, "text", ""),
+                        is_breach(failure) ? json_text_or(failure->shrunk, "remedies", "")
+                                           : "This is a fault in orgsim.");
         g_string_set_size(told, strlen(g_strchomp(told->str)));
         g_string_replace(told, "\n", "\n      ", 0);
         printable_printf(stdout, "%s\n\n", told->str);

@@ -1,5 +1,6 @@
 #include "conformance/explore/outside.h"
 
+#include "base/json_text.h"
 #include "conformance/consumer/adapt.h"
 #include "conformance/runner.h"
 
@@ -64,11 +65,11 @@ static json_t *first_breach(const json_t *element)
 {
     const json_t *failure = json_object_get(element, "failure");
     const json_t *finding = json_array_get(json_object_get(element, "findings"), 0);
-    const char *message = result_text(failure, "message", result_text(element, "reason", ""));
-    const char *step = result_text(element, "failedStep", "expect"),
-               *remedy = result_text(finding, "remedy", NULL);
-    bool breaches = g_str_equal(result_text(finding, "verdict", ""), "fail");
-    bool stalls = g_str_equal(result_text(finding, "kind", ""), finding_names[FINDING_STALL]);
+    const char *message = json_text_or(failure, "message", json_text_or(element, "reason", ""));
+    const char *step = json_text_or(element, "failedStep", "expect"),
+               *remedy = json_text_or(finding, "remedy", NULL);
+    bool breaches = g_str_equal(json_text_or(finding, "verdict", ""), "fail");
+    bool stalls = g_str_equal(json_text_or(finding, "kind", ""), finding_names[FINDING_STALL]);
     bool waited = failure && g_str_equal(step, "expect");
 
     if (json_integer_value(json_object_get(failure, "exit")) == FAIL_HARNESS)
@@ -76,8 +77,8 @@ static json_t *first_breach(const json_t *element)
     if (json_object_get(element, "crashLoop"))
         return json_pack("{ssss}", "key", "crash-loop", "text", message);
     if (breaches && (waited || !stalls))
-        return json_pack("{ss ss ss* so}", "key", result_text(finding, "key", ""), "text",
-                         result_text(finding, "text", ""), "remedy", stalls ? NULL : remedy, "remedies",
+        return json_pack("{ss ss ss* so}", "key", json_text_or(finding, "key", ""), "text",
+                         json_text_or(finding, "text", ""), "remedy", stalls ? NULL : remedy, "remedies",
                          remedy && !stalls ? json_sprintf("Remedy: %s", remedy) : json_string(""));
     return breaches || !g_str_equal(step, "expect") ? json_pack("{ss}", "obstacle", message) : json_object();
 }
@@ -99,10 +100,10 @@ json_t *outside_run(const struct outside *outside, const struct scenario *varian
     if (!adapted)
         return json_pack("{ss}", "obstacle", error->message);
     g_autoptr(json_t) first = run_once(outside, adapted->pdata[0]);
-    const char *key = result_text(first, "key", NULL);
+    const char *key = json_text_or(first, "key", NULL);
     g_autoptr(json_t) second = key ? run_once(outside, adapted->pdata[0]) : NULL;
-    if (g_strcmp0(key, result_text(second, "key", NULL)) == 0)
+    if (g_strcmp0(key, json_text_or(second, "key", NULL)) == 0)
         return g_steal_pointer(&first);
-    return json_pack("{sssO}", "unrepeated", result_text(first, "text", ""), "fates",
+    return json_pack("{sssO}", "unrepeated", json_text_or(first, "text", ""), "fates",
                      json_object_get(first, "fates"));
 }

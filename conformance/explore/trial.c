@@ -1,5 +1,6 @@
 #include "conformance/explore/trial.h"
 
+#include "base/json_text.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "conformance/anchor.h"
@@ -21,19 +22,19 @@ static json_t *first_breach(const json_t *element)
 {
     const json_t *failure = json_object_get(element, "failure");
     const json_t *finding = json_array_get(json_object_get(element, "findings"), 0);
-    const char *message = result_text(failure, "message", "");
+    const char *message = json_text_or(failure, "message", "");
     if (json_integer_value(json_object_get(failure, "exit")) == FAIL_HARNESS)
         return json_pack("{ssss}", "key", "harness", "text", message);
     if (json_object_get(failure, "line") && !strstr(message, ": expect standard: "))
         return json_pack("{ss}", "obstacle", message);
-    if (!g_str_equal(result_text(finding, "verdict", ""), "fail"))
+    if (!g_str_equal(json_text_or(finding, "verdict", ""), "fail"))
         return json_object();
     g_autoptr(GString) remedies = g_string_new(NULL);
     result_append_remedies(remedies, element);
     const json_t *best = json_array_get(json_object_get(element, "remedies"), 0);
-    return json_pack("{ssssssss*}", "key", result_text(finding, "key", ""), "text",
-                     result_text(finding, "text", ""), "remedies", remedies->str, "remedy",
-                     result_text(best, "text", result_text(finding, "remedy", NULL)));
+    return json_pack("{ssssssss*}", "key", json_text_or(finding, "key", ""), "text",
+                     json_text_or(finding, "text", ""), "remedies", remedies->str, "remedy",
+                     json_text_or(best, "text", json_text_or(finding, "remedy", NULL)));
 }
 
 /* Borrows all but its root from the trial's scenario. */
@@ -101,10 +102,10 @@ char *trial_write(const struct trial *trial, const struct node *steps, const jso
 {
 
     g_autofree char *name =
-        g_strdup_printf("%s, with trouble: %s", trial->scenario->name, result_text(verdict, "key", ""));
+        g_strdup_printf("%s, with trouble: %s", trial->scenario->name, json_text_or(verdict, "key", ""));
     g_autoptr(json_t) story =
-        json_pack("{ssss*ss*}", "name", name, "cause", result_text(verdict, "text", NULL), "remedy",
-                  result_text(verdict, "remedy", NULL));
+        json_pack("{ssss*ss*}", "name", name, "cause", json_text_or(verdict, "text", NULL), "remedy",
+                  json_text_or(verdict, "remedy", NULL));
     g_autoptr(Node) root = node_from_json(story, NULL);
     g_autoptr(Node) setting = setting_of(trial->scenario);
     node_foreach (setting, entry)

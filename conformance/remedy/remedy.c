@@ -1,5 +1,6 @@
 #include "conformance/remedy/remedy.h"
 
+#include "base/json_text.h"
 #include "conformance/checker/fate.h"
 #include "conformance/remedy/advice.h"
 #include "conformance/remedy/change.h"
@@ -65,7 +66,7 @@ static struct score score_of(const json_t *element)
         score.lost += fate_is_loss(fate) ? score.fates[fate] : 0;
     }
     json_array_foreach (json_object_get(element, "findings"), i, finding)
-        score.reordered |= g_str_equal(result_text(finding, "kind", ""), "reordered");
+        score.reordered |= g_str_equal(json_text_or(finding, "kind", ""), "reordered");
     return score;
 }
 
@@ -108,7 +109,7 @@ static char *tell(const struct search *search, const struct attempt *attempt, co
 {
     GString *text = g_string_new(NULL);
     if (json_object_get(made, "channel"))
-        g_string_printf(text, "On the channel %s, ", result_text(made, "channel", ""));
+        g_string_printf(text, "On the channel %s, ", json_text_or(made, "channel", ""));
     g_string_append(text, attempt->first->text);
     if (attempt->second)
         g_string_append_printf(text, ", and %s", attempt->second->text);

@@ -1,5 +1,6 @@
 #include "unit.h"
 
+#include "base/json_text.h"
 #include "conformance/requirements.h"
 #include "conformance/scenario.h"
 #include "reports/results.h"
@@ -15,7 +16,7 @@ static void test_every_requirement_has_a_scenario(void **state)
     assert_true(json_array_size(catalogue) > 0);
 
     for (size_t r = 0; r < json_array_size(catalogue); r++) {
-        const char *id = result_text(json_array_get(catalogue, r), "id", "");
+        const char *id = json_text_or(json_array_get(catalogue, r), "id", "");
         bool covered = false;
         for (unsigned s = 0; s < scenarios->len; s++)
             covered |= scenario_lists(scenarios->pdata[s], "covers", id);
