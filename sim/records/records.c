@@ -12,6 +12,7 @@ struct records *records_new(const struct part_env *env, const struct meta *meta)
     struct records *records = g_new0(struct records, 1);
     records->env = *env;
     records->meta = meta;
+    records->is_starting = true;
     records->tables = g_ptr_array_new_with_free_func(table_free);
     records->automations = automation_table_new();
     records->formula_text = g_string_new(NULL);

@@ -83,6 +83,10 @@ static void note_filled(struct table *table, const struct record *record)
 void table_insert(struct table *table, const struct record *record)
 {
     note_filled(table, record);
+    if (!table->exists && !table->first_row) {
+        table->first_row = record_copy(record);
+        return;
+    }
     if (!table->insert) {
         g_autofree char *names = list_columns(table, LIST_NAMES);
         g_autofree char *parameters = list_columns(table, LIST_PARAMETERS);
@@ -135,6 +139,8 @@ void table_update(struct table *table, const struct record *record, const struct
 enum row_state table_state(struct table *table, const char *id)
 {
     struct known_row *known = &table->known;
+    if (!table->exists && !table->first_row)
+        return ROW_MISSING;
     if (strcmp(id, known->id) != 0) {
         records_need_index(table->records, table->object, table->object->id);
         if (!table->state)
@@ -194,6 +200,10 @@ GPtrArray *table_find(struct records *records, const struct object *object, cons
 {
     GPtrArray *found = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
     if (!table_most_rows(records, object))
+        return found;
+    bool is_in_no_row = field && !table_known(records, object)->columns[field->index].filled &&
+                        !is_column_default(field, value);
+    if (is_in_no_row)
         return found;
     g_autoptr(sqlite3_stmt) everything = field ? NULL : prepare_select(table_of(records, object), NULL);
     sqlite3_stmt *rows = field ? select_by(records, object, field, value) : everything;

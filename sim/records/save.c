@@ -196,7 +196,10 @@ static bool (*const phases[])(struct save *save, GError **error) = {
 /* Takes `save.before`. `id` may be NULL. */
 static bool run(struct save save, char id[RECORD_ID_SIZE], GError **error)
 {
-    save.table = table_of(save.records, save.given->object);
+    struct records *records = save.records;
+    const struct object *object = save.given->object;
+    bool may_wait = records->is_starting && !records->env.db->folder && !table_most_rows(records, object);
+    save.table = (may_wait ? table_named : table_of)(records, object);
     bool ok = true;
     for (size_t i = 0; ok && i < G_N_ELEMENTS(phases); i++)
         ok = phases[i](&save, error);

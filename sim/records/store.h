@@ -29,7 +29,8 @@ struct table {
     bool exists;
     struct column *columns; /* by field */
     sqlite3_stmt *insert, *update, *state;
-    struct record *blank; /* see derive_blank(); NULL until it is needed */
+    struct record *first_row; /* see table_insert() */
+    struct record *blank;     /* see derive_blank(); NULL until it is needed */
     bool has_auto_numbers;
     uint64_t last_serial; /* a rollback does not give numbers back */
     int64_t next_purge_ms;
@@ -62,7 +63,8 @@ struct records {
     GString *formula_text;
     GHashTable *warned; /* of what cannot be computed */
     unsigned save_depth;
-    GArray *losses; /* see records_losses() */
+    bool is_starting; /* the first definition has yet to be committed */
+    GArray *losses;   /* see records_losses() */
     bool has_recycle_bin_tables;
     sqlite3_stmt *remember; /* what a delete did to a child */
 
@@ -98,6 +100,9 @@ enum row_state { ROW_MISSING, ROW_LIVE, ROW_DELETED };
 /* The object's table, made if need be. */
 struct table *table_of(struct records *records, const struct object *object);
 
+/* The same, but SQLite may not have it yet. Only table_insert() and table_state() can be given such a one. */
+struct table *table_named(struct records *records, const struct object *object);
+
 /* NULL if nothing has asked for the object's table, which then has no rows. */
 struct table *table_known(const struct records *records, const struct object *object);
 
@@ -120,6 +125,9 @@ uint64_t table_most_rows(struct records *records, const struct object *object);
 /* Finalizes the table's statements. */
 void table_drop_statements(struct table *table);
 
+/* Many an org never reads its one User and Organization, whose wide tables would take a third of its start.
+ * So a first row that is written during the start waits in `first_row`, and goes in whenever the table is
+ * made. */
 void table_insert(struct table *table, const struct record *record);
 
 /* `stored` is what the row holds now, or NULL if that is not known. */

@@ -27,8 +27,10 @@ void table_bind_object(struct table *table, const struct object *object)
 
 void table_free(void *table)
 {
-    if (table)
-        table_bind_object(table, NULL);
+    if (!table)
+        return;
+    table_bind_object(table, NULL);
+    record_free(((struct table *)table)->first_row);
     g_free(table);
 }
 
@@ -103,13 +105,15 @@ static void create(struct records *records, struct table *table)
 {
     const struct object *object = table->object;
     g_autofree char *columns = list_definitions(object);
-    bool needs_seeds = object->seeds && !table_is_stored(records, object->name);
+    bool is_new = (object->seeds || table->first_row) && !table_is_stored(records, object->name);
     database_run(table->db, "CREATE TABLE IF NOT EXISTS \"%w\" (%s%s)", object->name, columns,
                  object->is_deleted ? "" : ", IsDeleted INT_checkbox DEFAULT 0");
     table->exists = true;
     records->schema_changed = true;
-    if (needs_seeds)
+    if (is_new && object->seeds)
         sow(records, table);
+    if (is_new && table->first_row)
+        table_insert(table, table->first_row);
     if (records->env.db->restored)
         restore_serial(records, table);
 }
@@ -120,7 +124,7 @@ struct table *table_known(const struct records *records, const struct object *ob
     return table && table->object ? table : NULL;
 }
 
-struct table *table_of(struct records *records, const struct object *object)
+struct table *table_named(struct records *records, const struct object *object)
 {
     if (object->slot >= records->tables->len)
         g_ptr_array_set_size(records->tables, (gint)object->slot + 1);
@@ -133,6 +137,12 @@ struct table *table_of(struct records *records, const struct object *object)
     }
     if (!table->object)
         table_bind_object(table, object);
+    return table;
+}
+
+struct table *table_of(struct records *records, const struct object *object)
+{
+    struct table *table = table_named(records, object);
     if (!table->exists)
         create(records, table);
     /* Only outside a write, which may be holding what would go and may yet be rolled back. */

@@ -79,6 +79,19 @@ test('a query sorts, filters and sums by a formula over many records', async (t)
   assert.deepEqual(await org.rows('SELECT SUM(Total__c) FROM Line__c WHERE Total__c > 96'), [[198]]);
 });
 
+test('a formula can be the first to read the User and Organization records, even in a write that is rolled back', async (t) => {
+  const org = await open(t, {
+    'org.yaml': `objects:
+  Account:
+    fields: {By__c: {type: text, formula: Owner.LastName}}
+    validationRules: {Edition: {formula: "$Organization.OrganizationType = Site"}}
+records: {Account: [{Name: A}, {Name: B}]}`,
+  });
+  assert.equal((await org.refusal('POST', 'Account', { Name: 'C', Site: 'Developer Edition' })).message, 'Edition');
+  assert.deepEqual(await org.rows('SELECT By__c FROM Account'), [['integration'], ['integration']]);
+  assert.deepEqual(await org.rows('SELECT COUNT(Id) FROM Organization'), [[1]]);
+});
+
 test('a roll-up follows every write of a child, up through two levels', async (t) => {
   const { org, account, id, line, totals } = await invoice(t);
   assert.deepEqual(await totals(), [0, 0, null, 0]);
