@@ -83,6 +83,13 @@ static const struct field event[] = {
     F("GroupEventType", PICKLIST, "Group Event Type", .flags = FIELD_READ_ONLY, .default_text = "0", FIXED_LIST),
     RECURRENCE("Event", "RecurringEvents"),
     F("RecurrenceStartDateTime", DATE_TIME, "Recurrence Start"),
+    FLAG("IsRecurrence2", "Repeat", .flags = FIELD_READ_ONLY),
+    FLAG("IsRecurrence2Exception", "Is Exception", .flags = FIELD_READ_ONLY),
+    FLAG("IsRecurrence2Exclusion", "Historical Event, Not Following Recurrence", .flags = FIELD_READ_ONLY),
+    F("Recurrence2PatternText", TEXT_AREA, "Recurrence Pattern", .flags = FIELD_CREATE_ONLY, .length = 512),
+    F("Recurrence2PatternVersion", PICKLIST, "Pattern Version", .flags = FIELD_READ_ONLY, FIXED_LIST),
+    F("Recurrence2PatternStartDate", DATE_TIME, "Recurrence Pattern Start Date", .flags = FIELD_READ_ONLY),
+    TEXT("Recurrence2PatternTimeZone", "Recurrence Pattern Time Zone Reference", 255, .flags = FIELD_READ_ONLY),
     PICKLIST("EventSubtype", "Event Subtype", LIST("Event"), .flags = FIELD_CREATE_ONLY, .default_text = "Event", FIXED_LIST),
 };
 
