@@ -8,6 +8,7 @@ struct compiler {
     const struct formula_source *source;
     struct formula *formula;
     int term_count;
+    size_t bytes_read;
     int nesting; /* of the parser's calls */
     GError **error;
 };

@@ -11,8 +11,9 @@ struct formula;
 enum {
     FORMULA_MAX_BYTES = 20000,
     FORMULA_MAX_DEPTH = 200,
-    FORMULA_MAX_TERMS = 10000,       /* with the formula fields that it names */
-    FORMULA_MAX_TEXT_BYTES = 1 << 22 /* of all the texts that one evaluation makes */
+    FORMULA_MAX_TERMS = 10000,         /* with the formula fields that it names */
+    FORMULA_MAX_WHOLE_BYTES = 1 << 19, /* likewise */
+    FORMULA_MAX_TEXT_BYTES = 1 << 22   /* of all the texts that one evaluation makes */
 };
 
 #define FORMULA_ERROR formula_error_quark()

@@ -186,6 +186,10 @@ const struct term *formula_parse(const struct formula_scope *scope, const char *
     if (strlen(text) > FORMULA_MAX_BYTES)
         return compiler_fail(parser.compiler, FORMULA_INVALID, "it is longer than %d bytes",
                              FORMULA_MAX_BYTES);
+    parser.compiler->bytes_read += strlen(text);
+    if (parser.compiler->bytes_read > FORMULA_MAX_WHOLE_BYTES)
+        return compiler_fail(parser.compiler, FORMULA_INVALID,
+                             "it is too large, with the formulas that it names");
     const struct term *whole = read_expression(&parser, 0);
     return !whole || !*parser.next ? whole : fail_expecting(&parser, "an operator");
 }

@@ -243,9 +243,13 @@ static bool is_footer(const char *rest, char delimiter)
     g_auto(Csv) csv = {0};
     csv_init(&csv, NULL, rest, delimiter);
     bool has_footer_line = false;
-    for (int row = 0; row <= FOOTER_MOST_ROWS && csv_next(&csv, NULL); row++) {
+    for (unsigned row = 0, next_line = 0; row <= FOOTER_MOST_ROWS && csv_next(&csv, NULL);
+         row++, next_line = csv.line) {
         if (!csv.cells->len)
             return has_footer_line;
+        bool begins_later = row > 0 && !has_footer_line && csv_cell(&csv, 0)->place.line > next_line;
+        if (begins_later)
+            return false;
         if (is_footer_line(&csv))
             has_footer_line = true;
         else if (!has_one_text(&csv))

@@ -239,6 +239,15 @@ static void check_object(struct build *build, const struct object *object)
             object_need_field(object, rule->field, rule->origin.at, &build->error);
 }
 
+static void check_event(struct build *build, const struct object *event)
+{
+    const GError why = {FORMULA_ERROR, FORMULA_UNSUPPORTED,
+                        "the formulas of platform events are not simulated"};
+    for (size_t i = 0; i < event->field_count; i++)
+        if (event->fields[i]->default_formula)
+            tell(build, event->fields[i]->origin, event, event->fields[i]->name, "has no default", &why);
+}
+
 bool automation_prepare(struct records *records, const struct node *definition, GError **error)
 {
     const struct node *labels = node_get(definition, "labels");
@@ -250,6 +259,9 @@ bool automation_prepare(struct records *records, const struct node *definition, 
     node_foreach (node_get(definition, "objects"), entry)
         if (!node_is(entry->value, NODE_NULL))
             check_object(&build, meta_find(records->meta, entry->key->text));
+    node_foreach (node_get(definition, "events"), entry)
+        if (!node_is(entry->value, NODE_NULL))
+            check_event(&build, meta_find(records->meta, entry->key->text));
     if (build.error)
         g_propagate_error(error, build.error);
     return !build.error;

@@ -97,8 +97,9 @@ static bool replay_delete_or_undelete(struct records *records, const struct chan
 {
     const char *id = record_id(write->after);
     enum row_state state = table_state(table_of(records, write->after->object), id);
+    enum row_state gone = write->after->object->is_deleted ? ROW_DELETED : ROW_MISSING;
     if (write->kind == CHANGE_DELETE)
-        return state == ROW_DELETED || records_delete(records, id, error);
+        return state == gone || records_delete(records, id, error);
     return state == ROW_LIVE || records_undelete(records, id, error);
 }
 

@@ -61,6 +61,8 @@ static bool move(struct records *records, struct record *stored, bool deleted, G
     if (!before->object->is_deleted) {
         prepare_removal(records, table);
         database_run(table->db, "DELETE FROM \"%w\" WHERE Id = %Q", table->object->name, record_id(before));
+        struct record *last = record_copy(before);
+        transaction_log(records, CHANGE_DELETE, g_steal_pointer(&before), last);
         return true;
     }
     struct record *after = record_copy(before);

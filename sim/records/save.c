@@ -168,6 +168,10 @@ static bool write_row(struct save *save, GError **error)
 static bool derive(struct save *save, GError **error)
 {
     struct records *records = save->records;
+    /* A loaded record brings its own ID, by which children that were loaded earlier may point to it already.
+     */
+    if (!save->before && record_id(save->given) && save->record->object->flags & OBJECT_HAS_ROLL_UPS)
+        roll_up_refresh(records, save->record);
     if (!save->has_savepoint)
         return true;
     if (records->save_depth == MAX_SAVE_DEPTH)

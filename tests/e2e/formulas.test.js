@@ -146,8 +146,8 @@ test('what cannot be computed is refused, or named if Salesforce would take it',
   for (const [text, message] of mistakes) assert.match(await refusal(t, fields(text)), message);
 
   const org = await open(t, {
-    'org.yaml': `${fields('A__c: {type: text, formula: GETSESSIONID()}, B__c: {type: text, formula: Gone__c, optional: true}')['org.yaml']}\nrecords: {Account: [{Name: A, A__c: kept}]}`,
+    'org.yaml': `${fields('A__c: {type: text, formula: GETSESSIONID()}, B__c: {type: text, formula: Gone__c, optional: true}')['org.yaml']}\nrecords: {Account: [{Name: A, A__c: kept}]}\nevents: {E__e: {fields: {At__c: {type: date, defaultFormula: TODAY()}}}}`,
   });
-  assert.match(await org.warnings(), /A__c is not computed: the function GETSESSIONID is not simulated\n.*B__c is not computed/);
+  assert.match(await org.warnings(), /A__c is not computed: the function GETSESSIONID is not simulated\n.*B__c is not computed.*\n.*At__c has no default/);
   assert.deepEqual(await org.rows('SELECT A__c FROM Account'), [['kept']]);
 });

@@ -138,6 +138,17 @@ recordFiles: [Contact.csv, {file: Contact.1.csv, encoding: windows-1252}, {file:
   assert.match(await org.warnings(), /Contact\.csv:11: from here on is a report's footer/);
 });
 
+test('a record that stands alone above a footer is kept, and children may be loaded before the parent that sums them up', async (t) => {
+  const org = await open(t, {
+    'org.yaml': 'recordFiles: [Account.csv, Opportunity.csv, Campaign.csv]',
+    'Account.csv': 'Name,Phone\nA,1\n\nB,\n\nAll Accounts\nConfidential Information - Do Not Distribute\n',
+    'Opportunity.csv': 'Name,StageName,CloseDate,Amount,CampaignId\nYard,Won,2026-01-01,5,701Pc0000000001\n',
+    'Campaign.csv': 'Id,Name,AmountAllOpportunities\n701Pc0000000001,Spring,99\n',
+  });
+  assert.deepEqual(await org.rows('SELECT Name FROM Account'), [['A'], ['B']]);
+  assert.deepEqual(await org.rows('SELECT AmountAllOpportunities FROM Campaign'), [[5]]);
+});
+
 test('CSV files keep their IDs and links, in any order', async (t) => {
   const org = await open(t, {
     'org.yaml': `objects:

@@ -119,7 +119,7 @@ test('a record without a recycle bin goes for good, and its ID is not given out 
   const [[UserOrGroupId]] = await before.rows('SELECT Id FROM User');
   await before.create('GroupMember', { GroupId, UserOrGroupId });
   await before.rows('SELECT Id FROM Profile');
-  await before.steps({ delete: { record: GroupId } });
+  await before.steps({ transaction: { commitAfter: '1m', steps: [{ delete: { record: GroupId } }] } }, { advance: '2m' });
   before.child.kill();
   await before.child.done;
   const org = await open(t, ORG, data);
