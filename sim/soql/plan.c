@@ -119,7 +119,7 @@ static bool check_groups(struct soql_scope *scope)
             return soql_refuse(scope, SF_MALFORMED_QUERY, item->term.at,
                                "Invalid aggregate function in GROUP BY");
         if (operand.function == SOQL_PLAIN && !field_is_groupable(operand.field))
-            return soql_refuse(scope, SF_INVALID_FIELD, item->term.at,
+            return soql_refuse(scope, SF_MALFORMED_QUERY, item->term.at,
                                "field '%s' can not be grouped in a query call", operand.field->name);
     }
     return true;

@@ -146,8 +146,8 @@ static bool resolve_inner(struct soql_scope *inner, const struct soql_operand *l
 {
     const struct soql_select *select = inner->select;
     const struct soql_term *term = &select->items->term;
-    if (select->items->next || select->items->subselect || select->group_by || select->order_by ||
-        select->limit >= 0 || select->offset >= 0)
+    if (select->items->next || select->items->subselect || select->items->branches || select->is_mine ||
+        select->group_by || select->order_by || select->limit >= 0 || select->offset >= 0)
         return soql_refuse(inner, SF_MALFORMED_QUERY, term->at,
                            "A semi join sub-select has one field, and no clause but WHERE");
     if (!soql_resolve(inner, term, right))

@@ -43,6 +43,7 @@ static bool check_clauses(const struct soql_select *select, GError **error)
     } clauses[] = {
         {soql_condition_any(select->where, is_join, NULL), "semi/anti join sub-selects are not supported"},
         {has_aggregate(select), "Aggregate queries are not supported"},
+        {select->is_mine, "'USING SCOPE' clause is not allowed"},
         {select->limit >= 0, "'LIMIT' is not allowed"},
         {select->order_by != NULL, "'ORDER BY' clause is not allowed"},
         {select->offset >= 0, "'OFFSET' clause is not allowed"},
@@ -79,7 +80,7 @@ static bool read_selected(struct push_topic *topic, GError **error)
     for (const struct soql_item *item = topic->tree->select->items; item; item = item->next) {
         if (item->subselect)
             return refuse(error, "relationships are not supported");
-        if (item->term.function != SOQL_PLAIN)
+        if (item->term.function != SOQL_PLAIN || item->term.is_formatted)
             return refuse(error, "functions are not supported");
         const struct field *field = find_field(topic, item->term.path, error);
         if (!field)

@@ -69,6 +69,7 @@ test('subtotals, functions and the order of a picklist', async (t) => {
     ['SELECT COUNT(Id) FROM Account GROUP BY AnnualRevenue', /can not be grouped/],
     ['SELECT Id FROM Account WHERE CreatedDate > 2026-01-05T10:00:00 01:00', /no viable alternative at character ' '/],
     ['SELECT Id FROM Account WHERE CreatedDate > Mon Jan 05 2026', /Bind variables only allowed/],
+    ['SELECT Id FROM Account WHERE Id IN (SELECT AccountId FROM Contact USING SCOPE mine)', /no clause but WHERE/],
     ['SELECT Id FROM Account FOR UPDATE', /not allowed in this context/],
   ]) {
     await assert.rejects(async () => connection.query(soql), { message });

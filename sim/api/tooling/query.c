@@ -57,8 +57,9 @@ static bool check(const struct query *query, GError **error)
     const struct soql_select *select = query->tree->select;
     if (!query->type)
         return setup_refuse_type(select->object, error);
-    if (select->group_by)
-        return sf_fail(error, SF_MALFORMED_QUERY, "A query of %s cannot have GROUP BY", query->type->name);
+    if (select->group_by || select->is_mine)
+        return sf_fail(error, SF_MALFORMED_QUERY, "A query of %s cannot have %s", query->type->name,
+                       select->group_by ? "GROUP BY" : "USING SCOPE");
     return (is_count(select) || check_items(query, select->items, error)) &&
            check_items(query, select->order_by, error);
 }
