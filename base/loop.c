@@ -42,6 +42,7 @@ struct loop {
     bool skips, about_to_skip;
     int64_t skipped_ms;
     GList *companions;
+    int64_t former_effort_ms; /* of companions that have left */
     GSequence *timers[CLOCKS];
     uint64_t timers_started;
     GQueue sends;
@@ -165,6 +166,16 @@ int64_t loop_calendar_ahead_ms(const struct loop *loop)
     return loop->calendar_ahead_ms;
 }
 
+int64_t loop_effort_ms(const struct loop *loop)
+{
+    int64_t effort_ms = loop->former_effort_ms + clock() / (CLOCKS_PER_SEC / 1000);
+    for (const GList *link = loop->companions; link; link = link->next) {
+        const struct companion *companion = link->data;
+        effort_ms += companion->effort_ms(companion->data);
+    }
+    return effort_ms;
+}
+
 bool loop_is_about_to_skip(const struct loop *loop)
 {
     return loop->about_to_skip;
@@ -177,6 +188,8 @@ void loop_add_companion(struct loop *loop, struct companion *companion)
 
 void loop_remove_companion(struct loop *loop, struct companion *companion)
 {
+    if (g_list_find(loop->companions, companion))
+        loop->former_effort_ms += companion->effort_ms(companion->data);
     loop->companions = g_list_remove(loop->companions, companion);
 }
 

@@ -68,6 +68,9 @@ bool loop_skips_idle_time(const struct loop *loop);
 int64_t loop_skipped_ms(const struct loop *loop);
 int64_t loop_calendar_ahead_ms(const struct loop *loop); /* of the wall clock, on a real loop */
 
+/* About how much real time a skipping loop has needed so far, had the machine nothing else to do. */
+int64_t loop_effort_ms(const struct loop *loop);
+
 /* Holds only while `done` of loop_wait_until is asked for the last time before a jump. */
 bool loop_is_about_to_skip(const struct loop *loop);
 
@@ -77,6 +80,7 @@ struct companion {
      * becomes readable or `timeout_ms` passes first. NULL for one that lives in real time. */
     bool (*await_idle)(void *data, int abort_fd, int timeout_ms, int64_t *left_ms);
     void (*on_clocks_moved)(void *data); /* by a jump or by loop_advance; may be NULL */
+    int64_t (*effort_ms)(void *data);    /* its share of loop_effort_ms */
     void *data;
 };
 

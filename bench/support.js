@@ -100,3 +100,21 @@ export async function wrk(bench, pid, { url, method = 'GET', headers = {}, body,
   if (!requests || /Non-2xx/.test(cost.result.stdout)) throw new Error(`${url}: ${cost.result.stdout}`);
   return { requests, microsEach: cost.cpuMicros / requests, perSecond: (1000 * requests) / cost.wallMs };
 }
+
+/** The CPU time of the children that have ended, and of theirs, in seconds. */
+function childrenCpu() {
+  const fields = fs.readFileSync('/proc/self/stat', 'utf8').replace(/.*\) /s, '').split(' ');
+  return (Number(fields[13]) + Number(fields[14])) / 100;
+}
+
+/**
+ * Runs `orgsim conform`, which must pass. The CPU time includes the consumer's.
+ * @param {string[]} args
+ */
+export async function conformCost(args) {
+  const cpuBefore = childrenCpu();
+  const started = performance.now();
+  const run = await orgsim(['conform', ...args], { timeout: 0 });
+  if (run.status !== 0) throw new Error(run.stdout + run.stderr);
+  return { seconds: (performance.now() - started) / 1000, cpu: childrenCpu() - cpuBefore, passed: run.stdout.match(/(\d+) passed/)?.[1] };
+}

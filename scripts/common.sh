@@ -24,7 +24,7 @@ declare -A needs=(
     [lint]="command:clang-format:clang-format command:clang-tidy:clang-tidy command:shellcheck:shellcheck
         command:git:git"
     [fuzz]="command:clang:clang fuzzer:libclang_rt.fuzzer:libclang-rt-dev"
-    [bench]="command:wrk:wrk command:chromium:chromium command:java:default-jre-headless"
+    [bench]="command:wrk:wrk command:chromium:chromium command:javac:default-jdk-headless command:go:golang-go"
     [coverage]="command:gcovr:gcovr"
     [package]="command:dpkg-shlibdeps:dpkg-dev"
 )

@@ -15,7 +15,9 @@ struct tracer_offsets {
 struct tracer_notes {
     unsigned owner_connections;   /* that the tree has made to the owner's listeners */
     unsigned outside_connections; /* to anybody but the owner and itself */
-    char crashed_before[256];     /* as in "a write to position.json", once a crash point is reached */
+    _Atomic int64_t effort_ns; /* the processor time of tree and tracer, and the real time for which the tree
+                                  has held the clocks */
+    char crashed_before[256];  /* as in "a write to position.json", once a crash point is reached */
 };
 
 struct tracer_link {

@@ -158,6 +158,25 @@ static enum peer find_peer(const struct thread *thread, union address address)
     return find_listener(thread->process->tree, address);
 }
 
+/* Gives an end without a family where the socket cannot be borrowed. */
+static struct tcp_socket ask_for_end(const struct thread *thread, union address far)
+{
+    union address near = {0};
+    int copy = tracee_borrow(thread->process, (int)thread->call.args[0]);
+    getsockname(copy, &near.any, &(socklen_t){sizeof near});
+    close(copy);
+    struct tcp_socket end = {near.any.sa_family,
+                             {.idiag_sport = near.v4.sin_port, .idiag_dport = far.v4.sin_port}};
+    bool is_v6 = end.family == AF_INET6;
+    size_t size = is_v6 ? sizeof near.v6.sin6_addr : sizeof near.v4.sin_addr;
+    memcpy(end.id.idiag_src, is_v6 ? (void *)&near.v6.sin6_addr : &near.v4.sin_addr, size);
+    memcpy(end.id.idiag_dst, is_v6 ? (void *)&far.v6.sin6_addr : &far.v4.sin_addr, size);
+    /* A connection to "any address" goes to the one that it comes from. */
+    if (memcmp(end.id.idiag_dst, &in6addr_any, size) == 0)
+        memcpy(end.id.idiag_dst, end.id.idiag_src, size);
+    return end;
+}
+
 static void on_connected(struct thread *thread, int64_t result)
 {
     struct tree *tree = thread->process->tree;
@@ -174,8 +193,10 @@ static void on_connected(struct thread *thread, int64_t result)
     else
         snprintf(connection->peer_name, sizeof connection->peer_name, "port %d", ntohs(address.v4.sin_port));
     tree->notes->owner_connections += peer == PEER_OWNER;
-    if (peer != PEER_OUTSIDE)
+    if (peer != PEER_OUTSIDE) {
+        connection->end = ask_for_end(thread, address);
         return;
+    }
     tree->notes->outside_connections++;
     connection->held_until_us = g_get_monotonic_time() + GREETING_US;
     tree_watch_every_call(tree, thread);
@@ -253,7 +274,8 @@ static bool is_inside(const struct connection *connection)
     return connection->peer == PEER_TREE || connection->peer == PEER_OWNER;
 }
 
-/* Finds the addresses of the inside connections that are new. Listing is slow, so it is done once for all. */
+/* Finds the addresses of the inside connections that could not be asked. Listing all of the machine's
+ * connections is slow, so it is done once for all. */
 static void look_up_ends(struct sockets *sockets)
 {
     bool needed = false;

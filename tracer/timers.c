@@ -228,22 +228,12 @@ void timers_on_timerfd_settime(struct thread *thread)
     tracee_write(process, args[2], &setting, sizeof setting);
 }
 
-/* A copy of the descriptor, to be closed at once, since it would keep the timer in the process's epoll sets
- * after the process has closed it. Returns -1 where that is denied, as it is in most containers. */
-static int borrow(const struct tracee *process, int fd)
-{
-    int handle = (int)syscall(SYS_pidfd_open, process->pid, 0);
-    int copy = (int)syscall(SYS_pidfd_getfd, handle, fd, 0);
-    close(handle);
-    return copy;
-}
-
 /* Brings a timerfd forward by `jump_ns`, and lowers `next_ns` to its time. Returns false if it cannot. */
 static bool move_descriptor(const struct tracee *process, int fd, int64_t jump_ns, int64_t *next_ns)
 {
     struct itimerspec setting;
     int64_t left_ns;
-    int copy = borrow(process, fd);
+    int copy = tracee_borrow(process, fd);
     if (copy < 0) {
         g_autofree char *text = describe_descriptor(process, fd);
         return !text || strstr(text, "it_value: (0, 0)");

@@ -25,6 +25,8 @@
 #define FIRST_LOOK_NS INT64_C(50000)
 #define LAST_LOOK_NS (4 * NS_PER_MS)
 
+#define COUNT_EVERY_US (50 * G_TIME_SPAN_MILLISECOND)
+
 enum { SYSCALL_STOP = SIGTRAP | 0x80, POLLED_MAX = 8 };
 
 struct tracer {
@@ -32,6 +34,8 @@ struct tracer {
     int link;          /* -1 once the owner has gone */
     uint64_t question; /* the number of the request for quiet that is open, or 0 */
     int64_t look_ns;
+    int64_t held_us;            /* when the last look was, if it found the clocks held; or 0 */
+    int64_t counted_us, cpu_ns; /* when processor time was last added to the notes, and what it was */
     struct crash crash;
 };
 
@@ -186,15 +190,34 @@ static bool has_news_of_a_child(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && info.si_pid != 0;
 }
 
+enum state { BUSY, HELD, QUIET };
+
 /* Whatever may wake a thread is looked at before the threads are. The first look at those is the cheap one,
  * which most often says no. */
-static bool is_quiet(struct tree *tree, int64_t *deadline_ns)
+static enum state look(struct tree *tree, int64_t *deadline_ns)
 {
     if (!tree_seems_asleep(tree))
-        return false;
+        return BUSY;
     int64_t cpu_ns = tree_cpu_ns(tree);
-    return timers_next_descriptor(tree, deadline_ns) && sockets_are_still(tree) && tree_is_asleep(tree) &&
-           tree_cpu_ns(tree) == cpu_ns && !has_news_of_a_child();
+    if (tree_holds_clocks(tree) || !timers_next_descriptor(tree, deadline_ns) || !sockets_are_still(tree))
+        return HELD;
+    return tree_is_asleep(tree) && tree_cpu_ns(tree) == cpu_ns && !has_news_of_a_child() ? QUIET : BUSY;
+}
+
+/* The tree's processor time falls when a process ends. */
+static void count_effort(struct tracer *tracer, enum state state)
+{
+    struct tree *tree = &tracer->tree;
+    int64_t now_us = g_get_monotonic_time();
+    if (tracer->held_us && state == HELD)
+        tree->notes->effort_ns += (now_us - tracer->held_us) * 1000;
+    tracer->held_us = state == HELD ? now_us : 0;
+    if (now_us - tracer->counted_us < COUNT_EVERY_US)
+        return;
+    int64_t cpu_ns = tree_cpu_ns(tree) + clocks_now_ns(tree, CLOCK_PROCESS_CPUTIME_ID);
+    tree->notes->effort_ns += MAX(cpu_ns - tracer->cpu_ns, 0);
+    tracer->cpu_ns = cpu_ns;
+    tracer->counted_us = now_us;
 }
 
 static void send_reply(const struct tracer *tracer, struct reply reply)
@@ -237,7 +260,10 @@ static int64_t keep_time(struct tracer *tracer)
     timers_expire(tree, &next_ns);
     int64_t binding_ns = next_ns;
     waits_expire(tree, &next_ns, &binding_ns);
-    if (tracer->question && is_quiet(tree, &binding_ns)) {
+    enum state state = tracer->question ? look(tree, &binding_ns) : BUSY;
+    if (tracer->question)
+        count_effort(tracer, state);
+    if (state == QUIET) {
         send_reply(tracer, (struct reply){tracer->question, binding_ns});
         tracer->question = 0;
     }

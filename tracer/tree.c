@@ -138,8 +138,6 @@ static bool has_sleeping_state(const struct thread *thread)
 static bool sleeps(const struct thread *thread)
 {
     char call[8] = "";
-    if (thread->waits_outside || !thread->process->has_our_clocks)
-        return false;
     if (pread(thread->call_fd, call, sizeof call - 1, 0) > 0 && call[0] == 'r')
         return false;
     long number = call[0] ? strtol(call, NULL, 10) : -1;
@@ -161,6 +159,14 @@ bool tree_is_asleep(struct tree *tree)
             return false;
         }
     return true;
+}
+
+bool tree_holds_clocks(const struct tree *tree)
+{
+    TREE_FOREACH (tree->threads, struct thread, thread)
+        if (thread->waits_outside || !thread->process->has_our_clocks)
+            return true;
+    return false;
 }
 
 int64_t tree_cpu_ns(const struct tree *tree)
@@ -197,6 +203,14 @@ bool tracee_read(const struct tracee *process, uint64_t address, void *bytes, si
 bool tracee_write(const struct tracee *process, uint64_t address, const void *bytes, size_t size)
 {
     return address && pwrite(process->memory_fd, bytes, size, (off_t)address) == (ssize_t)size;
+}
+
+int tracee_borrow(const struct tracee *process, int fd)
+{
+    int handle = (int)syscall(SYS_pidfd_open, process->pid, 0);
+    int copy = (int)syscall(SYS_pidfd_getfd, handle, fd, 0);
+    close(handle);
+    return copy;
 }
 
 char *thread_file(const struct thread *thread, int fd)

@@ -78,6 +78,8 @@ void tree_remove(struct tree *tree, pid_t tid);
  * since one may wake another in between. */
 bool tree_is_asleep(struct tree *tree);
 int64_t tree_cpu_ns(const struct tree *tree);
+/* Whether a thread waits for somebody outside, or has the machine's clocks. */
+bool tree_holds_clocks(const struct tree *tree);
 /* Whether the thread sleeps that was last found awake. */
 bool tree_seems_asleep(const struct tree *tree);
 
@@ -88,6 +90,10 @@ void tree_watch_every_call(struct tree *tree, const struct thread *stopped);
 void tracee_reload(struct tracee *process);
 bool tracee_read(const struct tracee *process, uint64_t address, void *bytes, size_t size);
 bool tracee_write(const struct tracee *process, uint64_t address, const void *bytes, size_t size);
+
+/* A copy of one of its descriptors. Close it at once, since it keeps the file open, and in the process's
+ * epoll sets. Returns -1 where that is denied, as it is in most containers. */
+int tracee_borrow(const struct tracee *process, int fd);
 
 /* Whether it is in a call at whose end it is to stop. */
 bool thread_is_followed(const struct thread *thread);

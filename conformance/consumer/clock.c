@@ -15,10 +15,10 @@
 #define LONG_STEP_MS MINUTES(2)
 #define LONG_SCENARIO_MS MINUTES(30)
 
-/* A long step gets this much real time in virtual time, and is given up early if it will need more. */
+/* A long step gets this much of the loop's effort, and is given up early if it will need more. */
 #define BUDGET_MS MINUTES(2)
-#define STRIDE_MS SECONDS(5)
-enum { SLOW_STRIDES = 4 }; /* in a row, since a busy machine makes some slow */
+#define STRIDE_MS SECONDS(12)
+#define CHECK_EVERY_MS SECONDS(1)
 
 const char *const clock_names[] = {
     [CONSUMER_CLOCK_VIRTUAL] = "virtual", [CONSUMER_CLOCK_REAL] = "real", NULL};
@@ -81,22 +81,30 @@ const char *clock_skip_reason(const struct consumer *consumer, const struct scen
                : NULL;
 }
 
-/* Only a `wait` is sure to take all of its time, so only its end can be foreseen. */
-static void check_progress(void *data)
+/* Only a `wait` is sure to take all of its time, so only its end can be foreseen. A consumer may be busy at
+ * first and then back off, so only the last stride is taken as the pace. */
+static bool will_take_too_long(struct pace *pace, const struct loop *loop)
+{
+    int64_t effort_ms = patience_effort_ms(&pace->step), stride_ms = effort_ms - pace->effort_ms;
+    int64_t passed_ms = loop_elapsed_ms(loop) - pace->step.began_ms;
+    if (stride_ms < STRIDE_MS)
+        return false;
+    int64_t strides_left =
+        pace->is_wait ? (pace->step.most_ms - passed_ms) / MAX(passed_ms - pace->passed_ms, 1) : 0;
+    pace->effort_ms = effort_ms;
+    pace->passed_ms = passed_ms;
+    return effort_ms + strides_left * stride_ms > BUDGET_MS;
+}
+
+static void check_pace(void *data)
 {
     struct outsider *outsider = data;
-    struct pace *pace = &outsider->pace;
     struct loop *loop = outsider->world->loop;
-    int64_t passed_ms = loop_elapsed_ms(loop) - pace->step.began_ms;
-    int64_t stride_ms = MAX(passed_ms - pace->passed_ms, 1);
-    int64_t foreseen_ms = pace->is_wait ? (pace->step.most_ms - passed_ms) / stride_ms * STRIDE_MS : 0;
-    pace->passed_ms = passed_ms;
-    pace->slow_strides = patience_real_ms(&pace->step) + foreseen_ms > BUDGET_MS ? pace->slow_strides + 1 : 0;
-    pace->too_slow = pace->slow_strides == SLOW_STRIDES && !outsider->failure;
-    if (pace->too_slow)
+    outsider->pace.too_slow = !outsider->failure && will_take_too_long(&outsider->pace, loop);
+    if (outsider->pace.too_slow)
         fail(&outsider->failure, FAIL_CHECK, "%s", CLOCK_TOO_SLOW);
     else
-        timer_start_real(loop, &pace->timer, STRIDE_MS, check_progress, outsider);
+        timer_start_real(loop, &outsider->pace.timer, CHECK_EVERY_MS, check_pace, outsider);
 }
 
 void clock_begin_step(struct outsider *outsider, const struct node *step)
@@ -107,5 +115,5 @@ void clock_begin_step(struct outsider *outsider, const struct node *step)
         return;
     outsider->pace =
         (struct pace){.step = patience_begin(loop, length_ms), .is_wait = node_get(step, "wait") != NULL};
-    timer_start_real(loop, &outsider->pace.timer, STRIDE_MS, check_progress, outsider);
+    timer_start_real(loop, &outsider->pace.timer, CHECK_EVERY_MS, check_pace, outsider);
 }

@@ -31,8 +31,7 @@ struct delay {
 struct pace {
     struct timer timer;
     struct patience step;
-    int64_t passed_ms; /* of the step, at the last check */
-    unsigned slow_strides;
+    int64_t passed_ms, effort_ms; /* of the step, when the last stride ended */
     bool is_wait, too_slow;
 };
 

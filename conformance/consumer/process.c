@@ -26,6 +26,7 @@ struct process {
     bool ended;
     int status;
     struct loop *loop;
+    int64_t started_us;
     struct companion companion;
     struct tracer_link link; /* if it is traced */
 };
@@ -114,14 +115,23 @@ static void on_clocks_moved(void *data)
     tracer_link_set_clocks(&process->link, offsets_of(process->loop));
 }
 
+static int64_t effort_ms(void *data)
+{
+    const struct process *process = data;
+    return process->plan.traced ? process->link.notes->effort_ns / 1000000
+                                : (g_get_monotonic_time() - process->started_us) / 1000;
+}
+
 static void accompany(struct process *process, struct loop *loop, struct tracer_link link)
 {
     process->loop = loop;
     process->link = link;
+    process->started_us = g_get_monotonic_time();
+    process->companion = (struct companion){.effort_ms = effort_ms, .data = process};
     if (process->plan.traced) {
         close(link.far_fd);
-        process->companion =
-            (struct companion){.await_idle = await_idle, .on_clocks_moved = on_clocks_moved, .data = process};
+        process->companion.await_idle = await_idle;
+        process->companion.on_clocks_moved = on_clocks_moved;
     }
     loop_add_companion(loop, &process->companion);
 }

@@ -6,7 +6,7 @@
 struct patience {
     const struct loop *loop;
     int64_t most_ms; /* of timer time in all; 0 adds nothing */
-    int64_t began_ms, skipped_ms;
+    int64_t began_ms, effort_ms;
 };
 
 struct patience patience_begin(const struct loop *loop, int64_t most_ms);
@@ -14,5 +14,5 @@ struct patience patience_begin(const struct loop *loop, int64_t most_ms);
 /* Call it when `allowed_ms` since the beginning have run out. Returns how much more to allow, or 0. */
 int64_t patience_more_ms(const struct patience *patience, int64_t allowed_ms);
 
-/* The real time since the beginning. */
-int64_t patience_real_ms(const struct patience *patience);
+/* The loop's effort since the beginning. */
+int64_t patience_effort_ms(const struct patience *patience);

@@ -1,3 +1,4 @@
+// @ts-nocheck: tests carry no types.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
