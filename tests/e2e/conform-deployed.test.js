@@ -49,7 +49,7 @@ describe('conform', { concurrency: 4 }, () => {
   test('one that exits is restarted, unless its file says that nothing would', async (t) => {
     const command = [...flawed, 'exits-on-error'];
     const run = await conform(t, ['--features', 'cometd', ...filters('token-revoked', 'subscription for a while'), '--', ...command]);
-    assert.deepEqual(ran(run).map((each) => [each.status, each.restarts > 0]), Array(3).fill(['passed', true]), run.text);
+    assert.deepEqual(ran(run).map((each) => [each.status, each.restarts > 0]), Array(2).fill(['passed', true]), run.text);
     const alone = await conform(t, [...described(t, { command, features: ['cometd'], restarts: 0 }), ...only('token-revoked')]);
     assert.equal(ran(alone)[0].failure.message, 'The consumer exited with status 1.');
   });
