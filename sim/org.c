@@ -71,7 +71,7 @@ static void make_parts(struct org *org)
     org->skyvva = add_part(org, &skyvva_part, skyvva_new(org));
     org->query = add_part(org, &query_part, query_new(org));
     add_part(org, &load_part, load_new(&env, org->meta, org->records));
-    org->streaming = add_part(org, &streaming_part, streaming_new(org));
+    org->streaming = add_part(org, &streaming_part, streaming_new(&env, org->meta, org->records, org->bus));
     org->bulk = add_part(org, &bulk_part, bulk_new(org));
     org->pubsub = add_part(org, &pubsub_part, pubsub_new(org));
     org->cometd = add_part(org, &cometd_part, cometd_new(org));

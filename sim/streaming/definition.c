@@ -3,7 +3,6 @@
 #include "base/jw.h"
 #include "base/yaml.h"
 #include "sim/db/database.h"
-#include "sim/org.h"
 #include "sim/streaming/internal.h"
 
 /* A key of a PushTopic's long form, and the field that it sets. */
@@ -51,13 +50,13 @@ static bool lists(const struct node *list, const char *text)
     return false;
 }
 
-static void delete_named(struct org *org, const char *object_name, const char *name)
+static void delete_named(const struct streaming *streaming, const char *object_name, const char *name)
 {
-    const struct object *object = meta_object(org->meta, object_name);
-    g_autoptr(GPtrArray) found =
-        records_find(org->records, object, object->name_field, (struct value){VALUE_TEXT, .text = name});
+    const struct object *object = meta_object(streaming->meta, object_name);
+    g_autoptr(GPtrArray) found = records_find(streaming->records, object, object->name_field,
+                                              (struct value){VALUE_TEXT, .text = name});
     if (found->len > 0)
-        records_delete(org->records, record_id(found->pdata[0]), NULL);
+        records_delete(streaming->records, record_id(found->pdata[0]), NULL);
 }
 
 static bool fill_topic(struct record *row, const struct node *given, GError **error)
@@ -72,29 +71,30 @@ static bool fill_topic(struct record *row, const struct node *given, GError **er
 }
 
 /* Salesforce's refusal of an unknown object or field does not say what might have been meant; this does. */
-static bool check_names(const struct org *org, const char *query, const char *field, const struct node *at,
-                        GError **error)
+static bool check_names(const struct streaming *streaming, const char *query, const char *field,
+                        const struct node *at, GError **error)
 {
     g_autoptr(soql_tree) tree = query ? soql_parse(query, NULL) : NULL;
     if (!tree)
         return true;
-    const struct object *object = meta_need_object(org->meta, tree->select->object, at, error);
+    const struct object *object = meta_need_object(streaming->meta, tree->select->object, at, error);
     return object && (!*field || object_need_field(object, field, at, error));
 }
 
-static bool explain(const struct org *org, const struct record *row, const char *name, const struct node *at,
-                    const GError *refusal, GError **error)
+static bool explain(const struct streaming *streaming, const struct record *row, const char *name,
+                    const struct node *at, const GError *refusal, GError **error)
 {
     bool names_unknown = refusal->code == SF_INVALID_FIELD && g_str_equal(row->object->name, PUSH_TOPIC);
-    if (names_unknown && !check_names(org, record_text(row, "Query"), sf_blamed(refusal), at, error))
+    if (names_unknown && !check_names(streaming, record_text(row, "Query"), sf_blamed(refusal), at, error))
         return false;
     return node_fail(at, error, "%s \"%s\": %s", row->object->name, name, refusal->message);
 }
 
 /* `topic` is NULL for a generic channel. */
-static bool write_named(struct org *org, const struct node *name, const struct node *topic, GError **error)
+static bool write_named(const struct streaming *streaming, const struct node *name, const struct node *topic,
+                        GError **error)
 {
-    const struct object *object = meta_object(org->meta, topic ? PUSH_TOPIC : STREAMING_CHANNEL);
+    const struct object *object = meta_object(streaming->meta, topic ? PUSH_TOPIC : STREAMING_CHANNEL);
     const char *text = node_text(name, NULL, "");
     g_autoptr(Record) row = record_new(object);
     g_autoptr(GError) refusal = NULL;
@@ -102,68 +102,70 @@ static bool write_named(struct org *org, const struct node *name, const struct n
     bool created = false;
     if (record_parse(row, object->name_field, text, &refusal) &&
         (!topic || fill_topic(row, topic, &refusal)) &&
-        records_upsert(org->records, object->name_field, row, id, &created, &refusal))
+        records_upsert(streaming->records, object->name_field, row, id, &created, &refusal))
         return true;
-    return explain(org, row, text, topic ? topic : name, refusal, error);
+    return explain(streaming, row, text, topic ? topic : name, refusal, error);
 }
 
-static void delete_dropped(struct org *org, const struct node *earlier, const struct node *now)
+static void delete_dropped(const struct streaming *streaming, const struct node *earlier,
+                           const struct node *now)
 {
     node_foreach (node_get(earlier, "pushTopics"), entry) {
         if (!node_get(node_get(now, "pushTopics"), entry->key->text))
-            delete_named(org, PUSH_TOPIC, entry->key->text);
+            delete_named(streaming, PUSH_TOPIC, entry->key->text);
     }
     node_foreach (node_get(earlier, "streamingChannels"), entry) {
         if (!lists(node_get(now, "streamingChannels"), entry->value->text))
-            delete_named(org, STREAMING_CHANNEL, entry->value->text);
+            delete_named(streaming, STREAMING_CHANNEL, entry->value->text);
     }
 }
 
-static bool write_changed(struct org *org, const struct node *earlier, const struct node *now, GError **error)
+static bool write_changed(const struct streaming *streaming, const struct node *earlier,
+                          const struct node *now, GError **error)
 {
     node_foreach (node_get(now, "pushTopics"), entry) {
         if (!is_same(node_get(node_get(earlier, "pushTopics"), entry->key->text), entry->value) &&
-            !write_named(org, entry->key, entry->value, error))
+            !write_named(streaming, entry->key, entry->value, error))
             return false;
     }
     node_foreach (node_get(now, "streamingChannels"), entry) {
         if (!lists(node_get(earlier, "streamingChannels"), node_text(entry->value, NULL, "")) &&
-            !write_named(org, entry->value, NULL, error))
+            !write_named(streaming, entry->value, NULL, error))
             return false;
     }
     return true;
 }
 
 /* A `define` cannot take away what the query of one of the definition's own topics needs. */
-static bool check_all_fit(struct org *org, const struct node *definition, GError **error)
+static bool check_all_fit(const struct streaming *streaming, const struct node *definition, GError **error)
 {
     node_foreach (node_get(definition, "pushTopics"), entry) {
-        g_autoptr(Record) row = record_new(meta_object(org->meta, PUSH_TOPIC));
+        g_autoptr(Record) row = record_new(meta_object(streaming->meta, PUSH_TOPIC));
         g_autoptr(GError) refusal = NULL;
         struct push_topic *topic =
-            fill_topic(row, entry->value, &refusal) ? push_topic_new(org->meta, row, &refusal) : NULL;
+            fill_topic(row, entry->value, &refusal) ? push_topic_new(streaming->meta, row, &refusal) : NULL;
         if (!topic)
-            return explain(org, row, entry->key->text, entry->value, refusal, error);
+            return explain(streaming, row, entry->key->text, entry->value, refusal, error);
         push_topic_free(topic);
     }
     return true;
 }
 
 /* The two keys as an earlier process last applied them to this data folder, as a new reference; or NULL. */
-static struct node *recall_keys(struct org *org)
+static struct node *recall_keys(const struct streaming *streaming)
 {
-    if (!org->db->folder)
+    if (!streaming->env.db->folder)
         return NULL;
-    database_run(org->db,
+    database_run(streaming->env.db,
                  "CREATE TABLE IF NOT EXISTS _streaming (id INTEGER PRIMARY KEY, keys TEXT NOT NULL)");
-    g_autoptr(sqlite3_stmt) row = database_prepare(org->db, "SELECT keys FROM _streaming");
+    g_autoptr(sqlite3_stmt) row = database_prepare(streaming->env.db, "SELECT keys FROM _streaming");
     const char *text = database_step(row) ? database_text(row, 0) : NULL;
     return text ? yaml_parse("the data folder", text, strlen(text), NULL) : NULL;
 }
 
-static void keep_keys(struct org *org, const struct node *definition)
+static void keep_keys(const struct streaming *streaming, const struct node *definition)
 {
-    if (!org->db->folder)
+    if (!streaming->env.db->folder)
         return;
     g_autoptr(Node) keys = node_new(NODE_MAP, NULL);
     static const char *const names[] = {"pushTopics", "streamingChannels"};
@@ -173,19 +175,18 @@ static void keep_keys(struct org *org, const struct node *definition)
     }
     g_autoptr(GString) text = g_string_new(NULL);
     yaml_write(text, keys);
-    database_run(org->db, "REPLACE INTO _streaming VALUES (1, %Q)", text->str);
+    database_run(streaming->env.db, "REPLACE INTO _streaming VALUES (1, %Q)", text->str);
 }
 
 /* What an org file has dropped between two processes stays, with its events. */
 bool streaming_write_records(void *self, const struct node *definition, GError **error)
 {
     const struct streaming *streaming = self;
-    struct org *org = streaming->org;
-    g_autoptr(Node) earlier = streaming->defined ? node_ref(streaming->defined) : recall_keys(org);
-    delete_dropped(org, streaming->defined, definition);
-    if (!write_changed(org, earlier, definition, error) ||
-        (streaming->defined && !check_all_fit(org, definition, error)))
+    g_autoptr(Node) earlier = streaming->defined ? node_ref(streaming->defined) : recall_keys(streaming);
+    delete_dropped(streaming, streaming->defined, definition);
+    if (!write_changed(streaming, earlier, definition, error) ||
+        (streaming->defined && !check_all_fit(streaming, definition, error)))
         return false;
-    keep_keys(org, definition);
+    keep_keys(streaming, definition);
     return true;
 }

@@ -27,7 +27,10 @@ struct streaming_channel {
 };
 
 struct streaming {
-    struct org *org;
+    struct part_env env;
+    const struct meta *meta;
+    struct records *records;
+    struct bus *bus;
     GPtrArray *channels;
     struct node *defined; /* the definition last applied, or NULL */
 };
@@ -37,7 +40,8 @@ struct push_topic *push_topic_new(const struct meta *meta, const struct record *
 void push_topic_free(struct push_topic *topic);
 
 /* Publishes the topic's events for a commit. */
-void push_topic_notify(struct org *org, const struct streaming_channel *channel, const struct commit *commit);
+void push_topic_notify(const struct streaming *streaming, const struct streaming_channel *channel,
+                       const struct commit *commit);
 
 const struct streaming_channel *streaming_find(const struct streaming *streaming, const char *name);
 

@@ -2,7 +2,6 @@
 #include "base/jw.h"
 #include "base/loop.h"
 #include "sim/bus/bus.h"
-#include "sim/org.h"
 #include "sim/streaming/internal.h"
 
 static const char *const type_names[] = {
@@ -45,11 +44,13 @@ static bool changes_watched_field(const struct push_topic *topic, const struct c
 }
 
 /* Assumption: WHERE is applied to a deleted record's last values. */
-static bool is_news(const struct org *org, const struct push_topic *topic, const struct change *write)
+static bool is_news(const struct streaming *streaming, const struct push_topic *topic,
+                    const struct change *write)
 {
     return write->after->object->slot == topic->object->slot && topic->notifies[write->kind] &&
            (write->kind != CHANGE_UPDATE || changes_watched_field(topic, write)) &&
-           soql_predicate_matches(topic->predicate, fetch, (void *)write->after, loop_calendar_ms(org->loop));
+           soql_predicate_matches(topic->predicate, fetch, (void *)write->after,
+                                  loop_calendar_ms(streaming->env.loop));
 }
 
 static void write_field(GString *out, const struct record *record, const struct field *field)
@@ -72,12 +73,13 @@ static bool selects_formula(const struct push_topic *topic)
     return false;
 }
 
-static void publish(struct org *org, const struct streaming_channel *channel, const struct change *write)
+static void publish(const struct streaming *streaming, const struct streaming_channel *channel,
+                    const struct change *write)
 {
     const struct push_topic *topic = channel->topic;
     g_autoptr(Record) computed = selects_formula(topic) ? record_copy(write->after) : NULL;
     if (computed)
-        records_compute(org->records, computed);
+        records_compute(streaming->records, computed);
     g_autoptr(GString) body = g_string_sized_new(250);
     jw_object(body);
     for (guint i = 0; i < topic->selected->len; i++) {
@@ -86,38 +88,39 @@ static void publish(struct org *org, const struct streaming_channel *channel, co
     }
     jw_object_end(body);
     bus_notify(
-        org->bus,
+        streaming->bus,
         &(struct new_json_event){channel->name, body->str, type_names[write->kind], record_id(write->after)},
         NULL);
 }
 
 /* Records come in the order they were first written, but several events for one record come last first. */
-static void publish_grouped(struct org *org, const struct streaming_channel *channel,
+static void publish_grouped(const struct streaming *streaming, const struct streaming_channel *channel,
                             const struct commit *commit)
 {
     g_autoptr(GHashTable) news = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < commit->write_count; i++) {
         const struct change *write = &commit->writes[i];
         void *id = (void *)record_id(write->after);
-        if (is_news(org, channel->topic, write))
+        if (is_news(streaming, channel->topic, write))
             g_hash_table_insert(news, id, g_slist_prepend(g_hash_table_lookup(news, id), (void *)write));
     }
     for (size_t i = 0; i < commit->write_count; i++) {
         g_autoptr(GSList) writes = NULL;
         g_hash_table_steal_extended(news, record_id(commit->writes[i].after), NULL, (void **)&writes);
         for (GSList *link = writes; link; link = link->next)
-            publish(org, channel, link->data);
+            publish(streaming, channel, link->data);
     }
 }
 
-void push_topic_notify(struct org *org, const struct streaming_channel *channel, const struct commit *commit)
+void push_topic_notify(const struct streaming *streaming, const struct streaming_channel *channel,
+                       const struct commit *commit)
 {
     if (commit->write_count != commit->change_count) {
-        publish_grouped(org, channel, commit);
+        publish_grouped(streaming, channel, commit);
         return;
     }
     for (size_t i = 0; i < commit->write_count; i++) {
-        if (is_news(org, channel->topic, &commit->writes[i]))
-            publish(org, channel, &commit->writes[i]);
+        if (is_news(streaming, channel->topic, &commit->writes[i]))
+            publish(streaming, channel, &commit->writes[i]);
     }
 }

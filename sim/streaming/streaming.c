@@ -1,7 +1,6 @@
 /* The records are the truth. `channels` and the bus's topics follow them: at each commit, and after each
  * definition, whose own writes nobody hears. */
 #include "sim/bus/bus.h"
-#include "sim/org.h"
 #include "sim/streaming/internal.h"
 
 #define NAME_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
@@ -43,7 +42,7 @@ static struct streaming_channel *find_by_id(const struct streaming *streaming, c
 static void remove_channel(struct streaming *streaming, struct streaming_channel *channel)
 {
     if (channel) {
-        bus_remove_topic(streaming->org->bus, channel->name);
+        bus_remove_topic(streaming->bus, channel->name);
         g_ptr_array_remove(streaming->channels, channel);
     }
 }
@@ -57,14 +56,14 @@ static void follow_record(struct streaming *streaming, const struct record *reco
         channel = g_new0(struct streaming_channel, 1);
         g_strlcpy(channel->id, record_id(record), sizeof channel->id);
         g_ptr_array_add(streaming->channels, channel);
-        bus_add_topic(streaming->org->bus, name);
+        bus_add_topic(streaming->bus, name);
     } else if (!g_str_equal(channel->name, name)) {
-        bus_rename_topic(streaming->org->bus, channel->name, name);
+        bus_rename_topic(streaming->bus, channel->name, name);
     }
     channel_clear(channel);
     channel->name = name;
     if (is_topic)
-        channel->topic = push_topic_new(streaming->org->meta, record, &channel->fault);
+        channel->topic = push_topic_new(streaming->meta, record, &channel->fault);
 }
 
 static void on_commit(void *data, const struct commit *commit)
@@ -75,7 +74,7 @@ static void on_commit(void *data, const struct commit *commit)
     for (guint i = 0; !is_bulk && i < streaming->channels->len; i++) {
         const struct streaming_channel *channel = streaming->channels->pdata[i];
         if (channel->topic)
-            push_topic_notify(streaming->org, channel, commit);
+            push_topic_notify(streaming, channel, commit);
     }
     for (size_t i = 0; i < commit->change_count; i++) {
         const struct change *change = &commit->changes[i];
@@ -108,7 +107,7 @@ static bool guard_push_topic(void *data, struct record *record, const struct rec
         return fail_field(error, "Name", "A topic name can contain only letters, digits, _, - and .");
     if (record_number(record, "ApiVersion") <= OLDEST_API_VERSION)
         return fail_field(error, "ApiVersion", "The API version must be greater than 20.0");
-    struct push_topic *topic = push_topic_new(streaming->org->meta, record, error);
+    struct push_topic *topic = push_topic_new(streaming->meta, record, error);
     if (!topic)
         return false;
     push_topic_free(topic);
@@ -129,14 +128,18 @@ static bool guard_generic(void *data, struct record *record, const struct record
         "A streaming channel's name must start with /u/ and contain only letters, digits, _ and /");
 }
 
-struct streaming *streaming_new(struct org *org)
+struct streaming *streaming_new(const struct part_env *env, const struct meta *meta, struct records *records,
+                                struct bus *bus)
 {
     struct streaming *streaming = g_new0(struct streaming, 1);
-    streaming->org = org;
+    streaming->env = *env;
+    streaming->meta = meta;
+    streaming->records = records;
+    streaming->bus = bus;
     streaming->channels = g_ptr_array_new_with_free_func(channel_free);
-    records_listen(org->records, on_commit, streaming);
-    records_set_guard(org->records, PUSH_TOPIC, guard_push_topic, streaming);
-    records_set_guard(org->records, STREAMING_CHANNEL, guard_generic, streaming);
+    records_listen(streaming->records, on_commit, streaming);
+    records_set_guard(streaming->records, PUSH_TOPIC, guard_push_topic, streaming);
+    records_set_guard(streaming->records, STREAMING_CHANNEL, guard_generic, streaming);
     return streaming;
 }
 
@@ -150,9 +153,8 @@ static void streaming_free(void *self)
 
 static void follow_all(struct streaming *streaming, const char *object)
 {
-    struct org *org = streaming->org;
-    g_autoptr(GPtrArray) records =
-        records_find(org->records, meta_object(org->meta, object), NULL, (struct value){VALUE_NULL});
+    g_autoptr(GPtrArray) records = records_find(streaming->records, meta_object(streaming->meta, object),
+                                                NULL, (struct value){VALUE_NULL});
     for (guint i = 0; i < records->len; i++)
         follow_record(streaming, records->pdata[i]);
 }
@@ -164,7 +166,7 @@ static void follow_definition(void *self, const struct node *definition)
     streaming->defined = node_ref(definition);
     for (guint i = streaming->channels->len; i-- > 0;) {
         struct streaming_channel *channel = streaming->channels->pdata[i];
-        g_autoptr(Record) stored = records_get(streaming->org->records, channel->id);
+        g_autoptr(Record) stored = records_get(streaming->records, channel->id);
         if (!stored)
             remove_channel(streaming, channel);
     }

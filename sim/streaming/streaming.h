@@ -6,7 +6,9 @@
 
 #define STREAMING_CHANNEL "StreamingChannel"
 
-struct org;
+struct bus;
+struct meta;
+struct records;
 struct streaming;
 
 /* The org key `pushTopics`. */
@@ -15,4 +17,5 @@ extern const struct shape streaming_push_topics_shape;
 /* A definition writes the records for whatever `pushTopics` and `streamingChannels` say differently from last
  * time. Call streaming_new() after bus_new(). */
 extern const struct part streaming_part;
-struct streaming *streaming_new(struct org *org);
+struct streaming *streaming_new(const struct part_env *env, const struct meta *meta, struct records *records,
+                                struct bus *bus);

@@ -6,11 +6,10 @@
 #include "base/jw.h"
 #include "base/loop.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 #include "sim/streaming/internal.h"
 
 struct topic_view {
-    struct org *org;
+    struct loop *loop;
     GPtrArray *visible; /* const struct field *, as is the next */
     GPtrArray *hidden;
     struct soql_tree *tree; /* NULL without a filter, as is the next */
@@ -94,11 +93,11 @@ static bool check_access(const struct push_topic *topic, const struct auth_user 
     return true;
 }
 
-static struct topic_view *view_new(struct org *org, const struct push_topic *topic,
+static struct topic_view *view_new(struct loop *loop, const struct push_topic *topic,
                                    const struct auth_user *user)
 {
     struct topic_view *view = g_new(struct topic_view, 1);
-    *view = (struct topic_view){org, g_ptr_array_new(), g_ptr_array_new()};
+    *view = (struct topic_view){loop, g_ptr_array_new(), g_ptr_array_new()};
     for (guint i = 0; i < topic->selected->len; i++) {
         struct field *field = topic->selected->pdata[i];
         bool visible = auth_can_field(user, topic->object->name, field->name, AUTH_READ);
@@ -130,7 +129,7 @@ bool topic_view_open(struct streaming *streaming, const char *name, const struct
         return check_name(streaming, name, error);
     if (!check_access(channel->topic, user, error))
         return false;
-    *view = view_new(streaming->org, channel->topic, user);
+    *view = view_new(streaming->env.loop, channel->topic, user);
     bool sound = !filter || read_filter(*view, name, filter + 1, error);
     if (!sound || (!filter && (*view)->hidden->len == 0))
         g_clear_pointer(view, topic_view_free);
@@ -159,7 +158,7 @@ bool topic_view_accepts(const struct topic_view *view, const char *data)
         return true;
     g_autoptr(json_t) json = json_loads(data, 0, NULL);
     return soql_predicate_matches(view->predicate, fetch, json_object_get(json, "sobject"),
-                                  loop_calendar_ms(view->org->loop));
+                                  loop_calendar_ms(view->loop));
 }
 
 void topic_view_trim(const struct topic_view *view, GString *out, size_t start)

@@ -24,7 +24,7 @@ const subfolderOrder = {
 };
 
 // These are given what they need, and never the whole org.
-const partsWithoutOrg = ['db', 'meta', 'formula', 'records', 'auth', 'bus', 'load'];
+const partsWithoutOrg = ['db', 'meta', 'formula', 'records', 'auth', 'bus', 'load', 'streaming'];
 
 /** Each [file, header] under a folder, both as paths from the root. */
 function includesOf(folder) {
