@@ -176,8 +176,10 @@ bool stubs_answer(struct api_request *request, struct api_response *response, GE
             continue;
         g_clear_error(error);
         g_autoptr(GError) cause = NULL;
-        return write_reply(stub->value, view, response, &cause) ||
-               sf_fail(error, SF_NOT_SIMULATED, "orgsim cannot fill in the stub \"%s\": %s", stub->key->text,
+        if (write_reply(stub->value, view, response, &cause))
+            return true;
+        g_assert(cause);
+        return sf_fail(error, SF_NOT_SIMULATED, "orgsim cannot fill in the stub \"%s\": %s", stub->key->text,
                        cause->message);
     }
     return false;

@@ -300,6 +300,7 @@ static bool get_unprocessed(struct api_request *request, struct api_response *re
     g_string_append(response->body, job->header && *job->header ? job->header : job_line_ending(job));
     for (guint i = 0; i < job->batches->len; i++) {
         const struct batch *batch = job->batches->pdata[i];
+        g_assert(job->header);
         size_t skipped = strlen(job->header);
         struct spool_piece rows = {batch->request.offset + (int64_t)skipped, batch->request.length - skipped};
         if (batch->state != BATCH_COMPLETED && batch->processed == 0 &&

@@ -69,6 +69,7 @@ static bool create_item(const struct collection *collection, const json_t *item,
 
 static bool update_item(const struct collection *collection, const json_t *item, struct save_result *result)
 {
+    g_assert(result->given);
     if (!record_id(result->given))
         return sf_refuse(&result->error, SF_MISSING_ARGUMENT);
     g_strlcpy(result->id, record_id(result->given), sizeof result->id);
