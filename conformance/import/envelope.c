@@ -1,6 +1,7 @@
 #include "conformance/import/envelope.h"
 
 #include "base/json_text.h"
+#include "conformance/import/plain_text.h"
 #include "conformance/import/printed.h"
 #include "conformance/import/series.h"
 #include "conformance/import/values.h"
@@ -187,15 +188,23 @@ static char *decode(struct envelope_search *search, const char *text)
     return size > 0 && g_utf8_validate_len(data, size, NULL) ? g_strndup(data, size) : NULL;
 }
 
+static bool is_part_of_message(const char *text)
+{
+    return strstr(text, "ChangeEventHeader") || strstr(text, "CreatedById");
+}
+
 static void search_text(struct context context, const char *text)
 {
     if (++context.encodings > MOST_ENCODINGS)
         return;
+    unsigned before = progress(&context);
     g_autofree char *decoded = strpbrk(text, "{[<") ? NULL : decode(context.search, text);
     if (decoded)
         search_text(context, decoded);
-    else if (strpbrk(text, "{[<"))
+    else if (strpbrk(text, "{[<%") || g_ascii_strncasecmp(text, "7b", 2) == 0)
         series_parse(text, context.origin.place, read_item, &context);
+    if (progress(&context) == before && !context.in_journal && is_part_of_message(text))
+        pass_over(&context, "a text with a part of a message");
 }
 
 static void search_payload_text(struct context context, json_t *text)
@@ -239,6 +248,17 @@ static void search_members(struct context context, json_t *object)
     }
 }
 
+/* Node.js writes bytes as a list of numbers. */
+static void search_buffer(struct context context, const json_t *buffer)
+{
+    g_autoptr(GBytes) bytes = values_bytes(buffer);
+    size_t size;
+    const char *data = g_bytes_get_data(bytes, &size);
+    g_autoptr(json_t) text =
+        size > 0 && g_utf8_validate_len(data, size, NULL) ? json_stringn(data, size) : json_string("");
+    search_value(context, text);
+}
+
 static void search_object(struct context context, json_t *object)
 {
     GPtrArray *captures = context.search->captures;
@@ -247,6 +267,8 @@ static void search_object(struct context context, json_t *object)
     note_envelope(&context.origin, object);
     if (json_text(object, "kind") && is_journal(object))
         search_journal_entry(context, object);
+    else if (g_strcmp0(json_text(object, "type"), "Buffer") == 0)
+        search_buffer(context, object);
     else if (is_cometd_meta(object))
         pass_over(&context, "CometD's own /meta messages");
     else if (json_object_get(object, "QueryResult"))
@@ -266,6 +288,7 @@ static void search_array(struct context context, json_t *array)
 {
     size_t i, fruitless = 0;
     json_t *element;
+    bool lists_messages = false;
     unsigned captured = context.search->captures->len;
     if (json_array_size(array) > 1) {
         context.origin.replay_id = NULL;
@@ -276,9 +299,11 @@ static void search_array(struct context context, json_t *array)
     json_array_foreach (array, i, element) {
         unsigned before = progress(&context);
         search_value(context, element);
-        fruitless += progress(&context) == before && !is_journal(element);
+        bool is_fruitless = progress(&context) == before && !is_journal(element);
+        fruitless += is_fruitless;
+        lists_messages |= is_fruitless && !context.in_journal && values_get(element, "replayId");
     }
-    if (fruitless > 0 && context.search->captures->len > captured)
+    if (fruitless > 0 && (lists_messages || context.search->captures->len > captured))
         remarks_add(context.search->remarks, context.origin.place,
                     "Passed over %zu of a list's %zu elements, with no message in them", fruitless,
                     json_array_size(array));
@@ -296,25 +321,13 @@ static void search_value(struct context context, json_t *value)
         search_text(context, json_string_value(value));
 }
 
-/* A terminal's colours would stand in the middle of values. */
-static char *without_colours(const char *text)
-{
-    GString *plain = g_string_new(NULL);
-    for (const char *escape; (escape = strstr(text, "\033[")); text += *text == 'm') {
-        g_string_append_len(plain, text, escape - text);
-        text = escape + 2 + strspn(escape + 2, G_CSET_DIGITS ";");
-    }
-    return g_string_free(g_string_append(plain, text), false);
-}
-
 bool envelope_search_text(struct envelope_search *search, const char *name, const char *text, GError **error)
 {
-    g_autofree char *plain = strchr(text, '\033') ? without_colours(text) : NULL;
+    g_autofree char *plain = plain_text_of_log(text);
     g_autoptr(GError) damage = NULL;
     struct place start = {.file = g_intern_string(name), .line = 1, .column = 1};
     unsigned before = search->captures->len;
-    series_parse(plain ? plain : text, start, read_item,
-                 &(struct context){.search = search, .damage = &damage});
+    series_parse(plain, start, read_item, &(struct context){.search = search, .damage = &damage});
     if (search->captures->len > before)
         return true;
     if (damage)

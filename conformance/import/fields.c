@@ -130,8 +130,7 @@ static void fit_members(const struct field *compound, json_t *members, const str
     const char *name;
     json_t *value;
     void *next;
-    json_object_foreach_safe(members, next, name, value)
-    {
+    json_object_foreach_safe (members, next, name, value) {
         if (find_member(compound, name))
             continue;
         remarks_add(remarks, capture->place, "Left out %s.%s, which the org lacks", compound->name, name);
@@ -144,10 +143,15 @@ static void fit_values(const struct field_book *book, const struct capture *capt
     const char *name;
     json_t *value;
     void *next;
-    json_object_foreach_safe(capture->values, next, name, value)
-    {
+    json_object_foreach_safe (capture->values, next, name, value) {
         const struct field *field = known_field(book, capture->object, name);
         bool is_nested = json_is_array(value) || (json_is_object(value) && !is_compound(value));
+        /* Java and Go print no quotes, so "a, b=c" in a text reads as a field b. */
+        bool may_be_text = capture->untyped && !capture->xml && !field && !g_str_has_suffix(name, "__c");
+        if (may_be_text && book->mask)
+            remarks_add(remarks, capture->place,
+                        "Left %s unmasked as a field's name, though it may be part of the text before it",
+                        name);
         if (field && capture->kind == CAPTURE_CHANGE && field->flags & FIELD_NOT_IN_EVENTS) {
             remarks_add(remarks, capture->place, "Left out %s, which change events do not carry", name);
             json_object_del(capture->values, name);

@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/text.h"
+#include "conformance/import/plain_text.h"
 #include "conformance/import/printed.h"
 #include "conformance/import/xml_value.h"
 
@@ -15,7 +16,8 @@ enum { MOST_NESTED_DAMAGE = 16, SHORTEST_BASE64_LINE = 40 };
 struct cursor {
     const char *at, *end;
     struct place place;
-    const char *damage_end; /* whatever begins before it is a fragment */
+    const char *damage_end;      /* whatever begins before it is a fragment */
+    const char *undecodable_end; /* decoding has been tried up to here */
     unsigned nested_damage;
     char *topic; /* the last that the line's other text has named, or NULL */
     series_reader *reader;
@@ -156,7 +158,14 @@ static void note_topic(struct cursor *cursor)
 static bool take_value(struct cursor *cursor)
 {
     char escape = escape_of(cursor->at);
-    if (escape)
+    size_t length = 0;
+    g_autofree char *decoded =
+        cursor->at < cursor->undecodable_end ? NULL : plain_text_decode(cursor->at, &length);
+    cursor->undecodable_end = MAX(cursor->undecodable_end, cursor->at + length);
+    if (decoded)
+        give(cursor, (struct series_item){.kind = SERIES_VALUE, .value = json_string(decoded)},
+             cursor->at + length);
+    else if (escape)
         take_escaped(cursor, escape);
     else if (printed_begins(cursor->at))
         take_map(cursor);
@@ -172,13 +181,14 @@ static void take_line(struct cursor *cursor)
 {
     const char *start = cursor->at;
     size_t encoded = strspn(start, BASE64);
-    if (encoded >= SHORTEST_BASE64_LINE && strchr("\r\n", start[encoded])) {
+    bool is_hex = strspn(start, PLAIN_TEXT_HEX_DIGITS) == encoded;
+    if (encoded >= SHORTEST_BASE64_LINE && !is_hex && strchr("\r\n", start[encoded])) {
         give(cursor, (struct series_item){.kind = SERIES_VALUE, .value = json_stringn(start, encoded)},
              start + encoded);
         return;
     }
     bool has_value = false;
-    while (*(cursor->at += strcspn(cursor->at, "{[<m/\n")) && *cursor->at != '\n') {
+    while (*(cursor->at += strcspn(cursor->at, PLAIN_TEXT_STARTS "[<m/\n")) && *cursor->at != '\n') {
         if (*cursor->at == '/' && (cursor->at == start || !g_ascii_isalnum(cursor->at[-1])))
             note_topic(cursor);
         if (take_value(cursor))
@@ -198,6 +208,7 @@ void series_parse(const char *text, struct place start, series_reader *reader, v
                             .end = text + strlen(text),
                             .place = start,
                             .damage_end = text,
+                            .undecodable_end = text,
                             .reader = reader,
                             .data = data};
     for (move_to(&cursor, text + strspn(text, BLANKS)); cursor.at < cursor.end;

@@ -115,7 +115,7 @@ bool values_time(const json_t *value, int64_t *time_ms)
     return true;
 }
 
-static GBytes *read_bytes(const json_t *value)
+GBytes *values_bytes(const json_t *value)
 {
     const char *text = json_string_value(value);
     if (text)
@@ -130,7 +130,7 @@ static GBytes *read_bytes(const json_t *value)
 bool values_replay_id(const json_t *value, int64_t *position)
 {
     if (!values_integer(value, position)) {
-        g_autoptr(GBytes) bytes = read_bytes(value);
+        g_autoptr(GBytes) bytes = values_bytes(value);
         if (!bytes || !replay_id_decode(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), position))
             return false;
     }

@@ -26,3 +26,6 @@ bool values_time(const json_t *value, int64_t *time_ms);
 
 /* A number, or the bytes of Pub/Sub in base64 or as Node.js's Buffer. */
 bool values_replay_id(const json_t *value, int64_t *position);
+
+/* Bytes that were written as base64, as a list of numbers, or as Node.js's Buffer. NULL for other text. */
+GBytes *values_bytes(const json_t *value);

@@ -41,6 +41,14 @@ const forms = {
   'a log line that is escaped twice': `INFO ${json(json(json(message)))}`,
   'a CSV export of a log': `time,message\n10:00,"${json(message, null, 1).replaceAll('"', '""')}"\n`,
   'a coloured log line': `\x1b[32mINFO\x1b[0m [main] {worker 1} ${json(message).replace('77', '\x1b[33m77\x1b[39m')}`,
+  "Docker's log of indented JSON": json(message, null, 1).split('\n').map((line) => json({ log: `${line}\n`, stream: 'stdout' })).join('\n'),
+  "Docker's log of a long line": [json(message).slice(0, 50), `${json(message).slice(50)}\n`].map((log) => json({ log, stream: 'stdout' })).join('\n'),
+  "Kubernetes' log of a long line": `2026-01-05T10:00:00Z stdout P ${json(message).slice(0, 50)}\n2026-01-05T10:00:00Z stdout F ${json(message).slice(50)}\n`,
+  "Compose's log of indented JSON": json(message, null, 1).replace(/^/gm, 'crm-sync-1  | '),
+  'a form in an access log': `POST /hook?${new URLSearchParams({ body: json(message), v: 2 })} 200`,
+  'a line of a web page': `Body: ${json(message).replaceAll('"', '&quot;')}`,
+  'a column in hexadecimal': json({ id: '7b22c0de', body: Buffer.from(json(message)).toString('hex') }),
+  "Node.js's Buffer": json({ value: Buffer.from(json(message)) }),
   'JSON inside XML': `<entry><level>INFO</level><text>${json(message).replaceAll('"', '&quot;')}</text></entry>`,
   "Java's map": `10:00:01 [pool-1] DEBUG got [${javaMessage}]`,
   "Java's map over several lines": `Message\n{\n  payload=${javaMessage}\n  mediaType=*/*; charset=UTF-8\n}`,
@@ -89,6 +97,20 @@ test('it counts what it took, and names what it passed over or made up', async (
     'Passed over a repeat of another message: a.log:4',
     'Made up a replay ID, as no valid one was captured: a.log:3',
   ]);
+});
+
+test('a message that cannot be read is named, though it shares a value with one that can', async (t) => {
+  const lines = [
+    json({ good: message, failed: [{ replayId: 78, body: base64([0, 255]) }] }),
+    json({ good: { ...message, data: { payload: changed({ commitNumber: 2 }), event: { replayId: 79 } } }, yaml: 'ChangeEventHeader:\n  entityName: Account' }),
+  ];
+  const { said } = await imported(t, lines.join('\n'));
+  assert.match(said, /from 2 messages.*\nPassed over 1 of a list's 1 elements.*: a\.log:1\nPassed over a text with a part of a message: a\.log:2\n$/);
+});
+
+test("the mask names a printed map's key that may be a piece of text", async (t) => {
+  const { said } = await imported(t, javaMessage.replace('ext. 1', 'Roth=private'), []);
+  assert.match(said, /Left Roth unmasked as a field's name.*: a\.log:1\n/);
 });
 
 test('a platform event takes its name from its envelope, its line or --channel', async (t) => {
