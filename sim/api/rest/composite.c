@@ -81,8 +81,8 @@ static bool run_part(const struct api_request *request, const json_t *part, json
         strstr(json_text(part, "url"), ".0/query") || strstr(json_text(part, "url"), ".0/composite/sobjects");
     *heavy_count += is_heavy;
     if (is_heavy && *heavy_count > MAX_QUERIES_AND_COLLECTIONS)
-        sf_fail(&refusal, SF_PROCESSING_HALTED, "Limit of %d query or collections reached",
-                MAX_QUERIES_AND_COLLECTIONS);
+        sf_fail(&refusal, SF_PROCESSING_HALTED,
+                "Limit number of query or Collections in Rest Operations reached.");
     if (refusal || !references_fill_url(url, json_text(part, "url"), replies, &refusal) ||
         (body && !references_fill_body(filled, body, replies, &refusal))) {
         refuse_part(reply, refusal);
