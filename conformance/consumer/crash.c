@@ -8,7 +8,7 @@
 enum { MOST_POINTS = 32 };
 
 /* A consumer may save its position a little later than it hands the event on. */
-#define AFTERMATH_MS SECONDS(10)
+#define AFTERMATH_MS SECONDS(40)
 
 bool crash_is_step(const struct node *step)
 {
@@ -64,6 +64,8 @@ bool crash_await(struct outsider *outsider, GError **error)
         process_set_crash_point(outsider->process, 0);
         crash_has_struck(outsider);
     }
+    if (outsider->crash_point <= 1 && !outsider->crashed_before)
+        outsider->missed = "the consumer was not seen to write or send anything after it got the event";
     return consumer_subject.healthy(&outsider->subject, error);
 }
 

@@ -70,6 +70,12 @@ consumer.main(stamp)`;
     assert.match(run.stdout, /the outage cost 1[12]\d failed tries, 1 login and 1 delivery/);
   });
 
+  test('crash points that were never reached are no pass', async (t) => {
+    const steps = `${publish}, {expect: {fates: {}}}, {wait: 10s}, {heal: {}}, {kill: {atEveryWrite: true}}, {start: {}}`;
+    const run = await conform(t, [...suite(t, steps), '--', ...python('consumer.py')]);
+    assert.match(run.results.scenarios[0].reason, /^not judged: the consumer was not seen to write/, run.text);
+  });
+
   test('a consumer that holds the clock does not make a wait take hours', async (t) => {
     const silent = net.createServer((socket) => socket.on('error', () => {}).resume());
     await once(silent.listen(0, '127.0.0.1'), 'listening');

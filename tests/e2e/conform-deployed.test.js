@@ -90,6 +90,12 @@ describe('conform', { concurrency: 4 }, () => {
     assert.deepEqual(run.judged('fail'), ['CONSUMER-SAVES-AFTER-PROCESSING', 'CONSUMER-RETRIES-THE-TARGET'], run.text);
   });
 
+  test('crash points find that position, with no target', async (t) => {
+    const run = await conform(t, [...described(t, database('position-on-receipt')), ...only('crash-points')]);
+    assert.deepEqual(run.judged('fail'), ['CONSUMER-SURVIVES-ANY-CRASH'], run.text);
+    assert.match(run.stdout, /killed at crash point \d, just before a write to /);
+  });
+
   test('a kill in a burst finds that position too', async (t) => {
     const run = await conform(t, [...described(t, database('position-on-receipt')), '--within', '3s', ...only('killed-in-a-burst')]);
     assert.deepEqual(run.judged('fail'), ['CONSUMER-SAVES-AFTER-PROCESSING'], run.text);
