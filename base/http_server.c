@@ -320,7 +320,6 @@ static void door_free(void *data)
 {
     struct door *door = data;
 
-    listener_free(door->listener);
     if (door->daemon) {
         MHD_run(door->daemon); /* lets resumed connections finish: stopping with one suspended aborts */
         /* A reset leaves no TIME_WAIT, of which thousands of runs in a row would pile up too many. */
@@ -330,6 +329,7 @@ static void door_free(void *data)
         watch_free(door->watch);
         MHD_stop_daemon(door->daemon);
     }
+    listener_free(door->listener); /* only now, since that last run may begin a request that was waiting */
     timer_stop(&door->run_soon);
     timer_stop(&door->run_later);
     g_free(door);
