@@ -2,11 +2,13 @@
 #include "base/printable.h"
 #include "base/yaml.h"
 #include "cli/command.h"
+#include "cli/iflow.h"
 #include "cli/send_file.h"
 #include "conformance/consumer/consumer.h"
 #include "conformance/evidence.h"
 #include "conformance/steps/rehearse.h"
 #include "sender/flow/flow.h"
+#include "sender/iflow/iflow.h"
 #include "sender/sender.h"
 #include "sim/org_file.h"
 
@@ -106,13 +108,19 @@ int command_check(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     g_autoptr(json_t) warnings = json_object();
     int status = 0;
-    if (!command_parse(&usage, NULL, &argc, &argv, &error))
+    gboolean as_json = false;
+    const GOptionEntry options[] = {
+        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Describe each exported iFlow as a line of JSON"}, {0}};
+    if (!command_parse(&usage, options, &argc, &argv, &error))
         return command_fail(error);
 
     for (int i = 1; i < argc; i++) {
         g_autofree char *summary = NULL;
         int found = 0;
-        if (check_path(argv[i], warnings, &summary, &error))
+        if (as_json || iflow_is_export(argv[i]))
+            found = iflow_describe(argv[i], as_json, &error) ? 0 : command_fail(error);
+
+        else if (check_path(argv[i], warnings, &summary, &error))
             printable_printf(stdout, "%s: ok (%s)\n", argv[i], summary);
         else
             found = command_fail(error);

@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
+#include "cli/iflow.h"
 #include "conformance/scenario.h"
+#include "sender/iflow/iflow.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -126,13 +128,17 @@ int command_init(int argc, char **argv)
     static const struct command_usage usage = {"[FOLDER|FILE.yaml]",
                                                "orgsim init --from replay-id-expired ticket.yaml", 0, 1};
     g_autofree char *from = NULL;
-    const GOptionEntry options[] = {{"from", 0, 0, G_OPTION_ARG_FILENAME, &from,
-                                     "Copy this bundled scenario, as `orgsim find` names it", "SCENARIO"},
-                                    {0}};
+    const GOptionEntry options[] = {
+        {"from", 0, 0, G_OPTION_ARG_FILENAME, &from,
+         "Copy this bundled scenario, as `orgsim find` names it, or write a suite for this exported iFlow",
+         "SCENARIO|ZIP"},
+        {0}};
     g_autoptr(GError) error = NULL;
     if (!command_parse(&usage, options, &argc, &argv, &error))
         return command_fail(error);
     const char *place = argc > 1 ? argv[1] : ".";
+    if (from && iflow_is_export(from))
+        return iflow_start_suite(from, place, &error) ? 0 : command_fail(error);
     return (from ? start_scenario(from, place, &error) : start_project(place, &error)) ? 0
                                                                                        : command_fail(error);
 }

@@ -9,7 +9,8 @@ char *anchor_path(const struct node *name)
 
 static struct node *anchor(const struct node *tree, bool is_file)
 {
-    static const char *const file_keys[] = {"sfdx", "recordFiles", "file", NULL};
+    static const char *const file_keys[] = {"sfdx",   "recordFiles", "file", "iflow",
+                                            "groovy", "xslt",        "jars", NULL};
     if (tree->kind == NODE_SCALAR && is_file) {
         g_autofree char *path = anchor_path(tree);
         return node_new_scalar(path, true, tree);

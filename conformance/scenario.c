@@ -142,10 +142,29 @@ static struct node *spell_flow(const struct node *root, GError **error)
     return g_steal_pointer(&spelt);
 }
 
+/* A new reference to `root`, with the settings of its iFlow's sender channel under its own. */
+static struct node *add_iflow_sender(const struct node *root, GError **error)
+{
+    const struct node *own = node_get(root, "sender");
+    g_autoptr(GError) why = NULL;
+    g_autoptr(Node) sender =
+        flow_merge_sender(node_get(root, "flow"), own, node_get(root, "credentials"), &why);
+    if (why) {
+        g_propagate_error(error, g_steal_pointer(&why));
+        return NULL;
+    }
+    if (sender == own)
+        return node_ref(root);
+    struct node *with_sender = node_without(root, "sender");
+    node_put(with_sender, "sender", g_steal_pointer(&sender));
+    return with_sender;
+}
+
 /* Takes `written`. */
 static bool set_root(struct scenario *scenario, struct node *written, GError **error)
 {
-    g_autoptr(Node) owned = spell_flow(written, error);
+    g_autoptr(Node) spelt = spell_flow(written, error);
+    g_autoptr(Node) owned = spelt ? add_iflow_sender(spelt, error) : NULL;
     const struct node *root = owned;
     node_unref(written);
     bool is_sound = root && shape_check(&scenario_shape, root, error) &&

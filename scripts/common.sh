@@ -10,7 +10,7 @@ declare -A needs=(
         library:jansson:libjansson-dev library:libfyaml:libfyaml-dev library:libxml-2.0:libxml2-dev
         library:sqlite3:libsqlite3-dev library:gnutls:libgnutls28-dev library:libmicrohttpd:libmicrohttpd-dev
         library:libnghttp2:libnghttp2-dev library:libcurl:libcurl4-gnutls-dev library:zlib:zlib1g-dev
-        library:libprotobuf-c:libprotobuf-c-dev header:grpc/grpc.h:libgrpc-dev
+        library:libprotobuf-c:libprotobuf-c-dev header:grpc/grpc.h:libgrpc-dev library:libzip:libzip-dev
         file:/usr/share/zoneinfo/Europe/Berlin:tzdata"
     [node]="command:node:nodejs command:npm:npm"
     [java]="command:javac:default-jdk-headless file:/usr/share/java/groovy-all.jar:groovy

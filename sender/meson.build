@@ -5,7 +5,9 @@ sources = files(
   'flow/http_step.c', 'flow/line_child.c', 'flow/mail.c', 'flow/message_log.c', 'flow/plan.c', 'flow/post.c',
   'flow/queues.c', 'flow/run.c', 'flow/salesforce_step.c', 'flow/sample_upload.c', 'flow/scope.c',
   'flow/steps.c', 'flow/convert.c', 'flow/java_date.c', 'flow/script.c', 'flow/simple.c', 'flow/split.c',
-  'flow/unsent.c', 'flow/xpath.c',
+  'flow/unsent.c', 'flow/variables.c', 'flow/xpath.c',
+  'iflow/activities.c', 'iflow/archive.c', 'iflow/draft.c', 'iflow/graph.c', 'iflow/iflow.c', 'iflow/model.c',
+  'iflow/receivers.c', 'iflow/sender_channel.c',
   'receiver/interface_query.c', 'receiver/receiver.c', 'receiver/tier.c', 'receiver/upload_json.c',
   'receiver/upload_xml.c',
   'source/bayeux.c', 'source/children.c', 'source/cometd.c', 'source/duplicates.c', 'source/event.c',
@@ -16,6 +18,6 @@ sources = files(
 )
 
 sender = declare_dependency(
-  link_with: static_library('sender', sources, dependencies: [wire]),
+  link_with: static_library('sender', sources, dependencies: [wire, dependency('libzip', include_type: 'system')]),
   dependencies: [wire],
 )

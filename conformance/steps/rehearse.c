@@ -135,7 +135,7 @@ static bool rehearse_all(const GPtrArray *scenarios, const struct subject_type *
             !check_has_expect(scenario, error))
             return false;
         struct org_stages stages = {first, rehearsal.org};
-        if (!sender_names_check(scenario, stages, error))
+        if (!sender_names_check(scenario, stages, warnings, error))
             return false;
         if (warns_of_sources)
             sender_names_warn(scenario, stages, warnings);

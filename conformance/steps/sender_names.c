@@ -85,7 +85,7 @@ static bool check_write(const struct org *org, const char *name, const struct no
     return check_field(object, node_text(step, "externalId", NULL), node_get(step, "externalId"), error);
 }
 
-static bool check_flow(struct org_stages orgs, const struct node *flow, GError **error)
+static bool check_flow(struct org_stages orgs, const struct node *flow, json_t *warnings, GError **error)
 {
     if (!flow)
         return true;
@@ -96,20 +96,23 @@ static bool check_flow(struct org_stages orgs, const struct node *flow, GError *
         const struct node *write = node_get(steps->pdata[i], "salesforce");
         known = is_known(orgs, check_write, node_text(write, "object", NULL), write, error);
     }
+    if (plan)
+        flow_plan_warn(plan, warnings);
     flow_plan_free(plan);
     return known;
 }
 
-bool sender_names_check(const struct scenario *scenario, struct org_stages orgs, GError **error)
+bool sender_names_check(const struct scenario *scenario, struct org_stages orgs, json_t *warnings,
+                        GError **error)
 {
     g_autoptr(GPtrArray) all = settings_of(scenario);
     for (unsigned i = 0; i < all->len; i++)
         if (!check_filter(orgs, node_get(all->pdata[i], "eventFilter"), error))
             return false;
     node_foreach (node_get(scenario->root, "steps"), step)
-        if (!check_flow(orgs, node_get(start_arguments(step->value), "flow"), error))
+        if (!check_flow(orgs, node_get(start_arguments(step->value), "flow"), warnings, error))
             return false;
-    return check_flow(orgs, node_get(scenario->root, "flow"), error);
+    return check_flow(orgs, node_get(scenario->root, "flow"), warnings, error);
 }
 
 /* Channels and managed subscriptions. */

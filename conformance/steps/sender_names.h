@@ -13,7 +13,8 @@ struct org_stages {
 };
 
 /* Fails at an object or field of an `eventFilter` or a flow step that is unknown, with the nearest name. */
-bool sender_names_check(const struct scenario *scenario, struct org_stages orgs, GError **error);
+bool sender_names_check(const struct scenario *scenario, struct org_stages orgs, json_t *warnings,
+                        GError **error);
 
 /* Adds a key to `warnings` for each unknown channel and managed subscription. Those are no errors, since a
  * scenario may be about just that. */

@@ -9,6 +9,7 @@
 #pragma once
 
 #include <glib.h>
+#include <jansson.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -36,9 +37,17 @@ struct node *flow_spell(const struct node *value, GError **error);
 struct flow_plan *flow_plan_load(const struct node *value, GError **error);
 void flow_plan_free(struct flow_plan *plan);
 
+/* A new reference to the `sender` of a scenario with this `flow`: `own`, over the settings of the iFlow if
+ * the flow is one. A NULL without an error is no sender. */
+struct node *flow_merge_sender(const struct node *flow, const struct node *own,
+                               const struct node *credentials, GError **error);
+
 /* Fails at the first step that a scenario may not take: an `http` step with an address of its own, or a
  * command or script without `allow_exec`. */
 bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **error);
+
+/* Adds a key to `warnings` for each part of its iFlow that was not understood. */
+void flow_plan_warn(const struct flow_plan *plan, json_t *warnings);
 
 /* The names of its queues, ending with NULL. Borrowed. */
 const char *const *flow_plan_queues(const struct flow_plan *plan);

@@ -14,8 +14,8 @@ const struct shape http_step_shape = {
         {"url", &scope_text_shape,
          "A whole address, or a path on the target. The default is the target's own address. Of an "
          "expression's value only the path and query count."},
-        {"method", SHAPE_WORDS("POST", "PUT", "PATCH", "DELETE", "GET"),
-         "POST by default. A GET sends no body."},
+        {"method", SHAPE_WORDS("POST", "PUT", "PATCH", "DELETE", "GET", "HEAD"),
+         "POST by default. GET and HEAD send no body."},
         {"headers", SHAPE_MAP_OF(&scope_text_shape),
          "Sent before the message's own headers, of which those that begin with Camel stay behind."},
         {"passHeaders", &shape_text_list,
@@ -26,6 +26,12 @@ const struct shape http_step_shape = {
         {"authentication", SHAPE_WORDS("basic", "bearer"),
          "basic by default; bearer sends the password as a token."},
         {"timeout", &shape_duration, "60s by default."},
+        {"retry",
+         SHAPE_RECORD_OF({"times", SHAPE_RANGE(1, 100), "How often at most.", true},
+                         {"interval", &shape_duration, "The wait before each; 5s by default."},
+                         {"statuses", SHAPE_LIST_OF(SHAPE_RANGE(100, 599)),
+                          "The replies that cause one, besides a connection that fails."}),
+         "Tries again before the step fails. The message waits meanwhile."},
         {"failOnStatus", &shape_boolean,
          "Whether a status outside 2xx fails the step, as HTTP_503 and so on. True by default."})};
 
@@ -38,8 +44,16 @@ static const char *const failure_codes[] = {
 struct request {
     struct flow_run *run;
     const struct node *arguments;
-    struct http_call *call;
+    int64_t retries;
+    struct http_call *call; /* NULL during the pause */
+    struct timer pause;
 };
+
+bool http_step_reads(const struct node *arguments)
+{
+    const char *method = node_text(arguments, "method", "POST");
+    return g_str_equal(method, "GET") || g_str_equal(method, "HEAD");
+}
 
 static bool is_header_name(const char *name)
 {
@@ -197,9 +211,28 @@ static void take_reply_headers(struct flow_run *run, const struct http_reply *re
     }
 }
 
-static void on_reply(const struct http_reply *reply, void *data)
+static bool is_retried(const struct request *request, const struct http_reply *reply)
+{
+    const struct node *retry = node_get(request->arguments, "retry");
+    bool is_listed = reply->failure == HTTP_UNREACHABLE || reply->failure == HTTP_BROKEN ||
+                     reply->failure == HTTP_TIMED_OUT;
+    node_foreach (node_get(retry, "statuses"), entry)
+        is_listed |= reply->failure == HTTP_ANSWERED && node_integer(entry->value, NULL, 0) == reply->status;
+    return is_listed && request->retries < node_integer(retry, "times", 0);
+}
+
+static void send_request(struct flow_run *run, const struct node *arguments, int64_t retries);
+
+static void send_again(void *data)
 {
     g_autofree struct request *request = data;
+    send_request(request->run, request->arguments, request->retries + 1);
+    if (request->run->failing)
+        run_resume(request->run);
+}
+
+static void take_reply(struct request *request, const struct http_reply *reply)
+{
     struct flow_run *run = request->run;
     if (reply->failure != HTTP_ANSWERED) {
         run_raise(run, failure_codes[reply->failure], "%s", reply->failure_text);
@@ -208,7 +241,7 @@ static void on_reply(const struct http_reply *reply, void *data)
         raise_status(run, reply);
     } else {
         const char *type = http_reply_header(reply, "Content-Type", 0);
-        if (reply->status / 100 == 2 && !g_str_equal(node_text(request->arguments, "method", ""), "GET"))
+        if (reply->status / 100 == 2 && !http_step_reads(request->arguments))
             run_note_sent(run);
         content_set_header(&run->content, HEADER_HTTP_STATUS, json_integer(reply->status));
         take_reply_headers(run, reply, node_get(request->arguments, "replyHeaders"));
@@ -216,6 +249,20 @@ static void on_reply(const struct http_reply *reply, void *data)
             content_set_body(&run->content, type ? type : "text/plain",
                              g_bytes_new(reply->body, reply->body_length));
     }
+}
+
+static void on_reply(const struct http_reply *reply, void *data)
+{
+    struct request *request = data;
+    struct flow_run *run = request->run;
+    request->call = NULL;
+    if (is_retried(request, reply)) {
+        int64_t pause_ms = node_duration_ms(node_get(request->arguments, "retry"), "interval", SECONDS(5));
+        timer_start(run->flow->env.loop, &request->pause, pause_ms, send_again, request);
+        return;
+    }
+    take_reply(request, reply);
+    g_free(request);
     run_resume(run);
 }
 
@@ -223,10 +270,11 @@ static void cancel(void *data)
 {
     struct request *request = data;
     http_call_cancel(request->call);
+    timer_stop(&request->pause);
     g_free(request);
 }
 
-void http_step_take(struct flow_run *run, const struct node *arguments)
+static void send_request(struct flow_run *run, const struct node *arguments, int64_t retries)
 {
     g_autofree char *url = request_url(run, node_get(arguments, "url"));
     if (!url)
@@ -237,7 +285,7 @@ void http_step_take(struct flow_run *run, const struct node *arguments)
         .timeout_ms = node_duration_ms(arguments, "timeout", SECONDS(60)),
         .max_reply_bytes = MAX_REPLY_BYTES,
     };
-    if (!g_str_equal(wire.method, "GET"))
+    if (!http_step_reads(arguments))
         wire.body = content_bytes(&run->content, &wire.body_length);
     g_autoptr(GPtrArray) headers = g_ptr_array_new_null_terminated(4, g_free, true);
     sign(run, arguments, &wire, headers);
@@ -246,7 +294,12 @@ void http_step_take(struct flow_run *run, const struct node *arguments)
     wire.headers = (const char *const *)headers->pdata;
 
     struct request *request = g_new(struct request, 1);
-    *request = (struct request){run, arguments};
+    *request = (struct request){.run = run, .arguments = arguments, .retries = retries};
     request->call = http_client_call(run->flow->env.http, &wire, on_reply, request);
     run_await(run, cancel, request);
+}
+
+void http_step_take(struct flow_run *run, const struct node *arguments)
+{
+    send_request(run, arguments, 0);
 }

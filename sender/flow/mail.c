@@ -16,7 +16,8 @@ enum {
 
 const struct shape mail_shape = {
     SHAPE_RECORD, .keys = SHAPE_KEYS(
-                      {"to", SHAPE_EITHER_OF(&shape_text, &shape_text_list), "One address, or a list.", true},
+                      {"to", SHAPE_EITHER_OF(&shape_text, &shape_text_list, &scope_expression_shape),
+                       "One address, a list, or an expression that gives them with commas between.", true},
                       {"subject", &scope_text_shape, "By default it names the message and the error's code."},
                       {"body", &scope_text_shape,
                        "Plain text. By default it gives the channel, step, retries and error."})};
@@ -34,10 +35,15 @@ struct mail {
     struct http_call *call;
 };
 
+static bool is_address(const char *text)
+{
+    return g_str_is_ascii(text) &&
+           g_regex_match_simple("^[A-Za-z0-9.!#%&'*+/=?^_~-]+@[A-Za-z0-9.-]+\\z", text, 0, 0);
+}
+
 static bool check_address(const struct node *address, GError **error)
 {
-    return (node_is(address, NODE_SCALAR) &&
-            g_regex_match_simple("^[A-Za-z0-9.!#%&'*+/=?^_~-]+@[A-Za-z0-9.-]+\\z", address->text, 0, 0)) ||
+    return (node_is(address, NODE_SCALAR) && is_address(address->text)) ||
            node_fail(address, error, "expected one bare mail address, such as support@example.com");
 }
 
@@ -46,7 +52,7 @@ bool mail_check(struct flow_plan *plan, const struct node *arguments, GError **e
     const struct node *to = node_get(arguments, "to");
     if (node_count(to) == 0 && !check_address(to, error))
         return false;
-    node_foreach (to, entry)
+    node_foreach (to->kind == NODE_LIST ? to : NULL, entry)
         if (!check_address(entry->value, error))
             return false;
     plan->mail = plan->mail ? plan->mail : arguments;
@@ -63,8 +69,22 @@ bool mail_check_server(const struct node *server, GError **error)
     return check_address(node_get(server, "from"), error);
 }
 
-static GStrv recipients(const struct node *to)
+static GStrv computed_recipients(struct flow_run *run, const struct node *to)
 {
+    g_autofree char *text = scope_text(run, to);
+    GStrv addresses = g_strsplit_set(text ? text : "", ",;", 0);
+    bool are_valid = addresses[0] != NULL;
+    for (char **address = addresses; *address; address++)
+        are_valid &= is_address(g_strstrip(*address));
+    if (text && !are_valid)
+        run_raise(run, "MAIL_FAILED", "\"%s\" is not a list of bare mail addresses", text);
+    return addresses;
+}
+
+static GStrv recipients(struct flow_run *run, const struct node *to)
+{
+    if (scope_is_expression(to))
+        return computed_recipients(run, to);
     g_autoptr(GStrvBuilder) addresses = g_strv_builder_new();
     if (node_is(to, NODE_SCALAR))
         g_strv_builder_add(addresses, to->text);
@@ -199,8 +219,9 @@ void mail_take(struct flow_run *run, const struct node *arguments)
     const struct node *body = node_get(arguments, "body");
     struct mail *mail = g_new0(struct mail, 1);
     mail->run = run;
-    mail->to = recipients(node_get(arguments, "to"));
-    mail->subject = node_is(subject, NODE_NULL) ? default_subject(run) : scope_text(run, subject);
+    mail->to = recipients(run, node_get(arguments, "to"));
+    if (!run->failing)
+        mail->subject = node_is(subject, NODE_NULL) ? default_subject(run) : scope_text(run, subject);
     if (mail->subject)
         mail->body = node_is(body, NODE_NULL) ? default_body(run) : scope_text(run, body);
     if (!mail->body) {

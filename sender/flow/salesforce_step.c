@@ -1,7 +1,9 @@
 /* The steps that write to the org: `salesforce`, through the REST API, and `skyvva`, through the receiver. */
 #include "base/json_text.h"
 #include "sender/flow/scope.h"
+#include "sender/flow/simple.h"
 #include "sender/flow/steps.h"
+#include "sender/flow/xpath.h"
 #include "sender/label.h"
 #include "sender/login.h"
 #include "sender/receiver/receiver.h"
@@ -13,12 +15,13 @@ static const char *const methods[] = {"POST", "PATCH", "PATCH", "DELETE"};
 
 const struct shape salesforce_step_shape = {
     SHAPE_RECORD,
-    .keys =
-        SHAPE_KEYS({"operation", &(const struct shape){SHAPE_WORD, .words = operations}, "What to do.", true},
-                   {"object", &shape_text, "The object's API name.", true},
-                   {"id", &shape_text, "The record to update or delete; or give `Id` among the fields."},
-                   {"externalId", &shape_text, "For an upsert: which of the fields finds the record."},
-                   {"fields", &shape_any_map, "The values to write."})};
+    .keys = SHAPE_KEYS(
+        {"operation", &(const struct shape){SHAPE_WORD, .words = operations}, "What to do.", true},
+        {"object", &shape_text, "The object's API name.", true},
+        {"id", &scope_text_shape, "The record to update or delete; or give `Id` among the fields."},
+        {"externalId", &shape_text, "For an upsert: which of the fields finds the record."},
+        {"fields", SHAPE_EITHER_OF(&shape_any_map, SHAPE_WORDS("${body}")),
+         "The values to write; or the body, as a JSON object or an XML element with one element for each."})};
 
 static const struct shape format_shape = {SHAPE_WORD, .words = receiver_format_names};
 
@@ -58,7 +61,7 @@ static const char *key_field(const struct node *arguments)
 static const struct node *key_of(const struct node *arguments)
 {
     const struct node *id = node_get(arguments, "id");
-    if (node_is(id, NODE_SCALAR) && operation_of(arguments) != UPSERT)
+    if (!node_is(id, NODE_NULL) && operation_of(arguments) != UPSERT)
         return id;
     const char *field = key_field(arguments);
     const struct node *key = field ? node_get(node_get(arguments, "fields"), field) : NULL;
@@ -68,9 +71,11 @@ static const struct node *key_of(const struct node *arguments)
 bool salesforce_step_check(struct flow_plan *plan, const struct node *arguments, GError **error)
 {
     enum operation operation = operation_of(arguments);
-    if (operation == UPSERT && !key_of(arguments))
+    bool is_keyed =
+        key_of(arguments) || (node_is(node_get(arguments, "fields"), NODE_SCALAR) && key_field(arguments));
+    if (operation == UPSERT && !is_keyed)
         return node_fail(arguments, error, "an upsert needs `externalId`, and that field among its `fields`");
-    if (operation != CREATE && !key_of(arguments))
+    if (operation != CREATE && !is_keyed)
         return node_fail(arguments, error, "`%s` needs the record's `id`", operations[operation]);
     return scope_check_templates(arguments, error);
 }
@@ -81,11 +86,37 @@ static void append_segment(GString *path, const char *segment)
     g_string_append_uri_escaped(path, segment, NULL, false);
 }
 
-static char *record_path(struct flow_run *run, const struct node *arguments)
+static char *key_text(struct flow_run *run, const struct node *arguments, const json_t *fields)
+{
+    return key_of(arguments) ? scope_text(run, key_of(arguments))
+                             : simple_text_of(json_object_get(fields, key_field(arguments)));
+}
+
+/* A new object, or null for no fields; or NULL, having failed the run. */
+static json_t *fields_of(struct flow_run *run, const struct node *given)
+{
+    if (!node_is(given, NODE_SCALAR))
+        return scope_json(run, given);
+    json_t *body = scope_body(run, &run->content);
+    if (!body || json_is_object(body))
+        return json_copy(body);
+    g_autoptr(xmlDoc) document = xpath_read(run, run->content.body);
+    json_t *fields = document ? json_object() : NULL;
+    for (xmlNode *field = xmlFirstElementChild(xmlDocGetRootElement(document)); field;
+         field = xmlNextElementSibling(field)) {
+        xmlChar *text = xmlNodeGetContent(field);
+        json_object_set_new(fields, (const char *)field->name,
+                            *text ? json_string((const char *)text) : json_null());
+        xmlFree(text);
+    }
+    return fields;
+}
+
+static char *record_path(struct flow_run *run, const struct node *arguments, const json_t *fields)
 {
     enum operation operation = operation_of(arguments);
     g_autofree char *object = scope_text(run, node_get(arguments, "object"));
-    g_autofree char *key = object && operation != CREATE ? scope_text(run, key_of(arguments)) : NULL;
+    g_autofree char *key = object && operation != CREATE ? key_text(run, arguments, fields) : NULL;
     /* Dots alone would be read as a step up the path. */
     if (key && key[strspn(key, ".")] == '\0')
         run_raise(run, "MISSING_VALUE", "%s has no value to find the record by", key_field(arguments));
@@ -132,9 +163,9 @@ void salesforce_step_take(struct flow_run *run, const struct node *arguments)
 {
     enum operation operation = operation_of(arguments);
     run->object = node_text(arguments, "object", NULL);
-    g_autofree char *path = record_path(run, arguments);
-    g_autoptr(json_t) fields = path ? scope_json(run, node_get(arguments, "fields")) : NULL;
-    if (!fields)
+    g_autoptr(json_t) fields = fields_of(run, node_get(arguments, "fields"));
+    g_autofree char *path = fields ? record_path(run, arguments, fields) : NULL;
+    if (!path)
         return;
     if (operation != CREATE)
         json_object_del(fields, key_field(arguments));

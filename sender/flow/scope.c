@@ -4,6 +4,7 @@
 #include "base/match.h"
 #include "base/template.h"
 #include "sender/flow/simple.h"
+#include "sender/flow/variables.h"
 #include "sender/flow/xpath.h"
 
 /* Returns a new reference, or NULL if the run has no such value. */
@@ -83,6 +84,7 @@ static const struct scope_name {
     {{"original", &shape_any, "The body as it arrived."}, read_original},
     {{"headers", &shape_any, "The message's headers."}, read_headers},
     {{"properties", &shape_any, "The exchange properties, which no receiver gets."}, read_properties},
+    {{"variables", &shape_any, "The values that `set` has stored for later messages."}, variables_load},
     {{"status", &shape_any, "The HTTP status of the last `http` step."}, read_status},
     {{"error", &shape_any,
       "The latest error: its `code`, `text`, `step`, HTTP `status` and `reply`, and `connectivity`."},
@@ -99,18 +101,19 @@ const struct shape scope_condition_shape = {
     .keys = SHAPE_KEYS({"$simple", &shape_text, "A condition in Camel's Simple language."},
                        {"$xpath", &shape_text, "An XPath that must be true of the body."})};
 
-static const struct shape expression_shape = {
+const struct shape scope_expression_shape = {
     SHAPE_ONE_OF, "flow expression",
     .keys = SHAPE_KEYS({"$simple", &shape_text, "Text in Camel's Simple language."},
                        {"$xpath", &shape_text, "The string value of an XPath on the body."},
                        {"$nodes", &shape_text, "What an XPath finds in the body, as XML."})};
 
-const struct shape scope_text_shape = {SHAPE_EITHER, .parts = SHAPE_PARTS(&shape_text, &expression_shape)};
+const struct shape scope_text_shape = {SHAPE_EITHER,
+                                       .parts = SHAPE_PARTS(&shape_text, &scope_expression_shape)};
 
 bool scope_is_expression(const struct node *node)
 {
     return node_is(node, NODE_MAP) && node->count == 1 && node_is(node_at(node, 0), NODE_SCALAR) &&
-           shape_find(&expression_shape, node->entries[0].key->text);
+           shape_find(&scope_expression_shape, node->entries[0].key->text);
 }
 
 static const struct scope_name *find_name(const char *name)

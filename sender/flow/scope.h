@@ -1,6 +1,6 @@
 /* What a flow's conditions and `${...}` placeholders can see of a run: `body`, `original` (the body as it
- * arrived), `headers`, `properties`, `status` (of the last `http` step), `error`, `channel` and `message`
- * (its ID).
+ * arrived), `headers`, `properties`, `variables`, `status` (of the last `http` step), `error`, `channel` and
+ * `message` (its ID).
  *
  * A placeholder that finds nothing fails its step, unless it ends in `?`. A value may also be an expression:
  * a mapping with one of the keys `$simple`, `$xpath` and `$nodes`. */
@@ -14,8 +14,8 @@
 /* The keys of `when` and `check`. */
 extern const struct shape scope_condition_shape;
 
-/* Text with placeholders, or an expression. */
-extern const struct shape scope_text_shape;
+extern const struct shape scope_expression_shape;
+extern const struct shape scope_text_shape; /* text with placeholders, or an expression */
 
 bool scope_is_expression(const struct node *node);
 

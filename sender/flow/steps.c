@@ -9,6 +9,7 @@
 #include "sender/flow/scope.h"
 #include "sender/flow/script.h"
 #include "sender/flow/simple.h"
+#include "sender/flow/variables.h"
 
 static void transform_take(struct flow_run *run, const struct node *arguments)
 {
@@ -34,7 +35,9 @@ static bool set_check(struct flow_plan *plan, const struct node *arguments, GErr
 static void set_take(struct flow_run *run, const struct node *arguments)
 {
     g_autoptr(json_t) given = scope_json(run, arguments);
-    if (!given)
+    if (given)
+        variables_store(run, json_object_get(given, "variables"));
+    if (run->failing)
         return;
     const json_t *body = json_object_get(given, "body");
     if (node_is(node_get(arguments, "body"), NODE_NULL))
@@ -109,12 +112,14 @@ static void end_take(struct flow_run *run, const struct node *how)
         run_raise(run, "ERROR_END", "the flow reached `end: error`");
 }
 
-static const struct shape set_shape = {
+const struct shape set_shape = {
     SHAPE_RECORD,
     .keys = SHAPE_KEYS(
         {"headers", &shape_any_map, "Headers to set. Null removes one, or all that fit a name with `*`."},
         {"properties", SHAPE_EITHER_OF(&shape_any_map, &shape_text),
          "The same for exchange properties; or a placeholder that holds them."},
+        {"variables", &shape_any_map,
+         "Values for later messages, which the sender's state keeps. Null removes one."},
         {"body", &shape_any, "The new body: text as it is, a mapping or list as JSON."},
         {"contentType", &shape_text, "The body's media type."})};
 
@@ -203,6 +208,6 @@ bool step_sends(const struct node *step)
 {
     const struct node *http = node_get(step, "http");
     if (http)
-        return g_strcmp0(node_text(http, "method", NULL), "GET") != 0;
+        return !http_step_reads(http);
     return node_get(step, "salesforce") || node_get(step, "skyvva");
 }

@@ -12,23 +12,25 @@ struct search {
 
 enum { SEARCH_BUDGET = 2000 };
 
-/* Steps are certain to send; or they may `end` first; or they may reach their last. */
-enum course { SENDS, MAY_END, MAY_PASS };
+/* Steps are certain to send; or they may `end` first; or they may reach their last; or they fail. */
+enum course { SENDS, MAY_END, MAY_PASS, FAILS };
 
 static enum course search_steps(struct search *search, const struct node *steps, unsigned first);
 
 static enum course search_route(struct search *search, const struct node *branches)
 {
-    bool all_send = false;
-    enum course course = SENDS;
+    bool any_sends = false, any_passes = false, has_default = false;
     node_foreach (branches, entry) {
         enum course branch = search_steps(search, node_get(entry->value, "steps"), 0);
         if (branch == MAY_END)
             return MAY_END;
-        course = branch == SENDS ? course : MAY_PASS;
-        all_send = course == SENDS && node_count(node_get(entry->value, "when")) == 0;
+        any_sends |= branch == SENDS;
+        any_passes |= branch == MAY_PASS;
+        has_default = node_count(node_get(entry->value, "when")) == 0;
     }
-    return all_send ? SENDS : MAY_PASS;
+    if (any_passes || !has_default)
+        return MAY_PASS;
+    return any_sends ? SENDS : FAILS;
 }
 
 static bool branches_send(struct search *search, struct branches branches)
@@ -43,8 +45,10 @@ static enum course search_step(struct search *search, const struct node *step)
 {
     const struct step_kind *kind = step_kind_of(step);
     const struct node *arguments = node_get(step, kind->key.name);
-    if (search->budget-- <= 0 || node_get(step, "end"))
+    if (search->budget-- <= 0)
         return MAY_END;
+    if (node_get(step, "end"))
+        return g_str_equal(arguments->text, "error") ? FAILS : MAY_END;
     if (step_sends(step)) {
         search->found = node_text(step, "name", kind->key.name);
         return SENDS;
@@ -77,7 +81,7 @@ static const char *next_send(const struct flow_run *run)
         enum course course = may_have_ended ? MAY_END : search_steps(&search, frame->steps, frame->next);
         if (course == SENDS || (frame->enclosure && branches_send(&search, frame->enclosure->later_branches)))
             return search.found;
-        may_have_ended = course == MAY_END && frame->kind == FRAME_BRANCH;
+        may_have_ended = course != MAY_PASS && frame->kind == FRAME_BRANCH;
     }
     return NULL;
 }

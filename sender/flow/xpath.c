@@ -96,11 +96,13 @@ static xmlXPathContext *new_context(xmlDoc *document)
     return context;
 }
 
-static gboolean spell_wildcard(const GMatchInfo *found, GString *out, void *data)
+static gboolean spell_older(const GMatchInfo *found, GString *out, void *data)
 {
     g_autofree char *all = g_match_info_fetch(found, 0);
     if (*all == '*')
         g_string_append_printf(out, "*[local-name()='%s']", all + strlen("*:"));
+    else if (*all == ' ')
+        g_string_append(out, g_str_equal(all, " eq ") ? " = " : " != ");
     else
         g_string_append(out, all);
     return false;
@@ -108,10 +110,11 @@ static gboolean spell_wildcard(const GMatchInfo *found, GString *out, void *data
 
 static xmlXPathCompExpr *compile(xmlXPathContext *context, const char *expression)
 {
-    g_autoptr(GRegex) wildcard =
-        strstr(expression, "*:") ? g_regex_new(LITERAL "|\\*:[\\w.-]+", 0, 0, NULL) : NULL;
+    bool may_be_later = strstr(expression, "*:") || strstr(expression, " eq ") || strstr(expression, " ne ");
+    g_autoptr(GRegex) later =
+        may_be_later ? g_regex_new(LITERAL "|\\*:[\\w.-]+| eq | ne ", 0, 0, NULL) : NULL;
     g_autofree char *spelt =
-        wildcard ? g_regex_replace_eval(wildcard, expression, -1, 0, 0, spell_wildcard, NULL, NULL) : NULL;
+        later ? g_regex_replace_eval(later, expression, -1, 0, 0, spell_older, NULL, NULL) : NULL;
     return xmlXPathCtxtCompile(context, BAD_CAST(spelt ? spelt : expression));
 }
 

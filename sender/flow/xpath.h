@@ -1,5 +1,5 @@
-/* XPath on the body of a message: version 1.0, with `*:name` and the commonest functions of 2.0. Prefixes are
- * those of the flow's `namespaces`, and `$name` is a header or a property. */
+/* XPath on the body of a message: version 1.0, with `*:name`, `eq`, `ne` and the commonest functions of 2.0.
+ * Prefixes are those of the flow's `namespaces`, and `$name` is a header or a property. */
 #pragma once
 
 #include "base/xml_stream.h"
