@@ -84,6 +84,8 @@ void markdown_write(GString *out, const json_t *results)
                            results_count(results, RESULT_SKIPPED));
     if (json_is_true(json_object_get(results, "interrupted")))
         g_string_append(out, "\nThe run was interrupted.\n");
+    if (json_object_get(results, "missingShards"))
+        g_string_append(out, "\nThis report is incomplete, since not every shard is in it.\n");
     append_scenarios(out, results);
     append_requirements(out, results);
 }

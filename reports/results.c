@@ -51,9 +51,16 @@ static bool covers(const json_t *scenario, const json_t *id)
     return false;
 }
 
-static void judge_requirement(json_t *requirement, const json_t *scenarios)
+static bool is_incomplete(const json_t *results)
+{
+    return json_is_true(json_object_get(results, "interrupted")) || json_object_get(results, "missingShards");
+}
+
+/* In an incomplete run, a scenario that has no result might have broken what the others passed. */
+static void judge_requirement(json_t *requirement, const json_t *results)
 {
     static const char *const words[] = {"skipped", "pass", "warning", "fail"};
+    const json_t *scenarios = json_object_get(results, "scenarios");
     enum verdict verdict = VERDICT_SKIPPED;
     json_t *ids = json_array(), *scenario;
     size_t i;
@@ -62,7 +69,8 @@ static void judge_requirement(json_t *requirement, const json_t *scenarios)
             json_array_append(ids, json_object_get(scenario, "id"));
             verdict = MAX(verdict, verdict_of(scenario));
         }
-    json_object_set_new(requirement, "verdict", json_string(words[verdict]));
+    bool is_unproved = verdict == VERDICT_PASS && is_incomplete(results);
+    json_object_set_new(requirement, "verdict", json_string(is_unproved ? "incomplete" : words[verdict]));
     json_object_set_new(requirement, "scenarios", ids);
 }
 
@@ -78,7 +86,7 @@ void results_tally(json_t *results)
                         json_pack("{sisisi}", "passed", counts[RESULT_PASSED], "failed",
                                   counts[RESULT_FAILED], "skipped", counts[RESULT_SKIPPED]));
     json_array_foreach (json_object_get(results, "requirements"), i, each)
-        judge_requirement(each, scenarios);
+        judge_requirement(each, results);
 }
 
 json_int_t results_count(const json_t *results, enum result_status status)
@@ -89,9 +97,7 @@ json_int_t results_count(const json_t *results, enum result_status status)
 
 int results_exit_status(const json_t *results)
 {
-    bool is_incomplete =
-        json_is_true(json_object_get(results, "interrupted")) || json_object_get(results, "missingShards");
-    json_int_t status = is_incomplete ? FAIL_HARNESS : 0;
+    json_int_t status = is_incomplete(results) ? FAIL_HARNESS : 0;
     json_t *scenario;
     size_t i;
     json_array_foreach (json_object_get(results, "scenarios"), i, scenario) {

@@ -141,6 +141,12 @@ json_t *replay_find_remedies(struct recorder *recorder, const json_t *seen)
         return without_remedy(
             "No remedy could be tried, since the steps alone lose nothing on the sender's latest channel. "
             "What clients write through the API is not a step.");
-    return json_pack("{sOsO*}", "remedies", json_object_get(result, "remedies"), "advice",
-                     json_object_get(result, "advice"));
+    g_autoptr(GString) advice = g_string_new(json_text(result, "advice"));
+    if (count_losses(json_object_get(result, "fates")) < count_losses(seen))
+        g_string_append_printf(advice,
+                               "%sThis does not cover every loss. Only the steps were run again, and only on "
+                               "the sender's latest channel or subscription.",
+                               advice->len > 0 ? "\n" : "");
+    return json_pack("{sOss*}", "remedies", json_object_get(result, "remedies"), "advice",
+                     advice->len > 0 ? advice->str : NULL);
 }

@@ -17,13 +17,14 @@ static void put_texts(GString *out, const char *key, const char *const *texts)
     jw_array_end(out);
 }
 
-static void write_field(GString *out, const struct field *field)
+static void write_field(GString *out, const struct object *object, const struct field *field)
 {
     jw_object(out);
     jw_put_string(out, "name", field->name);
     jw_put_string(out, "type", field_types[field->type].name);
     jw_put_boolean(out, "readOnly", (field->flags & FIELD_READ_ONLY) || !field_is_stored(field));
-    if (field->flags & FIELD_REQUIRED)
+    bool is_filled_unasked = field == object->owner || field->default_text || field->default_formula;
+    if (field->flags & FIELD_REQUIRED && !is_filled_unasked)
         jw_put_boolean(out, "required", true);
     if (field->values)
         put_texts(out, "values", field->values);
@@ -40,7 +41,7 @@ static void write_object(GString *out, const struct object *object)
     jw_put_optional(out, "nameField", object->name_field ? object->name_field->name : NULL);
     jw_put_array(out, "fields");
     for (size_t i = 0; i < object->field_count; i++)
-        write_field(out, object->fields[i]);
+        write_field(out, object, object->fields[i]);
     jw_array_end(out);
     jw_object_end(out);
 }

@@ -141,8 +141,15 @@ export function publishPanel() {
     const sample = fields.filter((f) => !f.readOnly).map((f) => [f.name, f.type === 'text' ? 'A-${n}' : null]);
     content.value = generic() ? 'Note ${n}' : JSON.stringify(Object.fromEntries(sample), null, 2);
   }
+  function typedFields() {
+    try {
+      return JSON.parse(content.value);
+    } catch (error) {
+      throw new Error(`The fields must be JSON. ${/** @type {Error} */ (error).message}`, { cause: error });
+    }
+  }
   async function publish() {
-    const body = generic() ? { payload: content.value } : { fields: JSON.parse(content.value) };
+    const body = generic() ? { payload: content.value } : { fields: typedFields() };
     const { replayIds } = await runStep({ publish: { channel: channel.value, count: count.valueAsNumber, ...body } });
     return `Published ${counted(replayIds.length, 'event')}, up to replay ID ${replayIds.at(-1)}.`;
   }

@@ -9,7 +9,7 @@ import { addressOf, judgedFields, results, statusOf } from './report_data.js';
  * @typedef {{status: string, fates: string[], row: HTMLTableRowElement}} Line
  */
 
-const URGENCY = ['failed', 'fail', 'warning', 'not judged', 'known failure', 'passed', 'pass', 'skipped'];
+const URGENCY = ['failed', 'fail', 'warning', 'not judged', 'incomplete', 'known failure', 'passed', 'pass', 'skipped'];
 const ANY_STATUS = 'Any result';
 const SCENARIO_HEADINGS = ['Result', 'Scenario', 'Fates'];
 const REQUIREMENT_HEADINGS = ['Verdict', 'Requirement', 'What it asks', 'Scenarios'];

@@ -44,6 +44,23 @@ test('a loss shows among the live fates, and the saved scenario expects it', asy
   await saved(t, org);
 });
 
+test('remedies say when they leave out the losses of an earlier channel', async (t) => {
+  const org = await serve(t);
+  const refusal = { fault: { at: 'target', reply: { status: 500 } } };
+  await org.steps({ start: CHANGES }, refusal, account());
+  await until(async () => (await get(org, 'fates')).fates.dropped === 1);
+  assert.equal((await get(org, 'remedies')).advice, undefined);
+  await org.steps({ restart: ORDERS }, refusal, order());
+  await until(async () => (await get(org, 'fates')).fates.dropped === 2);
+  assert.match((await get(org, 'remedies')).advice, /does not cover every loss/);
+});
+
+test('the state calls a field required only if a new record needs it', async (t) => {
+  const { objects } = await get(await serve(t), 'state');
+  const required = objects.find(({ name }) => name === 'Opportunity').fields.filter((field) => field.required && !field.readOnly);
+  assert.deepEqual(required.map(({ name }) => name), ['Name', 'StageName', 'CloseDate']);
+});
+
 test('fates say when the journal has outrun them, and claim no loss', async (t) => {
   const org = await serve(t, ['--journal-size', '1']);
   await org.steps({ start: ORDERS }, order());

@@ -172,6 +172,11 @@ inEachBrowser((open) => {
     const { tab, press, field, sees } = personAt(page);
     await tab('Publish');
     await field('Channel').selectOption('/event/Order__e');
+    const suggested = await field('Fields or payload').inputValue();
+    await field('Fields or payload').fill('{Ref__c: 1');
+    await press('Publish');
+    await sees('The fields must be JSON.');
+    await field('Fields or payload').fill(suggested);
     await press('Publish');
     await sees('Published 1 event');
     first.child.kill();

@@ -175,6 +175,9 @@ inEachBrowser((open) => {
     const page = await open(t, await report('merged', 'report', 'shard-1', 'shard-3'));
     await shows(page.getByRole('heading'), /^Incomplete/);
     await shows(page.locator('.callout.failed'), 'This shard is missing: 2/3.');
+    await page.getByRole('tab', { name: 'Requirements' }).click();
+    assert.deepEqual([...new Set(await page.locator('td .chip:visible').allInnerTexts())].filter((verdict) => verdict !== 'skipped'), ['incomplete']);
+    assert.match(fs.readFileSync(path.join(folder, 'merged', 'summary.md'), 'utf8'), /incomplete/);
 
     const rewritten = (name, change) => {
       const results = { ...resultsOf('shard-1'), shard: undefined };
