@@ -1,6 +1,7 @@
 name: A long text may arrive as a diff, which each transport marks in its own way
 covers: [CDC-FIELD-LISTS]
 complaints:
+  - A description arrives as a patch, with plus and minus lines
   - A long text field contains a diff or patch, and not its value
   - The text area arrives garbled
 remedy: Apply the diff to the stored value, or read the record again.

@@ -2,6 +2,7 @@ name: A managed consumer is restarted
 covers: [CONSUMER-MANAGED-RESUMES]
 features: [managed]
 complaints:
+  - After every restart the target receives the last few events again
   - A consumer of a managed subscription repeats or misses events after a restart
 org:
   extends: default

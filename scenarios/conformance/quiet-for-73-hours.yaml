@@ -1,6 +1,7 @@
 name: A channel is quiet for 73 hours, and only keep-alives carry the position
 covers: [CONSUMER-SAVES-KEEP-ALIVES]
 complaints:
+  - On a topic that is rarely used, the saved position is refused at each reconnect
   - The replay ID is invalid after a quiet weekend although the consumer was running all the time
 cause: >-
   The org refuses the saved replay ID although the consumer was never away: it is that of the last event, which

@@ -3,6 +3,7 @@ covers: [CONSUMER-NOTICES-SILENCE]
 tags: [silent-stream, slow]
 features: [pubsub]
 complaints:
+  - The client is connected and healthy, but nothing has come for hours, and a restart fixes it
   - The consumer hangs without an error and receives nothing until it is restarted
 sender: {eventType: platform-event, channelName: /event/Order__e, safeguards: true}
 steps:

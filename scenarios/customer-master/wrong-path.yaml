@@ -2,6 +2,7 @@ name: A wrong path shows in the call log and in the failed message
 tags: [tutorial]
 covers: [TUTORIAL-TROUBLE-CAN-BE-LOCATED]
 complaints:
+  - The target answers 404
   - Every call to the receiver fails with 404 Not Found
 symptom: HTTP_404
 cause: The receiver's address has a path for which the mock has no saved example.

@@ -1,6 +1,7 @@
 name: The daily delivery allocation runs out, and the rest arrives a day later
 covers: [CONSUMER-RETRIES-SUBSCRIBING]
 complaints:
+  - Events stop later in the day, and start again by themselves the next morning
   - Delivery stops when the daily limit is reached, and resumes the next day
 symptom: You have exceeded the event delivery limit for your org.
 cause: Every event sent to every subscriber counts against one allocation over the last 24 hours.

@@ -1,6 +1,7 @@
 name: Only Query All reads the recycle bin
 covers: [QUERY-OPERATION]
 complaints:
+  - Records that were deleted do not appear in the scheduled export, and stay active in the target
   - The query does not return deleted records
 remedy: Use the operation query-all.
 sender: {processingMode: schedule, operation: "${operation}", integration: SAP, interface: AccountExport}

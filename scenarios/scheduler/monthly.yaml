@@ -1,6 +1,7 @@
 name: A monthly schedule passes over the months that lack its day
 covers: [SCHEDULER-RECURS]
 complaints:
+  - The job for the 31st did not run in a short month
   - The monthly job is skipped in short months such as February
   - The run on the 29th, 30th or 31st does not happen every month
 remedy: Choose a day up to the 28th.

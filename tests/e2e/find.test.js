@@ -64,6 +64,14 @@ test("a customer's words find their scenario, in other forms of the words too", 
   for (const [text, file] of tickets) assert.equal(filesOf(await find(text))[0], file, text);
 });
 
+test('everyday words stand for those of the scenarios', async () => {
+  const tickets = {
+    'We pushed four thousand customers and the response lists just a single basket': 'tutorial-upload',
+    'Salesforce says we sign in too often and blocks us for an hour': 'login-rate',
+  };
+  for (const [text, name] of Object.entries(tickets)) assert.match(filesOf(await find(text)).slice(0, 3).join(), new RegExp(name), text);
+});
+
 test('every bundled scenario says how a customer would complain of it', () => {
   const files = fs.readdirSync(path.join(root, 'scenarios'), { recursive: true }).filter((name) => name.endsWith('.yaml'));
   const lacking = files.filter((name) => load(`scenarios/${name}`).steps && !load(`scenarios/${name}`).complaints?.length);
