@@ -15,7 +15,7 @@ struct matcher {
     GString *path; /* from the root to the value in hand */
     bool exact;
     GError **refusal; /* set once a value is too large to look into */
-    bool *senseless;  /* set once a bound has met a value that it cannot be compared with */
+    bool *senseless;  /* set once a pattern has met a value that it cannot be compared with */
 };
 
 static bool match_value(struct matcher *matcher, const struct node *pattern, const json_t *actual);
@@ -313,8 +313,11 @@ static bool match_mapping(struct matcher *matcher, const struct node *pattern, c
         const struct match_operator *row = operator_of(entry->key);
         has_operator |= row != NULL;
         has_key |= row == NULL;
-        if (!row && !json_is_object(actual))
+        if (!row && !json_is_object(actual)) {
+            /* XML has no keys, whatever it holds; `$xpath` looks into it. */
+            *matcher->senseless |= json_is_string(actual) && json_string_value(actual)[0] == '<';
             return lacks_members(matcher, "", pattern, actual);
+        }
         if (!(row ? row->match(matcher, entry->value, actual)
                   : match_child(matcher, entry->key->text, 0, entry->value,
                                 json_object_get(actual, entry->key->text))))

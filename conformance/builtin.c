@@ -179,6 +179,15 @@ static bool builtin_healthy(struct subject *subject, GError **error)
     return !failure || fail(error, FAIL_HARNESS, "%s", failure->message);
 }
 
+/* The rows of a run that hangs are owed as much as those of one that has failed. */
+static bool builtin_finish(struct subject *subject, GError **error)
+{
+    const struct builtin *self = (const struct builtin *)subject;
+    if (self->sender)
+        sender_tell_unread(self->sender, owed_journal_unread, self->world);
+    return true;
+}
+
 static void builtin_judge(struct subject *subject, struct result *result)
 {
     const struct builtin *self = (const struct builtin *)subject;
@@ -186,7 +195,8 @@ static void builtin_judge(struct subject *subject, struct result *result)
                                .has_queues = *flow_plan_queues(self->plan) != NULL};
     if (self->config.work_left)
         *self->config.work_left -= journal_last(self->world->journal);
-    if (self->sender)
+    /* What a loop leaves pending is not the fault, and its failure says what to do. */
+    if (self->sender && !(self->feedback && feedback_has_looped(self->feedback)))
         remedy_search(&self->config, flow, self->world, result);
 }
 
@@ -250,6 +260,7 @@ const struct subject_type builtin_subject = {
     .command = builtin_command,
     .busy = builtin_busy,
     .healthy = builtin_healthy,
+    .finish = builtin_finish,
     .judge = builtin_judge,
     .close = builtin_close,
 };

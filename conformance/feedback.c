@@ -17,6 +17,7 @@ struct feedback {
     char *writer;         /* the message whose write the org is serving, or NULL */
     char *last_act;       /* what the latest of those writes did */
     unsigned late_messages;
+    bool has_looped;
 };
 
 static unsigned round_of(GHashTable *rounds, const char *key)
@@ -76,6 +77,7 @@ static void read_received(struct feedback *self, const json_t *entry)
     self->late_messages += round >= LATE_ROUND;
     if (round < LAST_ROUND && self->late_messages < MAX_LATE_MESSAGES)
         return;
+    self->has_looped = true;
     loop_fail(
         self->loop,
         g_error_new(FAIL_DOMAIN, FAIL_CHECK,
@@ -131,4 +133,9 @@ void feedback_free(struct feedback *self)
     g_free(self->writer);
     g_free(self->last_act);
     g_free(self);
+}
+
+bool feedback_has_looped(const struct feedback *self)
+{
+    return self->has_looped;
 }

@@ -9,3 +9,5 @@ struct feedback;
  * are borrowed. */
 struct feedback *feedback_new(struct loop *loop, struct journal *journal);
 void feedback_free(struct feedback *self);
+
+bool feedback_has_looped(const struct feedback *self);

@@ -63,7 +63,8 @@ static char *find_saved_query(const struct world *world, const struct settings *
     return g_strdup(json_text(json_array_get(json_object_get(result, "records"), 0), SKYVVA "Query__c"));
 }
 
-static void journal_rows(const struct world *world, const struct settings *settings, const char *known_soql)
+static void journal_rows(const struct world *world, const struct settings *settings, const char *known_soql,
+                         bool under_way)
 {
     g_autofree char *soql = known_soql ? g_strdup(known_soql) : find_saved_query(world, settings);
     if (!soql)
@@ -74,7 +75,10 @@ static void journal_rows(const struct world *world, const struct settings *setti
     struct page page;
     if (page_read(&page, reply->str, reply->len) && page.has_records) {
         page_write(&page, message, SIZE_MAX, false, rows);
-        jw_raw(begin(world, settings, ENTRY_SELECTED), rows->str, rows->len);
+        GString *entry = begin(world, settings, ENTRY_SELECTED);
+        if (under_way)
+            jw_put_boolean(entry, "underWay", true);
+        jw_raw(entry, rows->str, rows->len);
         journal_end(world->journal);
     }
     page_clear(&page);
@@ -83,7 +87,12 @@ static void journal_rows(const struct world *world, const struct settings *setti
 void owed_journal(const struct settings *settings, const char *soql, void *world)
 {
     if (settings_have(settings, TRAIT_QUERIES))
-        journal_rows(world, settings, soql);
+        journal_rows(world, settings, soql, false);
     else
         journal_events(world, settings);
+}
+
+void owed_journal_unread(const struct settings *settings, const char *soql, void *world)
+{
+    journal_rows(world, settings, soql, true);
 }

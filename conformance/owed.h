@@ -8,3 +8,6 @@ struct settings;
 
 /* For `on_owed` of a struct sender_env, whose `data` is the world. */
 void owed_journal(const struct settings *settings, const char *soql, void *world);
+
+/* For sender_tell_unread(), likewise. */
+void owed_journal_unread(const struct settings *settings, const char *soql, void *world);

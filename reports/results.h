@@ -12,12 +12,10 @@
  *                  warning?   true if it failed only a SHOULD, which counts as passed and keeps `failure`
  *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, entries[]}, where an entry
  *                             of the journal has seq, at, kind and, as text, its sentence
- *                  remedies[] of a failed one: {text, sender, flow?, channel?}, each proved by a rerun
- *                  advice?    lines on what else was tried, and on what would help where no setting does
- *                  findings[] what the checker found
- *                  output?    what an outside consumer printed
- *                  journal?   "journals/ID.jsonl", below the report's folder
- *                  events?    "journals/ID.fates.json": an array with each event's fate and its cause
+ *                  remedies[] of a failed one: {text, sender, flow?, channel? or channels?}, each proved by a
+ * rerun advice?    lines on what else was tried, and on what would help where no setting does findings[] what
+ * the checker found output?    what an outside consumer printed journal?   "journals/ID.jsonl", below the
+ * report's folder events?    "journals/ID.fates.json": an array with each event's fate and its cause
  *   requirements[] id, text, level (MUST or SHOULD), why, fix, ... as in the catalogue, and
  *                  verdict    pass, fail, warning or skipped
  *                  scenarios[] the ids of those that cover it */

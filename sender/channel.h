@@ -23,6 +23,7 @@ struct source_kind {
     void (*resume)(void *source); /* an error event has left the flow, which makes room; may be NULL */
     void (*stop)(void *source);   /* it calls channel_source_stopped() when it has */
     void (*destroy)(void *source);
+    void (*tell_unread)(void *source, sender_owed_fn *tell, void *data); /* may be NULL */
 };
 
 /* All borrowed. */

@@ -389,6 +389,15 @@ unsigned sender_trigger(struct sender *sender, const char *name, GError **error)
     return fired;
 }
 
+void sender_tell_unread(const struct sender *sender, sender_owed_fn *tell, void *data)
+{
+    slots_foreach(sender->slots, slot)
+    {
+        if (slot->channel && slot->channel->kind->tell_unread)
+            slot->channel->kind->tell_unread(slot->channel->source, tell, data);
+    }
+}
+
 struct endpoint *sender_endpoint(const struct sender *sender, const char *path)
 {
     slots_foreach(sender->slots, slot)

@@ -25,6 +25,9 @@ struct tls_authority;
  * as the screens label them, check a file's `sender` key with sender_check() and not with this. */
 extern const struct shape sender_shape;
 
+/* `soql` is the saved query, if the channel has read it. It may journal. */
+typedef void sender_owed_fn(const struct settings *settings, const char *soql, void *data);
+
 /* What a sender works with. The struct is copied; what it points to is borrowed and must outlive the sender.
  */
 struct sender_env {
@@ -50,8 +53,8 @@ struct sender_env {
     bool traced;    /* journals every event, as a simulated sender does, whatever the log level */
 
     /* Optional. Tells of something that a channel should read: its events when it starts, or its rows after a
-     * run that did not complete. `soql` is the saved query, if the channel has read it. It may journal. */
-    void (*on_owed)(const struct settings *settings, const char *soql, void *data);
+     * run that did not complete. */
+    sender_owed_fn *on_owed;
     void *data;
 };
 
@@ -101,6 +104,9 @@ bool sender_is_changing(const struct sender *sender);
 /* Fires the scheduler of running channels now, and returns how many. Fails, with 0, if none of them has one.
  */
 unsigned sender_trigger(struct sender *sender, const char *name, GError **error);
+
+/* Tells of each channel that is in a run of its query, and has rows yet to read or to take in. */
+void sender_tell_unread(const struct sender *sender, sender_owed_fn *tell, void *data);
 
 /* The endpoint of the running channel with `https: PATH`, or NULL. Borrowed until that channel stops. */
 struct endpoint *sender_endpoint(const struct sender *sender, const char *path);

@@ -32,11 +32,13 @@ static void tell_acceptances(const struct delivery *delivery, GString *out)
 
 static void tell_failure(const struct delivery *delivery, GString *out)
 {
+    /* The journal does not show which rows of a message went into which call. */
+    bool is_row = delivery->item->kind == ITEM_ROW;
     if (delivery->lacking && delivery->accepted > 0)
-        say(out, "Part of it was accepted, but not what went to %s.",
+        say(out, "Part of %s was accepted, but not what went to %s.", is_row ? "its message" : "it",
             ((const struct destination *)delivery->lacking->data)->name);
     else if (delivery->lacks_parts && delivery->accepted > 0)
-        say(out, "It was split, and only some of its parts were accepted.");
+        say(out, "%s was split, and only some of its parts were accepted.", is_row ? "Its message" : "It");
     else if (delivery->unsent && delivery->accepted > 0)
         say(out, "One call was accepted, but the flow never got through its step %s.", delivery->unsent);
     if (delivery->ending == ENDING_KILLED)
@@ -66,8 +68,10 @@ static void tell_last_try(const struct outcome *outcome, GString *out)
         return;
     else if (delivery->org_error)
         say(out, "SKYVVA did not write it: %s.", delivery->org_error);
+    else if (delivery->item->kind == ITEM_ROW && is_unsent && !delivery->error)
+        say(out, "A run is still under way, and has not got to it.");
     else if (delivery->item->kind == ITEM_ROW && is_unsent)
-        say(out, "The run ended before it was read: \"%s\".", delivery->error ? delivery->error : "");
+        say(out, "The run ended before it was read: \"%s\".", delivery->error);
     else if (delivery->item->kind == ITEM_EVENT && is_unsent)
         say(out, delivery->sends == 0 ? "It was never sent." : "It never entered the flow.");
     else
@@ -129,7 +133,9 @@ static int64_t tell_gap(const struct inbox *inbox, const struct gap *gap, int64_
     size_t told = out->len;
     static const char *const lacks[2][2] = {{"had no subscription", "has had no subscription"},
                                             {"did not poll", "has not polled"}};
-    if (inbox_never_subscribed(inbox))
+    if (is_open && recipient->topic && strcmp(recipient->topic, inbox->topic) != 0)
+        say(out, "The channel is now set to read %s instead.", recipient->topic);
+    else if (inbox_never_subscribed(inbox))
         say(out, recipient->polls && !gap->error ? "The channel has not polled yet."
                                                  : "The channel has never subscribed.");
     else if (waited_ms >= (recipient->built_in ? SHORTEST_TOLD_MS : SHORTEST_TOLD_OUTSIDE_MS))

@@ -141,6 +141,7 @@ struct delivery {
 struct destination {
     const char *name;
     guint content; /* equal for the same body, or for a write to the same object */
+    guint values;  /* equal for the same body, or for the same write */
     const struct message_state *message;
     unsigned try;
 };
@@ -203,7 +204,8 @@ struct message_state {
     guint content;               /* of the body that it came with */
     unsigned try;                /* how many tries have finished */
     bool flying, queued;
-    bool handling; /* it is inside an `onError` */
+    bool handling;   /* it is inside an `onError` */
+    bool falls_back; /* a route has chosen its send since the last one was turned down */
 };
 
 /* The records of one upload, however often it is sent. All deliveries are borrowed. */
@@ -225,6 +227,7 @@ struct recipient {
     const char *name;
     bool built_in;
     bool safeguards, resets, polls, ages; /* its settings; `ages` is maxPositionAge */
+    const char *topic;                    /* that it was set to read at its last start, or NULL */
     GArray *uptimes;
     int64_t position_seq;  /* the last entry at which it had saved a position; INT64_MAX while it has one */
     const char *error;     /* its last in receiving, until it subscribes or takes an event in; or NULL */

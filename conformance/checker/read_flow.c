@@ -46,7 +46,7 @@ void message_land(struct message_state *message, enum ending ending)
         delivery->ending = ending;
         delivery->whole |= delivery_arrived(delivery);
     }
-    message->flying = message->handling = false;
+    message->flying = message->handling = message->falls_back = false;
     message->try++;
 }
 
@@ -69,12 +69,16 @@ static bool is_same_try(const struct destination *a, const struct destination *b
     return a->message == b->message && a->try == b->try;
 }
 
-/* Whether an acceptance at `now` is a retry of what was turned down, or sends the same elsewhere. */
+/* Whether an acceptance at `now` is a retry of what was turned down, or sends the same elsewhere instead. A
+ * send that the flow would have made anyway, such as a copy for an audit, stands for no other. */
 static bool makes_up_for(const struct destination *now, const struct destination *refused)
 {
-    bool is_retry =
-        strcmp(now->name, refused->name) == 0 && (now->message->handling || !is_same_try(now, refused));
-    return is_retry || now->content == refused->content;
+    bool is_same_place = strcmp(now->name, refused->name) == 0;
+    if (now->message->handling || !is_same_try(now, refused))
+        return is_same_place || now->content == refused->content;
+    if (now->message->falls_back)
+        return now->content == refused->content;
+    return is_same_place && now->values == refused->values;
 }
 
 static void make_up(struct delivery *delivery, const struct destination *now)
@@ -91,7 +95,7 @@ static void make_up(struct delivery *delivery, const struct destination *now)
 
 static bool has_had(const struct arrival *arrival, const struct destination *destination)
 {
-    return arrival->times > 0 && arrival->last.content == destination->content;
+    return arrival->times > 0 && arrival->last.values == destination->values;
 }
 
 /* Whether what goes to this destination is the delivery, or a part of it. The records of an upload are
@@ -146,8 +150,10 @@ static void hand_over(struct checker *checker, struct delivery *delivery,
 static struct destination destination_of(struct checker *checker, const struct message_state *message,
                                          const char *name, const char *content)
 {
+    guint hash = g_str_hash(content ? content : "");
     return (struct destination){.name = g_string_chunk_insert_const(checker->texts, name ? name : ""),
-                                .content = g_str_hash(content ? content : ""),
+                                .content = hash,
+                                .values = hash,
                                 .message = message,
                                 .try = message->try};
 }
@@ -180,6 +186,7 @@ static void read_write(struct checker *checker, const json_t *entry, bool accept
         return;
     struct destination step =
         destination_of(checker, message, json_text(entry, "step"), json_text(entry, "object"));
+    step.values = (guint)entry_integer(entry, "hash");
     deliveries_foreach (message, delivery) {
         if (!carries(checker, delivery, &step))
             continue;
@@ -226,9 +233,10 @@ void read_parts_left(struct checker *checker, const json_t *entry)
 
 void read_sends_left(struct checker *checker, const json_t *entry)
 {
-    const struct message_state *message = checker_message(checker, entry, "message");
+    struct message_state *message = checker_message(checker, entry, "message");
     if (!message)
         return;
+    message->falls_back = json_is_true(json_object_get(entry, "fallback"));
     const char *step = checker_keep(checker, json_text(entry, "step"));
     deliveries_foreach (message, delivery)
         delivery->unsent = can_be_cut_short(delivery) ? step : NULL;

@@ -56,8 +56,11 @@ void read_selected(struct checker *checker, const json_t *entry)
         if (message) {
             message_take(checker, message, row);
         } else if (row->awaited) {
-            row->error = recipient->run_error;
-            story_note(checker, row, "did not read it, since its run ended early");
+            bool under_way = json_is_true(json_object_get(entry, "underWay"));
+            row->error = under_way ? NULL : recipient->run_error;
+            story_note(checker, row,
+                       under_way ? "had not read it when the scenario ended in the middle of a run"
+                                 : "did not read it, since its run ended early");
         }
     }
 }

@@ -50,6 +50,7 @@ void read_owed(struct checker *checker, const json_t *entry)
         after = event_at(checker_topic(checker, topic), replay_id);
     struct inbox *inbox =
         checker_inbox(checker, checker_recipient(checker, json_text(entry, "channel")), topic, after);
+    inbox->recipient->topic = inbox->topic;
     /* A channel may leave a managed subscription for the same topic, and then keeps its own position. */
     if (!json_text(entry, "managed"))
         inbox->managed = NULL;

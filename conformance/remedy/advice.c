@@ -23,7 +23,9 @@ static const struct {
         "The caller has to post again what did not go through."},
     {(const char *const[]){"in-basket", NULL},
         "A basket waits until its interface is processed, which the `reprocess` step does."},
-    {(const char *const[]){"unsubscribed", "unhandled", "unrequested", "queued", "in-flight", NULL},
+    {(const char *const[]){"unrequested", NULL},
+        "What a silent subscription holds back is not lost yet. A new subscription gets it, as after a `restart` step."},
+    {(const char *const[]){"unsubscribed", "unhandled", "queued", "in-flight", NULL},
         "What is pending is not lost yet. It needs whatever holds it up to end, and then time, which a `wait` step gives."},
 };
 /* clang-format on */

@@ -17,6 +17,7 @@ static const struct setting_change {
     const char *label, *value_label;
     bool is_default;
     const char *helps;
+    bool alone; /* it cures a channel that does not work at all */
 } setting_changes[] = {
     {"replayPresetForInvalidReplayId", "earliest", "Replay Preset for Invalid Replay ID", "Earliest",
         .helps = " latest-fallback left-behind "},
@@ -35,6 +36,12 @@ static const struct setting_change {
     {"requestBatchSize", "100", "Request Batch Size", .is_default = true},
     {"messageExpiration", "259200000", "Message Expiration (in ms)", .helps = " duplicated "},
     {"maxBufferSize", "104857600", "Max Buffer Size (in bytes)", .helps = " unhandled unsubscribed neglected "},
+    {"payloadFormat", "json", "Payload Format", "JSON", true, FAILED_IN_FLOW, .alone = true},
+    {"payloadFormat", "xml", "Payload Format", "XML", .helps = "", .alone = true},
+    {"oauth2Flow", "client-credentials", "OAuth2 Flow", "Client Credential", .helps = " unsubscribed row-unread ",
+        .alone = true},
+    {"oauth2Flow", "username-password", "OAuth2 Flow", "Username-Password Credential", true,
+        " unsubscribed row-unread ", .alone = true},
     {"maxPositionAge", .helps = FROM_LATEST},
     {"persistentDedupe", .helps = " suppressed "},
     {"concurrency", .helps = " duplicated saved-on-receipt "},
@@ -76,6 +83,12 @@ static const struct node *channel_at(const struct scenario *scenario, unsigned c
     return node_is(sender, NODE_LIST) ? node_at(sender, channel) : sender;
 }
 
+static unsigned channel_count(const struct scenario *scenario)
+{
+    const struct node *sender = node_get(scenario->root, "sender");
+    return node_is(sender, NODE_LIST) ? sender->count : 1;
+}
+
 /* The list. */
 
 static void add_settings(GPtrArray *changes, const struct settings *settings, unsigned channel)
@@ -91,6 +104,7 @@ static void add_settings(GPtrArray *changes, const struct settings *settings, un
                                 : g_strdup_printf("remove `%s`", row->key);
         add(changes, (struct change){.key = row->key,
                                      .helps = row->helps,
+                                     .alone = row->alone,
                                      .channel = channel,
                                      .values = mapping_of(row->key, row->value),
                                      .text = text});
@@ -192,16 +206,34 @@ static void add_retries(GPtrArray *changes, const struct node *own, bool has_que
                                         "`enqueue: retry`, as the bundled flow `" RETRY_FLOW "` does)")});
 }
 
+/* Channels that are set up alike lose alike, and then all need the same change. */
+static void add_for_every_channel(GPtrArray *changes)
+{
+    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0, end = changes->len; i < end; i++) {
+        struct change change = *(struct change *)changes->pdata[i];
+        unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, change.text)) + 1;
+        g_hash_table_insert(counts, change.text, GUINT_TO_POINTER(count));
+        bool is_one_setting = change.place == CHANGE_SENDER && change.values->count == 1;
+        if (count != 2 || !is_one_setting)
+            continue;
+        change.channel = EVERY_CHANNEL;
+        change.values = node_ref(change.values);
+        change.text = g_strdup(change.text);
+        add(changes, change);
+    }
+}
+
 GPtrArray *changes_list(const struct scenario *scenario, bool has_queues)
 {
     GPtrArray *changes = g_ptr_array_new_with_free_func(free_change);
-    const struct node *sender = node_get(scenario->root, "sender");
-    for (unsigned i = 0; i < (node_is(sender, NODE_LIST) ? sender->count : 1); i++) {
+    for (unsigned i = 0; i < channel_count(scenario); i++) {
         struct settings *settings = settings_read(NULL, channel_at(scenario, i), NULL);
         add_settings(changes, settings, i);
         add_models(changes, scenario, settings, i);
         settings_unref(settings);
     }
+    add_for_every_channel(changes);
     add_retries(changes, node_get(scenario->root, "flow"), has_queues);
     return changes;
 }
@@ -240,14 +272,46 @@ static json_t *layer_for(const struct node *own, const struct node *values)
     return layer;
 }
 
-static struct node *sender_with(const struct node *sender, unsigned channel, const json_t *layer)
+/* One layer for the channels that `values` change, whose numbers join `chosen`. */
+static json_t *layer_for_channels(const struct scenario *scenario, unsigned channel,
+                                  const struct node *values, GArray *chosen)
+{
+    json_t *layer = json_object();
+    for (unsigned i = 0; i < channel_count(scenario); i++) {
+        bool is_meant = channel == EVERY_CHANNEL || channel == i;
+        g_autoptr(json_t) own = is_meant ? layer_for(channel_at(scenario, i), values) : NULL;
+        if (!own || (channel == EVERY_CHANNEL && json_object_size(own) == 0))
+            continue;
+        json_object_update(layer, own);
+        g_array_append_val(chosen, i);
+    }
+    return layer;
+}
+
+static void name_channels(json_t *made, const struct node *sender, const GArray *chosen)
+{
+    g_autoptr(json_t) names = json_array();
+    for (guint i = 0; i < chosen->len; i++) {
+        const struct node *own = node_at(sender, g_array_index(chosen, unsigned, i));
+        json_array_append_new(names, json_string(node_text(own, "name", "main")));
+    }
+    if (chosen->len == 1)
+        json_object_set(made, "channel", json_array_get(names, 0));
+    else
+        json_object_set(made, "channels", names);
+}
+
+static struct node *sender_with(const struct node *sender, const GArray *chosen, const json_t *layer)
 {
     g_autoptr(Node) over = node_from_json(layer, NULL);
     if (!node_is(sender, NODE_LIST))
         return node_merge(sender, over);
     struct node *list = node_new(NODE_LIST, sender);
-    for (unsigned i = 0; i < sender->count; i++)
-        node_append(list, i == channel ? node_merge(node_at(sender, i), over) : node_ref(node_at(sender, i)));
+    for (unsigned i = 0, next = 0; i < sender->count; i++) {
+        bool is_chosen = next < chosen->len && g_array_index(chosen, unsigned, next) == i;
+        next += is_chosen;
+        node_append(list, is_chosen ? node_merge(node_at(sender, i), over) : node_ref(node_at(sender, i)));
+    }
     return list;
 }
 
@@ -276,28 +340,29 @@ json_t *changes_make(const struct scenario *scenario, const struct change *first
 {
     const struct change *last = second ? second : first;
     bool both_set = first->place == CHANGE_SENDER && last->place == CHANGE_SENDER;
-    if (second && (g_str_equal(first->key, second->key) || (both_set && first->channel != second->channel)))
+    if (second && (first->alone || second->alone || g_str_equal(first->key, second->key) ||
+                   (both_set && first->channel != second->channel)))
         return NULL;
     unsigned channel = (first->place == CHANGE_SENDER ? first : last)->channel;
     g_autoptr(Node) settings = values_for(CHANGE_SENDER, first, second);
     g_autoptr(Node) org = values_for(CHANGE_ORG, first, second);
-    json_t *layer = layer_for(channel_at(scenario, channel), settings);
-    if (!layer)
+    g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(unsigned));
+    g_autoptr(json_t) layer = layer_for_channels(scenario, channel, settings, chosen);
+    if (chosen->len < (channel == EVERY_CHANNEL ? 2 : 1))
         return NULL;
 
     const struct node *sender = node_get(scenario->root, "sender");
     const struct change *flow = first->place == CHANGE_FLOW ? first : last;
-    json_t *made = json_pack("{so}", "sender", layer);
+    json_t *made = json_pack("{sO}", "sender", layer);
     *variant = *scenario;
     variant->org = node_merge(scenario->org, org);
     variant->root = node_without(scenario->root, "sender");
-    node_put(variant->root, "sender", sender_with(sender, channel, layer));
+    node_put(variant->root, "sender", sender_with(sender, chosen, layer));
     if (flow->place == CHANGE_FLOW) {
         node_put(variant->root, "flow", node_ref(flow->values));
         json_object_set_new(made, "flow", node_to_json(flow->values));
     }
     if (node_is(sender, NODE_LIST) && settings->count > 0)
-        json_object_set_new(made, "channel",
-                            json_string(node_text(node_at(sender, channel), "name", "main")));
+        name_channels(made, sender, chosen);
     return made;
 }

@@ -5,11 +5,15 @@
 
 enum change_place { CHANGE_SENDER, CHANGE_FLOW, CHANGE_ORG };
 
+/* In place of a channel's number: each channel that has such a setting. */
+#define EVERY_CHANNEL UINT_MAX
+
 struct change {
     enum change_place place;
     const char *key;     /* two changes with one key exclude each other */
     const char *helps;   /* the keys of the causes that it is likely to cure, each between spaces */
     unsigned channel;    /* which of the sender's channels it is for */
+    bool alone;          /* it is not tried in pairs */
     struct node *values; /* settings, where null removes one; a whole flow; or keys to lay over the org */
     char *text;          /* such as `set "Commit Strategy" to After each event (...)` */
 };
@@ -19,7 +23,7 @@ struct change {
 GPtrArray *changes_list(const struct scenario *scenario, bool has_queues);
 
 /* Fills in `variant`, which borrows all but its `root` and `org` from `scenario`. `second` may be NULL.
- * Returns a new object with what `remedies` tells of it: `sender`, and `flow` and `channel` where they apply.
- * It is NULL, and `variant` untouched, if the two do not go together. */
+ * Returns a new object with what `remedies` tells of it: `sender`, and `flow` and `channel` or `channels`
+ * where they apply. It is NULL, and `variant` untouched, if the two do not go together. */
 json_t *changes_make(const struct scenario *scenario, const struct change *first, const struct change *second,
                      struct scenario *variant);

@@ -39,7 +39,8 @@ struct search {
     bool tried_pairs, cut_short;
     GArray *cures;
     char *org_cure; /* the first change in Salesforce that makes it pass */
-    char *nearest;  /* the first change that loses nothing, although the scenario still fails */
+    char *nearest;  /* the best change that loses nothing, although the scenario still fails */
+    json_int_t nearest_arrived;
 };
 
 bool remedy_mode_parse(const char *text, enum remedy_mode *mode, GError **error)
@@ -110,6 +111,12 @@ static char *tell(const struct search *search, const struct attempt *attempt, co
     GString *text = g_string_new(NULL);
     if (json_object_get(made, "channel"))
         g_string_printf(text, "On the channel %s, ", json_text_or(made, "channel", ""));
+    const json_t *channels = json_object_get(made, "channels");
+    for (size_t i = 0, count = json_array_size(channels); i < count; i++) {
+        const char *after_name = i + 2 == count ? " and " : ", ";
+        g_string_append_printf(text, "%s%s%s", i == 0 ? "On the channels " : "",
+                               json_string_value(json_array_get(channels, i)), after_name);
+    }
     g_string_append(text, attempt->first->text);
     if (attempt->second)
         g_string_append_printf(text, ", and %s", attempt->second->text);
@@ -136,13 +143,18 @@ static void weigh(struct search *search, const struct attempt *attempt, json_t *
                             1);
     } else if (passed && !search->org_cure) {
         search->org_cure = g_steal_pointer(&text);
-    } else if (!passed && !search->nearest && search->before.lost > 0 && after.lost == 0) {
+    } else if (!passed && search->before.lost > 0 && after.lost == 0 &&
+               (!search->nearest || after.arrived > search->nearest_arrived)) {
+        g_free(search->nearest);
+        search->nearest_arrived = after.arrived;
         search->nearest = g_steal_pointer(&text);
     }
 }
 
 static void try(struct search *search, const struct attempt *attempt, int64_t expected_work)
 {
+    if (attempt->first->channel == EVERY_CHANNEL && search->cures->len > 0)
+        return;
     struct scenario variant;
     g_autoptr(json_t) made = changes_make(search->scenario, attempt->first, attempt->second, &variant);
     if (!made)
@@ -236,8 +248,9 @@ static char *advise(const struct search *search, const GPtrArray *causes, bool w
     if (search->org_cure)
         g_string_append_printf(advice, "A change in the org makes it pass. %s\n", search->org_cure);
     else if (!is_cured && search->nearest)
-        g_string_append_printf(advice, "This prevents the loss, though the scenario still fails. %s\n",
-                               search->nearest);
+        g_string_append_printf(
+            advice, "With this, nothing is lost by the end of the run, though the scenario still fails. %s\n",
+            search->nearest);
     else if (!is_cured)
         advice_append(causes, advice);
     return g_strchomp(g_string_free(advice, false));

@@ -210,7 +210,7 @@ void run_enter_process(struct flow_run *run, const char *process)
 
 void run_enter_branch(struct flow_run *run, const struct node *steps)
 {
-    push(run, (struct frame){FRAME_BRANCH, steps});
+    push(run, (struct frame){FRAME_BRANCH, steps, .refusals = run->unsent.refusals});
 }
 
 void run_enter_handler(struct flow_run *run, const struct node *steps)
@@ -249,6 +249,7 @@ void run_raise(struct flow_run *run, const char *code, const char *format, ...)
     run_error_clear(&run->error);
     run->error = error;
     run->failing = true;
+    unsent_note_error(run);
 
     /* A mail that fails takes nothing back from a receiver or a queue. */
     bool is_side_issue = run->delivered && g_str_equal(error.code, "MAIL_FAILED");
@@ -262,6 +263,9 @@ void run_note_delivered(struct flow_run *run, const struct content *content)
 {
     if (run->unsent.lost_part && run_is_handling(run) && g_bytes_equal(content->body, run->original.body))
         run->unsent.lost_part = false;
+    bool is_sent_anyway = step_sends(run->step_node) && !run_is_handling(run) && !run->unsent.fallback;
+    if (!is_sent_anyway)
+        run->unsent.skipped = NULL;
     run->delivered = true;
     g_clear_pointer(&run->owed.body, g_bytes_unref);
 }
@@ -277,13 +281,14 @@ static bool sends_what_is_owed(const struct flow_run *run)
 /* A handler may as well send an alert or write a log record, which delivers nothing. */
 void run_note_sent(struct flow_run *run)
 {
+    unsent_note_accepted(run);
     if (!run_is_handling(run) || sends_what_is_owed(run))
         run_note_delivered(run, &run->content);
 }
 
 bool run_is_swallowed(const struct flow_run *run)
 {
-    return !run->failing && (run->owed.body || run->unsent.lost_part);
+    return !run->failing && (run->owed.body || run->unsent.lost_part || run->unsent.skipped);
 }
 
 void run_await(struct flow_run *run, GDestroyNotify cancel, void *awaited)
@@ -391,6 +396,7 @@ void run_journal_write(const struct flow_run *run)
     GString *out = run_journal(run, run->failing ? ENTRY_REJECTED : ENTRY_ACCEPTED);
     jw_put_string(out, "step", run->step);
     jw_put_string(out, "object", run->writes);
+    jw_put_integer(out, "hash", run->written);
     jw_put_optional(out, "code", run->failing ? run->error.code : NULL);
     run_journal_end(run);
 }

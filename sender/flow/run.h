@@ -61,6 +61,7 @@ struct frame {
     const struct node *on_error;
     const struct node *process;  /* the named process that these steps, or this handler, belong to */
     struct enclosure *enclosure; /* owned */
+    unsigned refusals;           /* of a branch: how many sends had been turned down when it was chosen */
 };
 
 struct flow_run {
@@ -82,6 +83,7 @@ struct flow_run {
     GArray *inputs; /* what each process was last called with */
     const char *step;
     const char *writes; /* the object or interface of the last step that wrote to the org */
+    guint written;      /* a hash of what that step sent */
 
     struct run_error error; /* the latest, kept after it is handled; `code` is NULL if there was none */
     bool failing;           /* `error` is looking for a handler, or has found none */
@@ -99,7 +101,12 @@ struct flow_run {
     struct {
         const char *step; /* as last journalled */
         bool parts;       /* as last journalled */
+        bool fallback;    /* as last journalled */
         bool lost_part;
+        const struct node
+            *skipped;         /* a send that an error has jumped over, until something makes up for it */
+        bool skipped_in_part; /* so that the next part will not make up for it */
+        unsigned refusals;    /* sends outside handlers that have not been accepted */
     } unsent;
 
     GDestroyNotify cancel; /* set while it waits */

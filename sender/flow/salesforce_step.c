@@ -180,6 +180,7 @@ void salesforce_step_take(struct flow_run *run, const struct node *arguments)
         .body_size = operation == DELETE ? 0 : strlen(body),
     };
     run->writes = node_text(arguments, "object", NULL);
+    run->written = 31 * g_str_hash(path) + g_str_hash(body);
     run_await(run, cancel_write, login_call(run->flow->env.login, &request, on_written, run));
 }
 
@@ -215,5 +216,6 @@ void skyvva_step_take(struct flow_run *run, const struct node *arguments)
     };
     const struct flow_env *env = &run->flow->env;
     run->writes = request.interface;
+    run->written = g_bytes_hash(request.body);
     run_await(run, cancel_transfer, receiver_send(env->login, env->journal, &request, on_transferred, run));
 }

@@ -7,7 +7,7 @@
 struct search {
     const struct flow_plan *plan;
     int budget;
-    const char *found; /* the step's name */
+    const struct node *found;
 };
 
 enum { SEARCH_BUDGET = 2000 };
@@ -50,7 +50,7 @@ static enum course search_step(struct search *search, const struct node *step)
     if (node_get(step, "end"))
         return g_str_equal(arguments->text, "error") ? FAILS : MAY_END;
     if (step_sends(step)) {
-        search->found = node_text(step, "name", kind->key.name);
+        search->found = step;
         return SENDS;
     }
     if (node_get(step, "route"))
@@ -72,7 +72,8 @@ static enum course search_steps(struct search *search, const struct node *steps,
     return course;
 }
 
-static const char *next_send(const struct flow_run *run)
+/* With `until_handler`, only among the steps that an error would jump over. */
+static const struct node *next_send(const struct flow_run *run, bool until_handler)
 {
     struct search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
     bool may_have_ended = false;
@@ -81,6 +82,8 @@ static const char *next_send(const struct flow_run *run)
         enum course course = may_have_ended ? MAY_END : search_steps(&search, frame->steps, frame->next);
         if (course == SENDS || (frame->enclosure && branches_send(&search, frame->enclosure->later_branches)))
             return search.found;
+        if (until_handler && frame->on_error)
+            break;
         may_have_ended = course != MAY_PASS && frame->kind == FRAME_BRANCH;
     }
     return NULL;
@@ -105,17 +108,52 @@ static void note_parts(struct flow_run *run)
     run_journal_end(run);
 }
 
+/* Whether a route has chosen the next send since the last one that was turned down. */
+static bool is_fallback(const struct flow_run *run)
+{
+    for (unsigned i = 0; run->unsent.refusals > 0 && i < run->frames->len; i++)
+        if (g_array_index(run->frames, struct frame, i).refusals == run->unsent.refusals)
+            return true;
+    return false;
+}
+
 void unsent_note_send(struct flow_run *run)
 {
     if (run_is_handling(run))
         return;
     note_parts(run);
-    const char *next = next_send(run);
-    if (next == run->unsent.step)
+    if (run->unsent.skipped == run->step_node && !run->unsent.skipped_in_part)
+        run->unsent.skipped = NULL;
+    const struct node *step = run->unsent.skipped ? run->unsent.skipped : next_send(run, false);
+    const char *next = step ? node_text(step, "name", step_kind_of(step)->key.name) : NULL;
+    bool fallback = is_fallback(run);
+    run->unsent.refusals++;
+    if (next == run->unsent.step && fallback == run->unsent.fallback)
         return;
     run->unsent.step = next;
-    jw_put_optional(run_journal(run, ENTRY_SENDS_LEFT), "step", next);
+    run->unsent.fallback = fallback;
+    GString *entry = run_journal(run, ENTRY_SENDS_LEFT);
+    jw_put_optional(entry, "step", next);
+    if (fallback)
+        jw_put_boolean(entry, "fallback", true);
     run_journal_end(run);
+}
+
+void unsent_note_accepted(struct flow_run *run)
+{
+    if (!run_is_handling(run))
+        run->unsent.refusals--;
+}
+
+void unsent_note_error(struct flow_run *run)
+{
+    bool is_send = run->step_node && step_sends(run->step_node);
+    bool was_turned_down = is_send && run->cancel;
+    if (run_is_handling(run) || was_turned_down || run->unsent.skipped)
+        return;
+    run->unsent.skipped = is_send ? run->step_node : next_send(run, true);
+    run->unsent.skipped_in_part = has_more_parts(run);
+    run->unsent.refusals += run->unsent.skipped && !is_send;
 }
 
 void unsent_lose_part(struct flow_run *run)

@@ -8,6 +8,12 @@
 /* Before a step that sends. */
 void unsent_note_send(struct flow_run *run);
 
+/* Its receiver has accepted it. */
+void unsent_note_accepted(struct flow_run *run);
+
+/* The current step has failed. */
+void unsent_note_error(struct flow_run *run);
+
 /* A part of a split has failed or will not be taken, and nothing has made up for it. */
 void unsent_lose_part(struct flow_run *run);
 

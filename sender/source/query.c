@@ -243,8 +243,16 @@ static void query_destroy(void *source)
     g_free(query);
 }
 
+static void query_tell_unread(void *source, sender_owed_fn *tell, void *data)
+{
+    const struct query *query = source;
+    if (query->call || query->page.has_records || query->problem)
+        tell(query->channel->settings, query->soql, data);
+}
+
 const struct source_kind query_source = {.start = query_start,
                                          .fire = query_fire,
                                          .finished = query_finished,
                                          .stop = query_stop,
-                                         .destroy = query_destroy};
+                                         .destroy = query_destroy,
+                                         .tell_unread = query_tell_unread};

@@ -31,9 +31,15 @@ const failures = {
   'in-the-org': [{ sender: MANAGED, steps: [start, stop, account, start, once] }, /Client-managed.*, and |, and set "Subscription Model"/,
     /A change in the org makes it pass\. Set `defaultReplay: EARLIEST`/],
   channels: [{ sender: [{ name: 'a', ...ACCOUNTS }, { name: 'b', ...ORDERS }], steps: weekend(order()) }, /^On the channel b, set "Replay Preset/],
+  'both-channels': [{ sender: [{ name: 'a', ...ORDERS }, { name: 'p', https: '/p' }, { name: 'b', ...ORDERS, transport: 'cometd' }], steps: weekend(order()) },
+    /^On the channels a and b, set "Replay Preset.*4 of 4/],
+  format: [{ sender: { ...ACCOUNTS, payloadFormat: 'xml' }, flow: 'customer-master', steps: [start, account, once] }, /^Set "Payload Format" to JSON/],
+  login: [{ sender: ORDERS, steps: [{ fault: { at: 'oauth.token', when: { grant_type: 'password' }, reply: { status: 400 }, times: 'always', optional: true } },
+    start, order(), once] }, /^Set "OAuth2 Flow" to Client Credential/],
+  loop: [{ sender: ACCOUNTS, flow: { steps: [{ salesforce: { operation: 'create', ...account.create } }] }, steps: [start, account, once] }, null, /^$/],
   expired: [{ sender: ORDERS, steps: [start, order(), stop, order(), { advance: '80h' }, start, { expect: { fates: { delivered: 2 } } }] }, null,
     /\d\d changes .* were tried, singly and in pairs, and none makes the scenario pass\.\nSalesforce no longer has those events, so only a query that reconciles/],
-  'no-time': [{ sender: ORDERS, steps: [start, refusal, order(), once] }, null, /prevents the loss, though the scenario still fails\. Retry .* 1 is still pending/],
+  'no-time': [{ sender: ORDERS, steps: [start, refusal, order(), once] }, null, /nothing is lost by the end of the run, though the scenario still fails\. Retry .* 1 is still pending/],
   long: [{ sender: ORDERS, steps: [start, refusal, order(1200), { expect: { target: 0 } }] }, null, /: \d changes? .*\nThe search reached its limit/],
 };
 
@@ -49,11 +55,11 @@ test('each remedy makes its scenario pass, and where there is none that is said'
       assert.equal(status, 'failed');
       if (says) assert.match(remedies[0]?.text ?? advice, says);
       else assert.deepEqual(remedies, []);
-      if (advises) assert.match(advice, advises);
-      remedies.forEach(({ text, sender, flow = story.flow, channel }, i) => {
-        const lay = (own) => (!channel || own.name === channel ? { ...own, ...sender } : own);
+      if (advises) assert.match(advice ?? '', advises);
+      remedies.forEach(({ text, sender, flow = story.flow, channel, channels = channel && [channel] }, i) => {
+        const lay = (own) => (!channels || channels.includes(own.name) ? { ...own, ...sender } : own);
         assert.ok(stdout.includes(text) && !('safeguards' in sender));
-        cured.push([`${name}-${i}`, { ...story, flow, sender: channel ? story.sender.map(lay) : lay(story.sender) }]);
+        cured.push([`${name}-${i}`, { ...story, flow, sender: channels ? story.sender.map(lay) : lay(story.sender) }]);
       });
     });
   const again = await run(t, asFiles(cured));

@@ -15,6 +15,10 @@ const query = (more = '') => `sender: {processingMode: schedule, integration: SA
 const UPLOADS = 'sender: {https: /accounts}\nflow: auto-switch';
 const accounts = (count, name = 'a') => `create: {object: Account, as: ${name}, count: ${count}, fields: {Name: "A\${n}"}}`;
 const refusal = (more = '') => `fault: {at: target, reply: {status: 500}${more}}`;
+const lenient = (url) => `{http: {url: ${url}, keepBody: true, failOnStatus: false}}`;
+const write = (name) => `{salesforce: {operation: create, object: Account, fields: {Name: ${name}}}}`;
+const guarded = (steps, last = '{http: {url: /audit}}') =>
+  `flow: {steps: [{call: p}, ${last}], processes: {p: {steps: [${steps}], onError: [{end: completed}]}}}`;
 const upload = (...records) => `post: {path: /accounts, body: {Account: [${records.join(', ')}]}}`;
 const debtor = (id, more = '') => `{skyvvasolutions__ERP_DEBTOR_ID__c: ${id}${more}}`;
 
@@ -65,6 +69,28 @@ const stories = {
     { dropped: 1 }, /The target answered 500\. The flow handled the error/],
   failover: [`${ORDERS}\nflow: {steps: [{http: {}}], onError: [{http: {url: /standby}}]}`, [START, refusal(), order(), ALO], { delivered: 1 }],
 
+  'audit-is-no-failover': [`${ORDERS}\nflow: {steps: [${lenient('/erp')}, {http: {url: /audit}}]}`, [START, refusal(), order(), ALO],
+    { dropped: 1 }, /but not what went to \/erp\./],
+  'audit-after-a-handler': [`${ORDERS}\n${guarded('{http: {url: /erp}}')}`, [START, refusal(), order(), ALO], { dropped: 1 }, /but not what went to \/erp\./],
+  'audit-after-a-skipped-send': [`${ORDERS}\n${guarded('{set: {body: "${body.nope}"}}, {name: ERP, http: {}}')}`, [START, order(), ALO],
+    { dropped: 1 }, /never got through its step ERP\. The flow failed with "MISSING_VALUE/],
+  'audit-after-a-side-issue': [`${ORDERS}\n${guarded('{set: {headers: {a: "${body.nope}"}}}')}`, [START, order(), ALO], { delivered: 1 }],
+  'failover-by-route': [`${ORDERS}\nflow: {steps: [${lenient('/erp')}, {route: [{when: {status: 500}, steps: [{http: {url: /standby}}]}]}]}`,
+    [START, refusal(), order(), ALO], { delivered: 1 }],
+  'retry-by-repeat': [`${ORDERS}\nflow: {steps: [{repeat: {steps: [${lenient('/erp')}], while: {status: 500}}}]}`, [START, refusal(', times: 2'), order(), ALO],
+    { delivered: 1 }],
+  'second-write': [`${ORDERS}\nflow: {steps: [${write('a')}, ${write('b')}]}`,
+    [START, 'fault: {at: rest.write, after: 1, error: UNABLE_TO_LOCK_ROW}', order(), ALO], { dropped: 1 }, /UNABLE_TO_LOCK_ROW/],
+  'first-write': [`${ORDERS}\n${guarded(write('a'), write('b'))}`, [START, 'fault: {at: rest.write, error: UNABLE_TO_LOCK_ROW}', order(), ALO],
+    { dropped: 1 }, /UNABLE_TO_LOCK_ROW/],
+  'left-its-topic': [ORDERS, [START, order(), 'restart: {channelName: /data/AccountChangeEvent}', order(), ALO], { delivered: 1, pending: 1 },
+    /The channel is now set to read \/data\/AccountChangeEvent instead\./],
+  'xml-has-no-keys': [orders('payloadFormat: xml'), [START, order(), 'expect: {target: [{$not: {channel: /event/Order__e}}]}'], { delivered: 1 }, /got "<Event>/],
+
+  'run-hangs': [query(), [accounts(1), START, 'trigger: {}', accounts(2, 'b'), 'fault: {at: rest.query, silence: true}', 'trigger: {}', ALO],
+    { delivered: 1, pending: 2 }, /and 1 more on main: pending\. A run is still under way/],
+  'rows-split': [`${query()}\nflow: {steps: [{split: {json: QueryResult.Account, steps: [{http: {}}]}}]}`,
+    [accounts(2), START, refusal(', after: 1'), 'trigger: {}', ALO], { dropped: 2 }, /Part of its message was accepted/],
   'rows-refused': [query(', processingPackageSize: custom, customPackageSize: 2'), [accounts(5), START, refusal(', after: 1'), 'trigger: {}', ALO],
     { delivered: 3, dropped: 2 }, /Account row 001\w+ and 1 more on main: dropped\. The target answered 500\./],
   'rows-by-name': [query(', processingPackageSize: custom, customPackageSize: 1'), [accounts(1), accounts(1, 'b'), START, refusal(), 'trigger: {}',
