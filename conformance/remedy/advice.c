@@ -1,16 +1,18 @@
 #include "conformance/remedy/advice.h"
 
+#define GONE_FROM_THE_ORG "expired", "neglected", "outlived", "moved", "kept-failing"
+
 /* clang-format off */
 static const struct {
     const char *const *causes;
     const char *text;
 } table[] = {
-    {(const char *const[]){"expired", "neglected", "outlived", "moved", "kept-failing", NULL},
-        "Salesforce no longer has those events, so only a query that reconciles the records can make up for them."},
+    {(const char *const[]){GONE_FROM_THE_ORG, NULL},
+        "No replay brings back an event that Salesforce no longer has."},
     {(const char *const[]){"latest-fallback", "latest-recovery", "latest-after-stop", "latest-uncommitted", "latest-again",
                            "jumped", "saved-on-receipt", "left-behind", "abandoned", "committed-ahead", "swallowed",
-                           "suppressed", "unreadable", "undecoded", NULL},
-        "A query that reconciles the records would make up for what was lost."},
+                           "suppressed", "unreadable", "undecoded", GONE_FROM_THE_ORG, NULL},
+        "A query that reconciles the records can make up for a lost change. Any other event has to be published again."},
     {(const char *const[]){"duplicated", NULL},
         "A target that recognises a repeat, by its event ID or its record's key, would make duplicates harmless."},
     {(const char *const[]){"row-failed", "row-unread", NULL},

@@ -54,7 +54,7 @@ inEachBrowser((open) => {
     await shows(page.locator('.detail pre'), '+49-30-555-0100');
     await page.photograph('report');
 
-    assert.match((await marks(page)).join('\n'), /stopped\nadvance 48h\nupdate .*\nThe org saved 1 record\nThe org published event 3 .*UPDATE of 001\w+\nadvance 30h\n.*refused.*began from latest$/s);
+    assert.match((await marks(page)).join('\n'), /stopped\nadvance 48h\nupdate .*\nThe org saved 1 record\nThe org published event 3 .*UPDATE, record 001\w+\nadvance 30h\n.*refused.*began from latest$/s);
     assert.deepEqual(await page.locator('.pause').allInnerTexts(), ['48 h later', '30 h later']);
     const [outage, position, retention] = await page.locator('.span').evaluateAll((spans) => spans.map((span) => span.getBoundingClientRect().toJSON()));
     const hours = (pixels) => Math.round((78 * pixels) / outage.width);

@@ -38,7 +38,7 @@ const failures = {
     start, order(), once] }, /^Set "OAuth2 Flow" to Client Credential/],
   loop: [{ sender: ACCOUNTS, flow: { steps: [{ salesforce: { operation: 'create', ...account.create } }] }, steps: [start, account, once] }, null, /^$/],
   expired: [{ sender: ORDERS, steps: [start, order(), stop, order(), { advance: '80h' }, start, { expect: { fates: { delivered: 2 } } }] }, null,
-    /\d\d changes .* were tried, singly and in pairs, and none makes the scenario pass\.\nSalesforce no longer has those events, so only a query that reconciles/],
+    /\d\d changes .* were tried, singly and in pairs, and none makes the scenario pass\.\nNo replay brings back .*\nA query .* Any other event has to be published again\.$/],
   'no-time': [{ sender: ORDERS, steps: [start, refusal, order(), once] }, null, /nothing is lost by the end of the run, though the scenario still fails\. Retry .* 1 is still pending/],
   long: [{ sender: ORDERS, steps: [start, refusal, order(1200), { expect: { target: 0 } }] }, null, /: \d changes? .*\nThe search reached its limit/],
 };
