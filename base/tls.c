@@ -5,11 +5,14 @@
 
 #include <arpa/inet.h>
 #include <errno.h>
+#include <glib/gstdio.h>
 #include <gnutls/crypto.h>
 #include <gnutls/x509-ext.h>
 #include <gnutls/x509.h>
 #include <string.h>
 
+#define AUTHORITY_NAME "orgsim local authority"
+#define SERVER_FILE "server.pem"
 #define LIFETIME_S (DAYS(800) / 1000)
 #define MARGIN_S (DAYS(30) / 1000)
 
@@ -87,7 +90,7 @@ static char *sign(gnutls_x509_crt_t certificate, gnutls_x509_crt_t ca, gnutls_x5
 static void generate(struct tls_authority *authority, const char *const *names, bool for_any_date)
 {
     gnutls_x509_privkey_t ca_key, server_key;
-    gnutls_x509_crt_t ca = certificate_new("O=orgsim,CN=orgsim local authority", for_any_date, &ca_key);
+    gnutls_x509_crt_t ca = certificate_new("O=orgsim,CN=" AUTHORITY_NAME, for_any_date, &ca_key);
     gnutls_x509_crt_t server = certificate_new("O=orgsim,CN=localhost", for_any_date, &server_key);
     gnutls_datum_t key_pem = {0};
 
@@ -128,6 +131,40 @@ static bool still_serves(const char *certificate_pem, const char *const *names)
         serves = gnutls_x509_crt_check_hostname(certificate, *names);
     gnutls_x509_crt_deinit(certificate);
     return serves;
+}
+
+static bool is_issued_by_us(const char *certificate_pem)
+{
+    gnutls_x509_crt_t certificate;
+    gnutls_datum_t pem = datum_of(certificate_pem);
+    char issuer[sizeof AUTHORITY_NAME] = "";
+    size_t size = sizeof issuer;
+
+    gnutls_x509_crt_init(&certificate);
+    if (gnutls_x509_crt_import(certificate, &pem, GNUTLS_X509_FMT_PEM) == GNUTLS_E_SUCCESS)
+        gnutls_x509_crt_get_issuer_dn_by_oid(certificate, GNUTLS_OID_X520_COMMON_NAME, 0, 0, issuer, &size);
+    gnutls_x509_crt_deinit(certificate);
+    return g_str_equal(issuer, AUTHORITY_NAME);
+}
+
+/* Both names are common ones, and somebody's only copy of a key may go by them. */
+static bool may_write_to(const char *folder, GError **error)
+{
+    static const char *const names[] = {SERVER_FILE, TLS_CA_FILE};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(folder, names[i], NULL);
+        GStatBuf file;
+        if (g_stat(path, &file) != 0 || file.st_size == 0)
+            continue;
+        g_autofree char *kept = NULL;
+        bool is_read = file.st_size <= MAX_PEM_BYTES && g_file_get_contents(path, &kept, NULL, NULL);
+        if (!is_read || !is_issued_by_us(kept))
+            return fail(error, FAIL_INPUT,
+                        "%s: this is not a certificate that orgsim made, so it was left as it is; "
+                        "move it, or use another folder",
+                        path);
+    }
+    return true;
 }
 
 /* One file holds the server's certificate, the authority's and the key, so that two processes that start
@@ -171,12 +208,14 @@ static bool make_credentials(struct tls_authority *authority, GError **error)
 struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, bool for_any_date,
                                         GError **error)
 {
+    if (folder && !may_write_to(folder, error))
+        return NULL;
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     g_strv_builder_add_many(builder, "localhost", "127.0.0.1", "::1", NULL);
     if (hostnames)
         g_strv_builder_addv(builder, (const char **)hostnames);
     g_auto(GStrv) names = g_strv_builder_end(builder);
-    g_autofree char *path = folder ? g_build_filename(folder, "server.pem", NULL) : NULL;
+    g_autofree char *path = folder ? g_build_filename(folder, SERVER_FILE, NULL) : NULL;
     struct tls_authority *authority = g_new0(struct tls_authority, 1);
 
     bool loaded = path && load(authority, path, (const char *const *)names);

@@ -14,9 +14,13 @@ struct tls_authority {
     gnutls_certificate_credentials_t credentials;
 };
 
+/* The name under which the caller keeps `ca_pem` in the folder. */
+#define TLS_CA_FILE "ca.pem"
+
 /* `hostnames` (names or addresses) ends with NULL, and may be NULL. With a `folder`, the certificates are
  * kept there, private to the user, and reused while they are valid for the same names. New ones are valid
- * from yesterday for as long as browsers allow, or else `for_any_date`. */
+ * from yesterday for as long as browsers allow, or else `for_any_date`. A folder is refused if the files that
+ * would be replaced are somebody else's. */
 struct tls_authority *tls_authority_new(const char *const *hostnames, const char *folder, bool for_any_date,
                                         GError **error);
 void tls_authority_free(struct tls_authority *authority);

@@ -56,7 +56,7 @@ bool listen_prepare(struct listen *listen, const char *folder, struct world_opti
                                           listen->for_any_date, error)) ||
         (!folder && !(folder = listen->temporary = g_dir_make_tmp("orgsim-XXXXXX", error))))
         return false;
-    g_autofree char *path = g_build_filename(folder, "ca.pem", NULL);
+    g_autofree char *path = g_build_filename(folder, TLS_CA_FILE, NULL);
     listen->ca_file = g_canonicalize_filename(path, NULL);
     choose_token(listen, world);
     world->tls = listen->tls;

@@ -273,8 +273,9 @@ static void open_channel(struct bus *bus, struct event_channel *channel)
     }
 }
 
-/* The topic of an object that is no longer captured stays, closed, with its events and subscribers. */
-static void close_topics(struct bus *bus)
+/* The topic of an object that is no longer captured stays, closed, with its events and subscribers. So does
+ * one that a data folder has kept, since a start with the wrong org file must not destroy its events. */
+static void close_topics(struct bus *bus, bool is_start)
 {
     g_auto(GStrv) known = channels_topic_names(bus->channels, bus->meta);
     g_autoptr(GPtrArray) topics = topic_list(bus);
@@ -283,16 +284,19 @@ static void close_topics(struct bus *bus)
         if (topic->kind != EVENT_PLATFORM && topic->kind != EVENT_CHANGE)
             continue;
         topic->open = false;
-        if (!g_strv_contains((const char *const *)known, topic->name))
+        bool is_known = g_strv_contains((const char *const *)known, topic->name);
+        topic->is_undefined = !is_known && topic->events->len > 0 && (is_start || topic->is_undefined);
+        if (!is_known && !topic->is_undefined)
             topic_remove(bus, topic);
     }
 }
 
 void channels_apply(struct bus *bus, struct channels *channels)
 {
+    bool is_start = !bus->channels;
     g_clear_pointer(&bus->channels, channels_free);
     bus->channels = channels;
-    close_topics(bus);
+    close_topics(bus, is_start);
     const struct meta *meta = bus->meta;
     for (size_t i = 0; i < meta_count(meta); i++)
         if (meta_at(meta, i)->flags & OBJECT_EVENT)

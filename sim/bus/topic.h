@@ -10,6 +10,7 @@ struct topic {
     enum event_kind kind;
     char *entity; /* the one object or platform event that it carries; NULL for channels and the rest */
     bool open;    /* false while it only holds events: not selected for capture, or not yet defined again */
+    bool is_undefined; /* its events are from a data folder, and the org does not define it */
 
     GPtrArray *events; /* from place `offset` on; those before place `first` are gone */
     uint64_t offset, first;

@@ -1,8 +1,10 @@
 // What `serve --data` keeps, and which files it takes as its own.
 import assert from 'node:assert/strict';
+import { generateKeyPairSync } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
+import { rootCertificates } from 'node:tls';
 import { gunzipSync } from 'node:zlib';
 
 import { orgsim, root, scratch, serve } from './support.js';
@@ -62,6 +64,32 @@ test("an org.db that is somebody else's is refused and left as it was", async (t
     assert.equal(status, 2);
     assert.deepEqual(contents(folder), [Buffer.from(file)]);
   }
+});
+
+test("a certificate or key that is somebody else's is refused and left as it was", async (t) => {
+  const key = generateKeyPairSync('ed25519').privateKey.export({ type: 'pkcs8', format: 'pem' });
+  for (const [name, text] of [['server.pem', key], ['ca.pem', rootCertificates[0]]]) {
+    const folder = scratch(t, { [name]: text });
+    const { status, stderr } = await orgsim(['serve', '--port', '0', '--data', folder]);
+    assert.ok(stderr.includes(`${name}: this is not a certificate that orgsim made`), stderr);
+    assert.equal(status, 2);
+    assert.deepEqual(fs.readdirSync(folder), [name]);
+    assert.equal(fs.readFileSync(path.join(folder, name), 'utf8'), text);
+  }
+});
+
+test('a start with another org file keeps the events that it does not define', async (t) => {
+  const folder = scratch(t, { 'own.yaml': 'extends: default\nevents: {Own__e: {}}\n' });
+  const own = ['--data', folder, '--org', path.join(folder, 'own.yaml')];
+  const first = await serve(t, own);
+  await first.steps({ publish: { channel: '/event/Own__e' } });
+  await stop(first);
+  const other = await serve(t, ['--data', folder]);
+  await other.steps({ define: { events: { Another__e: {} } } }, ORDER);
+  assert.equal((await other.rest('POST', '/sobjects/Own__e', {})).status, 404);
+  assert.ok(await topic(other, '/event/Order__e'));
+  await stop(other);
+  assert.equal((await topic(await serve(t, own), '/event/Own__e')).retained, 1);
 });
 
 test('a longer retention does not bring expired events back', async (t) => {
