@@ -5,7 +5,10 @@
 
 #define SCHEMA_INSTANCE "http://www.w3.org/2001/XMLSchema-instance"
 
-enum { CHUNK_BYTES = 16 << 10 };
+enum {
+    CHUNK_BYTES = 16 << 10,
+    MAX_NAMES = 100000, /* libxml2's table of names stops growing, and each new one then costs more */
+};
 
 struct xml_stream {
     xmlParserCtxt *parser;
@@ -156,6 +159,8 @@ bool xml_stream_read(struct xml_stream *stream)
     const xmlParserInput *input = stream->parser->input;
     if (stream->parser->instate == XML_PARSER_START_TAG && input->end - input->cur > XML_MAX_TAG_BYTES)
         stop_at_limit(stream, "a tag is longer than the limit of 64 KiB");
+    if (xmlDictSize(stream->parser->dict) > MAX_NAMES)
+        stop_at_limit(stream, "more than the limit of 100000 different names");
     if (stream->parser->disableSAX || (size == 0 && !stream->closed))
         stop(stream, "the text is cut short, or not in the encoding that it declares");
     stream->ended = size == 0 || stream->error;
@@ -177,7 +182,9 @@ xmlDoc *xml_read_tree(const char *document, size_t size, struct xml_options opti
 {
     struct xml_stream *stream = xml_stream_new(document, size, NULL, NULL);
     stream->options = options;
-    xmlCtxtUseOptions(stream->parser, XML_PARSE_NONET | (options.is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
+    /* Short texts would otherwise count as names. */
+    xmlCtxtUseOptions(stream->parser,
+                      XML_PARSE_NONET | XML_PARSE_NODICT | (options.is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
     while (xml_stream_read(stream))
         continue;
     g_autoptr(xmlDoc) tree = g_steal_pointer(&stream->parser->myDoc);

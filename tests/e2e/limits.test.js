@@ -93,6 +93,34 @@ test('a served org counts values before it builds them', async (t) => {
   assert.equal((await org.rest('POST', '/sobjects/Account', { Name: 'Still here' })).status, 201);
 });
 
+test('an upload with too many records or names is refused before anything is written', async (t) => {
+  const org = await serve(t);
+  await cap(org.child);
+  const url = '/services/apexrest/skyvvasolutions/V4/integrate?integration=SAP&interface=AccountContactAutoSwitch_IN';
+  const names = Array.from({ length: 200_000 }, (_, i) => `<a${i}/>`).join('');
+  for (const [mode, format, body, refusal] of [
+    ['Asynchronous', 'XML', `<a><Account>${'<Contact/>'.repeat(100_000)}</Account><Account/></a>`, /One root .* limit of 100000 records/],
+    ['Batch', 'JSON', `[{"Contact": ${objects(100_000)}}]`, /One root .* limit of 100000 records/],
+    ['Synchronous', 'JSON', objects(100_001), /synchronous request .* limit of 100000 records/],
+    ['Bulk', 'XML', `<a>${'<Account/>'.repeat(1_000_001)}</a>`, /limit of 1000000 records/],
+    ['Batch', 'XML', `<Account>${names}</Account>`, /limit of 100000 different names/],
+  ]) {
+    const reply = await org.rest('POST', `${url}&mode=${mode}&request-format=${format}`, body);
+    assert.equal(reply.status, 400);
+    assert.match(reply.body[0].message, refusal);
+  }
+  assert.equal((await org.rest('GET', '/query?q=SELECT+COUNT()+FROM+skyvvasolutions__IMessage__c')).body.totalSize, 0);
+  assert.equal((await org.rest('POST', `${url}&mode=Batch`, `[{"Contact": ${objects(99_999)}}, {}]`)).status, 200);
+});
+
+test('the texts of an XML document do not count as its names', async (t) => {
+  const letters = [...'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ'];
+  const texts = letters.flatMap((a) => letters.flatMap((b) => letters.map((c) => `<b>${a}${b}${c}</b>`)));
+  const flow = { steps: [{ set: { body: { $xpath: 'count(/a/b)' } } }] };
+  const url = await endpointOf((await connected(t, { sender: { https: '/a' }, flow })).send());
+  assert.equal(await (await fetch(url, { method: 'POST', body: `<a>${texts.join('')}</a>` })).text(), String(texts.length));
+});
+
 const upload = 'auto-switch';
 for (const [name, step, body, refusal] of [
   ['one root of an upload', upload, `{"Account": [{"Contact": ${objects(2_000_000)}}]}`, /INVALID_UPLOAD.*limit of 1000000 values/],

@@ -11,6 +11,9 @@
 
 #define APEX_REST "/services/apexrest/skyvvasolutions/"
 
+/* A root is written in one transaction, and a synchronous reply lists every record. */
+enum { MAX_CALL_RECORDS = 1000000, MAX_ROOT_RECORDS = 100000, MAX_SYNCHRONOUS_RECORDS = 100000 };
+
 enum mode { MODE_SYNCHRONOUS, MODE_ASYNCHRONOUS, MODE_BATCH, MODE_BULK };
 enum format { FORMAT_JSON, FORMAT_XML };
 
@@ -52,14 +55,30 @@ static bool read_options(struct api_request *request, const struct record *inter
            choose(request, "response-format", formats, "JSON", &call->response_format, error);
 }
 
+static bool check_count(const char *holder, int64_t records, int limit, GError **error)
+{
+    return records <= limit ||
+           sf_fail(error, SF_INVALID_INPUT, "%s holds more than the limit of %d records", holder, limit);
+}
+
+static bool check_size(const struct call *call, GError **error)
+{
+    const struct upload *upload = &call->upload;
+    if (call->mode == MODE_SYNCHRONOUS)
+        return check_count("The synchronous request", upload->record_count, MAX_SYNCHRONOUS_RECORDS, error);
+    return check_count("The request", upload->record_count, MAX_CALL_RECORDS, error) &&
+           check_count("One root", upload->largest_root_size, MAX_ROOT_RECORDS, error);
+}
+
 static bool read_body(const struct api_request *request, const struct mapping *root, struct call *call,
                       GError **error)
 {
     if (!(call->request_format == FORMAT_XML ? upload_read_xml : upload_read_json)(
             &call->upload, root, request->body, request->body_length, error))
         return false;
-    return call->upload.root_count > 0 ||
-           sf_fail(error, SF_INVALID_INPUT, "The request holds no %s record", root->object->name);
+    if (call->upload.root_count == 0)
+        return sf_fail(error, SF_INVALID_INPUT, "The request holds no %s record", root->object->name);
+    return check_size(call, error);
 }
 
 /* Only a synchronous call learns how its records fared. */

@@ -13,6 +13,8 @@ void upload_open(struct upload *upload, const struct mapping *level)
 {
     upload->root_count += !level->link;
     upload->record_count++;
+    upload->last_root_size = level->link ? upload->last_root_size + 1 : 1;
+    upload->largest_root_size = MAX(upload->largest_root_size, upload->last_root_size);
     upload_mark(upload, MARK_OPEN, level->object->name, "");
 }
 

@@ -27,6 +27,7 @@ struct upload {
     GString *marks;
     int64_t root_count;
     int64_t record_count;
+    int64_t last_root_size, largest_root_size; /* in records, with the root itself */
 };
 
 /* Each appends to `upload`, or fails with an SF_ERROR that gives the line and column. */
