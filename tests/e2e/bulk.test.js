@@ -155,6 +155,16 @@ test('a query job pages by locator, over rows that later writes do not change', 
   assert.deepEqual(seen, Array.from({ length: 5000 }, (_, i) => `"A${i + 1}`));
 });
 
+test('a large or tiny number has an exponent in a result file, and loads again', async (t) => {
+  const { org, call, pass, load } = await rig(t);
+  const cells = ['9999999.5', '1.0E7', '-1.15056052E8', '1.6147805824397E13', '0.001', '2.5E-4', '0.0'];
+  await load({}, `Name,AnnualRevenue,NumberOfEmployees\n${cells.map((cell) => `A,${cell},20000000\n`).join('')}`);
+  const job = await org.rest('POST', '/jobs/query', { operation: 'query', query: 'SELECT AnnualRevenue, NumberOfEmployees FROM Account' });
+  await pass();
+  const { text } = await call('GET', `/services/data/v62.0/jobs/query/${job.body.id}/results`);
+  assert.deepEqual(text.trim().split('\n').slice(1), cells.map((cell) => `"${cell}","20000000"`));
+});
+
 test('Bulk API 1.0 speaks JSON and XML, and chunks a query', async (t) => {
   const { call, pass } = await rig(t);
   const run = async (options, body, headers) => {
@@ -165,7 +175,7 @@ test('Bulk API 1.0 speaks JSON and XML, and chunks a query', async (t) => {
     return { url, result: `${url}/${batch}/result` };
   };
   const get = async (url) => (await call('GET', url)).text;
-  const json = await run({ operation: 'insert', contentType: 'JSON' }, '[{"Name": "A"}, {}]');
+  const json = await run({ operation: 'insert', contentType: 'JSON', concurrencyMode: 0 }, '[{"Name": "A"}, {}]');
   assert.deepEqual(JSON.parse(await get(json.result)).map((result) => [result.success, result.errors[0]?.fields]), [[true, undefined], [false, ['Name']]]);
   const xml = await run({ operation: 'insert' }, '<sObjects><sObject><Name>B &amp; C</Name></sObject><sObject><Name>D</Name></sObject></sObjects>');
   assert.match(await get(xml.result), /<result><id>001\w+<\/id><success>true<\/success><created>true<\/created><\/result>/);

@@ -186,6 +186,10 @@ static bool create_job(struct api_request *request, struct api_response *respons
     if (type && g_str_has_prefix(type, "ZIP_"))
         return sf_not_simulated(error, "Bulk batches with binary attachments");
     int operation = -1, format = BULK_XML, mode = 0;
+    /* Salesforce also takes a choice by its number, and simple-salesforce sends the mode that way. */
+    const json_t *number = json_object_get(info, "concurrencyMode");
+    if (json_is_integer(number) && (json_integer_value(number) == 0 || json_integer_value(number) == 1))
+        json_object_set_new(info, "concurrencyMode", json_string(modes[json_integer_value(number)]));
     if (!info || !job_choose(info, "operation", bulk_operations, &operation, error) ||
         !job_choose(info, "contentType", bulk_formats, &format, error) ||
         !job_choose(info, "concurrencyMode", modes, &mode, error))

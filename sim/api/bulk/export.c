@@ -4,6 +4,8 @@
 #include "sim/api/bulk/job.h"
 #include "sim/api/query/query.h"
 
+#include <math.h>
+
 enum { BLOCK_BYTES = 256 << 10 };
 
 struct export
@@ -42,14 +44,39 @@ const struct soql_plan *export_plan(struct org *org, const struct job *job, cons
     return plan && check_outputs(&plan->record, error) ? plan : NULL;
 }
 
-/* As the REST API writes it, but for a dateTime, which ends in Z. Borrowed until the next call. */
+/* Salesforce prints a number as Java does: from ten million up and below a thousandth, as in 1.25E7. */
+static bool needs_exponent(double number)
+{
+    return fabs(number) >= 1e7 || (number != 0 && fabs(number) < 1e-3);
+}
+
+static void write_with_exponent(GString *out, double number)
+{
+    static const char *const formats[] = {"%.14e", "%.15e", "%.16e"};
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++)
+        if (g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], number), NULL) == number)
+            break;
+    const char *exponent = strchr(text, 'e'), *end = exponent;
+    while (end[-1] == '0' && end[-2] != '.')
+        end--;
+    g_string_append_printf(out, "%.*sE%d", (int)(end - text), text,
+                           (int)g_ascii_strtoll(exponent + 1, NULL, 10));
+}
+
+/* As the REST API writes it, but for a dateTime, which ends in Z, and for exponents. Borrowed until the next
+ * call. */
 static const char *text_of(struct export *export, const struct soql_output *output)
 {
     struct value value = soql_cursor_value(&export->cursor, output->column);
     if (value.kind == VALUE_TEXT)
         return value.text;
     GString *text = g_string_truncate(export->scrap, 0);
-    value_write_text(text, output->value_type, &value);
+    bool is_decimal = value.kind == VALUE_NUMBER && field_types[output->value_type].kind == VALUE_NUMBER;
+    if (is_decimal && isfinite(value.number) && needs_exponent(value.number))
+        write_with_exponent(text, value.number);
+    else
+        value_write_text(text, output->value_type, &value);
     if (output->value_type == FIELD_DATE_TIME && text->len > 0)
         g_string_append_c(g_string_truncate(text, text->len - strlen("+0000")), 'Z');
     return text->str;
