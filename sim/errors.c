@@ -144,12 +144,27 @@ const char *sf_feature_of_object(const char *name)
         {"approval processes and workflow rules",
          {"ProcessDefinition", "ProcessInstance", "ProcessInstanceStep", "ProcessInstanceWorkitem"}},
         {"list views", {"ListView"}},
+        {"the combined lists of activities and of attachments",
+         {"ActivityHistory", "OpenActivity", "NoteAndAttachment", "CombinedAttachment"}},
+        {"the RecentlyViewed object", {"RecentlyViewed"}},
+        {"logs of logins and of Setup", {"LoginHistory", "SetupAuditTrail", "EventLogFile"}},
         {"the Metadata API", {"EntityDefinition", "FieldDefinition", "EntityParticle", "StaticResource"}},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
         for (const char *const *object = features[i].objects; *object; object++)
             if ((**object | ' ') == (*name | ' ') && g_ascii_strcasecmp(*object, name) == 0)
                 return features[i].feature;
+
+    /* Salesforce makes these for each object, as in AccountHistory and Trip__History. */
+    static const struct {
+        const char *ending, *feature;
+    } companions[] = {{"History", "field history"}, {"Share", "record sharing"}, {"Feed", "Chatter"}};
+    size_t length = strlen(name);
+    for (size_t i = 0; i < G_N_ELEMENTS(companions); i++) {
+        size_t ending = strlen(companions[i].ending);
+        if (length > ending && g_ascii_strcasecmp(name + length - ending, companions[i].ending) == 0)
+            return companions[i].feature;
+    }
     return NULL;
 }
 

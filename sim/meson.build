@@ -33,7 +33,7 @@ sources = files(
   'load/csv_records.c', 'load/load.c', 'load/metadata_xml.c', 'load/sfdx.c', 'load/sfdx_field.c',
   'load/sfdx_roll_up.c', 'load/sfdx_setup.c', 'load/spelling.c', 'load/tree.c',
   'meta/builder.c', 'meta/definition.c', 'meta/field_definition.c', 'meta/field_types.c', 'meta/lookup.c',
-  'meta/meta.c', 'meta/shapes.c', 'meta/standard.c', 'meta/standard_activity.c', 'meta/standard_crm.c',
+  'meta/lacking.c', 'meta/meta.c', 'meta/shapes.c', 'meta/standard.c', 'meta/standard_activity.c', 'meta/standard_crm.c',
   'meta/standard_sales.c', 'meta/standard_setup.c',
   'records/automation.c', 'records/compute.c', 'records/derive.c', 'records/files.c', 'records/late.c',
   'records/migrate.c', 'records/parse.c', 'records/record.c', 'records/records.c', 'records/recycle_bin.c',

@@ -222,6 +222,8 @@ static const struct field content_document_link[] = {
     PICKLIST("Visibility", "Visibility", LIST("AllUsers", "InternalUsers", "SharedUsers"), .default_text = "AllUsers", FIXED_LIST),
 };
 
+/* A rule without a message says that its field is missing. */
+#define REQUIRED_IF(formula_, field_) RULE(formula_, field_, NULL)
 #define LEAD_WITH_WHAT \
     RULE("!ISBLANK(Who:Lead.Id) && !ISBLANK(WhatId)", "WhatId", "Related To ID: cannot specify whatID with lead whoID")
 
@@ -229,7 +231,7 @@ const struct object_template standard_activity_objects[] = {
     {"Task", "Task", NULL, "00T", STREAMED, FIELDS(task), RULES(LEAD_WITH_WHAT)},
     {"Event", "Event", NULL, "00U", OBJECT_CHANGE_EVENTS, FIELDS(event),
      RULES(LEAD_WITH_WHAT,
-           RULE("ISBLANK(EndDateTime)", "DurationInMinutes", "An event needs a start, and a duration or an end"),
+           REQUIRED_IF("ISBLANK(EndDateTime)", "DurationInMinutes"),
            RULE("DurationInMinutes < 0", "DurationInMinutes", "Event duration cannot be negative: Duration"))},
     {"Note", "Note", NULL, "002", 0, FIELDS(note)},
     {"CaseComment", "Case Comment", NULL, "00a", 0, FIELDS(case_comment)},

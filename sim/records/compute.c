@@ -143,9 +143,12 @@ bool compute_rules(struct records *records, const struct record *record, const s
                            rule->name);
         if (!broken.integer)
             continue;
-        sf_fail(error,
-                rule->is_standard ? SF_FIELD_INTEGRITY_EXCEPTION : SF_FIELD_CUSTOM_VALIDATION_EXCEPTION, "%s",
-                rule->message);
+        if (rule->is_standard && !rule->message)
+            sf_fail(error, SF_REQUIRED_FIELD_MISSING, "Required fields are missing: [%s]", rule->field);
+        else
+            sf_fail(error,
+                    rule->is_standard ? SF_FIELD_INTEGRITY_EXCEPTION : SF_FIELD_CUSTOM_VALIDATION_EXCEPTION,
+                    "%s", rule->message);
         if (rule->field)
             sf_blame(error, rule->field);
         return false;

@@ -25,7 +25,9 @@ static void test_text(sqlite3_context *context, int count, sqlite3_value **argum
     const struct text_test *test = sqlite3_user_data(context);
     const char *text = (const char *)sqlite3_value_text(arguments[0]);
     const char *operand = (const char *)sqlite3_value_text(arguments[1]);
-    sqlite3_result_int(context, text && operand && test->holds(text, operand));
+    /* Without a text the result stays null, which is unknown. */
+    if (text)
+        sqlite3_result_int(context, operand && test->holds(text, operand));
 }
 
 static void add_to_sum(sqlite3_context *context, int count, sqlite3_value **arguments)

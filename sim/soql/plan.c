@@ -2,6 +2,7 @@
 #include "sim/soql/plan.h"
 
 #include "base/jw.h"
+#include "sim/meta/lacking.h"
 #include "sim/org.h"
 #include "sim/records/records.h"
 #include "sim/soql/selection.h"
@@ -42,6 +43,10 @@ static bool select_children(struct soql_selection *selection, const struct soql_
     const struct object *child = NULL;
     const struct field *lookup =
         meta_child_relationship(compiler->org->meta, scope->table.object, name, &child);
+    const char *lacking =
+        lookup ? NULL : lacking_child_feature(compiler->org->meta, scope->table.object, name);
+    if (lacking)
+        return sf_not_simulated(compiler->error, lacking);
     if (!lookup || !soql_may_read(compiler, child, lookup))
         return soql_fail_no_relationship(compiler->error, compiler->tree->text, select->object_at, name,
                                          "FROM part of query call");
@@ -213,6 +218,9 @@ static bool write_window(struct soql_scope *scope, GString *sql)
     if (select->offset > MAX_OFFSET)
         return sf_fail(scope->compiler->error, SF_NUMBER_OUTSIDE_VALID_RANGE,
                        "Maximum SOQL offset allowed is %d", MAX_OFFSET);
+    if (select->limit >= 0 && is_aggregated(select) && !select->group_by && !counts_only(select))
+        return soql_refuse(scope, SF_MALFORMED_QUERY, select->object_at,
+                           "Non-grouped query that uses overall aggregate functions cannot also use LIMIT");
     if (select->limit < 0 && select->offset < 0)
         return true;
     g_string_append(sql, " LIMIT ");

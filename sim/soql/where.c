@@ -15,6 +15,8 @@ enum { CHAIN_GROUP = 50 };
 struct position {
     bool in_having;
     const char *no_semi_join; /* why none may come here, or NULL */
+    bool under_not;           /* so that false and unknown differ */
+    int *semi_join_count;     /* of the whole clause */
 };
 
 static bool write_condition(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
@@ -41,6 +43,11 @@ static void write_value(struct soql_scope *scope, GString *sql, const char *befo
     soql_write_parameter(scope, sql, bound);
 }
 
+static bool is_text(const struct soql_operand *operand)
+{
+    return operand->kind == SOQL_TEXT || operand->kind == SOQL_EXACT_TEXT;
+}
+
 /* Tests one literal. A negative operator is written as its positive twin. */
 static void write_test(struct soql_scope *scope, GString *sql, const struct soql_operand *operand,
                        enum soql_operator op, const struct soql_literal *literal)
@@ -60,6 +67,11 @@ static void write_test(struct soql_scope *scope, GString *sql, const struct soql
         struct soql_value bound = op == SOQL_LESS || op == SOQL_GREATER_EQUAL ? range.low : range.high;
         bound.null = false; /* here '' is the least of all texts */
         write_value(scope, sql, signs[op], bound);
+        bool is_above_empty = op == SOQL_LESS_EQUAL || (op == SOQL_LESS && !range.low.null);
+        if (is_text(operand) && is_above_empty) {
+            soql_write_operand(g_string_append(sql, " OR "), operand);
+            g_string_append(sql, " IS NULL");
+        }
     } else if (range.low.null) {
         g_string_append(sql, " IS NULL");
     } else if (literal->type == SOQL_LITERAL_PERIOD) {
@@ -115,7 +127,10 @@ static bool write_filter(struct soql_scope *scope, GString *sql, const char *no_
     if (!scope->select->where)
         return true;
     g_string_append(sql, " AND ");
-    return write_condition(scope, sql, scope->select->where, (struct position){.no_semi_join = no_semi_join});
+    int semi_join_count = 0;
+    return write_condition(
+        scope, sql, scope->select->where,
+        (struct position){.no_semi_join = no_semi_join, .semi_join_count = &semi_join_count});
 }
 
 static bool is_own_id(const struct soql_operand *operand)
@@ -162,6 +177,22 @@ static bool resolve_inner(struct soql_scope *inner, const struct soql_operand *l
                        right->field->name, left->field->name);
 }
 
+static bool check_semi_join(struct soql_scope *scope, const struct soql_select *inner,
+                            const struct object *object, struct position position)
+{
+    enum { MAX_SEMI_JOINS = 2 };
+    static const char *const unsupported[] = {"Task", "Event", "ContentDocumentLink", NULL};
+    if (++*position.semi_join_count > MAX_SEMI_JOINS)
+        return soql_refuse(scope, SF_MALFORMED_QUERY, inner->object_at,
+                           "Maximum %d semi join sub-selects are allowed", MAX_SEMI_JOINS);
+    if (object == scope->table.object)
+        return soql_refuse(scope, SF_MALFORMED_QUERY, inner->object_at,
+                           "The inner and outer selects should not be on the same object type");
+    return !g_strv_contains(unsupported, object->name) ||
+           soql_refuse(scope, SF_MALFORMED_QUERY, inner->object_at,
+                       "Entity '%s' is not supported for semi join inner selects", object->name);
+}
+
 static bool write_semi_join(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
                             const struct soql_operand *left, struct position position)
 {
@@ -174,7 +205,7 @@ static bool write_semi_join(struct soql_scope *scope, GString *sql, const struct
                            "field, cannot use: '%s'",
                            term->path);
     const struct object *object = soql_find_object(scope->compiler, comparison->subselect);
-    if (!object)
+    if (!object || !check_semi_join(scope, comparison->subselect, object, position))
         return false;
     struct soql_scope inner =
         soql_scope_of(scope->compiler, comparison->subselect, object, scope->parameters);
@@ -189,6 +220,14 @@ static bool write_semi_join(struct soql_scope *scope, GString *sql, const struct
     soql_write_from(&inner, sql);
     g_string_append_printf(sql, "%s)", filter->str);
     return true;
+}
+
+/* Whether the comparison is neither true nor false for a null, so that NOT leaves the row out too. */
+static bool may_be_unknown(const struct soql_condition *comparison, const struct soql_operand *operand)
+{
+    bool is_period = comparison->literals && comparison->literals->type == SOQL_LITERAL_PERIOD;
+    return is_period || comparison->op == SOQL_INCLUDES ||
+           (soql_is_ordering(comparison->op) && !is_text(operand));
 }
 
 static bool write_comparison(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
@@ -206,9 +245,14 @@ static bool write_comparison(struct soql_scope *scope, GString *sql, const struc
         return false;
     if (comparison->op == SOQL_EQUAL || comparison->op == SOQL_IN || soql_is_ordering(comparison->op))
         soql_want_index(scope, &operand);
-    if (comparison->subselect)
-        return write_semi_join(scope, sql, comparison, &operand, position);
-    write_literals(scope, sql, comparison, &operand);
+    if (!comparison->subselect)
+        write_literals(scope, sql, comparison, &operand);
+    else if (!write_semi_join(scope, sql, comparison, &operand, position))
+        return false;
+    if (soql_is_negative(comparison->op))
+        g_string_append(sql, " IS NOT 1");
+    else if (position.under_not && !may_be_unknown(comparison, &operand))
+        g_string_append(sql, " IS 1");
     return true;
 }
 
@@ -218,7 +262,9 @@ static bool write_operands(struct soql_scope *scope, GString *sql, const struct 
     if (condition->op != SOQL_AND && !position.no_semi_join)
         position.no_semi_join = condition->op == SOQL_OR
                                     ? "Semi join sub-selects are not allowed with the 'OR' operator"
-                                    : "Semi join sub-selects are not allowed with the 'NOT' operator";
+                                    : "'NOT' operator cannot be combined with semi/anti join subqueries";
+    position.under_not |= condition->op == SOQL_NOT;
+    g_string_append(sql, condition->op == SOQL_NOT ? " NOT " : "");
     size_t links = 0;
     for (const struct soql_condition *operand = condition->operands; operand; operand = operand->next) {
         write_link(sql, links++, condition->op == SOQL_OR ? " OR " : " AND ");
@@ -232,12 +278,7 @@ static bool write_operands(struct soql_scope *scope, GString *sql, const struct 
 static bool write_condition(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
                             struct position position)
 {
-    bool negated = condition->op == SOQL_NOT || soql_is_negative(condition->op);
-    if (!(condition->operands ? write_operands : write_comparison)(scope, sql, condition, position))
-        return false;
-    if (negated)
-        g_string_append(sql, " IS NOT 1");
-    return true;
+    return (condition->operands ? write_operands : write_comparison)(scope, sql, condition, position);
 }
 
 static bool is_searched(const struct field *field, enum sosl_group group)

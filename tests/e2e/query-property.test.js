@@ -26,6 +26,7 @@ const FIELDS = {
     operators: [...ORDERED, 'LIKE', 'LIKE'],
     literal: quote,
     key: (text) => text.toLowerCase(),
+    orderedNull: '',
   },
   Number__c: { type: { type: 'number', scale: 2 }, values: [-3, -0.5, 0, 0.1, 9, 10, 19.99], operators: ORDERED },
   Day__c: { type: 'date', values: ['1969-12-31', '2024-02-29', '2026-01-05', '2026-01-06'], operators: ORDERED },
@@ -62,6 +63,7 @@ function randomLike({ path, read }) {
   };
 }
 
+const UNKNOWN = null;
 const ORDERINGS = { '<': (a, b) => a < b, '<=': (a, b) => a <= b, '>': (a, b) => a > b, '>=': (a, b) => a >= b };
 
 function randomComparison() {
@@ -71,7 +73,10 @@ function randomComparison() {
   if (operator === 'LIKE') return randomLike(column);
   if (operator in ORDERINGS) {
     const value = pick(column.values);
-    const holds = (row) => read(row) !== null && ORDERINGS[operator](read(row), keyOf(value));
+    const holds = (row) => {
+      const own = read(row) ?? column.orderedNull;
+      return own === undefined ? UNKNOWN : ORDERINGS[operator](own, keyOf(value));
+    };
     return { soql: `${path} ${operator} ${literal(value)}`, holds };
   }
   const listed = operator.endsWith('IN');
@@ -87,10 +92,15 @@ function randomCondition(depth) {
   const operator = depth === 0 ? null : pick([null, 'AND', 'OR', 'OR', 'NOT']);
   if (!operator) return randomComparison();
   const operands = some(2, 3, () => randomCondition(depth - 1));
-  if (operator === 'NOT') return { soql: `NOT (${operands[0].soql})`, holds: (row) => !operands[0].holds(row) };
+  if (operator === 'NOT') return { soql: `NOT (${operands[0].soql})`, holds: (row) => (operands[0].holds(row) === UNKNOWN ? UNKNOWN : !operands[0].holds(row)) };
   return {
     soql: operands.map((operand) => `(${operand.soql})`).join(` ${operator} `),
-    holds: (row) => operands[operator === 'AND' ? 'every' : 'some']((operand) => operand.holds(row)),
+    holds: (row) => {
+      const results = operands.map((operand) => operand.holds(row));
+      const decisive = operator === 'OR';
+      if (results.includes(decisive)) return decisive;
+      return results.includes(UNKNOWN) ? UNKNOWN : !decisive;
+    },
   };
 }
 

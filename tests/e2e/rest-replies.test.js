@@ -91,9 +91,14 @@ test('collections and composites answer record by record', async (t) => {
 
 test('what is not simulated says so, in the reply and in the journal', async (t) => {
   const { org, call, refusal } = await rig(t);
+  const account = (await org.rest('POST', '/sobjects/Account', { Name: 'A' })).body.id;
+  const { childRelationships } = (await org.rest('GET', '/sobjects/Account/describe')).body;
+  assert.equal(childRelationships.find((child) => child.relationshipName === 'ActivityHistories').childSObject, 'ActivityHistory');
   for (const [url, what] of [
     ['/analytics/reports/00O1', 'reports'], ['/chatter/users/me', 'Chatter'], ['/services/apexrest/other', 'Apex'],
     ['/sobjects/Account/describe/layouts', 'layouts'], ['/sobjects/FeedItem', 'Chatter'], ['/query?q=SELECT+Id+FROM+Report', 'reports'],
+    ['/query?q=SELECT+(SELECT+Id+FROM+ActivityHistories)+FROM+Account', 'the combined lists'], ['/query?q=SELECT+Id+FROM+Trip__History', 'field history'],
+    [`/sobjects/Account/${account}/Shares`, 'record sharing'], ['/search/suggestions?q=ab', 'search suggestions'],
     ['/tooling/sobjects/ApexClass/describe', 'a Tooling API type named ApexClass'],
   ]) {
     assert.equal(await refusal('GET', url), '501 NOT_SIMULATED');

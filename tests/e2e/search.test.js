@@ -70,6 +70,10 @@ test('subtotals, functions and the order of a picklist', async (t) => {
     ['SELECT Id FROM Account WHERE CreatedDate > 2026-01-05T10:00:00 01:00', /no viable alternative at character ' '/],
     ['SELECT Id FROM Account WHERE CreatedDate > Mon Jan 05 2026', /Bind variables only allowed/],
     ['SELECT Id FROM Account WHERE Id IN (SELECT AccountId FROM Contact USING SCOPE mine)', /no clause but WHERE/],
+    ['SELECT Id FROM Account WHERE Id NOT IN (SELECT ParentId FROM Account)', /not be on the same object type/],
+    ['SELECT Id FROM Account WHERE Id IN (SELECT WhatId FROM Task)', /Entity 'Task' is not supported for semi join/],
+    [`SELECT Id FROM Account WHERE ${Array(3).fill('Id IN (SELECT AccountId FROM Contact)').join(' AND ')}`, /Maximum 2 semi join/],
+    ['SELECT COUNT(Id) FROM Account LIMIT 1', /cannot also use LIMIT/],
     ['SELECT Id FROM Account FOR UPDATE', /not allowed in this context/],
   ]) {
     await assert.rejects(async () => connection.query(soql), { message });

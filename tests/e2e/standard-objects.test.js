@@ -45,7 +45,7 @@ test("an activity's lookups are polymorphic", async (t) => {
     [null, 'Kiel', null, false],
   ]);
   assert.deepEqual(await org.rows("SELECT Subject FROM Task WHERE Who.Type = 'lead' OR What.Type = 'Trip__c' ORDER BY Subject"), [['b'], ['c']]);
-  assert.deepEqual(await org.rows('SELECT Name FROM Trip__c WHERE Id IN (SELECT WhatId FROM Task)'), [['Kiel']]);
+  assert.deepEqual(await org.rows('SELECT Subject FROM Task WHERE WhatId IN (SELECT Id FROM Trip__c)'), [['c']]);
   assert.deepEqual(await org.rows('SELECT Owner.Type, Owner.Name FROM Trip__c'), [['Queue', 'Desk']]);
   assert.equal((await org.rest('GET', `/sobjects/Trip__c/${trip}/Tasks`)).body.totalSize, 1);
   assert.equal((await org.refusal('POST', 'Task', { WhoId: account })).errorCode, 'MALFORMED_ID');
@@ -67,7 +67,7 @@ test("an event's start, end and duration follow from each other", async (t) => {
   await org.rest('PATCH', `/sobjects/Event/${id}`, { ActivityDateTime: at('10:00') });
   assert.deepEqual(await times(id), [at('10:00'), at('12:00'), 120, '2026-03-02']);
   assert.deepEqual(await times(await org.create('Event', { IsAllDayEvent: true, ActivityDate: '2026-03-02' })), [at('00:00'), at('00:00'), 1440, '2026-03-02']);
-  assert.ok(await org.refusal('POST', 'Event', { StartDateTime: at('09:00') }));
+  assert.match((await org.rest('POST', '/sobjects/Event', { StartDateTime: at('09:00') })).text, /missing: \[DurationInMinutes\].*REQUIRED_FIELD_MISSING/);
 });
 
 test('products give an opportunity its amount and an order its total, and campaigns count', async (t) => {

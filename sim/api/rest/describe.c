@@ -1,6 +1,7 @@
 /* Describing objects and their fields, as the caller may see them. */
 #include "sim/api/query/query.h"
 #include "sim/api/rest/resources.h"
+#include "sim/meta/lacking.h"
 
 static bool may(const struct api_request *request, const struct object *object, unsigned access)
 {
@@ -173,22 +174,34 @@ static void write_field(GString *out, const struct api_request *request, const s
     jw_object_end(out);
 }
 
+static void write_child(GString *out, const char *object, const struct field *lookup)
+{
+    jw_object(out);
+    jw_put_boolean(out, "cascadeDelete", lookup->flags & FIELD_CASCADE);
+    jw_put_string(out, "childSObject", object);
+    jw_put_boolean(out, "deprecatedAndHidden", false);
+    jw_put_string(out, "field", lookup->name);
+    put_empty_list(out, "junctionIdListNames");
+    put_empty_list(out, "junctionReferenceTo");
+    jw_put_string(out, "relationshipName", lookup->child_relationship);
+    jw_put_boolean(out, "restrictedDelete", lookup->flags & FIELD_RESTRICT);
+    jw_object_end(out);
+}
+
 static void put_children(GString *out, const struct api_request *request, const struct object *object)
 {
     jw_put_array(out, "childRelationships");
     for (struct meta_child child = {0}; meta_next_child(request->org->meta, object, &child);) {
         if (child.field->flags & FIELD_NOT_IN_EVENTS || !may(request, child.object, AUTH_READ))
             continue;
-        jw_object(out);
-        jw_put_boolean(out, "cascadeDelete", child.field->flags & FIELD_CASCADE);
-        jw_put_string(out, "childSObject", child.object->name);
-        jw_put_boolean(out, "deprecatedAndHidden", false);
-        jw_put_string(out, "field", child.field->name);
-        put_empty_list(out, "junctionIdListNames");
-        put_empty_list(out, "junctionReferenceTo");
-        jw_put_string(out, "relationshipName", child.field->child_relationship);
-        jw_put_boolean(out, "restrictedDelete", child.field->flags & FIELD_RESTRICT);
-        jw_object_end(out);
+        write_child(out, child.object->name, child.field);
+        for (const struct lacking_child *lacking = lacking_children; lacking->relationship; lacking++) {
+            if (!lacking->is_described || g_strcmp0(lacking->sibling, child.field->child_relationship) != 0)
+                continue;
+            struct field lookup = *child.field;
+            lookup.child_relationship = lacking->relationship;
+            write_child(out, lacking->object, &lookup);
+        }
     }
     jw_array_end(out);
 }

@@ -1,6 +1,7 @@
 /* One record at a time, by ID or by external ID. */
 #include "sim/api/events/events.h"
 #include "sim/api/rest/resources.h"
+#include "sim/meta/lacking.h"
 
 /* From this version on, an upsert always answers with a body that says whether it created. */
 enum { UPSERT_SAYS_CREATED = 46 };
@@ -227,6 +228,10 @@ static bool answer_children(struct api_request *request, struct api_response *re
     const struct object *child = NULL;
     const struct field *lookup =
         meta_child_relationship(request->org->meta, parent->object, request->args[2], &child);
+    const char *lacking =
+        lookup ? NULL : lacking_child_feature(request->org->meta, parent->object, request->args[2]);
+    if (lacking)
+        return sf_not_simulated(error, lacking);
     if (!lookup || !rest_need_object(request, child->name, NULL) || !rest_can_read(request, child, lookup))
         return sf_refuse(error, SF_NOT_FOUND);
     g_autoptr(GPtrArray) fields = selected_fields(request, child, error);
