@@ -253,6 +253,21 @@ static bool is(const char *name, const char *other)
     return g_ascii_strcasecmp(name, other) == 0;
 }
 
+/* `$Api.Partner_Server_URL_260` and the like. An org answers under any host name and a formula has no request
+ * to take one from, so the host is one that is reserved for examples. */
+static const struct term *read_server_url(struct compiler *compiler, const char *name)
+{
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^(Partner|Enterprise)_Server_URL_(\\d{1,3})(\\d)$", name, G_REGEX_CASELESS, 0);
+    if (g_strv_length(parts) < 4)
+        return compiler_fail(compiler, FORMULA_UNSUPPORTED, "the variable $Api.%s is not simulated", name);
+    char *start = g_strdup_printf("https://orgsim.example/services/Soap/%c/%s.%s/",
+                                  is(parts[1], "Partner") ? 'u' : 'c', parts[2], parts[3]);
+    const struct term *text =
+        compiler_constant(compiler, TYPE_TEXT, TEXT_DATUM(compiler_keep(compiler, start)));
+    return text ? compiler_call(compiler, "$Api", &text, 1) : NULL;
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static const struct term *read_global(struct formula_scope at, char **steps)
 {
@@ -262,6 +277,8 @@ static const struct term *read_global(struct formula_scope at, char **steps)
         return read_label(compiler, steps[g_strv_length(steps) - 1]);
     if (is(name, "$Setup") || is(name, "$CustomMetadata"))
         return read_setup(at, steps + 1, !is(name, "$Setup"));
+    if (is(name, "$Api"))
+        return read_server_url(compiler, steps[1]);
     if (is(name, "$RecordType"))
         return follow(&at, name + 1) ? read_path(at, steps + 1) : NULL;
     /* No user has a custom permission, since none can be given. */

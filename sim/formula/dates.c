@@ -120,6 +120,38 @@ static struct datum run_part(const struct call *call)
     return evaluation_fail(call->evaluation);
 }
 
+static struct datum run_millisecond(const struct call *call)
+{
+    return NUMBER_DATUM(fmod(call->args[0].number, SECONDS(1)));
+}
+
+static struct datum run_unix_timestamp(const struct call *call)
+{
+    return NUMBER_DATUM(floor(call->args[0].number / SECONDS(1)));
+}
+
+static struct datum run_from_unix_time(const struct call *call)
+{
+    return NUMBER_DATUM(trunc(call->args[0].number) * SECONDS(1));
+}
+
+/* Takes seconds and whether to count days apart, or two times, or two dates with times. */
+static struct datum run_format_duration(const struct call *call)
+{
+    enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
+    enum term_type type = call->term->args[0]->type;
+    bool is_span = type == TYPE_TIME || type == TYPE_DATE_TIME;
+    double second = call->term->arg_count > 1 ? call->args[1].number : 0;
+    double total =
+        floor(is_span ? fabs(call->args[0].number - second) / SECONDS(1) : fabs(call->args[0].number));
+    bool has_days = is_span ? type == TYPE_DATE_TIME : second != 0;
+    g_autofree char *days = has_days ? g_strdup_printf("%.0f:", floor(total / DAY)) : g_strdup("");
+    return evaluation_keep(call->evaluation,
+                           g_strdup_printf("%s%02.0f:%02.0f:%02.0f", days,
+                                           floor((has_days ? fmod(total, DAY) : total) / HOUR),
+                                           floor(fmod(total, HOUR) / MINUTE), fmod(total, MINUTE)));
+}
+
 /* Reads "2026-1-5", "2026-01-05 10:00:00" or "10:00:00.000". Formulas that build such a text from numbers
  * leave out the leading zeros. */
 static struct datum run_parse(const struct call *call)
@@ -194,6 +226,14 @@ const struct function date_functions[] = {
     {"HOUR", "T>n", run_part},
     {"MINUTE", "T>n", run_part},
     {"SECOND", "T>n", run_part},
+    {"MILLISECOND", "T>n", run_millisecond},
+    {"UNIXTIMESTAMP", "d>n", run_unix_timestamp},
+    {"UNIXTIMESTAMP", "D>n", run_unix_timestamp},
+    {"UNIXTIMESTAMP", "T>n", run_unix_timestamp},
+    {"FROMUNIXTIME", "n>D", run_from_unix_time},
+    {"FORMATDURATION", "n?b>t", run_format_duration},
+    {"FORMATDURATION", "TT>t", run_format_duration},
+    {"FORMATDURATION", "DD>t", run_format_duration},
     {"TEXT", "d>t", run_text},
     {"TEXT", "D>t", run_text},
     {"TEXT", "T>t", run_text},

@@ -151,7 +151,6 @@ const struct function logic_functions[] = {
     {"<=", "aa>b", run_order},
     {">", "aa>b", run_order},
     {">=", "aa>b", run_order},
-    {"ISPICKVAL", "tt>b", run_equality, FUNCTION_LAZY},
     {"ISBLANK", "a>b", run_is_blank, FUNCTION_LAZY},
     {"ISNULL", "a>b", run_is_null, FUNCTION_LAZY},
     {"BLANKVALUE", "aa>a", run_blank_value, FUNCTION_LAZY},

@@ -79,6 +79,11 @@ static struct datum run_extreme(const struct call *call)
     return NUMBER_DATUM(best);
 }
 
+static struct datum run_atan2(const struct call *call)
+{
+    return NUMBER_DATUM(atan2(call->args[0].number, call->args[1].number));
+}
+
 static struct datum run_pi(const struct call *call)
 {
     return NUMBER_DATUM(G_PI);
@@ -103,6 +108,10 @@ const struct function number_functions[] = {
     {"SIN", "n>n", run_math, .math = sin},
     {"COS", "n>n", run_math, .math = cos},
     {"TAN", "n>n", run_math, .math = tan},
+    {"ASIN", "n>n", run_math, .math = asin},
+    {"ACOS", "n>n", run_math, .math = acos},
+    {"ATAN", "n>n", run_math, .math = atan},
+    {"ATAN2", "nn>n", run_atan2},
     {"MOD", "nn>n", run_mod},
     {"ROUND", "nn>n", run_round},
     {"TRUNC", "n?n>n", run_trunc},

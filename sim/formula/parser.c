@@ -11,7 +11,8 @@ struct parser {
     const char *next;
 };
 
-/* Longer spellings come before those that they begin with. */
+/* Longer spellings come before those that they begin with. Unlike in mathematics, `*` and `/` bind more
+ * tightly than `^`. */
 static const struct infix {
     const char *spelling, *function;
     int precedence;
@@ -29,9 +30,9 @@ static const struct infix {
     {"+", "+", 5},
     {"-", "-", 5},
     {"&", "&", 5},
-    {"*", "*", 6},
-    {"/", "/", 6},
-    {"^", "^", 7},
+    {"^", "^", 6},
+    {"*", "*", 7},
+    {"/", "/", 7},
     {0},
 };
 
@@ -67,17 +68,19 @@ static void *fail_expecting(const struct parser *parser, const char *what)
     return compiler_fail(parser->compiler, FORMULA_INVALID, "expected %s before \"%s\"", what, rest);
 }
 
+/* A backslash keeps the next character from ending the text. It is dropped only before another backslash or a
+ * double quote, so `\n` stays two characters. */
 static const struct term *read_text(struct parser *parser)
 {
-    static const char escapes[] = "nrt\"'\\", meanings[] = "\n\r\t\"'\\";
     g_autoptr(GString) text = g_string_new(NULL);
     for (char quote = *parser->next++; *parser->next != quote; parser->next++) {
         if (!*parser->next)
             return fail_expecting(parser, "a closing quote");
-        const char *escape =
-            *parser->next == '\\' && parser->next[1] ? strchr(escapes, parser->next[1]) : NULL;
-        g_string_append_c(text, escape ? meanings[escape - escapes] : *parser->next);
-        parser->next += escape != NULL;
+        bool is_escape = *parser->next == '\\' && parser->next[1];
+        parser->next += is_escape;
+        if (is_escape && !strchr("\\\"", *parser->next))
+            g_string_append_c(text, '\\');
+        g_string_append_c(text, *parser->next);
     }
     parser->next++;
     return compiler_constant(parser->compiler, TYPE_TEXT,

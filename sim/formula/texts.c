@@ -74,8 +74,42 @@ static struct datum run_reverse(const struct call *call)
     return keep(call, g_utf8_strreverse(text_at(call, 0), -1));
 }
 
+/* Each run of letters and digits is a word. */
+static struct datum run_init_cap(const struct call *call)
+{
+    GString *out = g_string_new(NULL);
+    bool in_word = false;
+    for (const char *at = text_at(call, 0); *at; at = g_utf8_next_char(at)) {
+        gunichar each = g_utf8_get_char(at);
+        g_string_append_unichar(out, in_word ? g_unichar_tolower(each) : g_unichar_toupper(each));
+        in_word = g_unichar_isalnum(each);
+    }
+    return keep(call, g_string_free(out, false));
+}
+
+static struct datum run_ascii(const struct call *call)
+{
+    return *text_at(call, 0) ? NUMBER_DATUM(g_utf8_get_char(text_at(call, 0))) : NULL_DATUM;
+}
+
+static struct datum run_chr(const struct call *call)
+{
+    gunichar code = (gunichar)CLAMP(call->args[0].number, 0, G_MAXINT32);
+    return code && g_unichar_validate(code) ? keep(call, g_ucs4_to_utf8(&code, 1, NULL, NULL, NULL))
+                                            : NULL_DATUM;
+}
+
+static struct datum run_server_url(const struct call *call)
+{
+    return keep(call, g_strdup_printf("%s%.*s", text_at(call, 0), RECORD_ID_SHORT_LENGTH,
+                                      call->evaluation->host->org_id));
+}
+
+/* Unlike with CONTAINS, it is unknown what a blank text begins with. */
 static struct datum run_begins(const struct call *call)
 {
+    if (!*text_at(call, 0) && *text_at(call, 1))
+        return NULL_DATUM;
     return NUMBER_DATUM(g_str_has_prefix(text_at(call, 0), text_at(call, 1)));
 }
 
@@ -128,7 +162,7 @@ static struct datum run_same(const struct call *call)
     return call->args[0];
 }
 
-/* Salesforce writes a half as ".5". */
+/* Salesforce writes a half as ".5", unless it stands in the formula as a bare number. */
 static struct datum run_number_text(const struct call *call)
 {
     enum { DIGITS = 15, MOST_DECIMALS = 38 };
@@ -139,7 +173,9 @@ static struct datum run_number_text(const struct call *call)
     while (decimals > 0 && end[-1] == '0')
         *--end = '\0';
     char *first = text + (*text == '-');
-    if (g_str_has_prefix(first, "0."))
+    const struct term *given = call->term->args[0];
+    bool is_literal = !given->function && !given->read.field;
+    if (g_str_has_prefix(first, "0.") && !is_literal)
         memmove(first, first + 1, strlen(first));
     return keep(call, text);
 }
@@ -165,10 +201,20 @@ static struct datum run_is_number(const struct call *call)
     return NUMBER_DATUM(read_number(text_at(call, 0), &number));
 }
 
+/* Unlike `=`, this and INCLUDES ignore case. */
+static struct datum run_is_pick_value(const struct call *call)
+{
+    g_autofree char *chosen = g_utf8_casefold(text_at(call, 0), -1);
+    g_autofree char *sought = g_utf8_casefold(text_at(call, 1), -1);
+    return NUMBER_DATUM(g_str_equal(chosen, sought));
+}
+
 static struct datum run_includes(const struct call *call)
 {
-    g_auto(GStrv) chosen = g_strsplit(text_at(call, 0), ";", -1);
-    return NUMBER_DATUM(g_strv_contains((const char *const *)chosen, text_at(call, 1)));
+    g_autofree char *all = g_utf8_casefold(text_at(call, 0), -1);
+    g_autofree char *sought = g_utf8_casefold(text_at(call, 1), -1);
+    g_auto(GStrv) chosen = g_strsplit(all, ";", -1);
+    return NUMBER_DATUM(g_strv_contains((const char *const *)chosen, sought));
 }
 
 static struct datum run_picklist_count(const struct call *call)
@@ -197,7 +243,7 @@ static struct datum run_regex(const struct call *call)
     return !regex || error ? evaluation_fail(call->evaluation) : NUMBER_DATUM(matches);
 }
 
-/* Assumption: the HTML of these three, as the API gives it. */
+/* Assumption: the HTML of a link and of an image, as the API gives it. */
 static struct datum run_br(const struct call *call)
 {
     return TEXT_DATUM("<br>");
@@ -238,6 +284,10 @@ const struct function text_functions[] = {
     {"UPPER", "t?t>t", run_upper},
     {"TRIM", "t>t", run_trim},
     {"REVERSE", "t>t", run_reverse},
+    {"INITCAP", "t>t", run_init_cap},
+    {"ASCII", "t>n", run_ascii},
+    {"CHR", "n>t", run_chr},
+    {"$Api", "t>t", run_server_url},
     {"BEGINS", "tt>b", run_begins},
     {"CONTAINS", "tt>b", run_contains},
     {"FIND", "tt?n>n", run_find},
@@ -248,6 +298,7 @@ const struct function text_functions[] = {
     {"TEXT", "n>t", run_number_text},
     {"VALUE", "t>n", run_value},
     {"ISNUMBER", "t>b", run_is_number},
+    {"ISPICKVAL", "tt>b", run_is_pick_value},
     {"INCLUDES", "tt>b", run_includes},
     {"PICKLISTCOUNT", "t>n", run_picklist_count},
     {"CASESAFEID", "t>t", run_case_safe_id},

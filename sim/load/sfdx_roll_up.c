@@ -52,8 +52,8 @@ static void write_value(GString *out, const char *type, const char *value)
     } else if (is_date || is_text(type)) {
         g_autoptr(GString) quoted = g_string_new(value);
         g_string_replace(quoted, "\\", "\\\\", 0);
-        g_string_replace(quoted, "'", "\\'", 0);
-        g_string_append_printf(out, "%s('%s')",
+        g_string_replace(quoted, "\"", "\\\"", 0);
+        g_string_append_printf(out, "%s(\"%s\")",
                                !is_date  ? "LOWER"
                                : type[4] ? "DATETIMEVALUE"
                                          : "DATEVALUE",

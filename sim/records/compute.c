@@ -86,7 +86,7 @@ bool compute(struct records *records, const struct formula *formula, const struc
     return ok;
 }
 
-/* Assumption: the API gives a formula's number rounded to the field's scale, and null for #Error!. */
+/* The API gives a formula's number rounded to the field's scale, and null for #Error!. */
 static void compute_field(struct records *records, struct record *record, const struct field *field)
 {
     enum { MOST_CHARACTERS = 1300 };

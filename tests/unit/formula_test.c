@@ -69,9 +69,11 @@ static char *outcome_of(const struct fixture *f, enum field_type type, const cha
         return g_strdup(error->message);
     struct value value;
     g_autoptr(GString) room = g_string_new(NULL);
-    if (!formula_evaluate(formula,
-                          &(struct formula_host){.read = read_own, .data = f->record, .now_ms = NOW_MS},
-                          &value, room))
+    if (!formula_evaluate(
+            formula,
+            &(struct formula_host){
+                .read = read_own, .data = f->record, .org_id = "00DSm0000000001MAA", .now_ms = NOW_MS},
+            &value, room))
         return g_strdup("#Error!");
     GString *out = g_string_new(NULL);
     value_write_json(out, type, &value);
@@ -93,7 +95,7 @@ static void check(const struct fixture *f, enum field_type type, const char *con
 static void test_numbers(void **state)
 {
     CHECK(FIELD_NUMBER,
-          {"1 + 2 * 3 - 4 / 2", "5.0"}, {"2 * 3 ^ 2", "18.0"}, {"10 - 2 - 3", "5.0"}, {"-(1 + /* two */ 2)", "-3.0"},
+          {"1 + 2 * 3 - 4 / 2", "5.0"}, {"2 * 3 ^ 2", "36.0"}, {"1 + 2 ^ 3 ^ 2", "65.0"}, {"LEN('a\\nb')", "4.0"}, {"10 - 2 - 3", "5.0"}, {"-(1 + /* two */ 2)", "-3.0"},
           {"0.1 + 0.2", "0.3"}, {"1000.1 - 1000", "0.1"}, {"Number__c * Percent__c", "6.25"},
           {"NoNumber__c + 1", "null"}, {"Double__c + 1", "1.0"}, {"BLANKVALUE(NoNumber__c, 7)", "7.0"},
           {"ROUND(1.005, 2)", "1.01"}, {"ROUND(-2.5, 0)", "-3.0"}, {"ROUND(1250, -2)", "1300.0"}, {"TRUNC(1.999, 2)", "1.99"},
@@ -103,6 +105,8 @@ static void test_numbers(void **state)
           {"LEN(Text__c)", "6.0"}, {"LEN(NoText__c)", "0.0"}, {"FIND('l', Text__c)", "3.0"}, {"FIND('l', Text__c, 4)", "4.0"},
           {"FIND('L', Text__c)", "0.0"}, {"TODAY() - Date__c", "705.0"}, {"WEEKDAY(TODAY())", "2.0"}, {"YEAR(NoDate__c)", "null"},
           {"NOW() - DATETIMEVALUE('2026-01-04 22:00:00')", "0.5"}, {"HOUR(TIMENOW())", "10.0"},
+          {"UNIXTIMESTAMP(NOW())", "1767607200.0"}, {"MILLISECOND(TIMEVALUE('10:00:01.250'))", "250.0"}, {"ASCII('A')", "65.0"},
+          {"ROUND(ATAN2(1, 0) + ASIN(1) + ACOS(1) + ATAN(0), 4)", "3.1416"},
           {"1 / 0", "#Error!"}, {"SQRT(-1)", "#Error!"}, {"VALUE('x')", "#Error!"}, {"IF(TRUE, 1, 1 / 0)", "1.0"});
     CHECK(FIELD_PERCENT, {"Percent__c / 2", "25.0"}, {"0.07", "7.0"});
 }
@@ -110,7 +114,7 @@ static void test_numbers(void **state)
 static void test_texts(void **state)
 {
     CHECK(FIELD_TEXT,
-          {"Text__c & NoText__c + '!'", "\"Müller!\""}, {"NoText__c & ' '", "null"}, {"'it\\'s' & \"\\\"\"", "\"it's\\\"\""},
+          {"Text__c & NoText__c + '!'", "\"Müller!\""}, {"NoText__c & ' '", "null"}, {"'it\\'s' & \"\\\"\"", "\"it\\\\'s\\\"\""},
           {"LEFT(Text__c, 2) & RIGHT(Text__c, 2) & MID(Text__c, 2, 2)", "\"Müerül\""}, {"RIGHT(Text__c, 99) & LEFT('a', -1)", "\"Müller\""},
           {"UPPER(Text__c)", "\"MÜLLER\""}, {"SUBSTITUTE(Text__c, 'l', 'LL')", "\"MüLLLLer\""},
           {"LPAD('7', 4, '0')", "\"0007\""}, {"RPAD('a', 4, 'xy')", "\"axyx\""}, {"LPAD(Text__c, 2)", "\"Mü\""},
@@ -119,6 +123,10 @@ static void test_texts(void **state)
           {"Id & ' ' & CASESAFEID(Id)", "\"a00Sm0000000001 a00Sm0000000001IAA\""},
           {"CASE(Number__c, 1, 'one', 12.5, 'many', 'other')", "\"many\""}, {"CASE(NoText__c, 'a', 'b', NULL)", "null"},
           {"NULLVALUE(NoText__c, 'x')", "null"}, {"$Label.Greeting", "\"Hello\""}, {"Owner:User.LastName & '.'", "\".\""},
+          {"INITCAP('éVA o-neil') & CHR(33) & CHR(-1)", "\"Éva O-Neil!\""}, {"TEXT(FROMUNIXTIME(86401))", "\"1970-01-02 00:00:01Z\""},
+          {"$Api.Partner_Server_URL_260", "\"https://orgsim.example/services/Soap/u/26.0/00DSm0000000001\""},
+          {"TEXT(0.5) & TEXT(1 / 4)", "\"0.5.25\""}, {"FORMATDURATION(NOW(), NOW() + 1.5)", "\"1:12:00:00\""},
+          {"FORMATDURATION(1000000) & ' ' & FORMATDURATION(1000000, TRUE)", "\"277:46:40 11:13:46:40\""},
           {"HYPERLINK('/a?b&c', '<x>')", "\"<a href=\\\"/a?b&amp;c\\\" target=\\\"_blank\\\">&lt;x&gt;</a>\""});
 }
 
@@ -141,6 +149,7 @@ static void test_conditions(void **state)
           {"OR(NoNumber__c > 5, TRUE)", "true"}, {"NoDate__c = NULL", "true"}, {"Date__c <= TODAY()", "true"},
           {"ISBLANK(NoText__c)", "true"}, {"ISNULL(NoText__c)", "false"}, {"ISNULL(NoNumber__c)", "true"},
           {"INCLUDES(Multi__c, 'b')", "true"}, {"ISPICKVAL(NoText__c, '')", "true"}, {"ISNUMBER('1e')", "false"},
+          {"INCLUDES(Multi__c, 'B') && ISPICKVAL(Text__c, 'MÜLLER')", "true"}, {"NOT(BEGINS(NoText__c, 'a'))", "false"},
           {"BEGINS(Text__c, 'Mü') && CONTAINS(Text__c, 'll')", "true"},
           {"REGEX('12345', '\\\\d{5}|x')", "true"}, {"REGEX('123456', '\\\\d{5}|x')", "false"}, {"REGEX('a', '(')", "#Error!"});
 }
@@ -153,7 +162,7 @@ static void test_mistakes_are_named(void **state)
           {"Nope__r.Name", "Thing__c has no relationship Nope__r"}, {"Text__c", "it gives a text where a number is wanted"},
           {"1 + 'a'", "+ cannot take (number, text)"}, {"IF(TRUE, 1, 'a')", "IF cannot take (checkbox, number, text)"},
           {"ROUND(1)", "ROUND cannot take (number)"}, {"CASE(1, 2, 3)", "CASE cannot take (number, number, number)"},
-          {"VLOOKUP(1, 2, 3)", "the function VLOOKUP is not simulated"}, {"$Api.Session_ID", "the variable $Api is not simulated"},
+          {"VLOOKUP(1, 2, 3)", "the function VLOOKUP is not simulated"}, {"$Api.Session_ID", "the variable $Api.Session_ID is not simulated"},
           {"PRIORVALUE(Number__c)", "PRIORVALUE works only in validation rules and defaults"});
 }
 /* clang-format on */
