@@ -27,6 +27,7 @@ sources = files(
   'orgsim/Log.java',
   'orgsim/Program.java',
   'orgsim/Script.java',
+  'orgsim/Setter.java',
   'orgsim/Stylesheet.java',
 )
 script_host = []

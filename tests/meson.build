@@ -5,7 +5,7 @@ unit_tests = [
   'soql_test', 'text_diff_test', 'tracer_test', 'transport_test', 'upload_test',
 ]
 fuzz_targets = [
-  'avro', 'capture', 'csv', 'formula', 'grpc', 'http', 'journal', 'metadata_xml', 'org_reply', 'record_json', 'scenario',
+  'avro', 'capture', 'csv', 'formula', 'grpc', 'http', 'iflow', 'journal', 'metadata_xml', 'org_reply', 'record_json', 'scenario',
   'soql', 'template', 'upload', 'upload_parts',
 ]
 

@@ -25,6 +25,8 @@ import org.xml.sax.XMLReader;
 /** An XSLT stylesheet, run by Saxon-HE. Headers and properties are its parameters, as in Camel. */
 final class Stylesheet implements Program, ErrorListener {
     private static final Map<Object, Templates> COMPILED = new HashMap<>();
+    /** The message in hand. A compiled stylesheet outlives it, so its functions find it here. */
+    private static Message current;
 
     private final String file, source, path;
     private final List<TransformerException> errors = new ArrayList<>();
@@ -43,6 +45,8 @@ final class Stylesheet implements Program, ErrorListener {
         if (!COMPILED.containsKey(key)) {
             TransformerFactory factory = TransformerFactory.newInstance("net.sf.saxon.TransformerFactoryImpl", null);
             factory.setErrorListener(this);
+            Setter.register(factory, "setHeader", (name, value) -> current.setHeader(name, value));
+            Setter.register(factory, "setProperty", (name, value) -> current.setProperty(name, value));
             String base = path == null ? null : new File(path).toURI().toString();
             COMPILED.put(key, factory.newTemplates(new StreamSource(new StringReader(source), base)));
         }
@@ -58,6 +62,7 @@ final class Stylesheet implements Program, ErrorListener {
     }
 
     private void transform(Message message) throws TransformerException {
+        current = message;
         Transformer transformer = templates.newTransformer();
         transformer.setErrorListener(this);
         for (Map<String, Object> values : List.of(message.getProperties(), message.getHeaders()))

@@ -209,5 +209,5 @@ bool step_sends(const struct node *step)
     const struct node *http = node_get(step, "http");
     if (http)
         return !http_step_reads(http);
-    return node_get(step, "salesforce") || node_get(step, "skyvva");
+    return node_get(step, "salesforce") || node_get(step, "skyvva") || node_get(step, "enqueue");
 }

@@ -22,7 +22,7 @@ extern const struct shape set_shape;
 
 const struct step_kind *step_kind_of(const struct node *step);
 
-/* Whether the step hands something to a receiver, as opposed to only asking. */
+/* Whether the step hands something to a receiver or a queue, as opposed to only asking. */
 bool step_sends(const struct node *step);
 
 #define XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"

@@ -42,6 +42,13 @@ static bool reads_variable(const json_t *row)
     return g_str_has_suffix(cell(row, "Type"), "persisted variables");
 }
 
+/* The type Node takes only the first that is found. */
+static json_t *nodes_expression(const char *path, const char *type)
+{
+    g_autofree char *first = g_str_has_suffix(type, "Node") ? g_strdup_printf("(%s)[1]", path) : NULL;
+    return xpath_expression("$nodes", first ? first : path);
+}
+
 static json_t *row_value(struct draft *draft, const json_t *row)
 {
     const char *type = cell(row, "Type"), *value = cell(row, "Value");
@@ -52,8 +59,9 @@ static json_t *row_value(struct draft *draft, const json_t *row)
     if (g_str_equal(type, "expression"))
         return simple_expression(value);
     if (g_str_equal(type, "xpath"))
-        return xpath_expression(g_str_has_prefix(cell(row, "Datatype"), "org.w3c.dom") ? "$nodes" : "$xpath",
-                                value);
+        return g_str_has_prefix(cell(row, "Datatype"), "org.w3c.dom")
+                   ? nodes_expression(value, cell(row, "Datatype"))
+                   : xpath_expression("$xpath", value);
     if (g_str_equal(type, "header") || g_str_equal(type, "property"))
         return json_pack("{so}", "$simple", json_sprintf("${%s.%s}", type, value));
     if (reads_variable(row)) {
@@ -195,8 +203,8 @@ static void mapping(struct draft *draft)
         draft_refuse(draft, "its stylesheet comes from a header");
     } else if (!source) {
         draft_refuse(draft, "the export has no stylesheet \"%s\"", element_get(element, "mappingname"));
-    } else if (g_regex_match_simple("<xsl:(include|import)\\s|cpi:set(Header|Property)", source, 0, 0)) {
-        draft_refuse(draft, "its stylesheet includes another, or calls a function of the tenant");
+    } else if (g_regex_match_simple("<xsl:(include|import)\\s|xmlns:\\w+=.java:", source, 0, 0)) {
+        draft_refuse(draft, "its stylesheet includes another, or calls Java, which Saxon-HE cannot");
     } else {
         draft->runs = g_path_get_basename(path);
         draft_add(draft, "{s{ssss}}", "xslt", "name", draft->runs, "source", source);
@@ -230,11 +238,11 @@ static void process_call(struct draft *draft)
 
 static void filter(struct draft *draft)
 {
-    const char *path = element_get(draft->element, "wrapContent");
-    if (g_str_has_prefix(element_get(draft->element, "xpathType"), "Node"))
-        draft_add(draft, "{ss}", "filter", path);
-    else
-        draft_add(draft, "{s{s{ss}}}", "set", "body", "$xpath", path);
+    const char *path = element_get(draft->element, "wrapContent"),
+               *type = element_get(draft->element, "xpathType");
+    draft_add(draft, "{s{so}}", "set", "body",
+              g_str_has_prefix(type, "Node") ? nodes_expression(path, type)
+                                             : xpath_expression("$xpath", path));
 }
 
 static void refuse_namespaces(struct draft *draft)

@@ -58,7 +58,7 @@ static void apply_stub(struct draft *draft, const struct node *stub)
 {
     bool sends = false;
     node_foreach (draft->steps, entry)
-        sends |= step_sends(entry->value) || node_get(entry->value, "enqueue");
+        sends |= step_sends(entry->value);
     bool is_kept = sends && !draft->refusal && !node_is(stub, NODE_LIST);
     g_clear_pointer(&draft->refusal, g_free);
     g_free(draft->runs);

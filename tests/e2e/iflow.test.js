@@ -126,6 +126,13 @@ test('Salesforce and SKYVVA receivers write to the org, and a multicast keeps it
   }]);
 });
 
+test('a filter takes the first node, all nodes or the text, by its type', async (t) => {
+  for (const [xpathType, body] of [['Node', '<i>a</i>'], ['Nodelist', '<i>a</i><i>b</i>'], ['String', 'a']]) {
+    const files = iflow('a', { main: { nodes: { https, filter: step('Filter', { xpathType, wrapContent: '//i[. ne &apos;c&apos;]' }), done: end() } } });
+    await passes(t, files, { iflow: 'a' }, [post('<r><i>a</i><i>b</i><i>c</i></r>', { body }), { expect: { messages: 1 } }]);
+  }
+});
+
 test('a variable outlives a restart, and the HTTP adapter makes its own retries', async (t) => {
   const variable = '<row><cell>Last.Run</cell><cell/><cell>expression</cell><cell>${body}+</cell><cell>local</cell></row>';
   const propertyTable = "<row><cell id='Name'>last</cell><cell id='Type'>persisted variables</cell><cell id='Value'>Last.Run</cell><cell id='Default'>never</cell></row>";

@@ -48,11 +48,11 @@ def zip(message) { message.body = [0xff, 0, 1] as byte[]; message }
 def size(message) { message.body = message.getBody(byte[]).encodeHex().toString(); message }
 `.replaceAll('\n', '\r\n'),
   'broken.groovy': 'def processData(message) {\n  new Unknown()\n}\n',
-  'group.xsl': `<xsl:stylesheet version="2.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform">
-  <xsl:output method="text"/><xsl:param name="mark"/>
+  'group.xsl': `<xsl:stylesheet version="2.0" xmlns:xsl="http://www.w3.org/1999/XSL/Transform" xmlns:cpi="http://sap.com/it/">
+  <xsl:output method="text"/><xsl:param name="mark"/><xsl:param name="exchange"/>
   <xsl:template match="/"><xsl:for-each-group select="//i" group-by="@k">
     <xsl:value-of select="concat(current-grouping-key(), $mark, sum(current-group()))"/>
-  </xsl:for-each-group></xsl:template>
+  </xsl:for-each-group><xsl:value-of select="cpi:setHeader($exchange, 'Items', count(//i))"/></xsl:template>
 </xsl:stylesheet>`,
 };
 const groovy = (name) => ({ groovy: 'My script-1.groovy', function: name });
@@ -86,7 +86,7 @@ const cases = {
   bytes: scenario({ steps: [groovy('zip'), groovy('size'), { http: {} }] }, post('x'), { expect: { target: ['ff0001'] } }),
   invalid: scenario({ steps: [{ groovy: 'broken.groovy' }] }, post('x'), failsWith('SCRIPT_INVALID', 'broken.groovy:2: unable to resolve class Unknown')),
   xslt: scenario(
-    { steps: [{ set: { properties: { mark: '=' } } }, { xslt: 'group.xsl' }, { http: {} }] },
+    { steps: [{ set: { properties: { mark: '=' } } }, { xslt: 'group.xsl' }, { check: { headers: { Items: '3' } } }, { http: {} }] },
     post('<a><i k="x">1</i><i k="y">2</i><i k="x">3</i></a>'),
     { expect: { target: ['x=4y=2'], messages: 1 } },
     post('<!DOCTYPE a [<!ENTITY e SYSTEM "group.xsl">]><a>&e;</a>'),
