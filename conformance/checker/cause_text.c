@@ -37,7 +37,7 @@ static void tell_failure(const struct delivery *delivery, GString *out)
     if (delivery->lacking && delivery->accepted > 0)
         say(out, "Part of %s was accepted, but not what went to %s.", is_row ? "its message" : "it",
             ((const struct destination *)delivery->lacking->data)->name);
-    else if (delivery->lacks_parts && delivery->accepted > 0)
+    else if ((delivery->lacks_parts || delivery->awaits_parts) && delivery->accepted > 0)
         say(out, "%s was split, and only some of its parts were accepted.", is_row ? "Its message" : "It");
     else if (delivery->unsent && delivery->accepted > 0)
         say(out, "One call was accepted, but the flow never got through its step %s.", delivery->unsent);

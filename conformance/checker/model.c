@@ -343,7 +343,7 @@ void delivery_accept(struct checker *checker, struct delivery *delivery, unsigne
 
 bool delivery_arrived(const struct delivery *delivery)
 {
-    bool is_cut_short = delivery->unsent || delivery->lacks_parts;
+    bool is_cut_short = delivery->unsent || delivery->lacks_parts || delivery->awaits_parts;
     return delivery->accepted > 0 && delivery->records_owing == 0 && !delivery->lacking && !is_cut_short;
 }
 

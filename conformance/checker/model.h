@@ -123,6 +123,7 @@ struct delivery {
     bool is_put_away;       /* it is counted as delivered, and left out of its inbox's `watched` */
     const char *unsent;     /* the step that its flow has yet to send it through, or NULL */
     bool lacks_parts;       /* it was split, and not every part has been sent */
+    bool awaits_parts;      /* some of its parts have not come out of a queue */
     bool whole;             /* some try ended with none lacking */
     const char *basket;     /* in which a record waits, or NULL */
     const char *org_error;  /* why the org did not write a record, or NULL */
@@ -204,8 +205,11 @@ struct message_state {
     guint content;               /* of the body that it came with */
     unsigned try;                /* how many tries have finished */
     bool flying, queued;
-    bool handling;   /* it is inside an `onError` */
-    bool falls_back; /* a route has chosen its send since the last one was turned down */
+    unsigned entries;   /* how many places it has in queues */
+    bool is_divided;    /* its parts were queued one by one, so each is sent in a try of its own */
+    bool has_lost_part; /* one of those ran out of retries, or was swallowed by a handler */
+    bool handling;      /* it is inside an `onError` */
+    bool falls_back;    /* a route has chosen its send since the last one was turned down */
 };
 
 /* The records of one upload, however often it is sent. All deliveries are borrowed. */

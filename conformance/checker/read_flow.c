@@ -137,7 +137,9 @@ static void hand_over(struct checker *checker, struct delivery *delivery,
                       const struct destination *destination, bool has_parts)
 {
     struct arrival *arrival = find_arrival(checker, delivery, destination->name);
-    bool is_part = is_same_try(&arrival->last, destination) && (has_parts || !has_had(arrival, destination));
+    bool goes_on = is_same_try(&arrival->last, destination) ||
+                   (arrival->last.message == destination->message && destination->message->is_divided);
+    bool is_part = goes_on && (has_parts || !has_had(arrival, destination));
     make_up(delivery, destination);
     if (destination->message->handling && destination->content == destination->message->content)
         delivery->lacks_parts = false; /* The handler has sent the whole of it. */
@@ -242,6 +244,12 @@ void read_sends_left(struct checker *checker, const json_t *entry)
         delivery->unsent = can_be_cut_short(delivery) ? step : NULL;
 }
 
+static void note_awaited_parts(const struct message_state *message, struct delivery *delivery)
+{
+    if (message->is_divided)
+        delivery->awaits_parts = can_be_cut_short(delivery) && (message->queued || message->has_lost_part);
+}
+
 void read_finished(struct checker *checker, const json_t *entry)
 {
     struct message_state *message = checker_message(checker, entry, "message");
@@ -253,9 +261,11 @@ void read_finished(struct checker *checker, const json_t *entry)
     enum ending ending = ENDING_FAILED;
     if (g_strcmp0(json_text(entry, "status"), "completed") == 0)
         ending = json_is_true(json_object_get(entry, "handled")) ? ENDING_HANDLED : ENDING_COMPLETED;
-    bool is_done =
-        ending != ENDING_FAILED && !message->queued && !json_is_true(json_object_get(entry, "undelivered"));
+    bool is_swallowed = json_is_true(json_object_get(entry, "undelivered"));
+    bool is_done = ending != ENDING_FAILED && !message->queued && !is_swallowed;
+    message->has_lost_part |= message->is_divided && is_swallowed;
     deliveries_foreach (message, delivery) {
+        note_awaited_parts(message, delivery);
         delivery->unsent = is_done ? NULL : delivery->unsent;
         delivery->error = why ? why : delivery->error;
         if (why)
@@ -265,32 +275,39 @@ void read_finished(struct checker *checker, const json_t *entry)
     g_hash_table_remove(message->recipient->flying, message);
 }
 
-/* `note` may be NULL. */
-static void set_queued(struct checker *checker, const json_t *entry, bool queued, bool dead, const char *note)
+/* `change` is in the number of its places in queues. `note` may be NULL. */
+static void set_queued(struct checker *checker, const json_t *entry, int change, bool dead, const char *note)
 {
     struct message_state *message = checker_message(checker, entry, "message");
     if (!message)
         return;
+    bool was_queued = message->queued;
+    message->entries = (unsigned)MAX((int)message->entries + change, change >= 0);
+    message->queued = message->entries > 0;
+    message->is_divided |= message->entries > 1;
+    message->has_lost_part |= message->is_divided && dead;
     deliveries_foreach (message, delivery) {
-        delivery->queued = delivery->queued - message->queued + queued;
+        message->is_divided |= change > 0 && delivery->lacks_parts && !message->handling;
+        delivery->queued = delivery->queued - was_queued + message->queued;
         delivery->dead_lettered |= dead;
+        note_awaited_parts(message, delivery);
         if (note)
             story_note(checker, delivery, "%s", note);
     }
-    message->queued = queued;
 }
 
 void read_queued(struct checker *checker, const json_t *entry)
 {
-    set_queued(checker, entry, true, false, "queued it for a retry");
+    /* A retry that fails keeps its place. */
+    set_queued(checker, entry, entry_integer(entry, "retries") == 0, false, "queued it for a retry");
 }
 
 void read_dequeued(struct checker *checker, const json_t *entry)
 {
-    set_queued(checker, entry, false, false, NULL);
+    set_queued(checker, entry, -1, false, NULL);
 }
 
 void read_dead_lettered(struct checker *checker, const json_t *entry)
 {
-    set_queued(checker, entry, false, true, "ran out of retries");
+    set_queued(checker, entry, -1, true, "ran out of retries");
 }
