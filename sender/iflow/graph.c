@@ -129,7 +129,7 @@ static const struct element *meeting_of(struct translation *translation, const s
     const struct element *best = NULL;
     unsigned most = 1;
     g_autoptr(GHashTable) after_best = NULL;
-    for (unsigned i = 0; i < router->model->elements->len; i++) {
+    for (unsigned i = 0; i < router->model->elements->len && translation->budget > 0; i++) {
         const struct element *element = router->model->elements->pdata[i];
         unsigned count = count_reaching(reaches, element);
         if (count < MAX(most, 2) || (count == most && g_hash_table_contains(after_best, element)))
@@ -138,6 +138,7 @@ static const struct element *meeting_of(struct translation *translation, const s
         most = count;
         g_clear_pointer(&after_best, g_hash_table_unref);
         after_best = reached_from(best);
+        translation->budget -= (int)g_hash_table_size(after_best) / 8;
     }
     return best;
 }
