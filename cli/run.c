@@ -23,7 +23,7 @@ int command_run(int argc, char **argv)
     g_autofree char *remedies = NULL;
     struct builtin_config config = {0};
     const GOptionEntry own[] = {
-        {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands with `exec`"},
+        {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands and scripts"},
         {"remedies", 0, 0, G_OPTION_ARG_STRING, &remedies, REMEDIES_HELP, "WHEN"},
         {0}};
     g_autofree GOptionEntry *entries = suite_option_entries(&options, own);
