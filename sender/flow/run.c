@@ -253,9 +253,13 @@ void run_raise(struct flow_run *run, const char *code, const char *format, ...)
 
     /* A mail that fails takes nothing back from a receiver or a queue. */
     bool is_side_issue = run->delivered && g_str_equal(error.code, "MAIL_FAILED");
-    if (!run->owed.body && !is_side_issue) {
+    bool is_send = run->step_node && step_sends(run->step_node) && !run_is_handling(run);
+    bool is_first_send = is_send && !run->owed.by_send;
+    if (is_first_send || (!run->owed.body && !is_side_issue)) {
+        g_clear_pointer(&run->owed.body, g_bytes_unref);
         run->owed.body = g_bytes_ref(run->content.body);
         run->owed.object = run->object;
+        run->owed.by_send = is_send;
     }
 }
 
@@ -267,6 +271,7 @@ void run_note_delivered(struct flow_run *run, const struct content *content)
     if (!is_sent_anyway)
         run->unsent.skipped = NULL;
     run->delivered = true;
+    run->owed.by_send = false;
     g_clear_pointer(&run->owed.body, g_bytes_unref);
 }
 
@@ -274,15 +279,17 @@ static bool sends_what_is_owed(const struct flow_run *run)
 {
     if (run->object)
         return g_strcmp0(run->object, run->owed.object) == 0;
-    return g_bytes_equal(run->content.body, run->original.body) ||
+    return (run_is_handling(run) && g_bytes_equal(run->content.body, run->original.body)) ||
            (run->owed.body && g_bytes_equal(run->content.body, run->owed.body));
 }
 
-/* A handler may as well send an alert or write a log record, which delivers nothing. */
+/* A handler may as well send an alert or write a log record, which delivers nothing. Nor does a later step
+ * that the flow would have taken anyway make up for a send that failed. */
 void run_note_sent(struct flow_run *run)
 {
     unsent_note_accepted(run);
-    if (!run_is_handling(run) || sends_what_is_owed(run))
+    bool may_send_anything = !run_is_handling(run) && (!run->owed.by_send || run->unsent.fallback);
+    if (may_send_anything || sends_what_is_owed(run))
         run_note_delivered(run, &run->content);
 }
 

@@ -93,6 +93,7 @@ struct flow_run {
     struct {
         GBytes *body; /* NULL if nothing is owed */
         const char *object;
+        bool by_send; /* the step that failed was itself a send */
     } owed;
     bool delivered;     /* some step has delivered or queued the message */
     const char *object; /* the one that the current step writes, as the flow names it; or NULL */

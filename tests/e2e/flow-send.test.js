@@ -256,6 +256,25 @@ test('a message that a handler neither delivers nor queues is kept, and fails --
   }
 });
 
+test('a send that a process gave up is not made up for by whatever the caller sends next', async (t) => {
+  const sender = { processingMode: 'schedule', integration: 'SAP', interface: 'AccountExport' };
+  const { org, send, write, list, resend } = await rig(t, {});
+  await org.steps({ create: { object: 'Account', fields: { Name: 'Elbtal' } } });
+  const post = (url) => ({ http: { url, keepBody: true } });
+  const other = [{ set: { body: 'done' } }, post('/audit')];
+  const lookUp = { http: { url: '/main', method: 'GET' } };
+  const fallBack = { route: [{ when: { status: 503 }, steps: other }] };
+  for (const [step, after, kept] of [[post('/main'), other, 1], [post('/main'), [post('/spare')], 0], [post('/main'), [fallBack], 0], [lookUp, other, 0]]) {
+    write({ sender, flow: { steps: [{ call: 'try' }, ...after], processes: { try: { steps: [step], onError: [] } } } });
+    await org.steps({ fault: { ...outage.fault, when: { path: '/main' } } });
+    const { status, stderr } = await send('--once').done;
+    assert.equal(status, kept, `${JSON.stringify([step, after])}\n${stderr}`);
+    assert.equal((await list()).filter((message) => message.status === 'handled').length, kept);
+    await org.steps({ heal: {} });
+    if (kept) assert.equal((await resend('--all')).status, 0);
+  }
+});
+
 test('a command does not inherit the credentials', async (t) => {
   const exec = [process.execPath, '-e', 'process.stdin.on("data", () => console.log(JSON.stringify({ body: process.env })))'];
   const { send } = await rig(t, { sender: { https: '/orders' }, flow: { steps: [{ exec }] } });
