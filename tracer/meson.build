@@ -1,7 +1,7 @@
 sources = files('link.c')
 if host_machine.cpu_family() == 'x86_64'
   sources += files(
-    'calls.c', 'clocks.c', 'crash.c', 'obstacle.c', 'sockets.c', 'tcp.c', 'timers.c', 'tracer.c', 'tree.c',
+    'availability.c', 'calls.c', 'clocks.c', 'crash.c', 'sockets.c', 'tcp.c', 'timers.c', 'tracer.c', 'tree.c',
     'waits.c',
   )
   static_library('tracer_unsupported', 'unsupported.c', dependencies: libraries) # so that it is linted

@@ -20,7 +20,7 @@
 struct tracer;
 
 /* Why nothing can be traced here, as in "the system denies ptrace"; or NULL. It tries, in a child process. */
-const char *tracer_obstacle(void);
+const char *tracer_why_unavailable(void);
 
 /* The caller's parent is the owner. `fd` is the link's far end, which the caller may have moved. */
 struct tracer *tracer_new(const struct tracer_link *link, int fd);

@@ -3,7 +3,7 @@
 
 #include <glib.h>
 
-const char *tracer_obstacle(void)
+const char *tracer_why_unavailable(void)
 {
     return "tracing needs an x86-64 processor";
 }

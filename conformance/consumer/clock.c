@@ -44,9 +44,9 @@ bool consumer_choose_clock(struct consumer *consumer, const char *name, GError *
         return fail(error, FAIL_INPUT, "--clock must be virtual or real, not \"%s\"", name);
     if (g_strcmp0(name, clock_names[CONSUMER_CLOCK_REAL]) == 0)
         return consumer_leave_virtual_time(consumer, NULL, error);
-    const char *obstacle = consumer->attached ? "the consumer is attached" : tracer_obstacle();
-    if (obstacle)
-        return consumer_leave_virtual_time(consumer, obstacle, error);
+    const char *why_not = consumer->attached ? "the consumer is attached" : tracer_why_unavailable();
+    if (why_not)
+        return consumer_leave_virtual_time(consumer, why_not, error);
     consumer->clock = CONSUMER_CLOCK_VIRTUAL;
     if (nightly) {
         consumer->within_ms = MAX(consumer->within_ms, NIGHTLY_MS);

@@ -16,8 +16,8 @@ struct process_plan {
     bool split_errors;      /* standard error is told apart from standard output */
     bool may_leave_daemons; /* what it leaves running when it ends is not ours to kill */
 
-    /* It runs on the loop's clocks, which needs tracer_obstacle() to be NULL. Any other process lives in real
-     * time, and the loop skips none while it runs. */
+    /* It runs on the loop's clocks, which needs tracer_why_unavailable() to be NULL. Any other process lives
+     * in real time, and the loop skips none while it runs. */
     bool traced;
     bool wary; /* see tracer/link.h */
 

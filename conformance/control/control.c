@@ -48,7 +48,7 @@ static void refuse(struct http_exchange *exchange, unsigned status, const char *
     reply_json(exchange, status, json_pack("{ss}", "error", valid));
 }
 
-static void open_stage(struct control *control)
+static void open_context(struct control *control)
 {
     struct step_context *context = control->batches.context = step_context_new(control->world);
     context->subject = live_sender_new(control->world);
@@ -59,7 +59,7 @@ static void open_stage(struct control *control)
                                             .first_seq = journal_first(control->world->journal)};
 }
 
-static void close_stage(struct control *control, const char *why)
+static void close_context(struct control *control, const char *why)
 {
     batches_abort(&control->batches, why);
     g_free(control->session.id);
@@ -91,9 +91,9 @@ static bool get_info(struct control *control, struct http_exchange *exchange, GE
 static bool replace_org(struct control *control, struct http_exchange *exchange,
                         const struct node *definition, GError **error)
 {
-    close_stage(control, "the org was reset");
+    close_context(control, "the org was reset");
     bool replaced = world_reset(control->world, definition, error);
-    open_stage(control);
+    open_context(control);
     return replaced && get_info(control, exchange, error);
 }
 
@@ -316,7 +316,7 @@ struct control *control_new(struct world *world, int port, const char *token, GE
                                     .token = token,
                                     .beyond_loopback = !address_is_loopback(world->options.bind)};
     g_assert(token || !control->guard.beyond_loopback);
-    open_stage(control);
+    open_context(control);
     control->server = http_server_new(world->loop, serve, control);
     http_server_limit_body(control->server, CONTROL_MAX_BODY_BYTES);
     control->port = http_server_listen(control->server, world->options.bind, port, NULL, error);
@@ -327,7 +327,7 @@ struct control *control_new(struct world *world, int port, const char *token, GE
 
 void control_free(struct control *control)
 {
-    close_stage(control, "the server is stopping");
+    close_context(control, "the server is stopping");
     http_server_free(control->server);
     g_free(control);
 }

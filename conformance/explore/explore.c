@@ -30,8 +30,8 @@ struct exploration {
     const struct explore_options *options;
     GPtrArray *troubles; /* for each scenario */
     GPtrArray *failures;
-    int64_t ended, events, obstructed, unrepeated;
-    char *obstacle, *fluke; /* the first of each of those two */
+    int64_t ended, events, unfinished, unrepeated;
+    char *failed_step, *fluke; /* the first of each of those two */
     struct terminal terminal;
 };
 
@@ -100,12 +100,12 @@ static bool collect_verdict(size_t task, json_t *result, void *data)
     struct exploration *exploration = data;
     g_autoptr(json_t) verdict =
         result ? json_incref(result) : json_pack("{ssss}", "key", CRASH, "text", "orgsim crashed.");
-    const char *obstacle = json_text_or(verdict, "obstacle", NULL);
-    if (obstacle && exploration->obstructed++ == 0)
-        exploration->obstacle = g_strdup(obstacle);
+    const char *failed_step = json_text_or(verdict, "failedStep", NULL);
+    if (failed_step && exploration->unfinished++ == 0)
+        exploration->failed_step = g_strdup(failed_step);
     if (json_object_get(verdict, "unrepeated") && exploration->unrepeated++ == 0)
         exploration->fluke = g_strdup(json_text_or(verdict, "unrepeated", ""));
-    if (!obstacle)
+    if (!failed_step)
         exploration->events += json_integer_value(json_object_get(verdict, "events"));
     if (key_of(verdict))
         note_failure(exploration, exploration->options->first_seed + (int64_t)task, verdict);
@@ -237,9 +237,9 @@ static int print_summary(const struct exploration *exploration, int64_t duration
         failed += failure->runs;
         status = MAX(status, is_breach(failure) ? FAIL_CHECK : FAIL_HARNESS);
     }
-    if (exploration->obstructed)
+    if (exploration->unfinished)
         printable_printf(stdout, "%" PRId64 " runs showed nothing, since a step could not be done: %s\n",
-                         exploration->obstructed, exploration->obstacle);
+                         exploration->unfinished, exploration->failed_step);
     if (exploration->unrepeated)
         printable_printf(
             stdout, "%" PRId64 " of the runs failed once but not again, and were not kept. The first: %s\n",
@@ -296,7 +296,7 @@ bool explore(const struct explore_options *options, int *status, GError **error)
     g_autoptr(GPtrArray) failures = g_ptr_array_new_with_free_func(failure_free);
     struct exploration exploration = {options, troubles, failures, .terminal = terminal_open()};
     bool ok = prepare(&exploration, error) && run(&exploration, status, error);
-    g_free(exploration.obstacle);
+    g_free(exploration.failed_step);
     g_free(exploration.fluke);
     return ok;
 }

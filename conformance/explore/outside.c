@@ -80,7 +80,8 @@ static json_t *first_breach(const json_t *element)
         return json_pack("{ss ss ss* so}", "key", json_text_or(finding, "key", ""), "text",
                          json_text_or(finding, "text", ""), "remedy", stalls ? NULL : remedy, "remedies",
                          remedy && !stalls ? json_sprintf("Remedy: %s", remedy) : json_string(""));
-    return breaches || !g_str_equal(step, "expect") ? json_pack("{ss}", "obstacle", message) : json_object();
+    return breaches || !g_str_equal(step, "expect") ? json_pack("{ss}", "failedStep", message)
+                                                    : json_object();
 }
 
 static json_t *run_once(const struct outside *outside, const struct scenario *scenario)
@@ -98,7 +99,7 @@ json_t *outside_run(const struct outside *outside, const struct scenario *varian
     g_autoptr(GError) error = NULL;
     g_autoptr(GPtrArray) adapted = adapt(outside->consumer, variant, &error);
     if (!adapted)
-        return json_pack("{ss}", "obstacle", error->message);
+        return json_pack("{ss}", "failedStep", error->message);
     g_autoptr(json_t) first = run_once(outside, adapted->pdata[0]);
     const char *key = json_text_or(first, "key", NULL);
     g_autoptr(json_t) second = key ? run_once(outside, adapted->pdata[0]) : NULL;

@@ -26,7 +26,7 @@ static json_t *first_breach(const json_t *element)
     if (json_integer_value(json_object_get(failure, "exit")) == FAIL_HARNESS)
         return json_pack("{ssss}", "key", "harness", "text", message);
     if (json_object_get(failure, "line") && !strstr(message, ": expect standard: "))
-        return json_pack("{ss}", "obstacle", message);
+        return json_pack("{ss}", "failedStep", message);
     if (!g_str_equal(json_text_or(finding, "verdict", ""), "fail"))
         return json_object();
     g_autoptr(GString) remedies = g_string_new(NULL);

@@ -20,7 +20,7 @@ bool trial_is_valid(const struct trial *trial, const struct node *steps);
 
 /* Runs valid `steps` and their closing, and returns a new object. With `key` the run failed: equal keys are
  * the same failure, `text` tells of it, and `remedies` has lines on what helps, of which `remedy` is the
- * best. With `obstacle` a step could not be done, so nothing was learnt. `events` is the number that were
+ * best. With `failedStep` a step could not be done, so nothing was learnt. `events` is the number that were
  * judged. */
 json_t *trial_run(const struct trial *trial, const struct node *steps);
 

@@ -337,7 +337,7 @@ static const char *finish(struct rig *rig)
 
 static void test_tracing_is_possible_here(void **state)
 {
-    assert_string_equal(tracer_obstacle() ? tracer_obstacle() : "", "");
+    assert_string_equal(tracer_why_unavailable() ? tracer_why_unavailable() : "", "");
 }
 
 /* The calendar is first set behind the machine's, where the kernel would end a wait for it too early. */

@@ -51,7 +51,7 @@ const struct auth_user *request_user(const struct request *request, const char *
 
 static struct client *find_client(const struct request *request, const json_t *message)
 {
-    const char *id = message_text(message, "clientId");
+    const char *id = json_text(message, "clientId");
     return id ? g_hash_table_lookup(request->cometd->by_id, id) : NULL;
 }
 
@@ -63,8 +63,8 @@ static bool check_session(struct request *request, const json_t *message, struct
     if (!user)
         return false;
     if (!client)
-        return sf_refuse(error, message_text(message, "clientId") ? SF_BAYEUX_UNKNOWN_CLIENT
-                                                                  : SF_BAYEUX_NO_HANDSHAKE);
+        return sf_refuse(error,
+                         json_text(message, "clientId") ? SF_BAYEUX_UNKNOWN_CLIENT : SF_BAYEUX_NO_HANDSHAKE);
     if (!http_exchange_cookie(request->exchange, BROWSER_COOKIE))
         return sf_fail_about(error, SF_BAYEUX_NO_COOKIE, client->id);
     if (user != client->user)
@@ -146,7 +146,7 @@ static json_t *parse_batch(const struct http_exchange *exchange)
 static const struct operation *find_operation(const json_t *message)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(operations); i++) {
-        if (g_strcmp0(message_text(message, "channel"), operations[i].channel) == 0)
+        if (g_strcmp0(json_text(message, "channel"), operations[i].channel) == 0)
             return &operations[i];
     }
     return NULL;

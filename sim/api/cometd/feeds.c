@@ -178,7 +178,7 @@ static bool feed_open(struct feed *feed, const struct request *request, const js
 
 static bool read_name(const json_t *message, const char **name, GError **error)
 {
-    *name = message_text(message, "subscription");
+    *name = json_text(message, "subscription");
     if (!*name || !**name)
         return sf_refuse(error, SF_BAYEUX_NO_CHANNEL_NAME);
     return **name == '/' || sf_refuse(error, SF_BAYEUX_NO_SLASH);

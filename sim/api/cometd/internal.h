@@ -4,6 +4,7 @@
  * is answered and freed before the loop turns. */
 #pragma once
 
+#include "base/json_text.h"
 #include "base/jw.h"
 #include "base/loop.h"
 #include "sim/api/cometd/cometd.h"
@@ -84,11 +85,6 @@ struct operation {
 };
 
 operation_handler meta_handshake, meta_connect, meta_subscribe, meta_unsubscribe, meta_disconnect;
-
-static inline const char *message_text(const json_t *message, const char *key)
-{
-    return json_string_value(json_object_get(message, key));
-}
 
 /* cometd.c */
 void request_finish(struct request *request); /* sends the reply, and frees the request */

@@ -113,7 +113,7 @@ static int64_t hold_time_ms(const struct request *request, const json_t *message
 
 bool meta_connect(struct request *request, const json_t *message, struct client *client, GError **error)
 {
-    const char *type = message_text(message, "connectionType");
+    const char *type = json_text(message, "connectionType");
     if (type && !g_str_equal(type, "long-polling"))
         return sf_fail_about(error, SF_BAYEUX_BAD_CONNECTION_TYPE, type);
     poll_release(client, NULL);

@@ -96,7 +96,7 @@ static void write_reason(GString *out, bool connects, const GError *error)
 /* The replay ID that a subscribe asks to start after, as new text; or NULL. */
 static char *offered_replay_id(const json_t *message)
 {
-    const char *name = message_text(message, "subscription");
+    const char *name = json_text(message, "subscription");
     g_autofree char *channel = name ? g_strndup(name, strcspn(name, "?")) : NULL;
     const json_t *offered =
         json_object_get(json_object_get(json_object_get(message, "ext"), "replay"), channel);
@@ -106,11 +106,11 @@ static char *offered_replay_id(const json_t *message)
 /* A scripted error has its row's text, with empty braces where the request's own values belong. */
 static GError *fill_blank(const GError *error, const json_t *message, const char *replay_id)
 {
-    const char *value = message_text(message, "subscription");
+    const char *value = json_text(message, "subscription");
     if (error->code == SF_BAYEUX_BAD_REPLAY_ID)
         value = replay_id ? replay_id : "-1";
     else if (error->code == SF_BAYEUX_NO_COOKIE)
-        value = message_text(message, "clientId");
+        value = json_text(message, "clientId");
     if (!value || !g_str_equal(error->message, sf_row_of(error)->text))
         return g_error_copy(error);
     GError *filled = NULL;

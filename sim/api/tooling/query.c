@@ -30,7 +30,7 @@ static bool describe(const char *path, struct soql_column *column, void *data, G
 
 static struct soql_value fetch(const void *field, void *row)
 {
-    const char *text = setup_text(row, field);
+    const char *text = json_text(row, field);
     return (struct soql_value){.null = !text, .text = text};
 }
 

@@ -60,8 +60,8 @@ static void list_managed(struct org *org, json_t *records)
 
 static json_t *change_managed(struct setup_write *write, GError **error)
 {
-    const char *topic = setup_text(write->metadata, "topicName");
-    if (g_strcmp0(setup_text(write->metadata, "state"), "PAUSE") == 0)
+    const char *topic = json_text(write->metadata, "topicName");
+    if (g_strcmp0(json_text(write->metadata, "state"), "PAUSE") == 0)
         return refuse(error, SF_INVALID_INPUT,
                       "You can create a managed event subscription state field only to RUN or STOP");
     if (!write->existing && !(topic && bus_knows_topic(write->org->bus, topic)))
@@ -89,7 +89,7 @@ static json_t *change_channel(struct setup_write *write, GError **error)
 {
     if (!g_str_has_suffix(write->full_name, CHANNEL_SUFFIX))
         return refuse(error, SF_INVALID_INPUT, "The full name of a channel must end in " CHANNEL_SUFFIX);
-    if (!write->existing && !setup_text(write->metadata, "channelType"))
+    if (!write->existing && !json_text(write->metadata, "channelType"))
         return refuse(error, SF_REQUIRED_FIELD_MISSING, "Required fields are missing: [channelType]");
     return json_pack("{s{so}}", "channels", write->full_name, given_keys(write->metadata));
 }
@@ -163,9 +163,8 @@ static json_t *captured_without(const struct org *org, const struct object *obje
 static json_t *change_member(struct setup_write *write, GError **error)
 {
     const json_t *identity = write->existing ? json_object_get(write->existing, "Metadata") : write->metadata;
-    const char *entity = setup_text(identity, "selectedEntity");
-    const struct event_channel *channel =
-        channels_find(write->org->bus, setup_text(identity, "eventChannel"));
+    const char *entity = json_text(identity, "selectedEntity");
+    const struct event_channel *channel = channels_find(write->org->bus, json_text(identity, "eventChannel"));
     const struct object *object = entity ? channels_entity(write->org->meta, entity) : NULL;
     if (!channel)
         return refuse(error, SF_INVALID_INPUT, "Unable to find the specified channel");
@@ -190,11 +189,11 @@ static void list_enriched_fields(struct org *org, json_t *records)
     g_autoptr(json_t) members = json_array();
     list_members(org, members);
     for (size_t i = 0; i < json_array_size(members); i++) {
-        const char *member_id = setup_text(json_array_get(members, i), "Id");
+        const char *member_id = json_text(json_array_get(members, i), "Id");
         const json_t *fields =
             json_object_get(json_object_get(json_array_get(members, i), "Metadata"), "enrichedFields");
         for (size_t j = 0; j < json_array_size(fields); j++) {
-            const char *field = setup_text(json_array_get(fields, j), "name");
+            const char *field = json_text(json_array_get(fields, j), "name");
             g_autofree char *name = g_strconcat(member_id, field, NULL);
             char id[RECORD_ID_SIZE];
             setup_id_make(id, "0vA", name);
@@ -234,7 +233,7 @@ json_t *setup_list(struct org *org, const struct setup_type *type)
 json_t *setup_find(const json_t *records, const char *field, const char *text)
 {
     for (size_t i = 0; i < json_array_size(records); i++)
-        if (g_ascii_strcasecmp(setup_text(json_array_get(records, i), field), text) == 0)
+        if (g_ascii_strcasecmp(json_text(json_array_get(records, i), field), text) == 0)
             return json_array_get(records, i);
     return NULL;
 }
@@ -242,7 +241,7 @@ json_t *setup_find(const json_t *records, const char *field, const char *text)
 void setup_open_record(GString *out, const struct setup_type *type, const json_t *values, int version)
 {
     g_autofree char *url = g_strdup_printf("/services/data/v%d.0/tooling/sobjects/%s/%s", version, type->name,
-                                           setup_text(values, "Id"));
+                                           json_text(values, "Id"));
     jw_object(out);
     jw_put_object(out, "attributes");
     jw_put_string(out, "type", type->name);

@@ -2,6 +2,8 @@
  * it just as a `define` step does. */
 #pragma once
 
+#include "base/json_text.h"
+
 #include <glib.h>
 #include <jansson.h>
 #include <stdbool.h>
@@ -45,11 +47,6 @@ void setup_open_record(GString *out, const struct setup_type *type, const json_t
 
 /* In query.c: GET tooling/query. */
 bool setup_query(struct api_request *request, struct api_response *response, GError **error);
-
-static inline const char *setup_text(const json_t *object, const char *key)
-{
-    return json_string_value(json_object_get(object, key));
-}
 
 /* For a name that setup_type_named() does not know. A real org may have it. Returns false. */
 bool setup_refuse_type(const char *name, GError **error);

@@ -52,7 +52,7 @@ static bool read_metadata(const struct setup_type *type, json_t *body, struct se
 static const char *find_new(const json_t *before, const json_t *after)
 {
     for (size_t i = 0; i < json_array_size(after); i++) {
-        const char *id = setup_text(json_array_get(after, i), "Id");
+        const char *id = json_text(json_array_get(after, i), "Id");
         if (!setup_find(before, "Id", id))
             return id;
     }
@@ -65,7 +65,7 @@ static bool create(struct api_request *request, struct api_response *response, G
     if (!type)
         return setup_refuse_type(request->args[0], error);
     g_autoptr(json_t) body = api_json_body(request, error);
-    struct setup_write write = {request->org, setup_text(body, "FullName")};
+    struct setup_write write = {request->org, json_text(body, "FullName")};
     if (!body || !read_metadata(type, body, &write, error))
         return false;
     if (!write.full_name)
@@ -103,7 +103,7 @@ static bool update_or_delete(struct api_request *request, struct api_response *r
     g_autoptr(json_t) found = load(request, type, error);
     if (!found)
         return false;
-    struct setup_write write = {request->org, setup_text(found, "FullName"), .existing = found};
+    struct setup_write write = {request->org, json_text(found, "FullName"), .existing = found};
     g_autoptr(json_t) body = NULL;
     if (g_str_equal(request->method, "PATCH")) {
         body = api_json_body(request, error);

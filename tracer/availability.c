@@ -10,9 +10,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum obstacle { NONE, NO_PTRACE, NO_SECCOMP, OLD_KERNEL, NO_VDSO, NO_SOCK_DIAG, OBSTACLE_COUNT };
+enum lack { NONE, NO_PTRACE, NO_SECCOMP, OLD_KERNEL, NO_VDSO, NO_SOCK_DIAG, LACK_COUNT };
 
-static const char *const descriptions[OBSTACLE_COUNT] = {
+static const char *const descriptions[LACK_COUNT] = {
     [NO_PTRACE] = "the system denies ptrace",
     [NO_SECCOMP] = "the system denies seccomp filters",
     [OLD_KERNEL] = "tracing needs Linux 5.3 or later",
@@ -20,7 +20,7 @@ static const char *const descriptions[OBSTACLE_COUNT] = {
     [NO_SOCK_DIAG] = "the system does not report on TCP sockets (sock_diag)",
 };
 
-static enum obstacle try_on_child(pid_t child, const struct tracer_link *link)
+static enum lack try_on_child(pid_t child, const struct tracer_link *link)
 {
     struct __ptrace_syscall_info info;
     struct tree tree;
@@ -36,7 +36,7 @@ static enum obstacle try_on_child(pid_t child, const struct tracer_link *link)
     return tcp_listeners(tcp_open()) ? NONE : NO_SOCK_DIAG;
 }
 
-static enum obstacle try_tracing(void)
+static enum lack try_tracing(void)
 {
     const struct tracer_link link = {0};
     signal(SIGCHLD, SIG_DFL);
@@ -45,20 +45,20 @@ static enum obstacle try_tracing(void)
         syscall(SYS_time, NULL);
         _exit(0);
     }
-    enum obstacle obstacle = child > 0 ? try_on_child(child, &link) : NO_PTRACE;
-    if (obstacle != NO_PTRACE && obstacle != NO_SECCOMP)
+    enum lack lack = child > 0 ? try_on_child(child, &link) : NO_PTRACE;
+    if (lack != NO_PTRACE && lack != NO_SECCOMP)
         kill(child, SIGKILL);
     waitpid(-1, NULL, __WALL);
-    return obstacle;
+    return lack;
 }
 
-const char *tracer_obstacle(void)
+const char *tracer_why_unavailable(void)
 {
     int status;
     pid_t prober = fork();
     if (prober == 0)
         _exit(try_tracing());
     bool answered = prober > 0 && TEMP_FAILURE_RETRY(waitpid(prober, &status, 0)) == prober &&
-                    WIFEXITED(status) && WEXITSTATUS(status) < OBSTACLE_COUNT;
+                    WIFEXITED(status) && WEXITSTATUS(status) < LACK_COUNT;
     return descriptions[answered ? WEXITSTATUS(status) : NO_PTRACE];
 }
