@@ -186,6 +186,8 @@ test('Bulk API 1.0 speaks JSON and XML, and chunks a query', async (t) => {
   const files = `${read.url}/${batchInfo[1].id}/result`;
   const records = JSON.parse(await get(`${files}/${JSON.parse(await get(files))[0]}`));
   assert.deepEqual(records.map((record) => [record.Name, typeof record.CreatedDate]), [['A', 'number'], ['B & C', 'number']]);
+  const nested = await run({ operation: 'query', contentType: 'JSON' }, 'SELECT (SELECT Id FROM Contacts) FROM Account');
+  assert.match(await get(nested.url), /NOT_SIMULATED: orgsim does not simulate child sub-queries/);
   const inXml = await run({ operation: 'query' }, "SELECT Name, Phone FROM Account WHERE Name LIKE 'B%'");
   assert.match(await get(`${inXml.result}/${(await get(inXml.result)).match(/752\w+/)}`), /<Name>B &amp; C<\/Name><Phone xsi:nil="true"\/><\/records><\/queryResult>$/);
 });

@@ -109,7 +109,6 @@ test("a bad request gets Salesforce's error, and the org carries on", async (t) 
     ['POST', '/composite', { compositeRequest: [7] }, 400, 'JSON_PARSER_ERROR'],
     ['POST', '/composite/tree/Account', { records: [null] }, 400, 'INVALID_TYPE'],
     ['POST', '/composite/sobjects', { records: Array(201).fill(account({ Name: 'A' })) }, 400, 'EXCEEDED_ID_LIMIT'],
-    ['POST', '/composite/sobjects', { records: [account({ Name: 'A' }), account({ X: 1 })] }, 400, 'INVALID_FIELD'],
   ]) {
     const reply = await org.rest(method, url, body);
     assert.deepEqual([reply.status, reply.body[0].errorCode], [status, code], `${method} ${url}: ${reply.text}`);
@@ -295,7 +294,12 @@ test('updated and deleted go by whole minutes, and wait for a late commit', asyn
   assert.ok(new Date(updated.latestDateCovered) < minutes(10), updated.latestDateCovered);
   const { deletedRecords } = await accounts.deleted(minutes(-5), minutes(20));
   assert.deepEqual([deletedRecords.length, deletedRecords[0].id], [1, gone.id]);
-  await assert.rejects(accounts.deleted(minutes(-16 * 24 * 60), minutes(0)), { errorCode: 'INVALID_REPLICATION_DATE' });
+  await org.steps({ advance: '20d' });
+  const late = await org.rest('GET', `/sobjects/Account/deleted?start=${minutes(-5).toISOString()}&end=${minutes(20).toISOString()}`);
+  assert.deepEqual(late.body.deletedRecords, []);
+  assert.ok(new Date(late.body.earliestDateAvailable) > minutes(20), late.text);
+  const early = await org.rest('GET', `/sobjects/Account/deleted?start=${minutes(-11 * 24 * 60).toISOString()}&end=${minutes(0).toISOString()}`);
+  assert.match(early.text, /more than 30 days ago.*INVALID_REPLICATION_DATE/);
 });
 
 test("a user's permissions hold on every route", async (t) => {

@@ -32,6 +32,14 @@ static bool check_outputs(const struct soql_record *record, GError **error)
     return true;
 }
 
+static bool has_children(const struct soql_record *record)
+{
+    for (const struct soql_output *output = record->outputs; output; output = output->next)
+        if (output->type == SOQL_OUTPUT_CHILDREN)
+            return true;
+    return false;
+}
+
 const struct soql_plan *export_plan(struct org *org, const struct job *job, const char *soql, GError **error)
 {
     struct soql_caller caller = {
@@ -39,6 +47,10 @@ const struct soql_plan *export_plan(struct org *org, const struct job *job, cons
     const struct soql_plan *plan = query_plan(org->query, soql, &caller, error);
     if (plan && !plan->record.object) {
         sf_fail(error, SF_API_ERROR, "Aggregate Relationships not supported in Bulk Query");
+        return NULL;
+    }
+    if (plan && job->format != BULK_CSV && has_children(&plan->record)) {
+        sf_fail(error, SF_NOT_SIMULATED, "orgsim does not simulate child sub-queries in a Bulk query");
         return NULL;
     }
     return plan && check_outputs(&plan->record, error) ? plan : NULL;

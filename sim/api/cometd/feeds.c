@@ -91,14 +91,12 @@ static bool fail_replay_map(const char *channel, json_t *map, GError **error)
     return sf_fail(error, SF_BAYEUX_BAD_REPLAY_MAP, "%s", text->str);
 }
 
-/* Assumption: an empty map means new events only. jsforce keys the map by the name with its filter. */
+/* The map is keyed by the channel without its filter. Assumption: an empty map means new events only. */
 static bool read_start(const struct feed *feed, const json_t *message, struct subscription_request *wanted,
                        const json_t **offered, GError **error)
 {
     json_t *map = json_object_get(json_object_get(message, "ext"), "replay");
     *offered = json_object_get(map, feed->channel);
-    if (!*offered)
-        *offered = json_object_get(map, feed->name);
     if (!*offered && json_object_size(map) > 0)
         return fail_replay_map(feed->channel, map, error);
     if (!*offered || json_is_null(*offered))

@@ -4,11 +4,11 @@
 #include "sim/api/rest/resources.h"
 #include "sim/db/database.h"
 
-enum { MAX_IDS = 600000, UPDATED_DAYS = 30 };
+enum { MAX_IDS = 600000, MOST_DAYS_BACK = 30 };
 
 struct span {
     const struct object *object;
-    int64_t start_ms, end_ms, earliest_ms;
+    int64_t start_ms, end_ms;
 };
 
 static int64_t whole_minute(int64_t ms)
@@ -26,18 +26,18 @@ static bool read_bound(struct api_request *request, const char *name, int64_t *m
                    "'%s' must be a date and time such as 2026-01-05T10:00:00Z", name);
 }
 
-static bool read_span(struct api_request *request, int days, struct span *span, GError **error)
+static bool read_span(struct api_request *request, struct span *span, GError **error)
 {
     int64_t now_ms = loop_calendar_ms(request->org->loop);
     span->object = rest_need_object(request, request->args[0], error);
     if (!span->object || !read_bound(request, "start", &span->start_ms, error) ||
         !read_bound(request, "end", &span->end_ms, error))
         return false;
-    span->earliest_ms = whole_minute(now_ms - DAYS(days));
     if (span->start_ms >= span->end_ms)
         return sf_refuse(error, SF_INVALID_REPLICATION_DATE);
-    if (span->start_ms < span->earliest_ms)
-        return sf_fail(error, SF_INVALID_REPLICATION_DATE, "startDate cannot be more than %d days ago", days);
+    if (span->start_ms < whole_minute(now_ms - DAYS(MOST_DAYS_BACK)))
+        return sf_fail(error, SF_INVALID_REPLICATION_DATE, "startDate cannot be more than %d days ago",
+                       MOST_DAYS_BACK);
     span->start_ms = whole_minute(span->start_ms);
     span->end_ms = whole_minute(span->end_ms);
     return true;
@@ -53,8 +53,13 @@ static bool answer(struct api_request *request, GString *out, bool deleted, GErr
 {
     struct org *org = request->org;
     struct span span = {0};
-    if (!read_span(request, deleted ? RECYCLE_BIN_DAYS : UPDATED_DAYS, &span, error))
+    if (!read_span(request, &span, error))
         return false;
+    /* A span may reach further back than the recycle bin. Only `earliestDateAvailable` then tells of the
+     * loss. */
+    int64_t earliest_ms = whole_minute(loop_calendar_ms(org->loop) - DAYS(RECYCLE_BIN_DAYS));
+    if (deleted)
+        span.start_ms = MAX(span.start_ms, earliest_ms);
     records_need_index(org->records, span.object, span.object->modstamp);
     g_autoptr(sqlite3_stmt) rows =
         database_prepare(org->db,
@@ -78,7 +83,7 @@ static bool answer(struct api_request *request, GString *out, bool deleted, GErr
     }
     jw_array_end(out);
     if (deleted)
-        put_moment(out, "earliestDateAvailable", span.earliest_ms);
+        put_moment(out, "earliestDateAvailable", earliest_ms);
     put_moment(out, "latestDateCovered", whole_minute(MIN(span.end_ms, records_settled_ms(org->records))));
     jw_object_end(out);
     return true;
