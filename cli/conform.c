@@ -39,7 +39,8 @@ static bool parse(struct conform *conform, int *argc, char ***argv, GError **err
         {"standard", 0, 0, G_OPTION_ARG_STRING, &conform->standard,
          "at-least-once (the default), at-most-once or skyvva", "NAME"},
         {"features", 0, 0, G_OPTION_ARG_STRING, &conform->features,
-         "Any of pubsub,cometd,cdc,managed,query,nightly; by default the transport it uses, or all for "
+         "Any of pubsub,cometd,cdc,managed,query,reconciles,nightly; by default the transport it uses, or "
+         "all for "
          "skyvva",
          "LIST"},
         {"consumer", 0, 0, G_OPTION_ARG_FILENAME, &conform->file,
@@ -91,8 +92,7 @@ static bool describe_consumer(struct conform *conform, char **command, GError **
         consumer->features = (1U << FEATURE_NIGHTLY) - 1;
     consumer->within_is_given |= conform->within != NULL;
     consumer->slow = conform->options.slow;
-    if (conform->options.jobs == 0)
-        conform->options.jobs = consumer_setup_jobs(consumer);
+    conform->options.jobs = consumer_setup_jobs(consumer, conform->options.jobs);
     return consumer_choose_clock(consumer, conform->clock, error);
 }
 

@@ -15,10 +15,11 @@ bool consumer_setup_worlds(const struct consumer *consumer, struct listen *liste
 }
 
 /* One that has a database of its own cannot run twice at once. */
-int consumer_setup_jobs(const struct consumer *consumer)
+int consumer_setup_jobs(const struct consumer *consumer, int asked)
 {
     bool shares_state = node_get(consumer->file, "reset") || node_get(consumer->file, "observe");
-    return shares_state ? 1 : JOBS_PER_PROCESSOR * (int)g_get_num_processors();
+    int jobs = asked != 0 ? asked : JOBS_PER_PROCESSOR * (int)g_get_num_processors();
+    return shares_state ? MIN(jobs, 1) : jobs;
 }
 
 void append_word(GString *line, const char *word)

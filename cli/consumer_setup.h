@@ -9,8 +9,8 @@
 bool consumer_setup_worlds(const struct consumer *consumer, struct listen *listen,
                            struct world_options *world, GError **error);
 
-/* How many scenarios to run at once, unless the user has said. */
-int consumer_setup_jobs(const struct consumer *consumer);
+/* How many scenarios to run at once. `asked` is the value of --jobs, or 0. */
+int consumer_setup_jobs(const struct consumer *consumer, int asked);
 
 /* These append to a command line that is to be shown, with a space first and with quotes where a shell needs
  * them. An option without a `value` is left out, and so is an empty command with its `--`. */

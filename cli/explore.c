@@ -39,7 +39,7 @@ static bool explore_consumer(struct explore_options options, const char *file, c
     consumer->standard = options.standard;
     consumer->virtual_only = "exploring a consumer";
     options.outside = &outside;
-    options.jobs = options.jobs ? options.jobs : consumer_setup_jobs(consumer);
+    options.jobs = consumer_setup_jobs(consumer, options.jobs);
     bool explored = consumer_choose_clock(consumer, NULL, error) &&
                     consumer_setup_worlds(consumer, &listen, &outside.world, error) &&
                     explore(&options, status, error);
