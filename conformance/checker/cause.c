@@ -33,6 +33,7 @@ static const struct cause
     flying = {"in-flight", FATE_PENDING, BLAME_CONSUMER, .story = "The flow is still working on it."},
     unhandled = {"unhandled", FATE_PENDING, BLAME_CONSUMER, CONTEXT_PRESENT,
         .story = "No position has passed it, so a new subscription would get it again.",
+        .outside = "The org has seen no position beyond it.",
         .advice = "Hand on every event that arrives, and retry one that fails."},
     unrequested = {"unrequested", FATE_PENDING, BLAME_CONSUMER,
         .story = "The subscription is open, but is not asking for events or has gone silent.",

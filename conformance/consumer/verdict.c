@@ -120,9 +120,12 @@ static char *diagnose(const struct outsider *outsider, const struct result *resu
         g_string_printf(text, "Time ran out: after %s, %s.\n", within,
                         until ? "the consumer had no subscription" : "events had still not arrived");
         append_findings(text, findings);
-        g_string_append_printf(
-            text, "%s\nA consumer that is only slow, or pauses for longer, needs a longer --within.",
-            outsider->last_seen);
+        g_string_append_printf(text, "%s\n", outsider->last_seen);
+        /* After the gate's whole patience, more time is hardly what is missing. */
+        int64_t patience_ms = consumer_patience_ms(outsider->consumer);
+        if (patience_ms == 0 || outsider->waited_ms < patience_ms)
+            g_string_append(text,
+                            "A consumer that is only slow, or pauses for longer, needs a longer --within.");
     } else if (has_limited_finding(expect, findings) && strstr(result->failure->message, "expect findings")) {
         append_limited_findings(text, expect, findings);
     } else if (node_get(expect, "contents") && strstr(result->failure->message, CONTENTS_PREFIX)) {
