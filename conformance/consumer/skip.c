@@ -19,7 +19,8 @@ static bool has_own_channel(const struct consumer *consumer)
 
 static const char *reason_at_sink(const struct consumer *consumer, const struct node *fault)
 {
-    if (!node_get(fault, "reply") && !node_get(fault, "silence"))
+    bool is_unreachable = node_get(fault, "cut") && strcmp(node_text(fault, "phase", ""), "after") != 0;
+    if (!node_get(fault, "reply") && !node_get(fault, "silence") && !is_unreachable)
         return "it needs a slow target or a lost reply, and this consumer is observed instead";
     return node_count(node_get(consumer->file, "breakSink")) > 0
                ? NULL

@@ -76,6 +76,14 @@
     position is saved on receipt, does not send it again.
   fix: Retry with a pause, or subscribe again from the last event that was accepted.
 
+- id: CONSUMER-OUTLASTS-THE-TARGET
+  text: An event still arrives after the target could not be reached for a quarter of an hour.
+  level: MUST
+  standards: [at-least-once]
+  features: [pubsub, cometd]
+  why: A deployment of the target outlasts a few retries, and gives a broken connection instead of a status.
+  fix: Treat a broken connection as a refusal, and never move the position past an event that was given up.
+
 - id: CONSUMER-NEVER-TWICE
   text: An event whose fate at the target is unknown is not handed on again.
   level: MUST
@@ -138,11 +146,13 @@
   fix: Run one recovery at a time, and close the client that it replaces.
 
 - id: CONSUMER-NOTICES-SILENCE
-  text: A stream that stays silent for longer than the 270 s between keep-alives is replaced.
+  text: A stream or a long poll that stays silent for good is replaced.
   level: MUST
   standards: [at-least-once, at-most-once, skyvva]
-  features: [pubsub]
-  why: A stream can die without any error reaching the consumer.
+  features: [pubsub, cometd]
+  why: >-
+    A connection can die without any error reaching the consumer. A live stream has a keep-alive every 270 s,
+    and a live poll is answered within 110 s.
   fix: Restart a timer at each response, keep-alives included, and subscribe again when it runs out.
 
 - id: CONSUMER-SAVES-KEEP-ALIVES

@@ -1,6 +1,8 @@
 import { call, flaw, handle, position, session, settings } from './common.js';
 import { fetchAll, fillGap } from './reconcile.js';
 
+const POLL_TIMEOUT_MS = 130_000;
+
 const { channel } = settings;
 let handshakes = 0;
 
@@ -17,6 +19,7 @@ async function openClient() {
     const reply = await call(`${instance_url}/cometd/62.0`, {
       headers: { 'content-type': 'application/json', authorization: `Bearer ${access_token}`, cookie: [...cookies.values()].join('; ') },
       body: JSON.stringify([{ ...client, ...message }]),
+      signal: flaw('silence-unnoticed') ? undefined : AbortSignal.timeout(POLL_TIMEOUT_MS),
     });
     if (!flaw('cookies-not-returned'))
       for (const cookie of reply.headers['set-cookie'] ?? []) cookies.set(cookie.split('=')[0], cookie.split(';')[0]);

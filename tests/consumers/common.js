@@ -8,9 +8,9 @@ export const { sender } = settings;
 export const flaw = (name) => process.argv.slice(2).includes(name);
 
 /** Node's fetch takes longer to load than most scenarios take to run. */
-export function call(url, { method = 'POST', headers = {}, body = '' } = {}) {
+export function call(url, { method = 'POST', headers = {}, body = '', signal } = {}) {
   return new Promise((resolve, reject) => {
-    const outgoing = request(url, { method, headers }, (reply) => {
+    const outgoing = request(url, { method, headers, signal }, (reply) => {
       reply.toArray().then((chunks) => {
         const text = flaw('chunks-decoded-apart') ? chunks.join('') : Buffer.concat(chunks).toString();
         resolve({ status: reply.statusCode, headers: reply.headers, text });
@@ -66,10 +66,12 @@ export async function post(value) {
     await session.get();
   }
   const body = typeof value === 'string' ? value : JSON.stringify(value);
-  for (;;) {
+  for (let tries = 1; ; tries++) {
     const reply = await (process.env.TABLE ? store(body) : call(settings.targetUrl, { body })).catch(() => ({}));
     if (reply.status === 200 || flaw('target-not-retried')) return;
-    await sleep(100);
+    if (flaw('only-a-status-is-retried') && !reply.status) return;
+    if (flaw('target-given-up') && tries === 5) return;
+    await sleep(tries > 50 ? 60_000 : 100);
   }
 }
 

@@ -56,8 +56,14 @@ describe('conform', { concurrency: 4 }, () => {
 
   test('where time ran out, it says so and gives no remedy', async (t) => {
     const run = await conform(t, ['--features', 'cometd', '--within', '1s', ...only('unknown-client'), '--', ...flawed, 'long-pause']);
-    assert.match(run.stdout, /Time ran out: after 1s.*Last seen.*To run it again: orgsim conform .*--filter unknown-client -- .* long-pause/s);
+    assert.match(run.stdout, /Time ran out: after 1s.*Last seen.*a longer --within.*To run it again: orgsim conform .*--filter unknown-client -- .* long-pause/s);
     assert.doesNotMatch(run.stdout, /Remedy/);
+  });
+
+  test('one that has not come back in an hour is not told to wait longer', async (t) => {
+    const run = await conform(t, ['--features', 'cometd', ...only('unknown-client'), '--', ...flawed, 'never-reconnects']);
+    assert.match(run.stdout, /Time ran out: after 1h/);
+    assert.doesNotMatch(run.stdout, /--within/);
   });
 
   test('a position that is saved late is waited for', async (t) => {
@@ -88,6 +94,12 @@ describe('conform', { concurrency: 4 }, () => {
   test('one that saves its position on receipt and never retries does not', async (t) => {
     const run = await conform(t, [...described(t, database('position-on-receipt', 'target-not-retried')), '--within', '3s', ...sinkTrouble]);
     assert.deepEqual(run.judged('fail'), ['CONSUMER-SAVES-AFTER-PROCESSING', 'CONSUMER-RETRIES-THE-TARGET'], run.text);
+  });
+
+  test('a sink that stays broken finds a limit on retries, and harms no other scenario under --jobs', async (t) => {
+    const lock = { reset: ['sh', '-c', 'mkdir lock && : > table && sleep 0.5 && rmdir lock'] };
+    const run = await conform(t, [...described(t, { ...database('target-given-up'), ...lock }), '--jobs', '2', ...filters('silent-poll', 'target-is-down')]);
+    assert.deepEqual([run.judged('pass'), run.judged('fail')], [['CONSUMER-NOTICES-SILENCE'], ['CONSUMER-OUTLASTS-THE-TARGET']], run.text);
   });
 
   test('crash points find that position, with no target', async (t) => {

@@ -18,7 +18,7 @@ const flaws = [
   ['login-per-event', 'pubsub', 'many-events-one-login', 'REUSES-ITS-TOKEN', /logged in 15 times/],
   ['stale-id-retried', 'pubsub', 'replay-id-expired', 'GIVES-UP-STALE-ID', /refused the replay ID/],
   ['falls-back-to-latest', 'pubsub', 'retained-behind-expired-id', 'FALLS-BACK-TO-EARLIEST', /Latest fallback/],
-  ['highest-id-wins', 'pubsub', 'org-move', 'FOLLOWS-A-MOVE', /never reached the target/],
+  ['highest-id-wins', 'pubsub', 'org-move', 'FOLLOWS-A-MOVE', /never reached the target. The org has seen no position beyond it/],
   ['eight-byte-ids', 'pubsub', 'replay-ids-grow', 'OPAQUE-REPLAY-IDS', /never reached the target/],
   ['replay-id-as-text', 'pubsub', 'replay-ids-grow', 'OPAQUE-REPLAY-IDS', /refused the replay ID/],
   ['schema-per-topic', 'pubsub', 'field-added', 'SCHEMA-PER-EVENT', /never reached the target/],
@@ -67,6 +67,9 @@ const flaws = [
 
 const flawsOfVirtualTime = [
   ['silence-unnoticed', 'pubsub', 'silent-stream', 'NOTICES-SILENCE', /after 1h, events had still not arrived/],
+  ['silence-unnoticed', 'cometd', 'silent-poll', 'NOTICES-SILENCE', /after 1h, events had still not arrived/],
+  ['only-a-status-is-retried', 'cometd', 'target-is-down', 'OUTLASTS-THE-TARGET', /Event 2 .*dropped/],
+  ['target-given-up', 'pubsub', 'target-is-down', 'OUTLASTS-THE-TARGET', /Event 2 .*dropped/],
   ['dead-token-kept', 'pubsub', 'token-idles-out', 'LOGS-IN-AGAIN', /Time ran out/],
   ['gives-up', 'cometd', 'two-hour-outage', 'OUTLASTS-AN-OUTAGE', /Time ran out/],
   ['position-on-receipt', 'cometd', 'crash-points', 'SURVIVES-ANY-CRASH', /just before a send to the target/],

@@ -18,6 +18,7 @@ test('it is not at-least-once, just where the guide documents a loss', async (t)
     'CONSUMER-SAVES-AFTER-PROCESSING': /saved on receipt/,
     'CONSUMER-SURVIVES-ANY-CRASH': /killed at crash point/,
     'CONSUMER-RETRIES-THE-TARGET': /saved on receipt/,
+    'CONSUMER-OUTLASTS-THE-TARGET': /saved on receipt/,
     'CONSUMER-FALLS-BACK-TO-EARLIEST': /Latest fallback/,
   };
   assert.equal(run.status, 1);
