@@ -88,6 +88,7 @@ static struct subject *builtin_open(const void *config, const struct scenario *s
                              .journal = world->journal,
                              .rng = &world->rng,
                              .on_owed = owed_journal,
+                             .on_missed = owed_journal_missed,
                              .data = world};
     struct builtin *self = builtin_new(config, scenario, env, world_connection(world), error);
     if (!self)

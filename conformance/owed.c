@@ -64,7 +64,7 @@ static char *find_saved_query(const struct world *world, const struct settings *
 }
 
 static void journal_rows(const struct world *world, const struct settings *settings, const char *known_soql,
-                         bool under_way)
+                         const char *flag)
 {
     g_autofree char *soql = known_soql ? g_strdup(known_soql) : find_saved_query(world, settings);
     if (!soql)
@@ -76,8 +76,8 @@ static void journal_rows(const struct world *world, const struct settings *setti
     if (page_read(&page, reply->str, reply->len) && page.has_records) {
         page_write(&page, message, SIZE_MAX, false, rows);
         GString *entry = begin(world, settings, ENTRY_SELECTED);
-        if (under_way)
-            jw_put_boolean(entry, "underWay", true);
+        if (flag)
+            jw_put_boolean(entry, flag, true);
         jw_raw(entry, rows->str, rows->len);
         journal_end(world->journal);
     }
@@ -87,12 +87,17 @@ static void journal_rows(const struct world *world, const struct settings *setti
 void owed_journal(const struct settings *settings, const char *soql, void *world)
 {
     if (settings_have(settings, TRAIT_QUERIES))
-        journal_rows(world, settings, soql, false);
+        journal_rows(world, settings, soql, NULL);
     else
         journal_events(world, settings);
 }
 
 void owed_journal_unread(const struct settings *settings, const char *soql, void *world)
 {
-    journal_rows(world, settings, soql, true);
+    journal_rows(world, settings, soql, "underWay");
+}
+
+void owed_journal_missed(const struct settings *settings, const char *soql, void *world)
+{
+    journal_rows(world, settings, soql, "missed");
 }

@@ -9,5 +9,6 @@ struct settings;
 /* For `on_owed` of a struct sender_env, whose `data` is the world. */
 void owed_journal(const struct settings *settings, const char *soql, void *world);
 
-/* For sender_tell_unread(), likewise. */
+/* For `on_missed` and for sender_tell_unread(), likewise. */
+void owed_journal_missed(const struct settings *settings, const char *soql, void *world);
 void owed_journal_unread(const struct settings *settings, const char *soql, void *world);

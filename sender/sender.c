@@ -11,6 +11,11 @@
 struct slot {
     struct settings *settings; /* for the next start */
     struct channel *channel;   /* NULL while stopped */
+
+    /* For `on_missed`. */
+    const struct sender_env *env;
+    int64_t started_ms;
+    struct timer missed;
 };
 
 struct sender {
@@ -39,6 +44,7 @@ static bool is_meant(const struct slot *slot, const char *name)
 
 static void clear_slot(void *slot)
 {
+    timer_stop(&((struct slot *)slot)->missed);
     settings_unref(((struct slot *)slot)->settings);
 }
 
@@ -280,13 +286,42 @@ static bool check_ready(const struct sender *sender, const struct settings *sett
            check_alias(sender, settings, "userCredential", settings->user_alias, error);
 }
 
+static void on_missed(void *data);
+
+static void await_missed_run(struct slot *slot, int64_t after_ms)
+{
+    const struct settings *settings = slot->settings;
+    bool has_runs = slot->env->on_missed && settings_have(settings, TRAIT_QUERIES) && settings->schedule;
+    int64_t next_ms =
+        has_runs ? schedule_next(settings->schedule, slot->started_ms, after_ms) : SCHEDULE_NEVER;
+    if (next_ms != SCHEDULE_NEVER)
+        timer_start_at(slot->env->loop, &slot->missed, next_ms, on_missed, slot);
+}
+
+static void on_missed(void *data)
+{
+    struct slot *slot = data;
+    slot->env->on_missed(slot->settings, NULL, slot->env->data);
+    await_missed_run(slot, loop_calendar_ms(slot->env->loop) + HOURS(1) - 1);
+}
+
+static void end_channel(const struct sender *sender, struct slot *slot)
+{
+    if (!slot->channel)
+        return;
+    slot->env = &sender->env;
+    slot->started_ms = slot->channel->started_ms;
+    g_clear_pointer(&slot->channel, channel_free);
+    await_missed_run(slot, loop_calendar_ms(sender->env.loop));
+}
+
 static void reap(void *data)
 {
     struct sender *sender = data;
     slots_foreach(sender->slots, slot)
     {
         if (slot->channel && (slot->channel->phase == CHANNEL_ENDED || sender_failure(sender)))
-            g_clear_pointer(&slot->channel, channel_free);
+            end_channel(sender, slot);
     }
     release_if_idle(sender);
 }
@@ -334,6 +369,7 @@ bool sender_start(struct sender *sender, const char *name, GError **error)
         struct channel_env env = {&sender->env,   sender->state,
                                   sender->flow,   login_for(sender, slot->settings),
                                   on_channel_end, sender};
+        timer_stop(&slot->missed);
         slot->channel = channel_start(&env, slot->settings, error);
         if (!slot->channel)
             return false;
@@ -361,7 +397,7 @@ void sender_kill(struct sender *sender, const char *name)
     slots_foreach(sender->slots, slot)
     {
         if (is_meant(slot, name))
-            g_clear_pointer(&slot->channel, channel_free);
+            end_channel(sender, slot);
     }
     release_if_idle(sender);
 }

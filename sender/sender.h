@@ -55,6 +55,8 @@ struct sender_env {
     /* Optional. Tells of something that a channel should read: its events when it starts, or its rows after a
      * run that did not complete. */
     sender_owed_fn *on_owed;
+    /* Optional. Tells that a query's time has come while its channel is stopped, at most once an hour. */
+    sender_owed_fn *on_missed;
     void *data;
 };
 

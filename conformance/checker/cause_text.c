@@ -68,6 +68,8 @@ static void tell_last_try(const struct outcome *outcome, GString *out)
         return;
     else if (delivery->org_error)
         say(out, "SKYVVA did not write it: %s.", delivery->org_error);
+    else if (delivery->missed && is_unsent)
+        say(out, "The flow was stopped when a run would have read it, and a missed run is not made up.");
     else if (delivery->item->kind == ITEM_ROW && is_unsent && !delivery->error)
         say(out, "A run is still under way, and has not got to it.");
     else if (delivery->item->kind == ITEM_ROW && is_unsent)

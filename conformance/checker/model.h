@@ -124,6 +124,7 @@ struct delivery {
     const char *unsent;     /* the step that its flow has yet to send it through, or NULL */
     bool lacks_parts;       /* it was split, and not every part has been sent */
     bool awaits_parts;      /* some of its parts have not come out of a queue */
+    bool missed;            /* a row that a run would have read, had the channel not been stopped */
     bool whole;             /* some try ended with none lacking */
     const char *basket;     /* in which a record waits, or NULL */
     const char *org_error;  /* why the org did not write a record, or NULL */
@@ -235,6 +236,7 @@ struct recipient {
     GArray *uptimes;
     int64_t position_seq;  /* the last entry at which it had saved a position; INT64_MAX while it has one */
     const char *error;     /* its last in receiving, until it subscribes or takes an event in; or NULL */
+    bool has_unread_rows;  /* that no completed run has come after */
     const char *run_error; /* why its last run did not complete, or NULL */
     GHashTable *inboxes;   /* by topic */
     GHashTable *sent;      /* replay ID -> the first of the deliveries last sent with it */

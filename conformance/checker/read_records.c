@@ -57,10 +57,13 @@ void read_selected(struct checker *checker, const json_t *entry)
             message_take(checker, message, row);
         } else if (row->awaited) {
             bool under_way = json_is_true(json_object_get(entry, "underWay"));
-            row->error = under_way ? NULL : recipient->run_error;
-            story_note(checker, row,
-                       under_way ? "had not read it when the scenario ended in the middle of a run"
-                                 : "did not read it, since its run ended early");
+            row->missed = json_is_true(json_object_get(entry, "missed"));
+            row->error = under_way || row->missed ? NULL : recipient->run_error;
+            recipient->has_unread_rows = true;
+            story_note(checker, row, "%s",
+                       row->missed ? "was stopped when a run would have read it"
+                       : under_way ? "had not read it when the scenario ended in the middle of a run"
+                                   : "did not read it, since its run ended early");
         }
     }
 }
@@ -70,10 +73,11 @@ void read_run(struct checker *checker, const json_t *entry)
 {
     struct recipient *recipient = checker_recipient(checker, json_text(entry, "channel"));
     bool completed = g_strcmp0(json_text(entry, "status"), "completed") == 0;
-    bool rows_may_wait = recipient->run_error != NULL;
+    bool rows_may_wait = recipient->has_unread_rows;
     if (g_strcmp0(json_text(entry, "status"), "skipped") == 0)
         return;
     recipient->run_error = checker_keep(checker, json_text(entry, "text"));
+    recipient->has_unread_rows &= !completed;
     GHashTableIter inboxes;
     void *each;
     g_hash_table_iter_init(&inboxes, recipient->inboxes);

@@ -34,12 +34,14 @@ struct vocabulary {
     const char *kinds[3]; /* of the entries that the pattern meets; ends with NULL */
     GHashTable *fields;   /* of entries; NULL until one is needed */
     GHashTable *words;    /* NULL until one is needed */
+    GHashTable *outer;    /* those of `words` that can stand in a body outside a record */
     bool knows_bodies;    /* nothing but the flow's own words can shape a body */
 };
 
 /* Where a walk through a pattern has got to. */
 struct position {
     bool negated;
+    bool in_record; /* somewhere that the fields of the org can stand */
     enum { IN_ENTRY, IN_BODY, IN_ORG_DATA } within;
 };
 
@@ -109,6 +111,11 @@ static void add_scenario(struct vocabulary *vocabulary, const struct scenario *s
     if (!plan)
         return;
     add_tree(vocabulary->words, plan->root);
+    add_tree(vocabulary->outer, plan->root);
+    node_foreach (node_get(scenario->root, "steps"), step)
+        for (const char *const *kind = (const char *const[]){"post", "fault", "start", "restart", NULL};
+             *kind; kind++)
+            add_tree(vocabulary->outer, node_get(step->value, *kind));
     vocabulary->knows_bodies = vocabulary->rehearsal->is_built_in && flow_plan_confine(plan, false, NULL) &&
                                !posts_a_file(node_get(scenario->root, "steps"));
     flow_plan_free(plan);
@@ -119,7 +126,9 @@ static GHashTable *words_of(struct vocabulary *vocabulary)
     if (vocabulary->words)
         return vocabulary->words;
     vocabulary->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    vocabulary->outer = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     add_words(vocabulary->words, own_keys);
+    add_words(vocabulary->outer, own_keys);
     add_org(vocabulary->words, vocabulary->rehearsal->org->meta);
     if (vocabulary->rehearsal->scenario)
         add_scenario(vocabulary, vocabulary->rehearsal->scenario);
@@ -149,8 +158,16 @@ static bool check_key(struct vocabulary *vocabulary, const struct node *key, str
                       GError **error)
 {
     GHashTable *words = at.within == IN_ENTRY ? fields_of(vocabulary) : words_of(vocabulary);
-    if (g_hash_table_contains(words, key->text) || (at.within == IN_BODY && !vocabulary->knows_bodies))
+    bool is_known = g_hash_table_contains(words, key->text),
+         in_envelope = at.within == IN_BODY && !at.in_record;
+    if (at.within == IN_BODY && !vocabulary->knows_bodies)
         return true;
+    if (is_known)
+        return !in_envelope || g_hash_table_contains(vocabulary->outer, key->text) ||
+               node_fail(key, error,
+                         "no message has \"%s\" at this depth, so this could not fail; an event's fields are "
+                         "under `data.payload`",
+                         key->text);
     guint count;
     g_autofree const char **known = (const char **)g_hash_table_get_keys_as_array(words, &count);
     qsort((void *)known, count, sizeof *known, compare_texts);
@@ -176,6 +193,8 @@ static struct position enter(struct position at, const char *key)
 {
     static const char *const org_data[] = {"payload", "sobject", "ChangeEventHeader", NULL};
     static const char *const free_form[] = {"settings", "steps", "changes", "rows", NULL};
+    at.in_record |= g_strv_contains((const char *const[]){"fields", "QueryResult", NULL}, key) ||
+                    g_strv_contains(free_form, key) || g_str_equal(key, "arguments") || g_ascii_isupper(*key);
     if (g_strv_contains(org_data, key))
         at.within = IN_ORG_DATA;
     else if (at.within == IN_ENTRY && (pattern_holds_data(key) || g_strv_contains(free_form, key)))
@@ -219,6 +238,7 @@ bool vocabulary_check(const struct rehearsal *rehearsal, const struct node *patt
                                                            : IN_ENTRY};
     bool ok = walk(&vocabulary, pattern, "", top, error);
     g_clear_pointer(&vocabulary.fields, g_hash_table_unref);
+    g_clear_pointer(&vocabulary.outer, g_hash_table_unref);
     g_clear_pointer(&vocabulary.words, g_hash_table_unref);
     return ok;
 }

@@ -32,7 +32,7 @@ function recoveriesCard({ recoveries = [] }) {
     `${signs[by]} ${plainDuration(ms)} later`,
     `${troubleMs > 0 ? `${plainDuration(troubleMs)} of trouble: ` : ''}${tries} ${tries === 1 ? 'try' : 'tries'} met a fault, ${counted(logins, 'login')}, ${counted(deliveries, 'event')} sent`,
   ];
-  return recoveries.length > 0 && el('section', 'card recoveries', el('h2', {}, 'How it recovered'), table(['After', 'Back', 'Cost'], recoveries.map(cells)));
+  return recoveries.length > 0 && el('section', 'card recoveries', el('h2', {}, 'When it was next heard from'), table(['After', 'Back', 'Cost'], recoveries.map(cells)));
 }
 
 /**

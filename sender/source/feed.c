@@ -137,7 +137,8 @@ static void report(struct feed *feed, const struct trouble *trouble)
         channel_log(channel, LOG_INFO,
                     "The events that were passed over have expired, so it replays from Earliest");
     } else if (trouble->remedy == REMEDY_FALL_BACK) {
-        channel_report(channel, trouble->type, trouble->code, "%s Going on from %s: reconcile", trouble->text,
+        channel_report(channel, trouble->type, trouble->code, "%s%s Going on from %s: reconcile",
+                       trouble->text, g_str_has_suffix(trouble->text, ".") ? "" : ".",
                        fallback == REPLAY_FROM_LATEST
                            ? "Latest skips the events since that position"
                            : "Earliest may repeat events, and cannot bring back those that are gone");

@@ -14,6 +14,7 @@ const account = 'create: {object: Account, as: a, fields: {Name: "O\'Neil"}}';
 
 const refused = {
   [payload('{Reff__c: {$absent: true}}')]: /"Reff__c".*did you mean "Ref__c"/,
+  'target: [{data: {Ref__c: {$absent: true}}}]': /no message has "Ref__c" at this depth/,
   'target: [{$not: {chanel: x}}]': /"chanel".*did you mean "channel"/,
   'messages: [{stauts: {$not: failed}}]': /"stauts".*did you mean "status"/,
   'messages: [{status: {$not: faild}}]': /unknown status "faild"; did you mean "failed"/,

@@ -100,6 +100,8 @@ const stories = {
     { duplicated: 1, delivered: 2 }, /More than one run selected it unchanged/],
   'rows-unread': [`org: {extends: default, queryPageSize: 200}\n${query()}`, [accounts(250), START, 'fault: {at: rest.queryMore, reply: {status: 503}}', 'trigger: {}', ALO],
     { delivered: 200, pending: 50 }, /The run ended before it was read/],
+  'rows-of-a-missed-run': [`org: {skyvva: {SAP: {interfaces: {AccountExport: {query: SELECT Name FROM Account WHERE CreatedDate = YESTERDAY}}}}}\n${query(', scheduler: {daily: "02:30"}')}`,
+    [START, accounts(2), 'stop: {}', 'wait: 24h', START, accounts(1, 'b'), 'wait: 24h', ALO], { delivered: 1, skipped: 2 }, /stopped when a run would have read it/],
   'rows-gone': [query(), [accounts(2), START, 'fault: {at: rest.query, reply: {status: 503}}', 'trigger: {}', 'delete: {record: "a[2]"}', 'trigger: {}', ALO],
     { delivered: 1, skipped: 1 }, /A later run completed, and no longer selected it/],
 
