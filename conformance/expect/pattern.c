@@ -66,14 +66,13 @@ static bool is_empty(const struct node *operand)
 bool pattern_check_operands(const struct node *pattern, GError **error)
 {
     node_foreach (pattern, entry) {
-        bool searches = entry->key && (g_str_equal(entry->key->text, "$contains") ||
-                                       g_str_equal(entry->key->text, "$xpath"));
+        const char *key = entry->key ? entry->key->text : "";
+        bool searches = g_str_equal(key, "$contains") || g_str_equal(key, "$xpath");
         bool is_idle = searches && is_empty(entry->value);
         node_foreach (searches &&node_is(entry->value, NODE_LIST) ? entry->value : NULL, part)
             is_idle |= node_is(part->value, NODE_SCALAR) && is_empty(part->value);
         if (is_idle)
-            return node_fail(entry->key, error, "`%s` looks for nothing, so it could not fail",
-                             entry->key->text);
+            return node_fail(entry->key, error, "`%s` looks for nothing, so it could not fail", key);
         if (!pattern_check_operands(entry->value, error))
             return false;
     }

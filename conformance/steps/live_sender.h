@@ -8,7 +8,7 @@
 struct subject *live_sender_new(struct world *world);
 
 /* Adds `senderRunning` to an open JSON object and, once there is one, `sender` (builtin_write_status). */
-void live_sender_put_status(const struct subject *live_sender, GString *out);
+void live_sender_put_status(const struct subject *subject, GString *out);
 
 /* `{sender, flow, steps}`: how it was made and each start that changed it, or NULL if it has not been made.
  * Borrowed. */

@@ -93,7 +93,7 @@ test('a run with nothing to run fails, but an empty shard does not', async (t) =
   assert.match((await run(t, PASSING, '--filter', 'a.yaml', '--filter', 'nothing')).stderr, /no scenario matches --filter "nothing"/);
   assert.equal((await run(t, PASSING, '--shard', '2/2')).status, 0);
   const cwd = scratch(t, { 'consumer.yaml': 'command: [sleep, "9"]\nfeatures: [cometd]' });
-  const { status, stderr } = await orgsim(['conform', '--consumer', 'consumer.yaml', '--filter', '.pubsub'], { cwd });
+  const { status, stderr } = await orgsim(['conform', '--consumer', 'consumer.yaml', '--filter', '.pubsub', '--start-timeout', '100ms'], { cwd });
   assert.equal(status, 2);
   assert.match(stderr, /nothing is left to run/);
 });
