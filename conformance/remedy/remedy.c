@@ -226,9 +226,8 @@ static char *advise(const struct search *search, const GPtrArray *causes, bool w
     GString *advice = g_string_new(NULL);
     bool is_cured = search->cures->len > 0;
     if (!was_allowed)
-        g_string_append(
-            advice,
-            "The flow runs commands, so no other settings were tried; `--remedies all` tries them.\n");
+        g_string_append(advice, "The flow runs commands or scripts, so no other settings were tried; "
+                                "`--remedies all` tries them.\n");
     else if (search->tried == 0 && !search->cut_short)
         g_string_append(advice, "No remedy was found: none of the adapter's settings bears on this.\n");
     else if (search->tried == 0)

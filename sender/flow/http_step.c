@@ -6,6 +6,8 @@
 #include "sender/flow/steps.h"
 #include "sender/url.h"
 
+#define MESSAGE_ID_HEADER "SAP_MessageProcessingLogID"
+
 enum { MAX_REPLY_BYTES = 64 << 20, QUOTED_REPLY_BYTES = 200, KEPT_REPLY_BYTES = 1 << 20 };
 
 const struct shape http_step_shape = {
@@ -22,6 +24,8 @@ const struct shape http_step_shape = {
          "If given, only these of the message's headers go along. `*` stands for any text."},
         {"replyHeaders", &shape_text_list, "The reply's headers that become the message's; none by default."},
         {"keepBody", &shape_boolean, "Whether the body stays, instead of the reply's. False by default."},
+        {"lookup", &shape_boolean,
+         "Whether the call only asks for something, and so delivers nothing. False by default."},
         {"credential", &shape_text, "The alias of a credential to sign in with."},
         {"authentication", SHAPE_WORDS("basic", "bearer"),
          "basic by default; bearer sends the password as a token."},
@@ -49,10 +53,20 @@ struct request {
     struct timer pause;
 };
 
-bool http_step_reads(const struct node *arguments)
+static bool is_read(const struct node *arguments)
 {
     const char *method = node_text(arguments, "method", "POST");
     return g_str_equal(method, "GET") || g_str_equal(method, "HEAD");
+}
+
+static bool is_lookup(const struct node *arguments)
+{
+    return node_boolean(arguments, "lookup", false);
+}
+
+bool http_step_sends(const struct node *arguments)
+{
+    return !is_read(arguments) && !is_lookup(arguments);
 }
 
 static bool is_header_name(const char *name)
@@ -147,7 +161,8 @@ static void add_message_headers(GPtrArray *lines, json_t *headers, const struct 
     const char *name;
     json_t *value;
     json_object_foreach (headers, name, value) {
-        bool is_passed = !node_is(passed, NODE_LIST) || is_listed(passed, name);
+        bool is_passed = (!node_is(passed, NODE_LIST) || is_listed(passed, name)) &&
+                         g_ascii_strcasecmp(name, MESSAGE_ID_HEADER) != 0;
         if (!is_passed || g_str_has_prefix(name, "Camel") || !is_header_name(name))
             continue;
         g_autofree char *dumped = json_is_string(value) ? NULL : jw_dump(value);
@@ -158,7 +173,9 @@ static void add_message_headers(GPtrArray *lines, json_t *headers, const struct 
 /* Returns false if the run has failed. */
 static bool add_headers(GPtrArray *lines, struct flow_run *run, const struct node *arguments)
 {
-    add_header(lines, "SAP_MessageProcessingLogID", run->id);
+    /* This header is how a call is credited to its message. */
+    if (!is_lookup(arguments))
+        add_header(lines, MESSAGE_ID_HEADER, run->id);
     node_foreach (node_get(arguments, "headers"), entry) {
         if (node_is(entry->value, NODE_NULL))
             continue;
@@ -241,7 +258,7 @@ static void take_reply(struct request *request, const struct http_reply *reply)
         raise_status(run, reply);
     } else {
         const char *type = http_reply_header(reply, "Content-Type", 0);
-        if (reply->status / 100 == 2 && !http_step_reads(request->arguments))
+        if (reply->status / 100 == 2 && http_step_sends(request->arguments))
             run_note_sent(run);
         content_set_header(&run->content, HEADER_HTTP_STATUS, json_integer(reply->status));
         take_reply_headers(run, reply, node_get(request->arguments, "replyHeaders"));
@@ -285,7 +302,7 @@ static void send_request(struct flow_run *run, const struct node *arguments, int
         .timeout_ms = node_duration_ms(arguments, "timeout", SECONDS(60)),
         .max_reply_bytes = MAX_REPLY_BYTES,
     };
-    if (!http_step_reads(arguments))
+    if (!is_read(arguments))
         wire.body = content_bytes(&run->content, &wire.body_length);
     g_autoptr(GPtrArray) headers = g_ptr_array_new_null_terminated(4, g_free, true);
     sign(run, arguments, &wire, headers);

@@ -102,6 +102,7 @@ struct flow_run {
     struct {
         const char *step; /* as last journalled */
         bool parts;       /* as last journalled */
+        bool perhaps;     /* as last journalled */
         bool fallback;    /* as last journalled */
         bool lost_part;
         const struct node

@@ -9,6 +9,7 @@
 #include "sender/flow/scope.h"
 #include "sender/flow/script.h"
 #include "sender/flow/simple.h"
+#include "sender/flow/unsent.h"
 #include "sender/flow/variables.h"
 
 static void transform_take(struct flow_run *run, const struct node *arguments)
@@ -88,11 +89,12 @@ static void route_take(struct flow_run *run, const struct node *branches)
     node_foreach (branches, entry) {
         if (scope_matches(run, node_get(entry->value, "when"), NULL)) {
             run_enter_branch(run, node_get(entry->value, "steps"));
-            return;
+            break;
         }
         if (run->failing)
             return;
     }
+    unsent_note_routed(run);
 }
 
 static void call_take(struct flow_run *run, const struct node *name)
@@ -208,6 +210,6 @@ bool step_sends(const struct node *step)
 {
     const struct node *http = node_get(step, "http");
     if (http)
-        return !http_step_reads(http);
+        return http_step_sends(http);
     return node_get(step, "salesforce") || node_get(step, "skyvva") || node_get(step, "enqueue");
 }

@@ -32,7 +32,7 @@ extern const struct shape http_step_shape, salesforce_step_shape, skyvva_step_sh
 extern const struct screen flow_receiver_screen; /* that of the `skyvva` step */
 step_check http_step_check, salesforce_step_check;
 step_take http_step_take, salesforce_step_take, skyvva_step_take;
-bool http_step_reads(const struct node *arguments);
+bool http_step_sends(const struct node *arguments);
 
 extern const struct shape split_shape, multicast_shape, repeat_shape;
 step_check split_check, multicast_check, repeat_check;

@@ -41,6 +41,15 @@ static bool branches_send(struct search *search, struct branches branches)
     return false;
 }
 
+/* The steps that a `call`, a `split` or a `repeat` takes, or NULL. */
+static const struct node *inner_steps(const struct search *search, const struct node *step)
+{
+    const struct node *arguments = node_get(step, step_kind_of(step)->key.name);
+    if (node_get(step, "call"))
+        return process_steps(plan_process(search->plan, arguments->text));
+    return node_is(arguments, NODE_MAP) ? node_get(arguments, "steps") : NULL;
+}
+
 static enum course search_step(struct search *search, const struct node *step)
 {
     const struct step_kind *kind = step_kind_of(step);
@@ -56,10 +65,7 @@ static enum course search_step(struct search *search, const struct node *step)
     if (node_get(step, "route"))
         return search_route(search, arguments);
     /* An `end` inside any of these leaves only that. */
-    const struct node *inner = node_get(step, "call")
-                                   ? process_steps(plan_process(search->plan, arguments->text))
-                               : node_is(arguments, NODE_MAP) ? node_get(arguments, "steps")
-                                                              : NULL;
+    const struct node *inner = inner_steps(search, step);
     struct branches branches = {node_get(node_get(step, "multicast"), "branches")};
     return search_steps(search, inner, 0) == SENDS || branches_send(search, branches) ? SENDS : MAY_PASS;
 }
@@ -87,6 +93,40 @@ static const struct node *next_send(const struct flow_run *run, bool until_handl
         may_have_ended = course != MAY_PASS && frame->kind == FRAME_BRANCH;
     }
     return NULL;
+}
+
+/* Looks for a send on any path, and tells whether the steps come to an `end` of their own. */
+static bool seek_any_send(struct search *search, const struct node *steps, unsigned first)
+{
+    for (unsigned i = first; i < node_count(steps) && !search->found && search->budget-- > 0; i++) {
+        const struct node *step = node_at(steps, i);
+        if (node_get(step, "end"))
+            return true;
+        if (step_sends(step))
+            search->found = step;
+        node_foreach (node_get(step, "route"), entry)
+            seek_any_send(search, node_get(entry->value, "steps"), 0);
+        node_foreach (node_get(node_get(step, "multicast"), "branches"), entry)
+            seek_any_send(search, entry->value, 0);
+        seek_any_send(search, inner_steps(search, step), 0);
+    }
+    return false;
+}
+
+/* A send that some route may still lead to, or NULL. */
+static const struct node *possible_send(const struct flow_run *run)
+{
+    struct search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
+    bool has_ended = false;
+    for (unsigned i = run->frames->len; i-- > 0;) {
+        const struct frame *frame = &g_array_index(run->frames, struct frame, i);
+        has_ended =
+            (has_ended || seek_any_send(&search, frame->steps, frame->next)) && frame->kind == FRAME_BRANCH;
+        struct branches later = frame->enclosure ? frame->enclosure->later_branches : (struct branches){0};
+        for (unsigned j = later.first; j < node_count(later.list); j++)
+            seek_any_send(&search, node_at(later.list, j), 0);
+    }
+    return search.found;
 }
 
 static bool has_more_parts(const struct flow_run *run)
@@ -117,6 +157,24 @@ static bool is_fallback(const struct flow_run *run)
     return false;
 }
 
+static void note_next(struct flow_run *run, const struct node *step, bool perhaps, bool fallback)
+{
+    const char *next = step ? node_text(step, "name", step_kind_of(step)->key.name) : NULL;
+    perhaps = perhaps && step;
+    if (next == run->unsent.step && perhaps == run->unsent.perhaps && fallback == run->unsent.fallback)
+        return;
+    run->unsent.step = next;
+    run->unsent.perhaps = perhaps;
+    run->unsent.fallback = fallback;
+    GString *entry = run_journal(run, ENTRY_SENDS_LEFT);
+    jw_put_optional(entry, "step", next);
+    if (perhaps)
+        jw_put_boolean(entry, "perhaps", true);
+    if (fallback)
+        jw_put_boolean(entry, "fallback", true);
+    run_journal_end(run);
+}
+
 void unsent_note_send(struct flow_run *run)
 {
     if (run_is_handling(run))
@@ -124,25 +182,29 @@ void unsent_note_send(struct flow_run *run)
     note_parts(run);
     if (run->unsent.skipped == run->step_node && !run->unsent.skipped_in_part)
         run->unsent.skipped = NULL;
-    const struct node *step = run->unsent.skipped ? run->unsent.skipped : next_send(run, false);
-    const char *next = step ? node_text(step, "name", step_kind_of(step)->key.name) : NULL;
-    bool fallback = is_fallback(run);
+    note_next(run, run->unsent.skipped ? run->unsent.skipped : next_send(run, false), false,
+              is_fallback(run));
     run->unsent.refusals++;
-    if (next == run->unsent.step && fallback == run->unsent.fallback)
-        return;
-    run->unsent.step = next;
-    run->unsent.fallback = fallback;
-    GString *entry = run_journal(run, ENTRY_SENDS_LEFT);
-    jw_put_optional(entry, "step", next);
-    if (fallback)
-        jw_put_boolean(entry, "fallback", true);
-    run_journal_end(run);
 }
 
 void unsent_note_accepted(struct flow_run *run)
 {
-    if (!run_is_handling(run))
-        run->unsent.refusals--;
+    if (run_is_handling(run))
+        return;
+    run->unsent.refusals--;
+    if (!run->unsent.step)
+        note_next(run, possible_send(run), true, run->unsent.fallback);
+}
+
+void unsent_note_routed(struct flow_run *run)
+{
+    if (!run->unsent.perhaps || run->failing || run_is_handling(run))
+        return;
+    /* A route that leads to an error has not decided that the message needs no further send. */
+    struct search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
+    const struct frame *top = &g_array_index(run->frames, struct frame, run->frames->len - 1);
+    if (search_steps(&search, top->steps, top->next) != FAILS)
+        note_next(run, possible_send(run), true, run->unsent.fallback);
 }
 
 void unsent_note_error(struct flow_run *run)

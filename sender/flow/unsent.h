@@ -8,8 +8,11 @@
 /* Before a step that sends. */
 void unsent_note_send(struct flow_run *run);
 
-/* Its receiver has accepted it. */
+/* Its receiver has accepted it. While a route may still lead to another send, that may have been a lookup. */
 void unsent_note_accepted(struct flow_run *run);
+
+/* A route has chosen a branch, or none. */
+void unsent_note_routed(struct flow_run *run);
 
 /* The current step has failed. */
 void unsent_note_error(struct flow_run *run);

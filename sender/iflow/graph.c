@@ -53,13 +53,18 @@ static void append_end(struct node *steps, const struct element *element, const 
 
 /* Steps without branches. */
 
-/* An answer follows a call that sends, and takes the place of any other step. */
-static void apply_stub(struct draft *draft, const struct node *stub)
+static bool draft_sends(const struct draft *draft)
 {
     bool sends = false;
     node_foreach (draft->steps, entry)
         sends |= step_sends(entry->value);
-    bool is_kept = sends && !draft->refusal && !node_is(stub, NODE_LIST);
+    return sends;
+}
+
+/* An answer follows a call that sends, and takes the place of any other step. */
+static void apply_stub(struct draft *draft, const struct node *stub)
+{
+    bool is_kept = draft_sends(draft) && !draft->refusal && !node_is(stub, NODE_LIST);
     g_clear_pointer(&draft->refusal, g_free);
     g_free(draft->runs);
     draft->runs = g_strdup(is_kept ? "a call, which a stub answers" : "a stub");
@@ -78,6 +83,34 @@ static void apply_stub(struct draft *draft, const struct node *stub)
     node_append(draft->steps, answer);
 }
 
+static GHashTable *reached_from(const struct element *start)
+{
+    GHashTable *reached = g_hash_table_new(NULL, NULL);
+    GQueue waiting = G_QUEUE_INIT;
+    for (const struct element *element = start; element; element = g_queue_pop_head(&waiting))
+        for (unsigned i = 0, is_new = g_hash_table_add(reached, (void *)element);
+             is_new && i < element->out->len; i++)
+            g_queue_push_tail(&waiting, (void *)target_of(element, i));
+    return reached;
+}
+
+/* Whether a router and another receiver, or a process that may have one, come after a call. */
+static bool is_routed_to_receiver(struct translation *translation, const struct element *call)
+{
+    g_autoptr(GHashTable) reached = reached_from(target_of(call, 0));
+    unsigned count = 0;
+    g_autofree void **later = g_hash_table_get_keys_as_array(reached, &count);
+    translation->budget -= (int)count / 8;
+    bool has_router = false, has_receiver = false;
+    for (unsigned i = 0; i < count; i++) {
+        const struct element *element = later[i], *channel = element_channel(element);
+        has_router |= element_is(element, "exclusiveGateway");
+        has_receiver |= has_activity(element, "ProcessCallElement") ||
+                        (channel && !element_says(channel, "ComponentType", "Mail"));
+    }
+    return has_router && has_receiver;
+}
+
 static const struct node *steps_of(struct walk walk, const struct element *element)
 {
     struct translation *translation = walk.translation;
@@ -92,23 +125,18 @@ static const struct node *steps_of(struct walk walk, const struct element *eleme
         json_array_remove(missing, missed);
         apply_stub(&draft, stub);
     }
+    if (has_activity(element, "ExternalCall") && !node_is(stub, NODE_LIST) && draft_sends(&draft) &&
+        is_routed_to_receiver(translation, element))
+        translation_tell(translation, "notes",
+                         "\"%s\" counts as a delivery even if a router then leaves out the later receivers. "
+                         "If it only looks something up, give it a list under `stubs`.",
+                         element->name);
     draft_finish(&draft);
     g_hash_table_insert(translation->steps, (void *)element, draft.steps);
     return draft.steps;
 }
 
 /* Routers. */
-
-static GHashTable *reached_from(const struct element *start)
-{
-    GHashTable *reached = g_hash_table_new(NULL, NULL);
-    GQueue waiting = G_QUEUE_INIT;
-    for (const struct element *element = start; element; element = g_queue_pop_head(&waiting))
-        for (unsigned i = 0, is_new = g_hash_table_add(reached, (void *)element);
-             is_new && i < element->out->len; i++)
-            g_queue_push_tail(&waiting, (void *)target_of(element, i));
-    return reached;
-}
 
 static unsigned count_reaching(const GPtrArray *reaches, const struct element *element)
 {

@@ -50,14 +50,18 @@ static void add_request(struct draft *draft, const struct element *channel, cons
 {
     bool reads = g_str_equal(method, "GET") || g_str_equal(method, "HEAD");
     g_autofree char *timeout = g_strdup_printf("%dms", element_number(channel, "httpRequestTimeout", 60000));
-    draft->runs =
-        g_strdup_printf("%s to the mock target%s", method, reads ? ", which needs a stub to answer it" : "");
-    draft_add(draft, "{s{so ss ss so so sb sb so*}}", "http", "url", simple_expression(address), "method",
+    bool asks_for_token =
+        g_regex_match_simple("^[^?]*/(access_?)?token/?(\\?|$)", address, G_REGEX_CASELESS, 0);
+    draft->runs = g_strdup_printf("%s to the mock target%s", method,
+                                  reads            ? ", which needs a stub to answer it"
+                                  : asks_for_token ? ", which asks for a token and delivers nothing"
+                                                   : "");
+    draft_add(draft, "{s{so ss ss so so sb sb sb so*}}", "http", "url", simple_expression(address), "method",
               method, "timeout", timeout, "passHeaders", header_list(channel, "allowedRequestHeaders"),
               "replyHeaders",
               keeps_body(draft) ? json_array() : header_list(channel, "allowedResponseHeaders"),
               "failOnStatus", element_flag(channel, "throwExceptionOnFailure", true), "keepBody",
-              keeps_body(draft), "retry", retry_of(channel));
+              keeps_body(draft), "lookup", asks_for_token, "retry", retry_of(channel));
 }
 
 static void http(struct draft *draft, const struct element *channel)

@@ -156,6 +156,38 @@ test('a variable outlives a restart, and the HTTP adapter makes its own retries'
   ]);
 });
 
+test('a call that may be a lookup does not hide an event that never reached its receiver', async (t) => {
+  const routed = (address) => iflow('a', {
+    main: {
+      nodes: {
+        https,
+        keep: modifier({ properties: [['order', 'expression', '${body}']] }),
+        Ask: http(address),
+        restore: modifier({ body: '${property.order}' }),
+        read: modifier({ properties: [['qty', 'xpath', '/qty']] }),
+        router: gateway('exclusiveGateway', 'ExclusiveGateway', { default: 'router>Deliver' }),
+        Deliver: http('https://erp.example.com/orders'),
+        done: end(),
+        none: end(),
+        bad: end('error'),
+      },
+      arrows: ['https>keep>Ask>restore>read>router>Deliver>done', ['router>none', '/qty = 0'], ['router>bad', '/qty < 0']],
+      onError: { nodes: { caught: start(), swallowed: end() } },
+    },
+  });
+  const asking = routed('https://erp.example.com/search');
+  const orders = (fates) => [...['<qty>1</qty>', '<qty>0</qty>', '<qty>-1</qty>', 'no XML'].map((body) => post(body)), { expect: { fates } }];
+  await passes(t, asking, { iflow: 'a' }, orders({ delivered: 2, dropped: 2 }));
+  const exact = orders({ delivered: 1, filtered: 1, dropped: 2 });
+  await passes(t, asking, { iflow: 'a', stubs: { Ask: [{ http: { lookup: true } }] } }, exact);
+  await passes(t, routed('https://erp.example.com/oauth/token?grant_type=client_credentials'), { iflow: 'a' }, exact);
+  assert.match((await orgsim(['check', 'a'], { cwd: scratch(t, asking) })).stdout, /"Ask" counts as a delivery even if/);
+
+  // Once the route has passed over the other send, a later error takes nothing back.
+  const steps = [{ http: {} }, { route: [{ when: { status: 202 }, steps: [{ http: { url: '/alert' } }] }] }, { check: { status: 500 } }];
+  await passes(t, {}, { steps }, [post('one'), { expect: { fates: { delivered: 1 } } }], { sender: { https: '/in' } });
+});
+
 const mapped = iflow('a', {
   main: {
     nodes: {
