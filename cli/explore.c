@@ -67,7 +67,7 @@ int command_explore(int argc, char **argv)
          "The first variant; the others follow on (default: 0)", "N"},
         {"jobs", 'j', 0, G_OPTION_ARG_INT, &options.jobs,
          "Run this many at once (default: one per processor)", "N"},
-        {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands with `exec`"},
+        {"allow-exec", 0, 0, G_OPTION_ARG_NONE, &allow_exec, "Let flows run commands and scripts"},
         {"remedies", 0, 0, G_OPTION_ARG_STRING, &remedies, REMEDIES_HELP, "WHEN"},
         {"consumer", 0, 0, G_OPTION_ARG_FILENAME, &consumer_file,
          "A file that describes a consumer to explore, in place of COMMAND", "FILE"},
