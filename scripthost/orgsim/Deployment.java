@@ -25,15 +25,15 @@ public final class Deployment {
     private Deployment(Map<String, Object> setup) {
         this.setup = setup;
         Map<Object, Script> scripts = new HashMap<>();
-        for (Map<String, String> program : this.<List<Map<String, String>>>get("programs")) {
-            String file = program.get("file"), source = program.get("source");
+        for (Map<String, Object> program : this.<List<Map<String, Object>>>get("programs")) {
+            String file = (String) program.get("file"), source = (String) program.get("source");
             if (program.get("language").equals("xslt")) {
-                programs.add(new Stylesheet(file, source, program.get("path")));
+                programs.add(new Stylesheet(file, source, (String) program.get("path"), (Boolean) program.get("asText")));
                 continue;
             }
             Script script =
                 scripts.computeIfAbsent(List.of(file, source), key -> new Script(file, source, get("jars")));
-            programs.add(message -> script.run(program.get("function"), message, log));
+            programs.add(message -> script.run((String) program.get("function"), message, log));
         }
     }
 

@@ -4,6 +4,7 @@ import com.sap.gateway.ip.core.customdev.util.Message;
 import java.io.ByteArrayOutputStream;
 import java.io.File;
 import java.io.StringReader;
+import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -29,15 +30,17 @@ final class Stylesheet implements Program, ErrorListener {
     private static Message current;
 
     private final String file, source, path;
+    private final boolean givesText;
     private final List<TransformerException> errors = new ArrayList<>();
     private Templates templates;
     private XMLReader reader;
 
     /** `path` is where it finds what it includes, or null. */
-    Stylesheet(String file, String source, String path) {
+    Stylesheet(String file, String source, String path, boolean givesText) {
         this.file = file;
         this.source = source;
         this.path = path;
+        this.givesText = givesText;
     }
 
     private Templates compile() throws TransformerException {
@@ -70,9 +73,11 @@ final class Stylesheet implements Program, ErrorListener {
                 if (value != null && name.matches("[\\p{L}_][\\p{L}\\d._-]*"))
                     transformer.setParameter(name, value instanceof Number || value instanceof Boolean ? value : Conversions.describe(value));
             });
-        ByteArrayOutputStream out = new ByteArrayOutputStream();
-        transformer.transform(new SAXSource(reader, Conversions.xmlSource(message.getBody())), new StreamResult(out));
-        message.setBody(out);
+        StringWriter text = new StringWriter();
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        StreamResult result = givesText ? new StreamResult(text) : new StreamResult(bytes);
+        transformer.transform(new SAXSource(reader, Conversions.xmlSource(message.getBody())), result);
+        message.setBody(givesText ? text.toString() : bytes);
     }
 
     @Override

@@ -14,8 +14,12 @@ enum { MAX_SOURCE_BYTES = 16 << 20, ANSWER_SECONDS = 25 };
 const struct shape script_shape = {
     SHAPE_EITHER,
     .parts = SHAPE_PARTS(
-        &shape_text, SHAPE_RECORD_OF({"source", &shape_text, "The text itself, in place of a file.", true},
-                                     {"name", &shape_text, "What errors call it."}))};
+        &shape_text,
+        SHAPE_RECORD_OF(
+            {"source", &shape_text, "The text itself, in place of a file.", true},
+            {"name", &shape_text, "What errors call it."},
+            {"asText", &shape_boolean,
+             "Whether a stylesheet gives text, instead of bytes in the encoding that it names."}))};
 
 static const struct language {
     const char *step, *needs, *jar, *variable;
@@ -59,9 +63,11 @@ static bool add_program(struct flow_plan *plan, const struct node *script, const
     g_autofree char *file = path ? g_path_get_basename(path) : g_strdup(node_text(script, "name", language));
     g_autofree char *valid_path = path ? g_utf8_make_valid(path, -1) : NULL;
     g_ptr_array_add(plan->scripts, (void *)step);
-    json_array_append_new(plan->programs, json_pack("{ss ss ss ss* ss}", "language", language, "file", file,
-                                                    "source", source, "path", valid_path, "function",
-                                                    node_text(step, "function", "processData")));
+    json_array_append_new(plan->programs,
+                          json_pack("{ss ss ss ss* ss sb}", "language", language, "file", file, "source",
+                                    source, "path", valid_path, "function",
+                                    node_text(step, "function", "processData"), "asText",
+                                    node_is(script, NODE_MAP) && node_boolean(script, "asText", false)));
     plan->exec = plan->exec ? plan->exec : script;
     return true;
 }

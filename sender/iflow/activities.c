@@ -207,7 +207,8 @@ static void mapping(struct draft *draft)
         draft_refuse(draft, "its stylesheet includes another, or calls Java, which Saxon-HE cannot");
     } else {
         draft->runs = g_path_get_basename(path);
-        draft_add(draft, "{s{ssss}}", "xslt", "name", draft->runs, "source", source);
+        draft_add(draft, "{s{sssssb}}", "xslt", "name", draft->runs, "source", source, "asText",
+                  element_says(element, "mappingoutputformat", "String"));
     }
 }
 

@@ -188,6 +188,18 @@ test('a call that may be a lookup does not hide an event that never reached its 
   await passes(t, {}, { steps }, [post('one'), { expect: { fates: { delivered: 1 } } }], { sender: { https: '/in' } });
 });
 
+test('a stylesheet gives text or bytes, by the output format of its step', async (t) => {
+  const sheet = '<stylesheet version="2.0" xmlns="http://www.w3.org/1999/XSL/Transform"><output method="text" encoding="ISO-8859-1"/></stylesheet>';
+  const mapping = (mappingoutputformat) => step('Mapping', { subActivityType: 'XSLTMapping', mappingoutputformat, mappinguri: 'src/main/resources/m.xsl' });
+  const nodes = {
+    https, text: mapping('String'), first: call('SFTP', {}, 'Send'), wrap: modifier({ body: '<a>${body}</a>' }),
+    bytes: mapping('Bytes'), encode: step('Encoder', { encoderType: 'Base64 Encode' }), second: call('SFTP', {}, 'Send'), done: end(),
+  };
+  const target = ['Köln', { $contains: Buffer.from('Köln', 'latin1').toString('base64') }];
+  const files = iflow('a', { main: { nodes } }, { 'm.xsl': sheet });
+  await passes(t, files, { iflow: 'a' }, [post('<a>Köln</a>'), { expect: { target } }], { options: ['--allow-exec'] });
+});
+
 const mapped = iflow('a', {
   main: {
     nodes: {
