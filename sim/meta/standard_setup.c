@@ -292,7 +292,7 @@ static const struct field record_type[] = {
 
 #define STANDARD_LICENSE "100000000000001AAA"
 #define PROFILE(id, name, ...) LIST("Id", id, "Name", name, "UserLicenseId", STANDARD_LICENSE, __VA_ARGS__)
-#define MAY(permission) "Permissions" #permission, "true"
+#define MAY(permission) ("Permissions" #permission), "true"
 
 const struct object_template standard_setup_objects[] = {
     {"User", "User", "Users", "005", OBJECT_CORE | OBJECT_CHANGE_EVENTS | OBJECT_NO_DELETE, FIELDS(user)},

@@ -99,6 +99,7 @@ static void test_a_damaged_expectation_fails(void **state)
         for (guint64 run = 0; count.countdown < 0 && run < number_from("ORGSIM_RUNS", 1); run++, tried++) {
             struct damage damage = {.countdown = g_rand_int_range(random, 1, (gint32)-count.countdown + 1)};
             g_autoptr(Node) broken = damaged_steps(steps, &damage);
+            g_assert(damage.victim);
             if (passes(scenario, broken))
                 g_string_append_printf(idle, "%s:%u:%u in %s\n", scenario->file, damage.victim->place.line,
                                        damage.victim->place.column, scenario->name);
