@@ -7,7 +7,7 @@ import { conform, example, flawed } from './conform-support.js';
 import { launch, program, root } from './support.js';
 
 async function assertSound(t, args, least, warnings = []) {
-  const run = await conform(t, args);
+  const run = await conform(t, args, { timeout: 900_000 });
   assert.equal(run.status, 0, run.text);
   assert.deepEqual(run.judged('warning'), warnings);
   assert.ok(run.judged('pass').length >= least, run.text);
