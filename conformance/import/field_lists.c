@@ -146,8 +146,7 @@ static void drop_untouched(json_t *fields, const json_t *cleared, const char *co
     const char *name;
     json_t *value;
     void *next;
-    json_object_foreach_safe(fields, next, name, value)
-    {
+    json_object_foreach_safe (fields, next, name, value) {
         g_autofree char *path = compound ? g_strjoin(".", compound, name, NULL) : g_strdup(name);
         if (!compound)
             drop_untouched(value, cleared, name);

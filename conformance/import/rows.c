@@ -12,8 +12,7 @@ void rows_flatten(struct draft *draft, const struct capture *capture)
     void *next;
     const struct object *object = meta_object(draft->meta, capture->object);
     json_array_foreach (capture->values, i, row)
-        json_object_foreach_safe(row, next, name, value)
-        {
+        json_object_foreach_safe (row, next, name, value) {
             const struct field *field = object ? object_field(object, name) : NULL;
             bool nested = field ? !field_is_stored(field) : object && object_relationship(object, name);
             if (!nested && !json_is_object(value) && !json_is_array(value))
