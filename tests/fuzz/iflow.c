@@ -10,7 +10,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autofree char *folder = g_dir_make_tmp("orgsim-fuzz-XXXXXX", NULL);
+    /* One name serves every input, since the names of files are interned and never freed. */
+    static char *folder;
+    if (!folder)
+        folder = g_dir_make_tmp("orgsim-fuzz-XXXXXX", NULL);
     g_autofree char *resources = g_build_filename(folder, "src/main/resources", NULL);
     g_autofree char *diagram = g_build_filename(resources, "flow.iflw", NULL);
     g_autofree char *parameters = g_build_filename(resources, "parameters.prop", NULL);
