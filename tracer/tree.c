@@ -134,15 +134,13 @@ static bool has_sleeping_state(const struct thread *thread)
 
 /* A thread takes the state of sleep before it looks for the last time whether it has work, and may lose its
  * processor in between. So we first ask for the call that it is in, which the kernel tells only of a thread
- * that waits for no processor. */
+ * that waits for no processor. It also tells it of one that is being woken on an idle processor, which only
+ * its state gives away. */
 static bool sleeps(const struct thread *thread)
 {
     char call[8] = "";
-    if (pread(thread->call_fd, call, sizeof call - 1, 0) > 0 && call[0] == 'r')
-        return false;
-    long number = call[0] ? strtol(call, NULL, 10) : -1;
-    bool only_waits = number == SYS_futex || number == SYS_epoll_wait || number == SYS_epoll_pwait;
-    return only_waits || has_sleeping_state(thread);
+    bool runs = pread(thread->call_fd, call, sizeof call - 1, 0) > 0 && call[0] == 'r';
+    return !runs && has_sleeping_state(thread);
 }
 
 bool tree_seems_asleep(const struct tree *tree)

@@ -67,7 +67,8 @@ async function scenarios(bench) {
     bench.row({ work: `The search for remedies where there is none, ${count} events`, ours, unit: 'ms', under: 1500 });
   }
   const runs = bench.quick ? 10 : 1000;
-  const wallMs = await timed(['explore', 'a.yaml', '--runs', String(runs)], scratch(bench, { 'a.yaml': orders(1) }));
+  const guarded = orders(1).replace('sender: {', 'sender: {safeguards: true, ');
+  const wallMs = await timed(['explore', 'a.yaml', '--runs', String(runs)], scratch(bench, { 'a.yaml': guarded }));
   const note = `${((1000 * runs) / wallMs).toFixed(0)} runs a second`;
   bench.row({ work: '`explore`, managed subscription', ours: wallMs / runs, unit: 'ms a run', under: 10, note });
 }

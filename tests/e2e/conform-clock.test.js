@@ -25,6 +25,14 @@ function journal(run, kind) {
   return entries.filter((entry) => entry.kind === kind);
 }
 
+// One at a time, since a thread takes longest to wake on a processor that is idle.
+test('time does not jump while one thread wakes another', async (t) => {
+  for (let i = 0; i < 10; i++) {
+    const run = await conform(t, [...suite(t, publish), '--', ...flawed]);
+    assert.equal(run.status, 0, run.text);
+  }
+});
+
 describe('virtual time', { concurrency: 3 }, () => {
   for (const [language, build] of Object.entries(languages))
     test(`${language} lives through an idle hour and an outage`, async (t) => {
