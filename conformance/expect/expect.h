@@ -8,6 +8,9 @@ extern const struct shape expect_shape;
 step_check expect_check;
 step_run expect_run;
 
+/* Refuses a field of an event that a flow's conditions deny, and that the org lacks. `flow` may be NULL. */
+bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flow, GError **error);
+
 /* What a run remembers from one `expect` to the next. Borrows `journal`. */
 struct expectations *expectations_new(const struct journal *journal);
 void expectations_free(struct expectations *expectations);

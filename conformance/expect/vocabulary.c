@@ -35,6 +35,7 @@ struct vocabulary {
     GHashTable *fields;   /* of entries; NULL until one is needed */
     GHashTable *words;    /* NULL until one is needed */
     GHashTable *outer;    /* those of `words` that can stand in a body outside a record */
+    bool is_in_flow;      /* where a body may be anybody's reply, so that only the org's data is known */
     bool knows_bodies;    /* nothing but the flow's own words can shape a body */
 };
 
@@ -157,6 +158,8 @@ static int compare_texts(const void *a, const void *b)
 static bool check_key(struct vocabulary *vocabulary, const struct node *key, struct position at,
                       GError **error)
 {
+    if (vocabulary->is_in_flow && at.within != IN_ORG_DATA)
+        return true;
     GHashTable *words = at.within == IN_ENTRY ? fields_of(vocabulary) : words_of(vocabulary);
     bool is_known = g_hash_table_contains(words, key->text),
          in_envelope = at.within == IN_BODY && !at.in_record;
@@ -227,6 +230,13 @@ static bool walk(struct vocabulary *vocabulary, const struct node *pattern, cons
     return true;
 }
 
+static void vocabulary_clear(struct vocabulary *vocabulary)
+{
+    g_clear_pointer(&vocabulary->fields, g_hash_table_unref);
+    g_clear_pointer(&vocabulary->outer, g_hash_table_unref);
+    g_clear_pointer(&vocabulary->words, g_hash_table_unref);
+}
+
 bool vocabulary_check(const struct rehearsal *rehearsal, const struct node *pattern, enum pattern_items items,
                       const char *kind, GError **error)
 {
@@ -237,8 +247,19 @@ bool vocabulary_check(const struct rehearsal *rehearsal, const struct node *patt
                                      : items == ITEMS_ROWS ? IN_ORG_DATA
                                                            : IN_ENTRY};
     bool ok = walk(&vocabulary, pattern, "", top, error);
-    g_clear_pointer(&vocabulary.fields, g_hash_table_unref);
-    g_clear_pointer(&vocabulary.outer, g_hash_table_unref);
-    g_clear_pointer(&vocabulary.words, g_hash_table_unref);
+    vocabulary_clear(&vocabulary);
+    return ok;
+}
+
+/* A flow that cannot be loaded is reported by its subject. */
+bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flow, GError **error)
+{
+    struct flow_plan *plan = flow ? flow_plan_load(flow, NULL) : NULL;
+    if (!plan)
+        return true;
+    struct vocabulary vocabulary = {.rehearsal = rehearsal, .is_in_flow = true};
+    bool ok = walk(&vocabulary, plan->root, "", (struct position){.within = IN_BODY}, error);
+    vocabulary_clear(&vocabulary);
+    flow_plan_free(plan);
     return ok;
 }

@@ -2,6 +2,7 @@
 
 #include "base/yaml.h"
 #include "conformance/evidence.h"
+#include "conformance/expect/expect.h"
 #include "conformance/steps/live_sender.h"
 #include "conformance/steps/sender_names.h"
 #include "sim/api/query/query.h"
@@ -132,6 +133,7 @@ static bool rehearse_all(const GPtrArray *scenarios, const struct subject_type *
         const struct org *first = rehearsal.org;
         if (!rehearsal.org || !rehearse_steps(&rehearsal, node_get(scenario->root, "steps"), error) ||
             (subject->check && !subject->check(config, scenario, error)) ||
+            !expect_check_flow(&rehearsal, node_get(scenario->root, "flow"), error) ||
             !check_has_expect(scenario, error))
             return false;
         struct org_stages stages = {first, rehearsal.org};

@@ -43,6 +43,15 @@ test('a check that could not fail is refused', async (t) => {
   }
 });
 
+test("a field that a flow's condition denies must exist", async (t) => {
+  const routed = (field) => `${ORDERS}\nflow: {steps: [{route: [{when: {body: {data: {payload: {${field}: {$absent: true}}}}}, steps: []}]}, {http: {}}]}`;
+  const story = (field) => scenario(routed(field), START, ref('x'), 'expect: {target: 1}');
+  assert.equal((await run(t, story('Qty__c'))).status, 0);
+  const { status, stderr } = await run(t, story('Qyt__c'));
+  assert.equal(status, 2);
+  assert.match(stderr, /^a\.yaml:2:\d+: .*"Qyt__c".*did you mean "Qty__c"/);
+});
+
 /** name: [head, steps, a check that holds, one that does not] */
 const pairs = {
   decimal: [ORDERS, [START, ref('9.5')], payload('{Ref__c: {$gte: 9, $lte: 10}}'), payload('{Ref__c: {$gte: 10}}')],
