@@ -1,4 +1,4 @@
-# orgsim as a CI service container; docs/ci.md shows how to run it.
+# orgsim as a CI service container; docs/guides/ci.md shows how to run it.
 FROM debian:12 AS build
 COPY . /src
 RUN /src/scripts/package

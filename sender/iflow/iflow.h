@@ -8,7 +8,7 @@ struct iflow {
     struct node *flow;   /* as a flow file would have it; whole only if iflow_check_whole() says so */
     struct node *sender; /* the settings of its sender channel, in our spelling */
     bool has_adapter;    /* that channel is Salesforce's, and not an `https` one that stands in for another */
-    /* `name`, `steps`, `unsupported`, `missing`, `notUnderstood` and `notes`, as docs/iflow.md describes. */
+    /* What `check --json` prints: `name`, `steps`, `unsupported`, `missing`, `notUnderstood` and `notes`. */
     json_t *report;
 };
 typedef struct iflow Iflow; /* for g_autoptr(Iflow) */

@@ -10,8 +10,10 @@ import yaml from 'js-yaml';
 import { renewed, shows } from './docs-output.js';
 import { launch, program, root, scratch } from './support.js';
 
-const manual = fs.readdirSync(path.join(root, 'docs')).filter((name) => name.endsWith('.md'));
-const pages = ['README.md', 'CONTRIBUTING.md', ...manual.map((name) => `docs/${name}`)];
+const pagesIn = (folder) =>
+  fs.readdirSync(path.join(root, folder)).filter((name) => name.endsWith('.md')).map((name) => `${folder}/${name}`);
+const manual = ['docs', 'docs/guides', 'docs/reference'].flatMap(pagesIn);
+const pages = ['README.md', 'CONTRIBUTING.md', 'CHANGELOG.md', ...manual];
 const read = (page) => fs.readFileSync(path.join(root, page), 'utf8');
 const BLOCK = /^```(\w*)([^\n]*)\n(.*?)^```$/gms;
 
@@ -96,11 +98,30 @@ test('output is shown whole or with its cuts marked, and renewing keeps the cuts
   assert.equal(renewed('one…\n', printed), printed.replace('one apple', 'one…'));
 });
 
-test('every link between pages leads somewhere, and the README lists every page', () => {
-  for (const page of pages) {
-    for (const [, link] of read(page).matchAll(/\]\((?!https?:|#)([^)#\s]+)[^)]*\)/g)) {
-      assert.ok(fs.existsSync(path.join(root, path.dirname(page), link)), `${page} links to ${link}`);
-    }
-    if (page !== 'README.md') assert.ok(read('README.md').includes(`(${page})`), `the README does not list ${page}`);
-  }
+/** The files that a page links to, each with the heading that the link names, if any. */
+const linksOf = (page) =>
+  [...read(page).replace(BLOCK, '').matchAll(/\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)/g)].map(([, link, anchor]) => ({
+    file: link ? path.join(path.dirname(page), link) : page,
+    anchor,
+  }));
+
+/** The anchors that GitHub gives to a page's headings. */
+const anchorsOf = (page) =>
+  [...read(page).replace(BLOCK, '').matchAll(/^#+ (.*)$/gm)].map(([, heading]) =>
+    heading.toLowerCase().replace(/[^\w -]/g, '').replaceAll(' ', '-'));
+
+test('every link leads to a file, and to a heading that it has', () => {
+  const leadsSomewhere = ({ file, anchor }) => fs.existsSync(path.join(root, file)) && (!anchor || anchorsOf(file).includes(anchor));
+  const broken = pages.flatMap((page) => linksOf(page).filter((link) => !leadsSomewhere(link)).map((link) => ({ page, ...link })));
+  assert.deepEqual(broken, []);
+});
+
+test('the index lists every page', () => {
+  const listed = ['docs/README.md', ...linksOf('docs/README.md').map(({ file }) => file)];
+  assert.deepEqual(manual.filter((page) => !listed.includes(page)), []);
+});
+
+test('every page that the code names exists', async () => {
+  const { stdout } = await launch('git', ['grep', '--no-index', '--exclude-standard', '-ohE', 'docs/[a-z/-]+\\.md'], { cwd: root }).done;
+  assert.deepEqual(stdout.trim().split('\n').filter((page) => !manual.includes(page)), []);
 });

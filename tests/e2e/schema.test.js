@@ -34,7 +34,7 @@ test('the scenario schema refuses mistakes', async () => {
     assert.ok(!validate(load(text)), text);
 });
 
-test('docs/reference.md is what `orgsim schema --markdown` writes', async () => {
+test('docs/reference/keys.md is what `orgsim schema --markdown` writes', async () => {
   const { stdout } = await orgsim(['schema', '--markdown']);
-  assert.ok(fs.readFileSync(path.join(root, 'docs/reference.md'), 'utf8') === stdout, 'run: build/orgsim schema --markdown > docs/reference.md');
+  assert.ok(fs.readFileSync(path.join(root, 'docs/reference/keys.md'), 'utf8') === stdout, 'run: build/orgsim schema --markdown > docs/reference/keys.md');
 });
