@@ -49,7 +49,7 @@ static void journal_events(const struct world *world, const struct settings *set
 static GString *select_all(const struct world *world, const char *soql, bool with_deleted)
 {
     GString *reply = g_string_new(NULL);
-    query_run(world->org->query, &(struct soql_caller){.version = 62, .with_deleted = with_deleted}, soql,
+    query_run(world->org->api.query, &(struct soql_caller){.version = 62, .with_deleted = with_deleted}, soql,
               reply, NULL);
     return reply;
 }

@@ -48,6 +48,11 @@ static const struct part bulk_part = {.free = (GDestroyNotify)bulk_free};
 static const struct part pubsub_part = {.free = (GDestroyNotify)pubsub_free};
 static const struct part cometd_part = {.free = (GDestroyNotify)cometd_free};
 
+static bool define_for_api(void *org, const struct node *changes, GError **error)
+{
+    return org_define(org, changes, error);
+}
+
 /* Parts take a definition in this order, and are freed in the opposite one. */
 static void make_parts(struct org *org)
 {
@@ -66,16 +71,28 @@ static void make_parts(struct org *org)
     org->meta = add_part(org, &meta_part, meta_new(org->db));
     org->records = add_part(org, &records_part, records_new(&env, org->meta));
     org->auth = add_part(org, &auth_part, auth_new(&env, org->meta, org->records));
-    org->faults = add_part(org, &faults_part, faults_new(org));
+    org->faults = add_part(org, &faults_part, faults_new(&env, org->options.listeners));
     org->bus = add_part(org, &bus_part, bus_new(&env, org->meta, org->records, org->auth, floor));
-    org->skyvva = add_part(org, &skyvva_part, skyvva_new(org));
-    org->query = add_part(org, &query_part, query_new(org));
+
+    struct api_org *api = &org->api;
+    *api = (struct api_org){.env = env,
+                            .meta = org->meta,
+                            .records = org->records,
+                            .auth = org->auth,
+                            .faults = org->faults,
+                            .bus = org->bus,
+                            .definition = org->definition,
+                            .moved_to = api->moved_to,
+                            .define = define_for_api,
+                            .owner = org};
+    api->skyvva = add_part(org, &skyvva_part, skyvva_new(api));
+    api->query = add_part(org, &query_part, query_new(api));
     add_part(org, &load_part, load_new(&env, org->meta, org->records));
-    org->streaming = add_part(org, &streaming_part, streaming_new(&env, org->meta, org->records, org->bus));
-    org->bulk = add_part(org, &bulk_part, bulk_new(org));
-    org->pubsub = add_part(org, &pubsub_part, pubsub_new(org));
-    org->cometd = add_part(org, &cometd_part, cometd_new(org));
-    org->router = add_part(org, &router_part, router_new(org, org_routes));
+    api->streaming = add_part(org, &streaming_part, streaming_new(&env, org->meta, org->records, org->bus));
+    api->bulk = add_part(org, &bulk_part, bulk_new(api));
+    api->pubsub = add_part(org, &pubsub_part, pubsub_new(api));
+    api->cometd = add_part(org, &cometd_part, cometd_new(api));
+    api->router = add_part(org, &router_part, router_new(api, org_routes));
 }
 
 /* Call inside a transaction, and roll that back if this fails. */
@@ -169,7 +186,7 @@ void org_free(struct org *org)
     node_unref(org->written);
     node_unref(org->first_definition);
     database_close(org->db);
-    g_free(org->moved_to);
+    g_free(org->api.moved_to);
     g_free(org);
 }
 
@@ -190,6 +207,7 @@ bool org_define(struct org *org, const struct node *changes, GError **error)
     if (accepted) {
         replace(&org->written, g_steal_pointer(&written));
         replace(&org->definition, g_steal_pointer(&whole));
+        org->api.definition = org->definition;
         org_store_keep_define(org, changes);
     }
     return records_end(org->records, accepted);
@@ -199,14 +217,14 @@ void org_serve_http(struct http_exchange *exchange, void *org)
 {
     struct org *self = org;
     if (cometd_owns_path(exchange->path))
-        cometd_serve(self->cometd, exchange);
+        cometd_serve(self->api.cometd, exchange);
     else
-        router_serve(self->router, exchange);
+        router_serve(self->api.router, exchange);
 }
 
 void org_serve_rpc(struct rpc_stream *stream, void *org)
 {
-    pubsub_serve(((struct org *)org)->pubsub, stream);
+    pubsub_serve(((struct org *)org)->api.pubsub, stream);
 }
 
 void org_expire(struct org *org, const struct node *args)
@@ -219,10 +237,10 @@ void org_expire(struct org *org, const struct node *args)
         sessions_expire(org->auth, true);
         break;
     case EXPIRE_COMETD_CLIENTS:
-        cometd_forget_clients(org->cometd);
+        cometd_forget_clients(org->api.cometd);
         break;
     case EXPIRE_QUERY_LOCATORS:
-        query_expire_locators(org->query);
+        query_expire_locators(org->api.query);
         break;
     }
 }
@@ -241,12 +259,12 @@ bool org_move(struct org *org, const struct node *args, GError **error)
 {
     if (!org_move_check(org, args, error) || !bus_move_run(org->bus, args, error))
         return false;
-    cometd_cut_clients(org->cometd);
-    query_expire_locators(org->query);
+    cometd_cut_clients(org->api.cometd);
+    query_expire_locators(org->api.query);
     const char *url = node_text(args, "instanceUrl", NULL);
     if (url) {
-        g_free(org->moved_to);
-        org->moved_to = g_strdup(strrchr(url, '/') + 1);
+        g_free(org->api.moved_to);
+        org->api.moved_to = g_strdup(strrchr(url, '/') + 1);
         org_store_keep_move(org);
         sessions_expire(org->auth, false);
     }

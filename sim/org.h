@@ -3,20 +3,11 @@
  * stay open. */
 #pragma once
 
-#include "sim/org_settings.h"
-#include "sim/part.h"
+#include "sim/api/api_org.h"
+#include "sim/faults/faults.h"
 
 struct http_exchange;
-struct http_server;
-struct rpc_server;
 struct rpc_stream;
-
-/* What `cut: refuse` closes. Borrowed; any may be NULL. */
-struct org_listeners {
-    struct http_server *http;
-    struct rpc_server *rpc;
-    struct http_server *target;
-};
 
 /* Everything is borrowed and outlives the org. */
 struct org_options {
@@ -31,7 +22,7 @@ struct org_options {
                            * definition on account of other records */
     int64_t replay_floor; /* the highest replay ID that an earlier org on these listeners gave out */
     int64_t event_floor;  /* likewise the highest event number */
-    struct org_listeners listeners;
+    struct fault_listeners listeners;
     /* Set where other machines can reach the org. It replaces the published default password and client
      * secret, and closes the ways of signing in that prove nothing. */
     const char *private_secret;
@@ -44,7 +35,6 @@ struct org {
     struct database *db;
     struct org_options options;
     char id[19];
-    char *moved_to;                /* the host name that a `move` gave, or NULL */
     struct node *first_definition; /* what a reset restores */
     struct node *written;          /* that, with every `define` so far merged in */
     struct node *definition;       /* and that, laid over what its SFDX folder says */
@@ -52,19 +42,13 @@ struct org {
     struct org_limits limits;
     struct org_latency latency; /* which the owner of the listeners applies */
 
-    GArray *parts; /* those below and a few more, from the lowest up */
+    GArray *parts; /* those below, those in `api` and the loader, from the lowest up */
     struct meta *meta;
     struct records *records;
     struct auth *auth;
     struct faults *faults;
     struct bus *bus;
-    struct streaming *streaming;
-    struct skyvva *skyvva;
-    struct query_api *query;
-    struct bulk *bulk;
-    struct pubsub *pubsub;
-    struct cometd *cometd;
-    struct router *router;
+    struct api_org api;
 };
 
 /* Returns NULL and says why if the definition is wrong or the data folder cannot be used. */

@@ -45,7 +45,7 @@ static void recall_place_and_time(struct org *org)
         loop_advance(org->loop, sqlite3_column_int64(calendar, 0) - calendar_offset_ms(org));
     g_autoptr(sqlite3_stmt) move = database_prepare(org->db, "SELECT host FROM _moved_to");
     if (database_step(move))
-        org->moved_to = g_strdup(database_text(move, 0));
+        org->api.moved_to = g_strdup(database_text(move, 0));
 }
 
 struct node *org_store_recall(struct org *org, const struct node *definition, GError **error)
@@ -89,7 +89,7 @@ void org_store_keep_define(struct org *org, const struct node *changes)
 void org_store_keep_move(struct org *org)
 {
     if (org->db->folder)
-        database_run(org->db, "REPLACE INTO _moved_to (rowid, host) VALUES (1, %Q)", org->moved_to);
+        database_run(org->db, "REPLACE INTO _moved_to (rowid, host) VALUES (1, %Q)", org->api.moved_to);
 }
 
 void org_keep_calendar(struct org *org)

@@ -208,8 +208,8 @@ static bool get_query(struct control *control, struct http_exchange *exchange, G
     if (!read_parameter(exchange, "limit", &limit, error))
         return false;
     bool answered = g_str_equal(exchange->path, "/queryAll")
-                        ? query_run(org->query, &sees_deleted, soql, body, &refusal)
-                        : query_rows(org, soql, (size_t)limit, body, &refusal);
+                        ? query_run(org->api.query, &sees_deleted, soql, body, &refusal)
+                        : query_rows(&org->api, soql, (size_t)limit, body, &refusal);
     if (!answered)
         return fail(error, FAIL_INPUT, "%s: %s", sf_row_of(refusal)->code, refusal->message);
     http_exchange_reply(exchange, 200, JSON_TYPE, g_steal_pointer(&body));

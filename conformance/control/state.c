@@ -63,7 +63,7 @@ void control_write_state(GString *out, struct org *org, const struct org_session
     jw_key(out, "channels");
     bus_write_status(org->bus, out);
     jw_key(out, "baskets");
-    skyvva_write_baskets(org, out);
+    skyvva_write_baskets(&org->api, out);
     jw_put_array(out, "objects");
     for (size_t i = 0; i < meta_count(org->meta); i++)
         write_object(out, meta_at(org->meta, i));

@@ -107,7 +107,7 @@ bool test_rows(const struct probe *probe)
     node_foreach (probe->pattern, entry) {
         g_autoptr(GString) body = g_string_new(NULL);
         g_autoptr(GError) error = NULL;
-        if (!query_rows(probe->context->world->org, entry->key->text, SIZE_MAX, body, &error)) {
+        if (!query_rows(&probe->context->world->org->api, entry->key->text, SIZE_MAX, body, &error)) {
             if (probe->why)
                 g_string_append_printf(probe->why, "%s: %s", entry->key->text, error->message);
             return false;
@@ -158,7 +158,7 @@ bool test_reconciled(const struct probe *probe)
     node_foreach (node_get(probe->pattern, "ignore"), name)
         if (object_field(object, name->value->text))
             g_ptr_array_add(ignored, (void *)object_field(object, name->value->text));
-    g_autoptr(GPtrArray) differences = target_reconcile(world->target, world->org, object, ignored);
+    g_autoptr(GPtrArray) differences = target_reconcile(world->target, world->org->records, object, ignored);
     if (!differences) {
         if (probe->why)
             g_string_append_printf(
@@ -187,7 +187,7 @@ bool test_reconciled(const struct probe *probe)
 bool test_baskets(const struct probe *probe)
 {
     g_autoptr(GString) baskets = g_string_new(NULL);
-    skyvva_write_baskets(probe->context->world->org, baskets);
+    skyvva_write_baskets(&probe->context->world->org->api, baskets);
     return probe_match(probe, NULL, probe->pattern, json_loadb(baskets->str, baskets->len, 0, NULL));
 }
 
@@ -195,6 +195,6 @@ bool rehearse_soql(struct rehearsal *rehearsal, const struct node *soql, GError 
 {
     bool is_guessed;
     g_autoptr(Node) filled = names_expand_soql(rehearsal->names, soql, &is_guessed, error);
-    return filled &&
-           (is_guessed || query_check(rehearsal->org, filled->text, error) || records_blame(soql, error));
+    return filled && (is_guessed || query_check(&rehearsal->org->api, filled->text, error) ||
+                      records_blame(soql, error));
 }

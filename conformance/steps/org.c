@@ -63,12 +63,12 @@ bool heal_run(struct act *act, GError **error)
 
 bool reprocess_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
-    return skyvva_reprocess_check(rehearsal->org, args, error);
+    return skyvva_reprocess_check(&rehearsal->org->api, args, error);
 }
 
 bool reprocess_run(struct act *act, GError **error)
 {
-    return skyvva_reprocess(org_of(act), act->args, error);
+    return skyvva_reprocess(&org_of(act)->api, act->args, error);
 }
 
 bool query_step_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
@@ -80,7 +80,7 @@ bool query_step_run(struct act *act, GError **error)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     g_autoptr(Node) soql = names_expand_soql(act->context->names, node_get(act->args, "soql"), NULL, error);
-    if (!soql || !query_rows(org_of(act), soql->text, QUERY_STEP_ROWS, body, error))
+    if (!soql || !query_rows(&org_of(act)->api, soql->text, QUERY_STEP_ROWS, body, error))
         return false;
     if (act->result)
         jw_raw(act->result, body->str + 1, body->len - 2); /* its keys, without the braces */

@@ -2,7 +2,6 @@
 #include "base/http_server.h"
 #include "base/json_text.h"
 #include "sim/api/router.h"
-#include "sim/org.h"
 
 #include <string.h>
 

@@ -7,13 +7,12 @@
 #include "sim/api/routes.h"
 #include "sim/api/unsimulated.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 #include "sim/usage_counter.h"
 
 enum { MAX_URI_BYTES = 16384, USUAL_SCRATCH_COUNT = 16 };
 
 struct router {
-    struct org *org;
+    struct api_org *org;
     const struct route_table *tables;
     struct usage_counter calls;
     int64_t defined_ms;
@@ -35,7 +34,7 @@ static const char *bearer_token_of(const struct api_request *request)
 const struct api_family api_rest_family = {.token_of = bearer_token_of, .uses_quota = true, .nests = true};
 const struct api_family api_open_family = {0};
 
-struct router *router_new(struct org *org, const struct route_table *tables)
+struct router *router_new(struct api_org *org, const struct route_table *tables)
 {
     struct router *router = g_new(struct router, 1);
     *router = (struct router){
@@ -59,7 +58,7 @@ static bool prepare(void *self, const struct node *definition, GError **error)
 static void commit(void *self, const struct node *definition)
 {
     struct router *router = self;
-    int64_t now_ms = loop_calendar_ms(router->org->loop);
+    int64_t now_ms = loop_calendar_ms(router->org->env.loop);
     router->defined_ms = MAX(now_ms - now_ms % SECONDS(1), router->defined_ms + SECONDS(1));
 }
 
@@ -72,18 +71,18 @@ int64_t router_defined_ms(const struct router *router)
 
 int64_t router_calls_used(struct router *router)
 {
-    return usage_counter_total(&router->calls, loop_calendar_ms(router->org->loop));
+    return usage_counter_total(&router->calls, loop_calendar_ms(router->org->env.loop));
 }
 
 void router_count_calls(struct router *router, int64_t count)
 {
-    usage_counter_add(&router->calls, loop_calendar_ms(router->org->loop), count);
+    usage_counter_add(&router->calls, loop_calendar_ms(router->org->env.loop), count);
 }
 
 int64_t router_calls_allowed(struct router *router)
 {
     enum { DEVELOPER_ORG_CALLS = 15000 };
-    int64_t limit = router->org->limits.daily_api_requests;
+    int64_t limit = router->org->env.limits->daily_api_requests;
     if (limit != ORG_UNLIMITED)
         return limit;
     return (router_calls_used(router) / DEVELOPER_ORG_CALLS + 1) * DEVELOPER_ORG_CALLS;
@@ -121,7 +120,7 @@ void router_dispatch(const struct api_request *parent, const char *method, const
 
 static bool admit(struct api_request *request, const struct api_family *family, GError **error)
 {
-    struct org *org = request->org;
+    struct api_org *org = request->org;
     if (!family->token_of)
         return true;
     const char *token = family->token_of(request);
@@ -134,7 +133,7 @@ static bool admit(struct api_request *request, const struct api_family *family, 
         return sf_refuse(error, SF_API_DISABLED_FOR_ORG);
     if (!family->uses_quota)
         return true;
-    if (router_calls_used(org->router) >= org->limits.daily_api_requests)
+    if (router_calls_used(org->router) >= org->env.limits->daily_api_requests)
         return sf_refuse(error, SF_REQUEST_LIMIT_EXCEEDED);
     router_count_calls(org->router, 1);
     return true;

@@ -3,14 +3,13 @@
  * request. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/errors.h"
 #include "sim/faults/http_gate.h"
-#include "sim/part.h"
 
 #include <jansson.h>
 
 struct auth_user;
-struct org;
 struct router;
 
 #define API_NEWEST_VERSION 68
@@ -18,7 +17,7 @@ struct router;
 
 /* Valid until the handler returns. */
 struct api_request {
-    struct org *org;
+    struct api_org *org;
     struct http_exchange *exchange;
     const char *method; /* HEAD reaches a GET route as GET */
     const char *path;   /* as sent, without the query */
@@ -84,7 +83,7 @@ struct route_table {
 };
 
 /* Borrows `tables`. */
-struct router *router_new(struct org *org, const struct route_table *tables);
+struct router *router_new(struct api_org *org, const struct route_table *tables);
 extern const struct part router_part;
 void router_serve(struct router *router, struct http_exchange *exchange);
 

@@ -4,7 +4,6 @@
 #include "base/match.h"
 #include "base/template.h"
 #include "sim/meta/meta.h"
-#include "sim/org.h"
 
 bool unsimulated_refuse(struct api_request *request, struct api_response *response, GError **error)
 {

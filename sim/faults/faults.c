@@ -5,7 +5,6 @@
 #include "base/rpc_server.h"
 #include "sim/faults/internal.h"
 #include "sim/faults/secrets.h"
-#include "sim/org.h"
 #include "wire/entry.h"
 
 enum { MAX_FAULTS = 100000 };
@@ -88,10 +87,11 @@ bool fault_check(const struct node *args, GError **error)
     return true;
 }
 
-struct faults *faults_new(struct org *org)
+struct faults *faults_new(const struct part_env *env, struct fault_listeners listeners)
 {
     struct faults *faults = g_new0(struct faults, 1);
-    faults->org = org;
+    faults->env = *env;
+    faults->listeners = listeners;
     faults->all = g_ptr_array_new_with_free_func(fault_free);
     faults->armed = g_ptr_array_new();
     return faults;
@@ -126,7 +126,7 @@ static void update_listener(struct faults *faults, const struct fault *changed, 
         if (other != changed && other->closes_listener && other->fired && listener_of(other) == listener)
             return;
     }
-    const struct org_listeners *listeners = &faults->org->options.listeners;
+    const struct fault_listeners *listeners = &faults->listeners;
     struct http_server *http = listener == TRANSPORT_HTTP ? listeners->http : listeners->target;
     if (listener == TRANSPORT_GRPC && listeners->rpc)
         rpc_server_refuse(listeners->rpc, closing);
@@ -146,7 +146,7 @@ static void disarm(void *data)
 
 static void start_clock(struct fault *fault)
 {
-    struct loop *loop = fault->faults->org->loop;
+    struct loop *loop = fault->faults->env.loop;
     if (fault->lasts_ms && !timer_running(&fault->end))
         timer_start_at(loop, &fault->end, loop_calendar_ms(loop) + fault->lasts_ms, disarm, fault);
 }
@@ -154,12 +154,12 @@ static void start_clock(struct fault *fault)
 static const struct effect *fire(struct fault *fault, const char *client)
 {
     struct faults *faults = fault->faults;
-    GString *entry = journal_begin(faults->org->journal, ENTRY_FAULT);
+    GString *entry = journal_begin(faults->env.journal, ENTRY_FAULT);
     jw_put_integer(entry, "fault", fault->effect.fault);
     jw_put_string(entry, "point", fault_point_name(fault->point));
     effect_journal(entry, &fault->effect, fault->args);
     jw_put_optional(entry, "client", client);
-    journal_end(faults->org->journal);
+    journal_end(faults->env.journal);
 
     if (fault->closes_listener && !fault->fired)
         update_listener(faults, fault, true);
@@ -281,7 +281,7 @@ const struct node *faults_unfired(const struct faults *faults, size_t index)
 
 const struct effect *faults_at(struct faults *faults, const struct fault_context *context)
 {
-    GString *entry = journal_begin(faults->org->journal, ENTRY_REQUEST);
+    GString *entry = journal_begin(faults->env.journal, ENTRY_REQUEST);
     jw_put_string(entry, "point", fault_point_name(context->point));
     if (context->exchange) {
         jw_put_string(entry, "method", context->exchange->method);
@@ -290,7 +290,7 @@ const struct effect *faults_at(struct faults *faults, const struct fault_context
                         http_exchange_header(context->exchange, "SAP_MessageProcessingLogID"));
     }
     jw_put_optional(entry, "client", context->client);
-    journal_end(faults->org->journal);
+    journal_end(faults->env.journal);
 
     struct fault *fault = find_due(faults, context);
     if (fault)
@@ -340,14 +340,14 @@ void faults_count_last_response(struct faults *faults, struct fault_watch *watch
 void faults_journal_status(struct faults *faults, const struct fault_context *context, int status,
                            const char *code, const char *text, const char *replay_id)
 {
-    GString *entry = journal_begin(faults->org->journal, ENTRY_REFUSED);
+    GString *entry = journal_begin(faults->env.journal, ENTRY_REFUSED);
     jw_put_string(entry, "point", fault_point_name(context->point));
     jw_put_integer(entry, "status", status);
     jw_put_string(entry, "code", code);
     secrets_put_masked(entry, "text", text);
     jw_put_optional(entry, "client", context->client);
     jw_put_optional(entry, "replayId", replay_id);
-    journal_end(faults->org->journal);
+    journal_end(faults->env.journal);
 }
 
 void faults_journal_refusal(struct faults *faults, const struct fault_context *context, const GError *error,

@@ -7,9 +7,17 @@
 #include "base/shape.h"
 #include "sim/errors.h"
 #include "sim/fault_points.h"
+#include "sim/part.h"
 
 struct faults;
-struct org;
+struct rpc_server;
+
+/* What `cut: refuse` closes. Borrowed; any may be NULL. */
+struct fault_listeners {
+    struct http_server *http;
+    struct rpc_server *rpc;
+    struct http_server *target;
+};
 
 enum effect_kind { EFFECT_PASS, EFFECT_ERROR, EFFECT_REPLY, EFFECT_SILENCE, EFFECT_CUT };
 
@@ -47,7 +55,7 @@ struct fault_watch {
     GList link;
 };
 
-struct faults *faults_new(struct org *org);
+struct faults *faults_new(const struct part_env *env, struct fault_listeners listeners);
 void faults_free(struct faults *faults);
 
 /* Resets every call that is still inside a gate, telling its owner. */

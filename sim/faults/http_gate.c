@@ -3,7 +3,6 @@
 #include "sim/faults/http_gate.h"
 
 #include "sim/faults/internal.h"
-#include "sim/org.h"
 
 enum { FIRST_ERROR_STATUS = 400 };
 
@@ -160,16 +159,16 @@ void http_gates_release(struct faults *faults, struct fault_choice choice)
     for (GList *link = faults->http_gates.head; link; link = link->next) {
         struct http_gate *gate = link->data;
         if (effect_is_chosen(gate->silence, choice))
-            timer_start(faults->org->loop, &gate->timer, 0, reset, gate);
+            timer_start(faults->env.loop, &gate->timer, 0, reset, gate);
         else if (effect_is_chosen(gate->effect, choice) && timer_running(&gate->timer))
-            timer_start(faults->org->loop, &gate->timer, 0, take_effect, gate);
+            timer_start(faults->env.loop, &gate->timer, 0, take_effect, gate);
     }
 }
 
 static void take_effect_in_time(struct http_gate *gate)
 {
     if (gate->effect->delay_ms)
-        timer_start(gate->faults->org->loop, &gate->timer, gate->effect->delay_ms, take_effect, gate);
+        timer_start(gate->faults->env.loop, &gate->timer, gate->effect->delay_ms, take_effect, gate);
     else
         take_effect(gate);
 }
@@ -210,7 +209,7 @@ void http_gate_strike(struct http_gate *gate, const struct effect *effect)
 {
     set_effect(gate, effect);
     if (effect->kind != EFFECT_PASS)
-        timer_start(gate->faults->org->loop, &gate->timer, effect->delay_ms, take_effect, gate);
+        timer_start(gate->faults->env.loop, &gate->timer, effect->delay_ms, take_effect, gate);
 }
 
 void http_gate_reply(struct http_gate *gate, unsigned status, const char *content_type, GString *body)

@@ -4,7 +4,8 @@
 #include "sim/faults/faults.h"
 
 struct faults {
-    struct org *org;
+    struct part_env env;
+    struct fault_listeners listeners;
     GPtrArray *all;   /* every fault ever armed, so that an effect outlives its last firing */
     GPtrArray *armed; /* those that can still fire, oldest first */
     GQueue watches;

@@ -7,7 +7,6 @@
 #include "base/rng.h"
 #include "sim/faults/http_gate.h"
 #include "sim/faults/internal.h"
-#include "sim/org.h"
 
 enum { RPC_ID_LENGTH = 32, MAX_WAITING_BYTES = 16 << 20, WAITING_OVERHEAD_BYTES = 64 };
 
@@ -179,7 +178,7 @@ static bool begin_effect(struct rpc_gate *gate, const struct effect *effect)
         return false;
     gate->effect = effect;
     gate->watch.struck = true;
-    timer_start(gate->faults->org->loop, &gate->timer, effect->delay_ms, take_effect, gate);
+    timer_start(gate->faults->env.loop, &gate->timer, effect->delay_ms, take_effect, gate);
     return true;
 }
 
@@ -309,9 +308,9 @@ void rpc_gates_release(struct faults *faults, struct fault_choice choice)
     for (GList *link = faults->rpc_gates.head; link; link = link->next) {
         struct rpc_gate *gate = link->data;
         if (effect_is_chosen(gate->silence, choice))
-            timer_start(faults->org->loop, &gate->timer, 0, reset, gate);
+            timer_start(faults->env.loop, &gate->timer, 0, reset, gate);
         else if (effect_is_chosen(gate->effect, choice))
-            timer_start(faults->org->loop, &gate->timer, 0, take_effect, gate);
+            timer_start(faults->env.loop, &gate->timer, 0, take_effect, gate);
     }
 }
 
@@ -352,7 +351,7 @@ struct rpc_gate *rpc_gate_new(struct faults *faults, struct rpc_stream *stream,
     struct rpc_gate *gate = g_rc_box_new(struct rpc_gate);
     *gate = (struct rpc_gate){faults, stream, callbacks, data, {gate}, .point = POINT_PUBSUB_SUBSCRIBE};
     gate->client = call_options_client(rpc_stream_metadata(stream, "sforce-call-options"));
-    rng_text(faults->org->rng, "0123456789abcdef", gate->id, RPC_ID_LENGTH);
+    rng_text(faults->env.rng, "0123456789abcdef", gate->id, RPC_ID_LENGTH);
     g_queue_push_tail_link(&faults->rpc_gates, &gate->link);
     rpc_stream_listen(stream, &own, gate);
     return gate;

@@ -3,7 +3,6 @@
 
 #include "base/jw.h"
 #include "sim/meta/lacking.h"
-#include "sim/org.h"
 #include "sim/records/records.h"
 #include "sim/soql/selection.h"
 #include "sim/soql/where.h"
@@ -41,10 +40,8 @@ static bool select_children(struct soql_selection *selection, const struct soql_
     const char *dot = strrchr(select->object, '.');
     const char *name = dot ? dot + 1 : select->object;
     const struct object *child = NULL;
-    const struct field *lookup =
-        meta_child_relationship(compiler->org->meta, scope->table.object, name, &child);
-    const char *lacking =
-        lookup ? NULL : lacking_child_feature(compiler->org->meta, scope->table.object, name);
+    const struct field *lookup = meta_child_relationship(compiler->meta, scope->table.object, name, &child);
+    const char *lacking = lookup ? NULL : lacking_child_feature(compiler->meta, scope->table.object, name);
     if (lacking)
         return sf_not_simulated(compiler->error, lacking);
     if (!lookup || !soql_may_read(compiler, child, lookup))
@@ -297,10 +294,11 @@ static struct soql_plan *compile(struct soql_compiler *compiler, const struct so
     return plan;
 }
 
-const struct soql_plan *soql_compile(struct org *org, struct soql_tree *tree,
-                                     const struct soql_caller *caller, GError **error)
+const struct soql_plan *soql_compile(const struct meta *meta, const struct auth *auth, int64_t now_ms,
+                                     struct soql_tree *tree, const struct soql_caller *caller, GError **error)
 {
-    struct soql_compiler compiler = {org, tree, caller, .error = error};
+    struct soql_compiler compiler = {
+        .meta = meta, .auth = auth, .now_ms = now_ms, .tree = tree, .caller = caller, .error = error};
     const struct object *object = soql_find_object(&compiler, tree->select);
     struct soql_plan *plan = object ? compile(&compiler, tree->select, object, (struct descent){0}) : NULL;
     if (plan) {

@@ -6,8 +6,7 @@
 
 #include "sim/soql/predicate.h"
 
-struct org;
-
+struct auth;
 struct auth_user;
 
 enum soql_output_type {
@@ -79,7 +78,8 @@ struct soql_caller {
     bool with_deleted;
 };
 
-/* Checks the query against the org and the caller's permissions. Date literals are fixed at the calendar's
- * present. */
-const struct soql_plan *soql_compile(struct org *org, struct soql_tree *tree,
-                                     const struct soql_caller *caller, GError **error);
+/* Checks the query against the org and the caller's permissions. Date literals are fixed at `now_ms`
+ * of the calendar. */
+const struct soql_plan *soql_compile(const struct meta *meta, const struct auth *auth, int64_t now_ms,
+                                     struct soql_tree *tree, const struct soql_caller *caller,
+                                     GError **error);

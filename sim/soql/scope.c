@@ -2,7 +2,6 @@
 
 #include "base/jw.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 #include "sim/records/records.h"
 
 enum { MAX_PATH_DEPTH = 5 };
@@ -60,7 +59,7 @@ bool soql_may_read(const struct soql_compiler *compiler, const struct object *ob
 
 const struct object *soql_find_object(struct soql_compiler *compiler, const struct soql_select *select)
 {
-    const struct object *object = meta_object(compiler->org->meta, select->object);
+    const struct object *object = meta_object(compiler->meta, select->object);
     if (object && soql_may_read(compiler, object, NULL))
         return object;
     soql_fail_no_object(compiler->error, compiler->tree->text, select->object_at, select->object);
@@ -94,7 +93,7 @@ static struct soql_table *join(struct soql_scope *scope, struct soql_table *chil
 {
     struct soql_compiler *compiler = scope->compiler;
     const struct field *lookup = object_relationship(child->object, relationship);
-    const struct object *parent = lookup ? meta_parent(compiler->org->meta, lookup) : NULL;
+    const struct object *parent = lookup ? meta_parent(compiler->meta, lookup) : NULL;
     if (!parent || !soql_may_read(compiler, child->object, lookup) || !soql_may_read(compiler, parent, NULL))
         return NULL;
     struct soql_table **place = &scope->table.next;

@@ -5,7 +5,9 @@
 
 /* Shared by a query and its sub-queries. */
 struct soql_compiler {
-    struct org *org;
+    const struct meta *meta;
+    const struct auth *auth;
+    int64_t now_ms;
     struct soql_tree *tree;
     const struct soql_caller *caller;
     int table_count;

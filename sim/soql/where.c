@@ -2,9 +2,7 @@
  * negation is written "IS NOT 1", and comparisons stay plain enough for an index. */
 #include "sim/soql/where.h"
 
-#include "base/loop.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 #include "sim/soql/comparison.h"
 #include "sim/soql/search_terms.h"
 
@@ -28,7 +26,7 @@ static struct soql_range range_of(struct soql_scope *scope, const struct soql_li
     struct soql_compiler *compiler = scope->compiler;
     const struct auth_user *user = compiler->caller->user;
     compiler->dated |= literal->type == SOQL_LITERAL_PERIOD;
-    struct soql_clock clock = {loop_calendar_ms(compiler->org->loop), user ? user->time_zone : NULL};
+    struct soql_clock clock = {compiler->now_ms, user ? user->time_zone : NULL};
     char *id = kind == SOQL_ID ? soql_tree_allocate(compiler->tree, RECORD_ID_SIZE) : NULL;
     return soql_range_of(literal, kind, clock, id);
 }
@@ -322,7 +320,7 @@ static bool write_ownership(struct soql_scope *scope, GString *sql)
                            object->name);
     soql_write_column(g_string_append(sql, " AND "), &scope->table, object->owner->name);
     write_value(scope, sql, "=",
-                (struct soql_value){.text = (user ? user : auth_user_at(scope->compiler->org->auth, 0))->id});
+                (struct soql_value){.text = (user ? user : auth_user_at(scope->compiler->auth, 0))->id});
     return true;
 }
 

@@ -1,6 +1,5 @@
 #include "sim/target/reconcile.h"
 
-#include "sim/org.h"
 #include "sim/records/records.h"
 
 static bool is_customer_of(const struct customer *customer, const struct object *object)
@@ -75,21 +74,21 @@ static void compare_record(const struct record *ours, const struct customer *cus
     }
 }
 
-GPtrArray *reconcile(const struct customer_master *master, struct org *org, const struct object *object,
-                     const GPtrArray *ignored)
+GPtrArray *reconcile(const struct customer_master *master, struct records *records,
+                     const struct object *object, const GPtrArray *ignored)
 {
     const GPtrArray *customers = customer_master_all(master);
     g_autoptr(GHashTable) sent = sent_fields(customers, object);
-    g_autoptr(GPtrArray) records = records_find(org->records, object, NULL, (struct value){0});
+    g_autoptr(GPtrArray) found = records_find(records, object, NULL, (struct value){0});
     g_autoptr(GHashTable) live = g_hash_table_new(g_str_hash, g_str_equal);
     GPtrArray *differences = g_ptr_array_new_with_free_func(g_free);
 
-    for (unsigned i = 0; i < records->len; i++) {
-        const char *id = record_id(records->pdata[i]);
+    for (unsigned i = 0; i < found->len; i++) {
+        const char *id = record_id(found->pdata[i]);
         g_hash_table_add(live, (void *)id);
-        compare_record(records->pdata[i], customer_master_find(master, id), sent, ignored, differences);
+        compare_record(found->pdata[i], customer_master_find(master, id), sent, ignored, differences);
     }
-    bool has_compared = records->len > 0;
+    bool has_compared = found->len > 0;
     for (unsigned i = 0; i < customers->len; i++) {
         const struct customer *customer = customers->pdata[i];
         has_compared |= g_str_has_prefix(customer->reference, object->prefix);

@@ -4,8 +4,8 @@
 #include "sim/target/customer_master.h"
 
 struct object;
-struct org;
+struct records;
 
 /* As target_reconcile(). */
-GPtrArray *reconcile(const struct customer_master *master, struct org *org, const struct object *object,
-                     const GPtrArray *ignored);
+GPtrArray *reconcile(const struct customer_master *master, struct records *records,
+                     const struct object *object, const GPtrArray *ignored);

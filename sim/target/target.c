@@ -91,8 +91,8 @@ void target_serve(struct target *target, struct faults *faults, struct http_exch
     http_gate_enter(faults, exchange, POINT_TARGET, &callbacks, target);
 }
 
-GPtrArray *target_reconcile(const struct target *target, struct org *org, const struct object *object,
+GPtrArray *target_reconcile(const struct target *target, struct records *records, const struct object *object,
                             const GPtrArray *ignored)
 {
-    return reconcile(target->master, org, object, ignored);
+    return reconcile(target->master, records, object, ignored);
 }

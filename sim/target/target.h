@@ -12,7 +12,7 @@
 
 struct faults;
 struct object;
-struct org;
+struct records;
 struct target;
 
 /* Borrows `journal`. Free the target after the faults and the server whose requests it may still hold. */
@@ -28,5 +28,5 @@ void target_serve(struct target *target, struct faults *faults, struct http_exch
 /* Compares the org's records of `object` with the customer master, in every field that the master was ever
  * sent or that a record was given a value for, but for those `ignored`. Returns a sentence for each
  * difference, in a new array that owns them; or NULL if neither side has ever had such a record. */
-GPtrArray *target_reconcile(const struct target *target, struct org *org, const struct object *object,
+GPtrArray *target_reconcile(const struct target *target, struct records *records, const struct object *object,
                             const GPtrArray *ignored);

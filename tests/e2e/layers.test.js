@@ -24,9 +24,6 @@ const subfolderOrder = {
   sender: ['receiver', ['flow', 'iflow'], 'source'],
 };
 
-// These are given what they need, and never the whole org.
-const partsWithoutOrg = ['db', 'meta', 'formula', 'records', 'auth', 'bus', 'load', 'streaming'];
-
 /** Each [file, header] under a folder, both as paths from the root. */
 function includesOf(folder) {
   const files = fs.readdirSync(path.join(root, folder), { recursive: true }).filter((name) => /\.[ch]$/.test(name));
@@ -63,8 +60,8 @@ test('every sub-folder with sources has its place in an order', () => {
   }
 });
 
-test("the org's lower parts do not reach up to the org", () => {
-  for (const [file, header] of partsWithoutOrg.flatMap((folder) => includesOf(`sim/${folder}`))) {
-    assert.notEqual(header, 'sim/org.h', file);
+test("the org's parts do not reach up to the org", () => {
+  for (const [file, header] of subfolderOrder.sim.flatMap((folder) => includesOf(`sim/${folder}`))) {
+    assert.doesNotMatch(header, /^sim\/org(_file|_routes|_store)?\.h$/, file);
   }
 });

@@ -40,7 +40,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_autofree char *text = g_strndup(size ? (const char *)data : "", size);
     g_autoptr(GString) out = g_string_new(NULL);
     g_autoptr(GError) error = NULL;
-    bool answered = query_rows(org, text, SIZE_MAX, out, &error);
+    bool answered = query_rows(&org->api, text, SIZE_MAX, out, &error);
     g_autoptr(json_t) json = answered ? json_loadb(out->str, out->len, JSON_REJECT_DUPLICATES, NULL) : NULL;
     g_assert(json ||
              (error && error->code != SF_UNKNOWN_EXCEPTION && g_utf8_validate(error->message, -1, NULL)));

@@ -9,7 +9,7 @@ struct bulk;
 extern const struct route bulk2_routes[], bulk1_routes[];
 extern const struct api_family bulk1_family;
 
-struct bulk *bulk_new(struct org *org);
+struct bulk *bulk_new(struct api_org *org);
 void bulk_free(struct bulk *bulk);
 
 /* What the last 24 hours have used. */

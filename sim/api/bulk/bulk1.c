@@ -113,7 +113,7 @@ static void put_optional(json_t *info, const char *key, const char *text, bool a
 
 static void put_times(json_t *info, const struct job *job, int64_t batch_count)
 {
-    put_count(info, "totalProcessingTime", batch_count * job->bulk->org->timeouts.bulk_batch_ms);
+    put_count(info, "totalProcessingTime", batch_count * job->bulk->org->env.timeouts->bulk_batch_ms);
     put_count(info, "apiActiveProcessingTime", 0);
     put_count(info, "apexProcessingTime", 0);
 }

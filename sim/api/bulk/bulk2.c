@@ -38,7 +38,7 @@ static void put_progress(GString *out, const struct job *job)
         jw_put_integer(out, "numberRecordsFailed", totals.failed);
     jw_put_integer(out, "retries", 0);
     jw_put_integer(out, "totalProcessingTime",
-                   totals.batches[BATCH_COMPLETED] * job->bulk->org->timeouts.bulk_batch_ms);
+                   totals.batches[BATCH_COMPLETED] * job->bulk->org->env.timeouts->bulk_batch_ms);
     if (job_reads(job)) {
         jw_put_boolean(out, "isPkChunkingSupported", true);
     } else {
@@ -118,7 +118,7 @@ static bool create_ingest(struct api_request *request, struct api_response *resp
 
 static bool create_query(struct api_request *request, struct api_response *response, GError **error)
 {
-    struct org *org = request->org;
+    struct api_org *org = request->org;
     struct job draft;
     g_autoptr(json_t) options = api_json_body(request, error);
     if (!options || !read_options(request, options, &draft, error))
@@ -128,10 +128,10 @@ static bool create_query(struct api_request *request, struct api_response *respo
     const struct soql_plan *plan = export_plan(org, &draft, soql->str, &cause);
     if (!plan)
         return sf_fail(error, SF_API_ERROR, "%s", cause->message);
-    if (bulk_query_jobs_used(org->bulk) >= org->limits.daily_bulk_query_jobs)
+    if (bulk_query_jobs_used(org->bulk) >= org->env.limits->daily_bulk_query_jobs)
         return sf_fail(error, SF_LIMIT_EXCEEDED,
                        "Max bulk v2 query jobs (%" G_GINT64_FORMAT ") per 24 hrs has been reached",
-                       org->limits.daily_bulk_query_jobs);
+                       org->env.limits->daily_bulk_query_jobs);
     struct job *job = job_open(request, &draft, plan->object->name, NULL, error);
     if (!job || !job_add_batch(job, soql, error))
         return false;

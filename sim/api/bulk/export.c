@@ -40,7 +40,8 @@ static bool has_children(const struct soql_record *record)
     return false;
 }
 
-const struct soql_plan *export_plan(struct org *org, const struct job *job, const char *soql, GError **error)
+const struct soql_plan *export_plan(struct api_org *org, const struct job *job, const char *soql,
+                                    GError **error)
 {
     struct soql_caller caller = {
         .user = job->user, .version = job->version, .with_deleted = job->operation == BULK_QUERY_ALL};
@@ -235,7 +236,7 @@ static bool write_rows(struct export *export, struct batch *batch, const struct 
 
 bool export_batch(struct job *job, struct batch *batch, const char *soql, GError **error)
 {
-    struct org *org = job->bulk->org;
+    struct api_org *org = job->bulk->org;
     g_autoptr(GError) cause = NULL;
     const struct soql_plan *plan = export_plan(org, job, soql, &cause);
     if (!plan)

@@ -20,10 +20,10 @@ const char *const batch_states[] = {"Queued", "InProgress", "Completed", "Failed
 
 static int64_t now_ms(const struct bulk *bulk)
 {
-    return loop_calendar_ms(bulk->org->loop);
+    return loop_calendar_ms(bulk->org->env.loop);
 }
 
-struct bulk *bulk_new(struct org *org)
+struct bulk *bulk_new(struct api_org *org)
 {
     struct bulk *bulk = g_new(struct bulk, 1);
     *bulk = (struct bulk){.org = org,
@@ -136,7 +136,7 @@ json_t *job_time(int64_t ms, bool for_xml)
 /* `batch` is NULL for the job as a whole. */
 static void journal_state(const struct job *job, const struct batch *batch)
 {
-    struct journal *journal = job->bulk->org->journal;
+    struct journal *journal = job->bulk->org->env.journal;
     GString *entry = journal_begin(journal, ENTRY_JOB);
     jw_put_string(entry, "job", job->id);
     jw_put_optional(entry, "batch", batch ? batch->id : NULL);
@@ -178,7 +178,7 @@ static void work(void *data);
 static void work_after(struct job *job, int64_t delay_ms)
 {
     job->due_ms += delay_ms;
-    timer_start_at(job->bulk->org->loop, &job->timer, job->due_ms, work, job);
+    timer_start_at(job->bulk->org->env.loop, &job->timer, job->due_ms, work, job);
 }
 
 static void wake(struct job *job)
@@ -186,7 +186,7 @@ static void wake(struct job *job)
     if (timer_running(&job->timer))
         return;
     job->due_ms = now_ms(job->bulk);
-    work_after(job, job->bulk->org->timeouts.bulk_batch_ms);
+    work_after(job, job->bulk->org->env.timeouts->bulk_batch_ms);
 }
 
 void job_set_state(struct job *job, enum job_state state)
@@ -274,7 +274,7 @@ static void work(void *data)
     }
     if (batch) {
         set_batch_state(job, batch, BATCH_IN_PROGRESS);
-        work_after(job, job->bulk->org->timeouts.bulk_batch_ms);
+        work_after(job, job->bulk->org->env.timeouts->bulk_batch_ms);
     } else if (job->state == JOB_IN_PROGRESS) {
         job_set_state(job, JOB_COMPLETE);
     }
@@ -284,7 +284,7 @@ static void work(void *data)
 static void make_id(const struct bulk *bulk, char id[RECORD_ID_SIZE], const char *prefix)
 {
     do
-        record_id_make(id, prefix, 1 + rng_below(bulk->org->rng, UINT64_C(1) << 50));
+        record_id_make(id, prefix, 1 + rng_below(bulk->org->env.rng, UINT64_C(1) << 50));
     while (g_hash_table_contains(bulk->by_id, id));
 }
 
@@ -292,7 +292,7 @@ bool job_check_allocation(const struct job *job, int64_t count, GError **error)
 {
     if (job->batches->len + count > MAX_BATCHES)
         return sf_fail(error, SF_EXCEEDEDQUOTA, "A job can have at most %d batches", MAX_BATCHES);
-    return bulk_batches_used(job->bulk) + count <= job->bulk->org->limits.daily_bulk_batches ||
+    return bulk_batches_used(job->bulk) + count <= job->bulk->org->env.limits->daily_bulk_batches ||
            sf_refuse(error, SF_EXCEEDEDQUOTA);
 }
 

@@ -10,7 +10,6 @@
 #include "base/loop.h"
 #include "base/spool.h"
 #include "sim/api/bulk/bulk.h"
-#include "sim/org.h"
 #include "sim/soql/cursor.h"
 #include "sim/usage_counter.h"
 
@@ -52,7 +51,7 @@ enum batch_state {
 extern const char *const bulk_operations[], *const bulk_formats[], *const job_states[], *const batch_states[];
 
 struct bulk {
-    struct org *org;
+    struct api_org *org;
     GQueue jobs; /* oldest first */
     GHashTable *by_id;
     struct spool spool;
@@ -156,7 +155,8 @@ bool ingest_batch(struct job *job, struct batch *batch, const GString *request, 
 bool export_batch(struct job *job, struct batch *batch, const char *soql, GError **error);
 
 /* The plan of a query that a job can run, borrowed until the next query; or NULL. */
-const struct soql_plan *export_plan(struct org *org, const struct job *job, const char *soql, GError **error);
+const struct soql_plan *export_plan(struct api_org *org, const struct job *job, const char *soql,
+                                    GError **error);
 
 /* bulk1.c: the word for an error in Bulk API 1.0, which also opens the message of a failed job in 2.0. */
 const char *bulk1_exception_code(const GError *error);

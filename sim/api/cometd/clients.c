@@ -34,8 +34,8 @@ static void on_overdue(void *client)
 
 void client_await_return(struct client *client)
 {
-    struct org *org = client->cometd->org;
-    timer_start(org->loop, &client->reconnect, org->timeouts.reconnect_ms, on_overdue, client);
+    struct api_org *org = client->cometd->org;
+    timer_start(org->env.loop, &client->reconnect, org->env.timeouts->reconnect_ms, on_overdue, client);
 }
 
 void client_use_token(struct client *client, const char *token)
@@ -52,11 +52,11 @@ static struct client *client_new(struct cometd *cometd, const struct auth_user *
 {
     struct client *client = g_new(struct client, 1);
     *client = (struct client){.cometd = cometd, .user = user, .link = {client}};
-    rng_text(cometd->org->rng, ID_ALPHABET, client->id, BAYEUX_ID_LENGTH);
+    rng_text(cometd->org->env.rng, ID_ALPHABET, client->id, BAYEUX_ID_LENGTH);
     if (browser && strlen(browser) == BAYEUX_ID_LENGTH && strspn(browser, ID_ALPHABET) == BAYEUX_ID_LENGTH)
         g_strlcpy(client->browser, browser, sizeof client->browser);
     else
-        rng_text(cometd->org->rng, ID_ALPHABET, client->browser, BAYEUX_ID_LENGTH);
+        rng_text(cometd->org->env.rng, ID_ALPHABET, client->browser, BAYEUX_ID_LENGTH);
     g_hash_table_insert(cometd->by_id, client->id, client);
     g_queue_push_tail_link(&cometd->clients, &client->link);
     client_await_return(client);
@@ -81,7 +81,7 @@ bool meta_handshake(struct request *request, const json_t *message, struct clien
         check_version(request->exchange->path, error) ? request_user(request, &token, error) : NULL;
     if (!user)
         return false;
-    if (cometd->clients.length >= cometd->org->limits.cometd_clients)
+    if (cometd->clients.length >= cometd->org->env.limits->cometd_clients)
         return sf_refuse(error, SF_BAYEUX_CLIENT_LIMIT);
     if (cometd->clients.length >= MAX_CLIENTS)
         return sf_refuse(error, SF_BAYEUX_SERVER_LIMIT);
@@ -149,7 +149,7 @@ void cometd_cut_clients(struct cometd *cometd)
     cut_clients(cometd, "moved");
 }
 
-struct cometd *cometd_new(struct org *org)
+struct cometd *cometd_new(struct api_org *org)
 {
     struct cometd *cometd = g_new0(struct cometd, 1);
     cometd->org = org;

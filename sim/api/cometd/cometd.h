@@ -1,14 +1,15 @@
 /* The Streaming API: Bayeux over HTTP long polling. */
 #pragma once
 
+#include "sim/api/api_org.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
 struct cometd;
 struct http_exchange;
-struct org;
 
-struct cometd *cometd_new(struct org *org);
+struct cometd *cometd_new(struct api_org *org);
 
 /* Call after faults_cut_all(), and before bus_free(). */
 void cometd_free(struct cometd *cometd);

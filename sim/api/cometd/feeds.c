@@ -149,7 +149,7 @@ static bool check_crowd(const struct feed *feed, GError **error)
     bus_channel_kind(feed->channel, &kind);
     bool limited = kind == EVENT_PUSH_TOPIC || kind == EVENT_GENERIC;
     if (feed->client->feeds.length == MAX_FEEDS ||
-        (limited && crowd_of(cometd, feed->channel) >= cometd->org->limits.topic_subscribers))
+        (limited && crowd_of(cometd, feed->channel) >= cometd->org->env.limits->topic_subscribers))
         return sf_refuse(error, SF_BAYEUX_TOPIC_LIMIT);
     return true;
 }
@@ -157,7 +157,7 @@ static bool check_crowd(const struct feed *feed, GError **error)
 static bool feed_open(struct feed *feed, const struct request *request, const json_t *message, GError **error)
 {
     struct client *client = feed->client;
-    struct org *org = client->cometd->org;
+    struct api_org *org = client->cometd->org;
     struct subscription_request wanted = {feed->channel,        "cometd",        request->caller,
                                           .user = client->user, .wake = on_wake, .data = feed};
     const json_t *offered = NULL;
@@ -202,7 +202,7 @@ bool meta_subscribe(struct request *request, const json_t *message, struct clien
     reply_end(request->out, true);
     /* Replayed events must not overtake this reply: a client drops those of a channel it has yet to hear of.
      */
-    timer_start(client->cometd->org->loop, &client->catch_up, 0, on_subscribed, client);
+    timer_start(client->cometd->org->env.loop, &client->catch_up, 0, on_subscribed, client);
     return true;
 }
 
@@ -232,7 +232,7 @@ static void write_event(const struct feed *feed, const struct event *event, GStr
 
 bool feeds_write_events(struct client *client, GString *out)
 {
-    int64_t most = client->cometd->org->limits.cometd_batch;
+    int64_t most = client->cometd->org->env.limits->cometd_batch;
     size_t most_bytes = most == ORG_UNLIMITED ? USUAL_REPLY_BYTES : MAX_REPLY_BYTES;
     int64_t count = 0;
     for (guint i = 0; i < client->feeds.length && count < most && out->len < most_bytes; i++) {

@@ -10,14 +10,13 @@
 #include "sim/api/cometd/cometd.h"
 #include "sim/auth/sessions.h"
 #include "sim/faults/http_gate.h"
-#include "sim/org.h"
 
 #define BROWSER_COOKIE "BAYEUX_BROWSER"
 
 enum { BAYEUX_ID_LENGTH = 28 };
 
 struct cometd {
-    struct org *org;
+    struct api_org *org;
     GQueue clients; /* oldest first */
     GHashTable *by_id;
     GHashTable *polling; /* browser cookie -> the one client that may hold a poll with it */

@@ -11,7 +11,7 @@ static void write_connected(GString *out, const json_t *message, struct client *
         jw_put_integer(out, "interval", crowded ? CROWDED_INTERVAL_MS : 0);
         if (crowded)
             jw_put_boolean(out, "multiple-clients", true);
-        jw_put_integer(out, "timeout", client->cometd->org->timeouts.poll_ms);
+        jw_put_integer(out, "timeout", client->cometd->org->env.timeouts->poll_ms);
         jw_put_string(out, "reconnect", "retry");
         jw_object_end(out);
     }
@@ -80,7 +80,7 @@ static void strike(const struct effect *effect, void *data)
     struct request *poll = data;
     if (effect->error && sf_row_of(effect->error)->family == SF_FAMILY_BAYEUX) {
         poll->verdict = effect->error;
-        timer_start(poll->cometd->org->loop, &poll->hold, effect->delay_ms, on_hold_over, poll);
+        timer_start(poll->cometd->org->env.loop, &poll->hold, effect->delay_ms, on_hold_over, poll);
     } else {
         http_gate_strike(poll->gate, effect);
         poll->watch.struck = effect->kind != EFFECT_PASS;
@@ -89,12 +89,12 @@ static void strike(const struct effect *effect, void *data)
 
 static void hold(struct request *request, struct client *client, int64_t hold_ms)
 {
-    struct org *org = request->cometd->org;
+    struct api_org *org = request->cometd->org;
     client->poll = request;
     request->client = client;
     timer_stop(&client->reconnect);
     g_hash_table_insert(request->cometd->polling, client->browser, client);
-    timer_start(org->loop, &request->hold, hold_ms, on_hold_over, request);
+    timer_start(org->env.loop, &request->hold, hold_ms, on_hold_over, request);
     request->watch.context = (struct fault_context){POINT_COMETD_POLL, request->caller, request->exchange,
                                                     request->messages[0].json};
     request->watch.strike = strike;
@@ -107,7 +107,7 @@ static int64_t hold_time_ms(const struct request *request, const json_t *message
 {
     const json_t *asked = json_object_get(json_object_get(message, "advice"), "timeout");
     int64_t usual_ms =
-        request->count == 1 && client->has_connected ? request->cometd->org->timeouts.poll_ms : 0;
+        request->count == 1 && client->has_connected ? request->cometd->org->env.timeouts->poll_ms : 0;
     return json_is_integer(asked) ? CLAMP(json_integer_value(asked), 0, usual_ms) : usual_ms;
 }
 

@@ -53,7 +53,8 @@ void reply_set_cookie(const struct request *request, const char *name, const cha
 void reply_set_affinity(const struct request *request)
 {
     char value[AFFINITY_LENGTH + 2] = "!";
-    rng_text(request->cometd->org->rng, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, value + 1, AFFINITY_LENGTH);
+    rng_text(request->cometd->org->env.rng, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, value + 1,
+             AFFINITY_LENGTH);
     reply_set_cookie(request, "sfdc-stream", value, "/");
 }
 

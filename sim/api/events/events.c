@@ -4,7 +4,6 @@
 #include "sim/auth/auth.h"
 #include "sim/bus/bus.h"
 #include "sim/bus/channels.h"
-#include "sim/org.h"
 
 static bool check_given(const struct api_request *request, const struct record *values, GError **error)
 {

@@ -4,7 +4,6 @@
 #include "sim/api/events/events.h"
 #include "sim/auth/auth.h"
 #include "sim/bus/bus.h"
-#include "sim/org.h"
 #include "sim/records/records.h"
 #include "sim/streaming/streaming.h"
 
@@ -23,7 +22,7 @@ static struct record *find_channel(const struct api_request *request, unsigned a
 }
 
 /* The IDs of the users who are subscribed, each once. */
-static GPtrArray *online_users(const struct org *org, const char *channel)
+static GPtrArray *online_users(const struct api_org *org, const char *channel)
 {
     g_autoptr(GPtrArray) subscribers = cometd_subscribers(org->cometd, channel);
     GPtrArray *ids = g_ptr_array_new();
@@ -72,7 +71,7 @@ static bool check_event(const json_t *event, GError **error)
     return true;
 }
 
-static void push_event(struct org *org, const char *channel, const json_t *event, GPtrArray *online,
+static void push_event(struct api_org *org, const char *channel, const json_t *event, GPtrArray *online,
                        GString *out)
 {
     const json_t *users = json_object_get(event, "userIds");
@@ -112,7 +111,7 @@ static bool push(struct api_request *request, struct api_response *response, GEr
         if (!check_event(json_array_get(events, i), error))
             return false;
     }
-    struct org *org = request->org;
+    struct api_org *org = request->org;
     const char *name = record_text(channel, "Name");
     g_autoptr(GPtrArray) online = online_users(org, name);
     jw_array(response->body);

@@ -6,7 +6,7 @@
 #include "sim/bus/bus.h"
 
 /* Salesforce counts 2 KB for most records. */
-static int64_t storage_used_mb(const struct org *org)
+static int64_t storage_used_mb(const struct api_org *org)
 {
     int64_t count = 0;
     for (size_t i = 0; i < meta_count(org->meta); i++)
@@ -17,7 +17,7 @@ static int64_t storage_used_mb(const struct org *org)
 /* Where the org sets no limit, a Developer org's figure is shown but not enforced. */
 static bool get_limits(struct api_request *request, struct api_response *response, GError **error)
 {
-    struct org *org = request->org;
+    struct api_org *org = request->org;
     const struct {
         const char *name;
         int64_t limit, usual, used;
@@ -26,21 +26,22 @@ static bool get_limits(struct api_request *request, struct api_response *respons
         {"ConcurrentSyncReportRuns", ORG_UNLIMITED, 20},
         {"DailyApiRequests", router_calls_allowed(org->router), 0, router_calls_used(org->router)},
         {"DailyAsyncApexExecutions", ORG_UNLIMITED, 250000},
-        {"DailyBulkApiBatches", org->limits.daily_bulk_batches, 15000, bulk_batches_used(org->bulk)},
+        {"DailyBulkApiBatches", org->env.limits->daily_bulk_batches, 15000, bulk_batches_used(org->bulk)},
         {"DailyBulkApiRequests", ORG_UNLIMITED, 5000},
         {"DailyBulkV2QueryFileStorageMB", ORG_UNLIMITED, 976562},
-        {"DailyBulkV2QueryJobs", org->limits.daily_bulk_query_jobs, 10000, bulk_query_jobs_used(org->bulk)},
-        {"DailyDeliveredPlatformEvents", org->limits.daily_delivered_events, 10000,
+        {"DailyBulkV2QueryJobs", org->env.limits->daily_bulk_query_jobs, 10000,
+         bulk_query_jobs_used(org->bulk)},
+        {"DailyDeliveredPlatformEvents", org->env.limits->daily_delivered_events, 10000,
          bus_deliveries(org->bus, EVENT_PLATFORM)},
-        {"DailyDurableGenericStreamingApiEvents", org->limits.daily_generic_events, 10000,
+        {"DailyDurableGenericStreamingApiEvents", org->env.limits->daily_generic_events, 10000,
          bus_deliveries(org->bus, EVENT_GENERIC)},
-        {"DailyDurableStreamingApiEvents", org->limits.daily_push_topic_events, 10000,
+        {"DailyDurableStreamingApiEvents", org->env.limits->daily_push_topic_events, 10000,
          bus_deliveries(org->bus, EVENT_PUSH_TOPIC)},
         {"DailyGenericStreamingApiEvents", ORG_UNLIMITED, 10000},
         {"DailyStreamingApiEvents", ORG_UNLIMITED, 10000},
         {"DailyWorkflowEmails", ORG_UNLIMITED, 390},
         {"DataStorageMB", ORG_UNLIMITED, 5, storage_used_mb(org)},
-        {"DurableStreamingApiConcurrentClients", org->limits.cometd_clients, 20,
+        {"DurableStreamingApiConcurrentClients", org->env.limits->cometd_clients, 20,
          cometd_client_count(org->cometd)},
         {"FileStorageMB", ORG_UNLIMITED, 20, 0},
         {"HourlyAsyncReportRuns", ORG_UNLIMITED, 1200},
@@ -48,7 +49,7 @@ static bool get_limits(struct api_request *request, struct api_response *respons
         {"HourlyDashboardResults", ORG_UNLIMITED, 5000},
         {"HourlyDashboardStatuses", ORG_UNLIMITED, 999999999},
         {"HourlyODataCallout", ORG_UNLIMITED, 10000},
-        {"HourlyPublishedPlatformEvents", org->limits.hourly_published_events, 50000,
+        {"HourlyPublishedPlatformEvents", org->env.limits->hourly_published_events, 50000,
          bus_publishes(org->bus)},
         {"HourlySyncReportRuns", ORG_UNLIMITED, 500},
         {"HourlyTimeBasedWorkflow", ORG_UNLIMITED, 50},
@@ -80,7 +81,7 @@ static bool is_asked_for(const struct api_request *request, char *const *names, 
 /* As in Salesforce, an object without records is left out. */
 static bool get_record_counts(struct api_request *request, struct api_response *response, GError **error)
 {
-    const struct org *org = request->org;
+    const struct api_org *org = request->org;
     const char *list = api_param(request, "sObjects");
     g_auto(GStrv) names = list && *list ? g_strsplit(list, ",", -1) : NULL;
     GString *out = response->body;

@@ -1,6 +1,7 @@
 /* What the files of this folder share. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/api/oauth/oauth.h"
 #include "sim/auth/sessions.h"
 
@@ -13,7 +14,7 @@ api_handler oauth_token, oauth_userinfo, oauth_identity;
 const struct auth_app *oauth_client(struct api_request *request, bool needs_secret, GError **error);
 
 /* Checks a JWT bearer assertion, and returns its user and app. */
-const struct auth_user *oauth_check_assertion(struct org *org, const char *assertion,
+const struct auth_user *oauth_check_assertion(struct api_org *org, const char *assertion,
                                               const char *instance_url, const struct auth_app **app,
                                               GError **error);
 

@@ -2,7 +2,6 @@
 #include "base/jw.h"
 #include "base/loop.h"
 #include "sim/api/oauth/handlers.h"
-#include "sim/org.h"
 #include "sim/records/records.h"
 
 static const struct auth_user *find_caller(struct api_request *request, GError **error)
@@ -20,7 +19,7 @@ static const struct auth_user *find_caller(struct api_request *request, GError *
 
 static void write_urls(GString *out, struct api_request *request, const struct auth_user *user)
 {
-    g_autofree char *short_id = g_strndup(request->org->id, RECORD_ID_SHORT_LENGTH);
+    g_autofree char *short_id = g_strndup(request->org->env.org_id, RECORD_ID_SHORT_LENGTH);
     const char *urls[][3] = {
         {"enterprise", "/services/Soap/c/{version}/", short_id},
         {"metadata", "/services/Soap/m/{version}/", short_id},
@@ -41,12 +40,13 @@ static void write_urls(GString *out, struct api_request *request, const struct a
     jw_object_end(out);
 }
 
-static int64_t utc_offset_ms(const struct org *org, const struct auth_user *user)
+static int64_t utc_offset_ms(const struct api_org *org, const struct auth_user *user)
 {
     g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(user->time_zone);
     if (!zone)
         return 0;
-    int interval = g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, loop_calendar_ms(org->loop) / 1000);
+    int interval =
+        g_time_zone_find_interval(zone, G_TIME_TYPE_UNIVERSAL, loop_calendar_ms(org->env.loop) / 1000);
     return (int64_t)g_time_zone_get_offset(zone, interval) * 1000;
 }
 
@@ -56,7 +56,7 @@ static void write_common(GString *out, struct api_request *request, const struct
 {
     g_autoptr(Record) stored = records_get(request->org->records, user->id);
     jw_put_string(out, "user_id", user->id);
-    jw_put_string(out, "organization_id", request->org->id);
+    jw_put_string(out, "organization_id", request->org->env.org_id);
     jw_put_string(out, "email", user->email);
     jw_put_boolean(out, "email_verified", true);
     write_urls(out, request, user);
@@ -95,7 +95,7 @@ bool oauth_identity(struct api_request *request, struct api_response *response, 
     if (!caller)
         return false;
     char id[RECORD_ID_SIZE];
-    if (!record_id_parse(id, request->args[0]) || !g_str_equal(id, request->org->id))
+    if (!record_id_parse(id, request->args[0]) || !g_str_equal(id, request->org->env.org_id))
         return sf_refuse(error, SF_WRONG_ORG);
     const struct auth_user *user =
         record_id_parse(id, request->args[1]) ? auth_find_user(request->org->auth, id) : NULL;

@@ -4,7 +4,6 @@
 #include "base/loop.h"
 #include "sim/api/oauth/handlers.h"
 #include "sim/auth/signature.h"
-#include "sim/org.h"
 
 enum { PART_HEADER, PART_CLAIMS, PART_SIGNATURE, PART_COUNT };
 enum { MAX_ASSERTION_BYTES = 65536 };
@@ -55,13 +54,13 @@ static bool is_audience(const char *audience, const char *instance_url)
 
 /* The client signs by its own clock, which knows nothing of how far the org's calendar has been moved, unless
  * it runs in virtual time with the org. */
-static bool has_expired(const struct org *org, const json_t *claims)
+static bool has_expired(const struct api_org *org, const json_t *claims)
 {
     const json_t *given = json_object_get(claims, "exp");
     double expiry =
         json_is_string(given) ? g_ascii_strtod(json_string_value(given), NULL) : json_number_value(given);
-    bool shares_calendar = loop_is_virtual(org->loop) || loop_skips_idle_time(org->loop);
-    int64_t now_ms = shares_calendar ? loop_calendar_ms(org->loop) : g_get_real_time() / 1000;
+    bool shares_calendar = loop_is_virtual(org->env.loop) || loop_skips_idle_time(org->env.loop);
+    int64_t now_ms = shares_calendar ? loop_calendar_ms(org->env.loop) : g_get_real_time() / 1000;
     return !((expiry < SURELY_MILLISECONDS ? expiry * 1000 : expiry) > (double)now_ms);
 }
 
@@ -74,7 +73,7 @@ static bool is_approved(struct auth *auth, const struct auth_app *app, const str
     return !app->approved;
 }
 
-static enum sf_code judge(struct org *org, const char *assertion, const char *instance_url,
+static enum sf_code judge(struct api_org *org, const char *assertion, const char *instance_url,
                           const struct auth_app **app, const struct auth_user **user)
 {
     if (strlen(assertion) > MAX_ASSERTION_BYTES)
@@ -94,7 +93,7 @@ static enum sf_code judge(struct org *org, const char *assertion, const char *in
     size_t signed_length = (size_t)(strrchr(assertion, '.') - assertion);
     bool trusted = (*app)->certificate
                        ? signature_holds((*app)->certificate, assertion, signed_length, signature)
-                       : !org->options.private_secret;
+                       : !org->env.private_secret;
     if (!trusted)
         return SF_OAUTH_BAD_ASSERTION;
     if (!is_audience(claim(claims, "aud"), instance_url))
@@ -107,7 +106,7 @@ static enum sf_code judge(struct org *org, const char *assertion, const char *in
     return is_approved(org->auth, *app, *user) ? SF_OK : SF_OAUTH_NOT_ADMITTED;
 }
 
-const struct auth_user *oauth_check_assertion(struct org *org, const char *assertion,
+const struct auth_user *oauth_check_assertion(struct api_org *org, const char *assertion,
                                               const char *instance_url, const struct auth_app **app,
                                               GError **error)
 {

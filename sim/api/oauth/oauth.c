@@ -1,12 +1,11 @@
 /* The routes, and the small endpoints: authorize, revoke and introspect. */
 #include "base/jw.h"
 #include "sim/api/oauth/handlers.h"
-#include "sim/org.h"
 
 const char *oauth_identity_url(struct api_request *request, const struct auth_user *user)
 {
-    return api_keep(request,
-                    g_strconcat(api_instance_url(request), "/id/", request->org->id, "/", user->id, NULL));
+    return api_keep(request, g_strconcat(api_instance_url(request), "/id/", request->org->env.org_id, "/",
+                                         user->id, NULL));
 }
 
 const char *oauth_full_name(struct api_request *request, const struct auth_user *user)
@@ -124,7 +123,7 @@ static bool introspect(struct api_request *request, struct api_response *respons
         jw_put_string(out, "sub", oauth_identity_url(request, session->user));
         jw_put_string(out, "token_type", access ? "access_token" : "refresh_token");
         if (access)
-            jw_put_integer(out, "exp", (session->used_ms + request->org->timeouts.session_ms) / 1000);
+            jw_put_integer(out, "exp", (session->used_ms + request->org->env.timeouts->session_ms) / 1000);
         jw_put_integer(out, "iat", session->issued_ms / 1000);
         jw_put_integer(out, "nbf", session->issued_ms / 1000);
     }

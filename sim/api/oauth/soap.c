@@ -6,7 +6,6 @@
 #include "sim/api/oauth/handlers.h"
 #include "sim/api/unsimulated.h"
 #include "sim/meta/meta.h"
-#include "sim/org.h"
 #include "wire/record_id.h"
 
 enum { LAST_LOGIN_VERSION = 64, MAX_ENVELOPE_BYTES = 65536 };
@@ -48,7 +47,8 @@ static void write_elements(GString *out, const char *elements[][2], size_t count
 
 static void write_user_info(GString *out, struct api_request *request, const struct auth_user *user)
 {
-    g_autofree char *seconds = g_strdup_printf("%" G_GINT64_FORMAT, request->org->timeouts.session_ms / 1000);
+    g_autofree char *seconds =
+        g_strdup_printf("%" G_GINT64_FORMAT, request->org->env.timeouts->session_ms / 1000);
     const char *elements[][2] = {
         {"accessibilityMode", "false"},
         {"chatterExternal", "false"},
@@ -58,7 +58,7 @@ static void write_user_info(GString *out, struct api_request *request, const str
         {"orgDefaultCurrencyLocale", "en_US"},
         {"orgDisallowHtmlAttachments", "false"},
         {"orgHasPersonAccounts", "false"},
-        {"organizationId", request->org->id},
+        {"organizationId", request->org->env.org_id},
         {"organizationMultiCurrency", "false"},
         {"organizationName", AUTH_ORG_NAME},
         {"profileId", META_ADMIN_PROFILE_ID},
@@ -80,8 +80,9 @@ static void write_user_info(GString *out, struct api_request *request, const str
 
 static const char *server_url(struct api_request *request, char api)
 {
-    return api_keep(request, g_strdup_printf("%s/services/Soap/%c/%s/%.*s", api_instance_url(request), api,
-                                             request->args[0], RECORD_ID_SHORT_LENGTH, request->org->id));
+    return api_keep(request,
+                    g_strdup_printf("%s/services/Soap/%c/%s/%.*s", api_instance_url(request), api,
+                                    request->args[0], RECORD_ID_SHORT_LENGTH, request->org->env.org_id));
 }
 
 static void write_login(GString *out, struct api_request *request, const struct session *session)

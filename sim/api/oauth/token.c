@@ -3,7 +3,6 @@
 #include "base/loop.h"
 #include "base/node.h"
 #include "sim/api/oauth/handlers.h"
-#include "sim/org.h"
 
 #include <gnutls/crypto.h>
 
@@ -92,7 +91,7 @@ static const struct session *by_code(struct api_request *request, GError **error
     struct auth *auth = request->org->auth;
     const char *verifier = api_form_field(request, "code_verifier");
     /* Anybody can get a code, since there is no login page. */
-    bool needs_secret = !verifier || request->org->options.private_secret;
+    bool needs_secret = !verifier || request->org->env.private_secret;
     const struct auth_app *app = oauth_client(request, needs_secret, error);
     const struct authorization *granted =
         app ? sessions_redeem(auth, app, api_form_field(request, "code"), error) : NULL;
@@ -140,7 +139,7 @@ static void write_reply(GString *out, struct api_request *request, const struct 
     jw_put_string(out, "id", identity);
     jw_put_string(out, "token_type", "Bearer");
     if (grant->is_signed)
-        write_signature(out, identity, loop_calendar_ms(request->org->loop), session->app->client_secret);
+        write_signature(out, identity, loop_calendar_ms(request->org->env.loop), session->app->client_secret);
     jw_object_end(out);
 }
 

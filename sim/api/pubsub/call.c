@@ -9,7 +9,7 @@ enum { STATUS_UNIMPLEMENTED = 12, STATUS_INTERNAL = 13 };
 static const char service_path[] = "/eventbus.v1.PubSub/";
 
 struct pubsub {
-    struct org *org;
+    struct api_org *org;
     GQueue calls;
     int64_t clients; /* open streams that have authenticated */
 };
@@ -94,12 +94,12 @@ bool call_refuse(const struct call *call, enum bus_refusal refusal, const char *
             error, SF_GRPC_TOPIC_NOT_FOUND,
             "The topic information for org " TENANT_PREFIX
             "%s and topic %.255s not found. Ensure the topic name is correct and that the topic exists.",
-            call->org->id, topic);
+            call->org->env.org_id, topic);
     /* Assumption: an object that is not captured is refused like a malformed name. */
     return sf_fail(error, SF_GRPC_TOPIC_PERMISSION,
                    "An error occurred while getting the metadata for org " TENANT_PREFIX
                    "%s and topic %.255s. Ensure the credentials and topic name are correct.",
-                   call->org->id, topic);
+                   call->org->env.org_id, topic);
 }
 
 bool call_find_topic(const struct call *call, const char *topic, struct topic_summary *summary,
@@ -119,11 +119,11 @@ bool call_refresh_auth(struct call *call, const char *token, GError **error)
            sf_refuse(error, SF_GRPC_AUTH_REFRESH_INVALID);
 }
 
-static bool is_this_tenant(const struct org *org, const char *tenant)
+static bool is_this_tenant(const struct api_org *org, const char *tenant)
 {
     const char *slash = strrchr(tenant, '/');
     char id[RECORD_ID_SIZE];
-    return record_id_parse(id, slash ? slash + 1 : tenant) && g_str_equal(id, org->id);
+    return record_id_parse(id, slash ? slash + 1 : tenant) && g_str_equal(id, org->env.org_id);
 }
 
 /* Assumption: a value that is no URL is refused like another org's. Any host passes, since the org answers to
@@ -147,13 +147,13 @@ static bool authenticate(struct call *call, GError **error)
                            "auth headers can't be blank.",
                            keys[i]);
     }
-    struct org *org = call->org;
+    struct api_org *org = call->org;
     call->user = auth_check_token(org->auth, rpc_stream_metadata(call->stream, "accesstoken"));
     if (!call->user || !call->user->api_enabled ||
         !is_this_tenant(org, rpc_stream_metadata(call->stream, "tenantid")) ||
         !is_instance_url(rpc_stream_metadata(call->stream, "instanceurl")))
         return sf_refuse(error, SF_GRPC_AUTH_ERROR);
-    if (call->method->streams && call->pubsub->clients >= org->limits.pubsub_clients)
+    if (call->method->streams && call->pubsub->clients >= org->env.limits->pubsub_clients)
         return sf_refuse(error, SF_GRPC_CLIENT_LIMIT_EXCEEDED);
     call->counted = call->method->streams;
     call->pubsub->clients += call->counted;
@@ -290,7 +290,7 @@ void pubsub_serve(struct pubsub *pubsub, struct rpc_stream *stream)
     call->gate = rpc_gate_new(pubsub->org->faults, stream, &callbacks, call);
 }
 
-struct pubsub *pubsub_new(struct org *org)
+struct pubsub *pubsub_new(struct api_org *org)
 {
     struct pubsub *pubsub = g_new(struct pubsub, 1);
     *pubsub = (struct pubsub){org};

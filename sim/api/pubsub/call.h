@@ -2,16 +2,16 @@
  * and past the faults. Each function that ends a call frees it. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/bus/subscription.h"
 #include "sim/faults/rpc_gate.h"
-#include "sim/org.h"
 #include "wire/pubsub.pb-c.h"
 
 #define TENANT_PREFIX "core/prod/"
 
 struct call {
     struct pubsub *pubsub;
-    struct org *org;
+    struct api_org *org;
     const struct method *method;
     struct rpc_stream *stream; /* for its metadata only */
     struct rpc_gate *gate;

@@ -9,7 +9,7 @@ bool pubsub_get_topic(struct call *call, const void *request, GError **error)
     if (!call_find_topic(call, asked->topic_name, &summary, error))
         return false;
 
-    g_autofree char *tenant = g_strconcat(TENANT_PREFIX, call->org->id, NULL);
+    g_autofree char *tenant = g_strconcat(TENANT_PREFIX, call->org->env.org_id, NULL);
     Eventbus__V1__TopicInfo info = EVENTBUS__V1__TOPIC_INFO__INIT;
     info.topic_name = asked->topic_name;
     info.tenant_guid = tenant;
@@ -33,7 +33,7 @@ bool pubsub_get_schema(struct call *call, const void *request, GError **error)
         return sf_fail(error, SF_GRPC_SCHEMA_UNAVAILABLE,
                        "The schema information for org " TENANT_PREFIX
                        "%s and schema ID %.255s is unavailable.",
-                       call->org->id, asked->schema_id);
+                       call->org->env.org_id, asked->schema_id);
 
     Eventbus__V1__SchemaInfo info = EVENTBUS__V1__SCHEMA_INFO__INIT;
     info.schema_json = (char *)schema->avro->json;

@@ -34,7 +34,7 @@ static const char *find_problem(struct bus *bus, const Eventbus__V1__ProducerEve
     return bus_may_publish(bus) ? NULL : BUS_OVER_PUBLISH_LIMIT;
 }
 
-static void publish_one(struct org *org, const Eventbus__V1__ProducerEvent *event, const char *entity,
+static void publish_one(struct api_org *org, const Eventbus__V1__ProducerEvent *event, const char *entity,
                         struct outcome *outcome)
 {
     struct bus *bus = org->bus;
@@ -44,7 +44,7 @@ static void publish_one(struct org *org, const Eventbus__V1__ProducerEvent *even
     outcome->result.correlation_key =
         *event->id && is_valid_id(event->id) ? event->id : outcome->receipt.uuid;
     if (problem) {
-        rng_uuid(org->rng, outcome->receipt.uuid);
+        rng_uuid(org->env.rng, outcome->receipt.uuid);
         outcome->error.code = EVENTBUS__V1__ERROR_CODE__PUBLISH;
         outcome->error.msg = (char *)problem;
         outcome->result.error = &outcome->error;
@@ -85,7 +85,7 @@ static void end_idle_stream(void *call)
 bool pubsub_publish(struct call *call, const void *request, GError **error)
 {
     const Eventbus__V1__PublishRequest *batch = request;
-    struct org *org = call->org;
+    struct api_org *org = call->org;
     struct topic_summary summary;
     if (!check_request(call, batch, error) || !call_find_topic(call, call->topic, &summary, error))
         return false;
@@ -104,7 +104,7 @@ bool pubsub_publish(struct call *call, const void *request, GError **error)
     bus_end(org->bus);
 
     if (call->method->streams)
-        timer_start(org->loop, &call->idle, org->timeouts.publish_stream_ms, end_idle_stream, call);
+        timer_start(org->env.loop, &call->idle, org->env.timeouts->publish_stream_ms, end_idle_stream, call);
     Eventbus__V1__PublishResponse response = EVENTBUS__V1__PUBLISH_RESPONSE__INIT;
     response.n_results = batch->n_events;
     response.results = results;

@@ -86,8 +86,8 @@ static void on_idle(void *data)
 
 static void restart_idle(struct call *call)
 {
-    const struct org_timeouts *timeouts = &call->org->timeouts;
-    timer_start(call->org->loop, &call->idle, call->demand ? timeouts->keep_alive_ms : timeouts->fetch_ms,
+    const struct org_timeouts *timeouts = call->org->env.timeouts;
+    timer_start(call->org->env.loop, &call->idle, call->demand ? timeouts->keep_alive_ms : timeouts->fetch_ms,
                 on_idle, call);
 }
 
@@ -168,14 +168,14 @@ static void on_commit_deadline(void *data)
     struct call *call = data;
     g_autofree char *message = g_strdup_printf("No CommitReplayRequests sent in the last %" G_GINT64_FORMAT
                                                " seconds. Closing managed subscription.",
-                                               call->org->timeouts.commit_ms / SECONDS(1));
+                                               call->org->env.timeouts->commit_ms / SECONDS(1));
     call_finish(call, STATUS_DEADLINE_EXCEEDED, message, "no commit");
 }
 
 static void restart_commit_deadline(struct call *call)
 {
-    timer_start(call->org->loop, &call->commit_deadline, call->org->timeouts.commit_ms, on_commit_deadline,
-                call);
+    timer_start(call->org->env.loop, &call->commit_deadline, call->org->env.timeouts->commit_ms,
+                on_commit_deadline, call);
 }
 
 static enum sf_code find_managed(const struct bus *bus, const Eventbus__V1__ManagedFetchRequest *first,
@@ -227,7 +227,7 @@ static void answer_commit(struct call *call, const Eventbus__V1__CommitReplayReq
         response.commit_request_id = commit->commit_request_id;
     response.replay_id = commit->replay_id;
     response.error = problem ? &error : NULL;
-    response.process_time = loop_calendar_ms(call->org->loop);
+    response.process_time = loop_calendar_ms(call->org->env.loop);
 
     if (!call->latest_replay_id)
         call->latest_replay_id = subscription_position(call->subscription);

@@ -4,7 +4,6 @@
 
 #include "base/jw.h"
 #include "sim/api/query/query.h"
-#include "sim/org.h"
 
 #define SELECTIVE_SHARE 0.3
 
@@ -29,7 +28,7 @@ static void write_plan(GString *out, const struct object *object, const struct f
 
 bool explain_write(const struct api_request *request, const char *soql, GString *out, GError **error)
 {
-    struct org *org = request->org;
+    struct api_org *org = request->org;
     char id[RECORD_ID_SIZE];
     if (record_id_parse(id, soql))
         return sf_not_simulated(error, "reports and list views");

@@ -2,7 +2,6 @@
 
 #include "base/loop.h"
 #include "base/rng.h"
-#include "sim/org.h"
 
 #define OPEN_BUDGET_BYTES ((size_t)512 << 20)
 #define FINISHED_BUDGET_BYTES ((size_t)16 << 20)
@@ -15,7 +14,7 @@ struct locator_queue {
 };
 
 struct locators {
-    struct org *org;
+    struct api_org *org;
     GHashTable *by_id;
     struct locator_queue open, finished;
 };
@@ -42,7 +41,7 @@ static void locator_free(void *data)
 
 static bool has_expired(const struct locators *locators, const struct locator *locator)
 {
-    return loop_calendar_ms(locators->org->loop) >= locator->expires_ms;
+    return loop_calendar_ms(locators->org->env.loop) >= locator->expires_ms;
 }
 
 /* The newcomer always stays, whatever its size. */
@@ -58,7 +57,7 @@ static void enqueue(struct locators *locators, struct locator_queue *queue, stru
     locator->queue = queue;
 }
 
-struct locators *locators_new(struct org *org)
+struct locators *locators_new(struct api_org *org)
 {
     struct locators *locators = g_new0(struct locators, 1);
     locators->org = org;
@@ -82,18 +81,18 @@ void locators_clear(struct locators *locators)
 struct locator *locators_open(struct locators *locators, struct soql_result *result,
                               const struct auth_user *user, size_t page_size)
 {
-    struct org *org = locators->org;
+    struct api_org *org = locators->org;
     struct locator *locator = g_new(struct locator, 1);
     *locator = (struct locator){
         .result = result,
         .user = user,
         .page_size = page_size,
-        .expires_ms = loop_calendar_ms(org->loop) + org->timeouts.query_locator_ms,
+        .expires_ms = loop_calendar_ms(org->env.loop) + org->env.timeouts->query_locator_ms,
         .link.data = locator,
     };
     /* Random, so that a locator from before a reset or a restart does not name another query's rows. */
     do
-        record_id_make(locator->id, "01g", 1 + rng_below(org->rng, UINT64_C(1) << 40));
+        record_id_make(locator->id, "01g", 1 + rng_below(org->env.rng, UINT64_C(1) << 40));
     while (g_hash_table_contains(locators->by_id, locator->id));
     enqueue(locators, &locators->open, locator);
     g_hash_table_insert(locators->by_id, locator->id, locator);

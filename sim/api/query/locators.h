@@ -4,6 +4,7 @@
  * oldest go early, and those already read to their end have a far smaller budget than the rest. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/api/query/result.h"
 #include "wire/record_id.h"
 
@@ -19,7 +20,7 @@ struct locator {
 
 struct locators;
 
-struct locators *locators_new(struct org *org);
+struct locators *locators_new(struct api_org *org);
 void locators_free(struct locators *locators);
 void locators_clear(struct locators *locators);
 

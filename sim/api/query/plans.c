@@ -1,13 +1,13 @@
 #include "sim/api/query/plans.h"
 
-#include "sim/org.h"
+#include "base/loop.h"
 
 #include <string.h>
 
 enum { MAX_PLANS = 64, MAX_TEXT_BYTES = 64 * 1024 /* of all their queries */ };
 
 struct plans {
-    struct org *org;
+    struct api_org *org;
     GHashTable *by_text; /* of struct kept_plan, each of which lives in its tree */
     size_t text_bytes;
 };
@@ -24,7 +24,7 @@ static void kept_plan_free(void *kept)
     soql_tree_free(((struct kept_plan *)kept)->tree);
 }
 
-struct plans *plans_new(struct org *org)
+struct plans *plans_new(struct api_org *org)
 {
     struct plans *plans = g_new(struct plans, 1);
     *plans = (struct plans){org, g_hash_table_new_full(g_str_hash, g_str_equal, NULL, kept_plan_free)};
@@ -58,7 +58,10 @@ const struct soql_plan *plans_get(struct plans *plans, const char *text, const s
         return kept->plan;
 
     g_autoptr(soql_tree) tree = soql_parse(text, error);
-    const struct soql_plan *plan = tree ? soql_compile(plans->org, tree, caller, error) : NULL;
+    const struct soql_plan *plan =
+        tree ? soql_compile(plans->org->meta, plans->org->auth, loop_calendar_ms(plans->org->env.loop), tree,
+                            caller, error)
+             : NULL;
     if (!plan)
         return NULL;
     if (g_hash_table_size(plans->by_text) == MAX_PLANS || plans->text_bytes > MAX_TEXT_BYTES)

@@ -1,11 +1,12 @@
 /* Clients send the same few queries again and again, so their plans are kept. Rows never are. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/soql/plan.h"
 
 struct plans;
 
-struct plans *plans_new(struct org *org);
+struct plans *plans_new(struct api_org *org);
 void plans_free(struct plans *plans);
 
 /* Call when objects, users or permissions may have changed. */

@@ -8,12 +8,11 @@
 #include "sim/api/query/plans.h"
 #include "sim/api/query/recent.h"
 #include "sim/api/query/search.h"
-#include "sim/org.h"
 
 enum { MIN_BATCH_SIZE = 200, MAX_BATCH_SIZE = 2000, MAX_CHILD_ROWS = 499, MAX_SPARE_BYTES = 4 << 20 };
 
 struct query_api {
-    struct org *org;
+    struct api_org *org;
     struct plans *plans;
     struct soql_statements *statements;
     struct locators *locators;
@@ -26,12 +25,12 @@ static const struct soql_caller the_org_itself = {.version = API_NEWEST_VERSION}
 
 const struct shape query_page_size_shape = {SHAPE_INTEGER, .min = 1, .max = MAX_BATCH_SIZE};
 
-struct query_api *query_new(struct org *org)
+struct query_api *query_new(struct api_org *org)
 {
     struct query_api *query = g_new(struct query_api, 1);
     *query = (struct query_api){org,
                                 plans_new(org),
-                                soql_statements_new(org->db),
+                                soql_statements_new(org->env.db),
                                 locators_new(org),
                                 soql_result_new(),
                                 .recent = recent_new()};
@@ -226,12 +225,12 @@ bool query_run(struct query_api *query, const struct soql_caller *caller, const 
     return run(query, caller, soql, SIZE_MAX, out, error);
 }
 
-bool query_rows(struct org *org, const char *soql, size_t max_rows, GString *out, GError **error)
+bool query_rows(struct api_org *org, const char *soql, size_t max_rows, GString *out, GError **error)
 {
     return run(org->query, &the_org_itself, soql, max_rows, out, error);
 }
 
-bool query_check(struct org *org, const char *soql, GError **error)
+bool query_check(struct api_org *org, const char *soql, GError **error)
 {
     return plans_get(org->query->plans, soql, &the_org_itself, error) != NULL;
 }

@@ -5,7 +5,6 @@
 #include "sim/soql/cursor.h"
 
 struct node;
-struct org;
 struct query_api;
 
 /* The org key `queryPageSize`. */
@@ -15,7 +14,7 @@ extern const struct route query_routes[];
 api_handler query_serve, query_serve_all;
 
 /* Holds prepared statements: free it before the database is closed. */
-struct query_api *query_new(struct org *org);
+struct query_api *query_new(struct api_org *org);
 void query_free(struct query_api *query);
 bool query_define(struct query_api *query, const struct node *definition, GError **error);
 
@@ -35,7 +34,7 @@ bool query_run(struct query_api *query, const struct soql_caller *caller, const 
 
 /* The same, as the org itself and for a reader with no use for a locator: past `max_rows`, `done` is false.
  */
-bool query_rows(struct org *org, const char *soql, size_t max_rows, GString *out, GError **error);
+bool query_rows(struct api_org *org, const char *soql, size_t max_rows, GString *out, GError **error);
 
 /* Appends an array of the records that the user has read with FOR VIEW, newest first. `object` may be NULL.
  */
@@ -43,4 +42,4 @@ void query_write_recent(const struct api_request *request, const struct object *
                         GString *out);
 
 /* Whether query_rows() would accept the query. */
-bool query_check(struct org *org, const char *soql, GError **error);
+bool query_check(struct api_org *org, const char *soql, GError **error);

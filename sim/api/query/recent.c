@@ -2,7 +2,6 @@
 
 #include "base/jw.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 
 enum { MAX_RECORDS = 200 };
 

@@ -3,16 +3,16 @@
 
 #include "base/json_text.h"
 #include "base/jw.h"
+#include "base/loop.h"
 #include "sim/api/query/query.h"
 #include "sim/api/query/result.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 
 enum { MAX_RECORDS = 2000, MAX_RECORDS_AMONG_OBJECTS = 250, FIRST_WRAPPED_VERSION = 37 };
 
 static struct soql_select *select_every_object(const struct api_request *request, struct soql_tree *tree)
 {
-    const struct org *org = request->org;
+    const struct api_org *org = request->org;
     struct soql_select *first = NULL, **tail = &first;
     for (size_t i = 0; i < meta_count(org->meta); i++) {
         const struct object *object = meta_at(org->meta, i);
@@ -30,7 +30,8 @@ static bool write_found(const struct api_request *request, struct soql_tree *tre
                         GString *out, GError **error)
 {
     const struct soql_plan *plan =
-        soql_compile(request->org, tree, &(struct soql_caller){request->user, request->version}, error);
+        soql_compile(request->org->meta, request->org->auth, loop_calendar_ms(request->org->env.loop), tree,
+                     &(struct soql_caller){request->user, request->version}, error);
     if (plan && !plan->record.object)
         return sf_fail(error, SF_MALFORMED_SEARCH, "A search cannot return aggregates");
     struct soql_cursor cursor;

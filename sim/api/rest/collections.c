@@ -84,7 +84,7 @@ static bool upsert_item(const struct collection *collection, const json_t *item,
 
 static bool delete_item(const struct collection *collection, const json_t *item, struct save_result *result)
 {
-    const struct org *org = collection->request->org;
+    const struct api_org *org = collection->request->org;
     char id[RECORD_ID_SIZE];
     if (!record_id_parse(id, json_string_value(item)))
         return sf_fail(&result->error, SF_MALFORMED_ID, "malformed id %s", json_string_value(item));

@@ -28,7 +28,7 @@ static bool read_bound(struct api_request *request, const char *name, int64_t *m
 
 static bool read_span(struct api_request *request, struct span *span, GError **error)
 {
-    int64_t now_ms = loop_calendar_ms(request->org->loop);
+    int64_t now_ms = loop_calendar_ms(request->org->env.loop);
     span->object = rest_need_object(request, request->args[0], error);
     if (!span->object || !read_bound(request, "start", &span->start_ms, error) ||
         !read_bound(request, "end", &span->end_ms, error))
@@ -51,18 +51,18 @@ static void put_moment(GString *out, const char *key, int64_t ms)
 
 static bool answer(struct api_request *request, GString *out, bool deleted, GError **error)
 {
-    struct org *org = request->org;
+    struct api_org *org = request->org;
     struct span span = {0};
     if (!read_span(request, &span, error))
         return false;
     /* A span may reach further back than the recycle bin. Only `earliestDateAvailable` then tells of the
      * loss. */
-    int64_t earliest_ms = whole_minute(loop_calendar_ms(org->loop) - DAYS(RECYCLE_BIN_DAYS));
+    int64_t earliest_ms = whole_minute(loop_calendar_ms(org->env.loop) - DAYS(RECYCLE_BIN_DAYS));
     if (deleted)
         span.start_ms = MAX(span.start_ms, earliest_ms);
     records_need_index(org->records, span.object, span.object->modstamp);
     g_autoptr(sqlite3_stmt) rows =
-        database_prepare(org->db,
+        database_prepare(org->env.db,
                          "SELECT Id, SystemModstamp FROM \"%w\" WHERE SystemModstamp >= %lld AND "
                          "SystemModstamp < %lld AND IsDeleted = %d",
                          span.object->name, (long long)span.start_ms, (long long)span.end_ms, deleted);

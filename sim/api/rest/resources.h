@@ -4,7 +4,6 @@
 #include "base/jw.h"
 #include "sim/api/rest/rest.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 #include "sim/records/records.h"
 
 enum { REST_MAX_RECORDS = 200 };

@@ -8,7 +8,6 @@
 #include "sim/api/skyvva/package.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/db/database.h"
-#include "sim/org.h"
 #include "wire/entry.h"
 
 #define CONTENTS "\"basket contents\""
@@ -37,30 +36,31 @@ static void put_basket(GString *out, const char *id, const struct record *basket
     jw_put_string(out, "status", record_text(basket, SKYVVA("Status__c")));
 }
 
-static void journal_basket(struct org *org, const char *id, const struct record *interface)
+static void journal_basket(struct api_org *org, const char *id, const struct record *interface)
 {
     g_autoptr(Record) basket = records_get(org->records, id);
-    GString *entry = journal_begin(org->journal, ENTRY_BASKET);
+    GString *entry = journal_begin(org->env.journal, ENTRY_BASKET);
     put_basket(entry, id, basket, interface);
     jw_put_optional(entry, "transferId", record_text(basket, SKYVVA("Transfer_Id__c")));
-    journal_end(org->journal);
+    journal_end(org->env.journal);
 }
 
 bool baskets_add(const struct posting *posting, const struct record *interface, const char *mode,
                  const struct upload *upload, char id[RECORD_ID_SIZE], GError **error)
 {
-    struct org *org = posting->org;
+    struct api_org *org = posting->org;
     g_autoptr(Record) basket = record_new(meta_object(org->meta, SKYVVA_BASKET));
     record_put(basket, SKYVVA("Interface__c"), record_id(interface));
     record_put(basket, SKYVVA("Mode__c"), mode);
     record_put(basket, SKYVVA("Transfer_Id__c"), posting->transfer_id);
     record_set(basket, object_field(basket->object, SKYVVA("Root_Records__c")),
                (struct value){VALUE_NUMBER, .number = (double)upload->root_count});
-    need_tables(org->db);
+    need_tables(org->env.db);
     records_begin(org->records, &(struct writer){posting->user_id});
     if (!records_create(org->records, basket, id, error))
         return records_end(org->records, false);
-    g_autoptr(sqlite3_stmt) insert = database_prepare(org->db, "INSERT INTO " CONTENTS " VALUES(%Q,?)", id);
+    g_autoptr(sqlite3_stmt) insert =
+        database_prepare(org->env.db, "INSERT INTO " CONTENTS " VALUES(%Q,?)", id);
     sqlite3_bind_blob64(insert, 1, upload->marks->str, upload->marks->len, SQLITE_STATIC);
     database_step(insert);
     records_commit(org->records);
@@ -88,25 +88,25 @@ static size_t read_progress(struct database *db, const char *id)
 
 static void write_progress(const struct posting *posting, size_t next_offset)
 {
-    database_run(posting->org->db, "REPLACE INTO " PROGRESS " VALUES(%Q,%lld)", posting->basket_id,
+    database_run(posting->org->env.db, "REPLACE INTO " PROGRESS " VALUES(%Q,%lld)", posting->basket_id,
                  (long long)next_offset);
 }
 
-static bool close_basket(struct org *org, const struct record *basket, const char *status, GError **error)
+static bool close_basket(struct api_org *org, const struct record *basket, const char *status, GError **error)
 {
     g_autoptr(Record) change = record_new(basket->object);
     record_put(change, SKYVVA("Status__c"), status);
     records_begin(org->records, NULL);
-    database_run(org->db, "DELETE FROM " CONTENTS " WHERE basket=%Q", record_id(basket));
-    database_run(org->db, "DELETE FROM " PROGRESS " WHERE basket=%Q", record_id(basket));
+    database_run(org->env.db, "DELETE FROM " CONTENTS " WHERE basket=%Q", record_id(basket));
+    database_run(org->env.db, "DELETE FROM " PROGRESS " WHERE basket=%Q", record_id(basket));
     return records_end(org->records, records_update(org->records, record_id(basket), change, error));
 }
 
 /* Assumption: a basket is Completed even if some of its messages failed. */
-static bool process(struct org *org, const struct record *basket, const struct record *interface,
+static bool process(struct api_org *org, const struct record *basket, const struct record *interface,
                     const struct mapping *root, GError **error)
 {
-    g_autoptr(GString) marks = read_marks(org->db, record_id(basket));
+    g_autoptr(GString) marks = read_marks(org->env.db, record_id(basket));
     if (marks && !g_str_equal(upload_mark_at(marks->str).name, root->object->name))
         return sf_fail(error, SF_INVALID_OPERATION,
                        "basket %s holds %s records, but its interface now writes %s", record_id(basket),
@@ -117,14 +117,14 @@ static bool process(struct org *org, const struct record *basket, const struct r
                               .transfer_id = record_text(basket, SKYVVA("Transfer_Id__c")),
                               .on_progress = write_progress};
     if (marks)
-        posting_run(&posting, root, marks, read_progress(org->db, record_id(basket)));
+        posting_run(&posting, root, marks, read_progress(org->env.db, record_id(basket)));
     if (!close_basket(org, basket, marks ? "Completed" : "Failed", error))
         return false;
     journal_basket(org, record_id(basket), interface);
     return true;
 }
 
-static bool process_all(struct org *org, const struct record *interface, GError **error)
+static bool process_all(struct api_org *org, const struct record *interface, GError **error)
 {
     g_autoptr(GPtrArray) baskets =
         skyvva_find_all(org, SKYVVA_BASKET, SKYVVA("Interface__c"), record_id(interface));
@@ -140,8 +140,8 @@ static bool process_all(struct org *org, const struct record *interface, GError 
 }
 
 /* The records of `object` that the step's `key` names, or NULL with an error. */
-static GPtrArray *need_named(struct org *org, const char *object, const struct node *step, const char *key,
-                             GError **error)
+static GPtrArray *need_named(struct api_org *org, const char *object, const struct node *step,
+                             const char *key, GError **error)
 {
     const char *name = node_text(step, key, NULL);
     g_autoptr(GPtrArray) named = skyvva_find_all(org, object, name ? "Name" : NULL, name);
@@ -163,7 +163,7 @@ static bool belongs_to(const struct record *interface, const GPtrArray *integrat
     return false;
 }
 
-static GPtrArray *need_interfaces(struct org *org, const struct node *step, GError **error)
+static GPtrArray *need_interfaces(struct api_org *org, const struct node *step, GError **error)
 {
     g_autoptr(GPtrArray) integrations = need_named(org, SKYVVA_INTEGRATION, step, "integration", error);
     g_autoptr(GPtrArray) interfaces =
@@ -179,25 +179,25 @@ static GPtrArray *need_interfaces(struct org *org, const struct node *step, GErr
     return NULL;
 }
 
-bool skyvva_reprocess_check(struct org *org, const struct node *step, GError **error)
+bool skyvva_reprocess_check(struct api_org *org, const struct node *step, GError **error)
 {
     g_autoptr(GPtrArray) interfaces = need_interfaces(org, step, error);
     return interfaces != NULL;
 }
 
-bool skyvva_reprocess(struct org *org, const struct node *step, GError **error)
+bool skyvva_reprocess(struct api_org *org, const struct node *step, GError **error)
 {
     g_autoptr(GPtrArray) interfaces = need_interfaces(org, step, error);
     if (!interfaces)
         return false;
-    need_tables(org->db);
+    need_tables(org->env.db);
     for (size_t i = 0; i < interfaces->len; i++)
         if (!process_all(org, interfaces->pdata[i], error))
             return records_blame(step, error);
     return true;
 }
 
-void skyvva_write_baskets(struct org *org, GString *out)
+void skyvva_write_baskets(struct api_org *org, GString *out)
 {
     g_autoptr(GPtrArray) baskets = skyvva_find_all(org, SKYVVA_BASKET, NULL, NULL);
     jw_array(out);

@@ -8,10 +8,9 @@
 #include "sim/api/skyvva/mapping.h"
 #include "sim/api/skyvva/package.h"
 #include "sim/db/database.h"
-#include "sim/org.h"
 
 struct skyvva {
-    struct org *org;
+    struct api_org *org;
     struct node *applied; /* the definition last committed, or NULL */
 };
 
@@ -111,7 +110,7 @@ struct level {
     const char *key;
     const char *object;
     const struct setting *settings;
-    bool (*complete)(struct org *org, const struct entry *entry, struct record *given, GError **error);
+    bool (*complete)(struct api_org *org, const struct entry *entry, struct record *given, GError **error);
     const struct level *below[2];
 };
 
@@ -136,7 +135,7 @@ static bool put_settings(const struct entry *entry, const struct setting *settin
     return true;
 }
 
-static bool put_group(struct org *org, const struct entry *entry, struct record *given, GError **error)
+static bool put_group(struct api_org *org, const struct entry *entry, struct record *given, GError **error)
 {
     const char *name = node_text(entry->after, "group", NULL);
     const struct node *groups = node_get(entry->owner->after, "groups");
@@ -156,7 +155,7 @@ static bool put_group(struct org *org, const struct entry *entry, struct record 
 }
 
 /* Checks the names in an inbound interface or a sub-interface, and in all below it. */
-static bool check_mapping(struct org *org, const struct node *object_name, const struct node *settings,
+static bool check_mapping(struct api_org *org, const struct node *object_name, const struct node *settings,
                           const struct object *parent, GError **error)
 {
     const struct object *object = meta_need_object(org->meta, object_name->text, object_name, error);
@@ -187,7 +186,7 @@ static void put_operation(const struct entry *entry, bool inbound, struct record
     record_put(given, SKYVVA("Name__c"), entry->name);
 }
 
-static bool complete_interface(struct org *org, const struct entry *entry, struct record *given,
+static bool complete_interface(struct api_org *org, const struct entry *entry, struct record *given,
                                GError **error)
 {
     bool inbound = g_str_equal(node_text(entry->after, "direction", ""), "inbound");
@@ -202,7 +201,8 @@ static bool complete_interface(struct org *org, const struct entry *entry, struc
            put_group(org, entry, given, error);
 }
 
-static bool complete_child(struct org *org, const struct entry *entry, struct record *given, GError **error)
+static bool complete_child(struct api_org *org, const struct entry *entry, struct record *given,
+                           GError **error)
 {
     put_operation(entry, true, given);
     record_put(given, SKYVVA("Type__c"), "Inbound");
@@ -219,7 +219,7 @@ static const struct level groups = {"groups", SKYVVA_GROUP, group_settings};
 static const struct level integrations = {
     "skyvva", SKYVVA_INTEGRATION, integration_settings, NULL, {&groups, &interfaces}};
 
-static bool apply_level(struct org *org, const struct level *level, const struct entry *owner,
+static bool apply_level(struct api_org *org, const struct level *level, const struct entry *owner,
                         const struct node *before, const struct node *after, GError **error);
 
 static bool differs(const struct record *given, const struct record *stored)
@@ -230,7 +230,7 @@ static bool differs(const struct record *given, const struct record *stored)
     return false;
 }
 
-static bool write_entry(struct org *org, const struct level *level, struct entry *entry,
+static bool write_entry(struct api_org *org, const struct level *level, struct entry *entry,
                         const struct record *stored, GError **error)
 {
     g_autoptr(Record) given = record_new(meta_object(org->meta, level->object));
@@ -249,7 +249,7 @@ static bool write_entry(struct org *org, const struct level *level, struct entry
 
 /* An entry with no `after` is removed. One whose record was deleted or renamed through the API stays so until
  * it changes. */
-static bool apply_entry(struct org *org, const struct level *level, struct entry entry, GError **error)
+static bool apply_entry(struct api_org *org, const struct level *level, struct entry entry, GError **error)
 {
     g_autofree char *name = level == &children ? g_strconcat(entry.owner->name, "_", entry.key->text, NULL)
                                                : g_strdup(entry.key->text);
@@ -275,7 +275,7 @@ static bool apply_entry(struct org *org, const struct level *level, struct entry
     return true;
 }
 
-static bool apply_level(struct org *org, const struct level *level, const struct entry *owner,
+static bool apply_level(struct api_org *org, const struct level *level, const struct entry *owner,
                         const struct node *before, const struct node *after, GError **error)
 {
     node_foreach (before, old)
@@ -290,7 +290,7 @@ static bool apply_level(struct org *org, const struct level *level, const struct
     return true;
 }
 
-struct skyvva *skyvva_new(struct org *org)
+struct skyvva *skyvva_new(struct api_org *org)
 {
     meta_add_package(org->meta, &skyvva_package);
     struct skyvva *skyvva = g_new0(struct skyvva, 1);
@@ -307,7 +307,8 @@ static void skyvva_free(void *self)
 static bool prepare(void *self, const struct node *definition, GError **error)
 {
     const struct skyvva *skyvva = self;
-    const struct node *before = !skyvva->applied && skyvva->org->db->restored ? definition : skyvva->applied;
+    const struct node *before =
+        !skyvva->applied && skyvva->org->env.db->restored ? definition : skyvva->applied;
     return apply_level(skyvva->org, &integrations, NULL, node_get(before, integrations.key),
                        node_get(definition, integrations.key), error);
 }

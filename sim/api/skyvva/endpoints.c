@@ -7,7 +7,6 @@
 #include "sim/api/skyvva/baskets.h"
 #include "sim/api/skyvva/package.h"
 #include "sim/auth/auth.h"
-#include "sim/org.h"
 
 #define APEX_REST "/services/apexrest/skyvvasolutions/"
 

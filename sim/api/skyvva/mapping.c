@@ -2,7 +2,6 @@
 
 #include "sim/api/skyvva/package.h"
 #include "sim/errors.h"
-#include "sim/org.h"
 
 enum { MAX_LEVELS = 10 };
 
@@ -32,8 +31,8 @@ const struct mapping *mapping_child(const struct mapping *parent, const char *na
 }
 
 /* Returns what is wrong with the interface, or NULL. */
-static const char *read_level(struct org *org, const struct record *interface, const struct object *parent,
-                              struct mapping *level)
+static const char *read_level(struct api_org *org, const struct record *interface,
+                              const struct object *parent, struct mapping *level)
 {
     const char *object = record_text(interface, SKYVVA("Source_Name__c"));
     const char *key = record_text(interface, SKYVVA("External_Id_Field__c"));
@@ -54,7 +53,7 @@ static const char *read_level(struct org *org, const struct record *interface, c
     return parent && !level->link ? "has no lookup to its parent" : NULL;
 }
 
-static struct mapping *load(struct org *org, const struct record *interface, const struct object *parent,
+static struct mapping *load(struct api_org *org, const struct record *interface, const struct object *parent,
                             int depth, GError **error)
 {
     g_autoptr(Mapping) level = g_new0(struct mapping, 1);
@@ -75,7 +74,7 @@ static struct mapping *load(struct org *org, const struct record *interface, con
     return g_steal_pointer(&level);
 }
 
-struct mapping *mapping_load(struct org *org, const struct record *interface, GError **error)
+struct mapping *mapping_load(struct api_org *org, const struct record *interface, GError **error)
 {
     return load(org, interface, NULL, 1, error);
 }

@@ -2,9 +2,8 @@
  * upload is, by what it is upserted, and how it is linked to the level above. Fields are matched by name. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/records/records.h"
-
-struct org;
 
 struct mapping {
     char interface_id[RECORD_ID_SIZE];
@@ -16,7 +15,7 @@ struct mapping {
 };
 
 /* Returns NULL with an SF_ERROR if the interface or one below it names something that the org lacks. */
-struct mapping *mapping_load(struct org *org, const struct record *interface, GError **error);
+struct mapping *mapping_load(struct api_org *org, const struct record *interface, GError **error);
 void mapping_free(struct mapping *level);
 
 typedef struct mapping Mapping;

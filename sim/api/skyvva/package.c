@@ -3,7 +3,6 @@
 #include "sim/api/skyvva/package.h"
 
 #include "sim/errors.h"
-#include "sim/org.h"
 
 #define TEXT(name, ...)                                                                                      \
     {                                                                                                        \
@@ -120,7 +119,7 @@ bool skyvva_holds_settings(const char *object)
            g_ascii_strcasecmp(object, SKYVVA_INTEGRATION) == 0;
 }
 
-GPtrArray *skyvva_find_all(struct org *org, const char *object, const char *field, const char *value)
+GPtrArray *skyvva_find_all(struct api_org *org, const char *object, const char *field, const char *value)
 {
     const struct object *installed = meta_object(org->meta, object);
     if (!installed)
@@ -129,7 +128,8 @@ GPtrArray *skyvva_find_all(struct org *org, const char *object, const char *fiel
                         (struct value){VALUE_TEXT, .text = value});
 }
 
-struct record *skyvva_find(struct org *org, const char *object, const char *integration_id, const char *name)
+struct record *skyvva_find(struct api_org *org, const char *object, const char *integration_id,
+                           const char *name)
 {
     g_autoptr(GPtrArray) named = skyvva_find_all(org, object, "Name", name);
     for (size_t i = 0; i < named->len; i++)
@@ -139,7 +139,7 @@ struct record *skyvva_find(struct org *org, const char *object, const char *inte
     return NULL;
 }
 
-static struct record *find_integration(struct org *org, const char *name_or_id)
+static struct record *find_integration(struct api_org *org, const char *name_or_id)
 {
     struct record *named = skyvva_find(org, SKYVVA_INTEGRATION, NULL, name_or_id);
     char id[RECORD_ID_SIZE];
@@ -157,7 +157,7 @@ static bool has_value(const struct record *interface, const char *field, const c
                    wanted);
 }
 
-struct record *skyvva_need_interface(struct org *org, const char *integration, const char *name,
+struct record *skyvva_need_interface(struct api_org *org, const char *integration, const char *name,
                                      const char *direction, GError **error)
 {
     g_autoptr(Record) owner = find_integration(org, integration);

@@ -1,9 +1,8 @@
 /* The objects and fields that SKYVVA's package installs, and how its records are found. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/records/records.h"
-
-struct org;
 
 /* A name in the package's namespace. */
 #define SKYVVA(name) "skyvvasolutions__" name
@@ -23,13 +22,14 @@ bool skyvva_holds_settings(const char *object);
 
 /* The records of `object` whose text field has that value, or all if `field` is NULL, oldest first. The
  * caller unrefs the array. */
-GPtrArray *skyvva_find_all(struct org *org, const char *object, const char *field, const char *value);
+GPtrArray *skyvva_find_all(struct api_org *org, const char *object, const char *field, const char *value);
 
 /* The caller's copy of the oldest record of that name, or NULL. `integration_id` is NULL for an Integration.
  */
-struct record *skyvva_find(struct org *org, const char *object, const char *integration_id, const char *name);
+struct record *skyvva_find(struct api_org *org, const char *object, const char *integration_id,
+                           const char *name);
 
 /* A deployed interface in `direction` (Inbound or Outbound), or NULL with an SF_ERROR. `integration` is a
  * name or an ID. */
-struct record *skyvva_need_interface(struct org *org, const char *integration, const char *name,
+struct record *skyvva_need_interface(struct api_org *org, const char *integration, const char *name,
                                      const char *direction, GError **error);

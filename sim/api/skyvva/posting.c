@@ -3,7 +3,6 @@
 #include "base/journal.h"
 #include "sim/api/skyvva/package.h"
 #include "sim/errors.h"
-#include "sim/org.h"
 #include "sim/warning.h"
 #include "wire/entry.h"
 
@@ -153,7 +152,8 @@ static void write_message(struct poster *poster, const struct mapping *level, co
     g_autoptr(GError) refusal = NULL;
     bool stored = records_create(posting->org->records, message, id, &refusal);
     if (!stored && !poster->has_warned) {
-        warn_user(posting->org->journal, NULL, "a SKYVVA message could not be stored: %s", refusal->message);
+        warn_user(posting->org->env.journal, NULL, "a SKYVVA message could not be stored: %s",
+                  refusal->message);
         poster->has_warned = true;
     }
     posting->counts[outcome->status]++;
@@ -179,13 +179,13 @@ static void tell_record(GString *told, const struct mapping *level, const struct
 
 static void journal_told(const struct posting *posting, GString *told)
 {
-    GString *entry = journal_begin(posting->org->journal, ENTRY_UPLOADED);
+    GString *entry = journal_begin(posting->org->env.journal, ENTRY_UPLOADED);
     jw_put_string(entry, "transferId", posting->transfer_id);
     jw_put_optional(entry, "basket", posting->basket_id);
     jw_put_array(entry, "records");
     jw_append(entry, told->str, told->len);
     jw_array_end(entry);
-    journal_end(posting->org->journal);
+    journal_end(posting->org->env.journal);
     g_string_truncate(told, 0);
 }
 

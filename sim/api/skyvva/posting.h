@@ -4,6 +4,7 @@
  * go through. */
 #pragma once
 
+#include "sim/api/api_org.h"
 #include "sim/api/skyvva/upload.h"
 
 enum message_status { MESSAGE_COMPLETED, MESSAGE_FAILED, MESSAGE_PENDING, MESSAGE_STATUS_COUNT };
@@ -11,7 +12,7 @@ enum message_status { MESSAGE_COMPLETED, MESSAGE_FAILED, MESSAGE_PENDING, MESSAG
 extern const char *const message_status_names[];
 
 struct posting {
-    struct org *org;
+    struct api_org *org;
     const char *user_id;
     const char *basket_id;   /* or NULL */
     const char *transfer_id; /* or NULL */

@@ -3,7 +3,6 @@
 #include "base/loop.h"
 #include "sim/api/router.h"
 #include "sim/api/tooling/setup.h"
-#include "sim/org.h"
 #include "sim/soql/predicate.h"
 
 struct query {
@@ -132,7 +131,7 @@ bool setup_query(struct api_request *request, struct api_response *response, GEr
     if (!check(&query, error))
         return false;
     g_autoptr(json_t) records = setup_list(request->org, query.type);
-    g_autoptr(GPtrArray) rows = select_rows(&query, records, loop_calendar_ms(request->org->loop), error);
+    g_autoptr(GPtrArray) rows = select_rows(&query, records, loop_calendar_ms(request->org->env.loop), error);
     if (!rows)
         return false;
 

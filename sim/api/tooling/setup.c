@@ -5,7 +5,6 @@
 #include "sim/bus/channels.h"
 #include "sim/bus/managed.h"
 #include "sim/errors.h"
-#include "sim/org.h"
 
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 #define COMMON_FIELDS                                                                                        \
@@ -43,7 +42,7 @@ static json_t *given_keys(json_t *metadata)
     return given;
 }
 
-static void list_managed(struct org *org, json_t *records)
+static void list_managed(struct api_org *org, json_t *records)
 {
     const GPtrArray *all = managed_list(org->bus);
     for (guint i = 0; i < all->len; i++) {
@@ -69,7 +68,7 @@ static json_t *change_managed(struct setup_write *write, GError **error)
     return json_pack("{s{so}}", "managedSubscriptions", write->full_name, given_keys(write->metadata));
 }
 
-static void list_channels(struct org *org, json_t *records)
+static void list_channels(struct api_org *org, json_t *records)
 {
     const GPtrArray *all = bus_channels(org->bus);
     for (guint i = 1; i < all->len; i++) {
@@ -125,7 +124,7 @@ static void add_member(const struct member *member, json_t *records)
                                      "SelectedEntity", entity, "FilterExpression", member->expression));
 }
 
-static void list_members(struct org *org, json_t *records)
+static void list_members(struct api_org *org, json_t *records)
 {
     const GPtrArray *all = bus_channels(org->bus);
     for (guint i = 0; i < all->len; i++) {
@@ -151,7 +150,7 @@ static json_t *member_options(const json_t *metadata, GError **error)
 }
 
 /* The standard channel also has the members that `changeDataCapture` lists. */
-static json_t *captured_without(const struct org *org, const struct object *object)
+static json_t *captured_without(const struct api_org *org, const struct object *object)
 {
     json_t *rest = json_array();
     node_foreach (node_get(org->definition, "changeDataCapture"), entry)
@@ -184,7 +183,7 @@ static json_t *change_member(struct setup_write *write, GError **error)
     return change;
 }
 
-static void list_enriched_fields(struct org *org, json_t *records)
+static void list_enriched_fields(struct api_org *org, json_t *records)
 {
     g_autoptr(json_t) members = json_array();
     list_members(org, members);
@@ -223,7 +222,7 @@ const struct setup_type *setup_type_named(const char *name)
     return NULL;
 }
 
-json_t *setup_list(struct org *org, const struct setup_type *type)
+json_t *setup_list(struct api_org *org, const struct setup_type *type)
 {
     json_t *records = json_array();
     type->list(org, records);

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/json_text.h"
+#include "sim/api/api_org.h"
 
 #include <glib.h>
 #include <jansson.h>
@@ -10,11 +11,10 @@
 
 struct api_request;
 struct api_response;
-struct org;
 
 /* A write. For a create `existing` is NULL, and for a delete `metadata` is. */
 struct setup_write {
-    struct org *org;
+    struct api_org *org;
     const char *full_name;
     json_t *metadata;
     const json_t *existing;
@@ -26,7 +26,7 @@ struct setup_type {
     const char *const *metadata_keys; /* that a write may give */
 
     /* Appends every record to `records`. */
-    void (*list)(struct org *org, json_t *records);
+    void (*list)(struct api_org *org, json_t *records);
 
     /* The change to the org's definition, as a new reference; or NULL with a Salesforce error. NULL for a
      * type that can only be read. */
@@ -37,7 +37,7 @@ struct setup_type {
 const struct setup_type *setup_type_named(const char *name);
 
 /* Every record of a type, as a new reference. */
-json_t *setup_list(struct org *org, const struct setup_type *type);
+json_t *setup_list(struct api_org *org, const struct setup_type *type);
 
 /* Borrows the first of `records` whose `field` is `text`, without case; or NULL. */
 json_t *setup_find(const json_t *records, const char *field, const char *text);

@@ -3,7 +3,6 @@
 #include "base/jw.h"
 #include "base/node.h"
 #include "sim/api/tooling/setup.h"
-#include "sim/org.h"
 #include "wire/record_id.h"
 
 /* The record that the URL names, as a new reference. */
@@ -28,7 +27,7 @@ static bool apply(const struct setup_type *type, struct setup_write *write, GErr
         return false;
     g_autoptr(Node) changes = node_from_json(change, NULL);
     g_autoptr(GError) refusal = NULL;
-    return org_define(write->org, changes, &refusal) ||
+    return write->org->define(write->org->owner, changes, &refusal) ||
            sf_fail(error, SF_INVALID_INPUT, "%s", refusal->message);
 }
 
