@@ -7,7 +7,7 @@
 #include "conformance/consumer/consumer.h"
 #include "conformance/evidence.h"
 #include "conformance/steps/rehearse.h"
-#include "sender/flow/flow.h"
+#include "sender/flow_file.h"
 #include "sender/iflow/iflow.h"
 #include "sender/sender.h"
 #include "sim/org_file.h"
@@ -29,7 +29,7 @@ static bool check_scenarios(const char *path, json_t *warnings, char **summary, 
 
 static bool check_flow(const struct node *flow, GError **error)
 {
-    struct flow_plan *plan = flow_plan_load(flow, error);
+    struct flow_plan *plan = flow_file_load(flow, error);
     if (plan)
         flow_plan_free(plan);
     return plan != NULL;

@@ -6,6 +6,7 @@
 #include "base/template.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "sender/flow_file.h"
 #include "sender/iflow/iflow.h"
 
 #define TEMPLATES "fixtures/iflow-suite"

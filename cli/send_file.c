@@ -5,7 +5,7 @@
 #include "base/yaml.h"
 #include "cli/send_log.h"
 #include "sender/credentials.h"
-#include "sender/flow/flow.h"
+#include "sender/flow_file.h"
 #include "sender/state.h"
 #include "sender/url.h"
 
@@ -76,7 +76,7 @@ static bool load_settings(struct send_file *file, const char *path, GError **err
 /* A scenario's flow is no more trusted here than under `run`. */
 static bool load_flow(struct send_file *file, GError **error)
 {
-    file->plan = flow_plan_load(node_get(file->root, "flow"), error);
+    file->plan = flow_file_load(node_get(file->root, "flow"), error);
     return file->plan && (file->root != file->handed || flow_plan_confine(file->plan, false, error));
 }
 

@@ -6,8 +6,8 @@
 #include "conformance/owed.h"
 #include "conformance/remedy/remedy.h"
 #include "sender/credentials.h"
-#include "sender/flow/flow.h"
 #include "sender/flow/post.h"
+#include "sender/flow_file.h"
 #include "sender/sender.h"
 
 struct builtin {
@@ -45,7 +45,7 @@ static const char *connection_text(const struct builtin *self, const char *key)
 
 static struct flow_plan *load_plan(const struct builtin *self, const struct node *flow, GError **error)
 {
-    struct flow_plan *plan = flow_plan_load(flow, error);
+    struct flow_plan *plan = flow_file_load(flow, error);
     if (plan && !flow_plan_confine(plan, self->config.allow_exec, error))
         g_clear_pointer(&plan, flow_plan_free);
     return plan;

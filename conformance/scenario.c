@@ -8,7 +8,7 @@
 #include "conformance/upsert_keys.h"
 #include "reports/results.h"
 #include "sender/credentials.h"
-#include "sender/flow/flow.h"
+#include "sender/flow_file.h"
 #include "sim/org_file.h"
 
 enum { MAX_FOLDER_DEPTH = 32, MAX_BROKEN_BYTES = 16 << 20, MAX_CASES = 10000 };
@@ -148,7 +148,7 @@ static struct node *add_iflow_sender(const struct node *root, GError **error)
     const struct node *own = node_get(root, "sender");
     g_autoptr(GError) why = NULL;
     g_autoptr(Node) sender =
-        flow_merge_sender(node_get(root, "flow"), own, node_get(root, "credentials"), &why);
+        flow_file_merge_sender(node_get(root, "flow"), own, node_get(root, "credentials"), &why);
     if (why) {
         g_propagate_error(error, g_steal_pointer(&why));
         return NULL;

@@ -1,6 +1,6 @@
 sources = files(
-  'channel.c', 'credentials.c', 'label.c', 'login.c', 'login_advice.c', 'schedule.c', 'sender.c', 'settings.c',
-  'settings_table.c', 'soql_text.c', 'state.c', 'url.c', 'xml.c',
+  'channel.c', 'credentials.c', 'flow_file.c', 'label.c', 'login.c', 'login_advice.c', 'schedule.c', 'sender.c',
+  'settings.c', 'settings_table.c', 'soql_text.c', 'state.c', 'url.c', 'xml.c',
   'flow/content.c', 'flow/customer_changes.c', 'flow/endpoint.c', 'flow/exec.c', 'flow/flow.c',
   'flow/http_step.c', 'flow/line_child.c', 'flow/mail.c', 'flow/message_log.c', 'flow/plan.c', 'flow/post.c',
   'flow/queues.c', 'flow/run.c', 'flow/salesforce_step.c', 'flow/sample_upload.c', 'flow/scope.c',

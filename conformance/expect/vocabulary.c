@@ -3,6 +3,7 @@
  * its flow uses elsewhere. */
 #include "conformance/expect/probe.h"
 #include "sender/flow/plan.h"
+#include "sender/flow_file.h"
 #include "sim/meta/meta.h"
 #include "sim/org.h"
 #include "wire/entry.h"
@@ -104,7 +105,7 @@ static bool posts_a_file(const struct node *steps)
 
 static void add_scenario(struct vocabulary *vocabulary, const struct scenario *scenario)
 {
-    struct flow_plan *plan = flow_plan_load(node_get(scenario->root, "flow"), NULL);
+    struct flow_plan *plan = flow_file_load(node_get(scenario->root, "flow"), NULL);
     node_foreach (scenario->root, entry)
         if (!g_strv_contains((const char *const[]){"name", "description", "cause", "remedy", NULL},
                              entry->key->text))
@@ -254,7 +255,7 @@ bool vocabulary_check(const struct rehearsal *rehearsal, const struct node *patt
 /* A flow that cannot be loaded is reported by its subject. */
 bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flow, GError **error)
 {
-    struct flow_plan *plan = flow ? flow_plan_load(flow, NULL) : NULL;
+    struct flow_plan *plan = flow ? flow_file_load(flow, NULL) : NULL;
     if (!plan)
         return true;
     struct vocabulary vocabulary = {.rehearsal = rehearsal, .is_in_flow = true};

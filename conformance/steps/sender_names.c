@@ -1,6 +1,6 @@
 #include "conformance/steps/sender_names.h"
 
-#include "sender/flow/flow.h"
+#include "sender/flow_file.h"
 #include "sender/settings_table.h"
 #include "sim/bus/channels.h"
 #include "sim/bus/managed.h"
@@ -89,7 +89,7 @@ static bool check_flow(struct org_stages orgs, const struct node *flow, json_t *
 {
     if (!flow)
         return true;
-    struct flow_plan *plan = flow_plan_load(flow, error);
+    struct flow_plan *plan = flow_file_load(flow, error);
     const GPtrArray *steps = plan ? flow_plan_steps(plan) : NULL;
     bool known = plan != NULL;
     for (unsigned i = 0; known && i < steps->len; i++) {
@@ -97,7 +97,7 @@ static bool check_flow(struct org_stages orgs, const struct node *flow, json_t *
         known = is_known(orgs, check_write, node_text(write, "object", NULL), write, error);
     }
     if (plan)
-        flow_plan_warn(plan, warnings);
+        flow_file_warn(plan, warnings);
     flow_plan_free(plan);
     return known;
 }

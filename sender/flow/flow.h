@@ -31,23 +31,13 @@ extern const struct shape flow_shape;
 /* A new reference to a flow's value, with our own keys and words in place of the receiver screen's labels. */
 struct node *flow_spell(const struct node *value, GError **error);
 
-/* Checks a flow and makes it ready to run. `value` is the `flow` key of a scenario or send file: a bundled
- * name, a path relative to that file, a mapping, or NULL for `forward`. It must outlive the plan, and the
- * plan its flows. */
-struct flow_plan *flow_plan_load(const struct node *value, GError **error);
+/* Checks a flow that flow_spell() has seen, and makes it ready to run. The plan must outlive its flows. */
+struct flow_plan *flow_plan_new(const struct node *root, GError **error);
 void flow_plan_free(struct flow_plan *plan);
-
-/* A new reference to the `sender` of a scenario with this `flow`: `own`, over the settings of the iFlow if
- * the flow is one. A NULL without an error is no sender. */
-struct node *flow_merge_sender(const struct node *flow, const struct node *own,
-                               const struct node *credentials, GError **error);
 
 /* Fails at the first step that a scenario may not take: an `http` step with an address of its own, or a
  * command or script without `allow_exec`. */
 bool flow_plan_confine(const struct flow_plan *plan, bool allow_exec, GError **error);
-
-/* Adds a key to `warnings` for each part of its iFlow that was not understood. */
-void flow_plan_warn(const struct flow_plan *plan, json_t *warnings);
 
 /* The names of its queues, ending with NULL. Borrowed. */
 const char *const *flow_plan_queues(const struct flow_plan *plan);

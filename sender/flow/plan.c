@@ -1,21 +1,13 @@
 #include "sender/flow/plan.h"
 
-#include "base/json_text.h"
-#include "base/text.h"
-#include "base/yaml.h"
 #include "sender/credentials.h"
 #include "sender/flow/mail.h"
 #include "sender/flow/queues.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/script.h"
 #include "sender/flow/steps.h"
-#include "sender/iflow/iflow.h"
 #include "sender/label.h"
 #include "sender/url.h"
-
-#define BUNDLED_FLOWS "fixtures/flows"
-
-enum { MAX_EXTENDS = 8 };
 
 static const struct shape process_shape = {
     SHAPE_RECORD, "flow process",
@@ -31,11 +23,11 @@ const struct shape flow_shape = {
         {"extends", &shape_text,
          "A bundled name or a path, to start from. Mappings merge, and lists replace."},
         {"description", &shape_text, "What the flow is for."},
-        {"iflow", &iflow_paths_shape,
+        {"iflow", SHAPE_EITHER_OF(&shape_text, &shape_text_list),
          "An exported iFlow to start from, as a zip file or a folder; or a list, with the iFlows and script "
          "collections that it uses."},
         {"parameters", SHAPE_MAP_OF(&shape_text), "With `iflow`: values for its externalised parameters."},
-        {"stubs", &iflow_stubs_shape,
+        {"stubs", SHAPE_MAP_OF(SHAPE_EITHER_OF(&flow_steps_shape, &set_shape)),
          "With `iflow`: for the name of a step or receiver, the steps that replace it, or its answer."},
         {"steps", &flow_steps_shape, "What happens to each message."},
         {"onError", &flow_steps_shape,
@@ -71,57 +63,6 @@ const struct node *process_on_error(const struct node *process)
 char *plan_folder_of(const struct node *node)
 {
     return g_path_get_dirname(node->place.file ? node->place.file : ".");
-}
-
-static struct node *load_bundled(const char *name, GError **error)
-{
-    g_autofree char *relative = g_strdup_printf(BUNDLED_FLOWS "/%s.yaml", name);
-    g_autofree char *path = text_bundled_path(relative);
-    return yaml_load(path, error);
-}
-
-static struct node *name_iflow(const struct node *path)
-{
-    struct node *flow = node_new(NODE_MAP, path);
-    node_put(flow, "iflow", node_ref(path));
-    return flow;
-}
-
-static struct node *load_named(const struct node *name, GError **error)
-{
-    if (strpbrk(name->text, "./")) {
-        g_autofree char *path = node_path(name, error);
-        if (path && iflow_is_export(path))
-            return name_iflow(name);
-        if (path && g_file_test(path, G_FILE_TEST_EXISTS))
-            return yaml_load(path, error);
-        if (path)
-            node_fail(name, error, "there is no flow file %s", path);
-        return NULL;
-    }
-    g_auto(GStrv) bundled = text_bundled_names(BUNDLED_FLOWS);
-    if (g_strv_contains((const char *const *)bundled, name->text))
-        return load_bundled(name->text, error);
-    node_fail_unknown(name, error, "flow", name->text, (const char *const *)bundled);
-    return NULL;
-}
-
-static struct node *resolve(const struct node *value, int depth, GError **error)
-{
-    if (!value || value->kind == NODE_NULL)
-        return load_bundled("forward", error);
-    g_autoptr(Node) own = node_is(value, NODE_SCALAR) ? load_named(value, error) : node_ref(value);
-    if (!own)
-        return NULL;
-    const struct node *extends = node_is(own, NODE_MAP) ? node_get(own, "extends") : NULL;
-    if (!node_is(extends, NODE_SCALAR))
-        return g_steal_pointer(&own);
-    if (depth == MAX_EXTENDS) {
-        node_fail(extends, error, "flows extend one another in a circle, or more than %d deep", MAX_EXTENDS);
-        return NULL;
-    }
-    g_autoptr(Node) base = resolve(extends, depth + 1, error);
-    return base ? node_merge(base, own) : NULL;
 }
 
 static const char **names_of(const struct node *map)
@@ -206,55 +147,15 @@ struct node *flow_spell(const struct node *value, GError **error)
     return label_spell(&flow_receiver_screen, &flow_shape, value, error);
 }
 
-/* A new reference to the flow as it is written, with `extends` resolved. */
-static struct node *read_written(const struct node *value, GError **error)
-{
-    g_autoptr(Node) written = resolve(value, 0, error);
-    return written ? flow_spell(written, error) : NULL;
-}
-
-static bool is_iflow(const struct node *written)
-{
-    return node_is(written, NODE_MAP) && !node_is(node_get(written, "iflow"), NODE_NULL);
-}
-
-/* The flow's own keys go over the iFlow's, as over a flow that it extends. */
-static bool translate(struct flow_plan *plan, GError **error)
-{
-    const struct node *stray = node_key(plan->root, node_get(plan->root, "stubs") ? "stubs" : "parameters");
-    if (!is_iflow(plan->root))
-        return !stray || node_fail(stray, error, "`%s` needs `iflow`", stray->text);
-    plan->iflow = shape_check(&flow_shape, plan->root, error) ? iflow_translate(plan->root, error) : NULL;
-    if (!plan->iflow || !iflow_check_whole(plan->iflow, node_get(plan->root, "iflow"), error))
-        return false;
-    g_autoptr(Node) merged = node_merge(plan->iflow->flow, plan->root);
-    node_unref(plan->root);
-    plan->root = flow_spell(merged, error);
-    return plan->root != NULL;
-}
-
-struct node *flow_merge_sender(const struct node *flow, const struct node *own,
-                               const struct node *credentials, GError **error)
-{
-    bool is_bundled = node_is(flow, NODE_NULL) || (flow->kind == NODE_SCALAR && !strpbrk(flow->text, "./"));
-    /* A mistake in any other flow is for flow_plan_load() to find. */
-    g_autoptr(Node) written = is_bundled ? NULL : read_written(flow, NULL);
-    if (!is_iflow(written))
-        return node_ref(own);
-    g_autoptr(Iflow) iflow =
-        shape_check(&flow_shape, written, error) ? iflow_translate(written, error) : NULL;
-    return iflow ? iflow_merge_sender(iflow, own, credentials, error) : NULL;
-}
-
-struct flow_plan *flow_plan_load(const struct node *value, GError **error)
+struct flow_plan *flow_plan_new(const struct node *root, GError **error)
 {
     struct flow_plan *plan = g_new0(struct flow_plan, 1);
     plan->aliases = g_ptr_array_new();
     plan->all_steps = g_ptr_array_new();
     plan->scripts = g_ptr_array_new();
     plan->programs = json_array();
-    plan->root = read_written(value, error);
-    if (plan->root && translate(plan, error) && check(plan, error))
+    plan->root = node_ref(root);
+    if (check(plan, error))
         return plan;
     flow_plan_free(plan);
     return NULL;
@@ -268,23 +169,11 @@ void flow_plan_free(struct flow_plan *plan)
     g_ptr_array_unref(plan->all_steps);
     g_ptr_array_unref(plan->scripts);
     json_decref(plan->programs);
-    g_clear_pointer(&plan->iflow, iflow_free);
+    json_decref(plan->iflow_report);
     g_free(plan->processes);
     g_free(plan->queues);
     node_unref(plan->root);
     g_free(plan);
-}
-
-void flow_plan_warn(const struct flow_plan *plan, json_t *warnings)
-{
-    const json_t *report = plan->iflow ? plan->iflow->report : NULL;
-    const json_t *names = json_object_get(report, "notUnderstood");
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        g_autofree char *text =
-            g_strdup_printf("the iFlow \"%s\" runs without this, which orgsim did not understand: %s",
-                            json_text(report, "name"), json_string_value(json_array_get(names, i)));
-        json_object_set_new(warnings, text, json_true());
-    }
 }
 
 const char *const *flow_plan_queues(const struct flow_plan *plan)
@@ -317,7 +206,7 @@ static bool check_alias(const struct node *alias, const struct flow_env *env, GE
 
 bool plan_check_env(const struct flow_plan *plan, const struct flow_env *env, GError **error)
 {
-    if (plan->iflow && !env->simulated)
+    if (plan->iflow_report && !env->simulated)
         return node_fail(node_get(plan->root, "iflow"), error,
                          "an iFlow runs only in a scenario, where the mock target stands for its receivers");
     if (plan->needs_target && !env->target_url)

@@ -6,7 +6,7 @@
 
 struct flow_plan {
     struct node *root;
-    struct iflow *iflow; /* what `root` was translated from, or NULL */
+    json_t *iflow_report; /* of the iFlow that `root` was translated from, or NULL */
     const struct node *steps, *on_error;
     const char **processes, **queues; /* their names, ending with NULL */
 

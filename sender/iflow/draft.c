@@ -46,7 +46,9 @@ static void try_loading(struct draft *draft, const json_t *step)
     g_autoptr(json_t) flow = json_pack("{s[O]}", "steps", step);
     g_autoptr(Node) alone = node_from_json(flow, NULL);
     g_autoptr(GError) error = NULL;
-    flow_plan_free(flow_plan_load(alone, &error));
+    g_autoptr(Node) spelled = flow_spell(alone, &error);
+    if (spelled)
+        flow_plan_free(flow_plan_new(spelled, &error));
     if (error)
         draft_refuse(draft, "%s", error->message);
 }

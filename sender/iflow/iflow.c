@@ -1,10 +1,6 @@
-#include "sender/flow/steps.h"
 #include "sender/iflow/translation.h"
 
 enum { MAX_WALKED = 200000 };
-
-const struct shape iflow_paths_shape = {SHAPE_EITHER, .parts = SHAPE_PARTS(&shape_text, &shape_text_list)};
-const struct shape iflow_stubs_shape = {SHAPE_MAP, .item = SHAPE_EITHER_OF(&flow_steps_shape, &set_shape)};
 
 bool iflow_is_export(const char *path)
 {

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/shape.h"
+#include "sender/flow_file.h"
 
 struct iflow {
     struct node *flow;   /* as a flow file would have it; whole only if iflow_check_whole() says so */
@@ -12,8 +13,6 @@ struct iflow {
     json_t *report;
 };
 typedef struct iflow Iflow; /* for g_autoptr(Iflow) */
-
-extern const struct shape iflow_paths_shape, iflow_stubs_shape;
 
 /* Whether a path is that of a zip file, or of a folder that an export was unpacked into. */
 bool iflow_is_export(const char *path);

@@ -16,12 +16,12 @@ const mayInclude = {
   cli: ['base', 'tracer', 'wire', 'sim', 'sender', 'reports', 'conformance'],
 };
 
-// Sub-folders, from the lowest up. Each may include only those before it, or beside it in an inner list.
+// Sub-folders, from the lowest up. Each may include only those before it.
 const subfolderOrder = {
   sim: ['db', 'meta', 'formula', 'records', 'auth', 'soql', 'bus', 'load', 'streaming', 'faults', 'target', 'api'],
   'sim/api': ['cometd', 'pubsub', 'oauth', 'events', 'query', 'tooling', 'skyvva', 'rest', 'bulk', 'limits'],
   conformance: ['checker', 'import', 'find', 'remedy', 'expect', 'steps', 'control', 'consumer', 'explore'],
-  sender: ['receiver', ['flow', 'iflow'], 'source'],
+  sender: ['receiver', 'flow', 'iflow', 'source'],
 };
 
 /** Each [file, header] under a folder, both as paths from the root. */
@@ -42,10 +42,10 @@ for (const [layer, below] of Object.entries(mayInclude)) {
 
 for (const [parent, order] of Object.entries(subfolderOrder)) {
   test(`the sub-folders of ${parent}/ include one way`, () => {
-    order.forEach((folders, rank) => {
-      for (const [file, header] of [folders].flat().flatMap((folder) => includesOf(`${parent}/${folder}`))) {
+    order.forEach((folder, rank) => {
+      for (const [file, header] of includesOf(`${parent}/${folder}`)) {
         const sibling = header.match(new RegExp(`^${parent}/([^/]+)/`))?.[1];
-        assert.ok(!sibling || order.slice(0, rank + 1).flat().includes(sibling), `${file} includes ${header}`);
+        assert.ok(!sibling || order.slice(0, rank + 1).includes(sibling), `${file} includes ${header}`);
       }
     });
   });
@@ -54,7 +54,7 @@ for (const [parent, order] of Object.entries(subfolderOrder)) {
 test('every sub-folder with sources has its place in an order', () => {
   for (const layer of Object.keys(mayInclude)) {
     for (const folder of new Set(includesOf(layer).map(([file]) => path.dirname(file)))) {
-      const order = subfolderOrder[path.dirname(folder)]?.flat() ?? [];
+      const order = subfolderOrder[path.dirname(folder)] ?? [];
       assert.ok(folder === layer || order.includes(path.basename(folder)), `${folder}/ is in no order`);
     }
   }

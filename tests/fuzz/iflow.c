@@ -1,6 +1,6 @@
 /* The input is the diagram of an iFlow, and also its parameters. It is translated and checked. */
 #include "base/text.h"
-#include "sender/flow/flow.h"
+#include "sender/flow_file.h"
 
 #include "base/node.h"
 
@@ -23,7 +23,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_autoptr(Node) flow = node_new_scalar(folder, true, NULL);
     g_autoptr(GError) error = NULL;
-    flow_plan_free(flow_plan_load(flow, &error));
+    flow_plan_free(flow_file_load(flow, &error));
 
     g_unlink(diagram);
     g_unlink(parameters);
