@@ -42,6 +42,7 @@ static void journal_events(const struct world *world, const struct settings *set
     jw_put_string(entry, "topic", topic);
     jw_put_string(entry, "from", settings_replay_presets[replay_id ? REPLAY_FROM_CUSTOM : from]);
     jw_put_optional(entry, "replayId", replay_id);
+    jw_put_optional(entry, "managed", managed ? settings->subscription : NULL);
     journal_end(world->journal);
 }
 

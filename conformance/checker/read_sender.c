@@ -52,8 +52,8 @@ void read_owed(struct checker *checker, const json_t *entry)
         checker_inbox(checker, checker_recipient(checker, json_text(entry, "channel")), topic, after);
     inbox->recipient->topic = inbox->topic;
     /* A channel may leave a managed subscription for the same topic, and then keeps its own position. */
-    if (!json_text(entry, "managed"))
-        inbox->managed = NULL;
+    const char *managed = json_text(entry, "managed");
+    inbox->managed = managed ? checker_keep(checker, managed) : NULL;
 }
 
 static void end_uptime(const struct checker *checker, struct recipient *recipient, bool killed)

@@ -26,6 +26,6 @@ cases:
   the stream is cut:
     vars:
       trouble: {at: pubsub.stream, cut: reset}
-      subscriptions: [{from: latest}, {from: earliest}, {from: latest}, {from: committed}]
+      subscriptions: [{from: latest}, {from: earliest}, {from: latest}, {from: custom}, {from: latest}, {from: committed}]
   the first event fails:
     vars: {trouble: {at: target, reply: {status: 500}}, subscriptions: [{from: latest}]}

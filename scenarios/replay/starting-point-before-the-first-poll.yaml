@@ -13,3 +13,8 @@ steps:
 cases:
   pubsub: {}
   cometd: {sender: {transport: cometd}}
+  managed:
+    org:
+      extends: default
+      managedSubscriptions: {Orders: {topicName: /event/Order__e, defaultReplay: LATEST, errorRecoveryReplay: LATEST}}
+    sender: {channelName: null, eventType: platform-event, subscriptionModel: salesforce-managed, managedSubscriptionName: Orders}

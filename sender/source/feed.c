@@ -386,7 +386,7 @@ static void *feed_start(struct channel *channel, GError **error)
         connect_link(feed);
     else
         channel_ready(channel);
-    if (!feed->wanted && !is_managed(feed) && position_lacks_anchor(&feed->intake.position))
+    if (!feed->wanted && position_lacks_anchor(&feed->intake.position))
         timer_start(channel->loop, &feed->anchoring, 0, anchor_before_poll, feed);
     return feed;
 }

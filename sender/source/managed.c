@@ -7,7 +7,11 @@
  *
  *   LOOKING_UP    asks the Tooling API for the topic;
  *   CATCHING_UP   reads that by plain Subscribe: from the anchor, or after the last event that it has taken;
- *   HANDING_BACK  commits its first progress on a managed stream, and subscribes again after that commit. */
+ *   HANDING_BACK  commits its first progress on a managed stream, and subscribes again after that commit.
+ *
+ * The org may hold a commit that we do not know of, from an earlier consumer. The events behind it are owed,
+ * and must come before newer ones. So once the detour has passed over events, and before it takes any, it
+ * opens a managed stream just to see where that starts. */
 #include "sender/soql_text.h"
 #include "sender/source/soql_call.h"
 #include "sender/source/stream.h"
@@ -27,6 +31,8 @@ struct managed {
     bool first_stream; /* this one set the anchor */
     bool awaits_first; /* event of this stream */
     bool goes_on;      /* the detour is for an event that keeps failing */
+    bool must_look;    /* the detour waits until we have seen where a managed stream starts */
+    bool has_looked;
     bool closing;
     int64_t newest;  /* the position of the last event that catching up has received */
     int64_t refused; /* that of the last hand-back that the org refused, as it does one behind its own commit;
@@ -58,6 +64,7 @@ static int64_t number_at(const fetch_response *response, size_t index)
 
 static void forget_position(struct managed *managed)
 {
+    managed->has_looked = false;
     position_fall_back(position_of(managed), REPLAY_FROM_LATEST);
     position_store(position_of(managed));
 }
@@ -80,6 +87,7 @@ static void on_end(const struct trouble *trouble, void *data)
     bool is_cleared = g_str_has_prefix(code, PUBSUB_ERROR_PREFIX "managed.subscription.config.");
     bool never_began = managed->first_stream && !managed->stream.confirmed &&
                        g_str_has_prefix(code, PUBSUB_ERROR_PREFIX "managed.subscription.");
+    managed->has_looked |= managed->must_look && !trouble;
     if (is_cleared || never_began)
         forget_position(managed);
     if (trouble && trouble->remedy == REMEDY_FALL_BACK && managed->goes_on) {
@@ -325,13 +333,21 @@ static void managed_open(void *transport)
     managed->first_stream = guards_gap && position_anchor(position, intake_org_ms(managed->intake));
     managed->goes_on = intake_can_go_on(managed->intake);
     managed->awaits_first = guards_gap;
-    managed->closing = position->sifting = false;
+    managed->closing = managed->must_look = position->sifting = false;
     *managed->request_id = '\0';
     g_string_truncate(managed->sent, 0);
     if (managed->goes_on || (guards_gap && !managed->first_stream))
         look_up(managed);
     else
         subscribe(managed);
+}
+
+static bool could_overtake_backlog(const struct managed *managed, const struct event *event)
+{
+    const struct position *position = position_of(managed);
+    bool has_passed_over = managed->phase == PHASE_CATCHING_UP && position->sifting && position->sifted->len;
+    return has_passed_over && !managed->has_looked && event->kind == EVENT_MESSAGE &&
+           !position_is_before_anchor(position, event);
 }
 
 /* The anchor moves back if need be, so that a detour takes in the first event that the org chose to send. */
@@ -341,6 +357,11 @@ static bool managed_next(void *transport, struct event *event)
     struct position *position = position_of(managed);
     if (managed->phase == PHASE_HANDING_BACK || !stream_next(&managed->stream, event))
         return false;
+    if (could_overtake_backlog(managed, event)) {
+        managed->must_look = true;
+        feed_renew(managed->feed);
+        return false;
+    }
     if (managed->awaits_first && managed->phase == PHASE_MANAGED && position->anchor_ms &&
         event->kind == EVENT_MESSAGE) {
         int64_t stamp_ms = event_stamp_ms(event);
@@ -356,8 +377,10 @@ static bool managed_next(void *transport, struct event *event)
  * What it passed over may still be owed, if the org has a position that we do not know of. */
 static bool should_look_for_position(const struct managed *managed)
 {
-    return managed->phase == PHASE_CATCHING_UP && position_of(managed)->sifting && managed->newest > 0 &&
-           settings_have(managed->channel->settings, TRAIT_POLLING);
+    bool has_only_sifted =
+        managed->phase == PHASE_CATCHING_UP && position_of(managed)->sifting && managed->newest > 0;
+    return managed->must_look ||
+           (has_only_sifted && settings_have(managed->channel->settings, TRAIT_POLLING));
 }
 
 /* What has succeeded is committed first, and so is a commit that had failed. */

@@ -227,12 +227,17 @@ void position_advance(struct position *position, const struct event *event, cons
         journal_position(channel, replay_text);
 }
 
+bool position_is_before_anchor(const struct position *position, const struct event *event)
+{
+    int64_t stamp_ms = event->kind == EVENT_MESSAGE ? event_stamp_ms(event) : INT64_MAX;
+    return stamp_ms < position->anchor_ms && stamp_ms > position->anchor_ms - OLDEST_CREDIBLE_MS;
+}
+
 bool position_sifts_out(struct position *position, const struct event *event)
 {
     if (!position->sifting || event->kind == EVENT_UNDECODABLE)
         return false;
-    int64_t stamp_ms = event->kind == EVENT_MESSAGE ? event_stamp_ms(event) : INT64_MAX;
-    position->sifting = stamp_ms < position->anchor_ms && stamp_ms > position->anchor_ms - OLDEST_CREDIBLE_MS;
+    position->sifting = position_is_before_anchor(position, event);
     if (position->sifting && event->replay_size > 0) {
         jw_append(g_string_truncate(position->sifted, 0), event->replay, event->replay_size);
         position->unsaved = true;

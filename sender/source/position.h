@@ -71,7 +71,9 @@ struct start position_start(struct position *position, int64_t org_ms);
 void position_advance(struct position *position, const struct event *event, const char *replay_text,
                       int64_t org_ms);
 
-/* Whether `event` is from before the anchor. The first one that is not ends the sifting. */
+bool position_is_before_anchor(const struct position *position, const struct event *event);
+
+/* Whether `event` is to be passed over. The first one from after the anchor ends the sifting. */
 bool position_sifts_out(struct position *position, const struct event *event);
 
 /* Goes on from `preset`. What is saved stays until an event or an anchor replaces it, so that a restart falls
