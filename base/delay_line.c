@@ -1,7 +1,7 @@
 #include "base/delay_line.h"
 
 /* Something in transit: a send if it has a `kind`, and otherwise a callback. */
-struct item {
+struct delayed_item {
     int64_t due_ms;
     const struct send_kind *kind;
     loop_callback *arrive;
@@ -27,7 +27,7 @@ struct delay_line *delay_line_new(struct loop *loop, int64_t (*next_delay_ms)(vo
 
 static void item_free(void *data)
 {
-    struct item *item = data;
+    struct delayed_item *item = data;
     if (item->release)
         item->release(item->data);
     g_free(item);
@@ -57,7 +57,7 @@ static void on_due(void *data);
 
 static void await_first(struct delay_line *line)
 {
-    const struct item *first = g_queue_peek_head(&line->items);
+    const struct delayed_item *first = g_queue_peek_head(&line->items);
     if (first && !timer_running(&line->timer))
         timer_start(line->loop, &line->timer, first->due_ms - loop_elapsed_ms(line->loop), on_due, line);
 }
@@ -65,7 +65,7 @@ static void await_first(struct delay_line *line)
 static void on_due(void *data)
 {
     struct delay_line *line = data;
-    struct item *item = g_queue_pop_head(&line->items);
+    struct delayed_item *item = g_queue_pop_head(&line->items);
     await_first(line);
     if (item->kind) {
         item->release = NULL; /* The loop releases a send. */
@@ -77,7 +77,7 @@ static void on_due(void *data)
 }
 
 /* A real loop's time is rounded down to the millisecond, which must not shorten the delay. */
-static void add(struct delay_line *line, struct item item)
+static void add(struct delay_line *line, struct delayed_item item)
 {
     item.due_ms = loop_elapsed_ms(line->loop) + line->drawn_ms + (loop_is_virtual(line->loop) ? 0 : 1);
     g_queue_push_tail(&line->items, g_memdup2(&item, sizeof item));
@@ -86,13 +86,13 @@ static void add(struct delay_line *line, struct item item)
 
 void delay_line_pass(struct delay_line *line, loop_callback *arrive, GDestroyNotify release, void *data)
 {
-    add(line, (struct item){.arrive = arrive, .release = release, .data = data});
+    add(line, (struct delayed_item){.arrive = arrive, .release = release, .data = data});
 }
 
 void delay_line_send(struct delay_line *line, struct loop *loop, const struct send_kind *kind, void *data)
 {
     if (delay_line_holds(line))
-        add(line, (struct item){.kind = kind, .release = kind->release, .data = data});
+        add(line, (struct delayed_item){.kind = kind, .release = kind->release, .data = data});
     else
         loop_send(loop, kind, data);
 }

@@ -12,17 +12,17 @@ struct tail_writer {
     void *context;
 };
 
-struct mark {
+struct line_mark {
     size_t offset;
     const char *kind;
     uint32_t writer;    /* 0 for a whole line; else its place in the chunk's `writers`, from 1 */
     uint32_t tail_size; /* of the bytes for it, which stand where the closing brace would */
 };
 
-struct chunk {
+struct journal_chunk {
     int64_t first;
     GString *lines;
-    GArray *marks;   /* a struct mark for each line */
+    GArray *marks;   /* a struct line_mark for each line */
     GArray *writers; /* of struct tail_writer, each once */
 };
 
@@ -47,7 +47,7 @@ static void tail_writer_clear(void *data)
 
 static void chunk_free(void *data)
 {
-    struct chunk *chunk = data;
+    struct journal_chunk *chunk = data;
     g_string_free(chunk->lines, true);
     g_array_unref(chunk->marks);
     g_array_unref(chunk->writers);
@@ -77,15 +77,15 @@ void journal_free(struct journal *journal)
     g_free(journal);
 }
 
-static struct chunk *newest_chunk(const struct journal *journal)
+static struct journal_chunk *newest_chunk(const struct journal *journal)
 {
     return journal->chunks->len ? journal->chunks->pdata[journal->chunks->len - 1] : NULL;
 }
 
 /* Reuses the oldest chunk when the journal is full. */
-static struct chunk *add_chunk(struct journal *journal)
+static struct journal_chunk *add_chunk(struct journal *journal)
 {
-    struct chunk *chunk = NULL;
+    struct journal_chunk *chunk = NULL;
     while (journal->max_bytes && journal->bytes > journal->max_bytes && journal->chunks->len > 1) {
         g_clear_pointer(&chunk, chunk_free);
         chunk = g_ptr_array_steal_index(journal->chunks, 0);
@@ -94,9 +94,9 @@ static struct chunk *add_chunk(struct journal *journal)
     if (chunk && chunk->lines->allocated_len > (size_t)2 * CHUNK_BYTES)
         g_clear_pointer(&chunk, chunk_free);
     if (!chunk) {
-        chunk = g_new(struct chunk, 1);
+        chunk = g_new(struct journal_chunk, 1);
         chunk->lines = g_string_sized_new(journal->chunks->len ? CHUNK_BYTES - 1 : 4095);
-        chunk->marks = g_array_new(false, false, sizeof(struct mark));
+        chunk->marks = g_array_new(false, false, sizeof(struct line_mark));
         chunk->writers = g_array_new(false, false, sizeof(struct tail_writer));
         g_array_set_clear_func(chunk->writers, tail_writer_clear);
     }
@@ -130,10 +130,10 @@ GString *journal_begin(struct journal *journal, const char *kind)
     g_assert(!journal->open);
     journal->open = true;
 
-    struct chunk *chunk = newest_chunk(journal);
+    struct journal_chunk *chunk = newest_chunk(journal);
     if (!chunk || chunk->lines->len >= journal->max_chunk_bytes)
         chunk = add_chunk(journal);
-    struct mark mark = {chunk->lines->len, kind};
+    struct line_mark mark = {chunk->lines->len, kind};
     g_array_append_val(chunk->marks, mark);
 
     const GString *clock = clock_fields(journal);
@@ -144,15 +144,15 @@ GString *journal_begin(struct journal *journal, const char *kind)
     return chunk->lines;
 }
 
-static struct mark *open_mark(const struct chunk *chunk)
+static struct line_mark *open_mark(const struct journal_chunk *chunk)
 {
-    return &g_array_index(chunk->marks, struct mark, chunk->marks->len - 1);
+    return &g_array_index(chunk->marks, struct line_mark, chunk->marks->len - 1);
 }
 
 void journal_end(struct journal *journal)
 {
-    const struct chunk *chunk = newest_chunk(journal);
-    const struct mark *mark = open_mark(chunk);
+    const struct journal_chunk *chunk = newest_chunk(journal);
+    const struct line_mark *mark = open_mark(chunk);
 
     if (!mark->writer)
         jw_append(chunk->lines, "}\n", 2);
@@ -164,7 +164,8 @@ void journal_end(struct journal *journal)
     journal->open = false;
 }
 
-static uint32_t enlist_writer(const struct chunk *chunk, const struct journal_tail *tail, const void *context)
+static uint32_t enlist_writer(const struct journal_chunk *chunk, const struct journal_tail *tail,
+                              const void *context)
 {
     for (guint place = chunk->writers->len; place > 0; place--) {
         const struct tail_writer *writer = &g_array_index(chunk->writers, struct tail_writer, place - 1);
@@ -177,7 +178,7 @@ static uint32_t enlist_writer(const struct chunk *chunk, const struct journal_ta
 void journal_end_with(struct journal *journal, const struct journal_tail *tail, const void *context,
                       const void *bytes, size_t size)
 {
-    const struct chunk *chunk = newest_chunk(journal);
+    const struct journal_chunk *chunk = newest_chunk(journal);
     if (journal->max_bytes && !journal->listener) {
         open_mark(chunk)->writer = enlist_writer(chunk, tail, context);
         open_mark(chunk)->tail_size = (uint32_t)size;
@@ -196,7 +197,7 @@ void journal_listen(struct journal *journal, journal_listener *listener, void *d
 
 int64_t journal_first(const struct journal *journal)
 {
-    return journal->chunks->len ? ((const struct chunk *)journal->chunks->pdata[0])->first
+    return journal->chunks->len ? ((const struct journal_chunk *)journal->chunks->pdata[0])->first
                                 : journal->last + 1;
 }
 
@@ -205,11 +206,11 @@ int64_t journal_last(const struct journal *journal)
     return journal->last;
 }
 
-static const struct chunk *chunk_of(const struct journal *journal, int64_t seq)
+static const struct journal_chunk *chunk_of(const struct journal *journal, int64_t seq)
 {
     if (seq < journal_first(journal) || seq > journal->last)
         return NULL;
-    struct chunk *const *chunks = (struct chunk *const *)journal->chunks->pdata;
+    struct journal_chunk *const *chunks = (struct journal_chunk *const *)journal->chunks->pdata;
     unsigned low = 0, high = journal->chunks->len;
     while (high - low > 1) {
         unsigned middle = low + (high - low) / 2;
@@ -220,11 +221,11 @@ static const struct chunk *chunk_of(const struct journal *journal, int64_t seq)
 
 const char *journal_line(const struct journal *journal, int64_t seq, size_t *length)
 {
-    const struct chunk *chunk = chunk_of(journal, seq);
+    const struct journal_chunk *chunk = chunk_of(journal, seq);
     if (!chunk)
         return NULL;
     size_t index = (size_t)(seq - chunk->first);
-    const struct mark *mark = &g_array_index(chunk->marks, struct mark, index);
+    const struct line_mark *mark = &g_array_index(chunk->marks, struct line_mark, index);
     const char *line = chunk->lines->str + mark->offset;
     size_t size = (index + 1 < chunk->marks->len ? mark[1].offset : chunk->lines->len) - mark->offset;
     if (!mark->writer) {
@@ -242,8 +243,8 @@ const char *journal_line(const struct journal *journal, int64_t seq, size_t *len
 
 const char *journal_kind(const struct journal *journal, int64_t seq)
 {
-    const struct chunk *chunk = chunk_of(journal, seq);
-    return chunk ? g_array_index(chunk->marks, struct mark, seq - chunk->first).kind : NULL;
+    const struct journal_chunk *chunk = chunk_of(journal, seq);
+    return chunk ? g_array_index(chunk->marks, struct line_mark, seq - chunk->first).kind : NULL;
 }
 
 json_t *journal_parse(const struct journal *journal, int64_t seq)

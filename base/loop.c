@@ -19,7 +19,7 @@ enum { SPARE_DESCRIPTORS = 10 };
 
 enum clock { CLOCK_TIMERS, CLOCK_CALENDAR, CLOCK_WALL, CLOCKS };
 
-struct send {
+struct queued_send {
     const struct send_kind *kind;
     void *data;
 };
@@ -92,7 +92,7 @@ struct loop *loop_new_real(void)
 
 static void send_free(void *data)
 {
-    struct send *send = data;
+    struct queued_send *send = data;
     if (send->kind->release)
         send->kind->release(send->data);
     g_free(send);
@@ -328,7 +328,7 @@ static bool check_running(const struct loop *loop, GError **error)
 
 static bool perform_next_send(struct loop *loop, GError **error)
 {
-    struct send *send = g_queue_pop_head(&loop->sends);
+    struct queued_send *send = g_queue_pop_head(&loop->sends);
     const char *name = send->kind->name;
 
     /* The observation can come before `perform` returns, when it fails at once. */
@@ -507,7 +507,7 @@ bool loop_may_connect(struct loop *loop)
 void loop_send(struct loop *loop, const struct send_kind *kind, void *data)
 {
     if (loop->is_virtual) {
-        struct send send = {kind, data};
+        struct queued_send send = {kind, data};
         g_queue_push_tail(&loop->sends, g_memdup2(&send, sizeof send));
         return;
     }

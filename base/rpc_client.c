@@ -24,11 +24,11 @@
 
 enum { MAX_RECEIVED_BYTES = 16 << 20 };
 
-enum operation { OP_SEND, OP_HEADERS, OP_RECEIVE, OP_STATUS, OPERATIONS };
+enum rpc_operation { OP_SEND, OP_HEADERS, OP_RECEIVE, OP_STATUS, OPERATIONS };
 
 struct tag {
     struct rpc_call *call;
-    enum operation operation;
+    enum rpc_operation operation;
 };
 
 struct rpc_call {
@@ -110,7 +110,7 @@ static grpc_completion_queue *completion_queue(void)
     return queue;
 }
 
-static bool start(struct rpc_call *call, enum operation operation, grpc_op op)
+static bool start(struct rpc_call *call, enum rpc_operation operation, grpc_op op)
 {
     call->tags[operation] = (struct tag){g_atomic_rc_box_acquire(call), operation};
     if (grpc_call_start_batch(call->core, &op, 1, &call->tags[operation], NULL) == GRPC_CALL_OK)

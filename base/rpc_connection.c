@@ -270,7 +270,7 @@ static void tell_message(struct served_call *call, const uint8_t *bytes, size_t 
 }
 
 /* A request in transit. */
-struct request {
+struct delayed_request {
     struct served_call *call;
     size_t size;
     uint8_t bytes[];
@@ -278,13 +278,13 @@ struct request {
 
 static void request_arrive(void *data)
 {
-    const struct request *request = data;
+    const struct delayed_request *request = data;
     tell_message(request->call, request->bytes, request->size);
 }
 
 static void request_free(void *data)
 {
-    struct request *request = data;
+    struct delayed_request *request = data;
     request->call->transit_bytes -= sizeof *request + request->size;
     served_call_unref(request->call);
     g_free(request);
@@ -296,8 +296,8 @@ static void pass_message(struct served_call *call, const uint8_t *bytes, size_t 
     if (call->transit_bytes > MAX_TRANSIT_BYTES) {
         refuse(call, "8", "Too many requests are in transit.");
     } else if (delay_line_holds(line)) {
-        struct request *request = g_malloc(sizeof *request + size);
-        *request = (struct request){g_rc_box_acquire(call), size};
+        struct delayed_request *request = g_malloc(sizeof *request + size);
+        *request = (struct delayed_request){g_rc_box_acquire(call), size};
         memcpy(request->bytes, bytes, size);
         call->transit_bytes += sizeof *request + size;
         delay_line_pass(line, request_arrive, request_free, request);

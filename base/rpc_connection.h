@@ -12,7 +12,7 @@ struct rpc_server {
     struct loop *loop;
     rpc_handler *handler;
     void *data;
-    GPtrArray *doors;
+    GPtrArray *server_ports;
     GQueue connections;
     struct distance distance;
 };

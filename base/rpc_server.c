@@ -4,7 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
-struct door {
+struct rpc_port {
     struct rpc_server *server;
     struct listener *listener;
     const struct tls_authority *tls;
@@ -18,16 +18,16 @@ struct action {
     enum cut cut;
 };
 
-static void door_free(void *data)
+static void server_port_free(void *data)
 {
-    listener_free(((struct door *)data)->listener);
+    listener_free(((struct rpc_port *)data)->listener);
     g_free(data);
 }
 
 struct rpc_server *rpc_server_new(struct loop *loop, rpc_handler *handler, void *data)
 {
     struct rpc_server *server = g_new(struct rpc_server, 1);
-    *server = (struct rpc_server){loop, handler, data, g_ptr_array_new_with_free_func(door_free)};
+    *server = (struct rpc_server){loop, handler, data, g_ptr_array_new_with_free_func(server_port_free)};
     return server;
 }
 
@@ -37,15 +37,15 @@ void rpc_server_free(struct rpc_server *server)
         return;
     while (server->connections.head)
         rpc_connection_free(server->connections.head->data);
-    g_ptr_array_unref(server->doors);
+    g_ptr_array_unref(server->server_ports);
     g_free(server);
 }
 
 static void on_accepted(int fd, const struct sockaddr *peer, socklen_t peer_length, void *data)
 {
-    const struct door *door = data;
-    if (door->server->connections.length < RPC_MAX_CONNECTIONS)
-        rpc_connection_new(door->server, fd, door->tls);
+    const struct rpc_port *server_port = data;
+    if (server_port->server->connections.length < RPC_MAX_CONNECTIONS)
+        rpc_connection_new(server_port->server, fd, server_port->tls);
     else
         close(fd);
 }
@@ -53,14 +53,15 @@ static void on_accepted(int fd, const struct sockaddr *peer, socklen_t peer_leng
 int rpc_server_listen(struct rpc_server *server, const char *address, int port,
                       const struct tls_authority *tls, GError **error)
 {
-    struct door *door = g_new(struct door, 1);
-    *door = (struct door){server, listener_new(server->loop, address, port, on_accepted, door, error), tls};
-    if (!door->listener) {
-        g_free(door);
+    struct rpc_port *server_port = g_new(struct rpc_port, 1);
+    *server_port = (struct rpc_port){
+        server, listener_new(server->loop, address, port, on_accepted, server_port, error), tls};
+    if (!server_port->listener) {
+        g_free(server_port);
         return 0;
     }
-    g_ptr_array_add(server->doors, door);
-    return listener_port(door->listener);
+    g_ptr_array_add(server->server_ports, server_port);
+    return listener_port(server_port->listener);
 }
 
 void rpc_server_set_distance(struct rpc_server *server, struct distance distance)
@@ -70,8 +71,8 @@ void rpc_server_set_distance(struct rpc_server *server, struct distance distance
 
 void rpc_server_refuse(struct rpc_server *server, bool refuse)
 {
-    for (unsigned i = 0; i < server->doors->len; i++)
-        listener_refuse(((struct door *)server->doors->pdata[i])->listener, refuse);
+    for (unsigned i = 0; i < server->server_ports->len; i++)
+        listener_refuse(((struct rpc_port *)server->server_ports->pdata[i])->listener, refuse);
     for (GList *link = server->connections.head; refuse && link; link = link->next)
         if (!((struct rpc_connection *)link->data)->calls.length)
             rpc_connection_cut(link->data, CUT_RESET);

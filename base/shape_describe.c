@@ -126,12 +126,12 @@ json_t *shape_describe_schema(const struct shape *root, const char *title, bool 
     return schema;
 }
 
-struct page {
+struct reference_page {
     GString *out;
     GPtrArray *sections; /* the named records met so far, in order */
 };
 
-static void write_type(struct page *page, const struct shape *shape)
+static void write_type(struct reference_page *page, const struct shape *shape)
 {
     static const char *const words[] = {
         [SHAPE_ANY] = "anything",  [SHAPE_TEXT] = "text",       [SHAPE_INTEGER] = "integer",
@@ -162,7 +162,7 @@ static void write_type(struct page *page, const struct shape *shape)
 }
 
 /* A row for each key, followed by those of the unnamed records inside it. */
-static void write_rows(struct page *page, const struct shape *shape, const char *prefix)
+static void write_rows(struct reference_page *page, const struct shape *shape, const char *prefix)
 {
     g_autoptr(GPtrArray) keys = is_record(shape) ? shape_all_keys(shape) : g_ptr_array_new();
 
@@ -189,7 +189,7 @@ static void write_rows(struct page *page, const struct shape *shape, const char 
 void shape_describe_markdown(const struct shape *root, GString *out)
 {
     g_autoptr(GPtrArray) sections = g_ptr_array_new();
-    struct page page = {out, sections};
+    struct reference_page page = {out, sections};
 
     g_ptr_array_add(sections, (void *)root);
     for (unsigned i = 0; i < sections->len; i++) {

@@ -19,7 +19,7 @@ struct anchor {
     unsigned height;
 };
 
-struct reader {
+struct yaml_reader {
     struct fy_parser *parser;
     struct fy_diag *diag;
     GHashTable *anchors; /* name -> struct anchor */
@@ -32,7 +32,7 @@ struct reader {
     GError **error;
 };
 
-static struct place place_at(const struct reader *reader, int line, int column)
+static struct place place_at(const struct yaml_reader *reader, int line, int column)
 {
     struct place place = reader->last;
     place.line = (unsigned)line;
@@ -47,7 +47,7 @@ static void anchor_free(void *data)
 }
 
 /* `within` is the innermost open collection: a missing bracket is reported where it was opened. */
-static struct fy_event *next_event(struct reader *reader, const struct node *within)
+static struct fy_event *next_event(struct yaml_reader *reader, const struct node *within)
 {
     struct fy_event *event = fy_parser_parse(reader->parser);
     if (reader->marks_ahead <= MAX_MARKS_AHEAD)
@@ -67,7 +67,7 @@ static struct fy_event *next_event(struct reader *reader, const struct node *wit
     return NULL;
 }
 
-static struct node *node_of(struct reader *reader, enum node_kind kind, struct fy_event *event)
+static struct node *node_of(struct yaml_reader *reader, enum node_kind kind, struct fy_event *event)
 {
     const struct fy_mark *mark = fy_event_start_mark(event);
     if (mark)
@@ -81,7 +81,7 @@ static char *token_text(struct fy_token *token, size_t *length)
     return g_strndup(text ? text : "", *length);
 }
 
-static struct node *read_scalar(struct reader *reader, struct fy_event *event)
+static struct node *read_scalar(struct yaml_reader *reader, struct fy_event *event)
 {
     static const char *const nulls[] = {"", "~", "null", "Null", "NULL", NULL};
     g_autoptr(Node) node = node_of(reader, NODE_SCALAR, event);
@@ -103,7 +103,7 @@ static struct node *read_scalar(struct reader *reader, struct fy_event *event)
     return g_steal_pointer(&node);
 }
 
-static struct node *read_alias(struct reader *reader, struct fy_event *event, unsigned depth)
+static struct node *read_alias(struct yaml_reader *reader, struct fy_event *event, unsigned depth)
 {
     size_t length = 0;
     g_autofree char *name = token_text(event->alias.anchor, &length);
@@ -126,7 +126,7 @@ static struct node *read_alias(struct reader *reader, struct fy_event *event, un
 }
 
 /* `seen` is filled only once the mapping is too large to search. */
-static bool check_key(struct reader *reader, const struct node *map, const struct node *key,
+static bool check_key(struct yaml_reader *reader, const struct node *map, const struct node *key,
                       GHashTable **seen)
 {
     if (key->kind != NODE_SCALAR)
@@ -175,21 +175,21 @@ static struct node *resolve_merge_key(const struct node *map, GError **error)
     return merged;
 }
 
-static bool check_depth(struct reader *reader, const struct node *collection, unsigned depth)
+static bool check_depth(struct yaml_reader *reader, const struct node *collection, unsigned depth)
 {
     return depth < YAML_MAX_DEPTH ||
            node_fail(collection, reader->error, TOO_DEEP " %d levels deep", YAML_MAX_DEPTH);
 }
 
-static bool refuse_values(struct reader *reader)
+static bool refuse_values(struct yaml_reader *reader)
 {
     return node_fail(&(struct node){.place = reader->last}, reader->error,
                      "more than the limit of %zu values", reader->max_values);
 }
 
-static struct node *read_node(struct reader *reader, struct fy_event *event, unsigned depth);
+static struct node *read_node(struct yaml_reader *reader, struct fy_event *event, unsigned depth);
 
-static struct node *read_collection(struct reader *reader, struct fy_event *start, unsigned depth)
+static struct node *read_collection(struct yaml_reader *reader, struct fy_event *start, unsigned depth)
 {
     g_autoptr(Node) parent = node_of(reader, start->type == FYET_MAPPING_START ? NODE_MAP : NODE_LIST, start);
     g_autoptr(GHashTable) seen = NULL;
@@ -229,7 +229,7 @@ static struct fy_token *anchor_of(struct fy_event *event)
 }
 
 /* Takes `event`. */
-static struct node *read_node(struct reader *reader, struct fy_event *event, unsigned depth)
+static struct node *read_node(struct yaml_reader *reader, struct fy_event *event, unsigned depth)
 {
     size_t length = 0;
     unsigned deepest_before = reader->deepest;
@@ -248,7 +248,7 @@ static struct node *read_node(struct reader *reader, struct fy_event *event, uns
     return node;
 }
 
-static struct node *read_stream(struct reader *reader)
+static struct node *read_stream(struct yaml_reader *reader)
 {
     g_autoptr(Node) root = node_new(NODE_NULL, &(struct node){.place = reader->last});
 
@@ -287,7 +287,7 @@ static ssize_t feed(void *data, void *buffer, size_t room)
     static const bool is_mark[256] = {
         [','] = 1, ['['] = 1, [']'] = 1, ['{'] = 1, ['}'] = 1,  [':'] = 1, ['?'] = 1,
         ['&'] = 1, ['*'] = 1, ['!'] = 1, ['"'] = 1, ['\''] = 1, ['-'] = 1};
-    struct reader *reader = data;
+    struct yaml_reader *reader = data;
     size_t length =
         reader->marks_ahead > MAX_MARKS_AHEAD ? 0 : MIN(room, (size_t)(reader->end - reader->unread));
     for (size_t i = 0; i < length; i++)
@@ -297,7 +297,7 @@ static ssize_t feed(void *data, void *buffer, size_t room)
     return (ssize_t)length;
 }
 
-static struct node *read_yaml(struct reader reader, GError **error)
+static struct node *read_yaml(struct yaml_reader reader, GError **error)
 {
     struct fy_diag_cfg diag_options = {
         .output_fn = ignore_diagnostic, .level = FYET_ERROR, .module_mask = ~0U};
@@ -333,7 +333,7 @@ static struct node *read_yaml(struct reader reader, GError **error)
 /* JSON has rules of its own for tabs and escapes, and is read here in a tenth of the memory that libfyaml
  * would take. These functions give NULL without an error where the text is not JSON after all. */
 
-static void move_on(struct reader *reader, size_t length)
+static void move_on(struct yaml_reader *reader, size_t length)
 {
     for (; length > 0; length--, reader->unread++) {
         bool breaks = *reader->unread == '\n';
@@ -343,21 +343,21 @@ static void move_on(struct reader *reader, size_t length)
 }
 
 /* Passes over white space. NUL stands for the end. */
-static char peek(struct reader *reader)
+static char peek(struct yaml_reader *reader)
 {
     while (reader->unread < reader->end && g_ascii_isspace(*reader->unread))
         move_on(reader, 1);
     return reader->unread < reader->end ? *reader->unread : (char)0;
 }
 
-static bool take(struct reader *reader, char wanted)
+static bool take(struct yaml_reader *reader, char wanted)
 {
     bool found = peek(reader) == wanted;
     move_on(reader, found);
     return found;
 }
 
-static struct node *read_json_scalar(struct reader *reader)
+static struct node *read_json_scalar(struct yaml_reader *reader)
 {
     json_error_t outcome;
     g_autoptr(json_t) json = json_loadb(reader->unread, (size_t)(reader->end - reader->unread),
@@ -374,7 +374,7 @@ static struct node *read_json_scalar(struct reader *reader)
     return node;
 }
 
-static struct node *read_json(struct reader *reader, unsigned depth)
+static struct node *read_json(struct yaml_reader *reader, unsigned depth)
 {
     char opener = peek(reader), closer = opener == '{' ? '}' : ']';
     if (opener != '{' && opener != '[')
@@ -402,7 +402,7 @@ static struct node *read_json(struct reader *reader, unsigned depth)
 static struct node *read_document(const char *name, bool remote, const char *text, size_t length,
                                   GError **error)
 {
-    const struct reader start = {
+    const struct yaml_reader start = {
         .unread = text,
         .end = text + length,
         .max_values = remote ? JSON_MAX_VALUES : YAML_MAX_FILE_VALUES,
@@ -411,7 +411,7 @@ static struct node *read_document(const char *name, bool remote, const char *tex
     if (!text_check(name, text, length, YAML_MAX_BYTES, error))
         return NULL;
     g_autoptr(GError) cause = NULL;
-    struct reader reader = start;
+    struct yaml_reader reader = start;
     reader.error = &cause;
     if (peek(&reader) == '{' || peek(&reader) == '[') {
         bool fits = !json_exceeds(text, length, reader.max_values) || refuse_values(&reader);

@@ -71,7 +71,7 @@ static void print_body(const struct http_reply *reply)
         putchar('\n');
 }
 
-struct call {
+struct control_call {
     struct loop *loop;
     const char *url;
     GError **error;
@@ -80,7 +80,7 @@ struct call {
 
 static void on_reply(const struct http_reply *reply, void *data)
 {
-    struct call *call = data;
+    struct control_call *call = data;
     g_autoptr(json_t) body =
         reply->status == 200 ? NULL : json_read(reply->body, reply->body_length, JSON_MAX_VALUES, 0, NULL);
     const char *why = json_string_value(json_object_get(body, "error"));
@@ -106,7 +106,7 @@ static bool send_request(const char *base, const struct verb *verb, const GStrin
     const char *token = g_getenv("ORGSIM_TOKEN");
     g_autofree char *url = g_strconcat(base, verb->path + g_str_has_suffix(base, "/"), NULL);
     g_autofree char *authorization = token ? g_strconcat("Authorization: Bearer ", token, NULL) : NULL;
-    struct call call = {loop_new_real(), base, error};
+    struct control_call call = {loop_new_real(), base, error};
     struct http_client *client = http_client_new(call.loop, NULL);
     http_client_call(client,
                      &(struct http_request){verb->method, url, (const char *const[]){authorization, NULL},

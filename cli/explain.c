@@ -8,51 +8,51 @@
 
 #include <stdio.h>
 
-struct inquiry {
+struct journal_search {
     const char *key;
     struct checker *checker;
     size_t entries;
     bool written; /* the key is in the entry of a write */
 };
 
-static void read_entry(struct inquiry *inquiry, const json_t *entry)
+static void read_entry(struct journal_search *search, const json_t *entry)
 {
     const char *kind = json_string_value(json_object_get(entry, "kind"));
-    inquiry->entries += kind != NULL;
-    checker_read(inquiry->checker, entry);
+    search->entries += kind != NULL;
+    checker_read(search->checker, entry);
     if (g_strcmp0(kind, ENTRY_WRITTEN) != 0)
         return;
     const json_t *changes = json_object_get(entry, "changes");
     for (size_t i = 0; i < json_array_size(changes); i++) {
         const char *id = json_string_value(json_object_get(json_array_get(changes, i), "id"));
-        inquiry->written |=
-            id && strlen(inquiry->key) >= RECORD_ID_SHORT_LENGTH && g_str_has_prefix(id, inquiry->key);
+        search->written |=
+            id && strlen(search->key) >= RECORD_ID_SHORT_LENGTH && g_str_has_prefix(id, search->key);
     }
 }
 
 /* A journal is a line for each entry, or the control API's reply. */
-static void read_value(json_t *value, void *inquiry)
+static void read_value(json_t *value, void *search)
 {
     const json_t *entries = json_is_array(value) ? value : json_object_get(value, "entries");
     for (size_t i = 0; i < json_array_size(entries); i++)
-        read_entry(inquiry, json_array_get(entries, i));
-    read_entry(inquiry, value);
+        read_entry(search, json_array_get(entries, i));
+    read_entry(search, value);
 }
 
 static bool explain(const char *path, const char *key, GError **error)
 {
     g_autoptr(Checker) checker = checker_new();
     g_autoptr(GString) story = g_string_new(NULL);
-    struct inquiry inquiry = {key, checker};
+    struct journal_search search = {key, checker};
     checker_follow(checker, key);
-    if (!series_read(path, read_value, &inquiry, error))
+    if (!series_read(path, read_value, &search, error))
         return false;
-    if (inquiry.entries == 0)
+    if (search.entries == 0)
         return fail(error, FAIL_INPUT,
                     "%s is not a journal; `orgsim run --report DIR` writes them to DIR/journals", path);
     if (checker_tell(checker, story))
         printable_printf(stdout, "%s", story->str);
-    else if (inquiry.written)
+    else if (search.written)
         printable_printf(
             stdout,
             "%s was written, but no event came of it.\nRemedy: list its object under changeDataCapture, "

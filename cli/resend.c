@@ -10,16 +10,16 @@
 
 #include <stdio.h>
 
-struct options {
+struct resend_options {
     gboolean all, json, show, discard;
 };
 
-struct attempt {
+struct resend_outcome {
     bool ended, completed;
 };
 
-static void print_line(const struct options *options, const char *id, const char *status, const char *where,
-                       int64_t at_ms, const char *error)
+static void print_line(const struct resend_options *options, const char *id, const char *status,
+                       const char *where, int64_t at_ms, const char *error)
 {
     char at[INSTANT_SIZE];
     instant_format(at_ms, at);
@@ -52,7 +52,7 @@ static bool is_sound(const struct state *state, GError **error)
     return !state_failure(state) || fail(error, FAIL_HARNESS, "%s", state_failure(state)->message);
 }
 
-static bool list(struct state *state, const GPtrArray *kept, struct options *options, GError **error)
+static bool list(struct state *state, const GPtrArray *kept, struct resend_options *options, GError **error)
 {
     for (unsigned i = 0; i < kept->len; i++) {
         const struct kept_message *message = kept->pdata[i];
@@ -92,20 +92,20 @@ static GPtrArray *choose(const GPtrArray *kept, char **ids, GError **error)
 
 static void on_done(const struct flow_outcome *outcome, void *user)
 {
-    *(struct attempt *)user = (struct attempt){true, !outcome->kept};
+    *(struct resend_outcome *)user = (struct resend_outcome){true, !outcome->kept};
     printf("%s %s\n", outcome->message_id, outcome->kept ? "failed again" : "completed");
 }
 
 static bool has_ended(void *data)
 {
-    return ((const struct attempt *)data)->ended;
+    return ((const struct resend_outcome *)data)->ended;
 }
 
 static bool resend(struct send_file *file, struct flow *flow, const GPtrArray *chosen, GError **error)
 {
     unsigned failures = 0;
     for (unsigned i = 0; i < chosen->len; i++) {
-        struct attempt attempt = {0};
+        struct resend_outcome attempt = {0};
         if (!message_log_resend(flow, chosen->pdata[i], on_done, &attempt, error) ||
             !loop_wait_until(file->loop, INT64_MAX, has_ended, &attempt, error) ||
             !is_sound(flow->env.state, error))
@@ -142,7 +142,7 @@ static bool show(struct state *state, const GPtrArray *chosen, GError **error)
 }
 
 /* Listing and showing only read the state, so they work beside a running sender. */
-static bool look(const char *path, char **ids, struct options *options, GError **error)
+static bool look(const char *path, char **ids, struct resend_options *options, GError **error)
 {
     struct state *state = send_file_read_state(path, error);
     if (!state)
@@ -154,7 +154,7 @@ static bool look(const char *path, char **ids, struct options *options, GError *
     return ok;
 }
 
-static bool change(const char *path, char **ids, const struct options *options, GError **error)
+static bool change(const char *path, char **ids, const struct resend_options *options, GError **error)
 {
     struct send_file *file = send_file_open(path, error);
     if (!file)
@@ -167,7 +167,7 @@ static bool change(const char *path, char **ids, const struct options *options, 
     return ok;
 }
 
-static bool check_options(const struct options *options, bool has_ids, GError **error)
+static bool check_options(const struct resend_options *options, bool has_ids, GError **error)
 {
     if (options->all && has_ids)
         return fail(error, FAIL_INPUT, "give --all or message IDs, not both");
@@ -183,7 +183,7 @@ static bool check_options(const struct options *options, bool has_ids, GError **
 int command_resend(int argc, char **argv)
 {
     static const struct command_usage usage = {"FILE [MESSAGE...]", "orgsim resend sender.yaml --all", 1, -1};
-    struct options options = {0};
+    struct resend_options options = {0};
     const GOptionEntry entries[] = {
         {"all", 0, 0, G_OPTION_ARG_NONE, &options.all, "Take every kept message, oldest first"},
         {"show", 0, 0, G_OPTION_ARG_NONE, &options.show, "Print the bodies instead of sending them"},

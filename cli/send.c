@@ -11,7 +11,7 @@
 #include <signal.h>
 #include <stdio.h>
 
-struct send {
+struct send_command {
     struct send_file *file;
     FILE *journal;      /* or NULL */
     int journal_errno;  /* of the first failure to write it */
@@ -19,7 +19,7 @@ struct send {
     bool run_failed;
 };
 
-static void count_run(struct send *send, const char *line, size_t length)
+static void count_run(struct send_command *send, const char *line, size_t length)
 {
     g_autoptr(json_t) run = json_loadb(line, length, 0, NULL);
     const char *status = json_text(run, "status");
@@ -33,7 +33,7 @@ static void count_run(struct send *send, const char *line, size_t length)
 
 static void on_entry(const char *kind, const char *line, size_t length, void *data)
 {
-    struct send *send = data;
+    struct send_command *send = data;
     send_log_entry(kind, line, length, NULL);
     if (send->journal && !send->journal_errno && fprintf(send->journal, "%.*s\n", (int)length, line) < 0) {
         send->journal_errno = errno;
@@ -48,7 +48,7 @@ static void on_entry(const char *kind, const char *line, size_t length, void *da
         count_run(send, line, length);
 }
 
-static bool open_journal(struct send *send, const char *path, GError **error)
+static bool open_journal(struct send_command *send, const char *path, GError **error)
 {
     int fd = open(path, O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0600);
     send->journal = fd < 0 ? NULL : fdopen(fd, "a");
@@ -59,7 +59,7 @@ static bool open_journal(struct send *send, const char *path, GError **error)
 }
 
 /* Another signal now kills the process, which the state is made to survive. */
-static void stop(struct send *send)
+static void stop(struct send_command *send)
 {
     signal(SIGINT, SIG_DFL);
     signal(SIGTERM, SIG_DFL);
@@ -68,7 +68,7 @@ static void stop(struct send *send)
         loop_run(send->file->loop);
 }
 
-static bool run(struct send *send, bool once, GError **error)
+static bool run(struct send_command *send, bool once, GError **error)
 {
     struct sender *sender = send->file->sender;
     loop_quit_on_signals(send->file->loop);
@@ -101,8 +101,8 @@ int command_send(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!command_parse(&usage, options, &argc, &argv, &error))
         return command_fail(error);
-    struct send send = {send_file_open_with(argc > 1 ? argv[1] : NULL,
-                                            &(struct send_options){once, journal_path != NULL}, &error)};
+    struct send_command send = {send_file_open_with(
+        argc > 1 ? argv[1] : NULL, &(struct send_options){once, journal_path != NULL}, &error)};
     if (!send.file)
         return command_fail(error);
     journal_listen(send.file->journal, on_entry, &send);

@@ -128,7 +128,7 @@ static GHashTable *index_things(const struct name *name)
     return index;
 }
 
-static bool add_link(struct name *name, const struct thing *thing, struct link link)
+static bool add_link(struct name *name, const struct thing *thing, struct event_link link)
 {
     if (!thing)
         return false;
@@ -141,7 +141,7 @@ static bool add_link(struct name *name, const struct thing *thing, struct link l
 
 static bool link_entry(struct name *name, GHashTable *index, const json_t *entry, int64_t seq)
 {
-    struct link link = {json_integer_value(json_object_get(entry, "event")), seq};
+    struct event_link link = {json_integer_value(json_object_get(entry, "event")), seq};
     if (!name->records)
         return add_link(name, g_hash_table_lookup(index, &link.event), link);
 
@@ -198,11 +198,12 @@ int64_t names_event_seq(struct names *names, const struct pick *pick)
     if (!links)
         return 0;
     for (guint i = 1; i < links->len; i++) {
-        g_autoptr(json_t) entry = journal_parse(names->journal, g_array_index(links, struct link, i).seq);
+        g_autoptr(json_t) entry =
+            journal_parse(names->journal, g_array_index(links, struct event_link, i).seq);
         if (entry_has_topic(entry, names->topic))
-            return g_array_index(links, struct link, i).seq;
+            return g_array_index(links, struct event_link, i).seq;
     }
-    return g_array_index(links, struct link, 0).seq;
+    return g_array_index(links, struct event_link, 0).seq;
 }
 
 static bool append_attribute(struct names *names, const struct pick *pick, const char *attribute,

@@ -36,7 +36,7 @@ struct pick {
 };
 
 /* An event that a thing is or raised. */
-struct link {
+struct event_link {
     int64_t event;
     int64_t seq; /* of its `published` entry */
 };

@@ -16,35 +16,35 @@
 enum { MAX_JOBS = 256 };
 
 /* In memory that the workers share. */
-struct board {
+struct shared_progress {
     atomic_size_t next;
     atomic_size_t current[MAX_JOBS]; /* a worker's task, plus one; 0 between tasks */
 };
 
 struct worker {
-    struct crew *crew;
+    struct pool_run *run;
     pid_t pid; /* 0 when there is none */
     int fd;
     struct watch *watch;
     GString *unread; /* lines of "TASK JSON" */
 };
 
-struct crew {
+struct pool_run {
     const struct pool *pool;
     struct loop *loop;
-    struct board *board;
+    struct shared_progress *shared;
     struct worker workers[MAX_JOBS];
     int running;
     GError *failure;
 };
 
-static G_NORETURN void serve_tasks(const struct crew *crew, atomic_size_t *current, int fd)
+static G_NORETURN void serve_tasks(const struct pool_run *run, atomic_size_t *current, int fd)
 {
-    const struct pool *pool = crew->pool;
+    const struct pool *pool = run->pool;
     FILE *results = fdopen(fd, "w");
     size_t task;
     prctl(PR_SET_PDEATHSIG, SIGTERM);
-    while (!loop_interrupted() && (task = atomic_fetch_add(&crew->board->next, 1)) < pool->task_count) {
+    while (!loop_interrupted() && (task = atomic_fetch_add(&run->shared->next, 1)) < pool->task_count) {
         *current = task + 1;
         g_autoptr(json_t) result = pool->work(task, pool->data);
         g_autofree char *text = jw_dump(result);
@@ -56,10 +56,10 @@ static G_NORETURN void serve_tasks(const struct crew *crew, atomic_size_t *curre
     exit(0);
 }
 
-static void collect(struct crew *crew, size_t task, json_t *result)
+static void collect(struct pool_run *run, size_t task, json_t *result)
 {
-    if (!crew->pool->collect(task, result, crew->pool->data))
-        crew->board->next = crew->pool->task_count;
+    if (!run->pool->collect(task, result, run->pool->data))
+        run->shared->next = run->pool->task_count;
 }
 
 static void collect_lines(struct worker *worker, size_t fresh)
@@ -71,7 +71,7 @@ static void collect_lines(struct worker *worker, size_t fresh)
         size_t task = g_ascii_strtoull(line, &text, 10);
         g_autoptr(json_t) result =
             json_loadb(text, (size_t)(end - text), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
-        collect(worker->crew, task, result);
+        collect(worker->run, task, result);
     }
     g_string_erase(unread, 0, line - unread->str);
 }
@@ -85,16 +85,16 @@ static int reap(struct worker *worker)
     waitpid(worker->pid, &status, 0);
     g_string_free(worker->unread, TRUE);
     worker->pid = 0;
-    worker->crew->running--;
+    worker->run->running--;
     return status;
 }
 
-static void hire(struct crew *crew, struct worker *worker);
+static void start_worker(struct pool_run *run, struct worker *worker);
 
 static void on_output(uint32_t events, void *data)
 {
     struct worker *worker = data;
-    struct crew *crew = worker->crew;
+    struct pool_run *run = worker->run;
     char bytes[65536];
     ssize_t length = read(worker->fd, bytes, sizeof bytes);
     if (length > 0) {
@@ -103,66 +103,66 @@ static void on_output(uint32_t events, void *data)
         return;
     }
     int status = reap(worker);
-    size_t task = atomic_exchange(&crew->board->current[worker - crew->workers], 0);
+    size_t task = atomic_exchange(&run->shared->current[worker - run->workers], 0);
     if (loop_interrupted())
         return;
     if (task) {
-        collect(crew, task - 1, NULL);
-        hire(crew, worker);
-    } else if (status != 0 && !crew->failure) {
-        fail(&crew->failure, FAIL_HARNESS, "a worker process failed after its last task");
+        collect(run, task - 1, NULL);
+        start_worker(run, worker);
+    } else if (status != 0 && !run->failure) {
+        fail(&run->failure, FAIL_HARNESS, "a worker process failed after its last task");
     }
 }
 
-static void hire(struct crew *crew, struct worker *worker)
+static void start_worker(struct pool_run *run, struct worker *worker)
 {
     int ends[2] = {-1, -1};
     fflush(NULL);
     pid_t pid = pipe2(ends, O_CLOEXEC) == 0 ? fork() : -1;
     if (pid == 0) {
         close(ends[0]);
-        serve_tasks(crew, &crew->board->current[worker - crew->workers], ends[1]);
+        serve_tasks(run, &run->shared->current[worker - run->workers], ends[1]);
     }
-    if (pid < 0 && !crew->failure)
-        fail(&crew->failure, FAIL_HARNESS, "cannot start a worker process: %s", g_strerror(errno));
+    if (pid < 0 && !run->failure)
+        fail(&run->failure, FAIL_HARNESS, "cannot start a worker process: %s", g_strerror(errno));
     close(ends[1]);
     if (pid < 0) {
         close(ends[0]);
         return;
     }
-    *worker = (struct worker){crew, pid, ends[0], .unread = g_string_new(NULL)};
-    worker->watch = watch_new(crew->loop, worker->fd, EPOLLIN, on_output, worker);
-    crew->running++;
+    *worker = (struct worker){run, pid, ends[0], .unread = g_string_new(NULL)};
+    worker->watch = watch_new(run->loop, worker->fd, EPOLLIN, on_output, worker);
+    run->running++;
 }
 
 static bool all_ended(void *data)
 {
-    return ((struct crew *)data)->running == 0;
+    return ((struct pool_run *)data)->running == 0;
 }
 
 static bool run_forked(const struct pool *pool, int jobs, GError **error)
 {
-    struct crew crew = {pool};
-    crew.board = mmap(NULL, sizeof *crew.board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (crew.board == MAP_FAILED)
+    struct pool_run run = {pool};
+    run.shared = mmap(NULL, sizeof *run.shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (run.shared == MAP_FAILED)
         return fail(error, FAIL_HARNESS, "cannot share memory with workers: %s", g_strerror(errno));
-    crew.loop = loop_new_real();
-    loop_quit_on_signals(crew.loop);
+    run.loop = loop_new_real();
+    loop_quit_on_signals(run.loop);
     for (int i = 0; i < jobs; i++)
-        hire(&crew, &crew.workers[i]);
-    loop_wait_until(crew.loop, INT64_MAX, all_ended, &crew, NULL);
+        start_worker(&run, &run.workers[i]);
+    loop_wait_until(run.loop, INT64_MAX, all_ended, &run, NULL);
 
     for (int i = 0; i < jobs; i++)
-        if (crew.workers[i].pid)
-            kill(crew.workers[i].pid, SIGTERM);
+        if (run.workers[i].pid)
+            kill(run.workers[i].pid, SIGTERM);
     for (int i = 0; i < jobs; i++)
-        if (crew.workers[i].pid)
-            reap(&crew.workers[i]);
-    loop_free(crew.loop);
-    munmap(crew.board, sizeof *crew.board);
-    if (!crew.failure)
+        if (run.workers[i].pid)
+            reap(&run.workers[i]);
+    loop_free(run.loop);
+    munmap(run.shared, sizeof *run.shared);
+    if (!run.failure)
         return true;
-    g_propagate_error(error, crew.failure);
+    g_propagate_error(error, run.failure);
     return false;
 }
 

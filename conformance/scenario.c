@@ -65,19 +65,19 @@ GPtrArray *scenario_list_new(void)
 }
 
 /* One growth counts for all the cases of a file. */
-struct filling {
+struct case_filling {
     const struct node *vars;
     struct node_growth *growth;
     GError **error;
 };
 
-static bool charge(const struct filling *filling, const struct node *added, const struct node *at)
+static bool charge(const struct case_filling *filling, const struct node *added, const struct node *at)
 {
     return node_charge(filling->growth, added, "variables", at, filling->error);
 }
 
 /* Placeholders that are not variables, and `$${`, are left for whoever they belong to. */
-static struct node *fill_scalar(const struct filling *filling, const struct node *scalar)
+static struct node *fill_scalar(const struct case_filling *filling, const struct node *scalar)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     const char *rest = scalar->text, *open, *close;
@@ -103,7 +103,7 @@ static struct node *fill_scalar(const struct filling *filling, const struct node
 }
 
 /* What no variable touches is shared, not copied. */
-static struct node *fill_vars(const struct filling *filling, const struct node *tree)
+static struct node *fill_vars(const struct case_filling *filling, const struct node *tree)
 {
     if (!filling->vars || tree->kind == NODE_NULL)
         return node_ref(tree);
@@ -216,7 +216,7 @@ static bool add_case(GPtrArray *list, const char *file, const struct node *base,
     const char *case_name = twin ? twin->key->text : NULL;
     if (node_get(merged, "cases"))
         return node_fail(node_key(merged, "cases"), error, "a case cannot have cases of its own");
-    struct node *root = fill_vars(&(struct filling){node_get(merged, "vars"), growth, error}, merged);
+    struct node *root = fill_vars(&(struct case_filling){node_get(merged, "vars"), growth, error}, merged);
     struct scenario *scenario = g_new0(struct scenario, 1);
     if (!root || !set_root(scenario, root, error)) {
         g_free(scenario);
@@ -303,20 +303,20 @@ bool scenario_is_other_file(const struct node *document)
 }
 
 /* Where a walk through folders has got to. `hidden` is the length of the prefix that reports leave out. */
-struct walk {
+struct folder_walk {
     GPtrArray *list;
     size_t hidden;
     unsigned depth;
 };
 
-static bool load_path(struct walk walk, const char *path, GError **error);
+static bool load_path(struct folder_walk walk, const char *path, GError **error);
 
 static int compare_paths(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool load_folder(struct walk walk, const char *path, GError **error)
+static bool load_folder(struct folder_walk walk, const char *path, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(GDir) folder = g_dir_open(path, 0, &cause);
@@ -337,7 +337,7 @@ static bool load_folder(struct walk walk, const char *path, GError **error)
 }
 
 /* Most JSON beside scenarios is data, some of it broken on purpose, so only what has steps is taken. */
-static bool load_found_json(struct walk walk, const char *path, GError **error)
+static bool load_found_json(struct folder_walk walk, const char *path, GError **error)
 {
     g_autoptr(GError) cause = NULL;
     g_autoptr(Node) document = yaml_load(path, &cause);
@@ -349,7 +349,7 @@ static bool load_found_json(struct walk walk, const char *path, GError **error)
            scenario_add(walk.list, path + walk.hidden, document, error);
 }
 
-static bool load_path(struct walk walk, const char *path, GError **error)
+static bool load_path(struct folder_walk walk, const char *path, GError **error)
 {
     bool found = walk.depth > 0; /* and not asked for by name */
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -366,7 +366,7 @@ static bool load_path(struct walk walk, const char *path, GError **error)
 bool scenario_load(GPtrArray *list, const char *path, GError **error)
 {
     guint before = list->len;
-    return load_path((struct walk){list}, path, error) &&
+    return load_path((struct folder_walk){list}, path, error) &&
            (list->len > before ||
             fail(error, FAIL_INPUT, "%s: there is no scenario file in this folder", path));
 }
@@ -374,7 +374,7 @@ bool scenario_load(GPtrArray *list, const char *path, GError **error)
 bool scenario_load_bundled(GPtrArray *list, const char *folder, GError **error)
 {
     g_autofree char *path = text_bundled_path(folder);
-    return load_path((struct walk){list, strlen(path) - strlen(folder)}, path, error);
+    return load_path((struct folder_walk){list, strlen(path) - strlen(folder)}, path, error);
 }
 
 bool scenario_lists(const struct scenario *scenario, const char *key, const char *word)

@@ -43,7 +43,7 @@ struct rehearsal {
     struct node *live_sender;        /* then, how the sender of `serve` is set up; or NULL */
     const struct scenario *scenario; /* NULL if the steps came over the network */
     bool is_built_in;                /* the scenario is for the built-in sender */
-    struct scratch *scratch;         /* holds `org` once that is the rehearsal's own */
+    struct scratch_org *scratch;     /* holds `org` once that is the rehearsal's own */
 };
 
 enum step_flag {

@@ -45,7 +45,7 @@ void suite_options_clear(struct suite_options *options)
 }
 
 /* One run of a suite. */
-struct session {
+struct suite_run {
     const struct suite *suite;
     struct runner runner;
     GPtrArray *picked;
@@ -76,7 +76,7 @@ static bool check_something_runs(const struct suite *suite, GError **error)
                 "nothing is left to run: every scenario would be skipped, the first because %s", reason);
 }
 
-static bool prepare(struct session *session, GError **error)
+static bool prepare(struct suite_run *session, GError **error)
 {
     const struct suite *suite = session->suite;
     const struct suite_options *options = suite->options;
@@ -99,7 +99,7 @@ static bool prepare(struct session *session, GError **error)
 
 static json_t *work(size_t task, void *data)
 {
-    const struct session *session = data;
+    const struct suite_run *session = data;
     const struct scenario *scenario = session->picked->pdata[task];
     g_autofree char *reason = reason_to_skip(session->suite, scenario);
     return reason ? runner_unfinished(scenario, RESULT_SKIPPED, reason)
@@ -109,7 +109,7 @@ static json_t *work(size_t task, void *data)
 /* Results are shown in the order of the list, however they come in. */
 static bool collect(size_t task, json_t *result, void *data)
 {
-    struct session *session = data;
+    struct suite_run *session = data;
     const struct scenario *scenario = session->picked->pdata[task];
     const char *listed_at = session->known ? g_hash_table_lookup(session->known, scenario) : NULL;
     result = result ? json_incref(result)
@@ -123,7 +123,7 @@ static bool collect(size_t task, json_t *result, void *data)
     return true;
 }
 
-static json_t *gather(struct session *session, int64_t duration_us)
+static json_t *gather(struct suite_run *session, int64_t duration_us)
 {
     const struct suite *suite = session->suite;
     for (size_t i = session->shown; i < session->picked->len; i++)
@@ -147,7 +147,7 @@ static json_t *gather(struct session *session, int64_t duration_us)
     return results;
 }
 
-static bool run_session(struct session *session, int *status, GError **error)
+static bool run_session(struct suite_run *session, int *status, GError **error)
 {
     const struct suite_options *options = session->suite->options;
     int64_t began_us = g_get_monotonic_time();
@@ -169,7 +169,7 @@ static bool run_session(struct session *session, int *status, GError **error)
 int suite_run(const struct suite *suite)
 {
     g_autoptr(GError) error = NULL;
-    struct session session = {suite, suite->runner, .results = json_array(), .terminal = terminal_open()};
+    struct suite_run session = {suite, suite->runner, .results = json_array(), .terminal = terminal_open()};
     int status = 0;
     session.terminal.digests = suite->rerun_head != NULL;
     session.terminal.rerun_head = suite->rerun_head;

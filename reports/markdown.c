@@ -19,13 +19,13 @@ static void append_cell(GString *out, const char *text)
 }
 
 /* A table that appears with its first row. */
-struct table {
+struct markdown_table {
     GString *out;
     const char *head;
     size_t rows, shown;
 };
 
-static void add_row(struct table *table, const char *const cells[3])
+static void add_row(struct markdown_table *table, const char *const cells[3])
 {
     if (table->rows++ == 0)
         g_string_append_printf(table->out, "\n%s\n|---|---|---|\n", table->head);
@@ -38,7 +38,7 @@ static void add_row(struct table *table, const char *const cells[3])
     g_string_append_c(table->out, '\n');
 }
 
-static void end_table(const struct table *table)
+static void end_table(const struct markdown_table *table)
 {
     if (table->rows > table->shown)
         g_string_append_printf(table->out, "\n%zu more are in `index.html`.\n", table->rows - table->shown);
@@ -46,7 +46,7 @@ static void end_table(const struct table *table)
 
 static void append_scenarios(GString *out, const json_t *results)
 {
-    struct table table = {out, "| Scenario | Verdict | Why |"};
+    struct markdown_table table = {out, "| Scenario | Verdict | Why |"};
     json_t *scenario;
     size_t i;
     for (int failed = 1; failed >= 0; failed--)
@@ -63,7 +63,7 @@ static void append_scenarios(GString *out, const json_t *results)
 
 static void append_requirements(GString *out, const json_t *results)
 {
-    struct table table = {out, "| Requirement not met | It says | Verdict |"};
+    struct markdown_table table = {out, "| Requirement not met | It says | Verdict |"};
     json_t *requirement;
     size_t i;
     json_array_foreach (json_object_get(results, "requirements"), i, requirement)

@@ -7,7 +7,7 @@
 
 enum { STOP_GRACE_MS = 120000 };
 
-struct parcel {
+struct channel_message {
     GList link;
     struct channel *channel;
     struct flow_run *run;
@@ -55,28 +55,29 @@ void channel_report_run(struct channel *channel, const char *status, const struc
     channel_entry_end(channel);
 }
 
-static void trace_message(struct parcel *parcel, const struct cargo *cargo, const GString *body)
+static void trace_message(struct channel_message *accepted, const struct source_message *given,
+                          const GString *body)
 {
-    struct channel *channel = parcel->channel;
+    struct channel *channel = accepted->channel;
     GString *entry = channel_entry(channel, ENTRY_RECEIVED);
-    jw_put_string(entry, "message", flow_run_id(parcel->run));
-    jw_put_optional(entry, "replayId", cargo->replay_id);
-    jw_put_optional(entry, "eventId", cargo->event_id);
+    jw_put_string(entry, "message", flow_run_id(accepted->run));
+    jw_put_optional(entry, "replayId", given->replay_id);
+    jw_put_optional(entry, "eventId", given->event_id);
     jw_put_object(entry, "headers");
-    for (const char *const *header = cargo->headers; header && *header; header += 2)
+    for (const char *const *header = given->headers; header && *header; header += 2)
         jw_put_string(entry, header[0], header[1]);
     jw_object_end(entry);
     jw_put_string(entry, "body", body->str);
     channel_entry_end(channel);
-    if (cargo->rows) {
+    if (given->rows) {
         entry = channel_entry(channel, ENTRY_SELECTED);
-        jw_put_string(entry, "message", flow_run_id(parcel->run));
-        jw_raw(entry, cargo->rows->str, cargo->rows->len);
+        jw_put_string(entry, "message", flow_run_id(accepted->run));
+        jw_raw(entry, given->rows->str, given->rows->len);
         channel_entry_end(channel);
     }
-    channel_log(channel, LOG_DEBUG, "Message %s enters the flow%s%s", flow_run_id(parcel->run),
-                cargo->replay_id ? " with replay ID " : "", cargo->replay_id ? cargo->replay_id : "");
-    channel_log(channel, LOG_TRACE, "Message %s has the body %s", flow_run_id(parcel->run), body->str);
+    channel_log(channel, LOG_DEBUG, "Message %s enters the flow%s%s", flow_run_id(accepted->run),
+                given->replay_id ? " with replay ID " : "", given->replay_id ? given->replay_id : "");
+    channel_log(channel, LOG_TRACE, "Message %s has the body %s", flow_run_id(accepted->run), body->str);
 }
 
 /* Starting and ending. */
@@ -92,7 +93,7 @@ static void end(void *data)
 
 static void end_if_idle(struct channel *channel)
 {
-    if (channel->source_stopped && channel->parcels.length == 0)
+    if (channel->source_stopped && channel->messages.length == 0)
         end(channel);
 }
 
@@ -179,9 +180,9 @@ void channel_stop(struct channel *channel)
     if (channel->phase >= CHANNEL_STOPPING)
         return;
     channel->phase = CHANNEL_STOPPING;
-    if (channel->parcels.length > 0)
+    if (channel->messages.length > 0)
         channel_log(channel, LOG_INFO, "Stopping once the messages in the flow have ended: %u",
-                    channel->parcels.length);
+                    channel->messages.length);
     timer_stop(&channel->alarm);
     timer_start(channel->loop, &channel->grace, STOP_GRACE_MS, end, channel);
     channel->kind->stop(channel->source);
@@ -195,10 +196,10 @@ void channel_source_stopped(struct channel *channel)
 
 void channel_free(struct channel *channel)
 {
-    bool killed = !channel->source_stopped || channel->parcels.length > 0;
+    bool killed = !channel->source_stopped || channel->messages.length > 0;
     if (channel->source)
         channel->kind->destroy(channel->source);
-    for (GList *link; (link = g_queue_pop_head_link(&channel->parcels));) {
+    for (GList *link; (link = g_queue_pop_head_link(&channel->messages));) {
         flow_abandon(channel->env.flow, link->data);
         g_free(link->data);
     }
@@ -216,7 +217,7 @@ void channel_free(struct channel *channel)
 
 bool channel_has_room(const struct channel *channel)
 {
-    return channel->phase < CHANNEL_STOPPING && channel->parcels.length < channel->settings->concurrency;
+    return channel->phase < CHANNEL_STOPPING && channel->messages.length < channel->settings->concurrency;
 }
 
 bool channel_store(struct channel *channel)
@@ -227,71 +228,72 @@ bool channel_store(struct channel *channel)
     return stored;
 }
 
-static const GString *format_body(struct channel *channel, const struct cargo *cargo)
+static const GString *format_body(struct channel *channel, const struct source_message *given)
 {
     const struct settings *settings = channel->settings;
     if (!settings->xml && !settings->pretty)
-        return cargo->json;
+        return given->json;
     g_string_truncate(channel->body, 0);
     if (settings->xml)
-        xml_write(channel->body, cargo->xml_root, (struct span){cargo->json->str, cargo->json->len},
+        xml_write(channel->body, given->xml_root, (struct span){given->json->str, given->json->len},
                   settings->pretty);
     else
-        jw_pretty(channel->body, cargo->json->str, cargo->json->len, ": ");
+        jw_pretty(channel->body, given->json->str, given->json->len, ": ");
     return channel->body;
 }
 
-static struct parcel *accept_parcel(struct channel *channel, const struct cargo *cargo, bool is_error)
+static struct channel_message *accept_message(struct channel *channel, const struct source_message *given,
+                                              bool is_error)
 {
     const struct settings *settings = channel->settings;
-    const GString *body = format_body(channel, cargo);
-    const char *key = cargo->key ? cargo->key : "";
+    const GString *body = format_body(channel, given);
+    const char *key = given->key ? given->key : "";
     size_t key_size = strlen(key) + 1;
-    struct parcel *parcel = g_malloc(sizeof *parcel + key_size);
-    *parcel = (struct parcel){.link.data = parcel, .channel = channel, .is_error = is_error};
-    memcpy(parcel->key, key, key_size);
+    struct channel_message *accepted = g_malloc(sizeof *accepted + key_size);
+    *accepted = (struct channel_message){.link.data = accepted, .channel = channel, .is_error = is_error};
+    memcpy(accepted->key, key, key_size);
     struct flow_message message = {
         .channel = settings->name,
-        .key = cargo->key,
+        .key = given->key,
         .content_type = settings->xml ? "application/xml" : "application/json",
         .body = body->str,
         .body_size = body->len,
-        .headers = cargo->headers,
+        .headers = given->headers,
         .redelivered = !is_error && settings_have(settings, TRAIT_MANAGED),
     };
-    parcel->run = flow_accept(channel->env.flow, &message, parcel, NULL);
-    if (!parcel->run) {
-        g_free(parcel);
+    accepted->run = flow_accept(channel->env.flow, &message, accepted, NULL);
+    if (!accepted->run) {
+        g_free(accepted);
         end(channel);
         return NULL;
     }
-    g_queue_push_tail_link(&channel->parcels, &parcel->link);
+    g_queue_push_tail_link(&channel->messages, &accepted->link);
     if (channel->traced)
-        trace_message(parcel, cargo, body);
-    return parcel;
+        trace_message(accepted, given, body);
+    return accepted;
 }
 
-struct parcel *channel_accept(struct channel *channel, const struct cargo *cargo)
+struct channel_message *channel_accept(struct channel *channel, const struct source_message *given)
 {
-    return accept_parcel(channel, cargo, false);
+    return accept_message(channel, given, false);
 }
 
 static void on_outcome(const struct flow_outcome *outcome, void *user)
 {
-    g_autofree struct parcel *parcel = user;
-    struct channel *channel = parcel->channel;
-    g_queue_unlink(&channel->parcels, &parcel->link);
-    if (!parcel->is_error)
-        channel->kind->finished(channel->source, parcel->key, outcome->completed);
+    g_autofree struct channel_message *accepted = user;
+    struct channel *channel = accepted->channel;
+    g_queue_unlink(&channel->messages, &accepted->link);
+    if (!accepted->is_error)
+        channel->kind->finished(channel->source, accepted->key, outcome->completed);
     else if (!channel->reporting && channel->kind->resume)
         channel->kind->resume(channel->source);
     end_if_idle(channel);
 }
 
-void channel_launch(struct parcel *parcel)
+void channel_launch(struct channel_message *accepted)
 {
-    if (parcel)
-        flow_start(parcel->run, on_outcome);
+    if (accepted)
+        flow_start(accepted->run, on_outcome);
 }
 
 /* Errors. */
@@ -310,7 +312,7 @@ static void launch_error(struct channel *channel, const char *type, const char *
     const char *headers[] = {"CamelSalesforceErrorEvent", "true", "CamelSalesforceChannel", subscription,
                              NULL};
     channel->reporting = true;
-    channel_launch(accept_parcel(channel, &(struct cargo){json, "ErrorEvent", headers}, true));
+    channel_launch(accept_message(channel, &(struct source_message){json, "ErrorEvent", headers}, true));
     channel->reporting = false;
 }
 

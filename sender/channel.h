@@ -53,13 +53,13 @@ struct channel {
     int64_t started_ms;
     struct timer alarm, grace;
 
-    GQueue parcels; /* the messages in the flow */
-    bool reporting; /* an error event is being launched */
-    GString *body;  /* scratch */
+    GQueue messages; /* the messages in the flow */
+    bool reporting;  /* an error event is being launched */
+    GString *body;   /* scratch */
 };
 
 /* A message as a source makes it. All borrowed. */
-struct cargo {
+struct source_message {
     const GString *json;
     const char *xml_root; /* the element that stands for `json` in XML */
     const char *const *headers;
@@ -71,7 +71,7 @@ struct cargo {
 /* The five kinds of error in receiving. */
 enum error_type { ERROR_SUBSCRIPTION, ERROR_CONNECTION, ERROR_REPLAY, ERROR_DECODING, ERROR_POLLING };
 
-struct parcel;
+struct channel_message;
 
 /* Whether a channel with these settings does more than the adapter's guide promises. */
 bool channel_has_safeguards(const struct sender_env *env, const struct settings *settings);
@@ -93,8 +93,8 @@ bool channel_has_room(const struct channel *channel);
 
 /* Puts a message in the message log, in the caller's transaction if there is one. channel_launch() must
  * follow. If the state cannot be written the channel ends, and the result is NULL. */
-struct parcel *channel_accept(struct channel *channel, const struct cargo *cargo);
-void channel_launch(struct parcel *parcel); /* takes NULL */
+struct channel_message *channel_accept(struct channel *channel, const struct source_message *given);
+void channel_launch(struct channel_message *accepted); /* takes NULL */
 
 /* Commits a transaction of the state, and ends the channel if that fails. */
 bool channel_store(struct channel *channel);

@@ -68,13 +68,13 @@ static bool stands_for(const struct screen *screen, const char *label, const cha
     return label_is(label, name) || label_is(label, screen->labels_of(name));
 }
 
-struct spelling {
+struct label_spelling {
     const struct screen *screen;
     bool is_on_screen; /* inside the screen's record */
     GError **error;
 };
 
-static struct node *spell(struct spelling spelling, const struct shape *shape, const struct node *node);
+static struct node *spell(struct label_spelling spelling, const struct shape *shape, const struct node *node);
 
 static struct node *spell_scalar(const struct screen *screen, const struct shape *shape,
                                  const struct node *node)
@@ -87,7 +87,8 @@ static struct node *spell_scalar(const struct screen *screen, const struct shape
     return node_ref(node);
 }
 
-static struct node *spell_items(struct spelling spelling, const struct shape *item, const struct node *node)
+static struct node *spell_items(struct label_spelling spelling, const struct shape *item,
+                                const struct node *node)
 {
     g_autoptr(Node) spelt = node_new(node->kind, node);
     node_foreach (node, entry) {
@@ -99,7 +100,8 @@ static struct node *spell_items(struct spelling spelling, const struct shape *it
     return g_steal_pointer(&spelt);
 }
 
-static const struct shape_key *find_key(struct spelling spelling, const GPtrArray *keys, const char *text)
+static const struct shape_key *find_key(struct label_spelling spelling, const GPtrArray *keys,
+                                        const char *text)
 {
     for (unsigned i = 0; i < keys->len; i++) {
         const struct shape_key *key = keys->pdata[i];
@@ -111,7 +113,8 @@ static const struct shape_key *find_key(struct spelling spelling, const GPtrArra
 }
 
 /* A null counts as a missing key, so it may stand beside another spelling. */
-static struct node *spell_record(struct spelling spelling, const struct shape *shape, const struct node *node)
+static struct node *spell_record(struct label_spelling spelling, const struct shape *shape,
+                                 const struct node *node)
 {
     g_autoptr(GPtrArray) keys = shape_all_keys(shape);
     g_autoptr(Node) spelt = node_new(NODE_MAP, node);
@@ -144,7 +147,7 @@ static bool holds(const struct shape *shape, const struct node *node)
            (shape->kind == SHAPE_MAP || shape->kind == SHAPE_RECORD || shape->kind == SHAPE_ONE_OF);
 }
 
-static struct node *spell(struct spelling spelling, const struct shape *shape, const struct node *node)
+static struct node *spell(struct label_spelling spelling, const struct shape *shape, const struct node *node)
 {
     spelling.is_on_screen |= shape == spelling.screen->shape;
     if (node->kind == NODE_SCALAR && spelling.is_on_screen)
@@ -160,7 +163,7 @@ static struct node *spell(struct spelling spelling, const struct shape *shape, c
 struct node *label_spell(const struct screen *screen, const struct shape *shape, const struct node *node,
                          GError **error)
 {
-    return spell((struct spelling){.screen = screen, .error = error}, shape, node);
+    return spell((struct label_spelling){.screen = screen, .error = error}, shape, node);
 }
 
 /* The labels of a value of this shape, separated by '|'. It is empty if there are none. */

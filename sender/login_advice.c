@@ -2,12 +2,12 @@
 
 #include <glib.h>
 
-enum grant { ANY_GRANT, PASSWORD_GRANT };
+enum advised_grant { ANY_GRANT, PASSWORD_GRANT };
 
 /* The first row that fits stands. */
 static const struct {
     const char *start;
-    enum grant grant;
+    enum advised_grant grant;
     const char *advice;
 } refusals[] = {
     {"invalid_grant: login rate exceeded", ANY_GRANT, NULL},

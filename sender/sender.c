@@ -8,7 +8,7 @@
 
 #define DEFAULT_LOGIN_URL "https://login.salesforce.com"
 
-struct slot {
+struct channel_slot {
     struct settings *settings; /* for the next start */
     struct channel *channel;   /* NULL while stopped */
 
@@ -32,10 +32,10 @@ struct sender {
 };
 
 #define slots_foreach(slots, slot)                                                                           \
-    for (struct slot *slot = (struct slot *)(slots)->data;                                                   \
-         (slot) < (struct slot *)(slots)->data + (slots)->len; (slot)++)
+    for (struct channel_slot *slot = (struct channel_slot *)(slots)->data;                                   \
+         (slot) < (struct channel_slot *)(slots)->data + (slots)->len; (slot)++)
 
-static bool is_meant(const struct slot *slot, const char *name)
+static bool is_meant(const struct channel_slot *slot, const char *name)
 {
     return !name || strcmp(slot->settings->name, name) == 0;
 }
@@ -44,13 +44,13 @@ static bool is_meant(const struct slot *slot, const char *name)
 
 static void clear_slot(void *slot)
 {
-    timer_stop(&((struct slot *)slot)->missed);
-    settings_unref(((struct slot *)slot)->settings);
+    timer_stop(&((struct channel_slot *)slot)->missed);
+    settings_unref(((struct channel_slot *)slot)->settings);
 }
 
 static bool add_slot(GArray *slots, const struct node *given, GError **error)
 {
-    struct slot added = {settings_read(NULL, given, error)};
+    struct channel_slot added = {settings_read(NULL, given, error)};
     if (!added.settings)
         return false;
     bool is_taken = false;
@@ -65,7 +65,7 @@ static bool add_slot(GArray *slots, const struct node *given, GError **error)
 
 static GArray *read_slots(const struct node *settings, GError **error)
 {
-    g_autoptr(GArray) slots = g_array_sized_new(false, false, sizeof(struct slot), 1);
+    g_autoptr(GArray) slots = g_array_sized_new(false, false, sizeof(struct channel_slot), 1);
     g_array_set_clear_func(slots, clear_slot);
     if (!node_is(settings, NODE_LIST))
         return add_slot(slots, settings, error) ? g_steal_pointer(&slots) : NULL;
@@ -233,7 +233,7 @@ struct flow *sender_flow(struct sender *sender, GError **error)
     if (sender->flow)
         return sender->flow;
     const struct sender_env *env = &sender->env;
-    const struct settings *first = g_array_index(sender->slots, struct slot, 0).settings;
+    const struct settings *first = g_array_index(sender->slots, struct channel_slot, 0).settings;
     sender->http = http_client_new(env->loop, env->ca_file);
     if (channel_has_safeguards(env, first))
         http_client_honour_retry_after(sender->http, log_pause, sender);
@@ -288,7 +288,7 @@ static bool check_ready(const struct sender *sender, const struct settings *sett
 
 static void on_missed(void *data);
 
-static void await_missed_run(struct slot *slot, int64_t after_ms)
+static void await_missed_run(struct channel_slot *slot, int64_t after_ms)
 {
     const struct settings *settings = slot->settings;
     bool has_runs = slot->env->on_missed && settings_have(settings, TRAIT_QUERIES) && settings->schedule;
@@ -300,12 +300,12 @@ static void await_missed_run(struct slot *slot, int64_t after_ms)
 
 static void on_missed(void *data)
 {
-    struct slot *slot = data;
+    struct channel_slot *slot = data;
     slot->env->on_missed(slot->settings, NULL, slot->env->data);
     await_missed_run(slot, loop_calendar_ms(slot->env->loop) + HOURS(1) - 1);
 }
 
-static void end_channel(const struct sender *sender, struct slot *slot)
+static void end_channel(const struct sender *sender, struct channel_slot *slot)
 {
     if (!slot->channel)
         return;
@@ -343,7 +343,7 @@ static void on_failure(void *data)
     }
 }
 
-static bool is_due(const struct slot *slot, const char *name)
+static bool is_due(const struct channel_slot *slot, const char *name)
 {
     return !slot->channel && is_meant(slot, name) && (name || slot->settings->enabled);
 }

@@ -5,13 +5,13 @@
 
 #define NIL " xmlns:xsi=\"http://www.w3.org/2001/XMLSchema-instance\" xsi:nil=\"true\"/>"
 
-struct writer {
+struct xml_writer {
     GString *out;
     GString *text; /* scratch */
     bool pretty;
 };
 
-static void write_name(struct writer *writer, struct span key)
+static void write_name(struct xml_writer *writer, struct span key)
 {
     GString *out = writer->out;
     size_t first = out->len;
@@ -23,21 +23,21 @@ static void write_name(struct writer *writer, struct span key)
         g_string_insert_c(out, (gssize)first, '_');
 }
 
-static void write_text(struct writer *writer, struct span value)
+static void write_text(struct xml_writer *writer, struct span value)
 {
     span_append(g_string_truncate(writer->text, 0), value);
     xml_text_append(writer->out, writer->text->str);
 }
 
-static void write_indent(struct writer *writer, int depth)
+static void write_indent(struct xml_writer *writer, int depth)
 {
     if (writer->pretty)
         g_string_append_printf(writer->out, "\n%*s", 2 * depth, "");
 }
 
-static void write_member(struct writer *writer, struct span key, struct span value, int depth);
+static void write_member(struct xml_writer *writer, struct span key, struct span value, int depth);
 
-static void write_element(struct writer *writer, struct span key, struct span value, int depth)
+static void write_element(struct xml_writer *writer, struct span key, struct span value, int depth)
 {
     jw_append(writer->out, "<", 1);
     write_name(writer, key);
@@ -60,7 +60,7 @@ static void write_element(struct writer *writer, struct span key, struct span va
     jw_append(writer->out, ">", 1);
 }
 
-static void write_member(struct writer *writer, struct span key, struct span value, int depth)
+static void write_member(struct xml_writer *writer, struct span key, struct span value, int depth)
 {
     if (span_kind(value) != '[') {
         write_indent(writer, depth);
@@ -74,6 +74,6 @@ static void write_member(struct writer *writer, struct span key, struct span val
 void xml_write(GString *out, const char *root, struct span value, bool pretty)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct writer writer = {out, text, pretty};
+    struct xml_writer writer = {out, text, pretty};
     write_element(&writer, (struct span){root, strlen(root)}, value, 0);
 }

@@ -3,7 +3,7 @@
 
 #include "base/instant.h"
 
-struct setting {
+struct number_key {
     struct shape_key key;
     size_t offset;
     int64_t fallback;
@@ -14,7 +14,7 @@ struct setting {
 #define LIMIT(key, member, doc) {{key, &shape_count, doc}, offsetof(struct org_limits, member), ORG_UNLIMITED}
 /* clang-format on */
 
-static const struct setting timeouts[] = {
+static const struct number_key timeouts[] = {
     TIMEOUT("session", session_ms, HOURS(2), "How long a login may be idle, by the calendar. Default 2h."),
     TIMEOUT("queryLocator", query_locator_ms, DAYS(2),
             "How long a query's later pages stay available, by the calendar. Default 2d."),
@@ -35,7 +35,7 @@ static const struct setting timeouts[] = {
     {{0}},
 };
 
-static const struct setting limits[] = {
+static const struct number_key limits[] = {
     LIMIT("dailyApiRequests", daily_api_requests, "REST calls in 24 hours."),
     LIMIT("dailyBulkBatches", daily_bulk_batches, "Batches of both Bulk APIs in 24 hours."),
     LIMIT("dailyBulkQueryJobs", daily_bulk_query_jobs, "Query jobs of Bulk API 2.0 in 24 hours."),
@@ -62,7 +62,7 @@ const struct shape org_limits_shape = {SHAPE_RECORD, "limits", .keys = &limits[0
 struct org_timeouts org_timeouts_read(const struct node *definition)
 {
     struct org_timeouts read = {0};
-    for (const struct setting *row = timeouts; row->key.name; row++) {
+    for (const struct number_key *row = timeouts; row->key.name; row++) {
         /* A timeout of nothing would make a timer fire for ever without time passing. */
         int64_t ms = node_duration_ms(node_get(definition, "timeouts"), row->key.name, row->fallback);
         G_STRUCT_MEMBER(int64_t, &read, row->offset) = MAX(ms, 1);
@@ -73,7 +73,7 @@ struct org_timeouts org_timeouts_read(const struct node *definition)
 struct org_limits org_limits_read(const struct node *definition)
 {
     struct org_limits read = {0};
-    for (const struct setting *row = limits; row->key.name; row++)
+    for (const struct number_key *row = limits; row->key.name; row++)
         G_STRUCT_MEMBER(int64_t, &read, row->offset) =
             node_integer(node_get(definition, "limits"), row->key.name, row->fallback);
     return read;

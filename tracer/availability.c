@@ -10,7 +10,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum lack { NONE, NO_PTRACE, NO_SECCOMP, OLD_KERNEL, NO_VDSO, NO_SOCK_DIAG, LACK_COUNT };
+enum missing_support { NONE, NO_PTRACE, NO_SECCOMP, OLD_KERNEL, NO_VDSO, NO_SOCK_DIAG, LACK_COUNT };
 
 static const char *const descriptions[LACK_COUNT] = {
     [NO_PTRACE] = "the system denies ptrace",
@@ -20,7 +20,7 @@ static const char *const descriptions[LACK_COUNT] = {
     [NO_SOCK_DIAG] = "the system does not report on TCP sockets (sock_diag)",
 };
 
-static enum lack try_on_child(pid_t child, const struct tracer_link *link)
+static enum missing_support try_on_child(pid_t child, const struct tracer_link *link)
 {
     struct __ptrace_syscall_info info;
     struct tree tree;
@@ -36,7 +36,7 @@ static enum lack try_on_child(pid_t child, const struct tracer_link *link)
     return tcp_listeners(tcp_open()) ? NONE : NO_SOCK_DIAG;
 }
 
-static enum lack try_tracing(void)
+static enum missing_support try_tracing(void)
 {
     const struct tracer_link link = {0};
     signal(SIGCHLD, SIG_DFL);
@@ -45,7 +45,7 @@ static enum lack try_tracing(void)
         syscall(SYS_time, NULL);
         _exit(0);
     }
-    enum lack lack = child > 0 ? try_on_child(child, &link) : NO_PTRACE;
+    enum missing_support lack = child > 0 ? try_on_child(child, &link) : NO_PTRACE;
     if (lack != NO_PTRACE && lack != NO_SECCOMP)
         kill(child, SIGKILL);
     waitpid(-1, NULL, __WALL);

@@ -19,7 +19,7 @@
 #include <unistd.h>
 
 /* A condition on the low half of an argument. */
-struct test {
+struct argument_test {
     enum { TEST_NONE, TEST_IS, TEST_IS_NOT } kind;
     int arg;
     uint32_t value;
@@ -30,7 +30,7 @@ struct test {
  * timeout. */
 struct rule {
     int number;
-    struct test tests[2];
+    struct argument_test tests[2];
     void (*handler)(struct thread *thread);
     struct timeout timeout;
 };
@@ -129,7 +129,7 @@ static size_t offset_of_arg(int index)
     return offsetof(struct seccomp_data, args) + (size_t)index * sizeof(uint64_t);
 }
 
-static void emit_test(struct program *program, const struct test *test)
+static void emit_test(struct program *program, const struct argument_test *test)
 {
     bool equal = test->kind == TEST_IS;
     emit_load(program, offset_of_arg(test->arg));
@@ -195,7 +195,7 @@ void calls_on_filtered(struct thread *thread, unsigned rule)
         waits_begin(thread, &rules[rule].timeout);
 }
 
-enum call_effect calls_effect(const struct call *call)
+enum call_effect calls_effect(const struct system_call *call)
 {
     static const uint8_t effects[] = {
         [SYS_read] = CALL_READS,        [SYS_readv] = CALL_READS,    [SYS_recvfrom] = CALL_READS,

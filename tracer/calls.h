@@ -10,4 +10,4 @@ bool calls_install_filter(void);
 void calls_on_filtered(struct thread *thread, unsigned rule);
 
 enum call_effect { CALL_OTHER, CALL_READS, CALL_WRITES, CALL_RENAMES };
-enum call_effect calls_effect(const struct call *call);
+enum call_effect calls_effect(const struct system_call *call);

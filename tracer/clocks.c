@@ -74,7 +74,7 @@ __asm__(".pushsection .rodata\n"
 
 extern const char vdso_code[256], vdso_clock_gettime[], vdso_gettimeofday[], vdso_time[];
 
-struct names {
+struct vdso_names {
     char none[1], library[16], version[10], clock_gettime[21], gettimeofday[20], time[12];
 };
 
@@ -94,14 +94,14 @@ struct image {
     Elf64_Word hash[3 + SYMBOL_COUNT];
     Elf64_Half symbol_versions[SYMBOL_COUNT];
     struct version versions[2];
-    struct names names;
+    struct vdso_names names;
     struct timespec forever;
     char code[sizeof vdso_code];
     int64_t offsets_ns[CLOCK_COUNT];
 };
 
 #define AT(member) offsetof(struct image, member)
-#define NAME(member) offsetof(struct names, member)
+#define NAME(member) offsetof(struct vdso_names, member)
 G_STATIC_ASSERT(AT(offsets_ns) == AT(code) + sizeof vdso_code);
 
 static const struct image blank_image = {
@@ -128,7 +128,7 @@ static const struct image blank_image = {
     .dynamic = {{DT_SONAME, {NAME(library)}},
                 {DT_HASH, {AT(hash)}},
                 {DT_STRTAB, {AT(names)}},
-                {DT_STRSZ, {sizeof(struct names)}},
+                {DT_STRSZ, {sizeof(struct vdso_names)}},
                 {DT_SYMTAB, {AT(symbols)}},
                 {DT_SYMENT, {sizeof(Elf64_Sym)}},
                 {DT_VERSYM, {AT(symbol_versions)}},

@@ -36,7 +36,7 @@ void tracer_link_close(struct tracer_link *link)
     munmap(link->notes, sizeof *link->notes);
 }
 
-static bool send_request(struct tracer_link *link, struct request request)
+static bool send_request(struct tracer_link *link, struct tracer_request request)
 {
     request.number = ++link->requests;
     return TEMP_FAILURE_RETRY(send(link->fd, &request, sizeof request, MSG_NOSIGNAL)) == sizeof request;
@@ -48,7 +48,7 @@ static bool receive_reply(const struct tracer_link *link, struct reply *reply)
 }
 
 /* A tracer that has gone has no tree left to tell. */
-static void command(struct tracer_link *link, struct request request)
+static void command(struct tracer_link *link, struct tracer_request request)
 {
     struct reply reply;
     bool sent = send_request(link, request);
@@ -60,7 +60,7 @@ bool tracer_link_await_quiet(struct tracer_link *link, int abort_fd, int timeout
 {
     struct pollfd waits[] = {{abort_fd, POLLIN}, {link->fd, POLLIN}};
     struct reply reply = {0};
-    if (!send_request(link, (struct request){.kind = REQUEST_QUIET}))
+    if (!send_request(link, (struct tracer_request){.kind = REQUEST_QUIET}))
         return false;
     while (reply.number != link->requests) {
         bool answered = poll(waits, G_N_ELEMENTS(waits), timeout_ms) > 0 && waits[1].revents;
@@ -76,10 +76,10 @@ bool tracer_link_await_quiet(struct tracer_link *link, int abort_fd, int timeout
 void tracer_link_set_clocks(struct tracer_link *link, struct tracer_offsets offsets)
 {
     link->offsets = offsets;
-    command(link, (struct request){.kind = REQUEST_CLOCKS, .offsets = offsets});
+    command(link, (struct tracer_request){.kind = REQUEST_CLOCKS, .offsets = offsets});
 }
 
 void tracer_link_set_crash_point(struct tracer_link *link, unsigned point)
 {
-    command(link, (struct request){.kind = REQUEST_CRASH_POINT, .crash_point = point});
+    command(link, (struct tracer_request){.kind = REQUEST_CRASH_POINT, .crash_point = point});
 }

@@ -3,7 +3,7 @@
 
 #include "tracer/link.h"
 
-struct request {
+struct tracer_request {
     uint64_t number;
     enum { REQUEST_QUIET, REQUEST_CLOCKS, REQUEST_CRASH_POINT } kind;
     unsigned crash_point;

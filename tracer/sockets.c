@@ -22,7 +22,7 @@ enum { DNS_PORT = 53 };
 
 enum peer { PEER_UNKNOWN, PEER_TREE, PEER_OWNER, PEER_OUTSIDE };
 
-struct connection {
+struct traced_connection {
     uint64_t inode;
     enum peer peer;
     char peer_name[16];
@@ -73,16 +73,16 @@ static uint64_t inode_at(const char *path)
 }
 
 /* The connection that a call is about. */
-static struct connection *connection_of(const struct thread *thread, bool add)
+static struct traced_connection *connection_of(const struct thread *thread, bool add)
 {
     GHashTable *connections = thread->process->tree->sockets->connections;
     char path[64];
     path_of_first_arg(thread, path);
     uint64_t inode = inode_at(path);
-    struct connection *connection = g_hash_table_lookup(connections, &inode);
+    struct traced_connection *connection = g_hash_table_lookup(connections, &inode);
     if (connection || !add || !inode)
         return connection;
-    connection = g_new0(struct connection, 1);
+    connection = g_new0(struct traced_connection, 1);
     connection->inode = inode;
     g_hash_table_insert(connections, &connection->inode, connection);
     return connection;
@@ -184,7 +184,7 @@ static void on_connected(struct thread *thread, int64_t result)
     tracee_read(thread->process, thread->call.args[1], &address,
                 MIN((socklen_t)thread->call.args[2], sizeof address));
     enum peer peer = result == 0 || result == -EINPROGRESS ? find_peer(thread, address) : PEER_UNKNOWN;
-    struct connection *connection = peer == PEER_UNKNOWN ? NULL : connection_of(thread, true);
+    struct traced_connection *connection = peer == PEER_UNKNOWN ? NULL : connection_of(thread, true);
     if (!connection)
         return;
     connection->peer = peer;
@@ -215,7 +215,7 @@ void sockets_on_setsockopt(struct thread *thread)
     if (!tracee_read(thread->process, thread->call.args[3], &time, sizeof time) ||
         !clocks_ns((struct timespec){time.tv_sec, CLAMP(time.tv_usec, -1, G_USEC_PER_SEC) * 1000}, &ns))
         return;
-    struct connection *connection = connection_of(thread, ns > 0);
+    struct traced_connection *connection = connection_of(thread, ns > 0);
     if (!connection)
         return;
     bool receiving = (int)thread->call.args[2] == SO_RCVTIMEO;
@@ -226,7 +226,7 @@ void sockets_on_setsockopt(struct thread *thread)
 
 void sockets_on_send(struct thread *thread)
 {
-    struct connection *connection = connection_of(thread, false);
+    struct traced_connection *connection = connection_of(thread, false);
     if (!connection)
         return;
     if (connection->peer == PEER_OUTSIDE && !connection->asking) {
@@ -239,7 +239,7 @@ void sockets_on_send(struct thread *thread)
 
 static void on_received(struct thread *thread, int64_t result)
 {
-    struct connection *connection = result >= 0 ? connection_of(thread, false) : NULL;
+    struct traced_connection *connection = result >= 0 ? connection_of(thread, false) : NULL;
     if (connection && connection->peer == PEER_OWNER && result > 0)
         thread->process->tree->sockets->owner_reads++;
     if (connection && connection->peer == PEER_OUTSIDE) {
@@ -250,7 +250,7 @@ static void on_received(struct thread *thread, int64_t result)
 
 void sockets_on_receive(struct thread *thread)
 {
-    struct connection *connection = connection_of(thread, false);
+    struct traced_connection *connection = connection_of(thread, false);
     if (!connection)
         return;
     thread->on_return = on_received;
@@ -260,7 +260,7 @@ void sockets_on_receive(struct thread *thread)
 
 const char *sockets_peer(const struct thread *thread)
 {
-    const struct connection *connection = connection_of(thread, false);
+    const struct traced_connection *connection = connection_of(thread, false);
     return connection && connection->peer != PEER_UNKNOWN ? connection->peer_name : NULL;
 }
 
@@ -269,7 +269,7 @@ unsigned sockets_owner_reads(const struct sockets *sockets)
     return sockets->owner_reads;
 }
 
-static bool is_inside(const struct connection *connection)
+static bool is_inside(const struct traced_connection *connection)
 {
     return connection->peer == PEER_TREE || connection->peer == PEER_OWNER;
 }
@@ -279,18 +279,18 @@ static bool is_inside(const struct connection *connection)
 static void look_up_ends(struct sockets *sockets)
 {
     bool needed = false;
-    TREE_FOREACH (sockets->connections, struct connection, connection)
+    TREE_FOREACH (sockets->connections, struct traced_connection, connection)
         needed |= is_inside(connection) && !connection->end.family;
     g_autoptr(GArray) ends = needed ? tcp_connections(sockets->diag) : NULL;
     for (unsigned i = 0; ends && i < ends->len; i++) {
         const struct tcp_socket *end = &g_array_index(ends, struct tcp_socket, i);
-        struct connection *connection = g_hash_table_lookup(sockets->connections, &end->inode);
+        struct traced_connection *connection = g_hash_table_lookup(sockets->connections, &end->inode);
         if (connection)
             connection->end = *end;
     }
 }
 
-static enum tcp_traffic traffic_of(const struct tree *tree, const struct connection *connection)
+static enum tcp_traffic traffic_of(const struct tree *tree, const struct traced_connection *connection)
 {
     if (is_inside(connection))
         return connection->end.family ? tcp_traffic(tree->sockets->diag, &connection->end) : TCP_GONE;

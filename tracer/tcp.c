@@ -9,7 +9,7 @@
 /* The kernel's states. The header that has them clashes with the one that has all of tcp_info. */
 enum { ESTABLISHED = 1, SYN_SENT, SYN_RECV, TIME_WAIT = 6, CLOSE, LISTEN = 10 };
 
-struct report {
+struct socket_report {
     struct inet_diag_msg socket;
     struct tcp_info info;
 };
@@ -19,10 +19,10 @@ int tcp_open(void)
     return socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG);
 }
 
-static struct report parse(const struct nlmsghdr *header)
+static struct socket_report parse(const struct nlmsghdr *header)
 {
     const struct inet_diag_msg *socket = NLMSG_DATA(header);
-    struct report report = {*socket};
+    struct socket_report report = {*socket};
     int left = (int)NLMSG_PAYLOAD(header, sizeof *socket);
     for (const struct rtattr *part = (const void *)(socket + 1); RTA_OK(part, left);
          part = RTA_NEXT(part, left))
@@ -31,7 +31,8 @@ static struct report parse(const struct nlmsghdr *header)
     return report;
 }
 
-/* Appends a struct report for each socket that fits. Returns false if the kernel answers with an error. */
+/* Appends a struct socket_report for each socket that fits. Returns false if the kernel answers with an
+ * error. */
 static bool ask(int diag, struct inet_diag_req_v2 query, bool many, GArray *reports)
 {
     struct {
@@ -47,7 +48,7 @@ static bool ask(int diag, struct inet_diag_req_v2 query, bool many, GArray *repo
              header = NLMSG_NEXT(header, left)) {
             if (header->nlmsg_type != SOCK_DIAG_BY_FAMILY)
                 return header->nlmsg_type == NLMSG_DONE && *(const int *)NLMSG_DATA(header) == 0;
-            struct report report = parse(header);
+            struct socket_report report = parse(header);
             g_array_append_val(reports, report);
             if (!many)
                 return true;
@@ -57,13 +58,13 @@ static bool ask(int diag, struct inet_diag_req_v2 query, bool many, GArray *repo
 
 static GArray *list(int diag, uint32_t states)
 {
-    g_autoptr(GArray) reports = g_array_new(false, false, sizeof(struct report));
+    g_autoptr(GArray) reports = g_array_new(false, false, sizeof(struct socket_report));
     if (!ask(diag, (struct inet_diag_req_v2){.sdiag_family = AF_INET, .idiag_states = states}, true, reports))
         return NULL;
     ask(diag, (struct inet_diag_req_v2){.sdiag_family = AF_INET6, .idiag_states = states}, true, reports);
     GArray *sockets = g_array_new(false, false, sizeof(struct tcp_socket));
     for (unsigned i = 0; i < reports->len; i++) {
-        const struct inet_diag_msg *found = &g_array_index(reports, struct report, i).socket;
+        const struct inet_diag_msg *found = &g_array_index(reports, struct socket_report, i).socket;
         struct tcp_socket socket = {found->idiag_family, found->id, found->idiag_inode};
         g_array_append_val(sockets, socket);
     }
@@ -81,17 +82,18 @@ GArray *tcp_connections(int diag)
 }
 
 /* An end that does not exist is reported as closed. The kernel offers its port's listener in its place. */
-static struct report look_up(int diag, int family, struct inet_diag_sockid id)
+static struct socket_report look_up(int diag, int family, struct inet_diag_sockid id)
 {
-    g_autoptr(GArray) reports = g_array_new(false, false, sizeof(struct report));
+    g_autoptr(GArray) reports = g_array_new(false, false, sizeof(struct socket_report));
     id.idiag_cookie[0] = id.idiag_cookie[1] = INET_DIAG_NOCOOKIE;
     struct inet_diag_req_v2 query = {.sdiag_family = (uint8_t)family,
                                      .idiag_ext = 1 << (INET_DIAG_INFO - 1),
                                      .idiag_states = ~0U,
                                      .id = id};
     bool found = ask(diag, query, false, reports) &&
-                 g_array_index(reports, struct report, 0).socket.idiag_state != LISTEN;
-    return found ? g_array_index(reports, struct report, 0) : (struct report){{.idiag_state = CLOSE}};
+                 g_array_index(reports, struct socket_report, 0).socket.idiag_state != LISTEN;
+    return found ? g_array_index(reports, struct socket_report, 0)
+                 : (struct socket_report){{.idiag_state = CLOSE}};
 }
 
 static struct inet_diag_sockid reverse(struct inet_diag_sockid id)
@@ -102,7 +104,7 @@ static struct inet_diag_sockid reverse(struct inet_diag_sockid id)
     return other;
 }
 
-static bool is_sending(const struct report *from, const struct report *to)
+static bool is_sending(const struct socket_report *from, const struct socket_report *to)
 {
     const struct tcp_info *sent = &from->info;
     bool opening = from->socket.idiag_state == SYN_SENT || from->socket.idiag_state == SYN_RECV;
@@ -114,15 +116,15 @@ static bool is_sending(const struct report *from, const struct report *to)
     return opening || end_unheard || (sent->tcpi_unacked > 0 && undelivered);
 }
 
-static bool is_closed(const struct report *end)
+static bool is_closed(const struct socket_report *end)
 {
     return end->socket.idiag_state == CLOSE || end->socket.idiag_state == TIME_WAIT;
 }
 
 enum tcp_traffic tcp_traffic(int diag, const struct tcp_socket *end)
 {
-    struct report near = look_up(diag, end->family, end->id);
-    struct report far = look_up(diag, end->family, reverse(end->id));
+    struct socket_report near = look_up(diag, end->family, end->id);
+    struct socket_report far = look_up(diag, end->family, reverse(end->id));
     if (is_sending(&near, &far) || is_sending(&far, &near))
         return TCP_IN_FLIGHT;
     return is_closed(&near) || is_closed(&far) ? TCP_GONE : TCP_STILL;

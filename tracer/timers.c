@@ -11,10 +11,10 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
-enum kind { KIND_ALARM, KIND_POSIX, KIND_DESCRIPTOR };
+enum timer_kind { KIND_ALARM, KIND_POSIX, KIND_DESCRIPTOR };
 
-struct timer {
-    enum kind kind;
+struct traced_timer {
+    enum timer_kind kind;
     int id; /* a POSIX timer's, or the descriptor */
     clockid_t clock;
     struct sigevent event;
@@ -23,35 +23,35 @@ struct timer {
     int64_t interval_ns;
 };
 
-static struct timer *find(const struct tracee *process, enum kind kind, int id)
+static struct traced_timer *find(const struct tracee *process, enum timer_kind kind, int id)
 {
     for (unsigned i = 0; i < process->timers->len; i++) {
-        struct timer *timer = process->timers->pdata[i];
+        struct traced_timer *timer = process->timers->pdata[i];
         if (timer->kind == kind && timer->id == id)
             return timer;
     }
     return NULL;
 }
 
-static struct timer *find_or_add(struct tracee *process, enum kind kind, int id)
+static struct traced_timer *find_or_add(struct tracee *process, enum timer_kind kind, int id)
 {
-    struct timer *timer = find(process, kind, id);
+    struct traced_timer *timer = find(process, kind, id);
     if (timer)
         return timer;
-    timer = g_new(struct timer, 1);
-    *timer = (struct timer){.kind = kind, .id = id, .event = {.sigev_signo = SIGALRM}};
+    timer = g_new(struct traced_timer, 1);
+    *timer = (struct traced_timer){.kind = kind, .id = id, .event = {.sigev_signo = SIGALRM}};
     g_ptr_array_add(process->timers, timer);
     return timer;
 }
 
-static struct itimerspec get(const struct tree *tree, const struct timer *timer)
+static struct itimerspec get(const struct tree *tree, const struct traced_timer *timer)
 {
     int64_t left_ns = timer->running ? MAX(clocks_left_ns(tree, timer->deadline), 1000) : 0;
     return (struct itimerspec){clocks_timespec(timer->interval_ns), clocks_timespec(left_ns)};
 }
 
 /* Returns false for a setting that the kernel would refuse. */
-static bool set(const struct tree *tree, struct timer *timer, struct itimerspec setting, bool absolute)
+static bool set(const struct tree *tree, struct traced_timer *timer, struct itimerspec setting, bool absolute)
 {
     int64_t ns, interval_ns;
     if (!clocks_ns(setting.it_value, &ns) || !clocks_ns(setting.it_interval, &interval_ns))
@@ -65,7 +65,7 @@ static bool set(const struct tree *tree, struct timer *timer, struct itimerspec 
 void timers_on_alarm(struct thread *thread)
 {
     struct tree *tree = thread->process->tree;
-    struct timer *timer = find_or_add(thread->process, KIND_ALARM, 0);
+    struct traced_timer *timer = find_or_add(thread->process, KIND_ALARM, 0);
     struct timespec left = get(tree, timer).it_value;
     set(tree, timer, (struct itimerspec){.it_value = {(unsigned)thread->call.args[0]}}, false);
     thread_skip_call(thread, MAX(left.tv_sec + (left.tv_nsec >= NS_PER_S / 2), left.tv_nsec > 0));
@@ -82,7 +82,7 @@ static void write_itimerval(const struct thread *thread, uint64_t address, struc
 void timers_on_setitimer(struct thread *thread)
 {
     struct tree *tree = thread->process->tree;
-    struct timer *timer = find_or_add(thread->process, KIND_ALARM, 0);
+    struct traced_timer *timer = find_or_add(thread->process, KIND_ALARM, 0);
     struct itimerspec old = get(tree, timer), setting;
     struct itimerval value = {0};
     tracee_read(thread->process, thread->call.args[1], &value, sizeof value);
@@ -98,7 +98,7 @@ void timers_on_setitimer(struct thread *thread)
 
 void timers_on_getitimer(struct thread *thread)
 {
-    const struct timer *timer = find_or_add(thread->process, KIND_ALARM, 0);
+    const struct traced_timer *timer = find_or_add(thread->process, KIND_ALARM, 0);
     write_itimerval(thread, thread->call.args[1], get(thread->process->tree, timer));
     thread_skip_call(thread, 0);
 }
@@ -108,7 +108,7 @@ static void on_timer_created(struct thread *thread, int64_t result)
     int id;
     if (result != 0 || !tracee_read(thread->process, thread->call.args[2], &id, sizeof id))
         return;
-    struct timer *timer = find_or_add(thread->process, KIND_POSIX, id);
+    struct traced_timer *timer = find_or_add(thread->process, KIND_POSIX, id);
     timer->clock = (clockid_t)thread->call.args[0];
     timer->event.sigev_value.sival_int = id;
     tracee_read(thread->process, thread->call.args[1], &timer->event, sizeof timer->event);
@@ -124,7 +124,7 @@ void timers_on_timer_create(struct thread *thread)
 void timers_on_timer_settime(struct thread *thread)
 {
     const uint64_t *args = thread->call.args;
-    struct timer *timer = find(thread->process, KIND_POSIX, (int)args[0]);
+    struct traced_timer *timer = find(thread->process, KIND_POSIX, (int)args[0]);
     struct itimerspec setting;
     if (!timer || !tracee_read(thread->process, args[2], &setting, sizeof setting))
         return;
@@ -137,7 +137,7 @@ void timers_on_timer_settime(struct thread *thread)
 
 void timers_on_timer_gettime(struct thread *thread)
 {
-    const struct timer *timer = find(thread->process, KIND_POSIX, (int)thread->call.args[0]);
+    const struct traced_timer *timer = find(thread->process, KIND_POSIX, (int)thread->call.args[0]);
     if (!timer)
         return;
     struct itimerspec setting = get(thread->process->tree, timer);
@@ -153,11 +153,11 @@ void timers_on_timer_delete(struct thread *thread)
 void timers_on_exec(struct tracee *process)
 {
     for (unsigned i = process->timers->len; i-- > 0;)
-        if (((struct timer *)process->timers->pdata[i])->kind == KIND_POSIX)
+        if (((struct traced_timer *)process->timers->pdata[i])->kind == KIND_POSIX)
             g_ptr_array_remove_index(process->timers, i);
 }
 
-static void send_signal(const struct tracee *process, const struct timer *timer, int overrun)
+static void send_signal(const struct tracee *process, const struct traced_timer *timer, int overrun)
 {
     const struct sigevent *event = &timer->event;
     siginfo_t info = {.si_signo = event->sigev_signo, .si_code = SI_TIMER};
@@ -170,7 +170,7 @@ static void send_signal(const struct tracee *process, const struct timer *timer,
         syscall(SYS_rt_sigqueueinfo, process->pid, info.si_signo, &info);
 }
 
-static void expire(const struct tracee *process, struct timer *timer)
+static void expire(const struct tracee *process, struct traced_timer *timer)
 {
     int64_t late_ns = -clocks_left_ns(process->tree, timer->deadline);
     if (late_ns < 0)
@@ -185,7 +185,7 @@ void timers_expire(struct tree *tree, int64_t *next_ns)
 {
     TREE_FOREACH (tree->processes, struct tracee, process)
         for (unsigned i = 0; i < process->timers->len; i++) {
-            struct timer *timer = process->timers->pdata[i];
+            struct traced_timer *timer = process->timers->pdata[i];
             if (timer->kind == KIND_DESCRIPTOR)
                 continue;
             if (timer->running)
@@ -256,7 +256,7 @@ static bool move_descriptors(struct tree *tree, int64_t jump_ns, int64_t *next_n
     bool movable = true;
     TREE_FOREACH (tree->processes, struct tracee, process)
         for (unsigned i = 0; i < process->timers->len; i++) {
-            const struct timer *timer = process->timers->pdata[i];
+            const struct traced_timer *timer = process->timers->pdata[i];
             if (timer->kind == KIND_DESCRIPTOR)
                 movable &= move_descriptor(process, timer->id, jump_ns, next_ns);
         }

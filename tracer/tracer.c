@@ -190,11 +190,11 @@ static bool has_news_of_a_child(void)
     return waitid(P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) == 0 && info.si_pid != 0;
 }
 
-enum state { BUSY, HELD, QUIET };
+enum tree_state { BUSY, HELD, QUIET };
 
 /* Whatever may wake a thread is looked at before the threads are. The first look at those is the cheap one,
  * which most often says no. */
-static enum state look(struct tree *tree, int64_t *deadline_ns)
+static enum tree_state look(struct tree *tree, int64_t *deadline_ns)
 {
     if (!tree_seems_asleep(tree))
         return BUSY;
@@ -205,7 +205,7 @@ static enum state look(struct tree *tree, int64_t *deadline_ns)
 }
 
 /* The tree's processor time falls when a process ends. */
-static void count_effort(struct tracer *tracer, enum state state)
+static void count_effort(struct tracer *tracer, enum tree_state state)
 {
     struct tree *tree = &tracer->tree;
     int64_t now_us = g_get_monotonic_time();
@@ -237,7 +237,7 @@ static void set_clocks(struct tree *tree, struct tracer_offsets offsets)
 
 static void serve_owner(struct tracer *tracer)
 {
-    struct request request;
+    struct tracer_request request;
     if (recv(tracer->link, &request, sizeof request, 0) != sizeof request) {
         tracer->link = -1;
         return;
@@ -260,7 +260,7 @@ static int64_t keep_time(struct tracer *tracer)
     timers_expire(tree, &next_ns);
     int64_t binding_ns = next_ns;
     waits_expire(tree, &next_ns, &binding_ns);
-    enum state state = tracer->question ? look(tree, &binding_ns) : BUSY;
+    enum tree_state state = tracer->question ? look(tree, &binding_ns) : BUSY;
     if (tracer->question)
         count_effort(tracer, state);
     if (state == QUIET) {

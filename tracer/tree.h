@@ -13,7 +13,7 @@ struct deadline {
     int64_t ns;
 };
 
-struct call {
+struct system_call {
     int number;
     uint64_t args[6];
 };
@@ -21,7 +21,7 @@ struct call {
 /* A call with a timeout. It is kept after its end, since the kernel may take it up again. */
 struct wait {
     enum { WAIT_NONE, WAIT_ASLEEP, WAIT_DUE, WAIT_SUSPENDED } state;
-    struct call call;
+    struct system_call call;
     const struct timeout *timeout;
     struct deadline deadline;
     bool absolute;
@@ -33,7 +33,7 @@ struct thread {
     struct tracee *process;
     int call_fd;                                                /* tells which call it is in */
     enum { ROLE_UNKNOWN, ROLE_PROGRAM, ROLE_HOUSEKEEPER } role; /* known from its first wait on */
-    struct call call;                                           /* that it last stopped in */
+    struct system_call call;                                    /* that it last stopped in */
     void (*on_return)(struct thread *thread, int64_t result);   /* of that call; or NULL */
     struct wait wait;
     struct itimerspec replaced; /* what the call's argument in memory is set back to */

@@ -31,19 +31,19 @@ static const char *const housekeepers[] = {
 /* A housekeeper waits for less than this only in the middle of a job, such as ending the process. */
 #define SHORTEST_TICK_NS (20 * NS_PER_MS)
 
-bool waits_futex_clock(const struct call *call, clockid_t *clock)
+bool waits_futex_clock(const struct system_call *call, clockid_t *clock)
 {
     *clock = call->args[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC;
     return ((int)call->args[1] & FUTEX_CMD_MASK) == FUTEX_WAIT_BITSET;
 }
 
-bool waits_sleep_clock(const struct call *call, clockid_t *clock)
+bool waits_sleep_clock(const struct system_call *call, clockid_t *clock)
 {
     *clock = (clockid_t)call->args[0];
     return call->args[1] & TIMER_ABSTIME;
 }
 
-bool waits_calendar_clock(const struct call *call, clockid_t *clock)
+bool waits_calendar_clock(const struct system_call *call, clockid_t *clock)
 {
     *clock = CLOCK_REALTIME;
     return true;
@@ -77,7 +77,7 @@ static void write_time_left(const struct thread *thread, int64_t left_ns)
 /* An interrupted select leaves its sets as they were given, and one that times out leaves them empty. */
 static void empty_sets(const struct thread *thread)
 {
-    const struct call *call = &thread->wait.call;
+    const struct system_call *call = &thread->wait.call;
     size_t size = ((size_t)(int)call->args[0] + 63) / 64 * 8;
     g_autofree void *zeros = g_malloc0(size);
     for (int set = 1; set <= 3; set++)

@@ -12,12 +12,12 @@ struct timeout {
     int left_arg; /* points to where the time left is written; 0 if it is not */
 
     /* Optional. Says whether the timeout is a time on a clock, and not a length. */
-    bool (*is_absolute)(const struct call *call, clockid_t *clock);
+    bool (*is_absolute)(const struct system_call *call, clockid_t *clock);
 };
 
-bool waits_futex_clock(const struct call *call, clockid_t *clock);
-bool waits_sleep_clock(const struct call *call, clockid_t *clock);
-bool waits_calendar_clock(const struct call *call, clockid_t *clock);
+bool waits_futex_clock(const struct system_call *call, clockid_t *clock);
+bool waits_sleep_clock(const struct system_call *call, clockid_t *clock);
+bool waits_calendar_clock(const struct system_call *call, clockid_t *clock);
 
 /* The thread has stopped at the start of a call with such a timeout. */
 void waits_begin(struct thread *thread, const struct timeout *timeout);

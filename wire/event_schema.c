@@ -19,7 +19,7 @@ struct parsed_schema {
     GPtrArray *blocks;
 };
 
-struct parser {
+struct schema_parser {
     GPtrArray *blocks;
     GHashTable *named; /* full name to type, once it is complete */
     GError **error;
@@ -45,15 +45,16 @@ static const struct {
     [AVRO_KIND_STRING] = {"string", {{.kind = AVRO_KIND_STRING}, 1, 1}},
 };
 
-static const struct avro_type *parse_type(struct parser *parser, const json_t *json, struct scope scope);
+static const struct avro_type *parse_type(struct schema_parser *parser, const json_t *json,
+                                          struct scope scope);
 
-static void *keep(struct parser *parser, void *block)
+static void *keep(struct schema_parser *parser, void *block)
 {
     g_ptr_array_add(parser->blocks, block);
     return block;
 }
 
-static const struct avro_type *refuse(struct parser *parser, const char *what, const char *name)
+static const struct avro_type *refuse(struct schema_parser *parser, const char *what, const char *name)
 {
     g_set_error(parser->error, EVENT_ERROR, EVENT_ERROR_SCHEMA, "the Avro schema has %s%s%.80s", what,
                 name ? ": " : "", name ? name : "");
@@ -87,7 +88,7 @@ static enum avro_meaning meaning_of(const char *doc)
     return AVRO_MEANS_ITSELF;
 }
 
-static bool name_member(struct parser *parser, struct avro_member *member, const char *name)
+static bool name_member(struct schema_parser *parser, struct avro_member *member, const char *name)
 {
     if (!is_name(name, false))
         return refuse(parser, "a field or symbol without a valid name", name);
@@ -96,7 +97,7 @@ static bool name_member(struct parser *parser, struct avro_member *member, const
     return true;
 }
 
-static bool parse_member(struct parser *parser, enum avro_kind owner, struct avro_member *member,
+static bool parse_member(struct schema_parser *parser, enum avro_kind owner, struct avro_member *member,
                          const json_t *json, struct scope scope)
 {
     if (owner == AVRO_KIND_ENUM)
@@ -114,8 +115,8 @@ static bool parse_member(struct parser *parser, enum avro_kind owner, struct avr
 }
 
 /* `list` holds the members, or for an array is its one item. */
-static const struct avro_type *parse_members(struct parser *parser, struct avro_type type, const json_t *list,
-                                             struct scope scope)
+static const struct avro_type *parse_members(struct schema_parser *parser, struct avro_type type,
+                                             const json_t *list, struct scope scope)
 {
     type.count = type.kind == AVRO_KIND_ARRAY ? 1 : json_array_size(list);
     if (type.count == 0 || type.count > EVENT_SCHEMA_MAX_FIELDS)
@@ -141,8 +142,8 @@ static const struct avro_type *parse_members(struct parser *parser, struct avro_
     return &measured->type;
 }
 
-static const struct avro_type *parse_named(struct parser *parser, enum avro_kind kind, const json_t *json,
-                                           struct scope scope)
+static const struct avro_type *parse_named(struct schema_parser *parser, enum avro_kind kind,
+                                           const json_t *json, struct scope scope)
 {
     const char *name = json_text(json, "name");
     const char *namespace = json_text(json, "namespace");
@@ -160,7 +161,7 @@ static const struct avro_type *parse_named(struct parser *parser, enum avro_kind
     return type;
 }
 
-static const struct avro_type *find_type(struct parser *parser, const char *name, struct scope scope)
+static const struct avro_type *find_type(struct schema_parser *parser, const char *name, struct scope scope)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(primitives); i++)
         if (g_str_equal(name, primitives[i].name))
@@ -170,7 +171,8 @@ static const struct avro_type *find_type(struct parser *parser, const char *name
     return type ? type : refuse(parser, "a type that is unknown, recursive or not supported", name);
 }
 
-static const struct avro_type *parse_type(struct parser *parser, const json_t *json, struct scope scope)
+static const struct avro_type *parse_type(struct schema_parser *parser, const json_t *json,
+                                          struct scope scope)
 {
     if (scope.depth > EVENT_SCHEMA_MAX_DEPTH)
         return refuse(parser, "types nested too deeply", NULL);
@@ -190,7 +192,7 @@ static const struct avro_type *parse_type(struct parser *parser, const json_t *j
     return find_type(parser, name, scope);
 }
 
-static const struct avro_type *parse_root(struct parser *parser, const char *text)
+static const struct avro_type *parse_root(struct schema_parser *parser, const char *text)
 {
     json_error_t why;
     json_auto_t *json = json_read(text, strlen(text), JSON_MAX_VALUES, JSON_DECODE_ANY, &why);
@@ -265,7 +267,7 @@ struct event_schema *event_schema_parse(const char *json, GError **error)
 {
     g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
-    struct parser parser = {blocks, named, error};
+    struct schema_parser parser = {blocks, named, error};
     const struct avro_type *root = parse_root(&parser, json);
     if (!root)
         return NULL;

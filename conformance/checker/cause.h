@@ -12,7 +12,7 @@ enum blame {
 };
 
 /* What a cause's text tells from the journal before its story. */
-enum context {
+enum cause_context {
     CONTEXT_NONE,
     CONTEXT_REPEAT,   /* how it came to be accepted again */
     CONTEXT_PRESENT,  /* the gap that is open now */
@@ -24,7 +24,7 @@ struct cause {
     const char *key;
     enum fate fate;
     enum blame blame;
-    enum context context;
+    enum cause_context context;
     const char *story;   /* ends the text */
     const char *outside; /* in its place, where it says more than can be seen of an outside consumer */
     const char *advice;  /* what an outside consumer would have to do */

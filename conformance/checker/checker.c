@@ -9,7 +9,7 @@ static void read_call(struct checker *checker, const json_t *entry)
     read_outsider_call(checker, entry);
 }
 
-static const struct reader {
+static const struct entry_reader {
     const char *kind;
     entry_reader *read; /* NULL if it matters only as traffic */
 } readers[] = {
@@ -53,7 +53,7 @@ static const struct reader {
     {ENTRY_OBSERVED, read_observed},
 };
 
-static const struct reader *find_reader(const char *kind)
+static const struct entry_reader *find_reader(const char *kind)
 {
     for (size_t i = 0; kind && i < G_N_ELEMENTS(readers); i++)
         if (strcmp(readers[i].kind, kind) == 0)
@@ -63,7 +63,7 @@ static const struct reader *find_reader(const char *kind)
 
 void checker_read(struct checker *checker, const json_t *entry)
 {
-    const struct reader *reader = find_reader(json_text(entry, "kind"));
+    const struct entry_reader *reader = find_reader(json_text(entry, "kind"));
     checker->seq = entry_integer(entry, "seq");
     checker->timer_ms = entry_integer(entry, "ms");
     if (json_text(entry, "at"))

@@ -6,7 +6,7 @@
 enum { INSTANT_SECONDS_LENGTH = 19, SHOWN_BEFORE = 12, SHOWN_CHARACTERS = 40, SHOWN_FIELDS = 5 };
 
 /* The forms in which a value can arrive, from the strictest. */
-enum form {
+enum value_form {
     FORM_JSON_STRING, /* a whole string in JSON, so nothing may be added or escaped again */
     FORM_TEXT,        /* part of any text, under whatever escaping */
     FORM_NUMBER,
@@ -62,7 +62,7 @@ static bool has_instant_text(const struct arrival *arrival, const char *text)
     return has_text(arrival, joined) || has_text(arrival, g_strdelimit(joined, "T", ' '));
 }
 
-static bool has_value(const struct arrival *arrival, const json_t *value, enum form form)
+static bool has_value(const struct arrival *arrival, const json_t *value, enum value_form form)
 {
     const char *text = json_string_value(value);
     int64_t ms = 0;
@@ -85,9 +85,9 @@ static bool has_value(const struct arrival *arrival, const json_t *value, enum f
     }
 }
 
-static enum form learn_form(const struct arrival *plain, const char *path)
+static enum value_form learn_form(const struct arrival *plain, const char *path)
 {
-    enum form form = 0;
+    enum value_form form = 0;
     while (form < FORM_NONE && !has_value(plain, json_object_get(plain->fields, path), form))
         form++;
     return form;
@@ -102,7 +102,7 @@ bool damage_is_handed_on(const struct arrival *plain, const char *path)
 }
 
 /* A diff may be handed on as it is, or as the text that it stands for, whose SHA-256 follows its "+++". */
-static bool has_applied_diff(const struct arrival *hard, const char *diff, enum form form)
+static bool has_applied_diff(const struct arrival *hard, const char *diff, enum value_form form)
 {
     size_t index;
     json_t *leaf;
@@ -121,7 +121,7 @@ static bool has_applied_diff(const struct arrival *hard, const char *diff, enum 
 static bool is_whole(const struct arrival *plain, const struct arrival *hard, const char *path)
 {
     const json_t *value = json_object_get(hard->fields, path);
-    enum form form = learn_form(plain, path);
+    enum value_form form = learn_form(plain, path);
     if (form == FORM_NONE || json_is_null(value) || has_value(hard, value, form))
         return true;
     return arrival_has_diff(hard, path) && has_applied_diff(hard, json_string_value(value), form);

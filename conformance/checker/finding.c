@@ -41,7 +41,7 @@ bool standard_parse(const char *name, enum standard *standard, GError **error)
                 fail_nearest(name, standard_names));
 }
 
-struct trial {
+struct judging {
     enum standard standard;
     int64_t now_ms;
     GPtrArray *findings;
@@ -55,8 +55,8 @@ static void free_finding(void *data)
 }
 
 /* Takes `text`. */
-static struct finding *add(struct trial *trial, enum finding_kind kind, const struct tally *tally, char *text,
-                           const char *remedy)
+static struct finding *add(struct judging *trial, enum finding_kind kind, const struct tally *tally,
+                           char *text, const char *remedy)
 {
     enum weight weight = weights[kind][trial->standard];
     struct finding *finding = g_new(struct finding, 1);
@@ -84,7 +84,7 @@ static char *tell_events(const struct tally *tally, const char *what)
     return g_string_free(text, false);
 }
 
-struct group {
+struct finding_group {
     struct outcome first;
     enum weight weight;
     struct tally tally;
@@ -115,22 +115,23 @@ static enum weight weigh(const struct outcome *outcome, enum standard standard)
 
 static void join_group(GArray *groups, const struct outcome *outcome, enum weight weight)
 {
-    struct group *group = (struct group *)(void *)groups->data;
+    struct finding_group *group = (struct finding_group *)(void *)groups->data;
     unsigned i = 0;
     while (i < groups->len && (group[i].first.cause != outcome->cause || group[i].weight != weight))
         i++;
     if (i == groups->len)
         g_array_append_vals(
-            groups, &(struct group){.first = *outcome, .weight = weight, .cause = outcome_cause(outcome)}, 1);
-    group = &g_array_index(groups, struct group, i);
+            groups,
+            &(struct finding_group){.first = *outcome, .weight = weight, .cause = outcome_cause(outcome)}, 1);
+    group = &g_array_index(groups, struct finding_group, i);
     g_autofree char *cause = group->differs ? NULL : outcome_cause(outcome);
     group->differs = g_strcmp0(cause, group->cause) != 0;
     tally_add(&group->tally, outcome->seq, outcome->delivery);
 }
 
-static void find_in_fates(struct trial *trial, struct inbox *inbox)
+static void find_in_fates(struct judging *trial, struct inbox *inbox)
 {
-    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct group));
+    g_autoptr(GArray) groups = g_array_new(false, false, sizeof(struct finding_group));
     g_autoptr(GArray) troubles = g_array_new(false, false, sizeof(struct outcome));
     inbox_append_troubles(inbox, trial->now_ms, troubles);
     for (unsigned i = 0; i < troubles->len; i++) {
@@ -139,7 +140,7 @@ static void find_in_fates(struct trial *trial, struct inbox *inbox)
             join_group(groups, &outcome, weigh(&outcome, trial->standard));
     }
     for (unsigned i = 0; i < groups->len; i++) {
-        const struct group *group = &g_array_index(groups, struct group, i);
+        const struct finding_group *group = &g_array_index(groups, struct finding_group, i);
         g_autofree char *cause = group->cause;
         g_autofree char *what = g_strdup_printf("%s. %s%s", fate_names[group->first.fate],
                                                 group->differs ? "Of the first: " : "", cause);
@@ -151,14 +152,14 @@ static void find_in_fates(struct trial *trial, struct inbox *inbox)
     }
 }
 
-static void find_in_tally(struct trial *trial, enum finding_kind kind, const struct tally *tally,
+static void find_in_tally(struct judging *trial, enum finding_kind kind, const struct tally *tally,
                           const char *what, const char *remedy)
 {
     if (tally->count > 0)
         add(trial, kind, tally, tell_events(tally, what), remedy);
 }
 
-static void find_replay_storm(struct trial *trial, const struct inbox *inbox)
+static void find_replay_storm(struct judging *trial, const struct inbox *inbox)
 {
     if (inbox->replayed.count == 0)
         return;
@@ -170,7 +171,7 @@ static void find_replay_storm(struct trial *trial, const struct inbox *inbox)
                   "Set aside an event that keeps failing, and let the position pass it.");
 }
 
-static void add_failed_start(struct trial *trial, const struct recipient *recipient, int64_t seq,
+static void add_failed_start(struct judging *trial, const struct recipient *recipient, int64_t seq,
                              const char *what, const char *why)
 {
     char *text = g_strdup_printf("Channel %s has never read %s. %s", recipient->name, what, why);
@@ -178,7 +179,7 @@ static void add_failed_start(struct trial *trial, const struct recipient *recipi
 }
 
 /* A channel that has only ever failed meets no standard, even if nothing is known to be owed to it. */
-static void find_failed_subscriber(struct trial *trial, const struct inbox *inbox)
+static void find_failed_subscriber(struct judging *trial, const struct inbox *inbox)
 {
     const GPtrArray *deliveries = inbox->deliveries;
     bool is_owed_some =
@@ -190,7 +191,7 @@ static void find_failed_subscriber(struct trial *trial, const struct inbox *inbo
     add_failed_start(trial, inbox->recipient, inbox->opened_seq, inbox->topic, why->str);
 }
 
-static void find_failed_query(struct trial *trial, const struct recipient *recipient)
+static void find_failed_query(struct judging *trial, const struct recipient *recipient)
 {
     if (!recipient->run_error || g_hash_table_size(recipient->inboxes) > 0)
         return;
@@ -198,7 +199,7 @@ static void find_failed_query(struct trial *trial, const struct recipient *recip
     add_failed_start(trial, recipient, recipient->checker->seq, "a row", why);
 }
 
-static void find_in_inbox(struct trial *trial, struct inbox *inbox)
+static void find_in_inbox(struct judging *trial, struct inbox *inbox)
 {
     find_in_fates(trial, inbox);
     find_failed_subscriber(trial, inbox);
@@ -213,7 +214,7 @@ static void find_in_inbox(struct trial *trial, struct inbox *inbox)
     find_replay_storm(trial, inbox);
 }
 
-static void find_stale_id(struct trial *trial, const struct recipient *recipient)
+static void find_stale_id(struct judging *trial, const struct recipient *recipient)
 {
     if (recipient->stale.count < STALE_OFFERS)
         return;
@@ -225,7 +226,7 @@ static void find_stale_id(struct trial *trial, const struct recipient *recipient
         "When a replay ID is refused, report the gap and subscribe from Earliest.");
 }
 
-static void find_storms(struct trial *trial, const struct traffic *traffic)
+static void find_storms(struct judging *trial, const struct traffic *traffic)
 {
     const struct storm *retries = &traffic->retry_storm, *logins = &traffic->login_storm;
     if (retries->count > 0)
@@ -248,10 +249,10 @@ static int compare_weight(const void *a, const void *b)
 
 GPtrArray *checker_findings(const struct checker *checker, enum standard standard, int64_t now_ms)
 {
-    struct trial trial = {.standard = standard,
-                          .now_ms = now_ms,
-                          .findings = g_ptr_array_new_with_free_func(free_finding),
-                          .advises = checker->outsiders || !checker->inside};
+    struct judging trial = {.standard = standard,
+                            .now_ms = now_ms,
+                            .findings = g_ptr_array_new_with_free_func(free_finding),
+                            .advises = checker->outsiders || !checker->inside};
     for (unsigned i = 0; i < checker->recipients->len; i++) {
         find_stale_id(&trial, checker->recipients->pdata[i]);
         find_failed_query(&trial, checker->recipients->pdata[i]);

@@ -10,7 +10,7 @@
          each++)
 
 /* What one destination has had of one delivery. */
-struct arrival {
+struct receipts {
     unsigned times;
     struct destination last;
 };
@@ -50,16 +50,16 @@ void message_land(struct message_state *message, enum ending ending)
     message->try++;
 }
 
-static struct arrival *find_arrival(struct checker *checker, const struct delivery *delivery,
-                                    const char *destination)
+static struct receipts *find_arrival(struct checker *checker, const struct delivery *delivery,
+                                     const char *destination)
 {
     char *key = g_strdup_printf("%p %s", (const void *)delivery, destination);
-    struct arrival *arrival = g_hash_table_lookup(checker->arrivals, key);
+    struct receipts *arrival = g_hash_table_lookup(checker->arrivals, key);
     if (arrival) {
         g_free(key);
         return arrival;
     }
-    arrival = g_new0(struct arrival, 1);
+    arrival = g_new0(struct receipts, 1);
     g_hash_table_insert(checker->arrivals, key, arrival);
     return arrival;
 }
@@ -93,7 +93,7 @@ static void make_up(struct delivery *delivery, const struct destination *now)
     }
 }
 
-static bool has_had(const struct arrival *arrival, const struct destination *destination)
+static bool has_had(const struct receipts *arrival, const struct destination *destination)
 {
     return arrival->times > 0 && arrival->last.values == destination->values;
 }
@@ -136,7 +136,7 @@ static void note_repeat(struct delivery *delivery, const struct destination *fir
 static void hand_over(struct checker *checker, struct delivery *delivery,
                       const struct destination *destination, bool has_parts)
 {
-    struct arrival *arrival = find_arrival(checker, delivery, destination->name);
+    struct receipts *arrival = find_arrival(checker, delivery, destination->name);
     bool goes_on = is_same_try(&arrival->last, destination) ||
                    (arrival->last.message == destination->message && destination->message->is_divided);
     bool is_part = goes_on && (has_parts || !has_had(arrival, destination));

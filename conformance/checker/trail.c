@@ -16,7 +16,7 @@ struct note {
     unsigned earlier; /* an index, or 0 for none */
 };
 
-struct circumstance {
+struct channel_entry {
     int64_t seq;
     const char *channel; /* NULL if it concerns all */
 };
@@ -32,7 +32,7 @@ struct trail *trail_new(void)
 {
     struct trail *trail = g_new(struct trail, 1);
     *trail = (struct trail){.notes = g_array_new(false, true, sizeof(struct note)),
-                            .circumstances = g_array_new(false, false, sizeof(struct circumstance))};
+                            .circumstances = g_array_new(false, false, sizeof(struct channel_entry))};
     g_array_set_size(trail->notes, 1);
     return trail;
 }
@@ -83,8 +83,8 @@ void trail_read(const struct checker *checker, const char *kind, const json_t *e
     const struct subscription_state *subscription = checker_subscription(checker, entry);
     if (subscription)
         recipient = subscription->inbox->recipient;
-    struct circumstance circumstance = {.seq = checker->seq,
-                                        .channel = recipient && recipient->built_in ? recipient->name : NULL};
+    struct channel_entry circumstance = {
+        .seq = checker->seq, .channel = recipient && recipient->built_in ? recipient->name : NULL};
     g_array_append_val(trail->circumstances, circumstance);
 }
 
@@ -120,7 +120,7 @@ static unsigned find_circumstance(const GArray *circumstances, int64_t seq)
     unsigned low = 0, high = circumstances->len;
     while (low < high) {
         unsigned middle = low + (high - low) / 2;
-        if (g_array_index(circumstances, struct circumstance, middle).seq <= seq)
+        if (g_array_index(circumstances, struct channel_entry, middle).seq <= seq)
             low = middle + 1;
         else
             high = middle;
@@ -142,7 +142,7 @@ static bool add_circumstances(const struct recipient *recipient, struct extent e
     for (unsigned i = first; i < end; i++) {
         if (i == first + TOLD_CIRCUMSTANCES)
             i = MAX(i, end - TOLD_CIRCUMSTANCES);
-        const struct circumstance *circumstance = &g_array_index(all, struct circumstance, i);
+        const struct channel_entry *circumstance = &g_array_index(all, struct channel_entry, i);
         if (!circumstance->channel || circumstance->channel == recipient->name)
             g_array_append_val(seqs, circumstance->seq);
     }

@@ -10,7 +10,7 @@ enum { PAUSE_MS = 20, GLANCE_MS = 2 };
 enum { CALM_PARTS = 8 };
 
 /* How often one marker is there. */
-struct sighting {
+struct marker_count {
     unsigned journalled;
     unsigned round, in_round;
 };
@@ -33,9 +33,9 @@ struct observer {
 static void sight(struct observer *observer, const char *text, size_t length)
 {
     g_autofree char *marker = g_strndup(text, length);
-    struct sighting *sighting = g_hash_table_lookup(observer->sightings, marker);
+    struct marker_count *sighting = g_hash_table_lookup(observer->sightings, marker);
     if (!sighting) {
-        sighting = g_new0(struct sighting, 1);
+        sighting = g_new0(struct marker_count, 1);
         g_hash_table_insert(observer->sightings, g_strdup(marker), sighting);
     }
     sighting->in_round = sighting->round == observer->rounds ? sighting->in_round + 1 : 1;

@@ -10,7 +10,7 @@
 
 enum { READ_BYTES = 65536, LINE_MAX_BYTES = 1 << 20 };
 
-struct outlet {
+struct output_pipe {
     struct process *process;
     int fd;
     struct watch *watch; /* NULL once it has ended */
@@ -22,7 +22,7 @@ struct process {
     pid_t reaper;
     int control;
     struct watch *watch; /* NULL once the reaper has gone */
-    struct outlet output, errors;
+    struct output_pipe output, errors;
     bool ended;
     int status;
     struct loop *loop;
@@ -31,7 +31,7 @@ struct process {
     struct tracer_link link; /* if it is traced */
 };
 
-static void end_line(struct outlet *outlet)
+static void end_line(struct output_pipe *outlet)
 {
     struct process *process = outlet->process;
     process->plan.on_line(outlet->line->str, outlet == &process->errors, process->plan.data);
@@ -39,7 +39,7 @@ static void end_line(struct outlet *outlet)
 }
 
 /* Returns whether there may be more to read at once. */
-static bool read_outlet(struct outlet *outlet)
+static bool read_outlet(struct output_pipe *outlet)
 {
     char bytes[READ_BYTES];
     ssize_t count = outlet->watch ? read(outlet->fd, bytes, sizeof bytes) : -1;
@@ -83,15 +83,16 @@ static void on_control(uint32_t events, void *data)
     process->ended = true;
 }
 
-static void open_outlet(struct process *process, struct outlet *outlet, struct loop *loop, const int ends[2])
+static void open_outlet(struct process *process, struct output_pipe *outlet, struct loop *loop,
+                        const int ends[2])
 {
     close(ends[1]);
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    *outlet = (struct outlet){process, ends[0], NULL, g_string_new(NULL)};
+    *outlet = (struct output_pipe){process, ends[0], NULL, g_string_new(NULL)};
     outlet->watch = watch_new(loop, ends[0], EPOLLIN, on_outlet, outlet);
 }
 
-static void close_outlet(struct outlet *outlet)
+static void close_outlet(struct output_pipe *outlet)
 {
     g_clear_pointer(&outlet->watch, watch_free);
     close(outlet->fd);

@@ -8,7 +8,7 @@
 static const char *const points_beside_the_stream[] = {"target", "pubsub.getSchema", "rest.query",
                                                        "rest.queryMore", NULL};
 
-struct reading {
+struct recovery_scan {
     json_t *recoveries;
     json_t *trouble; /* that the consumer is yet to get over; or NULL */
     int64_t began_ms, ended_ms;
@@ -26,7 +26,7 @@ static void add(json_t *object, const char *key, json_int_t more)
         json_object_set_new(object, key, json_integer(number(object, key) + more));
 }
 
-static void note_trouble(struct reading *reading, const json_t *entry, const char *name)
+static void note_trouble(struct recovery_scan *reading, const json_t *entry, const char *name)
 {
     if (!reading->trouble) {
         reading->trouble = json_pack("{sisisi}", "tries", 0, "logins", 0, "deliveries", 0);
@@ -37,7 +37,7 @@ static void note_trouble(struct reading *reading, const json_t *entry, const cha
     json_object_set_new(reading->trouble, "after", json_string(name));
 }
 
-static void note_return(struct reading *reading, const json_t *entry, const char *kind)
+static void note_return(struct recovery_scan *reading, const json_t *entry, const char *kind)
 {
     json_object_set_new(reading->trouble, "by", json_string(kind));
     add(reading->trouble, "ms", number(entry, "ms") - reading->ended_ms);
@@ -45,14 +45,14 @@ static void note_return(struct reading *reading, const json_t *entry, const char
     json_array_append_new(reading->recoveries, g_steal_pointer(&reading->trouble));
 }
 
-static bool shows_return(const struct reading *reading, const json_t *entry, const char *kind)
+static bool shows_return(const struct recovery_scan *reading, const json_t *entry, const char *kind)
 {
     if (reading->beside_the_stream)
         return strcmp(kind, ENTRY_CALL) == 0 && number(entry, "status") / 100 == 2;
     return strcmp(kind, ENTRY_SUBSCRIBED) == 0 || strcmp(kind, ENTRY_DELIVERED) == 0;
 }
 
-static void read_entry(struct reading *reading, const json_t *entry, const char *kind)
+static void read_entry(struct recovery_scan *reading, const json_t *entry, const char *kind)
 {
     const char *step = strcmp(kind, ENTRY_STEP) == 0 ? json_text_or(entry, "step", "") : "";
     bool restarts_it = g_strv_contains((const char *const[]){"stop", "kill", "restart", NULL}, step);
@@ -82,7 +82,7 @@ json_t *recovery_list(const struct journal *journal)
 {
     static const char *const kinds[] = {ENTRY_STEP,       ENTRY_FAULT,     ENTRY_LOGIN, ENTRY_CALL,
                                         ENTRY_SUBSCRIBED, ENTRY_DELIVERED, NULL};
-    struct reading reading = {.recoveries = json_array()};
+    struct recovery_scan reading = {.recoveries = json_array()};
     for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {
         const char *kind = journal_kind(journal, seq);
         g_autoptr(json_t) entry = g_strv_contains(kinds, kind) ? journal_parse(journal, seq) : NULL;

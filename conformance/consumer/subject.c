@@ -454,10 +454,10 @@ static void instruct(const struct outsider *outsider)
 }
 
 /* What the tracer has seen of a trial start. */
-enum sighting { SEEN_AT_THE_ORG, SEEN_IDLE, SEEN_ELSEWHERE_OR_EXITING };
+enum trial_sighting { SEEN_AT_THE_ORG, SEEN_IDLE, SEEN_ELSEWHERE_OR_EXITING };
 
 static bool try_once(struct consumer *consumer, const struct scenario *scenario, struct world *world,
-                     enum feature *transport, enum sighting *seen, GError **error)
+                     enum feature *transport, enum trial_sighting *seen, GError **error)
 {
     struct subject *subject = outsider_open(consumer, scenario, world, error);
     struct outsider *outsider = (struct outsider *)subject;
@@ -486,7 +486,7 @@ static bool try_once(struct consumer *consumer, const struct scenario *scenario,
 bool consumer_try(struct consumer *consumer, const struct scenario *scenario, struct world *world,
                   enum feature *transport, GError **error)
 {
-    enum sighting seen;
+    enum trial_sighting seen;
     if (!try_once(consumer, scenario, world, transport, &seen, error))
         return false;
     if (seen == SEEN_AT_THE_ORG || consumer->clock == CONSUMER_CLOCK_REAL)

@@ -1,6 +1,6 @@
 #include "conformance/control/batch.h"
 
-struct batch {
+struct step_batch {
     struct batches *batches;
     GList link;
     struct http_exchange *exchange;
@@ -14,7 +14,7 @@ struct batch {
 
 static void batch_free(void *data)
 {
-    struct batch *batch = data;
+    struct step_batch *batch = data;
     g_queue_unlink(&batch->batches->under_way, &batch->link);
     timer_stop(&batch->timer);
     act_clear(&batch->progress.act);
@@ -25,7 +25,7 @@ static void batch_free(void *data)
 }
 
 /* `failure` is NULL if every step has passed. */
-static void finish(struct batch *batch, const char *failure)
+static void finish(struct step_batch *batch, const char *failure)
 {
     GString *reply = g_string_truncate(g_steal_pointer(&batch->reply), batch->settled);
     jw_array_end(reply);
@@ -38,14 +38,14 @@ static void finish(struct batch *batch, const char *failure)
     batch_free(batch);
 }
 
-static struct loop *loop_of(const struct batch *batch)
+static struct loop *loop_of(const struct step_batch *batch)
 {
     return batch->batches->context->world->loop;
 }
 
 static void begin_step(void *data);
 
-static void end_step(struct batch *batch)
+static void end_step(struct step_batch *batch)
 {
     recorder_after(batch->batches->recorder, batch->progress.step, batch->reply->str + batch->settled);
     act_clear(&batch->progress.act);
@@ -58,7 +58,7 @@ static void end_step(struct batch *batch)
 
 static void look(void *data)
 {
-    struct batch *batch = data;
+    struct step_batch *batch = data;
     g_autoptr(GError) error = NULL;
     enum step_state state = step_look(&batch->progress, &error);
     if (state == STEP_WAITING)
@@ -72,7 +72,7 @@ static void look(void *data)
 
 static void begin_step(void *data)
 {
-    struct batch *batch = data;
+    struct step_batch *batch = data;
     const struct node *step = node_at(batch->steps, batch->index);
     g_autoptr(GError) error = NULL;
     recorder_before(batch->batches->recorder, step);
@@ -84,9 +84,9 @@ static void begin_step(void *data)
 
 void batch_start(struct batches *batches, struct http_exchange *exchange, const struct node *steps)
 {
-    struct batch *batch = g_new(struct batch, 1);
-    *batch =
-        (struct batch){batches, {batch}, exchange, node_ref(steps), .reply = g_string_new("{\"results\":[")};
+    struct step_batch *batch = g_new(struct step_batch, 1);
+    *batch = (struct step_batch){
+        batches, {batch}, exchange, node_ref(steps), .reply = g_string_new("{\"results\":[")};
     batch->settled = batch->reply->len;
     g_queue_push_tail_link(&batches->under_way, &batch->link);
     http_exchange_on_gone(exchange, batch_free, batch);

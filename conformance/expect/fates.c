@@ -104,7 +104,7 @@ static bool claim_things(const struct probe *probe, const struct node *name, con
                 claim(g_array_index(pick.name->things, struct thing, i).id, having, named);
         for (guint j = 0; links && j < links->len; j++) {
             g_autofree char *event =
-                g_strdup_printf("%" G_GINT64_FORMAT, g_array_index(links, struct link, j).event);
+                g_strdup_printf("%" G_GINT64_FORMAT, g_array_index(links, struct event_link, j).event);
             known |= claim(event, having, named);
         }
     }

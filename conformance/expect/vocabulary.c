@@ -41,7 +41,7 @@ struct vocabulary {
 };
 
 /* Where a walk through a pattern has got to. */
-struct position {
+struct pattern_place {
     bool negated;
     bool in_record; /* somewhere that the fields of the org can stand */
     enum { IN_ENTRY, IN_BODY, IN_ORG_DATA } within;
@@ -156,7 +156,7 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-static bool check_key(struct vocabulary *vocabulary, const struct node *key, struct position at,
+static bool check_key(struct vocabulary *vocabulary, const struct node *key, struct pattern_place at,
                       GError **error)
 {
     if (vocabulary->is_in_flow && at.within != IN_ORG_DATA)
@@ -193,7 +193,7 @@ static bool check_value(const struct vocabulary *vocabulary, const char *field, 
     return true;
 }
 
-static struct position enter(struct position at, const char *key)
+static struct pattern_place enter(struct pattern_place at, const char *key)
 {
     static const char *const org_data[] = {"payload", "sobject", "ChangeEventHeader", NULL};
     static const char *const free_form[] = {"settings", "steps", "changes", "rows", NULL};
@@ -208,7 +208,7 @@ static struct position enter(struct position at, const char *key)
 
 /* `field` is the key that the pattern stands under, or "". */
 static bool walk(struct vocabulary *vocabulary, const struct node *pattern, const char *field,
-                 struct position at, GError **error)
+                 struct pattern_place at, GError **error)
 {
     if (node_is(pattern, NODE_SCALAR))
         return !at.negated || at.within != IN_ENTRY || check_value(vocabulary, field, pattern, error);
@@ -216,7 +216,7 @@ static bool walk(struct vocabulary *vocabulary, const struct node *pattern, cons
         const char *key = entry->key ? entry->key->text : "";
         bool is_name = entry->key && !pattern_is_operator(entry->key);
         bool is_compared = !entry->key || g_str_equal(key, "$not") || g_str_equal(key, "$exact");
-        struct position inner = enter(at, key);
+        struct pattern_place inner = enter(at, key);
         inner.negated |= g_str_equal(key, "$not");
         if (is_name && (at.negated || says_absent(entry->value)) &&
             !check_key(vocabulary, entry->key, at, error))
@@ -244,9 +244,9 @@ bool vocabulary_check(const struct rehearsal *rehearsal, const struct node *patt
     struct vocabulary vocabulary = {
         .rehearsal = rehearsal,
         .kinds = {kind, g_strcmp0(kind, ENTRY_RECEIVED) == 0 ? ENTRY_FINISHED : NULL}};
-    struct position top = {.within = items == ITEMS_BODIES ? IN_BODY
-                                     : items == ITEMS_ROWS ? IN_ORG_DATA
-                                                           : IN_ENTRY};
+    struct pattern_place top = {.within = items == ITEMS_BODIES ? IN_BODY
+                                          : items == ITEMS_ROWS ? IN_ORG_DATA
+                                                                : IN_ENTRY};
     bool ok = walk(&vocabulary, pattern, "", top, error);
     vocabulary_clear(&vocabulary);
     return ok;
@@ -259,7 +259,7 @@ bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flo
     if (!plan)
         return true;
     struct vocabulary vocabulary = {.rehearsal = rehearsal, .is_in_flow = true};
-    bool ok = walk(&vocabulary, plan->root, "", (struct position){.within = IN_BODY}, error);
+    bool ok = walk(&vocabulary, plan->root, "", (struct pattern_place){.within = IN_BODY}, error);
     vocabulary_clear(&vocabulary);
     flow_plan_free(plan);
     return ok;

@@ -19,7 +19,7 @@ enum { PROGRESS_EVERY = 20 };
 #define CRASH "crash"
 
 /* The runs of one scenario that failed in the same way. */
-struct failure {
+struct failure_group {
     int64_t seed; /* of the shortest variant, which tends to shrink furthest */
     int64_t runs;
     json_t *verdict;
@@ -37,7 +37,7 @@ struct exploration {
 
 static void failure_free(void *data)
 {
-    struct failure *failure = data;
+    struct failure_group *failure = data;
     json_decref(failure->verdict);
     json_decref(failure->shrunk);
     g_free(failure);
@@ -77,15 +77,15 @@ static const char *key_of(const json_t *verdict)
 
 static void note_failure(struct exploration *exploration, int64_t seed, json_t *verdict)
 {
-    struct failure *failure = NULL;
+    struct failure_group *failure = NULL;
     for (guint i = 0; i < exploration->failures->len && !failure; i++) {
-        struct failure *known = exploration->failures->pdata[i];
+        struct failure_group *known = exploration->failures->pdata[i];
         if (g_str_equal(key_of(known->verdict), key_of(verdict)) &&
             trial_of(exploration, known->seed).scenario == trial_of(exploration, seed).scenario)
             failure = known;
     }
     if (!failure) {
-        failure = g_new0(struct failure, 1);
+        failure = g_new0(struct failure_group, 1);
         g_ptr_array_add(exploration->failures, failure);
     }
     if (failure->runs++ == 0 || comes_before(verdict, seed, failure->verdict, failure->seed)) {
@@ -115,14 +115,14 @@ static bool collect_verdict(size_t task, json_t *result, void *data)
     return true;
 }
 
-struct shrinking {
+struct shrink_goal {
     struct trial trial;
     json_t *verdict; /* of the smallest variant so far */
 };
 
 static bool fails_alike(const struct node *steps, void *data)
 {
-    struct shrinking *shrinking = data;
+    struct shrink_goal *shrinking = data;
     g_autoptr(json_t) verdict = loop_interrupted() || !trial_is_valid(&shrinking->trial, steps)
                                     ? NULL
                                     : trial_run(&shrinking->trial, steps);
@@ -135,17 +135,17 @@ static bool fails_alike(const struct node *steps, void *data)
 
 static const struct node *plainer(const struct node *step, void *data)
 {
-    return trouble_plainer(((struct shrinking *)data)->trial.trouble, step);
+    return trouble_plainer(((struct shrink_goal *)data)->trial.trouble, step);
 }
 
 /* Only a breach of the standard is shrunk: the others take half a minute a try, or the process. */
-static bool is_breach(const struct failure *failure)
+static bool is_breach(const struct failure_group *failure)
 {
     return !g_str_equal(key_of(failure->verdict), CRASH) && !g_str_equal(key_of(failure->verdict), "harness");
 }
 
 /* Runs the shrunk steps once more, this time with the search for remedies. */
-static void find_remedies(const struct exploration *exploration, struct shrinking *shrinking,
+static void find_remedies(const struct exploration *exploration, struct shrink_goal *shrinking,
                           const struct node *steps)
 {
     const struct builtin_config *plain = shrinking->trial.sender;
@@ -156,10 +156,10 @@ static void find_remedies(const struct exploration *exploration, struct shrinkin
     shrinking->trial.sender = plain;
 }
 
-static json_t *write_failure(const struct exploration *exploration, const struct failure *failure,
+static json_t *write_failure(const struct exploration *exploration, const struct failure_group *failure,
                              bool shrink)
 {
-    struct shrinking shrinking = {trial_of(exploration, failure->seed), json_copy(failure->verdict)};
+    struct shrink_goal shrinking = {trial_of(exploration, failure->seed), json_copy(failure->verdict)};
     const struct trial *trial = &shrinking.trial;
     g_autoptr(Node) found = trouble_steps(trial->trouble, (uint64_t)failure->seed);
     g_autoptr(Node) steps =
@@ -179,20 +179,21 @@ static json_t *write_failure(const struct exploration *exploration, const struct
 static json_t *shrink_failure(size_t task, void *data)
 {
     const struct exploration *exploration = data;
-    const struct failure *failure = exploration->failures->pdata[task];
+    const struct failure_group *failure = exploration->failures->pdata[task];
     return write_failure(exploration, failure, is_breach(failure));
 }
 
 static bool collect_shrunk(size_t task, json_t *result, void *data)
 {
     struct exploration *exploration = data;
-    ((struct failure *)exploration->failures->pdata[task])->shrunk = json_incref(result);
+    ((struct failure_group *)exploration->failures->pdata[task])->shrunk = json_incref(result);
     return true;
 }
 
 static int compare_failures(const void *left, const void *right)
 {
-    const struct failure *a = *(struct failure *const *)left, *b = *(struct failure *const *)right;
+    const struct failure_group *a = *(struct failure_group *const *)left,
+                               *b = *(struct failure_group *const *)right;
     return comes_before(a->shrunk, a->seed, b->shrunk, b->seed) ? -1 : 1;
 }
 
@@ -201,13 +202,13 @@ static int compare_failures(const void *left, const void *right)
 static bool save_failures(struct exploration *exploration, GError **error)
 {
     for (guint i = 0; i < exploration->failures->len; i++) {
-        struct failure *failure = exploration->failures->pdata[i];
+        struct failure_group *failure = exploration->failures->pdata[i];
         if (!failure->shrunk)
             failure->shrunk = write_failure(exploration, failure, false);
     }
     g_ptr_array_sort(exploration->failures, compare_failures);
     for (guint i = 0; i < exploration->failures->len; i++) {
-        const struct failure *failure = exploration->failures->pdata[i];
+        const struct failure_group *failure = exploration->failures->pdata[i];
         const char *text = json_text_or(failure->shrunk, "file", "");
         g_autofree char *name =
             g_strdup_printf("%02u-%s-seed-%" PRId64 ".yaml", i + 1, key_of(failure->verdict), failure->seed);
@@ -233,7 +234,7 @@ static int print_summary(const struct exploration *exploration, int64_t duration
     int64_t failed = 0;
     int status = 0;
     for (guint i = 0; i < exploration->failures->len; i++) {
-        const struct failure *failure = exploration->failures->pdata[i];
+        const struct failure_group *failure = exploration->failures->pdata[i];
         failed += failure->runs;
         status = MAX(status, is_breach(failure) ? FAIL_CHECK : FAIL_HARNESS);
     }

@@ -10,12 +10,12 @@
 
 enum { MAX_INSERTIONS = 8 };
 
-enum trait { ANY = 0, PUBSUB = 1 << 0, COMETD = 1 << 1, MANAGED = 1 << 2, SCHEDULED = 1 << 3 };
+enum trouble_trait { ANY = 0, PUBSUB = 1 << 0, COMETD = 1 << 1, MANAGED = 1 << 2, SCHEDULED = 1 << 3 };
 
 /* Each is a list of steps. `<a|b>` is a choice, and `write` stands for one of the scenario's own writes. */
 static const struct recipe {
     unsigned weight;
-    enum trait needs;
+    enum trouble_trait needs;
     const char *steps;
 } recipes[] = {
     {8, ANY, "[write]"},
@@ -204,14 +204,14 @@ const struct node *trouble_plainer(const struct trouble *trouble, const struct n
 }
 
 /* A variant being made. */
-struct draft {
+struct variant_draft {
     const struct trouble *trouble;
     struct rng rng;
     struct node *steps;
     unsigned taken; /* of the scenario's steps */
 };
 
-static void add_write(struct draft *draft)
+static void add_write(struct variant_draft *draft)
 {
     const GArray *patterns = draft->trouble->patterns;
     guint usable = 0;
@@ -250,7 +250,7 @@ static struct node *make_choices(const char *recipe, struct rng *rng)
     return parse_own(text->str);
 }
 
-static void add_recipe(struct draft *draft)
+static void add_recipe(struct variant_draft *draft)
 {
     const struct recipe *recipe = recipes;
     unsigned total = 0;
@@ -284,7 +284,7 @@ static struct node *add_distance(const struct node *steps, unsigned started, uin
 
 struct node *trouble_steps(const struct trouble *trouble, uint64_t seed)
 {
-    struct draft draft = {trouble, {seed}, node_new(NODE_LIST, trouble->steps)};
+    struct variant_draft draft = {trouble, {seed}, node_new(NODE_LIST, trouble->steps)};
     unsigned count = trouble->steps->count;
     for (uint64_t left = 1 + rng_below(&draft.rng, MAX_INSERTIONS); left > 0 || draft.taken < count;)
         if (draft.taken < trouble->started || rng_below(&draft.rng, left + count - draft.taken) >= left) {

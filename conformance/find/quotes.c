@@ -103,7 +103,7 @@ static bool has_code(const char *tokens, const char *code)
     return false;
 }
 
-struct reading {
+struct quote_scan {
     char *words, *tokens; /* the text, folded without and with the signs that codes have */
     enum quotes_reach reach;
 };
@@ -117,7 +117,7 @@ struct candidate {
     size_t length; /* of the longest wording that was quoted */
 };
 
-static struct candidate read_candidate(const struct reading *reading, sqlite3_stmt *row)
+static struct candidate read_candidate(const struct quote_scan *reading, sqlite3_stmt *row)
 {
     const char *code = find_index_text(row, CODE), *wordings = find_index_text(row, WORDINGS);
     struct candidate candidate = {.quote = {.error = sqlite3_column_int64(row, ID),
@@ -161,7 +161,7 @@ static void clear_candidate(void *candidate)
 GArray *quotes_find(sqlite3 *index, const char *text, enum quotes_reach reach)
 {
     g_autofree char *words = fold(text, WORD_CHARACTERS), *tokens = fold(text, WORD_CHARACTERS "._");
-    const struct reading reading = {.words = words, .tokens = tokens, .reach = reach};
+    const struct quote_scan reading = {.words = words, .tokens = tokens, .reach = reach};
     g_autoptr(GArray) candidates = g_array_new(FALSE, FALSE, sizeof(struct candidate));
     g_array_set_clear_func(candidates, clear_candidate);
     g_autoptr(sqlite3_stmt) errors =

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-struct import {
+struct describe_import {
     const struct node *describes;
     struct remarks *remarks;
     struct org *org;
@@ -76,7 +76,7 @@ static struct node *map_at(struct node *map, const char *key)
     return (struct node *)node_get(map, key);
 }
 
-static struct node *entry_of(const struct import *import, const char *name)
+static struct node *entry_of(const struct describe_import *import, const char *name)
 {
     return map_at(map_at(import->file, g_str_has_suffix(name, "__e") ? "events" : "objects"), name);
 }
@@ -89,7 +89,7 @@ static const struct node *find(const struct node *list, const char *key, const c
     return NULL;
 }
 
-static void add_record_types(const struct import *import, const struct node *describe)
+static void add_record_types(const struct describe_import *import, const struct node *describe)
 {
     node_foreach (node_get(describe, "recordTypeInfos"), entry) {
         const struct node *info = entry->value;
@@ -106,7 +106,7 @@ static void add_record_types(const struct import *import, const struct node *des
 }
 
 /* A custom object keeps its key prefix, so that exported records keep their IDs. */
-static void add_object(const struct import *import, const struct node *describe)
+static void add_object(const struct describe_import *import, const struct node *describe)
 {
     const char *name = text_of(describe, "name"), *prefix = text_of(describe, "keyPrefix");
     bool is_event = g_str_has_suffix(name, "__e");
@@ -165,7 +165,7 @@ static void put_values(struct node *options, const struct node *field)
 }
 
 /* Only the parent's own reply says what it calls its children. */
-static void put_relationship(const struct import *import, struct node *options, const char *parent,
+static void put_relationship(const struct describe_import *import, struct node *options, const char *parent,
                              const char *child, const char *lookup)
 {
     node_foreach (node_get(find(import->describes, "name", parent), "childRelationships"), entry)
@@ -174,8 +174,8 @@ static void put_relationship(const struct import *import, struct node *options, 
             put_text(options, "relationshipName", text_of(entry->value, "relationshipName"));
 }
 
-static void put_reference(const struct import *import, struct node *options, const struct object *object,
-                          const struct node *field)
+static void put_reference(const struct describe_import *import, struct node *options,
+                          const struct object *object, const struct node *field)
 {
     g_autoptr(Node) targets = node_new(NODE_LIST, NULL);
     node_foreach (node_get(field, "referenceTo"), entry) {
@@ -194,7 +194,7 @@ static void put_reference(const struct import *import, struct node *options, con
         put_word(options, "onDelete", flag_of(field, "cascadeDelete") ? "cascade" : "restrict");
 }
 
-static void put_source(const struct import *import, struct node *options, enum field_type type,
+static void put_source(const struct describe_import *import, struct node *options, enum field_type type,
                        const struct node *field)
 {
     const char *formula = text_of(field, "calculatedFormula"),
@@ -222,7 +222,7 @@ static void put_source(const struct import *import, struct node *options, enum f
     }
 }
 
-static struct node *describe_field(const struct import *import, const struct object *object,
+static struct node *describe_field(const struct describe_import *import, const struct object *object,
                                    enum field_type type, const struct node *field)
 {
     enum { MOST_DIGITS = 18 };
@@ -268,7 +268,7 @@ static struct node *adjust_field(const struct object *object, const struct field
     return node_count(options) ? g_steal_pointer(&options) : NULL;
 }
 
-static struct node *read_field(const struct import *import, const struct object *object,
+static struct node *read_field(const struct describe_import *import, const struct object *object,
                                const struct node *describe, const struct node *field)
 {
     const char *name = text_of(field, "name");
@@ -292,7 +292,7 @@ static struct node *read_field(const struct import *import, const struct object 
     return NULL;
 }
 
-static void add_fields(const struct import *import, const struct node *describe)
+static void add_fields(const struct describe_import *import, const struct node *describe)
 {
     const struct object *object = meta_find(import->org->meta, text_of(describe, "name"));
     node_foreach (object ? node_get(describe, "fields") : NULL, entry) {
@@ -310,7 +310,7 @@ static bool lacks_address_codes(const struct node *describes)
 }
 
 /* The scratch org is made twice, since a running one has given out key prefixes that the file may want. */
-static bool remake_org(struct import *import, const struct org_options *options, GError **error)
+static bool remake_org(struct describe_import *import, const struct org_options *options, GError **error)
 {
     g_autoptr(Node) definition = org_file_resolve(import->file, error);
     org_free(import->org);
@@ -318,7 +318,7 @@ static bool remake_org(struct import *import, const struct org_options *options,
     return import->org;
 }
 
-static bool build(struct import *import, const struct org_options *options, GError **error)
+static bool build(struct describe_import *import, const struct org_options *options, GError **error)
 {
     if (lacks_address_codes(import->describes))
         put_word(import->file, "stateAndCountryCodes", "false");
@@ -338,7 +338,7 @@ struct node *describe_import(const struct node *describes, const char *base, str
 {
     g_autoptr(Node) file = node_new(NODE_MAP, NULL);
     put_word(file, "extends", base);
-    struct import import = {.describes = describes, .remarks = remarks, .file = file};
+    struct describe_import import = {.describes = describes, .remarks = remarks, .file = file};
     struct loop *loop = loop_new_virtual(0);
     struct journal *journal = journal_new(loop, 0);
     bool ok = build(&import, &(struct org_options){.loop = loop, .journal = journal, .rng = &(struct rng){0}},

@@ -15,7 +15,7 @@
 enum { MOST_ENCODINGS = 8, SHORTEST_BASE64 = 24, GZIP_WINDOW = MAX_WBITS + 16, UNPACK_CHUNK = 1 << 16 };
 
 /* What lies round the value that is being looked at. */
-struct context {
+struct envelope {
     struct envelope_search *search;
     GError **damage; /* the file's first */
     struct capture_origin origin;
@@ -31,15 +31,15 @@ static const char *const topic_keys[] = {
 static const char *const name_keys[] = {"EventApiName", "detail-type", "ObjectType", "eventName", NULL};
 static const char *const replay_keys[] = {"replayId", "CamelSalesforceReplayId", NULL};
 
-static void search_value(struct context context, json_t *value);
+static void search_value(struct envelope context, json_t *value);
 
 /* Grows whenever a message is taken or something is remarked on. */
-static unsigned progress(const struct context *context)
+static unsigned progress(const struct envelope *context)
 {
     return context->search->captures->len + remarks_count(context->search->remarks);
 }
 
-static void pass_over(const struct context *context, const char *what)
+static void pass_over(const struct envelope *context, const char *what)
 {
     remarks_add(context->search->remarks, context->origin.place, "Passed over %s", what);
 }
@@ -97,7 +97,7 @@ static void note_envelope(struct capture_origin *origin, json_t *object)
 }
 
 /* A platform event has no header to tell it by. It is flat, and unlike a record it has no Id. */
-static bool is_platform_event(const struct context *context, json_t *object)
+static bool is_platform_event(const struct envelope *context, json_t *object)
 {
     const struct capture_origin *origin = &context->origin;
     bool has_custom_field = false;
@@ -131,7 +131,7 @@ static bool is_journal(const json_t *value)
 
 static void read_item(const struct series_item *item, void *data)
 {
-    struct context context = *(const struct context *)data;
+    struct envelope context = *(const struct envelope *)data;
     bool is_outermost = context.encodings == 0;
     if (is_outermost)
         context.origin.place = item->place;
@@ -193,7 +193,7 @@ static bool is_part_of_message(const char *text)
     return strstr(text, "ChangeEventHeader") || strstr(text, "CreatedById");
 }
 
-static void search_text(struct context context, const char *text)
+static void search_text(struct envelope context, const char *text)
 {
     if (++context.encodings > MOST_ENCODINGS)
         return;
@@ -207,7 +207,7 @@ static void search_text(struct context context, const char *text)
         pass_over(&context, "a text with a part of a message");
 }
 
-static void search_payload_text(struct context context, json_t *text)
+static void search_payload_text(struct envelope context, json_t *text)
 {
     const struct capture_origin *origin = &context.origin;
     bool is_generic = origin->channel ? g_str_has_prefix(origin->channel, "/u/")
@@ -224,7 +224,7 @@ static void search_payload_text(struct context context, json_t *text)
 }
 
 /* What the sender took in, or what anybody else handed on; the second need not be a message at all. */
-static void search_journal_entry(struct context context, const json_t *entry)
+static void search_journal_entry(struct envelope context, const json_t *entry)
 {
     const char *kind = json_text(entry, "kind"), *body = json_text(entry, "body");
     bool is_outsiders_call = strcmp(kind, ENTRY_CALL) == 0 && !json_text(entry, "message");
@@ -238,7 +238,7 @@ static bool is_cometd_meta(const json_t *message)
     return json_text(message, "channel") && g_str_has_prefix(json_text(message, "channel"), "/meta/");
 }
 
-static void search_members(struct context context, json_t *object)
+static void search_members(struct envelope context, json_t *object)
 {
     const char *key;
     json_t *value;
@@ -249,7 +249,7 @@ static void search_members(struct context context, json_t *object)
 }
 
 /* Node.js writes bytes as a list of numbers. */
-static void search_buffer(struct context context, const json_t *buffer)
+static void search_buffer(struct envelope context, const json_t *buffer)
 {
     g_autoptr(GBytes) bytes = values_bytes(buffer);
     size_t size;
@@ -259,7 +259,7 @@ static void search_buffer(struct context context, const json_t *buffer)
     search_value(context, text);
 }
 
-static void search_object(struct context context, json_t *object)
+static void search_object(struct envelope context, json_t *object)
 {
     GPtrArray *captures = context.search->captures;
     struct remarks *remarks = context.search->remarks;
@@ -284,7 +284,7 @@ static void search_object(struct context context, json_t *object)
 }
 
 /* An ID that stands outside a list is not that of each message in it. */
-static void search_array(struct context context, json_t *array)
+static void search_array(struct envelope context, json_t *array)
 {
     size_t i, fruitless = 0;
     json_t *element;
@@ -309,7 +309,7 @@ static void search_array(struct context context, json_t *array)
                     json_array_size(array));
 }
 
-static void search_value(struct context context, json_t *value)
+static void search_value(struct envelope context, json_t *value)
 {
     if (json_is_object(value))
         search_object(context, value);
@@ -327,7 +327,7 @@ bool envelope_search_text(struct envelope_search *search, const char *name, cons
     g_autoptr(GError) damage = NULL;
     struct place start = {.file = g_intern_string(name), .line = 1, .column = 1};
     unsigned before = search->captures->len;
-    series_parse(plain, start, read_item, &(struct context){.search = search, .damage = &damage});
+    series_parse(plain, start, read_item, &(struct envelope){.search = search, .damage = &damage});
     if (search->captures->len > before)
         return true;
     if (damage)

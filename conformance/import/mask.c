@@ -8,7 +8,7 @@
 
 enum { MOST_DEGREES = 90 };
 
-enum form { FORM_API, FORM_UUID, FORM_RECORD_ID, FORM_NAME, FORM_COUNT };
+enum mask_form { FORM_API, FORM_UUID, FORM_RECORD_ID, FORM_NAME, FORM_COUNT };
 
 static const char *const form_patterns[FORM_COUNT] = {
     [FORM_API] = "^com/salesforce/api/[a-z]+/[0-9.]+$",
@@ -19,7 +19,7 @@ static const char *const form_patterns[FORM_COUNT] = {
 
 static const struct {
     const char *key;
-    enum form form;
+    enum mask_form form;
 } header_forms[] = {
     {"transactionKey", FORM_UUID},  {"eventId", FORM_UUID},      {"recordIds", FORM_RECORD_ID},
     {"commitUser", FORM_RECORD_ID}, {"changeType", FORM_NAME},   {"type", FORM_NAME},

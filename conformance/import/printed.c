@@ -14,7 +14,7 @@ enum { MOST_DEPTH = 64, MOST_BRACES_IN_TEXT = 16 };
 /* The sign after a map's key tells its notation, and a list has that of the map around it. */
 enum notation { LITERAL, JAVA, GO };
 
-struct reader {
+struct printed_reader {
     const char *at;
     unsigned depth, values;
     bool untyped;
@@ -25,7 +25,7 @@ static const char *after_blanks(const char *text)
     return text + strspn(text, BLANKS);
 }
 
-static bool take(struct reader *reader, const char *sign)
+static bool take(struct printed_reader *reader, const char *sign)
 {
     bool found = strncmp(reader->at, sign, strlen(sign)) == 0;
     reader->at += found ? strlen(sign) : 0;
@@ -60,7 +60,7 @@ bool printed_begins(const char *text)
     return is_quote(*text) || *text == ':' || begins_key(text, '=') || begins_key(text, ':');
 }
 
-static void read_escape(struct reader *reader, GString *text)
+static void read_escape(struct printed_reader *reader, GString *text)
 {
     static const char letters[] = "nrtbf", controls[] = "\n\r\t\b\f";
     char letter = *reader->at++;
@@ -77,7 +77,7 @@ static void read_escape(struct reader *reader, GString *text)
 }
 
 /* Node.js breaks long text into pieces that a plus sign joins. */
-static json_t *read_quoted(struct reader *reader)
+static json_t *read_quoted(struct printed_reader *reader)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (;;) {
@@ -99,7 +99,7 @@ static json_t *read_quoted(struct reader *reader)
 }
 
 /* Python's b'...', as base64. */
-static json_t *read_bytes(struct reader *reader)
+static json_t *read_bytes(struct printed_reader *reader)
 {
     g_autoptr(json_t) text = read_quoted(reader);
     if (!text)
@@ -122,7 +122,7 @@ static bool ends_bare_text(const char *at, enum notation notation, bool in_list)
     return *at == '}' || (*at == ',' && begins_key(after_blanks(at + 1), '='));
 }
 
-static json_t *read_bare_text(struct reader *reader, enum notation notation, bool in_list)
+static json_t *read_bare_text(struct printed_reader *reader, enum notation notation, bool in_list)
 {
     const char *brackets = notation == GO ? "[]" : "{}", *start = reader->at, *at = start;
     for (unsigned open = 0; open > 0 || !ends_bare_text(at, notation, in_list); at++) {
@@ -154,10 +154,10 @@ static json_t *read_date_time(const char *arguments)
     return json_string(instant_format(SECONDS(g_date_time_to_unix(time)) + part[MICROSECOND] / 1000, text));
 }
 
-static json_t *read_value(struct reader *reader, enum notation notation, bool in_list);
+static json_t *read_value(struct printed_reader *reader, enum notation notation, bool in_list);
 
 /* Decimal('1.5') or OrderedDict({...}) stands for its argument. */
-static json_t *read_call(struct reader *reader, const char *name)
+static json_t *read_call(struct printed_reader *reader, const char *name)
 {
     const char *arguments = reader->at;
     bool is_time = g_str_has_prefix(name, "datetime.");
@@ -171,7 +171,7 @@ static json_t *read_call(struct reader *reader, const char *name)
     return g_steal_pointer(&value);
 }
 
-static json_t *read_word(struct reader *reader)
+static json_t *read_word(struct printed_reader *reader)
 {
     static const char *const nulls[] = {"null", "None", "nil", "undefined", NULL};
     size_t length = strspn(reader->at, NAME_CHARACTERS "+:");
@@ -194,7 +194,7 @@ static json_t *read_word(struct reader *reader)
 }
 
 /* Node.js's <Buffer 00 01> as base64. Any other such form has no content. */
-static json_t *read_angled(struct reader *reader)
+static json_t *read_angled(struct printed_reader *reader)
 {
     const char *end = reader->at + strcspn(reader->at, "<>\n");
     if (*end != '>')
@@ -211,7 +211,7 @@ static json_t *read_angled(struct reader *reader)
     return json_string(whole ? encoded : PRINTED_OMITTED);
 }
 
-static json_t *read_list(struct reader *reader, enum notation notation)
+static json_t *read_list(struct printed_reader *reader, enum notation notation)
 {
     g_autoptr(json_t) list = json_array();
     for (;;) {
@@ -223,7 +223,7 @@ static json_t *read_list(struct reader *reader, enum notation notation)
     }
 }
 
-static json_t *read_key(struct reader *reader)
+static json_t *read_key(struct printed_reader *reader)
 {
     take(reader, ":");
     if (is_quote(*reader->at))
@@ -239,7 +239,7 @@ static bool is_bracketed_text(const char *key, const char *value)
     return g_str_has_suffix(key, "__c") && (*value == '[' || (*value == '{' && !begins_key(value + 1, '=')));
 }
 
-static json_t *read_map(struct reader *reader, bool is_go)
+static json_t *read_map(struct printed_reader *reader, bool is_go)
 {
     g_autoptr(json_t) map = json_object();
     for (;;) {
@@ -266,7 +266,7 @@ static json_t *read_map(struct reader *reader, bool is_go)
     }
 }
 
-static json_t *read_container(struct reader *reader, enum notation notation)
+static json_t *read_container(struct printed_reader *reader, enum notation notation)
 {
     if (take(reader, GO_MAP))
         return read_map(reader, true);
@@ -275,7 +275,7 @@ static json_t *read_container(struct reader *reader, enum notation notation)
     return take(reader, "[") ? read_list(reader, notation) : NULL;
 }
 
-static json_t *read_unquoted(struct reader *reader, enum notation notation, bool in_list)
+static json_t *read_unquoted(struct printed_reader *reader, enum notation notation, bool in_list)
 {
     const char *start = reader->at;
     if (take(reader, "[Ljava.")) {
@@ -291,7 +291,7 @@ static json_t *read_unquoted(struct reader *reader, enum notation notation, bool
     return read_bare_text(reader, notation, in_list);
 }
 
-static json_t *read_literal(struct reader *reader)
+static json_t *read_literal(struct printed_reader *reader)
 {
     reader->at = after_blanks(reader->at);
     if (take(reader, "[Object]") || take(reader, "[Array]"))
@@ -306,7 +306,7 @@ static json_t *read_literal(struct reader *reader)
     return is_container ? read_container(reader, LITERAL) : read_word(reader);
 }
 
-static json_t *read_value(struct reader *reader, enum notation notation, bool in_list)
+static json_t *read_value(struct printed_reader *reader, enum notation notation, bool in_list)
 {
     if (reader->depth == MOST_DEPTH || ++reader->values > JSON_MAX_FILE_VALUES)
         return NULL;
@@ -318,7 +318,7 @@ static json_t *read_value(struct reader *reader, enum notation notation, bool in
 
 json_t *printed_read(const char *text, const char **end, bool *untyped)
 {
-    struct reader reader = {.at = text};
+    struct printed_reader reader = {.at = text};
     json_t *value = read_value(&reader, LITERAL, false);
     *end = reader.at;
     *untyped = reader.untyped;

@@ -50,14 +50,14 @@ static const struct setting_change {
 
 static void free_change(void *data)
 {
-    struct change *change = data;
+    struct setup_change *change = data;
     node_unref(change->values);
     g_free(change->text);
     g_free(change);
 }
 
 /* Takes the change's `values` and `text`. */
-static void add(GPtrArray *changes, struct change change)
+static void add(GPtrArray *changes, struct setup_change change)
 {
     change.helps = change.helps ? change.helps : "";
     g_ptr_array_add(changes, g_memdup2(&change, sizeof change));
@@ -102,19 +102,19 @@ static void add_settings(GPtrArray *changes, const struct settings *settings, un
                                                   row->value_label ? row->value_label : row->value, row->key,
                                                   row->value)
                                 : g_strdup_printf("remove `%s`", row->key);
-        add(changes, (struct change){.key = row->key,
-                                     .helps = row->helps,
-                                     .alone = row->alone,
-                                     .channel = channel,
-                                     .values = mapping_of(row->key, row->value),
-                                     .text = text});
+        add(changes, (struct setup_change){.key = row->key,
+                                           .helps = row->helps,
+                                           .alone = row->alone,
+                                           .channel = channel,
+                                           .values = mapping_of(row->key, row->value),
+                                           .text = text});
     }
 }
 
 static void add_managed_model(GPtrArray *changes, const char *name, unsigned channel)
 {
     add(changes,
-        (struct change){
+        (struct setup_change){
             .key = "subscriptionModel",
             .helps = " latest-fallback" FAILED_IN_FLOW,
             .channel = channel,
@@ -129,7 +129,7 @@ static void add_managed_model(GPtrArray *changes, const char *name, unsigned cha
 static void add_client_model(GPtrArray *changes, const char *topic, unsigned channel)
 {
     add(changes,
-        (struct change){
+        (struct setup_change){
             .key = "subscriptionModel",
             .helps = " latest-recovery duplicated" FROM_LATEST,
             .channel = channel,
@@ -146,7 +146,7 @@ static void add_managed_preset(GPtrArray *changes, const struct node_entry *mana
     const char *name = managed->key->text;
     if (g_strcmp0(node_text(managed->value, key, NULL), "EARLIEST") != 0)
         add(changes,
-            (struct change){
+            (struct setup_change){
                 .place = CHANGE_ORG,
                 .key = key,
                 .helps = helps,
@@ -196,7 +196,7 @@ static void add_retries(GPtrArray *changes, const struct node *own, bool has_que
     if (has_queues)
         return;
     add(changes,
-        (struct change){
+        (struct setup_change){
             .place = CHANGE_FLOW,
             .key = "flow",
             .helps = " swallowed row-failed post-failed not-uploaded kept-failing" FAILED_IN_FLOW,
@@ -211,7 +211,7 @@ static void add_for_every_channel(GPtrArray *changes)
 {
     g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0, end = changes->len; i < end; i++) {
-        struct change change = *(struct change *)changes->pdata[i];
+        struct setup_change change = *(struct setup_change *)changes->pdata[i];
         unsigned count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, change.text)) + 1;
         g_hash_table_insert(counts, change.text, GUINT_TO_POINTER(count));
         bool is_one_setting = change.place == CHANGE_SENDER && change.values->count == 1;
@@ -316,11 +316,11 @@ static struct node *sender_with(const struct node *sender, const GArray *chosen,
 }
 
 /* The values of those changes that are made in this place, together. */
-static struct node *values_for(enum change_place place, const struct change *first,
-                               const struct change *second)
+static struct node *values_for(enum change_place place, const struct setup_change *first,
+                               const struct setup_change *second)
 {
     struct node *values = node_new(NODE_MAP, NULL);
-    const struct change *both[] = {first, second};
+    const struct setup_change *both[] = {first, second};
     for (size_t i = 0; i < G_N_ELEMENTS(both); i++) {
         if (!both[i] || both[i]->place != place)
             continue;
@@ -335,10 +335,10 @@ static struct node *values_for(enum change_place place, const struct change *fir
     return values;
 }
 
-json_t *changes_make(const struct scenario *scenario, const struct change *first, const struct change *second,
-                     struct scenario *variant)
+json_t *changes_make(const struct scenario *scenario, const struct setup_change *first,
+                     const struct setup_change *second, struct scenario *variant)
 {
-    const struct change *last = second ? second : first;
+    const struct setup_change *last = second ? second : first;
     bool both_set = first->place == CHANGE_SENDER && last->place == CHANGE_SENDER;
     if (second && (first->alone || second->alone || g_str_equal(first->key, second->key) ||
                    (both_set && first->channel != second->channel)))
@@ -352,7 +352,7 @@ json_t *changes_make(const struct scenario *scenario, const struct change *first
         return NULL;
 
     const struct node *sender = node_get(scenario->root, "sender");
-    const struct change *flow = first->place == CHANGE_FLOW ? first : last;
+    const struct setup_change *flow = first->place == CHANGE_FLOW ? first : last;
     json_t *made = json_pack("{sO}", "sender", layer);
     *variant = *scenario;
     variant->org = node_merge(scenario->org, org);

@@ -8,7 +8,7 @@ enum change_place { CHANGE_SENDER, CHANGE_FLOW, CHANGE_ORG };
 /* In place of a channel's number: each channel that has such a setting. */
 #define EVERY_CHANNEL UINT_MAX
 
-struct change {
+struct setup_change {
     enum change_place place;
     const char *key;     /* two changes with one key exclude each other */
     const char *helps;   /* the keys of the causes that it is likely to cure, each between spaces */
@@ -25,5 +25,5 @@ GPtrArray *changes_list(const struct scenario *scenario, bool has_queues);
 /* Fills in `variant`, which borrows all but its `root` and `org` from `scenario`. `second` may be NULL.
  * Returns a new object with what `remedies` tells of it: `sender`, and `flow` and `channel` or `channels`
  * where they apply. It is NULL, and `variant` untouched, if the two do not go together. */
-json_t *changes_make(const struct scenario *scenario, const struct change *first, const struct change *second,
-                     struct scenario *variant);
+json_t *changes_make(const struct scenario *scenario, const struct setup_change *first,
+                     const struct setup_change *second, struct scenario *variant);

@@ -19,7 +19,7 @@ struct score {
 
 /* A change, or a pair of them. `second` may be NULL. */
 struct attempt {
-    const struct change *first, *second;
+    const struct setup_change *first, *second;
     unsigned unlikely; /* how many of them are not known to help against these causes */
 };
 
@@ -180,7 +180,7 @@ static void try(struct search *search, const struct attempt *attempt, int64_t ex
     weigh(search, attempt, made, element);
 }
 
-static bool is_likely(const struct change *change, const GPtrArray *causes)
+static bool is_likely(const struct setup_change *change, const GPtrArray *causes)
 {
     for (guint i = 0; i < causes->len; i++) {
         g_autofree char *word = g_strconcat(" ", causes->pdata[i], " ", NULL);

@@ -190,7 +190,7 @@ static bool is_ready(void *data)
     return act->ready(act, NULL);
 }
 
-struct look {
+struct quiet_check {
     const struct world *world;
     int64_t seq; /* the journal's last entry when it was taken */
     struct timer pause;
@@ -203,7 +203,7 @@ static void on_pause_over(void *data)
 
 static bool is_out_of_date(void *data)
 {
-    const struct look *look = data;
+    const struct quiet_check *look = data;
     bool has_news = journal_last(look->world->journal) != look->seq;
     return !timer_running(&look->pause) || (has_news && loop_is_about_to_skip(look->world->loop));
 }
@@ -212,7 +212,7 @@ static bool is_out_of_date(void *data)
 static bool pause_live(const struct step_progress *progress, GError **error)
 {
     struct step_context *context = progress->act.context;
-    struct look look = {context->world, journal_last(context->world->journal)};
+    struct quiet_check look = {context->world, journal_last(context->world->journal)};
     timer_start_real(context->world->loop, &look.pause, progress->pause_ms, on_pause_over, NULL);
     bool ran = step_wait(context, progress->left_ms, is_out_of_date, &look, error);
     timer_stop(&look.pause);

@@ -12,7 +12,7 @@
 enum { SHARED_ORGS = 16 }; /* kept at one time */
 
 /* An org that nobody can reach. */
-struct scratch {
+struct scratch_org {
     struct loop *loop;
     struct journal *journal;
     struct rng rng;
@@ -21,17 +21,17 @@ struct scratch {
 
 static void scratch_free(void *data)
 {
-    struct scratch *scratch = data;
+    struct scratch_org *scratch = data;
     org_free(scratch->org);
     journal_free(scratch->journal);
     loop_free(scratch->loop);
     g_free(scratch);
 }
 
-static struct scratch *scratch_new(const struct node *definition, bool is_rehearsal, json_t *warnings,
-                                   GError **error)
+static struct scratch_org *scratch_new(const struct node *definition, bool is_rehearsal, json_t *warnings,
+                                       GError **error)
 {
-    struct scratch *scratch = g_new0(struct scratch, 1);
+    struct scratch_org *scratch = g_new0(struct scratch_org, 1);
     scratch->loop = loop_new_virtual(WORLD_DEFAULT_CLOCK_MS);
     scratch->journal = journal_new(scratch->loop, 0);
     struct org_options options = {.loop = scratch->loop,
@@ -108,7 +108,7 @@ static struct org *find_org(GHashTable *orgs, const struct scenario *scenario, j
                             GError **error)
 {
     g_autofree char *identity = identify_org(scenario);
-    struct scratch *scratch = g_hash_table_lookup(orgs, identity);
+    struct scratch_org *scratch = g_hash_table_lookup(orgs, identity);
     if (scratch)
         return scratch->org;
     if (!(scratch = scratch_new(scenario->org, false, warnings, error)))
@@ -169,7 +169,7 @@ bool rehearse_remote(struct step_context *context, const struct node *steps, GEr
 
 bool rehearse_org(const struct node *definition, json_t *warnings, GError **error)
 {
-    struct scratch *scratch = scratch_new(definition, false, warnings, error);
+    struct scratch_org *scratch = scratch_new(definition, false, warnings, error);
     if (!scratch)
         return false;
     scratch_free(scratch);

@@ -8,7 +8,7 @@ static const char *const change_types[] = {"CREATE", "UPDATE", "DELETE", "UNDELE
 static const char *const field_lists[] = {"changedFields", "nulledFields", "diffFields", NULL};
 static const char *const cometd_field_lists[] = {"changedFields", NULL};
 
-struct change {
+struct customer_change {
     const json_t *payload, *header;
     const char *type;
     bool over_cometd; /* its header has neither nulledFields nor diffFields, and its values tell instead */
@@ -25,7 +25,7 @@ static bool is_list_of_names(const json_t *list)
     return json_is_array(list);
 }
 
-static bool lists(const struct change *change, const char *list_name, const char *field)
+static bool lists(const struct customer_change *change, const char *list_name, const char *field)
 {
     const json_t *list = json_object_get(change->header, list_name);
     for (size_t i = 0; i < json_array_size(list); i++)
@@ -34,7 +34,7 @@ static bool lists(const struct change *change, const char *list_name, const char
     return false;
 }
 
-static char *refuse_fields(const struct change *change)
+static char *refuse_fields(const struct customer_change *change)
 {
     for (const char *const *list = change->over_cometd ? cometd_field_lists : field_lists; *list; list++)
         if (!is_list_of_names(json_object_get(change->header, *list)))
@@ -50,7 +50,7 @@ static char *refuse_fields(const struct change *change)
     return NULL;
 }
 
-static char *refuse_change(const struct change *change)
+static char *refuse_change(const struct customer_change *change)
 {
     const json_t *header = change->header;
     if (!change->type)
@@ -65,7 +65,7 @@ static char *refuse_change(const struct change *change)
 }
 
 /* NULL leaves the field out. */
-static const json_t *field_value(const struct change *change, const char *field)
+static const json_t *field_value(const struct customer_change *change, const char *field)
 {
     const json_t *value = json_object_get(change->payload, field);
     if (g_str_equal(change->type, "DELETE"))
@@ -77,7 +77,7 @@ static const json_t *field_value(const struct change *change, const char *field)
     return json_is_null(value) ? NULL : value;
 }
 
-static void write_item(const struct change *change, const json_t *record_id, GString *out)
+static void write_item(const struct customer_change *change, const json_t *record_id, GString *out)
 {
     json_int_t sequence = json_integer_value(json_object_get(change->header, "sequenceNumber"));
     g_autofree char *commit = jw_dump(json_object_get(change->header, "commitNumber"));
@@ -105,7 +105,7 @@ char *customer_changes(const json_t *headers, const json_t *body, GString *out)
     if (g_strcmp0(json_text(headers, "CamelSalesforceErrorEvent"), "true") == 0)
         return g_strdup("the message is a diagnostic of the sender, not a change");
 
-    struct change change = {template_path(body, "data.payload")};
+    struct customer_change change = {template_path(body, "data.payload")};
     change.header = json_object_get(change.payload, "ChangeEventHeader");
     change.type = json_text(change.header, "changeType");
     change.over_cometd =

@@ -45,7 +45,7 @@ static const char *const failure_codes[] = {
     [HTTP_UNTRUSTED] = "HTTP_UNTRUSTED",     [HTTP_INVALID] = "HTTP_INVALID",
 };
 
-struct request {
+struct step_request {
     struct flow_run *run;
     const struct node *arguments;
     int64_t retries;
@@ -228,7 +228,7 @@ static void take_reply_headers(struct flow_run *run, const struct http_reply *re
     }
 }
 
-static bool is_retried(const struct request *request, const struct http_reply *reply)
+static bool is_retried(const struct step_request *request, const struct http_reply *reply)
 {
     const struct node *retry = node_get(request->arguments, "retry");
     bool is_listed = reply->failure == HTTP_UNREACHABLE || reply->failure == HTTP_BROKEN ||
@@ -242,13 +242,13 @@ static void send_request(struct flow_run *run, const struct node *arguments, int
 
 static void send_again(void *data)
 {
-    g_autofree struct request *request = data;
+    g_autofree struct step_request *request = data;
     send_request(request->run, request->arguments, request->retries + 1);
     if (request->run->failing)
         run_resume(request->run);
 }
 
-static void take_reply(struct request *request, const struct http_reply *reply)
+static void take_reply(struct step_request *request, const struct http_reply *reply)
 {
     struct flow_run *run = request->run;
     if (reply->failure != HTTP_ANSWERED) {
@@ -270,7 +270,7 @@ static void take_reply(struct request *request, const struct http_reply *reply)
 
 static void on_reply(const struct http_reply *reply, void *data)
 {
-    struct request *request = data;
+    struct step_request *request = data;
     struct flow_run *run = request->run;
     request->call = NULL;
     if (is_retried(request, reply)) {
@@ -285,7 +285,7 @@ static void on_reply(const struct http_reply *reply, void *data)
 
 static void cancel(void *data)
 {
-    struct request *request = data;
+    struct step_request *request = data;
     http_call_cancel(request->call);
     timer_stop(&request->pause);
     g_free(request);
@@ -310,8 +310,8 @@ static void send_request(struct flow_run *run, const struct node *arguments, int
         return;
     wire.headers = (const char *const *)headers->pdata;
 
-    struct request *request = g_new(struct request, 1);
-    *request = (struct request){.run = run, .arguments = arguments, .retries = retries};
+    struct step_request *request = g_new(struct step_request, 1);
+    *request = (struct step_request){.run = run, .arguments = arguments, .retries = retries};
     request->call = http_client_call(run->flow->env.http, &wire, on_reply, request);
     run_await(run, cancel, request);
 }

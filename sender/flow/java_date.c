@@ -5,7 +5,7 @@
 #include <string.h>
 
 /* The first row that a run of a letter is long enough for applies. */
-static const struct field {
+static const struct date_letter {
     char letter;
     int min_count;
     const char *format;
@@ -29,7 +29,7 @@ static bool append_field(GString *out, GDateTime *time, char letter, int count)
         g_string_append_c(out, 'Z');
         return true;
     }
-    for (const struct field *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
+    for (const struct date_letter *field = fields; field < fields + G_N_ELEMENTS(fields); field++) {
         if (field->letter != letter || count < field->min_count)
             continue;
         g_autofree char *text = g_date_time_format(time, field->format);

@@ -46,7 +46,7 @@ struct queue {
     struct timer turn;
 };
 
-struct entry {
+struct queue_entry {
     GList link;
     struct queue *queue;
     int64_t row;
@@ -100,7 +100,7 @@ static void call_next(struct queue *queue)
 
 static void on_due(void *data)
 {
-    struct entry *entry = data;
+    struct queue_entry *entry = data;
     g_queue_unlink(&entry->queue->waiting, &entry->link);
     g_queue_push_tail_link(&entry->queue->due, &entry->link);
     call_next(entry->queue);
@@ -108,21 +108,21 @@ static void on_due(void *data)
 
 static void schedule(struct queue *queue, int64_t row, int64_t bytes, int64_t wait_ms)
 {
-    struct entry *entry = g_new(struct entry, 1);
-    *entry = (struct entry){{entry}, queue, row, bytes};
+    struct queue_entry *entry = g_new(struct queue_entry, 1);
+    *entry = (struct queue_entry){{entry}, queue, row, bytes};
     queue->bytes += bytes;
     g_queue_push_tail_link(&queue->waiting, &entry->link);
     timer_start(queue->flow->env.loop, &entry->timer, wait_ms, on_due, entry);
 }
 
-static struct entry *current_entry(const struct queue *queue)
+static struct queue_entry *current_entry(const struct queue *queue)
 {
     return queue->due.head->data;
 }
 
 static void end_turn(struct queue *queue, struct flow_run *run)
 {
-    struct entry *entry = g_queue_pop_head_link(&queue->due)->data;
+    struct queue_entry *entry = g_queue_pop_head_link(&queue->due)->data;
     queue->bytes -= entry->bytes;
     queue->busy = false;
     g_clear_pointer(&queue->process, g_free);
@@ -156,7 +156,7 @@ static void bury(struct flow_run *run)
 static void postpone(struct queue *queue, const struct flow_run *run)
 {
     const struct flow_env *env = &queue->flow->env;
-    const struct entry *entry = current_entry(queue);
+    const struct queue_entry *entry = current_entry(queue);
     int64_t wait_ms = wait_after(queue, run->retries);
     sqlite3_stmt *update =
         state_statement(env->state, "UPDATE flow_queued SET error = ?, retries = ?, due = ? WHERE rowid = ?");
@@ -296,7 +296,7 @@ void queue_enqueue(struct flow_run *run, const struct node *name)
 static void free_entries(GQueue *entries)
 {
     while (entries->head) {
-        struct entry *entry = g_queue_pop_head_link(entries)->data;
+        struct queue_entry *entry = g_queue_pop_head_link(entries)->data;
         timer_stop(&entry->timer);
         g_free(entry);
     }

@@ -13,7 +13,7 @@ const struct shape sample_upload_shape = {
                    {"first", SHAPE_RANGE(1, MAX_RECORDS), "The number in the first external ID, ACC-000001."},
                    {"format", SHAPE_WORDS("xml", "json"), "xml by default."})};
 
-struct writer {
+struct sample_writer {
     GString *out;
     bool json;
 };
@@ -25,7 +25,7 @@ static void write_tag(GString *out, const char *before, const char *name)
     jw_append(out, ">", 1);
 }
 
-static void open_record(const struct writer *writer, const char *object)
+static void open_record(const struct sample_writer *writer, const char *object)
 {
     if (writer->json)
         jw_object(writer->out);
@@ -33,7 +33,7 @@ static void open_record(const struct writer *writer, const char *object)
         write_tag(writer->out, "\n<", object);
 }
 
-static void close_record(const struct writer *writer, const char *object)
+static void close_record(const struct sample_writer *writer, const char *object)
 {
     if (writer->json)
         jw_object_end(writer->out);
@@ -42,13 +42,13 @@ static void close_record(const struct writer *writer, const char *object)
 }
 
 /* XML has no wrapper round a list. */
-static void open_list(const struct writer *writer, const char *object)
+static void open_list(const struct sample_writer *writer, const char *object)
 {
     if (writer->json)
         jw_put_array(writer->out, object);
 }
 
-static void close_list(const struct writer *writer)
+static void close_list(const struct sample_writer *writer)
 {
     if (writer->json)
         jw_array_end(writer->out);
@@ -56,7 +56,7 @@ static void close_list(const struct writer *writer)
 
 /* No value here has a character that XML escapes. */
 G_GNUC_PRINTF(3, 4)
-static void write_field(const struct writer *writer, const char *name, const char *format, ...)
+static void write_field(const struct sample_writer *writer, const char *name, const char *format, ...)
 {
     char text[TEXT_SIZE];
     va_list arguments;
@@ -72,7 +72,7 @@ static void write_field(const struct writer *writer, const char *name, const cha
     write_tag(writer->out, "</", name);
 }
 
-static void write_contact(const struct writer *writer, int account, int number)
+static void write_contact(const struct sample_writer *writer, int account, int number)
 {
     open_record(writer, "Contact");
     write_field(writer, SKYVVA "ERP_CONTACT_ID__c", "ACC-%06d-C%02d", account, number);
@@ -83,7 +83,7 @@ static void write_contact(const struct writer *writer, int account, int number)
     close_record(writer, "Contact");
 }
 
-static void write_account(const struct writer *writer, int number, int contacts)
+static void write_account(const struct sample_writer *writer, int number, int contacts)
 {
     open_record(writer, "Account");
     write_field(writer, SKYVVA "ERP_DEBTOR_ID__c", "ACC-%06d", number);
@@ -108,7 +108,8 @@ bool sample_upload_check(const struct node *description, GError **error)
 
 GString *sample_upload(const struct node *description)
 {
-    struct writer writer = {g_string_new(NULL), g_str_equal(node_text(description, "format", "xml"), "json")};
+    struct sample_writer writer = {g_string_new(NULL),
+                                   g_str_equal(node_text(description, "format", "xml"), "json")};
     int first = (int)node_integer(description, "first", 1);
     int accounts = (int)node_integer(description, "accounts", 0);
     int contacts = (int)node_integer(description, "contacts", 0);

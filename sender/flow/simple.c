@@ -322,7 +322,7 @@ static int compare(const char *left, const char *right)
 enum relation { EQUAL, EQUAL_IGNORING_CASE, ABOVE, BELOW, CONTAINS, MATCHES, AMONG, STARTS, ENDS };
 
 /* A word comes before those that it begins with. */
-static const struct operation {
+static const struct simple_operator {
     const char *word;
     enum relation relation;
     bool negated;

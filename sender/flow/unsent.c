@@ -4,7 +4,7 @@
 #include "wire/entry.h"
 
 /* A search for a step that is certain to send, if nothing fails. Running out of `budget` ends it. */
-struct search {
+struct send_search {
     const struct flow_plan *plan;
     int budget;
     const struct node *found;
@@ -13,15 +13,15 @@ struct search {
 enum { SEARCH_BUDGET = 2000 };
 
 /* Steps are certain to send; or they may `end` first; or they may reach their last; or they fail. */
-enum course { SENDS, MAY_END, MAY_PASS, FAILS };
+enum prospect { SENDS, MAY_END, MAY_PASS, FAILS };
 
-static enum course search_steps(struct search *search, const struct node *steps, unsigned first);
+static enum prospect search_steps(struct send_search *search, const struct node *steps, unsigned first);
 
-static enum course search_route(struct search *search, const struct node *branches)
+static enum prospect search_route(struct send_search *search, const struct node *branches)
 {
     bool any_sends = false, any_passes = false, has_default = false;
     node_foreach (branches, entry) {
-        enum course branch = search_steps(search, node_get(entry->value, "steps"), 0);
+        enum prospect branch = search_steps(search, node_get(entry->value, "steps"), 0);
         if (branch == MAY_END)
             return MAY_END;
         any_sends |= branch == SENDS;
@@ -33,7 +33,7 @@ static enum course search_route(struct search *search, const struct node *branch
     return any_sends ? SENDS : FAILS;
 }
 
-static bool branches_send(struct search *search, struct branches branches)
+static bool branches_send(struct send_search *search, struct branches branches)
 {
     for (unsigned i = branches.first; i < node_count(branches.list); i++)
         if (search_steps(search, node_at(branches.list, i), 0) == SENDS)
@@ -42,7 +42,7 @@ static bool branches_send(struct search *search, struct branches branches)
 }
 
 /* The steps that a `call`, a `split` or a `repeat` takes, or NULL. */
-static const struct node *inner_steps(const struct search *search, const struct node *step)
+static const struct node *inner_steps(const struct send_search *search, const struct node *step)
 {
     const struct node *arguments = node_get(step, step_kind_of(step)->key.name);
     if (node_get(step, "call"))
@@ -50,7 +50,7 @@ static const struct node *inner_steps(const struct search *search, const struct 
     return node_is(arguments, NODE_MAP) ? node_get(arguments, "steps") : NULL;
 }
 
-static enum course search_step(struct search *search, const struct node *step)
+static enum prospect search_step(struct send_search *search, const struct node *step)
 {
     const struct step_kind *kind = step_kind_of(step);
     const struct node *arguments = node_get(step, kind->key.name);
@@ -70,33 +70,34 @@ static enum course search_step(struct search *search, const struct node *step)
     return search_steps(search, inner, 0) == SENDS || branches_send(search, branches) ? SENDS : MAY_PASS;
 }
 
-static enum course search_steps(struct search *search, const struct node *steps, unsigned first)
+static enum prospect search_steps(struct send_search *search, const struct node *steps, unsigned first)
 {
-    enum course course = MAY_PASS;
-    for (unsigned i = first; i < node_count(steps) && course == MAY_PASS; i++)
-        course = search_step(search, node_at(steps, i));
-    return course;
+    enum prospect prospect = MAY_PASS;
+    for (unsigned i = first; i < node_count(steps) && prospect == MAY_PASS; i++)
+        prospect = search_step(search, node_at(steps, i));
+    return prospect;
 }
 
 /* With `until_handler`, only among the steps that an error would jump over. */
 static const struct node *next_send(const struct flow_run *run, bool until_handler)
 {
-    struct search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
+    struct send_search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
     bool may_have_ended = false;
     for (unsigned i = run->frames->len; i-- > 0;) {
         const struct frame *frame = &g_array_index(run->frames, struct frame, i);
-        enum course course = may_have_ended ? MAY_END : search_steps(&search, frame->steps, frame->next);
-        if (course == SENDS || (frame->enclosure && branches_send(&search, frame->enclosure->later_branches)))
+        enum prospect prospect = may_have_ended ? MAY_END : search_steps(&search, frame->steps, frame->next);
+        if (prospect == SENDS ||
+            (frame->enclosure && branches_send(&search, frame->enclosure->later_branches)))
             return search.found;
         if (until_handler && frame->on_error)
             break;
-        may_have_ended = course != MAY_PASS && frame->kind == FRAME_BRANCH;
+        may_have_ended = prospect != MAY_PASS && frame->kind == FRAME_BRANCH;
     }
     return NULL;
 }
 
 /* Looks for a send on any path, and tells whether the steps come to an `end` of their own. */
-static bool seek_any_send(struct search *search, const struct node *steps, unsigned first)
+static bool seek_any_send(struct send_search *search, const struct node *steps, unsigned first)
 {
     for (unsigned i = first; i < node_count(steps) && !search->found && search->budget-- > 0; i++) {
         const struct node *step = node_at(steps, i);
@@ -116,7 +117,7 @@ static bool seek_any_send(struct search *search, const struct node *steps, unsig
 /* A send that some route may still lead to, or NULL. */
 static const struct node *possible_send(const struct flow_run *run)
 {
-    struct search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
+    struct send_search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
     bool has_ended = false;
     for (unsigned i = run->frames->len; i-- > 0;) {
         const struct frame *frame = &g_array_index(run->frames, struct frame, i);
@@ -201,7 +202,7 @@ void unsent_note_routed(struct flow_run *run)
     if (!run->unsent.perhaps || run->failing || run_is_handling(run))
         return;
     /* A route that leads to an error has not decided that the message needs no further send. */
-    struct search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
+    struct send_search search = {.plan = run->flow->plan, .budget = SEARCH_BUDGET};
     const struct frame *top = &g_array_index(run->frames, struct frame, run->frames->len - 1);
     if (search_steps(&search, top->steps, top->next) != FAILS)
         note_next(run, possible_send(run), true, run->unsent.fallback);

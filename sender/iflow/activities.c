@@ -30,7 +30,7 @@ static void add_old_rows(const struct element *element, const char *prefix, json
 }
 
 /* A local variable belongs to its iFlow. The name is one that a placeholder can hold. */
-static char *variable_name(const struct draft *draft, const char *name, bool is_global)
+static char *variable_name(const struct step_draft *draft, const char *name, bool is_global)
 {
     g_autofree char *whole =
         is_global ? g_strdup(name) : g_strdup_printf("%s/%s", draft->element->model->artifact->id, name);
@@ -49,7 +49,7 @@ static json_t *nodes_expression(const char *path, const char *type)
     return xpath_expression("$nodes", first ? first : path);
 }
 
-static json_t *row_value(struct draft *draft, const json_t *row)
+static json_t *row_value(struct step_draft *draft, const json_t *row)
 {
     const char *type = cell(row, "Type"), *value = cell(row, "Value");
     if (g_str_equal(cell(row, "Action"), "Delete"))
@@ -88,7 +88,7 @@ static bool mentions_any(const char *text, json_t *changes)
 
 /* One `set` reads everything before it changes anything, so a value that may use an earlier row needs the
  * next. */
-static void flush_before(struct draft *draft, json_t *set, const char *text)
+static void flush_before(struct step_draft *draft, json_t *set, const char *text)
 {
     if (!mentions_any(text, json_object_get(set, "properties")) &&
         !mentions_any(text, json_object_get(set, "headers")))
@@ -97,7 +97,7 @@ static void flush_before(struct draft *draft, json_t *set, const char *text)
     json_object_clear(set);
 }
 
-static void add_rows(struct draft *draft, json_t *set, const char *part, const char *table,
+static void add_rows(struct step_draft *draft, json_t *set, const char *part, const char *table,
                      const char *old_prefix)
 {
     g_autoptr(json_t) rows = element_table(draft->element, table);
@@ -121,7 +121,7 @@ static void add_rows(struct draft *draft, json_t *set, const char *part, const c
     }
 }
 
-static void content_modifier(struct draft *draft)
+static void content_modifier(struct step_draft *draft)
 {
     g_autoptr(json_t) set = json_object();
     add_rows(draft, set, "properties", "propertyTable", "property");
@@ -138,7 +138,7 @@ static void content_modifier(struct draft *draft)
 }
 
 /* Its table's columns are the name, the data type, the kind of value, the value and the scope. */
-static void write_variables(struct draft *draft)
+static void write_variables(struct step_draft *draft)
 {
     g_autoptr(json_t) rows = element_table(draft->element, "variable");
     json_t *variables = json_object();
@@ -156,7 +156,7 @@ static void write_variables(struct draft *draft)
 
 /* Scripts and mappings. */
 
-static const struct artifact *find_collection(struct draft *draft, const char *id)
+static const struct artifact *find_collection(struct step_draft *draft, const char *id)
 {
     const GPtrArray *artifacts = draft->translation->artifacts;
     for (unsigned i = 0; i < artifacts->len; i++)
@@ -166,7 +166,7 @@ static const struct artifact *find_collection(struct draft *draft, const char *i
     return NULL;
 }
 
-static void script(struct draft *draft)
+static void script(struct step_draft *draft)
 {
     const struct element *element = draft->element;
     const char *name = element_get(element, "script"), *collection = element_get(element, "scriptBundleId");
@@ -188,7 +188,7 @@ static void script(struct draft *draft)
         draft_refuse(draft, "the export has no script \"%s\"", name);
 }
 
-static void mapping(struct draft *draft)
+static void mapping(struct step_draft *draft)
 {
     const struct element *element = draft->element;
     if (!element_says(element, "subActivityType", "XSLTMapping") &&
@@ -214,7 +214,7 @@ static void mapping(struct draft *draft)
 
 /* The rest. */
 
-static void process_call(struct draft *draft)
+static void process_call(struct step_draft *draft)
 {
     const struct element *element = draft->element;
     const struct element *process =
@@ -237,7 +237,7 @@ static void process_call(struct draft *draft)
     node_put((struct node *)node_get(step, "repeat"), "steps", node_from_json(steps, element->at));
 }
 
-static void filter(struct draft *draft)
+static void filter(struct step_draft *draft)
 {
     const char *path = element_get(draft->element, "wrapContent"),
                *type = element_get(draft->element, "xpathType");
@@ -246,7 +246,7 @@ static void filter(struct draft *draft)
                                              : xpath_expression("$xpath", path));
 }
 
-static void refuse_namespaces(struct draft *draft)
+static void refuse_namespaces(struct step_draft *draft)
 {
     bool maps_prefixes = element_flag(draft->element, "useNamespaces", false) &&
                          strstr(element_get(draft->element, "jsonNamespaceMapping"), "<cell");
@@ -254,7 +254,7 @@ static void refuse_namespaces(struct draft *draft)
         draft_refuse(draft, "orgsim's converters do not map namespaces");
 }
 
-static void json_to_xml(struct draft *draft)
+static void json_to_xml(struct step_draft *draft)
 {
     const char *root = element_get(draft->element, "additionalRootElementName");
     refuse_namespaces(draft);
@@ -262,7 +262,7 @@ static void json_to_xml(struct draft *draft)
               element_flag(draft->element, "addXMLRootElement", false) ? root : NULL);
 }
 
-static void xml_to_json(struct draft *draft)
+static void xml_to_json(struct step_draft *draft)
 {
     const struct element *element = draft->element;
     g_autoptr(json_t) rows = element_flag(element, "xmlJsonUseStreaming", false)
@@ -281,7 +281,7 @@ static void xml_to_json(struct draft *draft)
               element_flag(element, "xmlJsonSuppressRootElement", false), "arrays", arrays);
 }
 
-static void encoder(struct draft *draft)
+static void encoder(struct step_draft *draft)
 {
     const char *kind = element_get(draft->element, "encoderType");
     if (g_str_has_prefix(kind, "Base64"))
@@ -290,7 +290,7 @@ static void encoder(struct draft *draft)
         draft_refuse(draft, "orgsim has no %s", kind);
 }
 
-static const struct activity {
+static const struct activity_kind {
     const char *key, *type;
     element_translator *translate; /* NULL for one that we can only name */
 } activities[] = {
@@ -310,13 +310,13 @@ static const struct activity {
     {"contentEnricherWithLookup", "Content Enricher"},
 };
 
-void translate_activity(struct draft *draft)
+void translate_activity(struct step_draft *draft)
 {
     const struct element *element = draft->element;
     const char *key = element_get(element, "activityType");
     if (!*key && element_is(element, "serviceTask"))
         key = "ExternalCall";
-    struct activity activity = {.type = *key ? key : element->tag};
+    struct activity_kind activity = {.type = *key ? key : element->tag};
     for (size_t i = 0; i < G_N_ELEMENTS(activities); i++)
         if (g_str_equal(key, activities[i].key))
             activity = activities[i];

@@ -10,7 +10,7 @@
 enum { MAX_ZIP_DEPTH = 3, MAX_FOLDER_DEPTH = 16 };
 
 /* The limits count for one export with all that is inside it. */
-struct reading {
+struct unpacking {
     const char *path;
     GPtrArray *artifacts;
     uint64_t bytes;
@@ -67,7 +67,7 @@ static bool is_wanted(const char *name)
     return is_wanted && !strstr(name, "__MACOSX/");
 }
 
-static bool charge(struct reading *reading, uint64_t bytes)
+static bool charge(struct unpacking *reading, uint64_t bytes)
 {
     reading->bytes += MIN(bytes, ARCHIVE_MAX_BYTES + 1);
     if (++reading->entries > ARCHIVE_MAX_ENTRIES)
@@ -78,7 +78,7 @@ static bool charge(struct reading *reading, uint64_t bytes)
                 ARCHIVE_MAX_BYTES >> 20);
 }
 
-static bool read_entry(struct reading *reading, zip_t *zip, const zip_stat_t *entry, GHashTable *files)
+static bool read_entry(struct unpacking *reading, zip_t *zip, const zip_stat_t *entry, GHashTable *files)
 {
     g_autoptr(zip_file_t) file = zip_fopen_index(zip, entry->index, 0);
     g_autofree char *bytes = g_malloc(entry->size + 1);
@@ -91,7 +91,7 @@ static bool read_entry(struct reading *reading, zip_t *zip, const zip_stat_t *en
     return true;
 }
 
-static bool read_zip(struct reading *reading, zip_t *zip, GHashTable *files)
+static bool read_zip(struct unpacking *reading, zip_t *zip, GHashTable *files)
 {
     for (zip_int64_t i = 0; i < zip_get_num_entries(zip, 0); i++) {
         zip_stat_t entry;
@@ -106,7 +106,7 @@ static bool read_zip(struct reading *reading, zip_t *zip, GHashTable *files)
 }
 
 /* Links are not followed, since the folder may have come on a ticket. */
-static bool read_folder(struct reading *reading, const char *inner, int depth, GHashTable *files)
+static bool read_folder(struct unpacking *reading, const char *inner, int depth, GHashTable *files)
 {
     g_autofree char *folder = g_build_filename(reading->path, inner, NULL);
     g_autoptr(GDir) listing = g_dir_open(folder, 0, NULL);
@@ -148,7 +148,7 @@ static char *manifest_value(const struct artifact *artifact, const char *key)
     return g_strstrip(g_strndup(value, strcspn(value, ";\n")));
 }
 
-static void add_artifact(struct reading *reading, const char *label, const char *root, const GList *names,
+static void add_artifact(struct unpacking *reading, const char *label, const char *root, const GList *names,
                          GHashTable *files)
 {
     struct artifact *artifact = g_new0(struct artifact, 1);
@@ -167,9 +167,9 @@ static void add_artifact(struct reading *reading, const char *label, const char 
     g_ptr_array_add(reading->artifacts, artifact);
 }
 
-static bool sort_files(struct reading *reading, const char *label, GHashTable *files, int depth);
+static bool sort_files(struct unpacking *reading, const char *label, GHashTable *files, int depth);
 
-static bool read_inner_zip(struct reading *reading, const char *label, GBytes *bytes, int depth)
+static bool read_inner_zip(struct unpacking *reading, const char *label, GBytes *bytes, int depth)
 {
     zip_source_t *source =
         zip_source_buffer_create(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), 0, NULL);
@@ -184,7 +184,7 @@ static bool read_inner_zip(struct reading *reading, const char *label, GBytes *b
 
 /* An artifact's root is wherever src/main/resources is, since people zip the folder as well as its contents.
  */
-static bool sort_files(struct reading *reading, const char *label, GHashTable *files, int depth)
+static bool sort_files(struct unpacking *reading, const char *label, GHashTable *files, int depth)
 {
     g_autoptr(GList) names = g_list_sort(g_hash_table_get_keys(files), (GCompareFunc)strcmp);
     g_autofree char *last_root = NULL;
@@ -206,7 +206,7 @@ static bool sort_files(struct reading *reading, const char *label, GHashTable *f
 
 bool archive_read(const char *path, GPtrArray *artifacts, GError **error)
 {
-    struct reading reading = {.path = path, .artifacts = artifacts, .error = error};
+    struct unpacking reading = {.path = path, .artifacts = artifacts, .error = error};
     g_autoptr(GHashTable) files = files_new();
     unsigned before = artifacts->len;
     bool is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);

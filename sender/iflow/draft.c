@@ -30,7 +30,7 @@ json_t *condition_of(const struct element *element)
     return is_simple ? simple_expression(text) : xpath_expression("$xpath", text);
 }
 
-void draft_refuse(struct draft *draft, const char *format, ...)
+void draft_refuse(struct step_draft *draft, const char *format, ...)
 {
     if (draft->refusal)
         return;
@@ -41,7 +41,7 @@ void draft_refuse(struct draft *draft, const char *format, ...)
 }
 
 /* The engine's own check decides what it can run. */
-static void try_loading(struct draft *draft, const json_t *step)
+static void try_loading(struct step_draft *draft, const json_t *step)
 {
     g_autoptr(json_t) flow = json_pack("{s[O]}", "steps", step);
     g_autoptr(Node) alone = node_from_json(flow, NULL);
@@ -53,7 +53,7 @@ static void try_loading(struct draft *draft, const json_t *step)
         draft_refuse(draft, "%s", error->message);
 }
 
-struct node *draft_add(struct draft *draft, const char *format, ...)
+struct node *draft_add(struct step_draft *draft, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -69,7 +69,7 @@ struct node *draft_add(struct draft *draft, const char *format, ...)
     return node;
 }
 
-const struct node *draft_stub(struct draft *draft)
+const struct node *draft_stub(struct step_draft *draft)
 {
     const struct element *element = draft->element, *channel = element_channel(element);
     const char *names[] = {element->id, element->name,
@@ -84,7 +84,7 @@ const struct node *draft_stub(struct draft *draft)
     return NULL;
 }
 
-void draft_finish(struct draft *draft)
+void draft_finish(struct step_draft *draft)
 {
     struct translation *translation = draft->translation;
     const struct element *element = draft->element;

@@ -7,7 +7,7 @@
 #include "sender/iflow/translation.h"
 
 /* What a walk through the part of a split, or the branch of a multicast, has come to. */
-struct part {
+struct split_part {
     const struct element *gather;
     bool ends_elsewhere; /* some path ends at an end event, or at a second Gather */
 };
@@ -15,7 +15,7 @@ struct part {
 struct walk {
     struct translation *translation;
     const struct element *stop;
-    struct part *part; /* or NULL */
+    struct split_part *part; /* or NULL */
     int depth;
 };
 
@@ -33,10 +33,11 @@ static bool has_activity(const struct element *element, const char *activity)
     return element_says(element, "activityType", activity);
 }
 
-static struct draft draft_of(struct walk walk, const struct element *element, const char *type,
-                             struct node *steps)
+static struct step_draft draft_of(struct walk walk, const struct element *element, const char *type,
+                                  struct node *steps)
 {
-    return (struct draft){.translation = walk.translation, .element = element, .type = type, .steps = steps};
+    return (struct step_draft){
+        .translation = walk.translation, .element = element, .type = type, .steps = steps};
 }
 
 static void append_all(struct node *steps, const struct node *more)
@@ -53,7 +54,7 @@ static void append_end(struct node *steps, const struct element *element, const 
 
 /* Steps without branches. */
 
-static bool draft_sends(const struct draft *draft)
+static bool draft_sends(const struct step_draft *draft)
 {
     bool sends = false;
     node_foreach (draft->steps, entry)
@@ -62,7 +63,7 @@ static bool draft_sends(const struct draft *draft)
 }
 
 /* An answer follows a call that sends, and takes the place of any other step. */
-static void apply_stub(struct draft *draft, const struct node *stub)
+static void apply_stub(struct step_draft *draft, const struct node *stub)
 {
     bool is_kept = draft_sends(draft) && !draft->refusal && !node_is(stub, NODE_LIST);
     g_clear_pointer(&draft->refusal, g_free);
@@ -116,7 +117,7 @@ static const struct node *steps_of(struct walk walk, const struct element *eleme
     struct translation *translation = walk.translation;
     if (g_hash_table_contains(translation->steps, element))
         return g_hash_table_lookup(translation->steps, element);
-    struct draft draft = draft_of(walk, element, "End Message", node_new(NODE_LIST, element->at));
+    struct step_draft draft = draft_of(walk, element, "End Message", node_new(NODE_LIST, element->at));
     const struct node *stub = draft_stub(&draft);
     json_t *missing = json_object_get(translation->result->report, "missing");
     size_t missed = json_array_size(missing);
@@ -180,7 +181,7 @@ static const struct element *add_router(struct walk walk, const struct element *
 {
     g_autoptr(Node) own = node_new(NODE_LIST, router->at);
     g_autoptr(GPtrArray) arrows = g_ptr_array_new();
-    struct draft draft = draft_of(walk, router, "Router", own);
+    struct step_draft draft = draft_of(walk, router, "Router", own);
     json_t *branches = json_array();
     for (int defaults = 0; defaults <= 1; defaults++) {
         for (unsigned i = 0; i < router->out->len; i++) {
@@ -210,7 +211,7 @@ static const struct element *add_router(struct walk walk, const struct element *
 
 /* Splitters and multicasts. */
 
-static json_t *gather_of(struct draft *draft, const struct element *gather)
+static json_t *gather_of(struct step_draft *draft, const struct element *gather)
 {
     static const struct {
         const char *algorithm, *as;
@@ -230,7 +231,7 @@ static json_t *gather_of(struct draft *draft, const struct element *gather)
     return NULL;
 }
 
-static struct node *draft_split(struct draft *draft, const struct element *gather)
+static struct node *draft_split(struct step_draft *draft, const struct element *gather)
 {
     const struct element *splitter = draft->element;
     bool is_general = element_says(splitter, "splitType", "GeneralSplitter");
@@ -256,7 +257,7 @@ static struct node *draft_split(struct draft *draft, const struct element *gathe
 }
 
 /* What follows the parts. Without a Gather, they have gone to the end of the process. */
-static const struct element *after_parts(const struct element *opener, const struct part *part,
+static const struct element *after_parts(const struct element *opener, const struct split_part *part,
                                          struct node *steps)
 {
     if (!part->gather)
@@ -267,11 +268,11 @@ static const struct element *after_parts(const struct element *opener, const str
 static const struct element *add_splitter(struct walk walk, const struct element *splitter,
                                           struct node *steps)
 {
-    struct part part = {0};
+    struct split_part part = {0};
     struct walk inner = {.translation = walk.translation, .part = &part, .depth = walk.depth};
     struct node *each = walk_from(inner, target_of(splitter, 0));
     g_autoptr(Node) own = node_new(NODE_LIST, splitter->at);
-    struct draft draft = draft_of(walk, splitter, "Splitter", own);
+    struct step_draft draft = draft_of(walk, splitter, "Splitter", own);
     node_put((struct node *)node_get(draft_split(&draft, part.gather), "split"), "steps", each);
     draft_finish(&draft);
     append_all(steps, own);
@@ -294,14 +295,14 @@ static const struct element *branch_of(const struct element *multicast, const js
 static const struct element *add_multicast(struct walk walk, const struct element *multicast,
                                            struct node *steps)
 {
-    struct part part = {0};
+    struct split_part part = {0};
     struct walk inner = {.translation = walk.translation, .part = &part, .depth = walk.depth};
     g_autoptr(json_t) order = element_table(multicast, "routingSequenceTable");
     struct node *branches = node_new(NODE_LIST, multicast->at);
     for (unsigned i = 0; i < multicast->out->len; i++)
         node_append(branches, walk_from(inner, branch_of(multicast, order, i)));
     g_autoptr(Node) own = node_new(NODE_LIST, multicast->at);
-    struct draft draft = draft_of(walk, multicast, "Multicast", own);
+    struct step_draft draft = draft_of(walk, multicast, "Multicast", own);
     if (part.gather && part.ends_elsewhere)
         draft_refuse(&draft, "only some of its branches are gathered");
     draft.runs = g_strdup("one branch after the other");
@@ -315,7 +316,7 @@ static const struct element *add_multicast(struct walk walk, const struct elemen
 
 static void end_at_gather(struct walk walk, const struct element *gather, struct node *steps)
 {
-    struct draft draft = draft_of(walk, gather, "Gather", NULL);
+    struct step_draft draft = draft_of(walk, gather, "Gather", NULL);
     if (!walk.part)
         draft_refuse(&draft, "no splitter or multicast comes before it in its process");
     else if (walk.part->gather && walk.part->gather != gather)
@@ -342,7 +343,7 @@ static void end_at_event(struct walk walk, const struct element *event, struct n
 /* Appends the steps of one element, and gives the next; or NULL if the walk has ended. */
 static const struct element *add_element(struct walk walk, const struct element *element, struct node *steps)
 {
-    struct draft whole = draft_of(walk, element, element->tag, NULL);
+    struct step_draft whole = draft_of(walk, element, element->tag, NULL);
     if (--walk.translation->budget < 0 || walk.depth > MAX_DEPTH) {
         walk.translation->budget = 0;
         whole.element = element->parent ? element->parent : element;

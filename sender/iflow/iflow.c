@@ -74,9 +74,9 @@ static bool read_models(struct translation *translation, const struct node *para
 /* Processes. */
 
 /* How a process starts. The first of the highest kind is the flow's own. */
-enum beginning { BY_CALL, BY_OTHER_IFLOW, BY_ITSELF, BY_SALESFORCE };
+enum start_kind { BY_CALL, BY_OTHER_IFLOW, BY_ITSELF, BY_SALESFORCE };
 
-static enum beginning beginning_of(const struct element *process)
+static enum start_kind beginning_of(const struct element *process)
 {
     const struct element *start = start_event_of(process), *channel = start ? element_channel(start) : NULL;
     if (element_says(process, "processType", "directCall") || !start)
@@ -107,7 +107,7 @@ static struct node *translate_process(struct translation *translation, const str
     const struct element *subprocess = child_of(process, "subProcess"),
                          *on_error = start_event_of(subprocess);
     struct node *result = node_new(NODE_MAP, process->at);
-    struct draft draft = {.translation = translation, .element = process, .type = "Process"};
+    struct step_draft draft = {.translation = translation, .element = process, .type = "Process"};
     if (!start_event_of(process)) {
         draft_refuse(&draft, "it has no start event");
         draft_finish(&draft);
@@ -115,7 +115,7 @@ static struct node *translate_process(struct translation *translation, const str
     }
     node_put(result, "steps", main_steps_of(translation, process));
     if (on_error) {
-        draft_finish(&(struct draft){
+        draft_finish(&(struct step_draft){
             .translation = translation, .element = subprocess, .type = "Exception Subprocess"});
         node_put(result, "onError", translate_from(translation, on_error));
     }
@@ -130,10 +130,10 @@ static void leave_out(struct translation *translation, const struct element *sta
         translation_tell(translation, "notes", "%s is not started.", start->model->artifact->name);
         return;
     }
-    struct draft draft = {.translation = translation,
-                          .element = start,
-                          .type = "Start",
-                          .runs = g_strdup("left out by a stub")};
+    struct step_draft draft = {.translation = translation,
+                               .element = start,
+                               .type = "Start",
+                               .runs = g_strdup("left out by a stub")};
     if (!draft_stub(&draft))
         draft_refuse(&draft, "orgsim starts only \"%s\" of the iFlow's processes", main->name);
     draft_finish(&draft);
@@ -166,10 +166,10 @@ static GPtrArray *all_elements(const struct translation *translation)
 static const struct element *find_main(const GPtrArray *elements)
 {
     const struct element *main = NULL;
-    enum beginning best = BY_CALL;
+    enum start_kind best = BY_CALL;
     for (unsigned i = 0; i < elements->len; i++) {
         const struct element *element = elements->pdata[i];
-        enum beginning beginning = element_is(element, "process") ? beginning_of(element) : BY_CALL;
+        enum start_kind beginning = element_is(element, "process") ? beginning_of(element) : BY_CALL;
         /* The first export is the one under test, unless Salesforce starts another. */
         if (beginning > best && (!main || element->model == main->model || beginning == BY_SALESFORCE)) {
             main = element;
@@ -183,7 +183,7 @@ static void add_process(struct translation *translation, const struct element *p
                         const struct element *main)
 {
     struct node *flow = translation->result->flow;
-    enum beginning beginning = beginning_of(process);
+    enum start_kind beginning = beginning_of(process);
     if (process != main && beginning >= BY_ITSELF) {
         leave_out(translation, start_event_of(process), main);
         return;

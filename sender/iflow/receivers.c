@@ -5,7 +5,7 @@
 /* JMS tries until a message expires, which no scenario waits for. */
 enum { JMS_RETRIES = 1000000 };
 
-static bool keeps_body(const struct draft *draft)
+static bool keeps_body(const struct step_draft *draft)
 {
     return element_says(draft->element, "activityType", "Send");
 }
@@ -45,7 +45,7 @@ static json_t *retry_of(const struct element *channel)
                      json_sprintf("%ds", element_number(channel, "retryInterval", 5)), "statuses", statuses);
 }
 
-static void add_request(struct draft *draft, const struct element *channel, const char *method,
+static void add_request(struct step_draft *draft, const struct element *channel, const char *method,
                         const char *address)
 {
     bool reads = g_str_equal(method, "GET") || g_str_equal(method, "HEAD");
@@ -64,7 +64,7 @@ static void add_request(struct draft *draft, const struct element *channel, cons
               keeps_body(draft), "lookup", asks_for_token, "retry", retry_of(channel));
 }
 
-static void http(struct draft *draft, const struct element *channel)
+static void http(struct step_draft *draft, const struct element *channel)
 {
     const char *query = element_get(channel, "httpAddressQuery");
     g_autofree char *address =
@@ -74,7 +74,7 @@ static void http(struct draft *draft, const struct element *channel)
 }
 
 /* A read must not count as a delivery. */
-static void any_other(struct draft *draft, const struct element *channel)
+static void any_other(struct step_draft *draft, const struct element *channel)
 {
     const char *operation = labelled(channel, "operation|operationType");
     bool reads = operation &&
@@ -84,7 +84,7 @@ static void any_other(struct draft *draft, const struct element *channel)
     add_request(draft, channel, reads ? "GET" : "POST", path);
 }
 
-static void mail(struct draft *draft, const struct element *channel)
+static void mail(struct step_draft *draft, const struct element *channel)
 {
     draft->runs = g_strdup("the recorded mail");
     draft_add(draft, "{s{sososo}}", "mail", "to", simple_expression(element_get(channel, "to")), "subject",
@@ -92,7 +92,7 @@ static void mail(struct draft *draft, const struct element *channel)
               simple_expression(element_get(channel, "body")));
 }
 
-static void skyvva(struct draft *draft, const struct element *channel)
+static void skyvva(struct step_draft *draft, const struct element *channel)
 {
     const char *mode = labelled(channel, "mode|skyvvaIntegrationMode|integrationMode|processingMode");
     draft->runs = g_strdup("a SKYVVA interface of the org");
@@ -102,7 +102,7 @@ static void skyvva(struct draft *draft, const struct element *channel)
               labelled(channel, "requestFormat"), "responseFormat", labelled(channel, "responseFormat"));
 }
 
-static void salesforce(struct draft *draft, const struct element *channel)
+static void salesforce(struct step_draft *draft, const struct element *channel)
 {
     static const char *const operations[] = {"upsert", "update", "create", "delete"};
     const char *given = labelled(channel, "operation"), *operation = NULL;
@@ -127,7 +127,7 @@ static const struct inner_adapter {
 } process_direct = {"ProcessDirect", "address", "address"},
   jms = {"JMS", "QueueName_outbound", "QueueName_inbound"};
 
-static void define_queue(struct draft *draft, const struct element *consumer, const char *name,
+static void define_queue(struct step_draft *draft, const struct element *consumer, const char *name,
                          const char *process)
 {
     g_autofree char *interval = g_strdup_printf("%dm", element_number(consumer, "RetryInterval", 1));
@@ -140,7 +140,8 @@ static void define_queue(struct draft *draft, const struct element *consumer, co
              node_from_json(queue, consumer->at));
 }
 
-static void add_handover(struct draft *draft, const struct element *channel, const struct element *consumer)
+static void add_handover(struct step_draft *draft, const struct element *channel,
+                         const struct element *consumer)
 {
     g_autofree char *process = name_of_process(draft->translation, consumer->target->parent);
     const char *queue = element_get(consumer, jms.from_key);
@@ -173,7 +174,8 @@ static GPtrArray *consumers_of(const struct translation *translation, const stru
 }
 
 /* Starts the steps of another branch of `branches`, and makes the draft add to them. */
-static void begin_branch(struct draft *draft, struct node *branches, const char *address, const char *wanted)
+static void begin_branch(struct step_draft *draft, struct node *branches, const char *address,
+                         const char *wanted)
 {
     g_autoptr(json_t) branch =
         wanted ? json_pack("{s{so}}", "when", "$simple", json_sprintf("'%s' = '%s'", address, wanted))
@@ -185,7 +187,8 @@ static void begin_branch(struct draft *draft, struct node *branches, const char 
 }
 
 /* An address that no listed iFlow has is outside the test, so the mock target stands for it. */
-static void hand_over(struct draft *draft, const struct element *channel, const struct inner_adapter *adapter)
+static void hand_over(struct step_draft *draft, const struct element *channel,
+                      const struct inner_adapter *adapter)
 {
     const char *address = element_get(channel, adapter->to_key);
     g_autoptr(GPtrArray) consumers = consumers_of(draft->translation, adapter);
@@ -216,7 +219,7 @@ static void hand_over(struct draft *draft, const struct element *channel, const 
     draft->steps = steps;
 }
 
-void translate_call(struct draft *draft)
+void translate_call(struct step_draft *draft)
 {
     const struct element *channel = element_channel(draft->element);
     if (!channel)

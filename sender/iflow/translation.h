@@ -17,7 +17,7 @@ struct translation {
 };
 
 /* One element on its way to becoming steps. */
-struct draft {
+struct step_draft {
     struct translation *translation;
     const struct element *element;
     const char *type;   /* as the designer calls it */
@@ -26,18 +26,18 @@ struct draft {
     char *refusal;      /* why it cannot be run, or NULL */
 };
 
-typedef void element_translator(struct draft *draft);
+typedef void element_translator(struct step_draft *draft);
 
 /* Appends the step that json_pack() makes, and gives it. The first step gets the element's name. A step that
  * would not load refuses the element, unless it names a process or queue. */
-struct node *draft_add(struct draft *draft, const char *format, ...);
-void draft_refuse(struct draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
+struct node *draft_add(struct step_draft *draft, const char *format, ...);
+void draft_refuse(struct step_draft *draft, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Puts the element into the report, and frees all but its steps. */
-void draft_finish(struct draft *draft);
+void draft_finish(struct step_draft *draft);
 
 /* What replaces the element or answers for its receiver, or NULL. Borrowed. */
-const struct node *draft_stub(struct draft *draft);
+const struct node *draft_stub(struct step_draft *draft);
 
 /* Adds a line, once, to a list of the report. */
 void translation_tell(struct translation *translation, const char *list, const char *format, ...)
@@ -57,10 +57,10 @@ char *name_of_process(const struct translation *translation, const struct elemen
 const struct element *start_event_of(const struct element *process);
 
 /* activities.c: the steps that work on the message. */
-void translate_activity(struct draft *draft);
+void translate_activity(struct step_draft *draft);
 
 /* receivers.c: Request-Reply, Send, and an end event with a receiver. */
-void translate_call(struct draft *draft);
+void translate_call(struct step_draft *draft);
 
 /* graph.c: a new list of the steps from a start event on. */
 struct node *translate_from(struct translation *translation, const struct element *start);

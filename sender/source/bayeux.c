@@ -94,7 +94,7 @@ static void release_taken(struct bayeux_inbox *inbox)
         g_clear_pointer(&inbox->texts[i], g_free);
 }
 
-bool bayeux_inbox_next(struct bayeux_inbox *inbox, struct event *event)
+bool bayeux_inbox_next(struct bayeux_inbox *inbox, struct received_event *event)
 {
     release_taken(inbox);
     const struct bayeux_event *taken = inbox->taken = g_queue_pop_head(&inbox->messages);
@@ -106,7 +106,7 @@ bool bayeux_inbox_next(struct bayeux_inbox *inbox, struct event *event)
     inbox->texts[0] = span_text(taken->schema);
     inbox->texts[1] = span_text(span_get(taken->details, "type"));
     inbox->texts[2] = span_text(span_get(taken->details, "createdDate"));
-    *event = (struct event){
+    *event = (struct received_event){
         .replay = inbox->replay,
         .replay_size = taken->position < 0 ? 0 : sizeof inbox->replay,
         .shares_position = next && next->position == taken->position,

@@ -29,5 +29,5 @@ void bayeux_read(struct bayeux_reply *reply, const char *body, size_t size, cons
                  struct bayeux_inbox *inbox);
 void bayeux_reply_clear(struct bayeux_reply *reply);
 
-bool bayeux_inbox_next(struct bayeux_inbox *inbox, struct event *event);
+bool bayeux_inbox_next(struct bayeux_inbox *inbox, struct received_event *event);
 void bayeux_inbox_clear(struct bayeux_inbox *inbox); /* it can then be used again */

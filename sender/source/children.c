@@ -2,7 +2,7 @@
 
 #include "base/jw.h"
 
-struct part {
+struct child_page {
     char *url;
     int depth; /* 1 if it continues a list of one of the page's own records */
     char *body;
@@ -11,7 +11,7 @@ struct part {
 
 static void part_free(void *data)
 {
-    struct part *part = data;
+    struct child_page *part = data;
     g_free(part->url);
     g_free(part->body);
     g_free(part);
@@ -47,8 +47,8 @@ static const char *note_rest(struct children *children, struct span list, int de
         children->parts = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, part_free);
     if (g_hash_table_contains(children->parts, url))
         return "the org gave the same nextRecordsUrl for two parts of the child lists";
-    struct part *part = g_new(struct part, 1);
-    *part = (struct part){.url = g_steal_pointer(&url), .depth = depth};
+    struct child_page *part = g_new(struct child_page, 1);
+    *part = (struct child_page){.url = g_steal_pointer(&url), .depth = depth};
     g_hash_table_insert(children->parts, part->url, part);
     g_queue_push_tail(&children->missing, part);
     return NULL;
@@ -77,12 +77,12 @@ const char *children_find(struct children *children, struct span records)
 
 const char *children_missing(const struct children *children)
 {
-    return children->missing.head ? ((const struct part *)children->missing.head->data)->url : NULL;
+    return children->missing.head ? ((const struct child_page *)children->missing.head->data)->url : NULL;
 }
 
 const char *children_add(struct children *children, const char *body, size_t size)
 {
-    struct part *part = g_queue_pop_head(&children->missing);
+    struct child_page *part = g_queue_pop_head(&children->missing);
     children->bytes += size;
     if (children->bytes > CHILDREN_MAX_BYTES)
         return "the child lists of one page are over the limit of 256 MiB";
@@ -100,7 +100,7 @@ static struct span rest_of(const struct children *children, struct span list)
     if (!is_cut_short(list))
         return (struct span){0};
     g_autofree char *url = span_text(span_get(list, "nextRecordsUrl"));
-    const struct part *part = g_hash_table_lookup(children->parts, url);
+    const struct child_page *part = g_hash_table_lookup(children->parts, url);
     g_assert(part && part->body);
     return part->list;
 }

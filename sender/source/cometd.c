@@ -15,7 +15,7 @@ enum {
     MAX_COOKIES = 50,
 };
 
-struct cometd {
+struct cometd_source {
     struct feed *feed;
     struct intake *intake;
     struct channel *channel;
@@ -38,7 +38,7 @@ struct cometd {
 
 /* Requests. */
 
-static void keep_cookies(struct cometd *cometd, const struct http_reply *reply)
+static void keep_cookies(struct cometd_source *cometd, const struct http_reply *reply)
 {
     const char *header;
     for (unsigned i = 0; i < MAX_COOKIES && (header = http_reply_header(reply, "Set-Cookie", i)); i++) {
@@ -51,7 +51,7 @@ static void keep_cookies(struct cometd *cometd, const struct http_reply *reply)
     }
 }
 
-static GString *begin_message(struct cometd *cometd, const char *meta_channel)
+static GString *begin_message(struct cometd_source *cometd, const char *meta_channel)
 {
     GString *message = g_string_new("[{");
     jw_put_string(message, "channel", meta_channel);
@@ -60,7 +60,7 @@ static GString *begin_message(struct cometd *cometd, const char *meta_channel)
     return message;
 }
 
-static struct http_call *post(struct cometd *cometd, GString *message, int64_t timeout_ms,
+static struct http_call *post(struct cometd_source *cometd, GString *message, int64_t timeout_ms,
                               http_callback *callback)
 {
     const struct channel *channel = cometd->channel;
@@ -80,14 +80,14 @@ static struct http_call *post(struct cometd *cometd, GString *message, int64_t t
 
 static void on_farewell(const struct http_reply *reply, void *data)
 {
-    struct cometd *cometd = data;
+    struct cometd_source *cometd = data;
     cometd->farewell = NULL;
     if (cometd->closing)
         feed_ended(cometd->feed, NULL);
 }
 
 /* Disconnects, so that the session does not count against the org's limit until it times out. */
-static void leave(struct cometd *cometd)
+static void leave(struct cometd_source *cometd)
 {
     g_clear_pointer(&cometd->call, http_call_cancel);
     timer_stop(&cometd->interval);
@@ -100,7 +100,7 @@ static void leave(struct cometd *cometd)
     g_clear_pointer(&cometd->client_id, g_free);
 }
 
-static void give_up(struct cometd *cometd, const struct trouble *trouble)
+static void give_up(struct cometd_source *cometd, const struct feed_trouble *trouble)
 {
     if (trouble->remedy == REMEDY_SIGN_IN)
         login_reject(cometd->channel->env.login, cometd->session_number);
@@ -110,11 +110,11 @@ static void give_up(struct cometd *cometd, const struct trouble *trouble)
 
 static void on_reply(const struct http_reply *http, void *data);
 
-static void ask(struct cometd *cometd, const char *meta_channel, GString *message, int64_t hold_ms)
+static void ask(struct cometd_source *cometd, const char *meta_channel, GString *message, int64_t hold_ms)
 {
     if (!login_session(cometd->channel->env.login)) {
-        give_up(cometd, &(struct trouble){REMEDY_SUBSCRIBE,
-                                          .text = "The org has rejected the token on another call"});
+        give_up(cometd, &(struct feed_trouble){REMEDY_SUBSCRIBE,
+                                               .text = "The org has rejected the token on another call"});
         return;
     }
     cometd->asked = meta_channel;
@@ -125,7 +125,7 @@ static void ask(struct cometd *cometd, const char *meta_channel, GString *messag
 static const char handshake_channel[] = "/meta/handshake", subscribe_channel[] = "/meta/subscribe",
                   connect_channel[] = "/meta/connect";
 
-static void handshake(struct cometd *cometd)
+static void handshake(struct cometd_source *cometd)
 {
     g_autoptr(GString) message = begin_message(cometd, handshake_channel);
     g_string_append(
@@ -134,7 +134,7 @@ static void handshake(struct cometd *cometd)
     ask(cometd, handshake_channel, message, 0);
 }
 
-static void subscribe(struct cometd *cometd)
+static void subscribe(struct cometd_source *cometd)
 {
     const char *subscription = cometd->channel->settings->subscription;
     struct start start = position_start(&cometd->intake->position, intake_org_ms(cometd->intake));
@@ -153,7 +153,7 @@ static void subscribe(struct cometd *cometd)
 
 static void poll_now(void *data)
 {
-    struct cometd *cometd = data;
+    struct cometd_source *cometd = data;
     cometd->poll_is_due = cometd->inbox.messages.length >= POLL_BELOW_EVENTS;
     if (cometd->poll_is_due)
         return;
@@ -163,7 +163,7 @@ static void poll_now(void *data)
     ask(cometd, connect_channel, message, cometd->hold_ms);
 }
 
-static void poll_next(struct cometd *cometd, const struct bayeux_reply *reply)
+static void poll_next(struct cometd_source *cometd, const struct bayeux_reply *reply)
 {
     int64_t pause_ms = cometd->interval_ms;
     if (cometd->polls > 1 && reply->events == 0)
@@ -177,7 +177,7 @@ static void poll_next(struct cometd *cometd, const struct bayeux_reply *reply)
 
 /* Replies. */
 
-static void fail_on_http(struct cometd *cometd, const struct http_reply *reply)
+static void fail_on_http(struct cometd_source *cometd, const struct http_reply *reply)
 {
     g_autofree char *code = login_failure_code(reply);
     g_autofree char *text = reply->failure == HTTP_TOO_LARGE
@@ -187,32 +187,32 @@ static void fail_on_http(struct cometd *cometd, const struct http_reply *reply)
                                 : g_strdup_printf("%s failed with %s: %s", cometd->asked, code,
                                                   reply->failure_text ? reply->failure_text
                                                                       : "the org did not answer as expected");
-    give_up(cometd, &(struct trouble){reply->status == 401 ? REMEDY_SIGN_IN : REMEDY_WAIT, ERROR_CONNECTION,
-                                      code, text});
+    give_up(cometd, &(struct feed_trouble){reply->status == 401 ? REMEDY_SIGN_IN : REMEDY_WAIT,
+                                           ERROR_CONNECTION, code, text});
 }
 
-static void fail_on_refusal(struct cometd *cometd, const struct bayeux_reply *reply)
+static void fail_on_refusal(struct cometd_source *cometd, const struct bayeux_reply *reply)
 {
     const char *error = reply->error;
     size_t digits = strspn(error, G_CSET_DIGITS);
     g_autofree char *code = digits ? g_strndup(error, digits) : g_strdup("REFUSED");
     g_autofree char *text =
         reply->outer_error ? g_strdup_printf("%s (%s)", error, reply->outer_error) : g_strdup(error);
-    struct trouble trouble = {REMEDY_WAIT, reply->failed_to_subscribe ? ERROR_SUBSCRIPTION : ERROR_CONNECTION,
-                              code, text};
+    struct feed_trouble trouble = {
+        REMEDY_WAIT, reply->failed_to_subscribe ? ERROR_SUBSCRIPTION : ERROR_CONNECTION, code, text};
     if (g_str_has_prefix(error, "401:")) {
-        trouble = (struct trouble){REMEDY_SIGN_IN, ERROR_CONNECTION, code, text};
+        trouble = (struct feed_trouble){REMEDY_SIGN_IN, ERROR_CONNECTION, code, text};
     } else if (reply->advises_handshake || strstr(error, "::Unknown client")) {
-        trouble = (struct trouble){REMEDY_SUBSCRIBE, ERROR_CONNECTION, code, text};
+        trouble = (struct feed_trouble){REMEDY_SUBSCRIBE, ERROR_CONNECTION, code, text};
         g_clear_pointer(&cometd->client_id, g_free);
     } else if (g_str_has_prefix(error, "400::The replayId") && strstr(error, "was invalid")) {
-        trouble = (struct trouble){cometd->offered_position ? REMEDY_FALL_BACK : REMEDY_WAIT, ERROR_REPLAY,
-                                   code, text};
+        trouble = (struct feed_trouble){cometd->offered_position ? REMEDY_FALL_BACK : REMEDY_WAIT,
+                                        ERROR_REPLAY, code, text};
     }
     give_up(cometd, &trouble);
 }
 
-static void go_on(struct cometd *cometd, struct bayeux_reply *reply)
+static void go_on(struct cometd_source *cometd, struct bayeux_reply *reply)
 {
     if (reply->timeout_ms >= 0)
         cometd->hold_ms = MIN(reply->timeout_ms, HOURS(1));
@@ -231,7 +231,7 @@ static void go_on(struct cometd *cometd, struct bayeux_reply *reply)
 
 static void on_reply(const struct http_reply *http, void *data)
 {
-    struct cometd *cometd = data;
+    struct cometd_source *cometd = data;
     struct bayeux_reply reply;
     cometd->call = NULL;
     keep_cookies(cometd, http);
@@ -240,8 +240,8 @@ static void on_reply(const struct http_reply *http, void *data)
         fail_on_refusal(cometd, &reply);
     } else if (reply.disconnected) {
         g_clear_pointer(&cometd->client_id, g_free);
-        give_up(cometd, &(struct trouble){REMEDY_SUBSCRIBE, ERROR_CONNECTION, "DISCONNECTED",
-                                          "The org ended the session with /meta/disconnect"});
+        give_up(cometd, &(struct feed_trouble){REMEDY_SUBSCRIBE, ERROR_CONNECTION, "DISCONNECTED",
+                                               "The org ended the session with /meta/disconnect"});
     } else if (!reply.succeeded || (!cometd->client_id && !reply.client_id)) {
         fail_on_http(cometd, http);
     } else {
@@ -254,15 +254,15 @@ static void on_reply(const struct http_reply *http, void *data)
 
 static void *cometd_create(struct feed *feed, struct intake *intake)
 {
-    struct cometd *cometd = g_new(struct cometd, 1);
-    *cometd =
-        (struct cometd){feed, intake, intake->channel, .cookies = g_ptr_array_new_with_free_func(g_free)};
+    struct cometd_source *cometd = g_new(struct cometd_source, 1);
+    *cometd = (struct cometd_source){feed, intake, intake->channel,
+                                     .cookies = g_ptr_array_new_with_free_func(g_free)};
     return cometd;
 }
 
 static void cometd_destroy(void *transport)
 {
-    struct cometd *cometd = transport;
+    struct cometd_source *cometd = transport;
     http_call_cancel(cometd->call);
     http_call_cancel(cometd->farewell);
     timer_stop(&cometd->interval);
@@ -274,7 +274,7 @@ static void cometd_destroy(void *transport)
 
 static void cometd_open(void *transport)
 {
-    struct cometd *cometd = transport;
+    struct cometd_source *cometd = transport;
     g_ptr_array_set_size(cometd->cookies, 0);
     cometd->closing = false;
     cometd->polls = 0;
@@ -285,16 +285,16 @@ static void cometd_open(void *transport)
 
 static void cometd_close(void *transport)
 {
-    struct cometd *cometd = transport;
+    struct cometd_source *cometd = transport;
     cometd->closing = true;
     leave(cometd);
     if (!cometd->farewell)
         feed_ended(cometd->feed, NULL);
 }
 
-static bool cometd_next(void *transport, struct event *event)
+static bool cometd_next(void *transport, struct received_event *event)
 {
-    struct cometd *cometd = transport;
+    struct cometd_source *cometd = transport;
     if (cometd->poll_is_due)
         poll_now(cometd);
     return bayeux_inbox_next(&cometd->inbox, event);
@@ -302,7 +302,7 @@ static bool cometd_next(void *transport, struct event *event)
 
 static bool cometd_is_empty(void *transport)
 {
-    return ((struct cometd *)transport)->inbox.messages.length == 0;
+    return ((struct cometd_source *)transport)->inbox.messages.length == 0;
 }
 
 const struct transport_kind cometd_transport = {cometd_create, cometd_destroy, cometd_open,

@@ -8,7 +8,7 @@ static const char table[] = "CREATE TABLE IF NOT EXISTS seen (channel TEXT, even
                             " PRIMARY KEY (channel, event)) WITHOUT ROWID;"
                             "CREATE INDEX IF NOT EXISTS seen_by_time ON seen (seen_ms)";
 
-struct sighting {
+struct seen_key {
     GList link;
     int64_t seen_ms;
     char key[];
@@ -39,13 +39,13 @@ void duplicates_free(struct duplicates *duplicates)
     g_free(duplicates);
 }
 
-static struct sighting *find(const struct duplicates *duplicates, const char *key)
+static struct seen_key *find(const struct duplicates *duplicates, const char *key)
 {
     char *held = g_hash_table_lookup(duplicates->keys, key);
-    return held ? (struct sighting *)(held - offsetof(struct sighting, key)) : NULL;
+    return held ? (struct seen_key *)(held - offsetof(struct seen_key, key)) : NULL;
 }
 
-static void drop(struct duplicates *duplicates, struct sighting *sighting)
+static void drop(struct duplicates *duplicates, struct seen_key *sighting)
 {
     g_hash_table_remove(duplicates->keys, sighting->key);
     g_queue_unlink(&duplicates->sightings, &sighting->link);
@@ -55,8 +55,8 @@ static void drop(struct duplicates *duplicates, struct sighting *sighting)
 static void add(struct duplicates *duplicates, const char *key, int64_t now_ms)
 {
     size_t size = strlen(key) + 1;
-    struct sighting *sighting = g_malloc(sizeof *sighting + size);
-    *sighting = (struct sighting){.link.data = sighting, .seen_ms = now_ms};
+    struct seen_key *sighting = g_malloc(sizeof *sighting + size);
+    *sighting = (struct seen_key){.link.data = sighting, .seen_ms = now_ms};
     memcpy(sighting->key, key, size);
     g_hash_table_add(duplicates->keys, sighting->key);
     g_queue_push_tail_link(&duplicates->sightings, &sighting->link);
@@ -69,7 +69,7 @@ void duplicates_hold(struct duplicates *duplicates, bool held)
     duplicates->held = held;
 }
 
-static bool must_go(const struct duplicates *duplicates, const struct sighting *oldest, int64_t now_ms)
+static bool must_go(const struct duplicates *duplicates, const struct seen_key *oldest, int64_t now_ms)
 {
     int64_t age_ms = now_ms - MAX(oldest->seen_ms, duplicates->renewed_ms);
     bool has_expired = !duplicates->held && age_ms >= duplicates->channel->settings->expiration_ms;
@@ -80,10 +80,10 @@ static bool must_go(const struct duplicates *duplicates, const struct sighting *
 static bool note_in_window(struct duplicates *duplicates, const char *key, int64_t now_ms)
 {
     const struct settings *settings = duplicates->channel->settings;
-    for (struct sighting *oldest;
+    for (struct seen_key *oldest;
          (oldest = g_queue_peek_head(&duplicates->sightings)) && must_go(duplicates, oldest, now_ms);)
         drop(duplicates, oldest);
-    struct sighting *known = find(duplicates, key);
+    struct seen_key *known = find(duplicates, key);
     if (!known)
         add(duplicates, key, now_ms);
     else if (duplicates->channel->safeguards && settings_have(settings, TRAIT_MANAGED))
@@ -114,7 +114,7 @@ bool duplicates_note(struct duplicates *duplicates, const char *key)
 
 void duplicates_forget(struct duplicates *duplicates, const char *key)
 {
-    struct sighting *sighting = find(duplicates, key);
+    struct seen_key *sighting = find(duplicates, key);
     if (sighting)
         drop(duplicates, sighting);
 }

@@ -15,12 +15,12 @@ void event_write_replay(GString *out, const uint8_t *replay, size_t size)
         replay_id_format(out, replay, size);
 }
 
-static struct span data_of(const struct event *event)
+static struct span data_of(const struct received_event *event)
 {
     return span_get((struct span){event->json->str, event->json->len}, "data");
 }
 
-static struct span change_header_of(const struct event *event)
+static struct span change_header_of(const struct received_event *event)
 {
     return span_get(span_get(data_of(event), "payload"), "ChangeEventHeader");
 }
@@ -38,7 +38,7 @@ static int64_t commit_stamp_ms(struct span header)
     return commit_ms / 1000 * 1000 + 999;
 }
 
-int64_t event_stamp_ms(const struct event *event)
+int64_t event_stamp_ms(const struct received_event *event)
 {
     struct span header = change_header_of(event), data = data_of(event);
     if (header.size)
@@ -50,7 +50,7 @@ int64_t event_stamp_ms(const struct event *event)
     return text && instant_parse(text, &created_ms) ? created_ms : INT64_MAX;
 }
 
-bool event_is_about(const struct event *event, char *const *entities)
+bool event_is_about(const struct received_event *event, char *const *entities)
 {
     g_autofree char *entity = span_text(span_get(change_header_of(event), "entityName"));
     for (; entity && *entities; entities++)

@@ -3,7 +3,7 @@
 
 #include "base/span.h"
 
-enum event_kind {
+enum received_kind {
     EVENT_MESSAGE,
     EVENT_UNDECODABLE,
     EVENT_KEEPALIVE, /* no event, but a position up to which there is none */
@@ -12,8 +12,8 @@ enum event_kind {
 enum { EVENT_MAX_HEADERS = 3 };
 
 /* Everything is borrowed from the transport, until it is next called. */
-struct event {
-    enum event_kind kind;
+struct received_event {
+    enum received_kind kind;
     const uint8_t *replay; /* opaque */
     size_t replay_size;    /* 0 if the org gave none */
     bool shares_position; /* the next event has the same replay ID, so resuming after this one would skip that
@@ -31,7 +31,7 @@ void event_write_replay(GString *out, const uint8_t *replay, size_t size);
 
 /* The latest time, on the org's clock, at which a message's event can have been published; INT64_MAX if it
  * does not say. */
-int64_t event_stamp_ms(const struct event *event);
+int64_t event_stamp_ms(const struct received_event *event);
 
 /* Whether a message is a change to one of these objects, in any case. */
-bool event_is_about(const struct event *event, char *const *entities);
+bool event_is_about(const struct received_event *event, char *const *entities);

@@ -8,7 +8,7 @@ enum {
     STEADY_MS = 30000, /* a subscription that has lasted this long was a success, even without an event */
 };
 
-enum link { LINK_DOWN, LINK_SIGNING_IN, LINK_OPEN, LINK_CLOSING };
+enum link_state { LINK_DOWN, LINK_SIGNING_IN, LINK_OPEN, LINK_CLOSING };
 
 struct feed {
     struct channel *channel;
@@ -16,7 +16,7 @@ struct feed {
     const struct transport_kind *kind;
     void *transport;
 
-    enum link link;
+    enum link_state link;
     struct login_call *sign_in;
     bool wanted;           /* it should be listening */
     bool renewing;         /* the link is to close and open again */
@@ -72,7 +72,7 @@ static void on_signed_in(const struct login_reply *reply, void *user)
     struct feed *feed = user;
     feed->sign_in = NULL;
     if (reply->code) {
-        feed_ended(feed, &(struct trouble){REMEDY_WAIT, ERROR_CONNECTION, reply->code, reply->error});
+        feed_ended(feed, &(struct feed_trouble){REMEDY_WAIT, ERROR_CONNECTION, reply->code, reply->error});
         return;
     }
     feed->link = LINK_OPEN;
@@ -121,13 +121,13 @@ void feed_confirmed(struct feed *feed)
 }
 
 /* A token lapses between polls that are hours apart. */
-static bool is_routine(const struct feed *feed, const struct trouble *trouble)
+static bool is_routine(const struct feed *feed, const struct feed_trouble *trouble)
 {
     return !trouble->code ||
            (trouble->remedy == REMEDY_SIGN_IN && feed->in_poll && !feed->listened && !feed->remedied);
 }
 
-static void report(struct feed *feed, const struct trouble *trouble)
+static void report(struct feed *feed, const struct feed_trouble *trouble)
 {
     struct channel *channel = feed->channel;
     enum replay_preset fallback = channel->settings->fallback;
@@ -167,7 +167,7 @@ static void back_off(struct feed *feed, enum remedy remedy)
     channel_ready(channel);
 }
 
-void feed_ended(struct feed *feed, const struct trouble *trouble)
+void feed_ended(struct feed *feed, const struct feed_trouble *trouble)
 {
     bool was_steady =
         feed->subscribed_ms >= 0 && loop_elapsed_ms(feed->channel->loop) - feed->subscribed_ms >= STEADY_MS;

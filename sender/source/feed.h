@@ -17,8 +17,8 @@ struct transport_kind {
     /* Subscribes with the login's current session, and drops what is left of the last subscription. */
     void (*open)(void *transport);
     void (*close)(void *transport); /* in good order; feed_ended() follows, perhaps at once */
-    bool (*next)(void *transport, struct event *event); /* false if none is ready */
-    bool (*is_empty)(void *transport);                  /* never asked of a managed subscription */
+    bool (*next)(void *transport, struct received_event *event); /* false if none is ready */
+    bool (*is_empty)(void *transport);                           /* never asked of a managed subscription */
     void (*commit)(void *transport); /* nothing is in flight: a managed subscription may commit; else NULL */
 };
 
@@ -27,7 +27,7 @@ extern const struct transport_kind pubsub_transport, managed_transport, cometd_t
 /* Any remedy but the first is tried at once, and after a pause if the same is needed again. */
 enum remedy { REMEDY_WAIT, REMEDY_SUBSCRIBE, REMEDY_SIGN_IN, REMEDY_FALL_BACK };
 
-struct trouble {
+struct feed_trouble {
     enum remedy remedy;
     enum error_type type;
     const char *code; /* NULL if it is routine, and only logged */
@@ -39,6 +39,6 @@ void feed_subscribed(struct feed *feed); /* the org has been reached, and has no
 void feed_confirmed(struct feed *feed);  /* the org has shown that it accepted the subscription */
 
 /* Each of these may call the transport back, so it comes last. */
-void feed_wake(struct feed *feed);                                 /* events are ready */
-void feed_ended(struct feed *feed, const struct trouble *trouble); /* NULL if it ended as asked */
-void feed_renew(struct feed *feed);                                /* close, and subscribe again */
+void feed_wake(struct feed *feed);                                      /* events are ready */
+void feed_ended(struct feed *feed, const struct feed_trouble *trouble); /* NULL if it ended as asked */
+void feed_renew(struct feed *feed);                                     /* close, and subscribe again */

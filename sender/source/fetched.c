@@ -94,7 +94,8 @@ void fetched_drop(struct fetched *fetched)
 }
 
 static bool write_message(struct fetched *fetched, const Eventbus__V1__ProducerEvent *produced,
-                          const struct event_schema *schema, const struct event *event, GError **error)
+                          const struct event_schema *schema, const struct received_event *event,
+                          GError **error)
 {
     GString *json = g_string_truncate(fetched->json, 0);
     jw_object(json);
@@ -112,7 +113,7 @@ static bool write_message(struct fetched *fetched, const Eventbus__V1__ProducerE
 }
 
 static void decode(struct fetched *fetched, const Eventbus__V1__ProducerEvent *produced,
-                   const struct schema_entry *entry, struct event *event)
+                   const struct schema_entry *entry, struct received_event *event)
 {
     g_autoptr(GError) error = NULL;
     if (entry->schema && write_message(fetched, produced, entry->schema, event, &error)) {
@@ -138,7 +139,7 @@ static bool shares_position(const struct fetched *fetched, const ProtobufCBinary
            memcmp(next->data, replay->data, replay->len) == 0;
 }
 
-bool fetched_next(struct fetched *fetched, struct event *event)
+bool fetched_next(struct fetched *fetched, struct received_event *event)
 {
     static const Eventbus__V1__ProducerEvent blank = EVENTBUS__V1__PRODUCER_EVENT__INIT;
     const fetch_response *response = g_queue_peek_head(&fetched->responses);
@@ -151,8 +152,8 @@ bool fetched_next(struct fetched *fetched, struct event *event)
         return false;
     if (response->n_events == 0) {
         fetched->index++;
-        *event =
-            (struct event){EVENT_KEEPALIVE, response->latest_replay_id.data, response->latest_replay_id.len};
+        *event = (struct received_event){EVENT_KEEPALIVE, response->latest_replay_id.data,
+                                         response->latest_replay_id.len};
         return true;
     }
     const Eventbus__V1__ConsumerEvent *consumed = response->events[fetched->index];
@@ -162,7 +163,7 @@ bool fetched_next(struct fetched *fetched, struct event *event)
         return false;
     fetched->index++;
     fetched->count--;
-    *event = (struct event){
+    *event = (struct received_event){
         .replay = consumed->replay_id.data,
         .replay_size = consumed->replay_id.len,
         .shares_position = shares_position(fetched, &consumed->replay_id),

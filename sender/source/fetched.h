@@ -28,4 +28,4 @@ void fetched_add(struct fetched *fetched, fetch_response *response);
 void fetched_drop(struct fetched *fetched);
 
 /* Decodes the next event. False if there is none, or its schema is on its way. */
-bool fetched_next(struct fetched *fetched, struct event *event);
+bool fetched_next(struct fetched *fetched, struct received_event *event);

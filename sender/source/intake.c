@@ -91,7 +91,7 @@ void intake_finish(struct intake *intake, const char *key, bool completed)
 
 /* An undecodable event has no stamp, so one that is met while sifting may be older than events still to be
  * sifted out. */
-static void reach(struct intake *intake, const struct event *event)
+static void reach(struct intake *intake, const struct received_event *event)
 {
     bool safeguards = intake->channel->safeguards;
     if (event->replay_size == 0 || (safeguards && event->shares_position) || intake->position.sifting)
@@ -108,7 +108,7 @@ static void reach(struct intake *intake, const struct event *event)
     note_done(intake);
 }
 
-static void pass_over(struct intake *intake, const struct event *event, const char *reason)
+static void pass_over(struct intake *intake, const struct received_event *event, const char *reason)
 {
     struct channel *channel = intake->channel;
     if (channel->traced) {
@@ -123,7 +123,7 @@ static void pass_over(struct intake *intake, const struct event *event, const ch
 }
 
 /* A replay ID alone is no identity: a split change event shares one, and an org move uses them again. */
-static const char *key_of(struct intake *intake, const struct event *event)
+static const char *key_of(struct intake *intake, const struct received_event *event)
 {
     if (event->id)
         return event->id;
@@ -136,7 +136,8 @@ static const char *key_of(struct intake *intake, const struct event *event)
 }
 
 /* Makes the event a message, which channel_launch() then starts. NULL if the channel has ended. */
-static struct parcel *accept_event(struct intake *intake, const struct event *event, const char *key)
+static struct channel_message *accept_event(struct intake *intake, const struct received_event *event,
+                                            const char *key)
 {
     struct channel *channel = intake->channel;
     const char *replay_text = intake->replay_text->str;
@@ -153,21 +154,21 @@ static struct parcel *accept_event(struct intake *intake, const struct event *ev
             *header++ = event->headers[i + 1];
         }
     }
-    struct parcel *parcel =
-        channel_accept(channel, &(struct cargo){event->json, "Event", headers, key, replay_text, event->id});
-    if (!parcel)
+    struct channel_message *accepted = channel_accept(
+        channel, &(struct source_message){event->json, "Event", headers, key, replay_text, event->id});
+    if (!accepted)
         return NULL;
     intake->in_flight++;
     intake->tally.records++;
     intake->tally.messages++;
-    return parcel;
+    return accepted;
 }
 
-static void hand_over(struct intake *intake, const struct event *event, const char *key)
+static void hand_over(struct intake *intake, const struct received_event *event, const char *key)
 {
     struct channel *channel = intake->channel;
-    struct parcel *parcel = accept_event(intake, event, key);
-    if (!parcel)
+    struct channel_message *accepted = accept_event(intake, event, key);
+    if (!accepted)
         return;
     if (channel->safeguards && is_managed(intake))
         retries_follow(&intake->retries, event, key);
@@ -179,10 +180,10 @@ static void hand_over(struct intake *intake, const struct event *event, const ch
         if (!stored)
             return;
     }
-    channel_launch(parcel);
+    channel_launch(accepted);
 }
 
-static void note_replay_text(struct intake *intake, const struct event *event)
+static void note_replay_text(struct intake *intake, const struct received_event *event)
 {
     event_write_replay(g_string_truncate(intake->replay_text, 0), event->replay, event->replay_size);
 }
@@ -193,7 +194,7 @@ static void try_again(struct intake *intake, const struct retry *retry)
     channel_launch(accept_event(intake, &retry->event, retry->key));
 }
 
-static void take(struct intake *intake, const struct event *event)
+static void take(struct intake *intake, const struct received_event *event)
 {
     char *const *entities = intake->channel->settings->entities;
     note_replay_text(intake, event);
@@ -233,10 +234,11 @@ static bool awaits_commit(const struct intake *intake)
 }
 
 /* The flow may begin before the commit. If the process dies between the two, the event comes again. */
-void intake_drain(struct intake *intake, bool (*next)(void *transport, struct event *event), void *transport)
+void intake_drain(struct intake *intake, bool (*next)(void *transport, struct received_event *event),
+                  void *transport)
 {
     struct channel *channel = intake->channel;
-    struct event event;
+    struct received_event event;
     state_begin(channel->env.state);
     for (const struct retry *retry; channel_has_room(channel) && (retry = retries_next(&intake->retries));)
         try_again(intake, retry);

@@ -41,7 +41,8 @@ void intake_clear(struct intake *intake);
 int64_t intake_org_ms(const struct intake *intake); /* the time on the org's clock */
 
 /* Takes events for as long as `next` has one and the flow has room, in one transaction. */
-void intake_drain(struct intake *intake, bool (*next)(void *transport, struct event *event), void *transport);
+void intake_drain(struct intake *intake, bool (*next)(void *transport, struct received_event *event),
+                  void *transport);
 
 void intake_finish(struct intake *intake, const char *key, bool completed);
 

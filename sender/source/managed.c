@@ -19,14 +19,14 @@
 
 #define FIRST_TOOLING_VERSION "60.0"
 
-enum phase { PHASE_MANAGED, PHASE_LOOKING_UP, PHASE_CATCHING_UP, PHASE_HANDING_BACK };
+enum managed_phase { PHASE_MANAGED, PHASE_LOOKING_UP, PHASE_CATCHING_UP, PHASE_HANDING_BACK };
 
-struct managed {
+struct managed_source {
     struct feed *feed;
     struct intake *intake;
     struct channel *channel;
     struct stream stream;
-    enum phase phase;
+    enum managed_phase phase;
     struct login_call *lookup;
     bool first_stream; /* this one set the anchor */
     bool awaits_first; /* event of this stream */
@@ -45,7 +45,7 @@ struct managed {
     struct timer timeout; /* of the commit of a hand-back or a close */
 };
 
-static struct position *position_of(const struct managed *managed)
+static struct position *position_of(const struct managed_source *managed)
 {
     return &managed->intake->position;
 }
@@ -62,7 +62,7 @@ static int64_t number_at(const fetch_response *response, size_t index)
     return number_of(response->events[index]->replay_id.data, response->events[index]->replay_id.len);
 }
 
-static void forget_position(struct managed *managed)
+static void forget_position(struct managed_source *managed)
 {
     managed->has_looked = false;
     position_fall_back(position_of(managed), REPLAY_FROM_LATEST);
@@ -71,7 +71,7 @@ static void forget_position(struct managed *managed)
 
 /* Ending. */
 
-static void end_link(struct managed *managed, const struct trouble *trouble)
+static void end_link(struct managed_source *managed, const struct feed_trouble *trouble)
 {
     g_clear_pointer(&managed->lookup, login_call_cancel);
     timer_stop(&managed->timeout);
@@ -79,9 +79,9 @@ static void end_link(struct managed *managed, const struct trouble *trouble)
     feed_ended(managed->feed, trouble);
 }
 
-static void on_end(const struct trouble *trouble, void *data)
+static void on_end(const struct feed_trouble *trouble, void *data)
 {
-    struct managed *managed = data;
+    struct managed_source *managed = data;
     const char *code = trouble && trouble->code ? trouble->code : "";
     /* The org clears the position of a subscription that is stopped or deleted, on purpose. */
     bool is_cleared = g_str_has_prefix(code, PUBSUB_ERROR_PREFIX "managed.subscription.config.");
@@ -92,9 +92,10 @@ static void on_end(const struct trouble *trouble, void *data)
         forget_position(managed);
     if (trouble && trouble->remedy == REMEDY_FALL_BACK && managed->goes_on) {
         managed->intake->progress.needs_replay = true;
-        end_link(managed, &(struct trouble){REMEDY_SUBSCRIBE,
-                                            .text = "The org no longer knows the last event that was taken, "
-                                                    "so the subscription goes on from its commit"});
+        end_link(managed,
+                 &(struct feed_trouble){REMEDY_SUBSCRIBE,
+                                        .text = "The org no longer knows the last event that was taken, "
+                                                "so the subscription goes on from its commit"});
         return;
     }
     end_link(managed, trouble);
@@ -102,19 +103,19 @@ static void on_end(const struct trouble *trouble, void *data)
 
 static void on_timeout(void *data)
 {
-    struct managed *managed = data;
-    static const struct trouble unconfirmed = {
+    struct managed_source *managed = data;
+    static const struct feed_trouble unconfirmed = {
         REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_UNCONFIRMED",
         "The org did not confirm a commit, so its events may come again"};
     end_link(managed, &unconfirmed);
 }
 
-static void await_answer(struct managed *managed)
+static void await_answer(struct managed_source *managed)
 {
     timer_start(managed->channel->loop, &managed->timeout, PUBSUB_ANSWER_MS, on_timeout, managed);
 }
 
-static void half_close(struct managed *managed)
+static void half_close(struct managed_source *managed)
 {
     timer_stop(&managed->timeout);
     stream_half_close(&managed->stream);
@@ -122,7 +123,7 @@ static void half_close(struct managed *managed)
 
 /* Commits. */
 
-static void send_commit(struct managed *managed)
+static void send_commit(struct managed_source *managed)
 {
     g_snprintf(managed->request_id, sizeof managed->request_id, "%" G_GUINT64_FORMAT, ++managed->commits);
     stream_commit(&managed->stream, managed->request_id, managed->sent);
@@ -130,7 +131,7 @@ static void send_commit(struct managed *managed)
 
 /* The org refuses to commit what it has not delivered. So if it has an earlier position after all, asking for
  * one event shows that, and keeps the commit from passing the others. */
-static void hand_back(struct managed *managed)
+static void hand_back(struct managed_source *managed)
 {
     position_note_settled(position_of(managed), managed->sent);
     managed->phase = PHASE_HANDING_BACK;
@@ -139,7 +140,7 @@ static void hand_back(struct managed *managed)
     await_answer(managed);
 }
 
-static bool commit_done(struct managed *managed)
+static bool commit_done(struct managed_source *managed)
 {
     struct progress *progress = &managed->intake->progress;
     if (progress->done->len == 0 || (managed->phase != PHASE_MANAGED && managed->phase != PHASE_CATCHING_UP))
@@ -156,7 +157,7 @@ static bool commit_done(struct managed *managed)
 }
 
 /* After a refusal only a later position is tried, so that the detour cannot go round for ever. */
-static bool is_worth_handing_back(const struct managed *managed)
+static bool is_worth_handing_back(const struct managed_source *managed)
 {
     const struct progress *progress = &managed->intake->progress;
     return !progress->blocked && (!managed->refused || progress->kept_alive ||
@@ -166,7 +167,7 @@ static bool is_worth_handing_back(const struct managed *managed)
 /* A keep-alive is committed too: that is what keeps the org from ending an idle stream after 30 minutes. */
 static void managed_commit(void *transport)
 {
-    struct managed *managed = transport;
+    struct managed_source *managed = transport;
     const struct settings *settings = managed->channel->settings;
     const struct progress *progress = &managed->intake->progress;
     bool is_due =
@@ -179,12 +180,12 @@ static void managed_commit(void *transport)
 
 static void on_stall(void *data)
 {
-    struct managed *managed = data;
+    struct managed_source *managed = data;
     if (managed->channel->safeguards && managed->phase == PHASE_MANAGED && !managed->closing)
         commit_done(managed);
 }
 
-static void confirm(struct managed *managed, const ProtobufCBinaryData *replay)
+static void confirm(struct managed_source *managed, const ProtobufCBinaryData *replay)
 {
     struct position *position = position_of(managed);
     if (position->replay->len > 0 || replay->len == 0)
@@ -195,7 +196,7 @@ static void confirm(struct managed *managed, const ProtobufCBinaryData *replay)
 }
 
 /* Several commits may get one answer, which is the last one's. */
-static void on_commit_answer(struct managed *managed, const Eventbus__V1__CommitReplayResponse *answer)
+static void on_commit_answer(struct managed_source *managed, const Eventbus__V1__CommitReplayResponse *answer)
 {
     bool is_last = *managed->request_id && strcmp(answer->commit_request_id, managed->request_id) == 0;
     if (!answer->error)
@@ -209,7 +210,7 @@ static void on_commit_answer(struct managed *managed, const Eventbus__V1__Commit
     if (answer->error && !is_moot) {
         g_autofree char *text =
             g_strconcat("A commit failed, so its events may come again: ", answer->error->msg, NULL);
-        struct trouble trouble = {REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_FAILED", text};
+        struct feed_trouble trouble = {REMEDY_WAIT, ERROR_SUBSCRIPTION, "COMMIT_FAILED", text};
         if (managed->phase == PHASE_HANDING_BACK) {
             managed->refused = number_of(managed->sent->str, managed->sent->len);
             end_link(managed, &trouble);
@@ -225,7 +226,7 @@ static void on_commit_answer(struct managed *managed, const Eventbus__V1__Commit
 
 /* A stream at LATEST brings nothing that catching up has seen. If it does, the org has a position after all.
  */
-static bool starts_earlier(const struct managed *managed, const fetch_response *response)
+static bool starts_earlier(const struct managed_source *managed, const fetch_response *response)
 {
     int64_t first = response->n_events ? number_at(response, 0) : 0;
     return first > 0 && first <= managed->newest;
@@ -233,7 +234,7 @@ static bool starts_earlier(const struct managed *managed, const fetch_response *
 
 static bool on_response(const fetch_response *response, void *data)
 {
-    struct managed *managed = data;
+    struct managed_source *managed = data;
     if (managed->phase == PHASE_HANDING_BACK && starts_earlier(managed, response)) {
         managed->phase = PHASE_MANAGED;
         confirm(managed, &response->events[0]->replay_id);
@@ -252,14 +253,14 @@ static bool on_response(const fetch_response *response, void *data)
 
 /* Subscribing. */
 
-static void subscribe(struct managed *managed)
+static void subscribe(struct managed_source *managed)
 {
     managed->phase = PHASE_MANAGED;
     intake_restart(managed->intake);
     stream_subscribe_managed(&managed->stream, managed->channel->settings->batch_size);
 }
 
-static void catch_up(struct managed *managed, const char *topic)
+static void catch_up(struct managed_source *managed, const char *topic)
 {
     const GString *taken = managed->intake->progress.taken;
     struct start start = {REPLAY_FROM_CUSTOM, (const uint8_t *)taken->str, taken->len};
@@ -278,15 +279,15 @@ static void catch_up(struct managed *managed, const char *topic)
 
 static void on_looked_up(const struct login_reply *reply, void *user)
 {
-    struct managed *managed = user;
+    struct managed_source *managed = user;
     managed->lookup = NULL;
     struct span result = span_parse(reply->body, reply->body_size);
     bool is_final = reply->status == 400 || reply->status == 404 ||
                     (reply->status == 403 && strcmp(reply->code, "REQUEST_LIMIT_EXCEEDED") != 0);
     if (!is_final && (reply->code || !result.size)) {
-        end_link(managed,
-                 &(struct trouble){REMEDY_WAIT, ERROR_CONNECTION, reply->code ? reply->code : "BAD_RESPONSE",
-                                   reply->code ? reply->error : "The Tooling API did not answer with JSON"});
+        end_link(managed, &(struct feed_trouble){
+                              REMEDY_WAIT, ERROR_CONNECTION, reply->code ? reply->code : "BAD_RESPONSE",
+                              reply->code ? reply->error : "The Tooling API did not answer with JSON"});
         return;
     }
     if (reply->code && managed->goes_on)
@@ -310,7 +311,7 @@ static void on_looked_up(const struct login_reply *reply, void *user)
         subscribe(managed);
 }
 
-static void look_up(struct managed *managed)
+static void look_up(struct managed_source *managed)
 {
     const struct settings *settings = managed->channel->settings;
     g_autofree char *name = soql_text_quote(settings->subscription);
@@ -327,7 +328,7 @@ static void look_up(struct managed *managed)
 
 static void managed_open(void *transport)
 {
-    struct managed *managed = transport;
+    struct managed_source *managed = transport;
     struct position *position = position_of(managed);
     bool guards_gap = managed->channel->safeguards && position->replay->len == 0;
     managed->first_stream = guards_gap && position_anchor(position, intake_org_ms(managed->intake));
@@ -342,7 +343,7 @@ static void managed_open(void *transport)
         subscribe(managed);
 }
 
-static bool could_overtake_backlog(const struct managed *managed, const struct event *event)
+static bool could_overtake_backlog(const struct managed_source *managed, const struct received_event *event)
 {
     const struct position *position = position_of(managed);
     bool has_passed_over = managed->phase == PHASE_CATCHING_UP && position->sifting && position->sifted->len;
@@ -351,9 +352,9 @@ static bool could_overtake_backlog(const struct managed *managed, const struct e
 }
 
 /* The anchor moves back if need be, so that a detour takes in the first event that the org chose to send. */
-static bool managed_next(void *transport, struct event *event)
+static bool managed_next(void *transport, struct received_event *event)
 {
-    struct managed *managed = transport;
+    struct managed_source *managed = transport;
     struct position *position = position_of(managed);
     if (managed->phase == PHASE_HANDING_BACK || !stream_next(&managed->stream, event))
         return false;
@@ -375,7 +376,7 @@ static bool managed_next(void *transport, struct event *event)
 
 /* A poll that has only sifted has nothing to hand back, and ends before a keep-alive could give it something.
  * What it passed over may still be owed, if the org has a position that we do not know of. */
-static bool should_look_for_position(const struct managed *managed)
+static bool should_look_for_position(const struct managed_source *managed)
 {
     bool has_only_sifted =
         managed->phase == PHASE_CATCHING_UP && position_of(managed)->sifting && managed->newest > 0;
@@ -386,7 +387,7 @@ static bool should_look_for_position(const struct managed *managed)
 /* What has succeeded is committed first, and so is a commit that had failed. */
 static void managed_close(void *transport)
 {
-    struct managed *managed = transport;
+    struct managed_source *managed = transport;
     managed->closing = true;
     if (!commit_done(managed) && managed->phase == PHASE_MANAGED && managed->sent->len &&
         !*managed->request_id)
@@ -409,15 +410,15 @@ static void *managed_create(struct feed *feed, struct intake *intake)
 {
     static const struct stream_hooks hooks = {
         .on_end = on_end, .on_response = on_response, .on_stall = on_stall};
-    struct managed *managed = g_new(struct managed, 1);
-    *managed = (struct managed){feed, intake, intake->channel, .sent = g_string_new(NULL)};
+    struct managed_source *managed = g_new(struct managed_source, 1);
+    *managed = (struct managed_source){feed, intake, intake->channel, .sent = g_string_new(NULL)};
     stream_init(&managed->stream, feed, intake->channel, &hooks, managed);
     return managed;
 }
 
 static void managed_destroy(void *transport)
 {
-    struct managed *managed = transport;
+    struct managed_source *managed = transport;
     login_call_cancel(managed->lookup);
     timer_stop(&managed->timeout);
     stream_clear(&managed->stream);

@@ -214,7 +214,7 @@ struct start position_start(struct position *position, int64_t org_ms)
     return position_anchor(position, org_ms) ? start : position_sift(position);
 }
 
-void position_advance(struct position *position, const struct event *event, const char *replay_text,
+void position_advance(struct position *position, const struct received_event *event, const char *replay_text,
                       int64_t org_ms)
 {
     struct channel *channel = position->channel;
@@ -227,13 +227,13 @@ void position_advance(struct position *position, const struct event *event, cons
         journal_position(channel, replay_text);
 }
 
-bool position_is_before_anchor(const struct position *position, const struct event *event)
+bool position_is_before_anchor(const struct position *position, const struct received_event *event)
 {
     int64_t stamp_ms = event->kind == EVENT_MESSAGE ? event_stamp_ms(event) : INT64_MAX;
     return stamp_ms < position->anchor_ms && stamp_ms > position->anchor_ms - OLDEST_CREDIBLE_MS;
 }
 
-bool position_sifts_out(struct position *position, const struct event *event)
+bool position_sifts_out(struct position *position, const struct received_event *event)
 {
     if (!position->sifting || event->kind == EVENT_UNDECODABLE)
         return false;

@@ -68,13 +68,13 @@ void position_enter_org(struct position *position, const char *org_id);
 struct start position_start(struct position *position, int64_t org_ms);
 
 /* Moves a client-managed position to `event`. */
-void position_advance(struct position *position, const struct event *event, const char *replay_text,
+void position_advance(struct position *position, const struct received_event *event, const char *replay_text,
                       int64_t org_ms);
 
-bool position_is_before_anchor(const struct position *position, const struct event *event);
+bool position_is_before_anchor(const struct position *position, const struct received_event *event);
 
 /* Whether `event` is to be passed over. The first one from after the anchor ends the sifting. */
-bool position_sifts_out(struct position *position, const struct event *event);
+bool position_sifts_out(struct position *position, const struct received_event *event);
 
 /* Goes on from `preset`. What is saved stays until an event or an anchor replaces it, so that a restart falls
  * back the same way. */

@@ -1,12 +1,12 @@
 /* A client-managed Pub/Sub subscription: a plain stream from the sender's own position. */
 #include "sender/source/stream.h"
 
-struct pubsub {
+struct pubsub_source {
     struct stream stream;
     struct intake *intake;
 };
 
-static void on_end(const struct trouble *trouble, void *feed)
+static void on_end(const struct feed_trouble *trouble, void *feed)
 {
     feed_ended(feed, trouble);
 }
@@ -14,7 +14,7 @@ static void on_end(const struct trouble *trouble, void *feed)
 static void *pubsub_create(struct feed *feed, struct intake *intake)
 {
     static const struct stream_hooks hooks = {on_end};
-    struct pubsub *pubsub = g_new(struct pubsub, 1);
+    struct pubsub_source *pubsub = g_new(struct pubsub_source, 1);
     pubsub->intake = intake;
     stream_init(&pubsub->stream, feed, intake->channel, &hooks, feed);
     return pubsub;
@@ -22,14 +22,14 @@ static void *pubsub_create(struct feed *feed, struct intake *intake)
 
 static void pubsub_destroy(void *transport)
 {
-    struct pubsub *pubsub = transport;
+    struct pubsub_source *pubsub = transport;
     stream_clear(&pubsub->stream);
     g_free(pubsub);
 }
 
 static void pubsub_open(void *transport)
 {
-    struct pubsub *pubsub = transport;
+    struct pubsub_source *pubsub = transport;
     struct intake *intake = pubsub->intake;
     struct start start = position_start(&intake->position, intake_org_ms(intake));
     stream_subscribe(&pubsub->stream, intake->channel->settings->subscription, &start);
@@ -37,17 +37,17 @@ static void pubsub_open(void *transport)
 
 static void pubsub_close(void *transport)
 {
-    stream_close(&((struct pubsub *)transport)->stream);
+    stream_close(&((struct pubsub_source *)transport)->stream);
 }
 
-static bool pubsub_next(void *transport, struct event *event)
+static bool pubsub_next(void *transport, struct received_event *event)
 {
-    return stream_next(&((struct pubsub *)transport)->stream, event);
+    return stream_next(&((struct pubsub_source *)transport)->stream, event);
 }
 
 static bool pubsub_is_empty(void *transport)
 {
-    return ((struct pubsub *)transport)->stream.fetched.count == 0;
+    return ((struct pubsub_source *)transport)->stream.fetched.count == 0;
 }
 
 const struct transport_kind pubsub_transport = {pubsub_create, pubsub_destroy, pubsub_open,

@@ -69,12 +69,12 @@ static const char *status_name(enum rpc_code code)
     return names[(size_t)code < G_N_ELEMENTS(names) ? code : RPC_UNKNOWN];
 }
 
-struct trouble pubsub_call_trouble(const struct pubsub_caller *caller, const struct rpc_status *status)
+struct feed_trouble pubsub_call_trouble(const struct pubsub_caller *caller, const struct rpc_status *status)
 {
     const char *code = rpc_status_trailer(status, "error-code");
-    struct trouble trouble = {REMEDY_WAIT, ERROR_CONNECTION, code ? code : status_name(status->code),
-                              status->message && *status->message ? status->message
-                                                                  : "The org ended the stream"};
+    struct feed_trouble trouble = {REMEDY_WAIT, ERROR_CONNECTION, code ? code : status_name(status->code),
+                                   status->message && *status->message ? status->message
+                                                                       : "The org ended the stream"};
     if (status->code == RPC_UNAUTHENTICATED) {
         login_reject(caller->channel->env.login, caller->session_number);
         trouble.remedy = REMEDY_SIGN_IN;

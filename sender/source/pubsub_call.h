@@ -33,4 +33,4 @@ struct rpc_call *pubsub_call_unary(const struct pubsub_caller *caller, const cha
 void pubsub_call_send(struct rpc_call *call, const ProtobufCMessage *request);
 
 /* What to do about a call that ended. Rejects the session if the org did. Borrows from `status`. */
-struct trouble pubsub_call_trouble(const struct pubsub_caller *caller, const struct rpc_status *status);
+struct feed_trouble pubsub_call_trouble(const struct pubsub_caller *caller, const struct rpc_status *status);

@@ -11,7 +11,7 @@
 #include "sender/source/soql_call.h"
 #include "sender/source/source.h"
 
-struct query {
+struct query_source {
     struct channel *channel;
     char *soql; /* read at the first run, and kept until the channel stops */
 
@@ -26,9 +26,9 @@ struct query {
     GString *json;
 };
 
-static void pump(struct query *query);
+static void pump(struct query_source *query);
 
-static void fail_run(struct query *query, const char *code, const char *text)
+static void fail_run(struct query_source *query, const char *code, const char *text)
 {
     channel_report(query->channel, ERROR_POLLING, code, "%s", text);
     query->problem = g_strdup(text);
@@ -36,7 +36,7 @@ static void fail_run(struct query *query, const char *code, const char *text)
     pump(query);
 }
 
-static void end_run(struct query *query, const char *problem)
+static void end_run(struct query_source *query, const char *problem)
 {
     const char *status = query->read_a_page ? "incomplete" : "failed";
     channel_report_run(query->channel, problem ? status : "completed", &query->tally, problem);
@@ -52,7 +52,7 @@ static void end_run(struct query *query, const char *problem)
 
 /* Pages. */
 
-static void refuse_reply(struct query *query, const char *problem)
+static void refuse_reply(struct query_source *query, const char *problem)
 {
     g_autofree char *text = g_strconcat("BAD_RESPONSE: ", problem, NULL);
     fail_run(query, "BAD_RESPONSE", text);
@@ -60,7 +60,7 @@ static void refuse_reply(struct query *query, const char *problem)
 
 static void on_children(const struct login_reply *reply, void *user);
 
-static void complete_page(struct query *query)
+static void complete_page(struct query_source *query)
 {
     const char *url = children_missing(&query->page.children);
     if (url) {
@@ -73,7 +73,7 @@ static void complete_page(struct query *query)
 
 static void on_children(const struct login_reply *reply, void *user)
 {
-    struct query *query = user;
+    struct query_source *query = user;
     query->call = NULL;
     if (reply->code) {
         g_autofree char *text = g_strconcat(reply->error, " (while reading the rest of a child list)", NULL);
@@ -89,7 +89,7 @@ static void on_children(const struct login_reply *reply, void *user)
 
 static void on_page(const struct login_reply *reply, void *user)
 {
-    struct query *query = user;
+    struct query_source *query = user;
     struct page *page = &query->page;
     query->call = NULL;
     if (reply->code)
@@ -101,23 +101,23 @@ static void on_page(const struct login_reply *reply, void *user)
         complete_page(query);
 }
 
-static void send_group(struct query *query)
+static void send_group(struct query_source *query)
 {
     struct channel *channel = query->channel;
     g_autoptr(GString) rows = channel->traced ? g_string_new(NULL) : NULL;
     size_t count =
         page_write(&query->page, query->json, channel->settings->package_size, channel->settings->xml, rows);
-    struct parcel *parcel = channel_accept(
-        channel, &(struct cargo){.json = query->json, .xml_root = "QueryResult", .rows = rows});
-    if (!parcel)
+    struct channel_message *accepted = channel_accept(
+        channel, &(struct source_message){.json = query->json, .xml_root = "QueryResult", .rows = rows});
+    if (!accepted)
         return;
     query->in_flight++;
     query->tally.records += (int64_t)count;
     query->tally.messages++;
-    channel_launch(parcel);
+    channel_launch(accepted);
 }
 
-static void pump(struct query *query)
+static void pump(struct query_source *query)
 {
     struct channel *channel = query->channel;
     if (query->pumping || children_missing(&query->page.children))
@@ -139,7 +139,7 @@ static void pump(struct query *query)
         channel_source_stopped(channel);
 }
 
-static void run_query(struct query *query)
+static void run_query(struct query_source *query)
 {
     const struct settings *settings = query->channel->settings;
     query->call = soql_call_query(query->channel, settings->api_version,
@@ -148,7 +148,7 @@ static void run_query(struct query *query)
 
 /* The Interface. */
 
-static void refuse_interface(struct query *query, const char *code, const char *problem)
+static void refuse_interface(struct query_source *query, const char *code, const char *problem)
 {
     const struct settings *settings = query->channel->settings;
     g_autofree char *text = g_strdup_printf("%s: the Interface \"%s\" of the Integration \"%s\" %s", code,
@@ -158,7 +158,7 @@ static void refuse_interface(struct query *query, const char *code, const char *
 
 static void on_interface(const struct login_reply *reply, void *user)
 {
-    struct query *query = user;
+    struct query_source *query = user;
     query->call = NULL;
     struct span result = span_parse(reply->body, reply->body_size), interface = soql_call_first(result);
     g_autofree char *soql = span_text(span_get(interface, SKYVVA "Query__c"));
@@ -181,7 +181,7 @@ static void on_interface(const struct login_reply *reply, void *user)
 }
 
 /* Assumption: the adapter finds the saved query by this lookup. */
-static void look_up_interface(struct query *query)
+static void look_up_interface(struct query_source *query)
 {
     const struct settings *settings = query->channel->settings;
     g_autofree char *path =
@@ -194,15 +194,15 @@ static void look_up_interface(struct query *query)
 
 static void *query_start(struct channel *channel, GError **error)
 {
-    struct query *query = g_new(struct query, 1);
-    *query = (struct query){channel, .json = g_string_new(NULL)};
+    struct query_source *query = g_new(struct query_source, 1);
+    *query = (struct query_source){channel, .json = g_string_new(NULL)};
     channel_ready(channel);
     return query;
 }
 
 static void query_fire(void *source)
 {
-    struct query *query = source;
+    struct query_source *query = source;
     if (query->running) {
         channel_report_run(query->channel, "skipped", &(struct run_tally){0}, "The last run has not ended");
         return;
@@ -216,7 +216,7 @@ static void query_fire(void *source)
 
 static void query_finished(void *source, const char *key, bool completed)
 {
-    struct query *query = source;
+    struct query_source *query = source;
     query->in_flight--;
     query->tally.failed_messages += !completed;
     pump(query);
@@ -224,7 +224,7 @@ static void query_finished(void *source, const char *key, bool completed)
 
 static void query_stop(void *source)
 {
-    struct query *query = source;
+    struct query_source *query = source;
     if (!query->problem && (query->call || query->page.has_records))
         query->problem = g_strdup("The channel was stopped during the run");
     g_clear_pointer(&query->call, login_call_cancel);
@@ -234,7 +234,7 @@ static void query_stop(void *source)
 
 static void query_destroy(void *source)
 {
-    struct query *query = source;
+    struct query_source *query = source;
     login_call_cancel(query->call);
     if (query->running)
         end_run(query, "The channel was killed during the run");
@@ -245,7 +245,7 @@ static void query_destroy(void *source)
 
 static void query_tell_unread(void *source, sender_owed_fn *tell, void *data)
 {
-    const struct query *query = source;
+    const struct query_source *query = source;
     if (query->call || query->page.has_records || query->problem)
         tell(query->channel->settings, query->soql, data);
 }

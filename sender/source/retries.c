@@ -53,7 +53,7 @@ static const char *keep(struct retry *retry, const char *text)
     return text ? g_string_chunk_insert(retry->texts, text) : NULL;
 }
 
-void retries_follow(struct retries *retries, const struct event *event, const char *key)
+void retries_follow(struct retries *retries, const struct received_event *event, const char *key)
 {
     struct retry *retry = g_new(struct retry, 1);
     *retry = (struct retry){.event = *event, .texts = g_string_chunk_new(256), .number = ++retries->followed};

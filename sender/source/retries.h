@@ -25,7 +25,7 @@ struct retries {
 };
 
 struct retry {
-    struct event event;
+    struct received_event event;
     const char *key;
     GStringChunk *texts; /* holds the key, and all of the event but its JSON */
     uint64_t number;     /* in the order of the stream, from 1 */
@@ -38,7 +38,7 @@ bool retries_init(struct retries *retries, struct channel *channel, GError **err
 void retries_clear(struct retries *retries);
 
 /* Copies a message's event as it enters the flow. */
-void retries_follow(struct retries *retries, const struct event *event, const char *key);
+void retries_follow(struct retries *retries, const struct received_event *event, const char *key);
 
 /* Notes how the message with this key ended. False if it failed and no copy of it is kept. */
 bool retries_finish(struct retries *retries, const char *key, bool completed);

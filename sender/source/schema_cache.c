@@ -74,7 +74,7 @@ static void on_end(const struct rpc_status *status, void *data)
     g_autofree char *json = g_steal_pointer(&cache->json);
     cache->call = NULL;
     timer_stop(&cache->timeout);
-    struct trouble trouble = pubsub_call_trouble(cache->caller, status);
+    struct feed_trouble trouble = pubsub_call_trouble(cache->caller, status);
     cache->refusals =
         strcmp(trouble.code, PUBSUB_ERROR_PREFIX "schema.api.unavailable") == 0 ? cache->refusals + 1 : 0;
     if (json || !*cache->id || cache->refusals >= SCHEMA_MAX_ATTEMPTS) {
@@ -92,8 +92,8 @@ static void on_timeout(void *data)
 {
     struct schema_cache *cache = data;
     schema_cache_cancel(cache);
-    cache->done(&(struct trouble){REMEDY_WAIT, ERROR_CONNECTION, "TIMED_OUT",
-                                  "The org did not send a schema in time"},
+    cache->done(&(struct feed_trouble){REMEDY_WAIT, ERROR_CONNECTION, "TIMED_OUT",
+                                       "The org did not send a schema in time"},
                 cache->data);
 }
 

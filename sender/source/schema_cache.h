@@ -20,7 +20,7 @@ struct schema_entry {
 };
 
 /* A fetch has ended: `trouble` is NULL if the entry is there now. */
-typedef void schema_cache_done_fn(const struct trouble *trouble, void *data);
+typedef void schema_cache_done_fn(const struct feed_trouble *trouble, void *data);
 
 /* Borrows `caller`. */
 struct schema_cache *schema_cache_new(const struct pubsub_caller *caller, schema_cache_done_fn *done,

@@ -36,11 +36,11 @@ void stream_drop(struct stream *stream)
 static void give_up(struct stream *stream, const char *code, const char *text)
 {
     stream_cancel(stream);
-    stream->hooks->on_end(&(struct trouble){REMEDY_WAIT, ERROR_CONNECTION, code, text}, stream->data);
+    stream->hooks->on_end(&(struct feed_trouble){REMEDY_WAIT, ERROR_CONNECTION, code, text}, stream->data);
 }
 
 /* The events that wait for a schema come again from the position, which has not passed them. */
-static void on_schema(const struct trouble *trouble, void *data)
+static void on_schema(const struct feed_trouble *trouble, void *data)
 {
     struct stream *stream = data;
     if (!trouble) {
@@ -102,7 +102,7 @@ static void ask_if_room(struct stream *stream)
     watch(stream);
 }
 
-bool stream_next(struct stream *stream, struct event *event)
+bool stream_next(struct stream *stream, struct received_event *event)
 {
     bool found = fetched_next(&stream->fetched, event);
     ask_if_room(stream);
@@ -158,7 +158,7 @@ static void on_looked_up(const struct rpc_status *status, void *data)
 {
     struct stream *stream = data;
     stream->lookup = NULL;
-    struct trouble trouble = pubsub_call_trouble(&stream->caller, status);
+    struct feed_trouble trouble = pubsub_call_trouble(&stream->caller, status);
     bool refuses_another_topic = stream->managed && trouble.type == ERROR_SUBSCRIPTION;
     if (status->code != RPC_OK && !refuses_another_topic) {
         stream_cancel(stream);
@@ -210,12 +210,12 @@ static void on_end(const struct rpc_status *status, void *data)
     stream_cancel(stream);
     if (stream->half_closed && status->code == RPC_OK)
         note_confirmed(stream);
-    struct trouble trouble = pubsub_call_trouble(&stream->caller, status);
+    struct feed_trouble trouble = pubsub_call_trouble(&stream->caller, status);
     if (trouble.type == ERROR_REPLAY && stream->may_fall_back)
         trouble.remedy = REMEDY_FALL_BACK;
     if (status->code == RPC_DEADLINE_EXCEEDED && stream->demand == 0)
-        trouble = (struct trouble){REMEDY_SUBSCRIBE,
-                                   .text = "The org ended the stream while the flow was catching up"};
+        trouble = (struct feed_trouble){REMEDY_SUBSCRIBE,
+                                        .text = "The org ended the stream while the flow was catching up"};
     stream->hooks->on_end(stream->half_closed && stream->confirmed ? NULL : &trouble, stream->data);
 }
 

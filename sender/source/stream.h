@@ -13,7 +13,7 @@
 
 /* What a stream tells its owner. Only `on_end` is needed. */
 struct stream_hooks {
-    void (*on_end)(const struct trouble *trouble, void *data);
+    void (*on_end)(const struct feed_trouble *trouble, void *data);
     bool (*on_response)(const fetch_response *response, void *data); /* false throws its events away */
     void (*on_stall)(void *data); /* nothing has been asked for in so long that the org will soon end it */
 };
@@ -52,4 +52,4 @@ void stream_close(struct stream *stream);
 /* Throws the stream and its events away, and calls no hook. */
 void stream_drop(struct stream *stream);
 
-bool stream_next(struct stream *stream, struct event *event);
+bool stream_next(struct stream *stream, struct received_event *event);

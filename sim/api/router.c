@@ -19,7 +19,7 @@ struct router {
     GString *usage; /* room for a header */
 };
 
-struct call {
+struct routed_request {
     struct api_request request;
     const struct api_family *family;
     struct http_gate_callbacks callbacks;
@@ -157,7 +157,7 @@ static void count_header(const char *name, const char *value, void *bytes)
     *(size_t *)bytes += strlen(name) + strlen(value);
 }
 
-static bool handle(struct call *call, struct api_response *response, GError **error)
+static bool handle(struct routed_request *call, struct api_response *response, GError **error)
 {
     struct api_request *request = &call->request;
     size_t bytes = strlen(request->exchange->target);
@@ -213,7 +213,7 @@ static void encode(const struct api_request *request, struct api_response *respo
     }
 }
 
-static void call_free(struct call *call)
+static void call_free(struct routed_request *call)
 {
     g_ptr_array_unref(call->request.scratch);
     g_free(call);
@@ -221,7 +221,7 @@ static void call_free(struct call *call)
 
 static void serve(struct http_gate *gate, struct http_exchange *exchange, void *data)
 {
-    struct call *call = data;
+    struct routed_request *call = data;
     struct api_request *request = &call->request;
     struct api_response response;
     api_response_init(&response);
@@ -254,7 +254,7 @@ static void on_ended(struct http_exchange *exchange, unsigned status, void *call
 
 /* Where each record has its own result, that is where an error about a record belongs. Returns what is left
  * for the gate. */
-static const struct effect *hand_over_error(struct call *call, const struct effect *effect)
+static const struct effect *hand_over_error(struct routed_request *call, const struct effect *effect)
 {
     bool is_about_records = effect && effect->error && !effect->late && sf_is_about_record(effect->error);
     if (!is_about_records || !(call->request.route->flags & ROUTE_SAVES_EACH))
@@ -267,7 +267,7 @@ static const struct effect *hand_over_error(struct call *call, const struct effe
 
 void router_serve(struct router *router, struct http_exchange *exchange)
 {
-    struct call *call = g_new(struct call, 1);
+    struct routed_request *call = g_new(struct routed_request, 1);
     struct api_request *request = &call->request;
     *request = (struct api_request){
         .org = router->org,

@@ -95,14 +95,14 @@ bool stubs_check(const struct node *definition, GError **error)
     return true;
 }
 
-struct filling {
+struct stub_filling {
     const json_t *request;
     bool is_xml; /* so that a client's text stays text */
 };
 
 static bool fill(const char *name, const struct node *at, GString *out, void *data, GError **error)
 {
-    const struct filling *filling = data;
+    const struct stub_filling *filling = data;
     const json_t *value = template_path(filling->request, name);
     if (!value)
         return node_fail(at, error, "the request has nothing at ${%s}", name);
@@ -114,8 +114,8 @@ static bool fill(const char *name, const struct node *at, GString *out, void *da
 
 /* A value that is one placeholder alone keeps the type that it has in the request. Returns a new reference,
  * or NULL. */
-static json_t *fill_json(const struct node *tree, struct filling *filling, struct template_growth *growth,
-                         GError **error)
+static json_t *fill_json(const struct node *tree, struct stub_filling *filling,
+                         struct template_growth *growth, GError **error)
 {
     const char *text = node_text(tree, NULL, "");
     if (!strstr(text, "${") && node_count(tree) == 0)
@@ -149,7 +149,7 @@ static bool write_reply(const struct node *stub, const json_t *view, struct api_
     bool is_tree = node_is(body, NODE_MAP) || node_is(body, NODE_LIST);
     const char *type = node_text(stub, "contentType",
                                  is_tree ? SF_JSON_TYPE : effect_content_type(node_text(stub, "body", "")));
-    struct filling filling = {view};
+    struct stub_filling filling = {view};
     response->status = (int)node_integer(stub, "status", 200);
     response->content_type = g_intern_string(type);
     node_foreach (node_get(stub, "headers"), header) {

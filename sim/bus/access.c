@@ -103,7 +103,7 @@ static const struct event *make_masked(struct subscription *subscription, const 
         hidden[i] =
             !auth_can_field(subscription->request.user, schema->entity, root->members[i].name, AUTH_READ);
 
-    struct frame frame = frame_of(event);
+    struct event_frame frame = frame_of(event);
     g_autoptr(GString) payload = g_string_sized_new(frame.payload.size);
     if (!mask_payload(payload, root, frame.payload, hidden))
         return event; /* a scenario broke it on purpose */

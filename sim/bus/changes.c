@@ -15,26 +15,26 @@ enum {
     HEADER_ALLOWANCE = 512,    /* of an event's bytes, apart from its record IDs */
 };
 
-struct link {
+struct change_link {
     const struct change *change;
-    struct link *next;
+    struct change_link *next;
 };
 
 /* One event in the making: records of one object with the very same change. */
-struct group {
+struct change_group {
     const struct object *object;
     enum change_type type;
     struct avro_span body; /* the payload from the header's lists on */
-    struct link *first, *last;
+    struct change_link *first, *last;
     size_t count; /* none for an overflow */
 };
 
 /* There is room for a group and a link for each change. */
-struct capture {
+struct change_capture {
     struct bus *bus;
-    struct group *groups;
+    struct change_group *groups;
     size_t group_count;
-    struct link *links;
+    struct change_link *links;
     size_t link_count;
     GStringChunk *bodies;
     GHashTable *open; /* the groups that another record may join; NULL if there is no other */
@@ -44,7 +44,7 @@ struct capture {
 /* A word at a time, which g_string_hash is not. */
 static guint hash_group(const void *group)
 {
-    struct avro_span body = ((const struct group *)group)->body;
+    struct avro_span body = ((const struct change_group *)group)->body;
     uint64_t hash = 0;
     for (size_t i = 0; i < body.size; i += sizeof hash) {
         uint64_t word = 0;
@@ -59,8 +59,8 @@ static guint hash_group(const void *group)
 
 static gboolean same_group(const void *first, const void *second)
 {
-    const struct group *a = first;
-    const struct group *b = second;
+    const struct change_group *a = first;
+    const struct change_group *b = second;
     return a->object == b->object && a->type == b->type && a->body.size == b->body.size &&
            memcmp(a->body.data, b->body.data, a->body.size) == 0;
 }
@@ -134,7 +134,7 @@ static int64_t put_body(GString *out, const struct change *change, const struct 
     return count;
 }
 
-static void make_gap(struct group *group, enum change_type type, GString *body)
+static void make_gap(struct change_group *group, enum change_type type, GString *body)
 {
     g_auto(ChangeMarks) nothing = change_marks_new(group->object);
     payload_put_change(g_string_truncate(body, 0), NULL, &nothing);
@@ -142,15 +142,15 @@ static void make_gap(struct group *group, enum change_type type, GString *body)
     group->body = span_of_string(body);
 }
 
-static bool has_room(const struct group *group, size_t records)
+static bool has_room(const struct change_group *group, size_t records)
 {
     return records <= MERGE_MAX_RECORDS &&
            HEADER_ALLOWANCE + records * RECORD_ID_SIZE + group->body.size <= EVENT_MAX_BYTES;
 }
 
-static struct group *open_group(struct capture *capture, const struct group *draft)
+static struct change_group *open_group(struct change_capture *capture, const struct change_group *draft)
 {
-    struct group *group = &capture->groups[capture->group_count++];
+    struct change_group *group = &capture->groups[capture->group_count++];
     *group = *draft;
     group->body.data = g_string_chunk_insert_len(capture->bodies, draft->body.data, (gssize)draft->body.size);
     if (capture->open)
@@ -158,30 +158,30 @@ static struct group *open_group(struct capture *capture, const struct group *dra
     return group;
 }
 
-static void add_change(struct capture *capture, const struct change *change)
+static void add_change(struct change_capture *capture, const struct change *change)
 {
     GString *body = g_string_truncate(capture->bus->payload, 0);
     if (capture->counted <= OVERFLOW_CHANGES)
         capture->counted += put_body(body, change, NULL);
-    struct group draft = {change->after->object, (enum change_type)change->kind, span_of_string(body)};
+    struct change_group draft = {change->after->object, (enum change_type)change->kind, span_of_string(body)};
     if (capture->counted > OVERFLOW_CHANGES)
         make_gap(&draft, TYPE_GAP_OVERFLOW, body);
     else if (!has_room(&draft, 1))
         make_gap(&draft, TYPE_GAP + draft.type, body);
 
-    struct group *group = capture->open ? g_hash_table_lookup(capture->open, &draft) : NULL;
+    struct change_group *group = capture->open ? g_hash_table_lookup(capture->open, &draft) : NULL;
     if (!group || !has_room(group, group->count + 1))
         group = open_group(capture, &draft);
     if (group->type == TYPE_GAP_OVERFLOW)
         return;
-    struct link *link = &capture->links[capture->link_count++];
-    *link = (struct link){change};
+    struct change_link *link = &capture->links[capture->link_count++];
+    *link = (struct change_link){change};
     *(group->count++ ? &group->last->next : &group->first) = link;
     group->last = link;
 }
 
 /* A channel that enriches gets an event for each record of the group, all with one replay ID. */
-static void post_enriched(struct bus *bus, const struct group *group, const struct member *member,
+static void post_enriched(struct bus *bus, const struct change_group *group, const struct member *member,
                           struct new_event new_event)
 {
     struct change_header header = *new_event.header;
@@ -190,7 +190,7 @@ static void post_enriched(struct bus *bus, const struct group *group, const stru
     g_ptr_array_add(topics, member->channel->topic);
     header.record_count = 1;
     new_event.header = &header;
-    for (const struct link *link = group->first; link; link = link->next) {
+    for (const struct change_link *link = group->first; link; link = link->next) {
         header.record_ids = record_ids++;
         payload_put_header(g_string_truncate(bus->payload, 0), &header);
         put_body(bus->payload, link->change, member);
@@ -200,7 +200,7 @@ static void post_enriched(struct bus *bus, const struct group *group, const stru
     }
 }
 
-static void post_group(struct bus *bus, const struct group *group, struct change_header header)
+static void post_group(struct bus *bus, const struct change_group *group, struct change_header header)
 {
     header.object = group->object;
     header.type = group->type;
@@ -208,7 +208,7 @@ static void post_group(struct bus *bus, const struct group *group, struct change
     g_autofree const char **record_ids = g_new(const char *, header.record_count);
     record_ids[0] = OVERFLOW_RECORD_ID;
     const char **next_id = record_ids;
-    for (const struct link *link = group->first; link; link = link->next)
+    for (const struct change_link *link = group->first; link; link = link->next)
         *next_id++ = record_id(link->change->after);
     header.record_ids = record_ids;
 
@@ -269,11 +269,11 @@ void changes_capture(void *bus, const struct commit *commit)
     changes_make_transaction_key(bus, key);
     journal_commit(bus, commit, key);
 
-    g_autofree struct group *groups = g_new(struct group, commit->change_count);
-    g_autofree struct link *links = g_new(struct link, commit->change_count);
+    g_autofree struct change_group *groups = g_new(struct change_group, commit->change_count);
+    g_autofree struct change_link *links = g_new(struct change_link, commit->change_count);
     g_autoptr(GStringChunk) bodies = g_string_chunk_new(commit->change_count > 1 ? 16384 : 512);
     g_autoptr(GHashTable) open = commit->change_count > 1 ? g_hash_table_new(hash_group, same_group) : NULL;
-    struct capture capture = {bus, groups, .links = links, .bodies = bodies, .open = open};
+    struct change_capture capture = {bus, groups, .links = links, .bodies = bodies, .open = open};
     const struct object *latest[2] = {0}; /* of the objects that are not captured, and of those that are */
     for (size_t i = 0; i < commit->change_count; i++) {
         const struct object *object = commit->changes[i].after->object;

@@ -5,7 +5,7 @@
 #include "sim/bus/changes.h"
 #include "sim/bus/step_args.h"
 
-struct draft {
+struct change_draft {
     struct record *values;
     struct change_marks *marks;
     bool checking;
@@ -29,7 +29,7 @@ static const struct field *need_field(const struct object *object, const char *p
 }
 
 /* Text is kept as it is, white space and all. */
-static bool read_value(const struct draft *draft, const struct field *field, const struct node *value,
+static bool read_value(const struct change_draft *draft, const struct field *field, const struct node *value,
                        GError **error)
 {
     if (node_is(value, NODE_NULL) || (draft->checking && step_is_template(value)))
@@ -46,8 +46,8 @@ static bool read_value(const struct draft *draft, const struct field *field, con
            node_fail(value, error, "%s", refusal->message);
 }
 
-static bool read_fields(const struct draft *draft, const struct node *fields, const struct field *compound,
-                        GError **error)
+static bool read_fields(const struct change_draft *draft, const struct node *fields,
+                        const struct field *compound, GError **error)
 {
     const struct object *object = draft->values->object;
     node_foreach (fields, entry) {
@@ -76,8 +76,8 @@ static bool read_fields(const struct draft *draft, const struct node *fields, co
 }
 
 /* Replaces what the fields imply, if the list is given or the event is no update. */
-static bool read_list(const struct draft *draft, const struct node *names, bool is_update, field_marks *marks,
-                      GError **error)
+static bool read_list(const struct change_draft *draft, const struct node *names, bool is_update,
+                      field_marks *marks, GError **error)
 {
     if (!is_update || node_is(names, NODE_LIST))
         memset(marks, 0, draft->marks->count * sizeof *marks);
@@ -130,7 +130,7 @@ bool emit_change(struct bus *bus, const struct node *args, bool checking, struct
     struct change_header *header = &emitted->header;
     g_autoptr(Record) values = record_new(header->object);
     g_auto(ChangeMarks) marks = change_marks_new(header->object);
-    struct draft draft = {values, &marks, checking};
+    struct change_draft draft = {values, &marks, checking};
     if (!read_header(bus, args, emitted, error) ||
         !read_fields(&draft, node_get(args, "fields"), NULL, error))
         return false;

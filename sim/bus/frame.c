@@ -21,7 +21,7 @@ static void put_field(GString *out, unsigned number, const void *data, size_t si
     jw_append(out, data, size);
 }
 
-void frame_put(GString *out, const struct frame *frame)
+void frame_put(GString *out, const struct event_frame *frame)
 {
     size_t producer_event =
         field_size(frame->id.size) + field_size(frame->schema_id.size) + field_size(frame->payload.size);
@@ -39,10 +39,10 @@ static uint64_t enter_field(struct avro_input *in)
     return avro_take_varint(in);
 }
 
-struct frame frame_of(const struct event *event)
+struct event_frame frame_of(const struct event *event)
 {
     struct avro_input in = avro_input_of(event->bytes, event->size);
-    struct frame frame;
+    struct event_frame frame;
     enter_field(&in);
     enter_field(&in);
     frame.id = avro_take_fixed(&in, enter_field(&in));

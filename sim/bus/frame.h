@@ -5,11 +5,11 @@
 #include "sim/bus/event.h"
 #include "wire/avro.h"
 
-struct frame {
+struct event_frame {
     struct avro_span id, schema_id, payload, replay_id;
 };
 
-void frame_put(GString *out, const struct frame *frame);
+void frame_put(GString *out, const struct event_frame *frame);
 
 /* The parts are borrowed from `event`. */
-struct frame frame_of(const struct event *event);
+struct event_frame frame_of(const struct event *event);

@@ -88,7 +88,7 @@ void bus_post(struct bus *bus, const struct new_event *new_event, GPtrArray *top
     uint8_t replay_id[REPLAY_ID_LONG];
     size_t width = bus_encode_replay_id(bus, head.replay_id, replay_id);
     frame_put(g_string_truncate(bus->frame, 0),
-              &(struct frame){
+              &(struct event_frame){
                   span_of_text(id),
                   span_of_text(new_event->schema_id ? new_event->schema_id : new_event->schema->avro->id),
                   new_event->payload,

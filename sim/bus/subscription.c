@@ -284,7 +284,7 @@ void event_write_json(const struct bus *bus, enum event_kind kind, const struct 
         jw_raw(out, (const char *)event->bytes, strlen((const char *)event->bytes));
         return;
     }
-    struct frame frame = frame_of(event);
+    struct event_frame frame = frame_of(event);
     RAW(out, "{\"schema\":");
     jw_string_len(out, frame.schema_id.data, frame.schema_id.size);
     RAW(out, "\"payload\":");

@@ -10,7 +10,7 @@
 
 enum { RPC_ID_LENGTH = 32, MAX_WAITING_BYTES = 16 << 20, WAITING_OVERHEAD_BYTES = 64 };
 
-struct ending {
+struct rpc_ending {
     int status;
     char *message;
     const char *code; /* the `error-code` trailer, or NULL for a bare status */
@@ -35,11 +35,11 @@ struct rpc_gate {
     struct timer timer;
     GQueue inbox; /* GBytes, and NULL for the half-close */
     size_t inbox_bytes;
-    GQueue outbox;         /* GString */
-    struct ending *ending; /* follows the outbox */
+    GQueue outbox;             /* GString */
+    struct rpc_ending *ending; /* follows the outbox */
 };
 
-static void ending_free(struct ending *ending)
+static void ending_free(struct rpc_ending *ending)
 {
     g_free(ending->message);
     g_free(ending);
@@ -88,7 +88,7 @@ static struct rpc_stream *close_gate(struct rpc_gate *gate)
 }
 
 /* Takes `ending`. */
-static void end_now(struct rpc_gate *gate, struct ending *ending)
+static void end_now(struct rpc_gate *gate, struct rpc_ending *ending)
 {
     g_autofree char *id = g_strdup(gate->id);
     g_autofree char *type = g_path_get_basename(ending->of_headers ? "Base" : gate->stream->path);
@@ -98,28 +98,28 @@ static void end_now(struct rpc_gate *gate, struct ending *ending)
     ending_free(ending);
 }
 
-static struct ending *ending_of_status(struct rpc_gate *gate, int status, const char *message)
+static struct rpc_ending *ending_of_status(struct rpc_gate *gate, int status, const char *message)
 {
-    struct ending *ending = g_new(struct ending, 1);
-    *ending = (struct ending){status, g_strdup(message)};
+    struct rpc_ending *ending = g_new(struct rpc_ending, 1);
+    *ending = (struct rpc_ending){status, g_strdup(message)};
     if (status != 0)
         faults_journal_status(gate->faults, &(struct fault_context){gate->point, gate->client}, status, "",
                               message ? message : "", NULL);
     return ending;
 }
 
-static struct ending *ending_of_error(struct rpc_gate *gate, const GError *error, const char *replay_id)
+static struct rpc_ending *ending_of_error(struct rpc_gate *gate, const GError *error, const char *replay_id)
 {
     const struct sf_row *row = sf_row_of(error);
-    struct ending *ending = g_new(struct ending, 1);
-    *ending = (struct ending){row->status, g_strconcat(error->message, " rpcId: ", gate->id, NULL), row->code,
-                              row == sf_row(SF_GRPC_AUTH_HEADERS_INVALID)};
+    struct rpc_ending *ending = g_new(struct rpc_ending, 1);
+    *ending = (struct rpc_ending){row->status, g_strconcat(error->message, " rpcId: ", gate->id, NULL),
+                                  row->code, row == sf_row(SF_GRPC_AUTH_HEADERS_INVALID)};
     faults_journal_refusal(gate->faults, &(struct fault_context){gate->point, gate->client}, error,
                            replay_id);
     return ending;
 }
 
-static void end_for_owner(struct rpc_gate *gate, struct ending *ending)
+static void end_for_owner(struct rpc_gate *gate, struct rpc_ending *ending)
 {
     forget_owner(gate);
     if (gate->effect || gate->silence)

@@ -21,25 +21,25 @@ static double time_of_day(double ms)
 }
 
 /* Cuts an instant down to the type of the call's result. */
-static struct datum fit(const struct call *call, double ms)
+static struct datum fit(const struct function_call *call, double ms)
 {
     enum term_type type = call->term->type;
     return NUMBER_DATUM(type == TYPE_DATE ? midnight_of(ms) : type == TYPE_TIME ? time_of_day(ms) : ms);
 }
 
-static struct datum run_now(const struct call *call)
+static struct datum run_now(const struct function_call *call)
 {
     int64_t now_ms = call->evaluation->host->now_ms;
     return fit(call, (double)(now_ms - now_ms % SECONDS(1)));
 }
 
-static struct datum run_fit(const struct call *call)
+static struct datum run_fit(const struct function_call *call)
 {
     return fit(call, call->args[0].number);
 }
 
 /* A number counts whole days beside a date, days beside a date and time, and milliseconds beside a time. */
-static struct datum run_shift(const struct call *call)
+static struct datum run_shift(const struct function_call *call)
 {
     bool number_first = call->term->args[0]->type == TYPE_NUMBER;
     double moment = call->args[number_first].number, amount = call->args[!number_first].number;
@@ -51,20 +51,20 @@ static struct datum run_shift(const struct call *call)
     return fit(call, moment + amount);
 }
 
-static struct datum run_difference(const struct call *call)
+static struct datum run_difference(const struct function_call *call)
 {
     double ms = call->args[0].number - call->args[1].number;
     return NUMBER_DATUM(call->term->args[0]->type == TYPE_TIME ? time_of_day(ms) : ms / DAY_MS);
 }
 
 /* Takes `day`, which may be NULL. */
-static struct datum date_datum(const struct call *call, GDateTime *day)
+static struct datum date_datum(const struct function_call *call, GDateTime *day)
 {
     g_autoptr(GDateTime) taken = day;
     return day ? NUMBER_DATUM(SECONDS(g_date_time_to_unix(day))) : evaluation_fail(call->evaluation);
 }
 
-static struct datum run_date(const struct call *call)
+static struct datum run_date(const struct function_call *call)
 {
     const struct datum *args = call->args;
     return date_datum(call, g_date_time_new_utc((int)CLAMP(args[0].number, 0, LAST_YEAR + 1),
@@ -78,7 +78,7 @@ static GDateTime *calendar_of(struct datum moment)
 }
 
 /* The last day of a month stays the last day. */
-static struct datum run_add_months(const struct call *call)
+static struct datum run_add_months(const struct function_call *call)
 {
     double months = call->args[1].number;
     g_autoptr(GDateTime) start = calendar_of(call->args[0]);
@@ -96,7 +96,7 @@ static int weekday_from_sunday(GDateTime *day)
     return g_date_time_get_day_of_week(day) % WEEK + 1;
 }
 
-static struct datum run_part(const struct call *call)
+static struct datum run_part(const struct function_call *call)
 {
     static const struct {
         const char *name;
@@ -120,23 +120,23 @@ static struct datum run_part(const struct call *call)
     return evaluation_fail(call->evaluation);
 }
 
-static struct datum run_millisecond(const struct call *call)
+static struct datum run_millisecond(const struct function_call *call)
 {
     return NUMBER_DATUM(fmod(call->args[0].number, SECONDS(1)));
 }
 
-static struct datum run_unix_timestamp(const struct call *call)
+static struct datum run_unix_timestamp(const struct function_call *call)
 {
     return NUMBER_DATUM(floor(call->args[0].number / SECONDS(1)));
 }
 
-static struct datum run_from_unix_time(const struct call *call)
+static struct datum run_from_unix_time(const struct function_call *call)
 {
     return NUMBER_DATUM(trunc(call->args[0].number) * SECONDS(1));
 }
 
 /* Takes seconds and whether to count days apart, or two times, or two dates with times. */
-static struct datum run_format_duration(const struct call *call)
+static struct datum run_format_duration(const struct function_call *call)
 {
     enum { MINUTE = 60, HOUR = 60 * MINUTE, DAY = 24 * HOUR };
     enum term_type type = call->term->args[0]->type;
@@ -154,7 +154,7 @@ static struct datum run_format_duration(const struct call *call)
 
 /* Reads "2026-1-5", "2026-01-05 10:00:00" or "10:00:00.000". Formulas that build such a text from numbers
  * leave out the leading zeros. */
-static struct datum run_parse(const struct call *call)
+static struct datum run_parse(const struct function_call *call)
 {
     enum { YEAR, MONTH, DAY, HOUR, MINUTE, SECOND, PARTS };
     const char *text = call->args[0].text;
@@ -177,7 +177,7 @@ static struct datum run_parse(const struct call *call)
 }
 
 /* "2026-01-05", "2026-01-05 10:00:00Z" or "10:00:00.000". */
-static struct datum run_text(const struct call *call)
+static struct datum run_text(const struct function_call *call)
 {
     enum { TIME_START = INSTANT_DATE_LENGTH + 1 };
     char text[INSTANT_SIZE];

@@ -90,7 +90,7 @@ static struct datum run_strict(struct evaluation *evaluation, const struct term 
         if (evaluation->failed || (args[i].is_null && !takes_text))
             return NULL_DATUM;
     }
-    return term->function->run(&(struct call){.evaluation = evaluation, .term = term, .args = args});
+    return term->function->run(&(struct function_call){.evaluation = evaluation, .term = term, .args = args});
 }
 
 struct datum term_evaluate(struct evaluation *evaluation, const struct term *term)
@@ -99,9 +99,10 @@ struct datum term_evaluate(struct evaluation *evaluation, const struct term *ter
         return NULL_DATUM;
     if (!term->function)
         return term->read.field ? read_field(evaluation, term) : term->constant;
-    struct datum result = term->function->flags & FUNCTION_LAZY
-                              ? term->function->run(&(struct call){.evaluation = evaluation, .term = term})
-                              : run_strict(evaluation, term);
+    struct datum result =
+        term->function->flags & FUNCTION_LAZY
+            ? term->function->run(&(struct function_call){.evaluation = evaluation, .term = term})
+            : run_strict(evaluation, term);
     bool is_moment = term->type == TYPE_DATE || term->type == TYPE_DATE_TIME;
     bool is_in_range =
         is_moment ? result.number >= EARLIEST_MS && result.number <= LATEST_MS : isfinite(result.number);

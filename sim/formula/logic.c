@@ -4,22 +4,22 @@
 
 #include <string.h>
 
-static struct datum arg(const struct call *call, size_t index)
+static struct datum arg(const struct function_call *call, size_t index)
 {
     return term_evaluate(call->evaluation, call->term->args[index]);
 }
 
-static bool is_named(const struct call *call, const char *name)
+static bool is_named(const struct function_call *call, const char *name)
 {
     return g_str_equal(call->term->function->name, name);
 }
 
-static struct datum run_if(const struct call *call)
+static struct datum run_if(const struct function_call *call)
 {
     return arg(call, arg(call, 0).number != 0 ? 1 : 2);
 }
 
-static struct datum run_and_or(const struct call *call)
+static struct datum run_and_or(const struct function_call *call)
 {
     bool decisive = is_named(call, "OR"), unknown = false;
     for (size_t i = 0; i < call->term->arg_count; i++) {
@@ -31,7 +31,7 @@ static struct datum run_and_or(const struct call *call)
     return unknown ? NULL_DATUM : NUMBER_DATUM(!decisive);
 }
 
-static struct datum run_not(const struct call *call)
+static struct datum run_not(const struct function_call *call)
 {
     return NUMBER_DATUM(call->args[0].number == 0);
 }
@@ -51,7 +51,7 @@ static bool are_equal(struct datum a, struct datum b)
 }
 
 /* Assumption: a comparison with the word NULL asks whether the other side is blank. */
-static struct datum run_equality(const struct call *call)
+static struct datum run_equality(const struct function_call *call)
 {
     struct datum a = arg(call, 0), b = arg(call, 1);
     enum term_type left = call->term->args[0]->type, right = call->term->args[1]->type;
@@ -61,14 +61,14 @@ static struct datum run_equality(const struct call *call)
     return NUMBER_DATUM(are_equal(a, b) != is_named(call, "<>"));
 }
 
-static struct datum run_order(const struct call *call)
+static struct datum run_order(const struct function_call *call)
 {
     const char *name = call->term->function->name;
     int sign = order(call->args[0], call->args[1]);
     return NUMBER_DATUM(strchr(name, sign < 0 ? '<' : sign > 0 ? '>' : '=') != NULL);
 }
 
-static struct datum run_case(const struct call *call)
+static struct datum run_case(const struct function_call *call)
 {
     struct datum value = arg(call, 0);
     size_t last = call->term->arg_count - 1;
@@ -79,32 +79,32 @@ static struct datum run_case(const struct call *call)
 }
 
 /* To ISNULL and NULLVALUE, text is never null. */
-static bool lacks_value(const struct call *call, struct datum datum)
+static bool lacks_value(const struct function_call *call, struct datum datum)
 {
     bool asks_null = is_named(call, "ISNULL") || is_named(call, "NULLVALUE");
     return datum_is_blank(datum) && !(asks_null && call->term->args[0]->type == TYPE_TEXT);
 }
 
-static struct datum run_is_blank(const struct call *call)
+static struct datum run_is_blank(const struct function_call *call)
 {
     return NUMBER_DATUM(lacks_value(call, arg(call, 0)));
 }
 
 /* A picklist is not text in this respect. */
-static struct datum run_is_null(const struct call *call)
+static struct datum run_is_null(const struct function_call *call)
 {
     const struct field *field = call->term->args[0]->read.field;
     bool is_choice = field && (field->type == FIELD_MULTI_PICKLIST || field->type == FIELD_PICKLIST);
     return is_choice ? NUMBER_DATUM(datum_is_blank(arg(call, 0))) : run_is_blank(call);
 }
 
-static struct datum run_blank_value(const struct call *call)
+static struct datum run_blank_value(const struct function_call *call)
 {
     struct datum value = arg(call, 0);
     return lacks_value(call, value) ? arg(call, 1) : value;
 }
 
-static struct datum run_prior_value(const struct call *call)
+static struct datum run_prior_value(const struct function_call *call)
 {
     bool was = call->evaluation->prior;
     call->evaluation->prior = true;
@@ -113,28 +113,28 @@ static struct datum run_prior_value(const struct call *call)
     return value;
 }
 
-static struct datum run_is_changed(const struct call *call)
+static struct datum run_is_changed(const struct function_call *call)
 {
     return NUMBER_DATUM(!are_equal(run_prior_value(call), arg(call, 0)));
 }
 
-static struct datum run_is_new(const struct call *call)
+static struct datum run_is_new(const struct function_call *call)
 {
     return NUMBER_DATUM(call->evaluation->host->is_new);
 }
 
 /* Only the user interface clones. */
-static struct datum run_is_clone(const struct call *call)
+static struct datum run_is_clone(const struct function_call *call)
 {
     return NUMBER_DATUM(false);
 }
 
-static struct datum run_user(const struct call *call)
+static struct datum run_user(const struct function_call *call)
 {
     return TEXT_DATUM(call->evaluation->host->user_id);
 }
 
-static struct datum run_organization(const struct call *call)
+static struct datum run_organization(const struct function_call *call)
 {
     return TEXT_DATUM(call->evaluation->host->org_id);
 }

@@ -6,7 +6,7 @@
 
 enum { MOST_DIGITS = 18 };
 
-static struct datum run_math(const struct call *call)
+static struct datum run_math(const struct function_call *call)
 {
     return NUMBER_DATUM(call->term->function->math(number_tidy(call->args[0].number)));
 }
@@ -31,7 +31,7 @@ double formula_add(double a, double b)
     return formula_round(total, DIGITS - (int)floor(log10(fmax(fabs(a), fabs(b)))));
 }
 
-static struct datum run_operator(const struct call *call)
+static struct datum run_operator(const struct function_call *call)
 {
     double a = call->args[0].number, b = call->args[1].number;
     switch (call->term->function->name[0]) {
@@ -48,29 +48,29 @@ static struct datum run_operator(const struct call *call)
     }
 }
 
-static struct datum run_mod(const struct call *call)
+static struct datum run_mod(const struct function_call *call)
 {
     double a = call->args[0].number, b = call->args[1].number;
     return NUMBER_DATUM(b == 0 ? a : formula_add(a, -b * trunc(number_tidy(a / b))));
 }
 
-static int scale_of(const struct call *call)
+static int scale_of(const struct function_call *call)
 {
     return call->term->arg_count < 2 ? 0 : (int)CLAMP(call->args[1].number, -MOST_DIGITS, MOST_DIGITS);
 }
 
-static struct datum run_round(const struct call *call)
+static struct datum run_round(const struct function_call *call)
 {
     return NUMBER_DATUM(formula_round(call->args[0].number, scale_of(call)));
 }
 
-static struct datum run_trunc(const struct call *call)
+static struct datum run_trunc(const struct function_call *call)
 {
     double unit = pow(10, scale_of(call));
     return NUMBER_DATUM(trunc(number_tidy(call->args[0].number * unit)) / unit);
 }
 
-static struct datum run_extreme(const struct call *call)
+static struct datum run_extreme(const struct function_call *call)
 {
     bool wants_most = g_str_equal(call->term->function->name, "MAX");
     double best = call->args[0].number;
@@ -79,12 +79,12 @@ static struct datum run_extreme(const struct call *call)
     return NUMBER_DATUM(best);
 }
 
-static struct datum run_atan2(const struct call *call)
+static struct datum run_atan2(const struct function_call *call)
 {
     return NUMBER_DATUM(atan2(call->args[0].number, call->args[1].number));
 }
 
-static struct datum run_pi(const struct call *call)
+static struct datum run_pi(const struct function_call *call)
 {
     return NUMBER_DATUM(G_PI);
 }

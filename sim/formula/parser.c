@@ -5,7 +5,7 @@
 
 #define NAME_CHARACTERS G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.:$"
 
-struct parser {
+struct formula_parser {
     const struct formula_scope *scope;
     struct compiler *compiler;
     const char *next;
@@ -38,7 +38,7 @@ static const struct infix {
 
 enum { PREFIX_PRECEDENCE = 8 };
 
-static void skip_blanks(struct parser *parser)
+static void skip_blanks(struct formula_parser *parser)
 {
     for (;;) {
         const char *end = g_str_has_prefix(parser->next, "/*") ? strstr(parser->next + 2, "*/") : NULL;
@@ -51,7 +51,7 @@ static void skip_blanks(struct parser *parser)
     }
 }
 
-static bool accept(struct parser *parser, char mark)
+static bool accept(struct formula_parser *parser, char mark)
 {
     skip_blanks(parser);
     bool found = *parser->next == mark;
@@ -59,7 +59,7 @@ static bool accept(struct parser *parser, char mark)
     return found;
 }
 
-static void *fail_expecting(const struct parser *parser, const char *what)
+static void *fail_expecting(const struct formula_parser *parser, const char *what)
 {
     enum { SHOWN = 20 };
     if (!*parser->next)
@@ -70,7 +70,7 @@ static void *fail_expecting(const struct parser *parser, const char *what)
 
 /* A backslash keeps the next character from ending the text. It is dropped only before another backslash or a
  * double quote, so `\n` stays two characters. */
-static const struct term *read_text(struct parser *parser)
+static const struct term *read_text(struct formula_parser *parser)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (char quote = *parser->next++; *parser->next != quote; parser->next++) {
@@ -87,7 +87,7 @@ static const struct term *read_text(struct parser *parser)
                              TEXT_DATUM(compiler_keep(parser->compiler, g_strdup(text->str))));
 }
 
-static const struct term *read_number(struct parser *parser)
+static const struct term *read_number(struct formula_parser *parser)
 {
     enum { MOST_DIGITS = 100 };
     size_t length = strspn(parser->next, G_CSET_DIGITS ".");
@@ -101,9 +101,9 @@ static const struct term *read_number(struct parser *parser)
 }
 
 /* NOLINTBEGIN(misc-no-recursion): read_expression() bounds the depth. */
-static const struct term *read_expression(struct parser *parser, int precedence);
+static const struct term *read_expression(struct formula_parser *parser, int precedence);
 
-static const struct term *read_call(struct parser *parser, const char *name)
+static const struct term *read_call(struct formula_parser *parser, const char *name)
 {
     g_autoptr(GPtrArray) args = g_ptr_array_new();
     while (!accept(parser, ')')) {
@@ -117,7 +117,7 @@ static const struct term *read_call(struct parser *parser, const char *name)
     return compiler_call(parser->compiler, name, (const struct term *const *)args->pdata, args->len);
 }
 
-static const struct term *read_word(struct parser *parser)
+static const struct term *read_word(struct formula_parser *parser)
 {
     g_autofree char *word = g_strndup(parser->next, strspn(parser->next, NAME_CHARACTERS));
     parser->next += strlen(word);
@@ -131,13 +131,13 @@ static const struct term *read_word(struct parser *parser)
     return compiler_name(parser->scope, word);
 }
 
-static const struct term *read_prefixed(struct parser *parser, const char *function)
+static const struct term *read_prefixed(struct formula_parser *parser, const char *function)
 {
     const struct term *operand = read_expression(parser, PREFIX_PRECEDENCE);
     return operand ? compiler_call(parser->compiler, function, &operand, 1) : NULL;
 }
 
-static const struct term *read_operand(struct parser *parser)
+static const struct term *read_operand(struct formula_parser *parser)
 {
     if (accept(parser, '(')) {
         const struct term *inner = read_expression(parser, 0);
@@ -157,7 +157,7 @@ static const struct term *read_operand(struct parser *parser)
     return g_ascii_isalpha(first) || first == '$' ? read_word(parser) : fail_expecting(parser, "a value");
 }
 
-static const struct infix *next_infix(struct parser *parser)
+static const struct infix *next_infix(struct formula_parser *parser)
 {
     skip_blanks(parser);
     const struct infix *infix = infixes;
@@ -167,7 +167,7 @@ static const struct infix *next_infix(struct parser *parser)
 }
 
 /* Reads operators that bind more tightly than `precedence`. */
-static const struct term *read_expression(struct parser *parser, int precedence)
+static const struct term *read_expression(struct formula_parser *parser, int precedence)
 {
     struct compiler *compiler = parser->compiler;
     if (++compiler->nesting > FORMULA_MAX_DEPTH)
@@ -185,7 +185,7 @@ static const struct term *read_expression(struct parser *parser, int precedence)
 
 const struct term *formula_parse(const struct formula_scope *scope, const char *text)
 {
-    struct parser parser = {.scope = scope, .compiler = scope->compiler, .next = text};
+    struct formula_parser parser = {.scope = scope, .compiler = scope->compiler, .next = text};
     if (strlen(text) > FORMULA_MAX_BYTES)
         return compiler_fail(parser.compiler, FORMULA_INVALID, "it is longer than %d bytes",
                              FORMULA_MAX_BYTES);

@@ -52,7 +52,7 @@ struct evaluation {
     bool failed;
 };
 
-struct call {
+struct function_call {
     struct evaluation *evaluation;
     const struct term *term;
     const struct datum *args; /* unless the function is lazy */
@@ -70,7 +70,7 @@ struct function {
     /* A letter for each argument, then `>` and the result's. Every `a` stands for one and the same type, what
      * follows `?` is optional, and `+` repeats the letter before it. CASE has no signature. */
     const char *signature;
-    struct datum (*run)(const struct call *call);
+    struct datum (*run)(const struct function_call *call);
     unsigned flags;
     double (*math)(double number); /* for those that only apply one */
 };

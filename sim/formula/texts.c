@@ -5,7 +5,7 @@
 #include <math.h>
 #include <string.h>
 
-static const char *text_at(const struct call *call, size_t index)
+static const char *text_at(const struct function_call *call, size_t index)
 {
     return call->args[index].text;
 }
@@ -15,12 +15,12 @@ static glong length_of(const char *text)
     return g_utf8_strlen(text, -1);
 }
 
-static struct datum keep(const struct call *call, char *text)
+static struct datum keep(const struct function_call *call, char *text)
 {
     return evaluation_keep(call->evaluation, text);
 }
 
-static struct datum run_join(const struct call *call)
+static struct datum run_join(const struct function_call *call)
 {
     return keep(call, g_strconcat(text_at(call, 0), text_at(call, 1), NULL));
 }
@@ -33,49 +33,49 @@ static char *slice(const char *text, double start, double count)
     return g_utf8_substring(text, (glong)start, (glong)(start + CLAMP(count, 0, length - start)));
 }
 
-static struct datum run_left(const struct call *call)
+static struct datum run_left(const struct function_call *call)
 {
     return keep(call, slice(text_at(call, 0), 0, call->args[1].number));
 }
 
-static struct datum run_right(const struct call *call)
+static struct datum run_right(const struct function_call *call)
 {
     double count = trunc(call->args[1].number);
     return keep(call, slice(text_at(call, 0), (double)length_of(text_at(call, 0)) - count, count));
 }
 
-static struct datum run_mid(const struct call *call)
+static struct datum run_mid(const struct function_call *call)
 {
     return keep(call, slice(text_at(call, 0), call->args[1].number - 1, call->args[2].number));
 }
 
-static struct datum run_len(const struct call *call)
+static struct datum run_len(const struct function_call *call)
 {
     return NUMBER_DATUM(length_of(text_at(call, 0)));
 }
 
-static struct datum run_lower(const struct call *call)
+static struct datum run_lower(const struct function_call *call)
 {
     return keep(call, g_utf8_strdown(text_at(call, 0), -1));
 }
 
-static struct datum run_upper(const struct call *call)
+static struct datum run_upper(const struct function_call *call)
 {
     return keep(call, g_utf8_strup(text_at(call, 0), -1));
 }
 
-static struct datum run_trim(const struct call *call)
+static struct datum run_trim(const struct function_call *call)
 {
     return keep(call, g_strstrip(g_strdup(text_at(call, 0))));
 }
 
-static struct datum run_reverse(const struct call *call)
+static struct datum run_reverse(const struct function_call *call)
 {
     return keep(call, g_utf8_strreverse(text_at(call, 0), -1));
 }
 
 /* Each run of letters and digits is a word. */
-static struct datum run_init_cap(const struct call *call)
+static struct datum run_init_cap(const struct function_call *call)
 {
     GString *out = g_string_new(NULL);
     bool in_word = false;
@@ -87,38 +87,38 @@ static struct datum run_init_cap(const struct call *call)
     return keep(call, g_string_free(out, false));
 }
 
-static struct datum run_ascii(const struct call *call)
+static struct datum run_ascii(const struct function_call *call)
 {
     return *text_at(call, 0) ? NUMBER_DATUM(g_utf8_get_char(text_at(call, 0))) : NULL_DATUM;
 }
 
-static struct datum run_chr(const struct call *call)
+static struct datum run_chr(const struct function_call *call)
 {
     gunichar code = (gunichar)CLAMP(call->args[0].number, 0, G_MAXINT32);
     return code && g_unichar_validate(code) ? keep(call, g_ucs4_to_utf8(&code, 1, NULL, NULL, NULL))
                                             : NULL_DATUM;
 }
 
-static struct datum run_server_url(const struct call *call)
+static struct datum run_server_url(const struct function_call *call)
 {
     return keep(call, g_strdup_printf("%s%.*s", text_at(call, 0), RECORD_ID_SHORT_LENGTH,
                                       call->evaluation->host->org_id));
 }
 
 /* Unlike with CONTAINS, it is unknown what a blank text begins with. */
-static struct datum run_begins(const struct call *call)
+static struct datum run_begins(const struct function_call *call)
 {
     if (!*text_at(call, 0) && *text_at(call, 1))
         return NULL_DATUM;
     return NUMBER_DATUM(g_str_has_prefix(text_at(call, 0), text_at(call, 1)));
 }
 
-static struct datum run_contains(const struct call *call)
+static struct datum run_contains(const struct function_call *call)
 {
     return NUMBER_DATUM(strstr(text_at(call, 0), text_at(call, 1)) != NULL);
 }
 
-static struct datum run_find(const struct call *call)
+static struct datum run_find(const struct function_call *call)
 {
     const char *sought = text_at(call, 0), *text = text_at(call, 1);
     double start = call->term->arg_count > 2 ? call->args[2].number : 1;
@@ -128,7 +128,7 @@ static struct datum run_find(const struct call *call)
     return NUMBER_DATUM(found ? g_utf8_pointer_to_offset(text, found) + 1 : 0);
 }
 
-static struct datum run_substitute(const struct call *call)
+static struct datum run_substitute(const struct function_call *call)
 {
     const char *text = text_at(call, 0), *old = text_at(call, 1);
     GString *out = g_string_new(NULL);
@@ -139,7 +139,7 @@ static struct datum run_substitute(const struct call *call)
     return keep(call, g_string_free(g_string_append(out, text), false));
 }
 
-static struct datum run_pad(const struct call *call)
+static struct datum run_pad(const struct function_call *call)
 {
     const char *text = text_at(call, 0), *pad = call->term->arg_count > 2 ? text_at(call, 2) : " ";
     double missing = trunc(call->args[1].number) - (double)length_of(text);
@@ -157,13 +157,13 @@ static struct datum run_pad(const struct call *call)
     return keep(call, g_string_free(g_string_insert(out, is_left ? -1 : 0, text), false));
 }
 
-static struct datum run_same(const struct call *call)
+static struct datum run_same(const struct function_call *call)
 {
     return call->args[0];
 }
 
 /* Salesforce writes a half as ".5", unless it stands in the formula as a bare number. */
-static struct datum run_number_text(const struct call *call)
+static struct datum run_number_text(const struct function_call *call)
 {
     enum { DIGITS = 15, MOST_DECIMALS = 38 };
     double number = number_tidy(call->args[0].number) + 0.0;
@@ -187,7 +187,7 @@ static bool read_number(const char *text, double *number)
     return *text && !*end && !text[strspn(text, G_CSET_DIGITS "+-.eE")];
 }
 
-static struct datum run_value(const struct call *call)
+static struct datum run_value(const struct function_call *call)
 {
     double number = 0;
     if (!*text_at(call, 0))
@@ -195,21 +195,21 @@ static struct datum run_value(const struct call *call)
     return read_number(text_at(call, 0), &number) ? NUMBER_DATUM(number) : evaluation_fail(call->evaluation);
 }
 
-static struct datum run_is_number(const struct call *call)
+static struct datum run_is_number(const struct function_call *call)
 {
     double number = 0;
     return NUMBER_DATUM(read_number(text_at(call, 0), &number));
 }
 
 /* Unlike `=`, this and INCLUDES ignore case. */
-static struct datum run_is_pick_value(const struct call *call)
+static struct datum run_is_pick_value(const struct function_call *call)
 {
     g_autofree char *chosen = g_utf8_casefold(text_at(call, 0), -1);
     g_autofree char *sought = g_utf8_casefold(text_at(call, 1), -1);
     return NUMBER_DATUM(g_str_equal(chosen, sought));
 }
 
-static struct datum run_includes(const struct call *call)
+static struct datum run_includes(const struct function_call *call)
 {
     g_autofree char *all = g_utf8_casefold(text_at(call, 0), -1);
     g_autofree char *sought = g_utf8_casefold(text_at(call, 1), -1);
@@ -217,13 +217,13 @@ static struct datum run_includes(const struct call *call)
     return NUMBER_DATUM(g_strv_contains((const char *const *)chosen, sought));
 }
 
-static struct datum run_picklist_count(const struct call *call)
+static struct datum run_picklist_count(const struct function_call *call)
 {
     g_auto(GStrv) chosen = g_strsplit(text_at(call, 0), ";", -1);
     return NUMBER_DATUM(g_strv_length(chosen));
 }
 
-static struct datum run_case_safe_id(const struct call *call)
+static struct datum run_case_safe_id(const struct function_call *call)
 {
     char id[RECORD_ID_SIZE];
     return record_id_parse(id, text_at(call, 0)) ? keep(call, g_strdup(id)) : call->args[0];
@@ -231,7 +231,7 @@ static struct datum run_case_safe_id(const struct call *call)
 
 /* The whole text must match. A pattern that backtracks too far fails, as it does in Salesforce. Each match is
  * charged as text, which bounds how many of them one evaluation makes. */
-static struct datum run_regex(const struct call *call)
+static struct datum run_regex(const struct function_call *call)
 {
     enum { COST_BYTES = FORMULA_MAX_TEXT_BYTES / 256 };
     call->evaluation->text_bytes += COST_BYTES;
@@ -244,7 +244,7 @@ static struct datum run_regex(const struct call *call)
 }
 
 /* Assumption: the HTML of a link and of an image, as the API gives it. */
-static struct datum run_br(const struct call *call)
+static struct datum run_br(const struct function_call *call)
 {
     return TEXT_DATUM("<br>");
 }
@@ -254,7 +254,7 @@ static bool is_image(const struct term *term)
     return term->function && g_str_equal(term->function->name, "IMAGE");
 }
 
-static struct datum run_hyperlink(const struct call *call)
+static struct datum run_hyperlink(const struct function_call *call)
 {
     g_autofree char *start = g_markup_printf_escaped("<a href=\"%s\" target=\"%s\">", text_at(call, 0),
                                                      call->term->arg_count > 2 ? text_at(call, 2) : "_blank");
@@ -263,7 +263,7 @@ static struct datum run_hyperlink(const struct call *call)
     return keep(call, g_strconcat(start, shown, "</a>", NULL));
 }
 
-static struct datum run_image(const struct call *call)
+static struct datum run_image(const struct function_call *call)
 {
     g_autofree char *start =
         g_markup_printf_escaped("<img src=\"%s\" alt=\"%s\"", text_at(call, 0), text_at(call, 1));

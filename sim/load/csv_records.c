@@ -9,7 +9,7 @@
 
 enum { MAX_BYTES = 1 << 30, HEADER_SEARCH_ROWS = 10, FOOTER_MOST_ROWS = 12 };
 
-struct column {
+struct csv_column {
     const struct field *field;   /* NULL if it is ignored or has no heading */
     const struct object *parent; /* for a heading such as Account.Ext__c, with */
     const struct field *key;
@@ -26,7 +26,7 @@ struct csv_file {
 
 static void column_clear(void *column)
 {
-    g_free(((struct column *)column)->heading);
+    g_free(((struct csv_column *)column)->heading);
 }
 
 static bool same_words(const char *a, const char *b)
@@ -76,7 +76,7 @@ static char find_header(const struct object *object, const char *text, unsigned 
     return best;
 }
 
-static bool find_field(const struct csv_file *file, const struct node *cell, struct column *column,
+static bool find_field(const struct csv_file *file, const struct node *cell, struct csv_column *column,
                        GError **error)
 {
     column->field = field_headed(file->object, cell->text);
@@ -91,7 +91,7 @@ static bool find_field(const struct csv_file *file, const struct node *cell, str
     return column->key;
 }
 
-static bool read_heading(const struct csv_file *file, const struct node *cell, struct column *column,
+static bool read_heading(const struct csv_file *file, const struct node *cell, struct csv_column *column,
                          GError **error)
 {
     const char *heading = cell->text;
@@ -103,7 +103,7 @@ static bool read_heading(const struct csv_file *file, const struct node *cell, s
     if (!find_field(file, cell, column, error))
         return loader_suggest_ignore(heading, error);
     for (guint i = 0; i < file->columns->len; i++) {
-        const struct column *earlier = &g_array_index(file->columns, struct column, i);
+        const struct csv_column *earlier = &g_array_index(file->columns, struct csv_column, i);
         if (earlier->field == column->field) {
             node_fail(cell, error, "the columns %s and %s both set %s", earlier->heading, heading,
                       column->field->name);
@@ -128,7 +128,7 @@ static bool read_header(struct csv_file *file, struct csv *csv, unsigned line, G
                       "this line is above the field names, so it is not loaded");
     }
     for (guint i = 0; i < csv->cells->len; i++) {
-        struct column column = {0};
+        struct csv_column column = {0};
         if (!read_heading(file, csv_cell(csv, i), &column, error))
             return false;
         column.heading = g_strdup(csv_cell(csv, i)->text);
@@ -154,7 +154,8 @@ static bool means_null(const struct field *field, const char *text)
 }
 
 /* A lookup's column may hold the parent's name instead. Every key prefix has a digit. */
-static struct column with_parent_by_name(const struct csv_file *file, struct column column, const char *text)
+static struct csv_column with_parent_by_name(const struct csv_file *file, struct csv_column column,
+                                             const char *text)
 {
     if (column.parent || !column.field->reference_to || !*text || *text == '@')
         return column;
@@ -169,7 +170,7 @@ static struct column with_parent_by_name(const struct csv_file *file, struct col
     return column;
 }
 
-static bool read_cell(const struct csv_file *file, struct record *given, struct column column,
+static bool read_cell(const struct csv_file *file, struct record *given, struct csv_column column,
                       struct node cell, GError **error)
 {
     if (means_null(column.key ? column.key : column.field, cell.text))
@@ -191,7 +192,8 @@ static bool repeats_header(const struct csv_file *file, const struct csv *csv)
 {
     bool same = csv->cells->len == file->columns->len && csv->cells->len > 1;
     for (guint i = 0; same && i < csv->cells->len; i++)
-        same = g_str_equal(csv_cell(csv, i)->text, g_array_index(file->columns, struct column, i).heading);
+        same =
+            g_str_equal(csv_cell(csv, i)->text, g_array_index(file->columns, struct csv_column, i).heading);
     return same;
 }
 
@@ -204,7 +206,7 @@ static bool is_sum(const struct csv_file *file, const struct csv *csv)
     g_autofree char *first = g_ascii_strdown(csv_cell(csv, 0)->text, -1);
     guint numbers = 0;
     for (guint i = 1; i < MIN(csv->cells->len, file->columns->len); i++) {
-        const struct field *field = g_array_index(file->columns, struct column, i).field;
+        const struct field *field = g_array_index(file->columns, struct csv_column, i).field;
         if (!field || !*csv_cell(csv, i)->text)
             continue;
         if (!field->precision && !strchr(G_CSET_DIGITS, *csv_cell(csv, i)->text))
@@ -275,8 +277,8 @@ static bool read_row(const struct csv_file *file, const struct csv *csv, GError 
         const struct node *cell = csv_cell(csv, i);
         if (!*cell->text)
             continue;
-        const struct column *column =
-            i < file->columns->len ? &g_array_index(file->columns, struct column, i) : NULL;
+        const struct csv_column *column =
+            i < file->columns->len ? &g_array_index(file->columns, struct csv_column, i) : NULL;
         if (!column || !*column->heading)
             return node_fail(cell, error,
                              "\"%s\" has no field name above it; a cell that holds \"%c\" needs quotes",
@@ -353,7 +355,7 @@ bool load_csv(struct loader *loader, const struct node *name, GError **error)
     g_autofree char *path = node_path(name, error);
     const struct object *object = path ? object_of(loader, name, error) : NULL;
     g_autofree char *text = object ? load_text(loader, path, error) : NULL;
-    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct column));
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(struct csv_column));
     g_autoptr(GString) value = g_string_new(NULL);
     g_array_set_clear_func(columns, column_clear);
     return text && read_file(&(struct csv_file){loader, object, .columns = columns, .value = value}, path,

@@ -27,7 +27,7 @@ struct load {
     struct node *loaded; /* the definition last committed, or NULL */
 };
 
-struct link {
+struct pending_lookup {
     char id[RECORD_ID_SIZE];
     const struct field *field;
     char *parent; /* as the source names it */
@@ -36,7 +36,7 @@ struct link {
 
 static void link_clear(void *link)
 {
-    g_free(((struct link *)link)->parent);
+    g_free(((struct pending_lookup *)link)->parent);
 }
 
 bool loader_ignores(const struct loader *loader, const char *name)
@@ -134,7 +134,8 @@ static bool set_lookup(struct loader *loader, struct record *record, const struc
     else
         g_array_append_vals(
             loader->links,
-            &(struct link){.field = field, .parent = g_steal_pointer(&name), .place = value->place}, 1);
+            &(struct pending_lookup){.field = field, .parent = g_steal_pointer(&name), .place = value->place},
+            1);
     return true;
 }
 
@@ -182,7 +183,8 @@ bool loader_store(struct loader *loader, const struct record *record, const stru
     if (!store(loader, record, stored, is_strict ? error : NULL) && is_strict)
         return records_blame(at, error);
     for (; loader->first_link < loader->links->len; loader->first_link++)
-        memcpy(g_array_index(loader->links, struct link, loader->first_link).id, stored, sizeof stored);
+        memcpy(g_array_index(loader->links, struct pending_lookup, loader->first_link).id, stored,
+               sizeof stored);
     if (loader->source_name)
         g_hash_table_insert(loader->ids, g_steal_pointer(&loader->source_name), g_strdup(stored));
     if (id)
@@ -190,7 +192,7 @@ bool loader_store(struct loader *loader, const struct record *record, const stru
     return true;
 }
 
-static bool settle(struct loader *loader, const struct link *link, GError **error)
+static bool settle(struct loader *loader, const struct pending_lookup *link, GError **error)
 {
     const struct node at = {.place = link->place};
     const char *parent = resolve(loader, link->parent);
@@ -285,7 +287,7 @@ static bool load_all(struct loader *loader, const struct node *lists, const stru
         if (!load_file(loader, file->value, error))
             return false;
     for (guint i = 0; i < loader->links->len; i++)
-        if (!settle(loader, &g_array_index(loader->links, struct link, i), error))
+        if (!settle(loader, &g_array_index(loader->links, struct pending_lookup, i), error))
             return false;
     return true;
 }
@@ -305,7 +307,7 @@ static bool prepare(void *self, const struct node *definition, GError **error)
 
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_autoptr(GHashTable) warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct link));
+    g_autoptr(GArray) links = g_array_new(false, false, sizeof(struct pending_lookup));
     g_array_set_clear_func(links, link_clear);
     struct loader loader = {.env = &load->env,
                             .meta = load->meta,

@@ -169,7 +169,7 @@ static void add_value_set(struct sfdx *sfdx, const struct sfdx_item *item)
 }
 
 /* In the order in which they are read, since each may need those before it. */
-static const struct reader {
+static const struct metadata_reader {
     const char *kind;
     void (*read)(struct sfdx *sfdx, const struct sfdx_item *item);
     const char *element; /* for a part of an object: what it is called inside an object's file */
@@ -188,7 +188,7 @@ static const struct reader {
 };
 
 /* What a project says of Activity holds for both tasks and events. */
-static void read_item(struct sfdx *sfdx, const struct reader *reader, struct sfdx_item item)
+static void read_item(struct sfdx *sfdx, const struct metadata_reader *reader, struct sfdx_item item)
 {
     if (g_strcmp0(item.object, "Activity") == 0) {
         item.object = "Task";
@@ -198,7 +198,7 @@ static void read_item(struct sfdx *sfdx, const struct reader *reader, struct sfd
     reader->read(sfdx, &item);
 }
 
-static void read_source(struct sfdx *sfdx, const struct reader *reader, const struct source *source)
+static void read_source(struct sfdx *sfdx, const struct metadata_reader *reader, const struct source *source)
 {
     if (g_str_equal(source->kind, reader->kind) && (source->object || !reader->element))
         read_item(sfdx, reader, (struct sfdx_item){source->object, source->name, source->xml});

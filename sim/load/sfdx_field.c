@@ -7,7 +7,7 @@
 
 enum { SIZED = 1, NUMERIC = 2, KEYED = 4, LISTED = 8, LINKED = 16, COMPUTED = 32 };
 
-static const struct kind {
+static const struct metadata_type {
     const char *metadata, *type;
     unsigned traits;
     const char *caveat;
@@ -134,7 +134,7 @@ static struct node *read_field(const struct sfdx *sfdx, const char *name, const 
     bool names_schema = g_str_has_suffix(metadata_text(xml, "referenceTo", ""), "Definition") ||
                         g_str_equal(metadata_text(xml, "referenceTo", ""), "EntityParticle");
     const char *type = names_schema ? "Text" : metadata_text(xml, "type", "(none)");
-    const struct kind *kind = kinds;
+    const struct metadata_type *kind = kinds;
     while (kind->metadata && !g_str_equal(kind->metadata, type))
         kind++;
     if (!kind->metadata) {

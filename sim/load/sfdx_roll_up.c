@@ -4,7 +4,7 @@
 #include <string.h>
 
 /* In a pattern, F stands for the field and V for one value. */
-static const struct operation {
+static const struct filter_operation {
     const char *name, *pattern;
     bool is_negated;
 } operations[] = {
@@ -69,7 +69,7 @@ static void write_criterion(GString *out, const struct sfdx *sfdx, const char *c
     const char *field = field_named(xml, "field"), *other = field_named(xml, "valueField");
     const char *type = sfdx_field_type(sfdx, child, field);
     bool compares_text = !type || is_text(type);
-    const struct operation *operation = operations;
+    const struct filter_operation *operation = operations;
     while (operation->name && !g_str_equal(operation->name, metadata_text(xml, "operation", "")))
         operation++;
     if (!operation->name || g_str_equal(field, "RecordTypeId")) {

@@ -36,7 +36,7 @@ bool definition_check_first_mention(GHashTable *seen, const struct node *name, G
     return definition_check_name(name, error);
 }
 
-static struct builder *enlist(struct reading *reading, struct builder *builder)
+static struct builder *enlist(struct object_builders *reading, struct builder *builder)
 {
     guint place = 0;
     struct builder *earlier = g_hash_table_lookup(reading->by_name, builder->object.name);
@@ -51,7 +51,7 @@ static struct builder *enlist(struct reading *reading, struct builder *builder)
 }
 
 /* The builder of that name, or NULL. A shared one first gives way to one of this org's own. */
-static struct builder *find_writable(struct reading *reading, const char *name)
+static struct builder *find_writable(struct object_builders *reading, const char *name)
 {
     struct builder *builder = g_hash_table_lookup(reading->by_name, name);
     if (!builder || !builder->is_shared)
@@ -59,7 +59,8 @@ static struct builder *find_writable(struct reading *reading, const char *name)
     return enlist(reading, builder_new(standard_templates()->pdata[builder->object.slot], NULL));
 }
 
-bool definition_fail_unknown_object(const struct reading *reading, const struct node *name, GError **error)
+bool definition_fail_unknown_object(const struct object_builders *reading, const struct node *name,
+                                    GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new_null_terminated(0, NULL, true);
     for (guint i = 0; i < reading->builders->len; i++)
@@ -67,7 +68,7 @@ bool definition_fail_unknown_object(const struct reading *reading, const struct 
     return node_fail_unknown(name, error, "object", name->text, (const char *const *)names->pdata);
 }
 
-static void add_package(struct reading *reading, const struct package *package)
+static void add_package(struct object_builders *reading, const struct package *package)
 {
     for (size_t i = 0; i < package->object_count; i++) {
         const struct package_object *object = &package->objects[i];
@@ -82,8 +83,8 @@ static void add_package(struct reading *reading, const struct package *package)
     }
 }
 
-static bool read_prefix(struct builder *builder, const struct node *prefix, const struct reading *reading,
-                        GError **error)
+static bool read_prefix(struct builder *builder, const struct node *prefix,
+                        const struct object_builders *reading, GError **error)
 {
     char id[RECORD_ID_SIZE];
     g_autofree char *sample = g_strconcat(prefix->text, "000000000000", NULL);
@@ -114,7 +115,8 @@ static const struct object_template *template_of(const struct node_entry *entry)
     return is_list ? &list_setting_template : &hierarchy_setting_template;
 }
 
-static bool declare(struct reading *reading, const struct node_entry *entry, bool event, GError **error)
+static bool declare(struct object_builders *reading, const struct node_entry *entry, bool event,
+                    GError **error)
 {
     const char *name = entry->key->text;
     if (event && !meta_is_event_name(name))
@@ -155,7 +157,7 @@ static const char *copy(struct builder *builder, const struct node *map, const c
 }
 
 /* The org file's rules follow the object's own. */
-static bool read_rules(const struct reading *reading, const struct node_entry *object, GError **error)
+static bool read_rules(const struct object_builders *reading, const struct node_entry *object, GError **error)
 {
     struct builder *builder = g_hash_table_lookup(reading->by_name, object->key->text);
     const struct node *all = node_get(object->value, "validationRules");
@@ -202,7 +204,8 @@ static bool read_record_type(struct builder *builder, const struct node_entry *e
 }
 
 /* As in Salesforce, an object has RecordTypeId only if it has record types. */
-static bool read_record_types(const struct reading *reading, const struct node_entry *object, GError **error)
+static bool read_record_types(const struct object_builders *reading, const struct node_entry *object,
+                              GError **error)
 {
     static const char *const target[] = {"RecordType", NULL};
     struct builder *builder = g_hash_table_lookup(reading->by_name, object->key->text);
@@ -224,7 +227,8 @@ static bool read_record_types(const struct reading *reading, const struct node_e
 }
 
 /* What can be judged only once the object is whole. */
-static bool check_finished(const struct reading *reading, const struct node_entry *entry, GError **error)
+static bool check_finished(const struct object_builders *reading, const struct node_entry *entry,
+                           GError **error)
 {
     const struct object *object = g_hash_table_lookup(reading->by_name, entry->key->text);
     if (g_hash_table_size(object->by_name) != object->field_count)
@@ -233,12 +237,13 @@ static bool check_finished(const struct reading *reading, const struct node_entr
     return true;
 }
 
-typedef bool entry_reader(const struct reading *reading, const struct node_entry *entry, GError **error);
+typedef bool entry_reader(const struct object_builders *reading, const struct node_entry *entry,
+                          GError **error);
 
 static const char *const sections[] = {"objects", "events"};
 
-static bool read_each(const struct reading *reading, const struct node *definition, entry_reader *read,
-                      GError **error)
+static bool read_each(const struct object_builders *reading, const struct node *definition,
+                      entry_reader *read, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
         node_foreach (node_get(definition, sections[i]), entry)
@@ -247,7 +252,7 @@ static bool read_each(const struct reading *reading, const struct node *definiti
     return true;
 }
 
-static bool declare_all(struct reading *reading, const struct node *definition, GError **error)
+static bool declare_all(struct object_builders *reading, const struct node *definition, GError **error)
 {
     g_autoptr(GHashTable) seen = name_table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(sections); i++)
@@ -278,7 +283,7 @@ GPtrArray *definition_build(const struct node *definition, const GPtrArray *pack
                                            definition_type_roll_ups, read_rules};
     g_autoptr(GPtrArray) builders = g_ptr_array_new_with_free_func((GDestroyNotify)builder_free);
     g_autoptr(GHashTable) by_name = name_table_new();
-    struct reading reading = {builders, by_name};
+    struct object_builders reading = {builders, by_name};
     bool address_codes = node_boolean(definition, "stateAndCountryCodes", true);
 
     for (guint i = 0; i < standard_templates()->len; i++)

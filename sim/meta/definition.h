@@ -12,7 +12,7 @@ GPtrArray *definition_build(const struct node *definition, const GPtrArray *pack
 
 /* The rest is shared by definition.c and field_definition.c. */
 
-struct reading {
+struct object_builders {
     GPtrArray *builders;
     GHashTable *by_name;
 };
@@ -31,8 +31,11 @@ bool definition_check_first_mention(GHashTable *seen, const struct node *name, G
  * get. */
 bool definition_is_reserved(const char *name, bool custom);
 
-bool definition_fail_unknown_object(const struct reading *reading, const struct node *name, GError **error);
+bool definition_fail_unknown_object(const struct object_builders *reading, const struct node *name,
+                                    GError **error);
 
 /* Each takes an entry of `objects` or `events`. The second needs the fields of every object. */
-bool definition_read_fields(const struct reading *reading, const struct node_entry *object, GError **error);
-bool definition_type_roll_ups(const struct reading *reading, const struct node_entry *object, GError **error);
+bool definition_read_fields(const struct object_builders *reading, const struct node_entry *object,
+                            GError **error);
+bool definition_type_roll_ups(const struct object_builders *reading, const struct node_entry *object,
+                              GError **error);

@@ -47,7 +47,7 @@ static const struct {
     {"onDelete", ONLY(LOOKUP)},
 };
 
-static bool read_targets(const struct reading *reading, struct builder *builder, struct field *field,
+static bool read_targets(const struct object_builders *reading, struct builder *builder, struct field *field,
                          const struct node *names, GError **error)
 {
     size_t count = node_is(names, NODE_LIST) ? node_count(names) : 1;
@@ -65,8 +65,8 @@ static bool read_targets(const struct reading *reading, struct builder *builder,
     return true;
 }
 
-static bool read_reference(const struct reading *reading, struct builder *builder, struct field *field,
-                           const struct node *options, GError **error)
+static bool read_reference(const struct object_builders *reading, struct builder *builder,
+                           struct field *field, const struct node *options, GError **error)
 {
     static const char *const actions[] = {"clear", "cascade", "restrict", NULL};
     static const unsigned action_flags[] = {0, FIELD_CASCADE, FIELD_RESTRICT};
@@ -151,7 +151,7 @@ static bool read_computation(struct builder *builder, struct field *field, const
     return true;
 }
 
-static bool read_options(const struct reading *reading, struct builder *builder, struct field *field,
+static bool read_options(const struct object_builders *reading, struct builder *builder, struct field *field,
                          const struct node *options, GError **error)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(typed_keys); i++)
@@ -254,7 +254,8 @@ static struct field *place_field(struct builder *builder, const struct node_entr
     return field;
 }
 
-bool definition_read_fields(const struct reading *reading, const struct node_entry *object, GError **error)
+bool definition_read_fields(const struct object_builders *reading, const struct node_entry *object,
+                            GError **error)
 {
     struct builder *builder = g_hash_table_lookup(reading->by_name, object->key->text);
     g_autoptr(GHashTable) seen = name_table_new();
@@ -273,7 +274,8 @@ bool definition_read_fields(const struct reading *reading, const struct node_ent
 }
 
 /* A roll-up without a `type` takes that of the field which it sums up. */
-bool definition_type_roll_ups(const struct reading *reading, const struct node_entry *object, GError **error)
+bool definition_type_roll_ups(const struct object_builders *reading, const struct node_entry *object,
+                              GError **error)
 {
     node_foreach (node_get(object->value, "fields"), entry) {
         if (!given(entry->value, "rollUp") || given(entry->value, "type"))

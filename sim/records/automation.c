@@ -5,14 +5,14 @@
 #include "sim/warning.h"
 
 /* A failure is told only while a definition is being checked, which is when `is_checking` is set. */
-struct build {
+struct automation_build {
     struct records *records;
     bool is_checking;
     GError *error; /* the first refusal */
 };
 
-static void tell(struct build *build, struct origin origin, const struct object *object, const char *name,
-                 const char *consequence, const GError *why)
+static void tell(struct automation_build *build, struct origin origin, const struct object *object,
+                 const char *name, const char *consequence, const GError *why)
 {
     struct records *records = build->records;
     if (!build->is_checking || origin.strictness == STRICTNESS_SILENT || build->error)
@@ -34,7 +34,8 @@ static struct formula *compile(const struct records *records, struct formula_sou
     return formula_compile(&source, error);
 }
 
-static void add_field(struct build *build, struct automation *automation, const struct field *field)
+static void add_field(struct automation_build *build, struct automation *automation,
+                      const struct field *field)
 {
     const char *text = field->formula        ? field->formula
                        : field->save_formula ? field->save_formula
@@ -60,7 +61,8 @@ static void add_field(struct build *build, struct automation *automation, const 
                             1);
 }
 
-static void add_rule(struct build *build, struct automation *automation, const struct validation_rule *rule)
+static void add_rule(struct automation_build *build, struct automation *automation,
+                     const struct validation_rule *rule)
 {
     g_autoptr(GError) why = NULL;
     struct formula *formula = compile(
@@ -148,7 +150,7 @@ static GArray *list_new(guint size, GDestroyNotify clear)
     return list;
 }
 
-static struct automation *automation_new(struct build *build, const struct object *object)
+static struct automation *automation_new(struct automation_build *build, const struct object *object)
 {
     const struct meta *meta = build->records->meta;
     struct automation *automation = g_new(struct automation, 1);
@@ -185,7 +187,7 @@ static void automation_free(struct automation *automation)
     g_free(automation);
 }
 
-static struct automation *need(struct build *build, const struct object *object)
+static struct automation *need(struct automation_build *build, const struct object *object)
 {
     GHashTable *all = build->records->automations;
     struct automation *automation = g_hash_table_lookup(all, object);
@@ -198,7 +200,7 @@ const struct automation *automation_of(struct records *records, const struct obj
 {
     const struct automation *last = records->last_automation;
     if (!last || last->object != object)
-        records->last_automation = need(&(struct build){records}, object);
+        records->last_automation = need(&(struct automation_build){records}, object);
     return records->last_automation;
 }
 
@@ -208,7 +210,7 @@ const struct formula *automation_formula(struct records *records, const struct o
     struct automation *automation = (struct automation *)automation_of(records, object);
     for (size_t i = 0; !automation->has_on_read && i < object->field_count; i++)
         if (object->fields[i]->formula)
-            add_field(&(struct build){records}, automation, object->fields[i]);
+            add_field(&(struct automation_build){records}, automation, object->fields[i]);
     automation->has_on_read = true;
     return automation->on_read[field->index];
 }
@@ -224,7 +226,7 @@ void automation_forget(struct records *records)
     records->last_automation = NULL;
 }
 
-static void check_object(struct build *build, const struct object *object)
+static void check_object(struct automation_build *build, const struct object *object)
 {
     need(build, object);
     for (size_t i = 0; i < object->field_count; i++) {
@@ -239,7 +241,7 @@ static void check_object(struct build *build, const struct object *object)
             object_need_field(object, rule->field, rule->origin.at, &build->error);
 }
 
-static void check_event(struct build *build, const struct object *event)
+static void check_event(struct automation_build *build, const struct object *event)
 {
     const GError why = {FORMULA_ERROR, FORMULA_UNSUPPORTED,
                         "the formulas of platform events are not simulated"};
@@ -255,7 +257,7 @@ bool automation_prepare(struct records *records, const struct node *definition, 
     records->earlier_labels = records->labels;
     records->labels = labels ? node_ref(labels) : NULL;
     automation_forget(records);
-    struct build build = {.records = records, .is_checking = true};
+    struct automation_build build = {.records = records, .is_checking = true};
     node_foreach (node_get(definition, "objects"), entry)
         if (!node_is(entry->value, NODE_NULL))
             check_object(&build, meta_find(records->meta, entry->key->text));

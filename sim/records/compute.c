@@ -3,13 +3,13 @@
 #include "base/loop.h"
 #include "sim/records/store.h"
 
-struct reader {
+struct field_reader {
     struct records *records;
     const struct record *record, *before;
     struct record *other; /* the last other record that was read */
 };
 
-static const struct record *read_by_id(struct reader *reader, const char *id)
+static const struct record *read_by_id(struct field_reader *reader, const char *id)
 {
     if (!*id)
         return NULL;
@@ -19,8 +19,8 @@ static const struct record *read_by_id(struct reader *reader, const char *id)
     return reader->other = table_load(reader->records, id, NULL);
 }
 
-static const struct record *read_by_key(struct reader *reader, const struct object *object, const char *key,
-                                        const char *text)
+static const struct record *read_by_key(struct field_reader *reader, const struct object *object,
+                                        const char *key, const char *text)
 {
     g_autoptr(GPtrArray) found =
         table_find(reader->records, object, object_field(object, key), &TEXT_VALUE(text), ROW_LIVE, 1);
@@ -29,7 +29,7 @@ static const struct record *read_by_key(struct reader *reader, const struct obje
 }
 
 /* Outside a save nobody in particular is reading, so only the org's level counts. */
-static const struct record *read_setting(struct reader *reader, const struct formula_read *read)
+static const struct record *read_setting(struct field_reader *reader, const struct formula_read *read)
 {
     struct records *records = reader->records;
     g_autoptr(Record) user = records->marks->len ? table_load(records, records->writer.user_id, NULL) : NULL;
@@ -47,7 +47,7 @@ static const struct record *read_setting(struct reader *reader, const struct for
     return reader->other;
 }
 
-static const struct record *find_record(struct reader *reader, const struct formula_read *read)
+static const struct record *find_record(struct field_reader *reader, const struct formula_read *read)
 {
     switch (read->record) {
     case FORMULA_OWN:
@@ -72,7 +72,7 @@ static struct value read_value(void *reader, const struct formula_read *read)
 bool compute(struct records *records, const struct formula *formula, const struct record *record,
              const struct record *before, struct value *result, GString *text)
 {
-    struct reader reader = {.records = records, .record = record, .before = before};
+    struct field_reader reader = {.records = records, .record = record, .before = before};
     const struct formula_host host = {
         .read = read_value,
         .data = &reader,

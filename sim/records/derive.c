@@ -6,7 +6,7 @@
 #include <inttypes.h>
 
 /* Assumption: the stages of a new org, with their probabilities. */
-static const struct stage {
+static const struct opportunity_stage {
     const char *name;
     double probability;
     const char *forecast;
@@ -110,7 +110,7 @@ static void derive_opportunity(struct record *record, const struct record *given
                                int64_t now_ms)
 {
     if (has_changed(record, before, "StageName")) {
-        const struct stage *stage = stages;
+        const struct opportunity_stage *stage = stages;
         while (stage->name && g_strcmp0(stage->name, record_text(record, "StageName")) != 0)
             stage++;
         put(record, "IsClosed", INTEGER_VALUE(stage->closed));

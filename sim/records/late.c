@@ -8,7 +8,7 @@
 #include "sim/records/store.h"
 #include "sim/warning.h"
 
-struct late {
+struct late_transaction {
     struct records *records;
     struct timer alarm;
     char *user_id, *origin;
@@ -18,7 +18,7 @@ struct late {
 
 void late_free(void *data)
 {
-    struct late *late = data;
+    struct late_transaction *late = data;
     timer_stop(&late->alarm);
     g_array_unref(late->writes);
     g_free(late->user_id);
@@ -72,7 +72,7 @@ static void hold_all(struct records *records)
 {
     g_hash_table_remove_all(records->locks);
     for (guint i = 0; i < records->late->len; i++)
-        hold_writes(records, ((struct late *)records->late->pdata[i])->writes);
+        hold_writes(records, ((struct late_transaction *)records->late->pdata[i])->writes);
 }
 
 static bool refuse(const char *id, GError **error)
@@ -145,7 +145,7 @@ static bool replay_all(struct records *records, GArray *writes)
 
 static void commit_now(void *data)
 {
-    struct late *late = data;
+    struct late_transaction *late = data;
     struct records *records = late->records;
     g_hash_table_remove_all(records->locks);
     records_begin(records, &(struct writer){late->user_id, late->origin});
@@ -162,7 +162,7 @@ void records_commit_late(struct records *records, int64_t delay_ms)
 {
     g_assert(records->marks->len == 1);
     struct loop *loop = records->env.loop;
-    struct late *late = g_new0(struct late, 1);
+    struct late_transaction *late = g_new0(struct late_transaction, 1);
     late->records = records;
     late->user_id = g_strdup(records->writer.user_id);
     late->origin = g_strdup(records->writer.origin);
@@ -177,7 +177,7 @@ void records_commit_late(struct records *records, int64_t delay_ms)
 
 int64_t records_settled_ms(const struct records *records)
 {
-    const struct late *oldest = records->late->len ? records->late->pdata[0] : NULL;
+    const struct late_transaction *oldest = records->late->len ? records->late->pdata[0] : NULL;
     return oldest ? oldest->written_ms : loop_calendar_ms(records->env.loop);
 }
 
@@ -199,7 +199,7 @@ static void follow(const struct record **held, const struct object *object)
 void late_follow_objects(struct records *records)
 {
     for (guint i = 0; i < records->late->len; i++) {
-        GArray *writes = ((struct late *)records->late->pdata[i])->writes;
+        GArray *writes = ((struct late_transaction *)records->late->pdata[i])->writes;
         for (guint k = writes->len; k-- > 0;) {
             struct change *write = &g_array_index(writes, struct change, k);
             const struct object *object = meta_object(records->meta, write->after->object->name);

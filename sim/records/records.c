@@ -19,8 +19,8 @@ struct records *records_new(const struct part_env *env, const struct meta *meta)
     records->warned = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     compute_add_sql_functions(records);
     records->losses = g_array_new(false, false, sizeof(struct value_loss));
-    records->listeners = g_array_new(false, false, sizeof(struct listener));
-    records->guards = g_array_new(false, false, sizeof(struct guard));
+    records->listeners = g_array_new(false, false, sizeof(struct commit_listener));
+    records->guards = g_array_new(false, false, sizeof(struct save_guard));
     records->marks = g_array_new(false, false, sizeof(guint));
     records->writes = transaction_new_log();
     records->late = g_ptr_array_new_with_free_func(late_free);
@@ -61,7 +61,7 @@ const struct part records_part = {
 
 void records_listen(struct records *records, records_listener *listener, void *data)
 {
-    g_array_append_vals(records->listeners, &(struct listener){listener, data}, 1);
+    g_array_append_vals(records->listeners, &(struct commit_listener){listener, data}, 1);
 }
 
 void records_on_end(struct records *records, void (*callback)(void *data), void *data)
@@ -72,7 +72,7 @@ void records_on_end(struct records *records, void (*callback)(void *data), void 
 
 void records_set_guard(struct records *records, const char *object, records_guard *guard, void *data)
 {
-    g_array_append_vals(records->guards, &(struct guard){object, guard, data}, 1);
+    g_array_append_vals(records->guards, &(struct save_guard){object, guard, data}, 1);
 }
 
 struct record *records_get(struct records *records, const char *id)

@@ -169,13 +169,13 @@ static bool undelete_one(struct records *records, struct record *stored, GQueue 
 }
 
 /* The records that one delete or undelete has moved. */
-struct family {
+struct moved_records {
     GHashTable *ids;   /* of those that have roll-up summaries */
     GPtrArray *summed; /* copies of those that a roll-up summary counts, or that have one */
 };
 
-static bool move_member(struct records *records, struct record *member, bool deleted, struct family *family,
-                        GQueue *pending, GError **error)
+static bool move_member(struct records *records, struct record *member, bool deleted,
+                        struct moved_records *family, GQueue *pending, GError **error)
 {
     bool has_roll_ups = member->object->flags & OBJECT_HAS_ROLL_UPS;
     if (has_roll_ups)
@@ -186,7 +186,8 @@ static bool move_member(struct records *records, struct record *member, bool del
 }
 
 /* A parent that moves with its children keeps its totals, though they are checked when it returns. */
-static bool roll_up_family(struct records *records, const struct family *family, bool deleted, GError **error)
+static bool roll_up_family(struct records *records, const struct moved_records *family, bool deleted,
+                           GError **error)
 {
     for (guint i = family->summed->len; i-- > 0;) {
         struct record *member = family->summed->pdata[i];
@@ -208,7 +209,7 @@ static bool move_family(struct records *records, struct record *root, bool delet
     GQueue pending = G_QUEUE_INIT;
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(GPtrArray) summed = g_ptr_array_new_with_free_func((GDestroyNotify)record_free);
-    struct family family = {ids, summed};
+    struct moved_records family = {ids, summed};
     records_begin(records, NULL);
     bool ok = move_member(records, root, deleted, &family, &pending, error);
     while (ok && pending.length) {

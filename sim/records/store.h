@@ -37,12 +37,12 @@ struct table {
     struct known_row known;
 };
 
-struct listener {
+struct commit_listener {
     records_listener *call;
     void *data;
 };
 
-struct guard {
+struct save_guard {
     const char *object;
     records_guard *call;
     void *data;

@@ -155,7 +155,8 @@ static void announce(struct records *records)
         .write_count = writes->len,
     };
     for (guint i = 0; i < records->listeners->len; i++) {
-        const struct listener *listener = &g_array_index(records->listeners, struct listener, i);
+        const struct commit_listener *listener =
+            &g_array_index(records->listeners, struct commit_listener, i);
         listener->call(listener->data, &commit);
     }
 }

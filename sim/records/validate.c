@@ -158,7 +158,7 @@ static bool pass_guard(const struct records *records, struct record *record, con
                        GError **error)
 {
     for (guint i = 0; i < records->guards->len; i++) {
-        const struct guard *guard = &g_array_index(records->guards, struct guard, i);
+        const struct save_guard *guard = &g_array_index(records->guards, struct save_guard, i);
         if (strcmp(guard->object, record->object->name) == 0)
             return guard->call(guard->data, record, before, error);
     }

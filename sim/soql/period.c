@@ -20,7 +20,7 @@ static const struct {
 };
 
 /* The name is a unit between `before` and `after`. Each bound is a constant plus a multiple of n. */
-static const struct form {
+static const struct period_form {
     const char *before, *after;
     int first, first_per_n;
     int end, end_per_n;
@@ -29,14 +29,14 @@ static const struct form {
     {"LAST_N_", "S", 0, -1, 0, 0}, {"NEXT_N_", "S", 1, 0, 1, 1}, {"N_", "S_AGO", 0, -1, 1, -1},
 };
 
-static bool is_counted(const struct form *form)
+static bool is_counted(const struct period_form *form)
 {
     return form->after[0] != '\0';
 }
 
-static const struct form *find_form(struct soql_token word, enum soql_unit *unit)
+static const struct period_form *find_form(struct soql_token word, enum soql_unit *unit)
 {
-    for (const struct form *form = forms; form < forms + G_N_ELEMENTS(forms); form++) {
+    for (const struct period_form *form = forms; form < forms + G_N_ELEMENTS(forms); form++) {
         for (size_t i = is_counted(form) ? SOQL_DAYS : SOQL_WEEKS; i < G_N_ELEMENTS(unit_names); i++) {
             *unit = unit_names[i].unit;
             char name[32];
@@ -51,7 +51,7 @@ static const struct form *find_form(struct soql_token word, enum soql_unit *unit
 bool soql_period_is_counted(struct soql_token word)
 {
     enum soql_unit unit = SOQL_DAYS;
-    const struct form *form = find_form(word, &unit);
+    const struct period_form *form = find_form(word, &unit);
     return form && is_counted(form);
 }
 
@@ -63,7 +63,7 @@ bool soql_period_read(struct soql_token word, int n, struct soql_period *period)
             return true;
         }
     }
-    const struct form *form = find_form(word, &period->unit);
+    const struct period_form *form = find_form(word, &period->unit);
     if (!form)
         return false;
     period->first = form->first + form->first_per_n * n;

@@ -10,13 +10,13 @@
 enum { MAX_OFFSET = 2000, MAX_CHILD_DEPTH = 4 };
 
 /* How the rows of a child sub-query hang from their parent. All zero for the query itself. */
-struct descent {
+struct parent_link {
     const struct field *lookup;
     int depth;
 };
 
 static struct soql_plan *compile(struct soql_compiler *compiler, const struct soql_select *select,
-                                 const struct object *object, struct descent descent);
+                                 const struct object *object, struct parent_link descent);
 
 static bool is_aggregated(const struct soql_select *select)
 {
@@ -53,7 +53,7 @@ static bool select_children(struct soql_selection *selection, const struct soql_
     if (depth > MAX_CHILD_DEPTH)
         return soql_refuse(scope, SF_MALFORMED_QUERY, select->object_at,
                            "SOQL statements cannot query aggregate relationships more than 5 levels deep");
-    struct soql_plan *children = compile(compiler, select, child, (struct descent){lookup, depth});
+    struct soql_plan *children = compile(compiler, select, child, (struct parent_link){lookup, depth});
     return children && soql_select_children(selection, item, lookup, children);
 }
 
@@ -68,8 +68,8 @@ static bool select_typeof(struct soql_selection *selection, const struct soql_it
         const struct object *object = soql_find_object(scope->compiler, branch);
         if (object && is_aggregated(branch))
             return soql_refuse(scope, SF_MALFORMED_QUERY, branch->object_at, "TYPEOF cannot have aggregates");
-        *tail =
-            object ? compile(scope->compiler, branch, object, (struct descent){.lookup = object->id}) : NULL;
+        *tail = object ? compile(scope->compiler, branch, object, (struct parent_link){.lookup = object->id})
+                       : NULL;
         if (!*tail)
             return false;
         tail = &(*tail)->next;
@@ -228,7 +228,7 @@ static bool write_window(struct soql_scope *scope, GString *sql)
 }
 
 /* Appends one SELECT, and leaves its ORDER BY in `order_by`. */
-static bool write_select(struct soql_scope *scope, struct soql_plan *plan, struct descent descent,
+static bool write_select(struct soql_scope *scope, struct soql_plan *plan, struct parent_link descent,
                          GString *sql, GString *order_by)
 {
     g_autoptr(GString) clauses = g_string_sized_new(250);
@@ -267,14 +267,15 @@ static bool write_subtotals(const struct soql_scope *whole, struct soql_plan *pl
         struct soql_scope scope =
             soql_scope_of(whole->compiler, whole->select, plan->object, whole->parameters);
         scope.rolled_up = rolled_up;
-        if (!write_select(&scope, plan, (struct descent){0}, g_string_append(sql, " UNION ALL "), order_by))
+        if (!write_select(&scope, plan, (struct parent_link){0}, g_string_append(sql, " UNION ALL "),
+                          order_by))
             return false;
     }
     return true;
 }
 
 static struct soql_plan *compile(struct soql_compiler *compiler, const struct soql_select *select,
-                                 const struct object *object, struct descent descent)
+                                 const struct object *object, struct parent_link descent)
 {
     g_autoptr(GArray) parameters = g_array_sized_new(FALSE, FALSE, sizeof(struct value), 8);
     g_autoptr(GString) sql = g_string_sized_new(500);
@@ -300,7 +301,8 @@ const struct soql_plan *soql_compile(const struct meta *meta, const struct auth 
     struct soql_compiler compiler = {
         .meta = meta, .auth = auth, .now_ms = now_ms, .tree = tree, .caller = caller, .error = error};
     const struct object *object = soql_find_object(&compiler, tree->select);
-    struct soql_plan *plan = object ? compile(&compiler, tree->select, object, (struct descent){0}) : NULL;
+    struct soql_plan *plan =
+        object ? compile(&compiler, tree->select, object, (struct parent_link){0}) : NULL;
     if (plan) {
         plan->needs = compiler.needs;
         plan->dated = compiler.dated;

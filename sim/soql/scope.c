@@ -13,7 +13,7 @@ enum { MAX_PATH_DEPTH = 5 };
 #define DATE_PART(format) "CAST(strftime('" format "',", "/1000.0,'unixepoch') AS INTEGER)"
 
 /* The SQL that goes round a column. A `type` of FIELD_ID stands for the column's own. */
-static const struct function {
+static const struct sql_function {
     const char *before, *after;
     unsigned kinds;
     enum field_type type;
@@ -194,7 +194,7 @@ static bool resolve_term(struct soql_scope *scope, const struct soql_term *term,
     operand->time_zone = user && user->time_zone ? user->time_zone : "UTC";
     if (term->function == SOQL_PLAIN)
         return true;
-    const struct function *function = &functions[term->function];
+    const struct sql_function *function = &functions[term->function];
     if (!suits_function(term, operand)) {
         g_autofree char *name = g_ascii_strup(soql_function_name(term->function), -1);
         return soql_refuse(scope, SF_MALFORMED_QUERY, term->at, "field %s does not support %s %s",
@@ -344,7 +344,7 @@ static void write_call(GString *sql, const struct soql_operand *operand)
     bool outer_checkbox = operand->kind == SOQL_BOOLEAN && operand->table->child;
     bool is_formatted_time = operand->term && operand->term->is_formatted && operand->type == FIELD_DATE_TIME;
     bool is_local = is_formatted_time || (operand->term && operand->term->is_local);
-    const struct function *function = &functions[operand->function];
+    const struct sql_function *function = &functions[operand->function];
     g_string_append(sql, outer_checkbox ? "ifnull(" : function->before);
     soql_write_column(g_string_append(sql, is_local ? "soql_local(" : ""), operand->table,
                       operand->field->name);

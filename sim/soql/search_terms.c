@@ -10,14 +10,14 @@ enum { MAX_CHARACTERS = 4000, MAX_DEPTH = 100 };
 #define ANY_RUN "\u01C0"
 #define ANY_ONE "\u01C1"
 
-struct reader {
+struct terms_reader {
     const char *at;
     char **words; /* of the text */
     int depth;
     bool is_broken;
 };
 
-static bool take(struct reader *reader, const char *token)
+static bool take(struct terms_reader *reader, const char *token)
 {
     reader->at += strspn(reader->at, " \t\r\n");
     size_t length = strlen(token);
@@ -27,7 +27,7 @@ static bool take(struct reader *reader, const char *token)
     return is_there;
 }
 
-static GStrv read_patterns(struct reader *reader)
+static GStrv read_patterns(struct terms_reader *reader)
 {
     bool is_phrase = take(reader, "\"");
     g_autoptr(GString) term = g_string_new(NULL);
@@ -48,7 +48,7 @@ static GStrv read_patterns(struct reader *reader)
 }
 
 /* A term of several words, such as an e-mail address, is a phrase too. One of none is found anywhere. */
-static bool read_term(struct reader *reader)
+static bool read_term(struct terms_reader *reader)
 {
     g_auto(GStrv) patterns = read_patterns(reader);
     for (char **first = reader->words; *first; first++) {
@@ -61,9 +61,9 @@ static bool read_term(struct reader *reader)
     return false;
 }
 
-static bool read_any(struct reader *reader);
+static bool read_any(struct terms_reader *reader);
 
-static bool read_operand(struct reader *reader)
+static bool read_operand(struct terms_reader *reader)
 {
     if (!take(reader, "("))
         return read_term(reader);
@@ -75,7 +75,7 @@ static bool read_operand(struct reader *reader)
 }
 
 /* Terms side by side are joined by AND, which binds more tightly than OR. */
-static bool read_any(struct reader *reader)
+static bool read_any(struct terms_reader *reader)
 {
     bool any = false, all = read_operand(reader);
     while (!reader->is_broken && !strchr(")", reader->at[strspn(reader->at, " \t\r\n")])) {
@@ -101,7 +101,7 @@ bool search_terms_check(const char *expression, GError **error)
     if (g_utf8_strlen(expression, -1) > MAX_CHARACTERS)
         return sf_fail(error, SF_INVALID_SEARCH, "search term must not be longer than %d characters",
                        MAX_CHARACTERS);
-    struct reader reader = {.at = expression, .words = (char *[]){NULL}};
+    struct terms_reader reader = {.at = expression, .words = (char *[]){NULL}};
     read_any(&reader);
     return (!reader.is_broken && !take(&reader, ")")) ||
            sf_fail(
@@ -112,5 +112,5 @@ bool search_terms_check(const char *expression, GError **error)
 bool search_terms_match(const char *text, const char *expression)
 {
     g_auto(GStrv) words = g_str_tokenize_and_fold(text, NULL, NULL);
-    return read_any(&(struct reader){.at = expression, .words = words});
+    return read_any(&(struct terms_reader){.at = expression, .words = words});
 }

@@ -10,7 +10,7 @@
 enum { CHAIN_GROUP = 50 };
 
 /* Where a condition stands. */
-struct position {
+struct condition_place {
     bool in_having;
     const char *no_semi_join; /* why none may come here, or NULL */
     bool under_not;           /* so that false and unknown differ */
@@ -18,7 +18,7 @@ struct position {
 };
 
 static bool write_condition(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
-                            struct position position);
+                            struct condition_place position);
 
 static struct soql_range range_of(struct soql_scope *scope, const struct soql_literal *literal,
                                   enum soql_kind kind)
@@ -128,7 +128,7 @@ static bool write_filter(struct soql_scope *scope, GString *sql, const char *no_
     int semi_join_count = 0;
     return write_condition(
         scope, sql, scope->select->where,
-        (struct position){.no_semi_join = no_semi_join, .semi_join_count = &semi_join_count});
+        (struct condition_place){.no_semi_join = no_semi_join, .semi_join_count = &semi_join_count});
 }
 
 static bool is_own_id(const struct soql_operand *operand)
@@ -176,7 +176,7 @@ static bool resolve_inner(struct soql_scope *inner, const struct soql_operand *l
 }
 
 static bool check_semi_join(struct soql_scope *scope, const struct soql_select *inner,
-                            const struct object *object, struct position position)
+                            const struct object *object, struct condition_place position)
 {
     enum { MAX_SEMI_JOINS = 2 };
     static const char *const unsupported[] = {"Task", "Event", "ContentDocumentLink", NULL};
@@ -192,7 +192,7 @@ static bool check_semi_join(struct soql_scope *scope, const struct soql_select *
 }
 
 static bool write_semi_join(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
-                            const struct soql_operand *left, struct position position)
+                            const struct soql_operand *left, struct condition_place position)
 {
     const struct soql_term *term = &comparison->term;
     if (position.no_semi_join)
@@ -229,7 +229,7 @@ static bool may_be_unknown(const struct soql_condition *comparison, const struct
 }
 
 static bool write_comparison(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
-                             struct position position)
+                             struct condition_place position)
 {
     const struct soql_term *term = &comparison->term;
     struct soql_operand operand = {0};
@@ -255,7 +255,7 @@ static bool write_comparison(struct soql_scope *scope, GString *sql, const struc
 }
 
 static bool write_operands(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
-                           struct position position)
+                           struct condition_place position)
 {
     if (condition->op != SOQL_AND && !position.no_semi_join)
         position.no_semi_join = condition->op == SOQL_OR
@@ -274,7 +274,7 @@ static bool write_operands(struct soql_scope *scope, GString *sql, const struct 
 }
 
 static bool write_condition(struct soql_scope *scope, GString *sql, const struct soql_condition *condition,
-                            struct position position)
+                            struct condition_place position)
 {
     return (condition->operands ? write_operands : write_comparison)(scope, sql, condition, position);
 }
@@ -337,5 +337,5 @@ bool soql_write_having(struct soql_scope *scope, GString *sql)
         return true;
     g_string_append(sql, " HAVING ");
     return write_condition(scope, sql, scope->select->having,
-                           (struct position){true, "Semi join sub-selects are not allowed in HAVING"});
+                           (struct condition_place){true, "Semi join sub-selects are not allowed in HAVING"});
 }

@@ -49,7 +49,7 @@ static void read_as_bayeux(const char *text, size_t size)
     struct bayeux_inbox inbox = {0};
     struct bayeux_reply reply;
     bayeux_read(&reply, text, size, "/meta/connect", &inbox);
-    for (struct event event; bayeux_inbox_next(&inbox, &event);) {
+    for (struct received_event event; bayeux_inbox_next(&inbox, &event);) {
         check_message(event.json);
         event_stamp_ms(&event);
         event_is_about(&event, (char *[]){"Account", NULL});

@@ -96,7 +96,7 @@ static int64_t stamp_of(const char *data)
 {
     g_autoptr(GString) json = g_string_new(NULL);
     g_string_printf(json, "{\"data\":%s}", data);
-    return event_stamp_ms(&(struct event){.json = json});
+    return event_stamp_ms(&(struct received_event){.json = json});
 }
 
 static void test_an_event_is_never_stamped_too_early(void **state)

@@ -5,7 +5,7 @@
 #include "sim/api/rest/resources.h"
 
 /* The records of one transaction. */
-struct chunk {
+struct ingest_chunk {
     size_t count;
     struct save_result results[REST_MAX_RECORDS];
     GString *cells; /* under 2.0, the rows as a result repeats them */
@@ -36,7 +36,7 @@ static bool save(const struct rows *rows, struct save_result *result)
     return (operation == BULK_DELETE ? records_delete : records_hard_delete)(records, result->id, error);
 }
 
-static void read_chunk(struct rows *rows, struct chunk *chunk)
+static void read_chunk(struct rows *rows, struct ingest_chunk *chunk)
 {
     chunk->count = MIN(REST_MAX_RECORDS, rows->count - rows->taken);
     g_string_truncate(chunk->cells, 0);
@@ -52,7 +52,7 @@ static void read_chunk(struct rows *rows, struct chunk *chunk)
     }
 }
 
-static void save_chunk(struct rows *rows, struct chunk *chunk, const GError *scripted)
+static void save_chunk(struct rows *rows, struct ingest_chunk *chunk, const GError *scripted)
 {
     const struct job *job = rows->job;
     struct records *records = rows->caller.org->records;
@@ -115,7 +115,7 @@ static void write_classic_result(GString *out, enum bulk_format format, const st
         xml_append_json(out, "result", "", described);
 }
 
-static void write_result(GString *out, const struct job *job, const struct chunk *chunk, size_t index)
+static void write_result(GString *out, const struct job *job, const struct ingest_chunk *chunk, size_t index)
 {
     const struct save_result *result = &chunk->results[index];
     csv_append_quoted(out, result->error && result->created ? "" : result->id);
@@ -138,7 +138,7 @@ bool ingest_batch(struct job *job, struct batch *batch, const GString *request, 
     g_autoptr(GString) results = g_string_new(NULL);
     g_autoptr(GString) failures = g_string_new(NULL);
     g_autoptr(GString) cells = g_string_new(NULL);
-    struct chunk chunk = {.cells = cells};
+    struct ingest_chunk chunk = {.cells = cells};
     while (rows.taken < rows.count) {
         save_chunk(&rows, &chunk, scripted);
         for (size_t i = 0; i < chunk.count; i++) {

@@ -8,13 +8,14 @@
 #define NULL_CELL "#N/A"
 
 /* What a column of CSV sets: a field, or a lookup by a key of its parent, as in `Account.Ext__c`. */
-struct column {
+struct bulk_column {
     const struct field *field;
     const struct object *parent;
     const struct field *parent_key;
 };
 
-static bool read_column(const struct rows *rows, const char *heading, struct column *column, GError **error)
+static bool read_column(const struct rows *rows, const char *heading, struct bulk_column *column,
+                        GError **error)
 {
     g_autofree char *name = g_strstrip(g_strdup(heading));
     char *dot = strchr(name, '.');
@@ -38,8 +39,8 @@ static bool read_column(const struct rows *rows, const char *heading, struct col
 static bool read_header(struct rows *rows, GError **error)
 {
     guint count = rows->csv.cells->len;
-    rows->columns = g_array_set_size(g_array_new(false, true, sizeof(struct column)), count);
-    struct column *columns = (struct column *)rows->columns->data;
+    rows->columns = g_array_set_size(g_array_new(false, true, sizeof(struct bulk_column)), count);
+    struct bulk_column *columns = (struct bulk_column *)rows->columns->data;
     for (guint i = 0; i < count; i++) {
         if (!read_column(rows, csv_cell(&rows->csv, i)->text, &columns[i], error))
             return false;
@@ -169,7 +170,7 @@ static bool parse_cell(struct record *record, const struct field *field, const c
 
 static bool read_cell(const struct rows *rows, struct record *record, guint index, GError **error)
 {
-    const struct column *column = &g_array_index(rows->columns, struct column, index);
+    const struct bulk_column *column = &g_array_index(rows->columns, struct bulk_column, index);
     const char *text = csv_cell(&rows->csv, index)->text;
     if (!*text)
         return true;

@@ -73,7 +73,8 @@ static bool check_version(const char *path, GError **error)
     return api_parse_version(version) != 0 || sf_refuse(error, SF_BAYEUX_BAD_VERSION);
 }
 
-bool meta_handshake(struct request *request, const json_t *message, struct client *client, GError **error)
+bool meta_handshake(struct bayeux_request *request, const json_t *message, struct client *client,
+                    GError **error)
 {
     struct cometd *cometd = request->cometd;
     const char *token = NULL;
@@ -101,7 +102,8 @@ bool meta_handshake(struct request *request, const json_t *message, struct clien
     return true;
 }
 
-bool meta_disconnect(struct request *request, const json_t *message, struct client *client, GError **error)
+bool meta_disconnect(struct bayeux_request *request, const json_t *message, struct client *client,
+                     GError **error)
 {
     reply_begin(request->out, message, client);
     reply_end(request->out, true);

@@ -7,7 +7,7 @@
 
 enum { MAX_REQUEST_BYTES = 32768 };
 
-static const struct operation operations[] = {
+static const struct bayeux_operation operations[] = {
     {"/meta/connect", POINT_COMETD_CONNECT, meta_connect},
     {"/meta/handshake", POINT_COMETD_HANDSHAKE, meta_handshake},
     {"/meta/subscribe", POINT_COMETD_SUBSCRIBE, meta_subscribe},
@@ -20,7 +20,7 @@ bool cometd_owns_path(const char *path)
     return g_str_has_prefix(path, ENDPOINT) && (path[strlen(ENDPOINT)] == '/' || !path[strlen(ENDPOINT)]);
 }
 
-static void request_free(struct request *request)
+static void request_free(struct bayeux_request *request)
 {
     json_decref(request->batch);
     g_free(request->caller);
@@ -29,14 +29,14 @@ static void request_free(struct request *request)
     g_free(request);
 }
 
-void request_finish(struct request *request)
+void request_finish(struct bayeux_request *request)
 {
     jw_array_end(request->out);
     http_gate_reply(request->gate, 200, SF_JSON_TYPE, g_steal_pointer(&request->out));
     request_free(request);
 }
 
-const struct auth_user *request_user(const struct request *request, const char **token, GError **error)
+const struct auth_user *request_user(const struct bayeux_request *request, const char **token, GError **error)
 {
     *token = api_bearer_token(http_exchange_header(request->exchange, "Authorization"));
     const struct auth_user *user = auth_check_token(request->cometd->org->auth, *token);
@@ -49,13 +49,13 @@ const struct auth_user *request_user(const struct request *request, const char *
     return NULL;
 }
 
-static struct client *find_client(const struct request *request, const json_t *message)
+static struct client *find_client(const struct bayeux_request *request, const json_t *message)
 {
     const char *id = json_text(message, "clientId");
     return id ? g_hash_table_lookup(request->cometd->by_id, id) : NULL;
 }
 
-static bool check_session(struct request *request, const json_t *message, struct client *client,
+static bool check_session(struct bayeux_request *request, const json_t *message, struct client *client,
                           GError **error)
 {
     const char *token = NULL;
@@ -75,9 +75,9 @@ static bool check_session(struct request *request, const json_t *message, struct
     return true;
 }
 
-static bool perform(struct request *request, const struct message *message, GError **error)
+static bool perform(struct bayeux_request *request, const struct message *message, GError **error)
 {
-    const struct operation *operation = message->operation;
+    const struct bayeux_operation *operation = message->operation;
     if (!operation) /* Assumption: the words with which a publish is refused. */
         return sf_refuse(error, SF_BAYEUX_RESTRICTED);
     if (operation->handle == meta_handshake)
@@ -88,7 +88,7 @@ static bool perform(struct request *request, const struct message *message, GErr
 }
 
 /* A scripted error that tells the client to stop or to handshake again is made true: its session ends. */
-static void answer_fault(struct request *request, const struct message *message)
+static void answer_fault(struct bayeux_request *request, const struct message *message)
 {
     const GError *error = message->fault->error;
     bool connects = message->operation->handle == meta_connect;
@@ -106,7 +106,7 @@ static void answer_fault(struct request *request, const struct message *message)
 
 static void serve(struct http_gate *gate, struct http_exchange *exchange, void *data)
 {
-    struct request *request = data;
+    struct bayeux_request *request = data;
     request->gate = gate;
     request->out = g_string_new("[");
     for (size_t i = 0; i < request->count; i++) {
@@ -123,7 +123,7 @@ static void serve(struct http_gate *gate, struct http_exchange *exchange, void *
 
 static void on_ended(struct http_exchange *exchange, unsigned status, void *data)
 {
-    struct request *request = data;
+    struct bayeux_request *request = data;
     faults_unwatch(request->cometd->org->faults, &request->watch);
     if (request->client)
         poll_forget(request->client);
@@ -143,7 +143,7 @@ static json_t *parse_batch(const struct http_exchange *exchange)
     return json_array_size(batch) > 0 ? g_steal_pointer(&batch) : NULL;
 }
 
-static const struct operation *find_operation(const json_t *message)
+static const struct bayeux_operation *find_operation(const json_t *message)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(operations); i++) {
         if (g_strcmp0(json_text(message, "channel"), operations[i].channel) == 0)
@@ -154,7 +154,7 @@ static const struct operation *find_operation(const json_t *message)
 
 /* Returns the effect on the whole HTTP request, if any. Once there is one, the rest of the batch shares its
  * fate and passes no fault point. */
-static const struct effect *pass_fault_points(struct request *request, enum fault_point *point)
+static const struct effect *pass_fault_points(struct bayeux_request *request, enum fault_point *point)
 {
     const struct effect *whole = NULL;
     for (size_t i = 0; i < request->count; i++) {
@@ -195,7 +195,7 @@ void cometd_serve(struct cometd *cometd, struct http_exchange *exchange)
         refuse_request(exchange, 400, "Unknown Bayeux Transport");
         return;
     }
-    struct request *request =
+    struct bayeux_request *request =
         g_malloc0(sizeof *request + json_array_size(batch) * sizeof request->messages[0]);
     request->cometd = cometd;
     request->exchange = exchange;

@@ -23,17 +23,17 @@ static void change_crowd(struct cometd *cometd, const char *channel, int change)
         g_hash_table_remove(cometd->crowds, channel);
 }
 
-static struct feed *feed_new(struct client *client, const char *name)
+static struct client_feed *feed_new(struct client *client, const char *name)
 {
-    struct feed *feed = g_new(struct feed, 1);
-    *feed = (struct feed){client, g_strdup(name), g_strndup(name, strcspn(name, "?")),
-                          g_string_new(",\"channel\":")};
+    struct client_feed *feed = g_new(struct client_feed, 1);
+    *feed = (struct client_feed){client, g_strdup(name), g_strndup(name, strcspn(name, "?")),
+                                 g_string_new(",\"channel\":")};
     jw_string(feed->tail, name);
     jw_object_end(feed->tail);
     return feed;
 }
 
-static void feed_free(struct feed *feed)
+static void feed_free(struct client_feed *feed)
 {
     topic_view_free(feed->view);
     g_string_free(feed->tail, true);
@@ -42,7 +42,7 @@ static void feed_free(struct feed *feed)
     g_free(feed);
 }
 
-void feed_close(struct feed *feed, const char *reason)
+void feed_close(struct client_feed *feed, const char *reason)
 {
     subscription_close(feed->subscription, reason);
     change_crowd(feed->client->cometd, feed->channel, -1);
@@ -50,10 +50,10 @@ void feed_close(struct feed *feed, const char *reason)
     feed_free(feed);
 }
 
-static struct feed *find_feed(const struct client *client, const char *name)
+static struct client_feed *find_feed(const struct client *client, const char *name)
 {
     for (GList *link = client->feeds.head; name && link; link = link->next) {
-        if (g_str_equal(((struct feed *)link->data)->name, name))
+        if (g_str_equal(((struct client_feed *)link->data)->name, name))
             return link->data;
     }
     return NULL;
@@ -92,8 +92,8 @@ static bool fail_replay_map(const char *channel, json_t *map, GError **error)
 }
 
 /* The map is keyed by the channel without its filter. Assumption: an empty map means new events only. */
-static bool read_start(const struct feed *feed, const json_t *message, struct subscription_request *wanted,
-                       const json_t **offered, GError **error)
+static bool read_start(const struct client_feed *feed, const json_t *message,
+                       struct subscription_request *wanted, const json_t **offered, GError **error)
 {
     json_t *map = json_object_get(json_object_get(message, "ext"), "replay");
     *offered = json_object_get(map, feed->channel);
@@ -134,15 +134,15 @@ static bool fail_refusal(enum bus_refusal refusal, const char *channel, const js
 
 static void on_wake(void *feed)
 {
-    poll_wake(((struct feed *)feed)->client);
+    poll_wake(((struct client_feed *)feed)->client);
 }
 
 static bool accept_event(void *feed, const char *json)
 {
-    return topic_view_accepts(((struct feed *)feed)->view, json);
+    return topic_view_accepts(((struct client_feed *)feed)->view, json);
 }
 
-static bool check_crowd(const struct feed *feed, GError **error)
+static bool check_crowd(const struct client_feed *feed, GError **error)
 {
     const struct cometd *cometd = feed->client->cometd;
     enum event_kind kind = EVENT_PLATFORM;
@@ -154,7 +154,8 @@ static bool check_crowd(const struct feed *feed, GError **error)
     return true;
 }
 
-static bool feed_open(struct feed *feed, const struct request *request, const json_t *message, GError **error)
+static bool feed_open(struct client_feed *feed, const struct bayeux_request *request, const json_t *message,
+                      GError **error)
 {
     struct client *client = feed->client;
     struct api_org *org = client->cometd->org;
@@ -188,12 +189,13 @@ static void on_subscribed(void *client)
 }
 
 /* Assumption: subscribing again to the same channel succeeds and changes nothing. */
-bool meta_subscribe(struct request *request, const json_t *message, struct client *client, GError **error)
+bool meta_subscribe(struct bayeux_request *request, const json_t *message, struct client *client,
+                    GError **error)
 {
     const char *name = NULL;
     if (!read_name(message, &name, error))
         return false;
-    struct feed *feed = find_feed(client, name) ? NULL : feed_new(client, name);
+    struct client_feed *feed = find_feed(client, name) ? NULL : feed_new(client, name);
     if (feed && !feed_open(feed, request, message, error)) {
         feed_free(feed);
         return false;
@@ -206,12 +208,13 @@ bool meta_subscribe(struct request *request, const json_t *message, struct clien
     return true;
 }
 
-bool meta_unsubscribe(struct request *request, const json_t *message, struct client *client, GError **error)
+bool meta_unsubscribe(struct bayeux_request *request, const json_t *message, struct client *client,
+                      GError **error)
 {
     const char *name = NULL;
     if (!read_name(message, &name, error))
         return false;
-    struct feed *feed = find_feed(client, name);
+    struct client_feed *feed = find_feed(client, name);
     if (feed)
         feed_close(feed, "unsubscribe");
     reply_begin(request->out, message, client);
@@ -219,7 +222,7 @@ bool meta_unsubscribe(struct request *request, const json_t *message, struct cli
     return true;
 }
 
-static void write_event(const struct feed *feed, const struct event *event, GString *out)
+static void write_event(const struct client_feed *feed, const struct event *event, GString *out)
 {
     static const char head[] = "{\"data\":";
     jw_raw(out, head, sizeof head - 1);
@@ -238,7 +241,7 @@ bool feeds_write_events(struct client *client, GString *out)
     for (guint i = 0; i < client->feeds.length && count < most && out->len < most_bytes; i++) {
         /* Feeds take turns, so that a long backlog on one starves no other. */
         g_queue_push_tail_link(&client->feeds, g_queue_pop_head_link(&client->feeds));
-        const struct feed *feed = client->feeds.tail->data;
+        const struct client_feed *feed = client->feeds.tail->data;
         for (; count < most && out->len < most_bytes; count++) {
             const struct event *event = subscription_next(feed->subscription);
             if (!event)
@@ -255,7 +258,7 @@ bool feeds_write_events(struct client *client, GString *out)
 bool feeds_check(const struct client *client, GError **error)
 {
     for (GList *link = client->feeds.head; link; link = link->next) {
-        enum bus_refusal failure = subscription_failure(((struct feed *)link->data)->subscription);
+        enum bus_refusal failure = subscription_failure(((struct client_feed *)link->data)->subscription);
         if (failure != BUS_OK)
             return sf_refuse(error, failure == BUS_OVER_ALLOCATION ? SF_BAYEUX_DAILY_LIMIT
                                                                    : SF_BAYEUX_UNKNOWN_CLIENT);

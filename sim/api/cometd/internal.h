@@ -32,14 +32,14 @@ struct client {
     const struct auth_user *user;
     GQueue feeds; /* the next to be read comes first */
     bool has_connected;
-    struct request *poll;
+    struct bayeux_request *poll;
     struct timer reconnect;
     struct timer catch_up; /* hands a new subscription's backlog to the poll */
     GList link;
 };
 
 /* A client's subscription. */
-struct feed {
+struct client_feed {
     struct client *client;
     char *name;    /* as the client wrote it, filter and all */
     char *channel; /* without the filter */
@@ -50,12 +50,12 @@ struct feed {
 
 struct message {
     json_t *json;
-    const struct operation *operation;
+    const struct bayeux_operation *operation;
     const struct effect *fault; /* a Bayeux error to answer with, or NULL */
 };
 
 /* One HTTP request. */
-struct request {
+struct bayeux_request {
     struct cometd *cometd;
     struct http_exchange *exchange;
     struct http_gate *gate;
@@ -74,10 +74,10 @@ struct request {
 };
 
 /* Appends the reply to `message`, or fails with a Bayeux error. `client` is NULL for a handshake. */
-typedef bool operation_handler(struct request *request, const json_t *message, struct client *client,
+typedef bool operation_handler(struct bayeux_request *request, const json_t *message, struct client *client,
                                GError **error);
 
-struct operation {
+struct bayeux_operation {
     const char *channel;
     enum fault_point point;
     operation_handler *handle;
@@ -86,10 +86,11 @@ struct operation {
 operation_handler meta_handshake, meta_connect, meta_subscribe, meta_unsubscribe, meta_disconnect;
 
 /* cometd.c */
-void request_finish(struct request *request); /* sends the reply, and frees the request */
+void request_finish(struct bayeux_request *request); /* sends the reply, and frees the request */
 
 /* The user and token of the request's Authorization header. */
-const struct auth_user *request_user(const struct request *request, const char **token, GError **error);
+const struct auth_user *request_user(const struct bayeux_request *request, const char **token,
+                                     GError **error);
 
 /* clients.c */
 void client_use_token(struct client *client, const char *token);
@@ -99,7 +100,7 @@ void client_await_return(struct client *client);
 void client_expel(struct client *client, const GError *error);
 
 /* feeds.c */
-void feed_close(struct feed *feed, const char *reason);
+void feed_close(struct client_feed *feed, const char *reason);
 
 /* Appends the messages of the events that are due, and says whether there were any. */
 bool feeds_write_events(struct client *client, GString *out);
@@ -118,6 +119,7 @@ void reply_begin(GString *out, const json_t *message, const struct client *clien
 void reply_advise(GString *out, const char *reconnect);
 void reply_end(GString *out, bool successful);
 void reply_farewell(GString *out); /* the disconnect that the server sends unasked */
-void reply_refuse(struct request *request, const struct message *message, const GError *reason);
-void reply_set_cookie(const struct request *request, const char *name, const char *value, const char *path);
-void reply_set_affinity(const struct request *request);
+void reply_refuse(struct bayeux_request *request, const struct message *message, const GError *reason);
+void reply_set_cookie(const struct bayeux_request *request, const char *name, const char *value,
+                      const char *path);
+void reply_set_affinity(const struct bayeux_request *request);

@@ -22,7 +22,7 @@ static void write_connected(GString *out, const json_t *message, struct client *
 
 void poll_forget(struct client *client)
 {
-    struct request *poll = g_steal_pointer(&client->poll);
+    struct bayeux_request *poll = g_steal_pointer(&client->poll);
     if (!poll)
         return;
     poll->client = NULL;
@@ -34,7 +34,7 @@ void poll_forget(struct client *client)
 
 void poll_release(struct client *client, const char *advice)
 {
-    struct request *poll = client->poll;
+    struct bayeux_request *poll = client->poll;
     if (!poll)
         return;
     poll_forget(client);
@@ -46,7 +46,7 @@ void poll_release(struct client *client, const char *advice)
 
 void poll_refuse(struct client *client, const GError *error)
 {
-    struct request *poll = client->poll;
+    struct bayeux_request *poll = client->poll;
     if (!poll)
         return;
     poll_forget(client);
@@ -67,7 +67,7 @@ void poll_wake(struct client *client)
 
 static void on_hold_over(void *data)
 {
-    struct request *poll = data;
+    struct bayeux_request *poll = data;
     if (poll->verdict)
         client_expel(poll->client, poll->verdict);
     else
@@ -77,7 +77,7 @@ static void on_hold_over(void *data)
 /* A delay or chunks leave the poll as it is, and meet whatever reply it gets. */
 static void strike(const struct effect *effect, void *data)
 {
-    struct request *poll = data;
+    struct bayeux_request *poll = data;
     if (effect->error && sf_row_of(effect->error)->family == SF_FAMILY_BAYEUX) {
         poll->verdict = effect->error;
         timer_start(poll->cometd->org->env.loop, &poll->hold, effect->delay_ms, on_hold_over, poll);
@@ -87,7 +87,7 @@ static void strike(const struct effect *effect, void *data)
     }
 }
 
-static void hold(struct request *request, struct client *client, int64_t hold_ms)
+static void hold(struct bayeux_request *request, struct client *client, int64_t hold_ms)
 {
     struct api_org *org = request->cometd->org;
     client->poll = request;
@@ -103,7 +103,8 @@ static void hold(struct request *request, struct client *client, int64_t hold_ms
 }
 
 /* The client may ask for less than the org's timeout. */
-static int64_t hold_time_ms(const struct request *request, const json_t *message, const struct client *client)
+static int64_t hold_time_ms(const struct bayeux_request *request, const json_t *message,
+                            const struct client *client)
 {
     const json_t *asked = json_object_get(json_object_get(message, "advice"), "timeout");
     int64_t usual_ms =
@@ -111,7 +112,8 @@ static int64_t hold_time_ms(const struct request *request, const json_t *message
     return json_is_integer(asked) ? CLAMP(json_integer_value(asked), 0, usual_ms) : usual_ms;
 }
 
-bool meta_connect(struct request *request, const json_t *message, struct client *client, GError **error)
+bool meta_connect(struct bayeux_request *request, const json_t *message, struct client *client,
+                  GError **error)
 {
     const char *type = json_text(message, "connectionType");
     if (type && !g_str_equal(type, "long-polling"))

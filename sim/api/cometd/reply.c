@@ -43,14 +43,15 @@ void reply_farewell(GString *out)
     reply_end(out, true);
 }
 
-void reply_set_cookie(const struct request *request, const char *name, const char *value, const char *path)
+void reply_set_cookie(const struct bayeux_request *request, const char *name, const char *value,
+                      const char *path)
 {
     g_autofree char *cookie =
         g_strconcat(name, "=", value, "; Path=", path, request->exchange->tls ? "; Secure" : "", NULL);
     http_exchange_add_header(request->exchange, "Set-Cookie", cookie);
 }
 
-void reply_set_affinity(const struct request *request)
+void reply_set_affinity(const struct bayeux_request *request)
 {
     char value[AFFINITY_LENGTH + 2] = "!";
     rng_text(request->cometd->org->env.rng, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, value + 1,
@@ -119,7 +120,7 @@ static GError *fill_blank(const GError *error, const json_t *message, const char
     return filled;
 }
 
-void reply_refuse(struct request *request, const struct message *message, const GError *reason)
+void reply_refuse(struct bayeux_request *request, const struct message *message, const GError *reason)
 {
     GString *out = request->out;
     g_autofree char *replay_id = offered_replay_id(message->json);

@@ -30,7 +30,7 @@ static void free_message(ProtobufCMessage *message)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ProtobufCMessage, free_message)
 
-static void release(struct call *call, const char *reason)
+static void release(struct pubsub_rpc *call, const char *reason)
 {
     struct pubsub *pubsub = call->pubsub;
     if (call->subscription)
@@ -45,7 +45,7 @@ static void release(struct call *call, const char *reason)
     g_free(call);
 }
 
-void call_send(struct call *call, GString *start, const ProtobufCMessage *response)
+void call_send(struct pubsub_rpc *call, GString *start, const ProtobufCMessage *response)
 {
     size_t length = start->len;
     g_string_set_size(start, length + protobuf_c_message_get_packed_size(response));
@@ -53,32 +53,32 @@ void call_send(struct call *call, GString *start, const ProtobufCMessage *respon
     rpc_gate_send(call->gate, start);
 }
 
-void call_reply(struct call *call, const ProtobufCMessage *response)
+void call_reply(struct pubsub_rpc *call, const ProtobufCMessage *response)
 {
     call_send(call, g_string_new(NULL), response);
     if (!call->method->streams)
         call_finish(call, 0, NULL, NULL);
 }
 
-void call_finish(struct call *call, int status, const char *message, const char *reason)
+void call_finish(struct pubsub_rpc *call, int status, const char *message, const char *reason)
 {
     rpc_gate_finish(call->gate, status, message);
     release(call, reason);
 }
 
-void call_fail(struct call *call, const GError *error)
+void call_fail(struct pubsub_rpc *call, const GError *error)
 {
     rpc_gate_fail(call->gate, error, call->offered && !call->subscription ? call->offered->str : NULL);
     release(call, sf_row_of(error)->name);
 }
 
-void call_cut(struct call *call, enum cut how, const char *reason)
+void call_cut(struct pubsub_rpc *call, enum cut how, const char *reason)
 {
     rpc_gate_cut(call->gate, how);
     release(call, reason);
 }
 
-bool call_refuse(const struct call *call, enum bus_refusal refusal, const char *topic, GError **error)
+bool call_refuse(const struct pubsub_rpc *call, enum bus_refusal refusal, const char *topic, GError **error)
 {
     static const enum sf_code codes[] = {[BUS_FORBIDDEN] = SF_GRPC_CANNOT_SUBSCRIBE,
                                          [BUS_INVALID_REPLAY_ID] = SF_GRPC_REPLAY_CORRUPTED,
@@ -102,7 +102,7 @@ bool call_refuse(const struct call *call, enum bus_refusal refusal, const char *
                    call->org->env.org_id, topic);
 }
 
-bool call_find_topic(const struct call *call, const char *topic, struct topic_summary *summary,
+bool call_find_topic(const struct pubsub_rpc *call, const char *topic, struct topic_summary *summary,
                      GError **error)
 {
     enum bus_refusal refusal = bus_summarize(call->org->bus, topic, call->user, summary);
@@ -113,7 +113,7 @@ bool call_find_topic(const struct call *call, const char *topic, struct topic_su
     return !refusal || call_refuse(call, refusal, topic, error);
 }
 
-bool call_refresh_auth(struct call *call, const char *token, GError **error)
+bool call_refresh_auth(struct pubsub_rpc *call, const char *token, GError **error)
 {
     return !*token || auth_check_token(call->org->auth, token) == call->user ||
            sf_refuse(error, SF_GRPC_AUTH_REFRESH_INVALID);
@@ -136,7 +136,7 @@ static bool is_instance_url(const char *url)
 }
 
 /* Only the first request is checked: a stream outlives its token. */
-static bool authenticate(struct call *call, GError **error)
+static bool authenticate(struct pubsub_rpc *call, GError **error)
 {
     static const char *const keys[] = {"accesstoken", "instanceurl", "tenantid"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
@@ -179,7 +179,7 @@ static bool has_valid_texts(const ProtobufCMessage *message)
 }
 
 /* NULL if the bytes are not the method's request. */
-static ProtobufCMessage *unpack(const struct call *call, const uint8_t *bytes, size_t length)
+static ProtobufCMessage *unpack(const struct pubsub_rpc *call, const uint8_t *bytes, size_t length)
 {
     g_autoptr(ProtobufCMessage) request =
         protobuf_c_message_unpack(call->method->request, NULL, length, bytes);
@@ -188,7 +188,7 @@ static ProtobufCMessage *unpack(const struct call *call, const uint8_t *bytes, s
 
 static void on_message(const uint8_t *bytes, size_t length, void *data)
 {
-    struct call *call = data;
+    struct pubsub_rpc *call = data;
     g_autoptr(ProtobufCMessage) request = unpack(call, bytes, length);
     g_autoptr(GError) error = NULL;
     if (!request)
@@ -212,7 +212,7 @@ static void describe_text(json_t *fields, const char *key, const ProtobufCMessag
         json_object_set_new(fields, key, json_string(text));
 }
 
-static void describe_request(const struct call *call, const ProtobufCMessage *request, json_t *fields)
+static void describe_request(const struct pubsub_rpc *call, const ProtobufCMessage *request, json_t *fields)
 {
     json_object_set_new(fields, "rpc", json_string(call->method->name));
     if (call->topic)
@@ -224,7 +224,7 @@ static void describe_request(const struct call *call, const ProtobufCMessage *re
 
 static enum fault_point point_of(const uint8_t *bytes, size_t length, json_t *fields, void *data)
 {
-    const struct call *call = data;
+    const struct pubsub_rpc *call = data;
     bool may_commit = call->subscription && call->method->handle == pubsub_managed_subscribe;
     g_autoptr(ProtobufCMessage) request = fields || may_commit ? unpack(call, bytes, length) : NULL;
     if (fields && request)
@@ -237,7 +237,7 @@ static enum fault_point point_of(const uint8_t *bytes, size_t length, json_t *fi
 /* A commit fails inside its stream, and any demand that came with it still counts. */
 static bool on_fault(const GError *error, const uint8_t *bytes, size_t length, void *data)
 {
-    struct call *call = data;
+    struct pubsub_rpc *call = data;
     g_autoptr(ProtobufCMessage) request = call->subscription ? unpack(call, bytes, length) : NULL;
     if (!commit_in(request))
         return false;
@@ -248,7 +248,7 @@ static bool on_fault(const GError *error, const uint8_t *bytes, size_t length, v
 /* The demand that is left goes unserved. */
 static void on_half_close(void *data)
 {
-    struct call *call = data;
+    struct pubsub_rpc *call = data;
     if (call->method->streams)
         call_finish(call, 0, NULL, "closed");
     else
@@ -257,7 +257,7 @@ static void on_half_close(void *data)
 
 static void on_ready(void *data)
 {
-    const struct call *call = data;
+    const struct pubsub_rpc *call = data;
     if (call->subscription)
         subscribe_pump(data);
 }
@@ -284,8 +284,8 @@ void pubsub_serve(struct pubsub *pubsub, struct rpc_stream *stream)
         rpc_stream_finish(stream, STATUS_UNIMPLEMENTED, "Method not found", NULL);
         return;
     }
-    struct call *call = g_new(struct call, 1);
-    *call = (struct call){pubsub, pubsub->org, method, stream, .link.data = call};
+    struct pubsub_rpc *call = g_new(struct pubsub_rpc, 1);
+    *call = (struct pubsub_rpc){pubsub, pubsub->org, method, stream, .link.data = call};
     g_queue_push_tail_link(&pubsub->calls, &call->link);
     call->gate = rpc_gate_new(pubsub->org->faults, stream, &callbacks, call);
 }

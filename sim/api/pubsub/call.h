@@ -9,7 +9,7 @@
 
 #define TENANT_PREFIX "core/prod/"
 
-struct call {
+struct pubsub_rpc {
     struct pubsub *pubsub;
     struct api_org *org;
     const struct method *method;
@@ -34,7 +34,7 @@ struct call {
 };
 
 /* On failure the error ends the call. A handler that succeeds may have ended it too. */
-typedef bool method_handler(struct call *call, const void *request, GError **error);
+typedef bool method_handler(struct pubsub_rpc *call, const void *request, GError **error);
 
 struct method {
     const char *name;
@@ -48,29 +48,30 @@ method_handler pubsub_get_topic, pubsub_get_schema, pubsub_publish, pubsub_subsc
     pubsub_managed_subscribe;
 
 /* Sends `start`, which it takes, with `response` packed after it. */
-void call_send(struct call *call, GString *start, const ProtobufCMessage *response);
+void call_send(struct pubsub_rpc *call, GString *start, const ProtobufCMessage *response);
 
 /* Sends the response, and ends a call that is not a stream. */
-void call_reply(struct call *call, const ProtobufCMessage *response);
+void call_reply(struct pubsub_rpc *call, const ProtobufCMessage *response);
 
 /* `reason` is the journal's, if a subscription ends with it. */
-void call_finish(struct call *call, int status, const char *message, const char *reason);
-void call_fail(struct call *call, const GError *error);
-void call_cut(struct call *call, enum cut how, const char *reason);
+void call_finish(struct pubsub_rpc *call, int status, const char *message, const char *reason);
+void call_fail(struct pubsub_rpc *call, const GError *error);
+void call_cut(struct pubsub_rpc *call, enum cut how, const char *reason);
 
 /* Sets `error` to the Pub/Sub API's words for `refusal`, and returns false. */
-bool call_refuse(const struct call *call, enum bus_refusal refusal, const char *topic, GError **error);
+bool call_refuse(const struct pubsub_rpc *call, enum bus_refusal refusal, const char *topic, GError **error);
 
 /* Looks a topic up as GetTopic does. Only platform and change events have topics here. */
-bool call_find_topic(const struct call *call, const char *topic, struct topic_summary *summary,
+bool call_find_topic(const struct pubsub_rpc *call, const char *topic, struct topic_summary *summary,
                      GError **error);
 
 /* Checks an `auth_refresh`, unless it is empty. */
-bool call_refresh_auth(struct call *call, const char *token, GError **error);
+bool call_refresh_auth(struct pubsub_rpc *call, const char *token, GError **error);
 
-/* In subscribe.c. Sends what is due, as far as the demand goes; `data` is a struct call, and may end. */
+/* In subscribe.c. Sends what is due, as far as the demand goes; `data` is a struct pubsub_rpc, and may end.
+ */
 void subscribe_pump(void *data);
 
 /* In subscribe.c. Answers a commit with a failure that a fault chose. */
-void subscribe_fail_commit(struct call *call, const Eventbus__V1__ManagedFetchRequest *request,
+void subscribe_fail_commit(struct pubsub_rpc *call, const Eventbus__V1__ManagedFetchRequest *request,
                            const char *problem);

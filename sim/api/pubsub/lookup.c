@@ -2,7 +2,7 @@
 #include "sim/api/pubsub/call.h"
 #include "sim/bus/channels.h"
 
-bool pubsub_get_topic(struct call *call, const void *request, GError **error)
+bool pubsub_get_topic(struct pubsub_rpc *call, const void *request, GError **error)
 {
     const Eventbus__V1__TopicRequest *asked = request;
     struct topic_summary summary;
@@ -23,7 +23,7 @@ bool pubsub_get_topic(struct call *call, const void *request, GError **error)
     return true;
 }
 
-bool pubsub_get_schema(struct call *call, const void *request, GError **error)
+bool pubsub_get_schema(struct pubsub_rpc *call, const void *request, GError **error)
 {
     const Eventbus__V1__SchemaRequest *asked = request;
     if (!*asked->schema_id)

@@ -7,7 +7,7 @@
 enum { MAX_ID_BYTES = 255, MAX_EVENTS = 10000 };
 
 /* A result with the memory that it points into. */
-struct outcome {
+struct publish_outcome {
     Eventbus__V1__PublishResult result;
     Eventbus__V1__Error error;
     struct bus_receipt receipt;
@@ -35,12 +35,12 @@ static const char *find_problem(struct bus *bus, const Eventbus__V1__ProducerEve
 }
 
 static void publish_one(struct api_org *org, const Eventbus__V1__ProducerEvent *event, const char *entity,
-                        struct outcome *outcome)
+                        struct publish_outcome *outcome)
 {
     struct bus *bus = org->bus;
     const struct bus_schema *schema = bus_schema_by_id(bus, event->schema_id);
     const char *problem = find_problem(bus, event, schema, entity);
-    *outcome = (struct outcome){EVENTBUS__V1__PUBLISH_RESULT__INIT, EVENTBUS__V1__ERROR__INIT};
+    *outcome = (struct publish_outcome){EVENTBUS__V1__PUBLISH_RESULT__INIT, EVENTBUS__V1__ERROR__INIT};
     outcome->result.correlation_key =
         *event->id && is_valid_id(event->id) ? event->id : outcome->receipt.uuid;
     if (problem) {
@@ -56,7 +56,8 @@ static void publish_one(struct api_org *org, const Eventbus__V1__ProducerEvent *
         bus_encode_replay_id(bus, outcome->receipt.replay_id, outcome->replay_id), outcome->replay_id};
 }
 
-static bool check_request(struct call *call, const Eventbus__V1__PublishRequest *request, GError **error)
+static bool check_request(struct pubsub_rpc *call, const Eventbus__V1__PublishRequest *request,
+                          GError **error)
 {
     if (!call->topic) {
         if (!*request->topic_name)
@@ -82,7 +83,7 @@ static void end_idle_stream(void *call)
     call_fail(call, error);
 }
 
-bool pubsub_publish(struct call *call, const void *request, GError **error)
+bool pubsub_publish(struct pubsub_rpc *call, const void *request, GError **error)
 {
     const Eventbus__V1__PublishRequest *batch = request;
     struct api_org *org = call->org;
@@ -94,7 +95,7 @@ bool pubsub_publish(struct call *call, const void *request, GError **error)
     if (!batch->n_events)
         return true;
 
-    g_autofree struct outcome *outcomes = g_new(struct outcome, batch->n_events);
+    g_autofree struct publish_outcome *outcomes = g_new(struct publish_outcome, batch->n_events);
     g_autofree Eventbus__V1__PublishResult **results = g_new(Eventbus__V1__PublishResult *, batch->n_events);
     bus_begin(org->bus);
     for (size_t i = 0; i < batch->n_events; i++) {

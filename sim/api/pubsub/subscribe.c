@@ -15,10 +15,10 @@ enum {
     STATUS_DEADLINE_EXCEEDED = 4,
 };
 
-static void restart_idle(struct call *call);
+static void restart_idle(struct pubsub_rpc *call);
 
 /* Takes `message`, which holds the events so far. Both kinds of response have the same first four fields. */
-static void respond(struct call *call, GString *message, Eventbus__V1__CommitReplayResponse *commit)
+static void respond(struct pubsub_rpc *call, GString *message, Eventbus__V1__CommitReplayResponse *commit)
 {
     uint8_t latest[REPLAY_ID_LONG];
     Eventbus__V1__ManagedFetchResponse rest = EVENTBUS__V1__MANAGED_FETCH_RESPONSE__INIT;
@@ -30,7 +30,7 @@ static void respond(struct call *call, GString *message, Eventbus__V1__CommitRep
     call_send(call, message, &rest.base);
 }
 
-static GString *take_events(struct call *call)
+static GString *take_events(struct pubsub_rpc *call)
 {
     GString *message = g_string_sized_new(call->response_bytes);
     const struct event *event;
@@ -45,7 +45,7 @@ static GString *take_events(struct call *call)
     return message;
 }
 
-static void end_with(struct call *call, enum bus_refusal failure)
+static void end_with(struct pubsub_rpc *call, enum bus_refusal failure)
 {
     if (failure == BUS_MOVED) {
         call_cut(call, CUT_CLOSE, "moved");
@@ -58,7 +58,7 @@ static void end_with(struct call *call, enum bus_refusal failure)
 
 void subscribe_pump(void *data)
 {
-    struct call *call = data;
+    struct pubsub_rpc *call = data;
     while (call->demand && rpc_gate_ready(call->gate) && subscription_has_next(call->subscription)) {
         respond(call, take_events(call), NULL);
         restart_idle(call);
@@ -71,7 +71,7 @@ void subscribe_pump(void *data)
 /* Assumption: the status and the text of the close. */
 static void on_idle(void *data)
 {
-    struct call *call = data;
+    struct pubsub_rpc *call = data;
     if (rpc_gate_ready(call->gate) && !call->demand) {
         call_finish(call, STATUS_DEADLINE_EXCEEDED,
                     "No FetchRequest arrived after the requested events were delivered.", "no demand");
@@ -84,7 +84,7 @@ static void on_idle(void *data)
     restart_idle(call);
 }
 
-static void restart_idle(struct call *call)
+static void restart_idle(struct pubsub_rpc *call)
 {
     const struct org_timeouts *timeouts = call->org->env.timeouts;
     timer_start(call->org->env.loop, &call->idle, call->demand ? timeouts->keep_alive_ms : timeouts->fetch_ms,
@@ -92,7 +92,7 @@ static void restart_idle(struct call *call)
 }
 
 /* Assumption: the cap of 100 applies to the demand that is outstanding. */
-static void add_demand(struct call *call, int32_t count)
+static void add_demand(struct pubsub_rpc *call, int32_t count)
 {
     bool resumes = !call->demand && count > 0;
     call->demand = MIN(call->demand + CLAMP(count, 0, MAX_DEMAND), MAX_DEMAND);
@@ -101,7 +101,7 @@ static void add_demand(struct call *call, int32_t count)
     subscribe_pump(call);
 }
 
-static struct subscription_request request_of(struct call *call)
+static struct subscription_request request_of(struct pubsub_rpc *call)
 {
     return (struct subscription_request){.channel = call->topic,
                                          .transport = "pubsub",
@@ -112,7 +112,7 @@ static struct subscription_request request_of(struct call *call)
 }
 
 /* Notes the ID for the journal, should it be refused: in decimal if it can be read. */
-static bool read_offer(struct call *call, ProtobufCBinaryData id, int64_t *position, GError **error)
+static bool read_offer(struct pubsub_rpc *call, ProtobufCBinaryData id, int64_t *position, GError **error)
 {
     if (!id.len)
         return sf_refuse(error, SF_GRPC_REPLAY_MISSING);
@@ -125,7 +125,7 @@ static bool read_offer(struct call *call, ProtobufCBinaryData id, int64_t *posit
     return sf_refuse(error, SF_GRPC_REPLAY_CORRUPTED);
 }
 
-static bool open_plain(struct call *call, const Eventbus__V1__FetchRequest *first, GError **error)
+static bool open_plain(struct pubsub_rpc *call, const Eventbus__V1__FetchRequest *first, GError **error)
 {
     struct topic_summary summary;
     if (!call_find_topic(call, first->topic_name, &summary, error))
@@ -148,7 +148,7 @@ static bool open_plain(struct call *call, const Eventbus__V1__FetchRequest *firs
     return true;
 }
 
-bool pubsub_subscribe(struct call *call, const void *request, GError **error)
+bool pubsub_subscribe(struct pubsub_rpc *call, const void *request, GError **error)
 {
     const Eventbus__V1__FetchRequest *fetch = request;
     bool only_refreshes = call->subscription && *fetch->auth_refresh && !fetch->num_requested;
@@ -165,14 +165,14 @@ bool pubsub_subscribe(struct call *call, const void *request, GError **error)
 
 static void on_commit_deadline(void *data)
 {
-    struct call *call = data;
+    struct pubsub_rpc *call = data;
     g_autofree char *message = g_strdup_printf("No CommitReplayRequests sent in the last %" G_GINT64_FORMAT
                                                " seconds. Closing managed subscription.",
                                                call->org->env.timeouts->commit_ms / SECONDS(1));
     call_finish(call, STATUS_DEADLINE_EXCEEDED, message, "no commit");
 }
 
-static void restart_commit_deadline(struct call *call)
+static void restart_commit_deadline(struct pubsub_rpc *call)
 {
     timer_start(call->org->env.loop, &call->commit_deadline, call->org->env.timeouts->commit_ms,
                 on_commit_deadline, call);
@@ -194,7 +194,8 @@ static enum sf_code find_managed(const struct bus *bus, const Eventbus__V1__Mana
     return *managed ? SF_OK : SF_GRPC_MANAGED_ID_NOT_FOUND;
 }
 
-static bool open_managed(struct call *call, const Eventbus__V1__ManagedFetchRequest *first, GError **error)
+static bool open_managed(struct pubsub_rpc *call, const Eventbus__V1__ManagedFetchRequest *first,
+                         GError **error)
 {
     if (first->commit_replay_id_request)
         return sf_refuse(error, SF_GRPC_MANAGED_EARLY_COMMIT);
@@ -216,7 +217,7 @@ static bool open_managed(struct call *call, const Eventbus__V1__ManagedFetchRequ
 }
 
 /* The answer is a message of its own, with the true position and demand, since clients act on both. */
-static void answer_commit(struct call *call, const Eventbus__V1__CommitReplayRequest *commit,
+static void answer_commit(struct pubsub_rpc *call, const Eventbus__V1__CommitReplayRequest *commit,
                           const char *problem)
 {
     Eventbus__V1__Error error = EVENTBUS__V1__ERROR__INIT;
@@ -235,7 +236,7 @@ static void answer_commit(struct call *call, const Eventbus__V1__CommitReplayReq
     restart_commit_deadline(call);
 }
 
-static void commit_position(struct call *call, const Eventbus__V1__CommitReplayRequest *commit)
+static void commit_position(struct pubsub_rpc *call, const Eventbus__V1__CommitReplayRequest *commit)
 {
     int64_t position = 0;
     if (!replay_id_decode(commit->replay_id.data, commit->replay_id.len, &position))
@@ -253,14 +254,14 @@ static void commit_position(struct call *call, const Eventbus__V1__CommitReplayR
     answer_commit(call, commit, problem);
 }
 
-void subscribe_fail_commit(struct call *call, const Eventbus__V1__ManagedFetchRequest *request,
+void subscribe_fail_commit(struct pubsub_rpc *call, const Eventbus__V1__ManagedFetchRequest *request,
                            const char *problem)
 {
     answer_commit(call, request->commit_replay_id_request, problem);
     add_demand(call, request->num_requested);
 }
 
-bool pubsub_managed_subscribe(struct call *call, const void *request, GError **error)
+bool pubsub_managed_subscribe(struct pubsub_rpc *call, const void *request, GError **error)
 {
     const Eventbus__V1__ManagedFetchRequest *fetch = request;
     if (fetch->num_requested < 0)

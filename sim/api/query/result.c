@@ -6,14 +6,14 @@
 
 enum { MAX_AGGREGATE_ROWS = 2000, MAX_MEMBERS = 16 };
 
-struct run {
+struct result_writer {
     GString *out;
     uint32_t record_count;
     const struct child_paging *paging;
     GError **error;
 };
 
-static int64_t write_all(struct run *run, struct soql_cursor *cursor, const struct soql_plan *plan,
+static int64_t write_all(struct result_writer *run, struct soql_cursor *cursor, const struct soql_plan *plan,
                          GArray *rows);
 
 static void write_compound(GString *out, const struct soql_output *output, const struct soql_cursor *cursor)
@@ -25,7 +25,8 @@ static void write_compound(GString *out, const struct soql_output *output, const
     compound_write_json(out, output->field, members);
 }
 
-static bool write_first_children(struct run *run, struct soql_cursor *cursor, const struct soql_plan *plan)
+static bool write_first_children(struct result_writer *run, struct soql_cursor *cursor,
+                                 const struct soql_plan *plan)
 {
     struct soql_result *children = soql_result_new();
     if (!soql_result_fill(children, cursor, plan, run->paging, run->error)) {
@@ -36,15 +37,15 @@ static bool write_first_children(struct run *run, struct soql_cursor *cursor, co
     return true;
 }
 
-static bool is_cut(const struct run *run, int64_t child_count)
+static bool is_cut(const struct result_writer *run, int64_t child_count)
 {
     return run->paging && child_count > (int64_t)run->paging->most_rows;
 }
 
 /* Most lists are short, so each is written in place, and read again if it turns out too long.
  * Assumption: a parent without children has null, not an empty result. */
-static bool write_children(struct run *run, const struct soql_cursor *parent, const struct soql_plan *plan,
-                           const char *parent_id)
+static bool write_children(struct result_writer *run, const struct soql_cursor *parent,
+                           const struct soql_plan *plan, const char *parent_id)
 {
     GString *out = run->out;
     size_t start = out->len;
@@ -71,9 +72,10 @@ static bool write_children(struct run *run, const struct soql_cursor *parent, co
     return true;
 }
 
-static bool write_record(struct run *run, const struct soql_record *record, const struct soql_cursor *cursor);
+static bool write_record(struct result_writer *run, const struct soql_record *record,
+                         const struct soql_cursor *cursor);
 
-static bool write_typed_parent(struct run *run, const struct soql_output *output,
+static bool write_typed_parent(struct result_writer *run, const struct soql_output *output,
                                const struct soql_cursor *cursor)
 {
     const char *id = soql_cursor_id(cursor, output->parent);
@@ -92,7 +94,8 @@ static bool write_typed_parent(struct run *run, const struct soql_output *output
            soql_cursor_close(&parent, !is_found || write_record(run, &branch->record, &parent), run->error);
 }
 
-static bool write_record(struct run *run, const struct soql_record *record, const struct soql_cursor *cursor)
+static bool write_record(struct result_writer *run, const struct soql_record *record,
+                         const struct soql_cursor *cursor)
 {
     GString *out = run->out;
     const char *id = soql_cursor_id(cursor, record);
@@ -129,8 +132,8 @@ static bool write_record(struct run *run, const struct soql_record *record, cons
     return ok;
 }
 
-static bool write_row(struct run *run, const struct soql_plan *plan, const struct soql_cursor *cursor,
-                      GArray *rows)
+static bool write_row(struct result_writer *run, const struct soql_plan *plan,
+                      const struct soql_cursor *cursor, GArray *rows)
 {
     uint32_t before = run->record_count++;
     APPEND(run->out, ",");
@@ -152,7 +155,7 @@ static bool write_row(struct run *run, const struct soql_plan *plan, const struc
 
 /* Returns the total size, or -1 with an error. Without `rows` it is a child list, and stops once that is too
  * long. */
-static int64_t write_all(struct run *run, struct soql_cursor *cursor, const struct soql_plan *plan,
+static int64_t write_all(struct result_writer *run, struct soql_cursor *cursor, const struct soql_plan *plan,
                          GArray *rows)
 {
     int64_t total = 0;
@@ -182,7 +185,7 @@ void soql_result_free(struct soql_result *result)
 bool soql_result_fill(struct soql_result *result, struct soql_cursor *cursor, const struct soql_plan *plan,
                       const struct child_paging *paging, GError **error)
 {
-    struct run run = {g_string_truncate(result->json, 0), .paging = paging, .error = error};
+    struct result_writer run = {g_string_truncate(result->json, 0), .paging = paging, .error = error};
     result->total_size = write_all(&run, cursor, plan, g_array_set_size(result->rows, 0));
     return result->total_size >= 0;
 }

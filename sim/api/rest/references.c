@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-struct filling {
+struct reference_filling {
     const json_t *replies;
     size_t added;
 };
@@ -25,7 +25,8 @@ static const json_t *follow(const json_t *json, const char *path)
     return json;
 }
 
-static bool fill_one(struct filling *filling, GString *out, const char *path, bool in_url, GError **error)
+static bool fill_one(struct reference_filling *filling, GString *out, const char *path, bool in_url,
+                     GError **error)
 {
     const json_t *value = follow(filling->replies, path);
     if (!value || json_is_object(value) || json_is_array(value))
@@ -50,7 +51,8 @@ static bool fill_one(struct filling *filling, GString *out, const char *path, bo
     return true;
 }
 
-static bool fill_text(struct filling *filling, GString *out, const char *text, bool in_url, GError **error)
+static bool fill_text(struct reference_filling *filling, GString *out, const char *text, bool in_url,
+                      GError **error)
 {
     for (;;) {
         const char *start = strstr(text, "@{");
@@ -69,11 +71,11 @@ static bool fill_text(struct filling *filling, GString *out, const char *text, b
 
 bool references_fill_url(GString *out, const char *url, const json_t *replies, GError **error)
 {
-    return fill_text(&(struct filling){replies}, out, url, true, error);
+    return fill_text(&(struct reference_filling){replies}, out, url, true, error);
 }
 
 /* NOLINTNEXTLINE(misc-no-recursion): jansson bounds the depth. */
-static bool fill_json(struct filling *filling, GString *out, const json_t *json, GError **error)
+static bool fill_json(struct reference_filling *filling, GString *out, const json_t *json, GError **error)
 {
     const char *key = NULL;
     size_t index = 0;
@@ -105,5 +107,5 @@ static bool fill_json(struct filling *filling, GString *out, const json_t *json,
 
 bool references_fill_body(GString *out, const json_t *body, const json_t *replies, GError **error)
 {
-    return fill_json(&(struct filling){replies}, out, body, error);
+    return fill_json(&(struct reference_filling){replies}, out, body, error);
 }

@@ -6,7 +6,7 @@
 
 enum { MAX_IDS = 600000, MOST_DAYS_BACK = 30 };
 
-struct span {
+struct replication_window {
     const struct object *object;
     int64_t start_ms, end_ms;
 };
@@ -26,7 +26,7 @@ static bool read_bound(struct api_request *request, const char *name, int64_t *m
                    "'%s' must be a date and time such as 2026-01-05T10:00:00Z", name);
 }
 
-static bool read_span(struct api_request *request, struct span *span, GError **error)
+static bool read_span(struct api_request *request, struct replication_window *span, GError **error)
 {
     int64_t now_ms = loop_calendar_ms(request->org->env.loop);
     span->object = rest_need_object(request, request->args[0], error);
@@ -52,7 +52,7 @@ static void put_moment(GString *out, const char *key, int64_t ms)
 static bool answer(struct api_request *request, GString *out, bool deleted, GError **error)
 {
     struct api_org *org = request->org;
-    struct span span = {0};
+    struct replication_window span = {0};
     if (!read_span(request, &span, error))
         return false;
     /* A span may reach further back than the recycle bin. Only `earliestDateAvailable` then tells of the

@@ -169,19 +169,19 @@ bool rest_delete(struct api_request *request, struct api_response *response, GEr
 }
 
 /* What a path of the form OBJECT/FIELD/VALUE names. */
-struct keyed {
+struct keyed_path {
     const struct field *key;
     struct record *sought; /* holds the value */
     GPtrArray *matches;
 };
 
-static void keyed_clear(struct keyed *keyed)
+static void keyed_clear(struct keyed_path *keyed)
 {
     record_free(keyed->sought);
     g_clear_pointer(&keyed->matches, g_ptr_array_unref);
 }
 
-typedef struct keyed Keyed;
+typedef struct keyed_path Keyed;
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Keyed, keyed_clear)
 
 /* Salesforce takes these for the format of the reply, and then finds no such resource. */
@@ -191,7 +191,7 @@ static bool ends_in_format(const char *value)
            g_str_has_suffix(value, ".inc");
 }
 
-static bool find_keyed(const struct api_request *request, struct keyed *keyed, GError **error)
+static bool find_keyed(const struct api_request *request, struct keyed_path *keyed, GError **error)
 {
     const struct object *object = rest_need_object(request, request->args[0], error);
     keyed->key = object ? rest_need_key(request, object, request->args[1], error) : NULL;
@@ -306,7 +306,7 @@ bool rest_delete_by_key(struct api_request *request, struct api_response *respon
     return delete_record(request, response, keyed.sought->object, record_id(keyed.matches->pdata[0]), error);
 }
 
-static bool add_key(struct record *given, const struct keyed *keyed, GError **error)
+static bool add_key(struct record *given, const struct keyed_path *keyed, GError **error)
 {
     const struct value *repeated = &given->values[keyed->key->index];
     const struct value *value = &keyed->sought->values[keyed->key->index];

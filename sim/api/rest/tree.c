@@ -13,7 +13,7 @@ struct branch {
     char id[RECORD_ID_SIZE]; /* empty until created */
 };
 
-struct tree {
+struct record_tree {
     struct api_request *request;
     struct branch branches[REST_MAX_RECORDS];
     guint count;
@@ -21,8 +21,8 @@ struct tree {
 };
 
 /* The lookup behind a member that holds children. */
-static const struct field *children_of(const struct tree *tree, const struct branch *branch, const char *name,
-                                       const json_t *json, const struct object **child)
+static const struct field *children_of(const struct record_tree *tree, const struct branch *branch,
+                                       const char *name, const json_t *json, const struct object **child)
 {
     return json_is_object(json)
                ? meta_child_relationship(tree->request->org->meta, branch->object, name, child)
@@ -30,7 +30,7 @@ static const struct field *children_of(const struct tree *tree, const struct bra
 }
 
 /* `model` says what each record of the list must be, and where it hangs. */
-static bool add_branches(struct tree *tree, const json_t *holder, struct branch model, GError **error)
+static bool add_branches(struct record_tree *tree, const json_t *holder, struct branch model, GError **error)
 {
     const json_t *list = rest_need_list(holder, "records", REST_MAX_RECORDS, error);
     for (size_t i = 0; i < json_array_size(list); i++) {
@@ -58,7 +58,7 @@ static bool add_branches(struct tree *tree, const json_t *holder, struct branch 
     return list;
 }
 
-static bool add_descendants(struct tree *tree, GError **error)
+static bool add_descendants(struct record_tree *tree, GError **error)
 {
     for (guint i = 0; i < tree->count; i++) {
         const char *name = NULL;
@@ -73,7 +73,7 @@ static bool add_descendants(struct tree *tree, GError **error)
     return true;
 }
 
-static bool create_branch(struct tree *tree, struct branch *branch, GError **error)
+static bool create_branch(struct record_tree *tree, struct branch *branch, GError **error)
 {
     g_autoptr(Record) given = record_new(branch->object);
     const char *name = NULL;
@@ -90,7 +90,7 @@ static bool create_branch(struct tree *tree, struct branch *branch, GError **err
 }
 
 /* Writes a result for each record that fails. The children of one that failed are not tried. */
-static void create_branches(struct tree *tree, GString *failures)
+static void create_branches(struct record_tree *tree, GString *failures)
 {
     for (struct branch *branch = tree->branches; branch < tree->branches + tree->count; branch++) {
         g_autoptr(GError) refusal = NULL;
@@ -111,7 +111,7 @@ bool rest_tree(struct api_request *request, struct api_response *response, GErro
     g_autoptr(json_t) body = root ? api_json_body(request, error) : NULL;
     g_autoptr(GHashTable) references = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) types = g_hash_table_new(NULL, NULL);
-    struct tree tree = {request, .references = references, .types = types};
+    struct record_tree tree = {request, .references = references, .types = types};
     if (!body || !add_branches(&tree, body, (struct branch){.object = root, .level = 1}, error) ||
         !add_descendants(&tree, error))
         return false;

@@ -15,19 +15,19 @@ struct skyvva {
 };
 
 /* A key, and the field that it sets, if it simply sets one. */
-struct setting {
+struct field_key {
     struct shape_key key;
     const char *field;
 };
 
 #define SETTINGS(title, table)                                                                               \
     {                                                                                                        \
-        SHAPE_RECORD, title, .keys = &(table)[0].key, .stride = sizeof(struct setting)                       \
+        SHAPE_RECORD, title, .keys = &(table)[0].key, .stride = sizeof(struct field_key)                     \
     }
 
 static const struct shape child_shape;
 
-static const struct setting child_settings[] = {
+static const struct field_key child_settings[] = {
     {{"externalId", &shape_text,
       "The field by which these records are upserted. Without it, each is inserted."},
      SKYVVA("External_Id_Field__c")},
@@ -38,7 +38,7 @@ static const struct setting child_settings[] = {
 };
 static const struct shape child_shape = SETTINGS("sub-interface", child_settings);
 
-static const struct setting interface_settings[] = {
+static const struct field_key interface_settings[] = {
     {{"direction", SHAPE_WORDS("outbound", "inbound"), "Which way records go. The default is outbound."},
      SKYVVA("Type__c")},
     {{"status", SHAPE_WORDS("deployed", "development"),
@@ -76,14 +76,14 @@ static const struct setting interface_settings[] = {
 };
 static const struct shape interface_shape = SETTINGS("interface", interface_settings);
 
-static const struct setting group_settings[] = {
+static const struct field_key group_settings[] = {
     {{"recordsPerBatch", &shape_positive, "The roots in each Batch basket, where an interface sets no size."},
      SKYVVA("Number_of_Records_Per_Batch__c")},
     {{0}},
 };
 static const struct shape group_shape = SETTINGS("interface group", group_settings);
 
-static const struct setting integration_settings[] = {
+static const struct field_key integration_settings[] = {
     {{"interfaces", SHAPE_MAP_OF(&interface_shape), "Its interfaces, by name."}},
     {{"groups", SHAPE_MAP_OF(&group_shape), "Its interface groups, by name."}},
     {{"packet", &shape_positive,
@@ -96,10 +96,10 @@ static const struct shape integration_shape = SETTINGS("integration", integratio
 const struct shape skyvva_shape = {SHAPE_MAP, .item = &integration_shape};
 
 /* One entry of a mapping in the definition, and the record that stands for it. */
-struct entry {
+struct defined_entry {
     const struct node *key;
     const struct node *before, *after; /* `before` is NULL for a new entry */
-    const struct entry *owner;         /* the entry whose mapping holds it, or NULL */
+    const struct defined_entry *owner; /* the entry whose mapping holds it, or NULL */
     const char *integration_id;
     const char *name;
     char id[RECORD_ID_SIZE];
@@ -109,20 +109,21 @@ struct entry {
 struct level {
     const char *key;
     const char *object;
-    const struct setting *settings;
-    bool (*complete)(struct api_org *org, const struct entry *entry, struct record *given, GError **error);
+    const struct field_key *settings;
+    bool (*complete)(struct api_org *org, const struct defined_entry *entry, struct record *given,
+                     GError **error);
     const struct level *below[2];
 };
 
-static bool has_changed(const struct entry *entry, const char *key)
+static bool has_changed(const struct defined_entry *entry, const char *key)
 {
     return g_strcmp0(node_text(entry->before, key, NULL), node_text(entry->after, key, NULL)) != 0;
 }
 
-static bool put_settings(const struct entry *entry, const struct setting *settings, struct record *given,
-                         GError **error)
+static bool put_settings(const struct defined_entry *entry, const struct field_key *settings,
+                         struct record *given, GError **error)
 {
-    for (const struct setting *setting = settings; setting->key.name; setting++) {
+    for (const struct field_key *setting = settings; setting->key.name; setting++) {
         if (!setting->field || !has_changed(entry, setting->key.name))
             continue;
         const struct field *field = object_field(given->object, setting->field);
@@ -135,7 +136,8 @@ static bool put_settings(const struct entry *entry, const struct setting *settin
     return true;
 }
 
-static bool put_group(struct api_org *org, const struct entry *entry, struct record *given, GError **error)
+static bool put_group(struct api_org *org, const struct defined_entry *entry, struct record *given,
+                      GError **error)
 {
     const char *name = node_text(entry->after, "group", NULL);
     const struct node *groups = node_get(entry->owner->after, "groups");
@@ -178,7 +180,7 @@ static bool check_mapping(struct api_org *org, const struct node *object_name, c
     return true;
 }
 
-static void put_operation(const struct entry *entry, bool inbound, struct record *given)
+static void put_operation(const struct defined_entry *entry, bool inbound, struct record *given)
 {
     const char *write = node_text(entry->after, "externalId", NULL) ? "Upsert" : "Insert";
     if (!entry->before || has_changed(entry, "direction") || has_changed(entry, "externalId"))
@@ -186,7 +188,7 @@ static void put_operation(const struct entry *entry, bool inbound, struct record
     record_put(given, SKYVVA("Name__c"), entry->name);
 }
 
-static bool complete_interface(struct api_org *org, const struct entry *entry, struct record *given,
+static bool complete_interface(struct api_org *org, const struct defined_entry *entry, struct record *given,
                                GError **error)
 {
     bool inbound = g_str_equal(node_text(entry->after, "direction", ""), "inbound");
@@ -201,7 +203,7 @@ static bool complete_interface(struct api_org *org, const struct entry *entry, s
            put_group(org, entry, given, error);
 }
 
-static bool complete_child(struct api_org *org, const struct entry *entry, struct record *given,
+static bool complete_child(struct api_org *org, const struct defined_entry *entry, struct record *given,
                            GError **error)
 {
     put_operation(entry, true, given);
@@ -219,7 +221,7 @@ static const struct level groups = {"groups", SKYVVA_GROUP, group_settings};
 static const struct level integrations = {
     "skyvva", SKYVVA_INTEGRATION, integration_settings, NULL, {&groups, &interfaces}};
 
-static bool apply_level(struct api_org *org, const struct level *level, const struct entry *owner,
+static bool apply_level(struct api_org *org, const struct level *level, const struct defined_entry *owner,
                         const struct node *before, const struct node *after, GError **error);
 
 static bool differs(const struct record *given, const struct record *stored)
@@ -230,7 +232,7 @@ static bool differs(const struct record *given, const struct record *stored)
     return false;
 }
 
-static bool write_entry(struct api_org *org, const struct level *level, struct entry *entry,
+static bool write_entry(struct api_org *org, const struct level *level, struct defined_entry *entry,
                         const struct record *stored, GError **error)
 {
     g_autoptr(Record) given = record_new(meta_object(org->meta, level->object));
@@ -249,7 +251,8 @@ static bool write_entry(struct api_org *org, const struct level *level, struct e
 
 /* An entry with no `after` is removed. One whose record was deleted or renamed through the API stays so until
  * it changes. */
-static bool apply_entry(struct api_org *org, const struct level *level, struct entry entry, GError **error)
+static bool apply_entry(struct api_org *org, const struct level *level, struct defined_entry entry,
+                        GError **error)
 {
     g_autofree char *name = level == &children ? g_strconcat(entry.owner->name, "_", entry.key->text, NULL)
                                                : g_strdup(entry.key->text);
@@ -275,17 +278,17 @@ static bool apply_entry(struct api_org *org, const struct level *level, struct e
     return true;
 }
 
-static bool apply_level(struct api_org *org, const struct level *level, const struct entry *owner,
+static bool apply_level(struct api_org *org, const struct level *level, const struct defined_entry *owner,
                         const struct node *before, const struct node *after, GError **error)
 {
     node_foreach (before, old)
         if (!node_get(after, old->key->text) &&
-            !apply_entry(org, level, (struct entry){old->key, old->value, NULL, owner}, error))
+            !apply_entry(org, level, (struct defined_entry){old->key, old->value, NULL, owner}, error))
             return false;
     node_foreach (after, now)
-        if (!apply_entry(org, level,
-                         (struct entry){now->key, node_get(before, now->key->text), now->value, owner},
-                         error))
+        if (!apply_entry(
+                org, level,
+                (struct defined_entry){now->key, node_get(before, now->key->text), now->value, owner}, error))
             return false;
     return true;
 }

@@ -20,7 +20,7 @@ static const char *const modes[] = {"Synchronous", "Asynchronous", "Batch", "Bul
 static const char *const formats[] = {"JSON", "XML", NULL};
 
 /* One call to V4/integrate. */
-struct call {
+struct integrate_call {
     int mode, request_format, response_format;
     struct posting posting;
     struct upload upload;
@@ -39,8 +39,8 @@ static bool choose(struct api_request *request, const char *parameter, const cha
     return sf_fail(error, SF_INVALID_INPUT, "The parameter '%s' must be one of: %s", parameter, choices);
 }
 
-static bool read_options(struct api_request *request, const struct record *interface, struct call *call,
-                         GError **error)
+static bool read_options(struct api_request *request, const struct record *interface,
+                         struct integrate_call *call, GError **error)
 {
     const char *own_mode = record_text(interface, SKYVVA("Interface_Mode__c"));
     const char *type = api_header(request, "Content-Type");
@@ -60,7 +60,7 @@ static bool check_count(const char *holder, int64_t records, int limit, GError *
            sf_fail(error, SF_INVALID_INPUT, "%s holds more than the limit of %d records", holder, limit);
 }
 
-static bool check_size(const struct call *call, GError **error)
+static bool check_size(const struct integrate_call *call, GError **error)
 {
     const struct upload *upload = &call->upload;
     if (call->mode == MODE_SYNCHRONOUS)
@@ -69,8 +69,8 @@ static bool check_size(const struct call *call, GError **error)
            check_count("One root", upload->largest_root_size, MAX_ROOT_RECORDS, error);
 }
 
-static bool read_body(const struct api_request *request, const struct mapping *root, struct call *call,
-                      GError **error)
+static bool read_body(const struct api_request *request, const struct mapping *root,
+                      struct integrate_call *call, GError **error)
 {
     if (!(call->request_format == FORMAT_XML ? upload_read_xml : upload_read_json)(
             &call->upload, root, request->body, request->body_length, error))
@@ -81,7 +81,7 @@ static bool read_body(const struct api_request *request, const struct mapping *r
 }
 
 /* Only a synchronous call learns how its records fared. */
-static json_t *reply_to(const struct call *call)
+static json_t *reply_to(const struct integrate_call *call)
 {
     const int64_t *counts = call->posting.counts;
     const int64_t accepted[MESSAGE_STATUS_COUNT] = {[MESSAGE_PENDING] = call->upload.record_count};
@@ -99,7 +99,7 @@ static json_t *reply_to(const struct call *call)
                      "Pending", (json_int_t)counts[MESSAGE_PENDING], "Messages", call->posting.report);
 }
 
-static void write_reply(const struct call *call, struct api_response *response)
+static void write_reply(const struct integrate_call *call, struct api_response *response)
 {
     g_autoptr(json_t) reply = reply_to(call);
     if (call->response_format == FORMAT_JSON) {
@@ -120,7 +120,7 @@ static bool integrate(struct api_request *request, struct api_response *response
     g_autoptr(Record) interface = skyvva_need_interface(request->org, integration, name, "Inbound", error);
     g_autoptr(Mapping) root = interface ? mapping_load(request->org, interface, error) : NULL;
     g_autoptr(GString) marks = g_string_new(NULL);
-    struct call call = {.upload.marks = marks};
+    struct integrate_call call = {.upload.marks = marks};
     if (!root || !read_options(request, interface, &call, error) || !read_body(request, root, &call, error))
         return false;
     g_autoptr(json_t) report = call.posting.report = call.mode == MODE_SYNCHRONOUS ? json_array() : NULL;

@@ -41,7 +41,7 @@ struct poster {
 };
 
 /* What became of one record. */
-struct outcome {
+struct posting_outcome {
     enum message_status status;
     const char *external_id;
     char id[RECORD_ID_SIZE];
@@ -53,7 +53,7 @@ struct outcome {
 /* The marks of a record follow its opening one, from `first`. This reads on past a bad value, so that the
  * message still gets its external ID. */
 static void read_fields(const struct mapping *level, const char *first, struct record *given,
-                        struct outcome *outcome, GError **error)
+                        struct posting_outcome *outcome, GError **error)
 {
     struct mark mark = upload_mark_at(first);
     for (; mark.type != MARK_CLOSE; mark = upload_mark_at(upload_skip(mark))) {
@@ -70,7 +70,7 @@ static void read_fields(const struct mapping *level, const char *first, struct r
 
 /* `parent_id` is NULL for a root, and empty below a record that was not written. */
 static void write_record(struct records *records, const struct mapping *level, const char *first,
-                         const char *parent_id, struct outcome *outcome)
+                         const char *parent_id, struct posting_outcome *outcome)
 {
     g_autoptr(Record) given = record_new(level->object);
     g_autoptr(GError) error = NULL;
@@ -131,7 +131,7 @@ static void set_data(const struct poster *poster, struct record *message, const 
 }
 
 static void write_message(struct poster *poster, const struct mapping *level, const char *first,
-                          const struct outcome *outcome)
+                          const struct posting_outcome *outcome)
 {
     struct posting *posting = poster->posting;
     const char *status = message_status_names[outcome->status];
@@ -164,7 +164,7 @@ static void write_message(struct poster *poster, const struct mapping *level, co
                                         "Status", status, "Comment", outcome->comment->str));
 }
 
-static void tell_record(GString *told, const struct mapping *level, const struct outcome *outcome)
+static void tell_record(GString *told, const struct mapping *level, const struct posting_outcome *outcome)
 {
     bool written = outcome->status == MESSAGE_COMPLETED;
     jw_array(told);
@@ -195,7 +195,7 @@ static const char *post_record(struct poster *poster, const struct mapping *leve
 {
     GString *comment = g_string_truncate(poster->comment, 0);
     GString *unmapped = g_string_truncate(poster->unmapped, 0);
-    struct outcome outcome = {MESSAGE_COMPLETED, .comment = comment, .unmapped = unmapped};
+    struct posting_outcome outcome = {MESSAGE_COMPLETED, .comment = comment, .unmapped = unmapped};
     write_record(poster->posting->org->records, level, first, parent_id, &outcome);
     if (poster->told)
         tell_record(poster->told, level, &outcome);

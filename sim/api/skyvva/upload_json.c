@@ -49,7 +49,7 @@ static bool read_records(struct upload *upload, const struct mapping *level, jso
     return true;
 }
 
-struct reading {
+struct json_upload {
     struct upload *upload;
     const struct mapping *root;
     GError *refusal; /* the first */
@@ -57,7 +57,7 @@ struct reading {
 
 static void read_root(json_t *root, const char *text, size_t length, void *data)
 {
-    struct reading *reading = data;
+    struct json_upload *reading = data;
     if (!reading->refusal)
         read_record(reading->upload, reading->root, root, &reading->refusal);
 }
@@ -69,7 +69,7 @@ bool upload_read_json(struct upload *upload, const struct mapping *root, const c
     if (json_exceeds(body + mark, length - mark, JSON_MAX_VALUES))
         return sf_fail(error, SF_JSON_PARSER_ERROR, "Invalid JSON: more than the limit of %d values",
                        JSON_MAX_VALUES);
-    struct reading reading = {upload, root};
+    struct json_upload reading = {upload, root};
     g_autoptr(GError) broken = NULL;
     upload_roots_each(body, length, root->object->name, read_root, &reading, &broken);
     if (reading.refusal) {

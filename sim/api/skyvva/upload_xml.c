@@ -9,31 +9,32 @@
 #include "base/xml_stream.h"
 #include "sim/errors.h"
 
-struct element {
+struct open_element {
     const struct mapping *level; /* of the record that it is, or is in; NULL outside all */
     bool is_record;
     bool has_elements;
     bool has_strays; /* it holds something that is no record */
 };
 
-struct reader {
+struct xml_upload {
     struct upload *upload;
     const struct mapping *root;
-    struct element open[XML_STREAM_MAX_DEPTH + 1]; /* the first stands for the document */
+    struct open_element open[XML_STREAM_MAX_DEPTH + 1]; /* the first stands for the document */
     int depth;
     GString *text;
 };
 
 static void on_open(const char *name, void *data)
 {
-    struct reader *reader = data;
-    struct element *outer = &reader->open[reader->depth++];
+    struct xml_upload *reader = data;
+    struct open_element *outer = &reader->open[reader->depth++];
     const struct mapping *level = outer->level ? mapping_child(outer->level, name) : NULL;
     if (!outer->level && g_ascii_strcasecmp(name, reader->root->object->name) == 0)
         level = reader->root;
     outer->has_elements = true;
     outer->has_strays |= !level;
-    reader->open[reader->depth] = (struct element){level ? level : outer->level, .is_record = level != NULL};
+    reader->open[reader->depth] =
+        (struct open_element){level ? level : outer->level, .is_record = level != NULL};
     g_string_truncate(reader->text, 0);
     if (level)
         upload_open(reader->upload, level);
@@ -41,8 +42,8 @@ static void on_open(const char *name, void *data)
 
 static void on_close(const char *name, void *data)
 {
-    struct reader *reader = data;
-    const struct element *element = &reader->open[reader->depth--];
+    struct xml_upload *reader = data;
+    const struct open_element *element = &reader->open[reader->depth--];
     if (element->is_record)
         upload_mark(reader->upload, MARK_CLOSE, "", "");
     else if (reader->open[reader->depth].is_record && !element->has_elements)
@@ -53,7 +54,7 @@ static void on_close(const char *name, void *data)
 
 static void on_text(const char *text, size_t length, void *data)
 {
-    struct reader *reader = data;
+    struct xml_upload *reader = data;
     if (!reader->open[reader->depth].has_elements)
         jw_append(reader->text, text, length);
 }
@@ -64,7 +65,7 @@ bool upload_read_xml(struct upload *upload, const struct mapping *root, const ch
     static const struct xml_stream_events events = {on_open, on_close, on_text};
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
-    struct reader reader = {.upload = upload, .root = root, .text = text};
+    struct xml_upload reader = {.upload = upload, .root = root, .text = text};
     return xml_stream_finish(xml_stream_new(body, length, &events, &reader), &problem) ||
            sf_fail(error, SF_XML_PARSER_ERROR, "Invalid XML at %s", problem->message);
 }

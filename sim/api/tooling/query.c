@@ -5,7 +5,7 @@
 #include "sim/api/tooling/setup.h"
 #include "sim/soql/predicate.h"
 
-struct query {
+struct tooling_query {
     const struct soql_tree *tree;
     const struct setup_type *type;
 };
@@ -20,7 +20,7 @@ static const char *find_field(const struct setup_type *type, const char *path)
 
 static bool describe(const char *path, struct soql_column *column, void *data, GError **error)
 {
-    const char *field = find_field(((const struct query *)data)->type, path);
+    const char *field = find_field(((const struct tooling_query *)data)->type, path);
     if (field && g_str_equal(field, "Metadata"))
         return sf_fail(error, SF_INVALID_FIELD, "field 'Metadata' can not be filtered in a query call");
     *column = (struct soql_column){field && g_str_has_suffix(field, "Id") ? SOQL_ID : SOQL_TEXT, field};
@@ -38,7 +38,7 @@ static bool is_count(const struct soql_select *select)
     return select->items->term.function == SOQL_COUNT && !select->items->term.path && !select->items->next;
 }
 
-static bool check_items(const struct query *query, const struct soql_item *item, GError **error)
+static bool check_items(const struct tooling_query *query, const struct soql_item *item, GError **error)
 {
     for (; item; item = item->next) {
         if (item->subselect || item->term.function != SOQL_PLAIN)
@@ -51,7 +51,7 @@ static bool check_items(const struct query *query, const struct soql_item *item,
     return true;
 }
 
-static bool check(const struct query *query, GError **error)
+static bool check(const struct tooling_query *query, GError **error)
 {
     const struct soql_select *select = query->tree->select;
     if (!query->type)
@@ -65,7 +65,7 @@ static bool check(const struct query *query, GError **error)
 
 static int compare_rows(const void *a, const void *b, void *data)
 {
-    const struct query *query = data;
+    const struct tooling_query *query = data;
     for (const struct soql_item *item = query->tree->select->order_by; item; item = item->next) {
         const char *field = find_field(query->type, item->term.path);
         struct soql_value first = fetch(field, *(void *const *)a);
@@ -80,7 +80,8 @@ static int compare_rows(const void *a, const void *b, void *data)
 }
 
 /* The rows are borrowed from `records`. */
-static GPtrArray *select_rows(struct query *query, const json_t *records, int64_t now_ms, GError **error)
+static GPtrArray *select_rows(struct tooling_query *query, const json_t *records, int64_t now_ms,
+                              GError **error)
 {
     const struct soql_select *select = query->tree->select;
     struct soql_predicate *predicate =
@@ -101,7 +102,7 @@ static GPtrArray *select_rows(struct query *query, const json_t *records, int64_
     return rows;
 }
 
-static bool write_rows(GString *out, const struct query *query, const GPtrArray *rows, int version,
+static bool write_rows(GString *out, const struct tooling_query *query, const GPtrArray *rows, int version,
                        GError **error)
 {
     for (guint i = 0; i < rows->len; i++) {
@@ -127,7 +128,7 @@ bool setup_query(struct api_request *request, struct api_response *response, GEr
     g_autoptr(soql_tree) tree = soql_parse(text ? text : "", error);
     if (!tree)
         return false;
-    struct query query = {tree, setup_type_named(tree->select->object)};
+    struct tooling_query query = {tree, setup_type_named(tree->select->object)};
     if (!check(&query, error))
         return false;
     g_autoptr(json_t) records = setup_list(request->org, query.type);
