@@ -5,6 +5,7 @@
 #include "base/address.h"
 #include "base/instant.h"
 #include "base/jw.h"
+#include "base/large_text.h"
 #include "base/tls.h"
 
 #include <curl/curl.h>
@@ -50,7 +51,8 @@ struct http_call {
     char *server; /* HOST:PORT */
     bool under_way, sent, too_large, invalid, lacks_descriptor;
     struct curl_slist *headers, *recipients;
-    GString *upload, *body;
+    GBytes *upload;
+    GString *body;
     size_t uploaded, max_reply_bytes;
     GPtrArray *reply_headers;
     int64_t timeout_ms;
@@ -88,7 +90,7 @@ static void call_clear(void *data)
     curl_easy_cleanup(call->easy);
     curl_slist_free_all(call->headers);
     curl_slist_free_all(call->recipients);
-    g_string_free(call->upload, true);
+    g_bytes_unref(call->upload);
     g_string_free(call->body, true);
     g_ptr_array_unref(call->reply_headers);
     g_free(call->server);
@@ -319,11 +321,16 @@ static size_t on_header(const char *line, size_t size, size_t length, void *data
     return length;
 }
 
+static const char *upload_text(const struct http_call *call)
+{
+    return g_bytes_get_size(call->upload) ? g_bytes_get_data(call->upload, NULL) : "";
+}
+
 static size_t on_upload(char *buffer, size_t size, size_t room, void *data)
 {
     struct http_call *call = data;
-    size_t length = MIN(room, call->upload->len - call->uploaded);
-    memcpy(buffer, call->upload->str + call->uploaded, length);
+    size_t length = MIN(room, g_bytes_get_size(call->upload) - call->uploaded);
+    memcpy(buffer, upload_text(call) + call->uploaded, length);
     call->uploaded += length;
     return length;
 }
@@ -395,8 +402,8 @@ static void set_http_options(struct http_call *call, const struct http_request *
     curl_easy_setopt(call->easy, CURLOPT_CUSTOMREQUEST, method);
     curl_easy_setopt(call->easy, CURLOPT_NOBODY, (long)g_str_equal(method, "HEAD"));
     if (request->body || g_str_equal(method, "POST")) {
-        curl_easy_setopt(call->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->upload->len);
-        curl_easy_setopt(call->easy, CURLOPT_POSTFIELDS, call->upload->str);
+        curl_easy_setopt(call->easy, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)g_bytes_get_size(call->upload));
+        curl_easy_setopt(call->easy, CURLOPT_POSTFIELDS, upload_text(call));
     }
 }
 
@@ -525,7 +532,7 @@ struct http_call *http_client_call(struct http_client *client, const struct http
     call->callback = callback;
     call->data = data;
     call->easy = curl_easy_init();
-    call->upload = g_string_new_len(request->body, (gssize)request->body_length);
+    call->upload = large_text_keep(request->body, request->body_length);
     call->body = g_string_new(NULL);
     call->reply_headers = g_ptr_array_new_with_free_func(g_free);
     call->max_reply_bytes = request->max_reply_bytes ? request->max_reply_bytes : DEFAULT_MAX_REPLY_BYTES;

@@ -6,6 +6,7 @@
 #include "base/http_server.h"
 
 #include "base/jw.h"
+#include "base/large_text.h"
 
 #include <microhttpd.h>
 #include <sys/epoll.h>
@@ -16,6 +17,7 @@ struct http_server {
     http_handler *handler;
     void *data;
     size_t max_body_bytes;
+    bool spools_bodies;
     bool refusing;
     struct distance distance;
     GPtrArray *doors;
@@ -54,7 +56,8 @@ struct exchange {
     enum stage stage;
     bool released; /* the handler has let go of it */
     bool too_large;
-    GString *request_body;
+    struct large_text request_body;
+    GBytes *spooled_body;
     GList held_link;
     bool suspended;
     struct watch *watch; /* set while it is suspended and its client is there */
@@ -71,8 +74,8 @@ struct exchange {
 static void exchange_clear(void *data)
 {
     struct exchange *exchange = data;
-    if (exchange->request_body)
-        g_string_free(exchange->request_body, true);
+    large_text_clear(&exchange->request_body);
+    g_bytes_unref(exchange->spooled_body);
     if (exchange->reply_headers)
         g_string_free(exchange->reply_headers, true);
     if (exchange->response)
@@ -167,13 +170,19 @@ static void hold(struct exchange *exchange)
     g_queue_push_tail_link(&server->held, &exchange->held_link);
 }
 
-static enum MHD_Result refuse_too_large(struct exchange *exchange)
+/* Takes `text`. */
+static enum MHD_Result refuse(struct exchange *exchange, unsigned status, char *text)
 {
-    char *text = g_strdup_printf("The request is larger than the limit of %zu MiB.\n",
-                                 exchange->door->server->max_body_bytes >> 20);
     exchange->response = MHD_create_response_from_buffer_with_free_callback(strlen(text), text, g_free);
     MHD_add_response_header(exchange->response, "Content-Type", "text/plain");
-    return MHD_queue_response(exchange->mhd, 413, exchange->response);
+    return MHD_queue_response(exchange->mhd, status, exchange->response);
+}
+
+static enum MHD_Result refuse_too_large(struct exchange *exchange)
+{
+    return refuse(exchange, 413,
+                  g_strdup_printf("The request is larger than the limit of %zu MiB.\n",
+                                  exchange->door->server->max_body_bytes >> 20));
 }
 
 static enum MHD_Result begin(struct exchange *exchange, const char *path, const char *method)
@@ -201,13 +210,26 @@ static enum MHD_Result begin(struct exchange *exchange, const char *path, const 
 /* A reply cannot be queued in mid-upload, so the rest of a body that is too large is thrown away. */
 static void read_body(struct exchange *exchange, const char *bytes, size_t length)
 {
-    if (!exchange->request_body)
-        exchange->request_body = g_string_sized_new(length);
-    exchange->too_large |= exchange->request_body->len + length > exchange->door->server->max_body_bytes;
-    if (!exchange->too_large)
-        jw_append(exchange->request_body, bytes, length);
-    exchange->public.body = exchange->request_body->str;
-    exchange->public.body_length = exchange->request_body->len;
+    const struct http_server *server = exchange->door->server;
+    struct large_text *body = &exchange->request_body;
+    exchange->too_large |= exchange->public.body_length + length > server->max_body_bytes;
+    if (exchange->too_large)
+        return;
+    if (!body->end)
+        body->end = g_string_sized_new(length);
+    jw_append(body->end, bytes, length);
+    if (server->spools_bodies)
+        large_text_spill(body);
+    exchange->public.body = body->end->str;
+    exchange->public.body_length += length;
+}
+
+static bool map_body(struct exchange *exchange, GError **error)
+{
+    exchange->spooled_body = large_text_finish(&exchange->request_body, error);
+    if (exchange->spooled_body)
+        exchange->public.body = g_bytes_get_data(exchange->spooled_body, NULL);
+    return exchange->spooled_body != NULL;
 }
 
 static enum MHD_Result on_request(void *data, struct MHD_Connection *mhd, const char *path,
@@ -226,6 +248,9 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *mhd, const 
     }
     if (exchange->too_large)
         return refuse_too_large(exchange);
+    g_autoptr(GError) error = NULL;
+    if (large_text_has_spilled(&exchange->request_body) && !map_body(exchange, &error))
+        return refuse(exchange, 507, g_strdup_printf("The request cannot be kept: %s.\n", error->message));
     if (exchange->stage == STAGE_READING) {
         exchange->stage = STAGE_WAITING;
         loop_observed(server->loop);
@@ -371,6 +396,11 @@ int http_server_listen(struct http_server *server, const char *address, int port
 void http_server_limit_body(struct http_server *server, size_t max_bytes)
 {
     server->max_body_bytes = max_bytes;
+}
+
+void http_server_spool_bodies(struct http_server *server)
+{
+    server->spools_bodies = true;
 }
 
 void http_server_set_distance(struct http_server *server, struct distance distance)

@@ -36,6 +36,9 @@ int http_server_listen(struct http_server *server, const char *address, int port
                        const struct tls_authority *tls, GError **error);
 void http_server_limit_body(struct http_server *server, size_t max_bytes);
 
+/* Keeps large bodies in temporary files (base/large_text.h). If one fails, the server answers 507. */
+void http_server_spool_bodies(struct http_server *server);
+
 /* Delays requests, answers and the news that a client has left. The lines must outlive the server. */
 void http_server_set_distance(struct http_server *server, struct distance distance);
 

@@ -1,5 +1,7 @@
 #include "base/text.h"
 
+#include "base/large_text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <string.h>
@@ -150,9 +152,15 @@ char **text_bundled_names(const char *folder)
     return (char **)g_ptr_array_free(names, false);
 }
 
+static void add_to_checksum(const char *piece, size_t size, void *checksum)
+{
+    g_checksum_update(checksum, (const guchar *)piece, (gssize)size);
+}
+
 char *text_digest(const void *bytes, size_t size, char digest[TEXT_DIGEST_SIZE])
 {
-    g_autofree char *whole = g_compute_checksum_for_data(G_CHECKSUM_MD5, size ? bytes : "", size);
-    g_strlcpy(digest, whole, TEXT_DIGEST_SIZE);
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    large_text_each_piece(bytes, size, add_to_checksum, checksum);
+    g_strlcpy(digest, g_checksum_get_string(checksum), TEXT_DIGEST_SIZE);
     return digest;
 }

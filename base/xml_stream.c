@@ -1,5 +1,7 @@
 #include "base/xml_stream.h"
 
+#include "base/large_text.h"
+
 #include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
@@ -154,6 +156,7 @@ bool xml_stream_read(struct xml_stream *stream)
         return false;
     size_t size = MIN(CHUNK_BYTES, stream->unread_size);
     xmlParseChunk(stream->parser, stream->unread, (int)size, size == 0);
+    large_text_passed(stream->unread, stream->unread + size);
     stream->unread += size;
     stream->unread_size -= size;
     const xmlParserInput *input = stream->parser->input;

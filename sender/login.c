@@ -1,4 +1,5 @@
 #include "base/instant.h"
+#include "base/large_text.h"
 #include "base/span.h"
 #include "sender/login_advice.h"
 #include "sender/session.h"
@@ -415,7 +416,7 @@ struct login_call *login_call(struct login *login, const struct login_request *r
     struct login_call *call = new_call(login, done, user);
     call->method = g_strdup(request->method);
     call->path = g_strdup(request->path);
-    call->body = request->body ? g_bytes_new(request->body, request->body_size) : NULL;
+    call->body = request->body ? large_text_keep(request->body, request->body_size) : NULL;
     call->timeout_ms = request->timeout_ms ? request->timeout_ms : CALL_TIMEOUT_MS;
     call->headers = g_ptr_array_new_with_free_func(g_free);
     for (const char *const *header = request->headers; header && *header; header += 2)

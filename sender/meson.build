@@ -8,7 +8,7 @@ sources = files(
   'flow/unsent.c', 'flow/variables.c', 'flow/xpath.c',
   'iflow/activities.c', 'iflow/archive.c', 'iflow/draft.c', 'iflow/graph.c', 'iflow/iflow.c', 'iflow/model.c',
   'iflow/receivers.c', 'iflow/sender_channel.c',
-  'receiver/interface_query.c', 'receiver/receiver.c', 'receiver/tier.c', 'receiver/upload_json.c',
+  'receiver/interface_query.c', 'receiver/receiver.c', 'receiver/tier.c', 'receiver/upload.c', 'receiver/upload_json.c',
   'receiver/upload_xml.c',
   'source/bayeux.c', 'source/children.c', 'source/cometd.c', 'source/duplicates.c', 'source/event.c',
   'source/feed.c',

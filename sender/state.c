@@ -1,6 +1,7 @@
 #include "sender/state.h"
 
 #include "base/fail.h"
+#include "base/large_text.h"
 #include "base/sqlite_file.h"
 
 #include <errno.h>
@@ -237,6 +238,32 @@ bool state_write_durably(struct state *state, sqlite3_stmt *statement, GError **
     state->wants_sync = state->claim_fd >= 0;
     state_write(state, statement, NULL);
     return state_commit(state, error);
+}
+
+struct filling {
+    struct state *state;
+    sqlite3_blob *blob;
+    int offset;
+};
+
+static void fill_piece(const char *piece, size_t size, void *data)
+{
+    struct filling *filling = data;
+    if (!filling->state->failure &&
+        sqlite3_blob_write(filling->blob, piece, (int)size, filling->offset) != SQLITE_OK)
+        record_failure(filling->state);
+    filling->offset += (int)size;
+}
+
+void state_fill_blob(struct state *state, const char *table, const char *column, int64_t row, GBytes *bytes)
+{
+    g_assert(state->depth > 0);
+    struct filling filling = {.state = state};
+    if (!state->failure &&
+        sqlite3_blob_open(state->db, "main", table, column, row, true, &filling.blob) != SQLITE_OK)
+        record_failure(state);
+    large_text_each_piece(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), fill_piece, &filling);
+    sqlite3_blob_close(filling.blob);
 }
 
 /* `PRAGMA synchronous` cannot change inside a transaction, so the write-ahead log is synced directly. */

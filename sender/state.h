@@ -57,6 +57,9 @@ bool state_write(struct state *state, sqlite3_stmt *statement, GError **error);
 /* The same, and its transaction also survives a power cut. */
 bool state_write_durably(struct state *state, sqlite3_stmt *statement, GError **error);
 
+/* Fills a blob that the open transaction has inserted as zeros, without holding it in memory. */
+void state_fill_blob(struct state *state, const char *table, const char *column, int64_t row, GBytes *bytes);
+
 /* Transactions nest, and the outermost commit stores. One in which nothing is written costs nothing. */
 void state_begin(struct state *state);
 bool state_commit(struct state *state, GError **error);

@@ -3,6 +3,7 @@
 
 #include "base/json_text.h"
 #include "base/jw.h"
+#include "base/large_text.h"
 
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
@@ -10,6 +11,7 @@ enum { MAX_DEPTH = 64, MAX_ROOTS = 5000000 };
 
 struct reader {
     const char *text, *at, *end;
+    const char *last_value_end;
     const char *object;
     GError **error;
     upload_root_fn *take_root;
@@ -24,7 +26,7 @@ static struct reader reader_at_start(const char *text, size_t size)
 {
     size_t mark = strlen(BYTE_ORDER_MARK);
     const char *start = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? text + mark : text;
-    return (struct reader){start, start, text + size};
+    return (struct reader){.text = start, .at = start, .end = text + size, .last_value_end = start};
 }
 
 /* Passes over white space; NUL stands for the end. */
@@ -42,15 +44,24 @@ static bool take(struct reader *reader, char expected)
     return found;
 }
 
+struct line_count {
+    size_t line, column;
+};
+
+static void count_lines(const char *piece, size_t size, void *data)
+{
+    struct line_count *count = data;
+    for (const char *at = piece; at < piece + size; at++) {
+        count->line += *at == '\n';
+        count->column = *at == '\n' ? 1 : count->column + ((*at & 0xC0) != 0x80);
+    }
+}
+
 static bool refuse(const struct reader *reader, const char *why)
 {
-    size_t line = 1;
-    size_t column = 1;
-    for (const char *at = reader->text; at < reader->at; at++) {
-        line += *at == '\n';
-        column = *at == '\n' ? 1 : column + ((*at & 0xC0) != 0x80);
-    }
-    return fail(reader->error, FAIL_INPUT, "JSON line %zu, column %zu: %s", line, column, why);
+    struct line_count count = {.line = 1, .column = 1};
+    large_text_each_piece(reader->text, (size_t)(reader->at - reader->text), count_lines, &count);
+    return fail(reader->error, FAIL_INPUT, "JSON line %zu, column %zu: %s", count.line, count.column, why);
 }
 
 static json_t *read_whole(struct reader *reader)
@@ -59,6 +70,8 @@ static json_t *read_whole(struct reader *reader)
     json_t *value = json_read(reader->at, (size_t)(reader->end - reader->at), JSON_MAX_VALUES,
                               JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES, &outcome);
     reader->at += MAX(outcome.position - (value ? 0 : 1), 0);
+    large_text_passed(reader->last_value_end, reader->at);
+    reader->last_value_end = reader->at;
     if (!value)
         refuse(reader, outcome.text);
     return value;

@@ -1,6 +1,7 @@
 #include "sender/flow/content.h"
 
 #include "base/json_text.h"
+#include "base/large_text.h"
 
 enum { MAX_JOURNALLED_BYTES = 256 << 10 };
 
@@ -12,7 +13,7 @@ void content_init(struct content *content, const char *type, const char *body, s
     for (; headers && *headers; headers += 2)
         jw_put_string(text, headers[0], headers[1]);
     jw_object_end(text);
-    *content = (struct content){g_bytes_new(body, size), g_ref_string_new(type),
+    *content = (struct content){large_text_keep(body, size), g_ref_string_new(type),
                                 g_ref_string_new_len(text->str, (gssize)text->len)};
 }
 

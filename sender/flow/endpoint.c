@@ -132,6 +132,7 @@ struct endpoint *endpoint_new(struct flow *flow, struct loop *loop, const struct
     endpoint->path = full_path(options->path);
     endpoint->server = http_server_new(loop, serve, endpoint);
     http_server_limit_body(endpoint->server, ENDPOINT_MAX_BODY_BYTES);
+    http_server_spool_bodies(endpoint->server);
     endpoint->options = *options;
     endpoint->options.path = endpoint->path;
     endpoint->options.port =

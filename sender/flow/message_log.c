@@ -1,5 +1,6 @@
 #include "sender/flow/message_log.h"
 
+#include "base/large_text.h"
 #include "sender/state.h"
 #include "wire/entry.h"
 
@@ -73,6 +74,16 @@ static bool update_row(const struct flow_run *run, const char *status, const cha
     return state_write(state, update, error);
 }
 
+/* SQLite would build the whole row in memory, except for zeros at its end. */
+static bool insert_large(struct state *state, sqlite3_stmt *insert, GBytes *body, GError **error)
+{
+    sqlite3_bind_zeroblob64(insert, sqlite3_bind_parameter_count(insert), g_bytes_get_size(body));
+    state_begin(state);
+    state_write(state, insert, NULL);
+    state_fill_blob(state, "flow_messages", "body", sqlite3_last_insert_rowid(state_db(state)), body);
+    return state_commit(state, error);
+}
+
 bool message_log_write(struct flow_run *run, const char *status, const char *process, GError **error)
 {
     if (run->log_row)
@@ -89,7 +100,9 @@ bool message_log_write(struct flow_run *run, const char *status, const char *pro
     sqlite3_bind_text(insert, 7, run->queue, -1, SQLITE_STATIC);
     sqlite3_bind_text(insert, 8, process, -1, SQLITE_STATIC);
     content_bind(&run->original, insert, 9);
-    if (!state_write(state, insert, error))
+    bool is_large = g_bytes_get_size(run->original.body) >= LARGE_TEXT_BYTES;
+    if (!(is_large ? insert_large(state, insert, run->original.body, error)
+                   : state_write(state, insert, error)))
         return false;
     run->log_row = sqlite3_last_insert_rowid(state_db(state));
     return true;

@@ -1,5 +1,6 @@
 /* The steps that write to the org: `salesforce`, through the REST API, and `skyvva`, through the receiver. */
 #include "base/json_text.h"
+#include "base/large_text.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/simple.h"
 #include "sender/flow/steps.h"
@@ -202,6 +203,27 @@ static void cancel_transfer(void *transfer)
     receiver_cancel(transfer);
 }
 
+/* This is g_bytes_hash(), in pieces, and with four bytes to each step of the chain. */
+static void add_to_hash(const char *piece, size_t size, void *data)
+{
+    const signed char *at = (const signed char *)piece, *end = at + size;
+    guint hash = *(guint *)data;
+    for (; end - at >= 4; at += 4)
+        hash = hash * (33 * 33 * 33 * 33) + (guint)(((at[0] * 33 + at[1]) * 33 + at[2]) * 33 + at[3]);
+    for (; at < end; at++)
+        hash = hash * 33 + (guint)*at;
+    *(guint *)data = hash;
+}
+
+static guint hash_body(const struct content *content)
+{
+    guint hash = 5381;
+    size_t size;
+    const char *body = content_bytes(content, &size);
+    large_text_each_piece(body, size, add_to_hash, &hash);
+    return hash;
+}
+
 void skyvva_step_take(struct flow_run *run, const struct node *arguments)
 {
     struct receiver_request request = {
@@ -216,6 +238,6 @@ void skyvva_step_take(struct flow_run *run, const struct node *arguments)
     };
     const struct flow_env *env = &run->flow->env;
     run->writes = request.interface;
-    run->written = g_bytes_hash(request.body);
+    run->written = hash_body(&run->content);
     run_await(run, cancel_transfer, receiver_send(env->login, env->journal, &request, on_transferred, run));
 }

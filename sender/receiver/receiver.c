@@ -6,6 +6,7 @@
 #include "wire/entry.h"
 
 #define SOURCE_NAME SKYVVA "Source_Name__c"
+#define NO_TEMPORARY_FILE "TEMPORARY_FILE_FAILED"
 
 /* In the Normal tier the interface's own Processing Mode applies. */
 static const char *const wire_modes[] = {[TIER_NORMAL] = NULL, [TIER_BATCH] = "Batch", [TIER_BULK] = "Bulk"};
@@ -23,10 +24,9 @@ struct receiver_transfer {
     struct login_call *call;
 
     json_t *interface;
-    const struct upload_format *format;
-    void *reader;
+    struct upload_parts parts;
     char *path;
-    size_t roots, part_size;
+    size_t part_size;
     size_t accepted; /* roots */
 };
 
@@ -34,8 +34,7 @@ void receiver_cancel(struct receiver_transfer *transfer)
 {
     if (transfer->call)
         login_call_cancel(transfer->call);
-    if (transfer->reader)
-        transfer->format->close(transfer->reader);
+    upload_parts_clear(&transfer->parts);
     json_decref(transfer->interface);
     g_bytes_unref(transfer->request.body);
     g_free(transfer->path);
@@ -46,8 +45,14 @@ static void end(struct receiver_transfer *transfer, const struct login_reply *re
 {
     login_done_fn *done = transfer->done;
     void *user = transfer->user;
+    struct login_reply told = *reply;
+    g_autofree char *partial = NULL;
+    if (reply->code && transfer->accepted > 0)
+        told.error = partial =
+            g_strdup_printf("%s (the first %zu of %zu root records are in baskets already)", reply->error,
+                            transfer->accepted, transfer->parts.roots);
     receiver_cancel(transfer);
-    done(reply, user);
+    done(&told, user);
 }
 
 G_GNUC_PRINTF(3, 4)
@@ -63,7 +68,7 @@ static void refuse(struct receiver_transfer *transfer, const char *code, const c
 
 static size_t next_part_size(const struct receiver_transfer *transfer)
 {
-    return MIN(transfer->part_size, transfer->roots - transfer->accepted);
+    return MIN(transfer->part_size, transfer->parts.roots - transfer->accepted);
 }
 
 static void send_part(struct receiver_transfer *transfer);
@@ -72,17 +77,9 @@ static void on_part_answered(const struct login_reply *reply, void *user)
 {
     struct receiver_transfer *transfer = user;
     transfer->call = NULL;
-    if (reply->code && transfer->accepted > 0) {
-        g_autofree char *error =
-            g_strdup_printf("%s (the first %zu of %zu root records are in baskets already)", reply->error,
-                            transfer->accepted, transfer->roots);
-        struct login_reply partial = *reply;
-        partial.error = error;
-        end(transfer, &partial);
-        return;
-    }
-    transfer->accepted += next_part_size(transfer);
-    if (reply->code || transfer->accepted == transfer->roots)
+    if (!reply->code)
+        transfer->accepted += next_part_size(transfer);
+    if (reply->code || transfer->accepted == transfer->parts.roots)
         end(transfer, reply);
     else
         send_part(transfer);
@@ -90,15 +87,19 @@ static void on_part_answered(const struct login_reply *reply, void *user)
 
 static void send_part(struct receiver_transfer *transfer)
 {
-    g_autoptr(GString) part = g_string_new(NULL);
-    transfer->format->next(transfer->reader, next_part_size(transfer), part);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GBytes) part = upload_parts_next(&transfer->parts, next_part_size(transfer), &error);
+    if (!part) {
+        refuse(transfer, NO_TEMPORARY_FILE, "%s", error->message);
+        return;
+    }
     struct login_request request = {
         .method = "POST",
         .path = transfer->path,
-        .headers = (const char *const[]){"Content-Type", transfer->format->content_type,
+        .headers = (const char *const[]){"Content-Type", transfer->parts.format->content_type,
                                          "SAP_MessageProcessingLogID", transfer->request.message_id, NULL},
-        .body = part->str,
-        .body_size = part->len,
+        .body = g_bytes_get_data(part, NULL),
+        .body_size = g_bytes_get_size(part),
         .timeout_ms = transfer->request.timeout_ms,
     };
     transfer->call = login_call(transfer->login, &request, on_part_answered, transfer);
@@ -118,7 +119,7 @@ static char *integrate_path(const struct receiver_transfer *transfer, enum tier 
     append_parameter(path, "integration", transfer->request.integration);
     append_parameter(path, "interface", transfer->request.interface);
     append_parameter(path, "mode", wire_modes[tier]);
-    append_parameter(path, "request-format", transfer->format->name);
+    append_parameter(path, "request-format", transfer->parts.format->name);
     append_parameter(path, "response-format", formats[transfer->request.response_format]->name);
     append_parameter(path, "transferId", transfer->request.message_id);
     return g_string_free(path, false);
@@ -126,18 +127,18 @@ static char *integrate_path(const struct receiver_transfer *transfer, enum tier 
 
 static void start_sending(struct receiver_transfer *transfer)
 {
-    enum tier tier = tier_choose(transfer->request.mode, transfer->interface, transfer->roots);
-    transfer->part_size = MIN(tier_part_size(tier, transfer->interface), transfer->roots);
+    enum tier tier = tier_choose(transfer->request.mode, transfer->interface, transfer->parts.roots);
+    transfer->part_size = MIN(tier_part_size(tier, transfer->interface), transfer->parts.roots);
     transfer->path = integrate_path(transfer, tier);
 
     GString *out = journal_begin(transfer->journal, ENTRY_TIER);
     jw_put_string(out, "message", transfer->request.message_id);
     jw_put_string(out, "interface", transfer->request.interface);
     jw_put_string(out, "object", json_text(transfer->interface, SOURCE_NAME));
-    jw_put_integer(out, "roots", (int64_t)transfer->roots);
+    jw_put_integer(out, "roots", (int64_t)transfer->parts.roots);
     jw_put_string(out, "tier", tier_names[tier]);
     jw_put_integer(out, "parts",
-                   (int64_t)((transfer->roots + transfer->part_size - 1) / transfer->part_size));
+                   (int64_t)((transfer->parts.roots + transfer->part_size - 1) / transfer->part_size));
     jw_put_integer(out, "partSize", (int64_t)transfer->part_size);
     journal_end(transfer->journal);
     send_part(transfer);
@@ -153,12 +154,14 @@ static void read_upload(struct receiver_transfer *transfer, const char *object)
     }
     g_autoptr(GError) error = NULL;
     enum receiver_format format = transfer->request.request_format;
-    transfer->format = format == RECEIVER_ANY_FORMAT ? upload_format_of(text, size) : formats[format];
-    transfer->reader = transfer->format->open(text, size, object, &transfer->roots, &error);
-    if (!transfer->reader)
-        refuse(transfer, RECEIVER_BAD_UPLOAD, "%s", error->message);
-    else if (transfer->roots == 0)
-        refuse(transfer, RECEIVER_BAD_UPLOAD, "the %s holds no %s record", transfer->format->name, object);
+    const struct upload_format *read_as =
+        format == RECEIVER_ANY_FORMAT ? upload_format_of(text, size) : formats[format];
+    if (!upload_parts_open(&transfer->parts, read_as, text, size, object, &error))
+        refuse(transfer, error->code == FAIL_INPUT ? RECEIVER_BAD_UPLOAD : NO_TEMPORARY_FILE, "%s",
+               error->message);
+    else if (transfer->parts.roots == 0)
+        refuse(transfer, RECEIVER_BAD_UPLOAD, "the %s holds no %s record", transfer->parts.format->name,
+               object);
     else
         start_sending(transfer);
 }

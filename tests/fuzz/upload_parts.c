@@ -9,23 +9,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     const char *text = (const char *)data;
     const struct upload_format *format = upload_format_of(text, size);
-    size_t roots;
-    void *reader = format->open(text, size, "Account", &roots, NULL);
-    if (!reader)
+    struct upload_parts parts;
+    if (!upload_parts_open(&parts, format, text, size, "Account", NULL))
         return 0;
-    while (roots > 0) {
+    for (size_t roots = parts.roots; roots > 0;) {
         size_t count = MIN(roots, 2);
-        g_autoptr(GString) part = g_string_new(NULL);
-        format->next(reader, count, part);
+        g_autoptr(GBytes) part = upload_parts_next(&parts, count, NULL);
         roots -= count;
 
-        size_t found;
-        void *again = format->open(part->str, part->len, "Account", &found, NULL);
-        if (again) {
-            g_assert(found == count);
-            format->close(again);
+        struct upload_parts again;
+        if (upload_parts_open(&again, format, g_bytes_get_data(part, NULL), g_bytes_get_size(part), "Account",
+                              NULL)) {
+            g_assert(again.roots == count);
+            upload_parts_clear(&again);
         }
     }
-    format->close(reader);
+    upload_parts_clear(&parts);
     return 0;
 }

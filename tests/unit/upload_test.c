@@ -8,19 +8,16 @@
 /* The parts of two roots each, joined by bars; or the refusal. */
 static char *split(const char *text, size_t size)
 {
-    const struct upload_format *format = upload_format_of(text, size);
     g_autoptr(GError) error = NULL;
-    size_t roots;
-    void *reader = format->open(text, size, "Account", &roots, &error);
-    if (!reader)
+    struct upload_parts upload;
+    if (!upload_parts_open(&upload, upload_format_of(text, size), text, size, "Account", &error))
         return g_strdup(error->message);
     GString *parts = g_string_new(NULL);
-    for (size_t taken = 0; taken < roots; taken += 2) {
-        g_autoptr(GString) part = g_string_new(NULL);
-        format->next(reader, MIN(2, roots - taken), part);
-        g_string_append_printf(parts, "%s%s", taken ? "|" : "", part->str);
+    for (size_t taken = 0; taken < upload.roots; taken += 2) {
+        g_autoptr(GBytes) part = upload_parts_next(&upload, MIN(2, upload.roots - taken), NULL);
+        g_string_append_printf(parts, "%s%s", taken ? "|" : "", (const char *)g_bytes_get_data(part, NULL));
     }
-    format->close(reader);
+    upload_parts_clear(&upload);
     return g_string_free(parts, false);
 }
 
