@@ -17,13 +17,14 @@ const figure = (value) => value.toLocaleString('en', { maximumSignificantDigits:
 function print({ work, ours, unit, peer, theirs, times, under, note }) {
   const ratio = theirs === undefined ? undefined : theirs / ours;
   const met = (times === undefined || (ratio ?? 0) >= times) && (under === undefined || ours < under);
+  const verdict = times && ratio === undefined ? 'not compared' : met ? 'met' : '**missed**';
   const target = [times && `${times}x`, under && `under ${figure(under)}`].filter(Boolean).join(', ');
   const cells = [
     work,
     `${figure(ours)} ${unit}`,
     theirs === undefined ? '' : `${peer}: ${figure(theirs)}`,
     ratio === undefined ? '' : `${figure(ratio)}x`,
-    target && `${target}: ${met ? 'met' : '**missed**'}`,
+    target && `${target}: ${verdict}`,
     note ?? '',
   ];
   console.log(`| ${cells.join(' | ')} |`);

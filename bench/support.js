@@ -8,6 +8,9 @@ import { orgsim, scratch } from '../tests/e2e/support.js';
 
 export { launch, orgsim, program, root, scratch, serve, start, until } from '../tests/e2e/support.js';
 
+/** Another build of orgsim, for the rows that compare with an earlier release. */
+export const earlier = process.env.ORGSIM_EARLIER && path.resolve(process.env.ORGSIM_EARLIER);
+
 /**
  * One line of the table. Every figure is a cost, so less is better.
  * @typedef {object} Row

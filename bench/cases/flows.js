@@ -2,62 +2,94 @@
 import assert from 'node:assert/strict';
 
 import { connected, endpointOf } from '../../tests/e2e/flow-support.js';
-import { cpuMicros, measure, memoryMb, until } from '../support.js';
+import { cpuMicros, earlier, measure, memoryMb, until } from '../support.js';
 
 const CONTACTS = 30;
 const INTERFACE = 'AccountContactAutoSwitch_IN';
 
-/** @param {number} accounts */
-function upload(accounts) {
-  const parts = [Buffer.from('<Accounts>')];
-  for (let a = 1; a <= accounts; a++) {
-    let text = `\n<Account><skyvvasolutions__ERP_DEBTOR_ID__c>ACC-${a}</skyvvasolutions__ERP_DEBTOR_ID__c>`;
-    text += `<Name>Customer ${a}</Name><Phone>+49-30-${a}</Phone><BillingCity>Frankfurt</BillingCity>`;
-    for (let c = 1; c <= CONTACTS; c++) {
-      text += `\n<Contact><skyvvasolutions__ERP_CONTACT_ID__c>ACC-${a}-C${c}</skyvvasolutions__ERP_CONTACT_ID__c>`;
-      text += `<FirstName>Buyer</FirstName><LastName>Number ${c}</LastName>`;
-      text += `<Email>buyer.${a}.${c}@example.com</Email><Phone>+49-89-${c}</Phone></Contact>`;
-    }
-    parts.push(Buffer.from(`${text}</Account>`));
-  }
-  return Buffer.concat([...parts, Buffer.from('</Accounts>')]);
+/** @typedef {{accounts: number, baskets: number, format: 'XML' | 'JSON'}} Upload */
+
+/** @param {number} a */
+const account = (a) => ({
+  skyvvasolutions__ERP_DEBTOR_ID__c: `ACC-${a}`,
+  Name: `Customer ${a}`,
+  Phone: `+49-30-${a}`,
+  BillingCity: 'Frankfurt',
+  Contact: Array.from({ length: CONTACTS }, (_, i) => ({
+    skyvvasolutions__ERP_CONTACT_ID__c: `ACC-${a}-C${i + 1}`,
+    FirstName: 'Buyer',
+    LastName: `Number ${i + 1}`,
+    Email: `buyer.${a}.${i + 1}@example.com`,
+    Phone: `+49-89-${i + 1}`,
+  })),
+});
+
+/** @type {(name: string, value: string | object) => string} */
+function element(name, value) {
+  if (typeof value === 'string') return `<${name}>${value}</${name}>`;
+  if (Array.isArray(value)) return value.map((item) => element(name, item)).join('');
+  return `\n<${name}>${Object.entries(value).map(([key, member]) => element(key, member)).join('')}</${name}>`;
+}
+
+/** @param {Upload} upload */
+function bodyOf({ accounts, format }) {
+  const [opening, closing] = format === 'XML' ? ['<Accounts>', '</Accounts>'] : ['[', ']'];
+  const root = (/** @type {number} */ a) => (format === 'XML' ? element('Account', account(a)) : (a > 1 ? ',' : '') + JSON.stringify(account(a)));
+  const roots = Array.from({ length: accounts }, (_, i) => Buffer.from(root(i + 1)));
+  return Buffer.concat([Buffer.from(opening), ...roots, Buffer.from(closing)]);
 }
 
 /**
+ * What it costs to send the body to a new org, and then to send it again.
  * @param {import('../support.js').Bench} bench
- * @param {number} accounts
- * @param {number} baskets
- * @param {number} under in ms
+ * @param {Upload} upload
+ * @param {Buffer} body
+ * @param {string} [program]
  */
-async function autoSwitch(bench, accounts, baskets, under) {
-  const { org, send } = await connected(bench, { sender: { https: '/accounts' }, flow: 'auto-switch' });
+async function sendTwice(bench, { accounts, baskets }, body, program) {
+  const { org, send } = await connected(bench, { sender: { https: '/accounts' }, flow: 'auto-switch' }, {}, program);
   const sender = send();
   const address = await endpointOf(sender);
-  const body = upload(accounts);
   /** @param {string} from */
   const count = async (from) =>
     (await org.rest('GET', `/query?q=${encodeURIComponent(`SELECT COUNT() FROM ${from}`)}`)).body.totalSize;
 
-  for (const [round, what] of ['', ', sent again'].entries()) {
+  const rounds = [];
+  for (const round of [1, 2]) {
     const orgBefore = cpuMicros(org.child.pid);
     const cost = await measure(sender.pid, async () => {
       assert.equal((await fetch(address, { method: 'POST', body })).status, 200);
       await org.steps({ reprocess: { interface: INTERFACE } });
     });
     const orgMs = (cpuMicros(org.child.pid) - orgBefore) / 1000;
-    assert.equal(await count('skyvvasolutions__Basket__c'), baskets * (round + 1));
-    const records = (await count('Account')) + (await count('Contact WHERE AccountId != null'));
-    assert.equal(records, accounts * (1 + CONTACTS));
-    bench.row({
-      work: `Auto-Switch: ${accounts} Accounts with ${CONTACTS} Contacts each${what}`,
-      ours: cost.wallMs,
-      unit: 'ms',
-      under,
-      note:
-        `${(body.length / 1e6).toFixed(0)} MB of XML, ${baskets} baskets, ${records} records; ` +
-        `org ${orgMs.toFixed(0)} ms CPU; sender ${(cost.cpuMicros / 1000).toFixed(0)} ms CPU, ${memoryMb(sender.pid, 'peak').toFixed(0)} MB`,
-    });
+    rounds.push({ ms: cost.wallMs, cpu: `org ${orgMs.toFixed(0)} and sender ${(cost.cpuMicros / 1000).toFixed(0)} ms CPU` });
+    assert.equal(await count('skyvvasolutions__Basket__c'), baskets * round);
+    assert.equal((await count('Account')) + (await count('Contact WHERE AccountId != null')), accounts * (1 + CONTACTS));
   }
+  const peakMb = memoryMb(sender.pid, 'peak');
+  sender.kill();
+  org.child.kill();
+  await org.child.done;
+  return { rounds, peakMb };
+}
+
+/**
+ * @param {import('../support.js').Bench} bench
+ * @param {Upload} upload
+ */
+async function autoSwitch(bench, upload) {
+  const body = bodyOf(upload);
+  const ours = await sendTwice(bench, upload, body);
+  const theirs = earlier ? await sendTwice(bench, upload, body, earlier) : undefined;
+  const work = `Auto-Switch: ${upload.accounts} Accounts with ${CONTACTS} Contacts each, in ${upload.format}`;
+  const peer = 'earlier build';
+  for (const [i, what] of ['', ', sent again'].entries()) {
+    const [round, before] = [ours.rounds[i], theirs?.rounds[i]];
+    const note = before ? `${round.cpu}; earlier, ${before.cpu}` : round.cpu;
+    bench.row({ work: work + what, ours: round.ms, unit: 'ms', peer, theirs: before?.ms, times: 2, note });
+  }
+  const note = `${(body.length / 1e6).toFixed(0)} MB in ${upload.baskets} baskets`;
+  bench.row({ work: `${work}: the sender's peak`, ours: ours.peakMb, unit: 'MB', peer, theirs: theirs?.peakMb, under: 100, note });
 }
 
 /**
@@ -85,7 +117,9 @@ export default async function (bench) {
   await changes(bench, '`forward`', 'forward');
   await changes(bench, '`customer-master`', 'customer-master');
   await changes(bench, '`exec: [cat]` and `http`', { steps: [{ exec: ['cat'] }, { http: {} }] });
-  if (bench.quick) return autoSwitch(bench, 201, 11, 3000);
-  await autoSwitch(bench, 4460, 223, 3000);
-  await autoSwitch(bench, 44_600, 23, 30_000);
+  if (bench.quick) return autoSwitch(bench, { accounts: 201, baskets: 11, format: 'XML' });
+  for (const format of /** @type {const} */ (['XML', 'JSON'])) {
+    await autoSwitch(bench, { accounts: 4460, baskets: 223, format });
+    await autoSwitch(bench, { accounts: 44_600, baskets: 23, format });
+  }
 }

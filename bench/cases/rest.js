@@ -82,7 +82,7 @@ export default async function run(bench) {
     { work: 'Token', times: 3, method: 'POST', path: '/services/oauth2/token', headers: form, body: login },
     { work: 'Query 10 rows', times: 2, method: 'GET', path: query(`${select} LIMIT 10`), headers },
     { work: 'Find 1 row in 2,000', times: 2, method: 'GET', path: query(`${select} WHERE Name = 'Customer 1500'`), headers },
-    { work: 'A page of 2,000 rows, 5 fields', times: 0.25, method: 'GET', path: query(select), headers },
+    { work: 'A page of 2,000 rows, 5 fields', times: 0.5, method: 'GET', path: query(select), headers },
     { work: 'Create a record', times: 2, method: 'POST', path: `${API}/sobjects/Account`, headers, body: '{"Name":"Elbtal","Phone":"+49-30-555-0100"}' },
   ];
 

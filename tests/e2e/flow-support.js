@@ -6,10 +6,10 @@ import path from 'node:path';
 import { orgsim, scratch, serve, start, until } from './support.js';
 
 /** Starts an org. Gives it, and `send()` and `resend(...)` for a file with `keys` that is connected to it. */
-export async function connected(t, keys, env = {}) {
-  const org = await serve(t);
+export async function connected(t, keys, env = {}, program = undefined) {
+  const org = await serve(t, [], { program });
   const cwd = scratch(t, { 'org.json': org.child.out });
-  const options = { cwd, env: { ...env, ORGSIM_SETTINGS: 'org.json' } };
+  const options = { cwd, program, env: { ...env, ORGSIM_SETTINGS: 'org.json' } };
   const write = (changed) => fs.writeFileSync(path.join(cwd, 'send.yaml'), JSON.stringify(changed));
   write(keys);
   return {

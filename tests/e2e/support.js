@@ -47,12 +47,15 @@ export function launch(command, args, { env, input, ...options } = {}) {
   return child;
 }
 
+/** `options.program` names another build than the one under test. */
+const launchOrgsim = (args, { program: build = program, ...options } = {}) => launch(build, args, options);
+
 /** Runs orgsim to its end. */
-export const orgsim = (args, options) => launch(program, args, options).done;
+export const orgsim = (args, options) => launchOrgsim(args, options).done;
 
 /** Starts orgsim, and stops it after the test `t`. */
 export function start(t, args, options) {
-  const child = launch(program, args, options);
+  const child = launchOrgsim(args, options);
   t.after(() => (child.kill(), child.done));
   return child;
 }
