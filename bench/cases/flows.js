@@ -43,7 +43,7 @@ function bodyOf({ accounts, format }) {
  * What it costs to send the body to a new org, and then to send it again.
  * @param {import('../support.js').Bench} bench
  * @param {Upload} upload
- * @param {Buffer} body
+ * @param {Buffer<ArrayBuffer>} body
  * @param {string} [program]
  */
 async function sendTwice(bench, { accounts, baskets }, body, program) {

@@ -3,10 +3,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { orgsim, scratch, serve, start, until } from './support.js';
+import { orgsim, program as programUnderTest, scratch, serve, start, until } from './support.js';
 
 /** Starts an org. Gives it, and `send()` and `resend(...)` for a file with `keys` that is connected to it. */
-export async function connected(t, keys, env = {}, program = undefined) {
+export async function connected(t, keys, env = {}, program = programUnderTest) {
   const org = await serve(t, [], { program });
   const cwd = scratch(t, { 'org.json': org.child.out });
   const options = { cwd, program, env: { ...env, ORGSIM_SETTINGS: 'org.json' } };
