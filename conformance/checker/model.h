@@ -172,6 +172,7 @@ struct inbox {
     struct crossing last_crossing; /* the position's last move forwards */
     GPtrArray *subscriptions;    /* the open ones that it still listens to: at most one managed and one not */
     const char *managed;         /* the subscription's name, or NULL */
+    bool is_on_detour;           /* the built-in sender reads that subscription's topic directly */
     enum passage managed_latest; /* what a managed start at Latest would now mean */
     enum passage latest;         /* what its last start would have meant, had it been at Latest */
     bool queries;                /* it reads records, so nothing is ever sent to it */

@@ -155,9 +155,11 @@ void read_subscribed(struct checker *checker, const json_t *entry)
 
     bool at_latest = g_strcmp0(json_text(entry, "from"), "latest") == 0;
     inbox->latest = passage_of_latest(inbox);
-    /* When the sender reads a managed subscription's topic directly, the position stays with the org. */
-    bool is_detour = recipient->built_in && inbox->managed && !managed && !at_latest;
-    if (!is_detour)
+    /* When the sender reads a managed subscription's topic directly, the position stays with the org. So it
+     * does while the sender opens a managed stream from there, to make its first commit. */
+    bool reads_directly = !managed && !at_latest, hands_back = managed && at_latest && inbox->is_on_detour;
+    inbox->is_on_detour = recipient->built_in && inbox->managed && (reads_directly || hands_back);
+    if (!inbox->is_on_detour)
         inbox_pass(checker, inbox, subscription->next, at_latest ? inbox->latest : PASSAGE_RESUMED);
     inbox->passed = MIN(inbox->passed, subscription->next);
     recipient->stale_id = recipient->error = NULL;

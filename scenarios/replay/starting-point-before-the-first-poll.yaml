@@ -4,6 +4,7 @@ complaints: [Orders from the day of the deployment were not picked up by the nig
 sender: {channelName: /event/Order__e, operation: polling, scheduler: {daily: "02:30"}, safeguards: true}
 steps:
   - publish: {channel: /event/Order__e, fields: {Ref__c: before}}
+  - wait: 10s
   - start: {}
   - publish: {channel: /event/Order__e, as: early, fields: {Ref__c: early}}
   - wait: 1h
@@ -13,6 +14,7 @@ steps:
 cases:
   pubsub: {}
   cometd: {sender: {transport: cometd}}
+  far away: {org: {extends: default, latency: 2s}}
   managed:
     org:
       extends: default
