@@ -22,12 +22,14 @@ function blocksOf(page) {
   const blocks = [...read(page).matchAll(BLOCK)].map(([, language, options, text]) => ({
     language,
     file: options.match(/title="([^"]+)"/)?.[1],
+    status: options.match(/status=(\d)/)?.[1],
     text,
   }));
   const commands = blocks.filter((block) => block.language === 'sh' && !block.file);
   for (const block of commands) {
     // These commands build and test the checkout itself, so install.test.js and CI run them.
     block.script = block.text.replace(/^(sudo .*|meson .*|(scripts|\.ci)\/.*)$/gm, '').trim();
+    if (block.status) block.script += ` && status=0 || status=$?; [ $status = ${block.status} ]`;
   }
   for (const block of blocks.filter(({ file, text }) => file && /^steps:/m.test(text) && /\bexpect:/.test(text))) {
     const names = [block.file, path.dirname(block.file)].filter((name) => name !== '.');
