@@ -6,6 +6,7 @@
 #include "cli/send_file.h"
 #include "conformance/consumer/consumer.h"
 #include "conformance/evidence.h"
+#include "conformance/scenario_base.h"
 #include "conformance/steps/rehearse.h"
 #include "sender/flow_file.h"
 #include "sender/iflow/iflow.h"
@@ -62,7 +63,7 @@ static unsigned keys_known(const struct shape *shape, const struct node *documen
 static const struct shape *format_of(const struct node *document)
 {
     static const struct shape *const formats[] = {&org_shape, &flow_shape, &send_file_shape, &consumer_shape};
-    if (!node_is(document, NODE_MAP))
+    if (!node_is(document, NODE_MAP) || scenario_base_is_named(document))
         return &scenario_shape;
     bool is_other = scenario_is_other_file(document);
     if (!is_other && node_get(document, "steps"))
@@ -72,6 +73,19 @@ static const struct shape *format_of(const struct node *document)
         if (keys_known(formats[i], document) > keys_known(best, document))
             best = formats[i];
     return best;
+}
+
+/* A base's values may be incomplete, or wait for variables, so they are checked with its scenarios. */
+static bool check_scenario_file(const char *path, const struct node *document, json_t *warnings,
+                                char **summary, GError **error)
+{
+    g_autoptr(Node) resolved = scenario_base_resolve(document, NULL, error);
+    if (!resolved)
+        return false;
+    if (scenario_has_steps(resolved) || node_get(document, "name"))
+        return check_scenarios(path, warnings, summary, error);
+    *summary = g_strdup("a base without steps; its values are checked with the scenarios that extend it");
+    return true;
 }
 
 /* What a file is follows from its keys. */
@@ -84,7 +98,7 @@ static bool check_path(const char *path, json_t *warnings, char **summary, GErro
         return false;
     const struct shape *format = format_of(document);
     if (format == &scenario_shape)
-        return check_scenarios(path, warnings, summary, error);
+        return check_scenario_file(path, document, warnings, summary, error);
     if (format == &send_file_shape) {
         *summary = g_strdup("a sender");
         return check_send_file(document, error);

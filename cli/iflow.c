@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/jw.h"
+#include "base/path.h"
 #include "base/printable.h"
 #include "base/template.h"
 #include "base/text.h"
@@ -64,23 +65,6 @@ bool iflow_describe(const char *path, bool as_json, GError **error)
 }
 
 /* Starting a suite. */
-
-/* The path of `to` from the folder `from`. The caller frees it. */
-static char *relative_path(const char *from, const char *to)
-{
-    g_autofree char *whole_from = g_canonicalize_filename(from, NULL);
-    g_autofree char *whole_to = g_canonicalize_filename(to, NULL);
-    g_auto(GStrv) ups = g_strsplit(whole_from, "/", 0);
-    g_auto(GStrv) downs = g_strsplit(whole_to, "/", 0);
-    size_t common = 0;
-    while (ups[common] && g_strcmp0(ups[common], downs[common]) == 0)
-        common++;
-    GString *path = g_string_new(NULL);
-    for (size_t i = common; ups[i]; i++)
-        g_string_append(path, *ups[i] ? "../" : "");
-    g_autofree char *rest = g_strjoinv("/", downs + common);
-    return g_string_free(g_string_append(path, *rest ? rest : "."), false);
-}
 
 /* JSON's strings are YAML's too, and hold no line break. */
 static json_t *quoted(const char *text)
@@ -196,7 +180,7 @@ bool iflow_start_suite(const char *path, const char *folder, GError **error)
         if (g_file_test(taken, G_FILE_TEST_EXISTS))
             return fail(error, FAIL_INPUT, "%s is there already, so nothing was written", taken);
     }
-    g_autofree char *export = relative_path(folder, path);
+    g_autofree char *export = path_between(folder, path);
     g_autoptr(json_t) values =
         json_pack("{soso}", "export", quoted(export), "stubs", stubs_text(iflow->report));
     choose_source(values, iflow);

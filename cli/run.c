@@ -8,10 +8,7 @@ static bool load(GPtrArray *scenarios, char **paths, GError **error)
 {
     if (!*paths)
         return scenario_load_bundled(scenarios, "scenarios", error);
-    for (; *paths; paths++)
-        if (!scenario_load(scenarios, *paths, error))
-            return false;
-    return true;
+    return scenario_load_all(scenarios, (const char *const *)paths, error);
 }
 
 int command_run(int argc, char **argv)

@@ -1,6 +1,6 @@
 sources = files(
   'anchor.c', 'builtin.c', 'evidence.c', 'feedback.c', 'must_happen.c',
-  'names.c', 'owed.c', 'pool.c', 'requirements.c', 'runner.c', 'scenario.c', 'selection.c',
+  'names.c', 'owed.c', 'pool.c', 'requirements.c', 'runner.c', 'scenario.c', 'scenario_base.c', 'selection.c',
   'suite.c', 'upsert_keys.c', 'world.c',
   'checker/arrival.c', 'checker/damage.c', 'checker/likeness.c',
   'checker/model.c', 'checker/cause.c', 'checker/checker.c', 'checker/fate.c', 'checker/finding.c',

@@ -135,7 +135,10 @@ static json_t *describe_failure(const struct result *result, struct step_context
     json_t *failure = json_pack("{sssiss*so}", "message", message, "exit", (int)fail_kind_of(result->failure),
                                 "detail", detail, "entries", entries);
     if (result->failed_step) {
-        json_object_set_new(failure, "file", json_string(result->scenario->file));
+        const char *written_in = result->failed_step->place.file;
+        bool is_inherited = result->scenario->has_base && written_in && written_in != result->scenario->path;
+        g_autofree char *base = is_inherited ? g_filename_display_name(written_in) : NULL;
+        json_object_set_new(failure, "file", json_string(base ? base : result->scenario->file));
         json_object_set_new(failure, "line", json_integer(result->failed_step->place.line));
     }
     return failure;

@@ -1,9 +1,11 @@
 #include "conformance/scenario.h"
 
+#include "base/path.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "conformance/must_happen.h"
 #include "conformance/requirements.h"
+#include "conformance/scenario_base.h"
 #include "conformance/step.h"
 #include "conformance/upsert_keys.h"
 #include "reports/results.h"
@@ -14,6 +16,8 @@
 enum { MAX_FOLDER_DEPTH = 32, MAX_BROKEN_BYTES = 16 << 20, MAX_CASES = 10000 };
 
 static const struct shape_key scenario_keys[] = {
+    {"extends", &shape_text,
+     "The path of a file to start from, which need not have steps. Mappings merge, and lists replace."},
     {"name", &shape_text, "What the scenario shows, in a sentence. Default: the file's name."},
     {"description", &shape_text, "More about it, for the reports."},
     {"tags", &shape_text_list, "Words for `--filter`."},
@@ -53,6 +57,7 @@ static void scenario_free(void *data)
     struct scenario *scenario = data;
     g_free(scenario->name);
     g_free(scenario->id);
+    g_free(scenario->case_name);
     g_free(scenario->file);
     node_unref(scenario->root);
     node_unref(scenario->org);
@@ -216,6 +221,9 @@ static bool add_case(GPtrArray *list, const char *file, const struct node *base,
     const char *case_name = twin ? twin->key->text : NULL;
     if (node_get(merged, "cases"))
         return node_fail(node_key(merged, "cases"), error, "a case cannot have cases of its own");
+    if (twin && node_get(twin->value, "extends"))
+        return node_fail(node_key(twin->value, "extends"), error,
+                         "a case cannot extend a file; put `extends` at the top");
     struct node *root = fill_vars(&(struct case_filling){node_get(merged, "vars"), growth, error}, merged);
     struct scenario *scenario = g_new0(struct scenario, 1);
     if (!root || !set_root(scenario, root, error)) {
@@ -229,16 +237,14 @@ static bool add_case(GPtrArray *list, const char *file, const struct node *base,
     const char *name = node_text(scenario->root, "name", stem);
     scenario->name = twin ? g_strdup_printf("%s [%s]", name, case_name) : g_strdup(name);
     scenario->id = make_id(list, stem, case_name);
+    scenario->case_name = g_strdup(case_name);
     scenario->file = g_filename_display_name(file);
     g_ptr_array_add(list, scenario);
     return true;
 }
 
-bool scenario_add(GPtrArray *list, const char *file, const struct node *document, GError **error)
+static bool add_cases(GPtrArray *list, const char *file, const struct node *document, GError **error)
 {
-    if (!node_is(document, NODE_MAP))
-        return node_fail(document, error,
-                         "a scenario is a mapping with keys such as `name`, `sender` and `steps`");
     const struct node *cases = node_get(document, "cases");
     g_autoptr(Node) base = node_without(document, "cases");
     if (cases && !shape_check(shape_find(&scenario_shape, "cases")->shape, cases, error))
@@ -250,6 +256,51 @@ bool scenario_add(GPtrArray *list, const char *file, const struct node *document
         if (!add_case(list, file, base, twin, &growth, error))
             return false;
     return node_count(cases) > 0 || add_case(list, file, base, NULL, &growth, error);
+}
+
+/* A mistake in a base may be one only for some of the scenarios that extend it. */
+static bool blame(const char *path, GError **error)
+{
+    if (!error || !path || g_str_has_prefix((*error)->message, path))
+        return false;
+    g_autofree char *message = (*error)->message;
+    (*error)->message = g_strdup_printf("%s\n  The scenario is %s.", message, path);
+    return false;
+}
+
+bool scenario_blame(const struct scenario *scenario, GError **error)
+{
+    return scenario->has_base && blame(scenario->path, error);
+}
+
+/* `resolved` is `document` merged over its bases. */
+static bool add_resolved(GPtrArray *list, const char *file, const struct node *document,
+                         const struct node *resolved, GError **error)
+{
+    bool has_base = node_is(node_get(document, "extends"), NODE_SCALAR);
+    guint first = list->len;
+    if (!add_cases(list, file, resolved, error))
+        return has_base && blame(document->place.file, error);
+    for (guint i = first; i < list->len; i++) {
+        struct scenario *scenario = list->pdata[i];
+        scenario->has_base = has_base;
+        scenario->path = document->place.file;
+    }
+    return true;
+}
+
+bool scenario_add(GPtrArray *list, const char *file, const struct node *document, GError **error)
+{
+    g_autoptr(Node) resolved = scenario_base_resolve(document, NULL, error);
+    return resolved && add_resolved(list, file, document, resolved, error);
+}
+
+bool scenario_has_steps(const struct node *document)
+{
+    node_foreach (node_get(document, "cases"), twin)
+        if (node_get(twin->value, "steps"))
+            return true;
+    return node_get(document, "steps") != NULL;
 }
 
 static bool has_key(const struct node *document, const char *const *keys)
@@ -307,7 +358,27 @@ struct folder_walk {
     GPtrArray *list;
     size_t hidden;
     unsigned depth;
+    GHashTable *bases;   /* the real paths of the files that were extended */
+    GPtrArray *stepless; /* the documents that are wrong unless they turn out to be bases */
 };
+
+static bool is_found_scenario(const struct node *document)
+{
+    return !scenario_is_other_file(document) || scenario_base_is_named(document);
+}
+
+static bool load_document(struct folder_walk walk, const char *path, const struct node *document, GError **error)
+{
+    g_autoptr(Node) resolved = scenario_base_resolve(document, walk.bases, error);
+    if (!resolved)
+        return false;
+    if (scenario_has_steps(resolved))
+        return add_resolved(walk.list, path + walk.hidden, document, resolved, error);
+    bool is_meant_to_run = walk.depth == 0 || node_get(document, "name");
+    if (is_meant_to_run)
+        g_ptr_array_add(walk.stepless, node_ref(document));
+    return true;
+}
 
 static bool load_path(struct folder_walk walk, const char *path, GError **error);
 
@@ -345,8 +416,8 @@ static bool load_found_json(struct folder_walk walk, const char *path, GError **
     if (text && strstr(text, "\"steps\"") && strstr(text, "\"expect\""))
         return fail(error, FAIL_INPUT, "%s", cause->message);
     bool has_steps = node_get(document, "steps") || has_scenario_steps(document);
-    return !has_steps || scenario_is_other_file(document) ||
-           scenario_add(walk.list, path + walk.hidden, document, error);
+    bool is_scenario = (has_steps && !scenario_is_other_file(document)) || scenario_base_is_named(document);
+    return !is_scenario || load_document(walk, path, document, error);
 }
 
 static bool load_path(struct folder_walk walk, const char *path, GError **error)
@@ -359,22 +430,54 @@ static bool load_path(struct folder_walk walk, const char *path, GError **error)
     if (found && !g_regex_match_simple("\\.ya?ml$", path, G_REGEX_CASELESS | G_REGEX_RAW, 0))
         return true;
     g_autoptr(Node) document = yaml_load(path, error);
-    return document && ((found && scenario_is_other_file(document)) ||
-                        scenario_add(walk.list, path + walk.hidden, document, error));
+    return document &&
+           ((found && !is_found_scenario(document)) || load_document(walk, path, document, error));
+}
+
+static bool check_stepless(struct folder_walk walk, GError **error)
+{
+    for (guint i = 0; i < walk.stepless->len; i++) {
+        const struct node *document = walk.stepless->pdata[i];
+        g_autofree char *real = path_real(document->place.file);
+        if (!g_hash_table_contains(walk.bases, real))
+            return node_fail(document, error,
+                             "scenario needs the key \"steps\"; only a base may do without, and no scenario "
+                             "here extends this file");
+    }
+    return true;
+}
+
+static bool load_paths(GPtrArray *list, const char *const *paths, size_t hidden, GError **error)
+{
+    g_autoptr(GHashTable) bases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    g_autoptr(GPtrArray) stepless = g_ptr_array_new_with_free_func((GDestroyNotify)node_unref);
+    struct folder_walk walk = {.list = list, .hidden = hidden, .bases = bases, .stepless = stepless};
+    const char *empty = NULL;
+    for (; *paths; paths++) {
+        guint before = list->len;
+        if (!load_path(walk, *paths, error))
+            return false;
+        if (!empty && list->len == before && g_file_test(*paths, G_FILE_TEST_IS_DIR))
+            empty = *paths;
+    }
+    return check_stepless(walk, error) &&
+           (!empty || fail(error, FAIL_INPUT, "%s: there is no scenario file in this folder", empty));
+}
+
+bool scenario_load_all(GPtrArray *list, const char *const *paths, GError **error)
+{
+    return load_paths(list, paths, 0, error);
 }
 
 bool scenario_load(GPtrArray *list, const char *path, GError **error)
 {
-    guint before = list->len;
-    return load_path((struct folder_walk){list}, path, error) &&
-           (list->len > before ||
-            fail(error, FAIL_INPUT, "%s: there is no scenario file in this folder", path));
+    return load_paths(list, (const char *const[]){path, NULL}, 0, error);
 }
 
 bool scenario_load_bundled(GPtrArray *list, const char *folder, GError **error)
 {
     g_autofree char *path = text_bundled_path(folder);
-    return load_path((struct folder_walk){list, strlen(path) - strlen(folder)}, path, error);
+    return load_paths(list, (const char *const[]){path, NULL}, strlen(path) - strlen(folder), error);
 }
 
 bool scenario_lists(const struct scenario *scenario, const char *key, const char *word)

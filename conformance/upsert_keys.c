@@ -1,6 +1,6 @@
 #include "conformance/upsert_keys.h"
 
-#include "base/yaml.h"
+#include "sender/flow_file.h"
 
 /* Takes `value`. */
 static struct node *mapping_of(const char *key, struct node *value)
@@ -38,9 +38,9 @@ static void mark_all(struct node **org, const struct node *tree)
 struct node *upsert_keys_mark(const struct node *org, const struct node *flow)
 {
     /* A flow file that cannot be read is reported when the flow is loaded. */
-    g_autofree char *path = node_is(flow, NODE_SCALAR) ? node_path(flow, NULL) : NULL;
-    g_autoptr(Node) file = path ? yaml_load(path, NULL) : NULL;
+    bool names_files = node_get(flow, "extends") || strpbrk(node_text(flow, NULL, ""), "./");
+    g_autoptr(Node) written = names_files ? flow_file_read(flow, NULL) : node_ref(flow);
     struct node *marked = node_ref(org);
-    mark_all(&marked, file ? file : flow);
+    mark_all(&marked, written);
     return marked;
 }

@@ -1,5 +1,6 @@
 #include "sender/flow_file.h"
 
+#include "base/extends.h"
 #include "base/json_text.h"
 #include "base/text.h"
 #include "base/yaml.h"
@@ -7,8 +8,6 @@
 #include "sender/iflow/iflow.h"
 
 #define BUNDLED_FLOWS "fixtures/flows"
-
-enum { MAX_EXTENDS = 8 };
 
 static struct node *load_bundled(const char *name, GError **error)
 {
@@ -24,7 +23,7 @@ static struct node *name_iflow(const struct node *path)
     return flow;
 }
 
-static struct node *load_named(const struct node *name, GError **error)
+static struct node *load_named(const struct node *name, void *unused, GError **error)
 {
     if (strpbrk(name->text, "./")) {
         g_autofree char *path = node_path(name, error);
@@ -43,28 +42,18 @@ static struct node *load_named(const struct node *name, GError **error)
     return NULL;
 }
 
-static struct node *resolve(const struct node *value, int depth, GError **error)
+static struct node *resolve(const struct node *value, GError **error)
 {
-    if (!value || value->kind == NODE_NULL)
+    static const struct extends_format flows = {.files = "flows", .read = load_named, .merge = node_merge};
+    if (node_is(value, NODE_NULL))
         return load_bundled("forward", error);
-    g_autoptr(Node) own = node_is(value, NODE_SCALAR) ? load_named(value, error) : node_ref(value);
-    if (!own)
-        return NULL;
-    const struct node *extends = node_is(own, NODE_MAP) ? node_get(own, "extends") : NULL;
-    if (!node_is(extends, NODE_SCALAR))
-        return g_steal_pointer(&own);
-    if (depth == MAX_EXTENDS) {
-        node_fail(extends, error, "flows extend one another in a circle, or more than %d deep", MAX_EXTENDS);
-        return NULL;
-    }
-    g_autoptr(Node) base = resolve(extends, depth + 1, error);
-    return base ? node_merge(base, own) : NULL;
+    g_autoptr(Node) own = node_is(value, NODE_SCALAR) ? load_named(value, NULL, error) : node_ref(value);
+    return own ? extends_resolve(&flows, own, error) : NULL;
 }
 
-/* A new reference to the flow as it is written, with `extends` resolved. */
-static struct node *read_written(const struct node *value, GError **error)
+struct node *flow_file_read(const struct node *value, GError **error)
 {
-    g_autoptr(Node) written = resolve(value, 0, error);
+    g_autoptr(Node) written = resolve(value, error);
     return written ? flow_spell(written, error) : NULL;
 }
 
@@ -94,7 +83,7 @@ static struct flow_plan *load_iflow(const struct node *written, GError **error)
 
 struct flow_plan *flow_file_load(const struct node *value, GError **error)
 {
-    g_autoptr(Node) written = read_written(value, error);
+    g_autoptr(Node) written = flow_file_read(value, error);
     if (!written)
         return NULL;
     if (is_iflow(written))
@@ -111,7 +100,7 @@ struct node *flow_file_merge_sender(const struct node *flow, const struct node *
 {
     bool is_bundled = node_is(flow, NODE_NULL) || (flow->kind == NODE_SCALAR && !strpbrk(flow->text, "./"));
     /* A mistake in any other flow is for flow_file_load() to find. */
-    g_autoptr(Node) written = is_bundled ? NULL : read_written(flow, NULL);
+    g_autoptr(Node) written = is_bundled ? NULL : flow_file_read(flow, NULL);
     if (!is_iflow(written))
         return node_ref(own);
     g_autoptr(Iflow) iflow = translate(written, error);

@@ -7,6 +7,9 @@
  * mapping, or NULL for `forward`. */
 struct flow_plan *flow_file_load(const struct node *value, GError **error);
 
+/* A new reference to the flow as it is written, with `extends` resolved. */
+struct node *flow_file_read(const struct node *value, GError **error);
+
 /* A new reference to the `sender` of a scenario with this `flow`: `own`, over the settings of the iFlow if
  * the flow is one. A NULL without an error is no sender. */
 struct node *flow_file_merge_sender(const struct node *flow, const struct node *own,

@@ -1,6 +1,7 @@
 /* Finds org files, follows `extends`, and holds the table of their top-level keys. */
 #include "sim/org_file.h"
 
+#include "base/extends.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "sim/api/query/query.h"
@@ -14,8 +15,6 @@
 #include "sim/streaming/streaming.h"
 
 #define BUNDLED_ORGS "fixtures/orgs"
-
-enum { MAX_EXTENDS_DEPTH = 16 };
 
 const struct shape org_shape = {
     SHAPE_RECORD,
@@ -91,42 +90,34 @@ static struct node *read_reference(const struct node *reference, GError **error)
     return path ? yaml_load(path, error) : NULL;
 }
 
-static struct node *resolve(const struct node *reference, int depth, GError **error)
+static struct node *read_checked(const struct node *reference, void *unused, GError **error)
 {
-    if (depth > MAX_EXTENDS_DEPTH) {
-        node_fail(reference, error, "org files extend each other in a circle, or more than %d deep",
-                  MAX_EXTENDS_DEPTH);
-        return NULL;
-    }
     g_autoptr(Node) own = read_reference(reference, error);
     if (!own || !shape_check(&org_shape, own, error))
         return NULL;
-    if (node_is(own, NODE_NULL)) {
-        node_fail(reference, error,
-                  "the org file \"%s\" is empty; write {} for an org with only the standard objects",
-                  reference->text);
-        return NULL;
-    }
-    const struct node *parent = node_get(own, "extends");
-    if (node_is(parent, NODE_NULL))
-        return node_ref(own);
+    if (!node_is(own, NODE_NULL))
+        return g_steal_pointer(&own);
+    node_fail(reference, error,
+              "the org file \"%s\" is empty; write {} for an org with only the standard objects",
+              reference->text);
+    return NULL;
+}
 
-    g_autoptr(Node) base = resolve(parent, depth + 1, error);
-    if (!base)
-        return NULL;
-    g_autoptr(Node) merged = node_merge(base, own);
-    g_autoptr(Node) resolved = node_new(NODE_MAP, own);
-    node_put(resolved, "extends", node_new(NODE_NULL, own));
-    return node_merge(merged, resolved);
+static struct node *resolve(const struct node *reference, GError **error)
+{
+    static const struct extends_format orgs = {
+        .files = "org files", .read = read_checked, .merge = node_merge};
+    g_autoptr(Node) own = read_checked(reference, NULL, error);
+    return own ? extends_resolve(&orgs, own, error) : NULL;
 }
 
 struct node *org_file_resolve(const struct node *reference, GError **error)
 {
-    return node_is(reference, NODE_NULL) ? org_file_load("default", error) : resolve(reference, 0, error);
+    return node_is(reference, NODE_NULL) ? org_file_load("default", error) : resolve(reference, error);
 }
 
 struct node *org_file_load(const char *name_or_path, GError **error)
 {
     g_autoptr(Node) reference = node_new_scalar(name_or_path, true, NULL);
-    return resolve(reference, 0, error);
+    return resolve(reference, error);
 }

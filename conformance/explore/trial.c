@@ -6,6 +6,7 @@
 #include "conformance/anchor.h"
 #include "conformance/runner.h"
 #include "conformance/steps/rehearse.h"
+#include "sender/flow_file.h"
 
 /* Every scenario's keys but those that speak of its own story. */
 static struct node *setting_of(const struct scenario *scenario)
@@ -112,6 +113,8 @@ char *trial_write(const struct trial *trial, const struct node *steps, const jso
         node_add(root, node_ref(entry->key), node_ref(entry->value));
     write_out(root, "flow", "fixtures/flows");
     write_out(root, "org", "fixtures/orgs");
+    if (!is_bundled(node_get(node_get(root, "flow"), "extends"), "fixtures/flows"))
+        node_put(root, "flow", flow_file_read(node_get(root, "flow"), NULL));
     if (!is_bundled(node_get(node_get(root, "org"), "extends"), "fixtures/orgs"))
         node_put(root, "org", node_ref(trial->scenario->org));
     node_put(root, "steps", trouble_close(trial->trouble, steps, standard_names[trial->standard]));

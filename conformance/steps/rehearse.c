@@ -135,10 +135,10 @@ static bool rehearse_all(const GPtrArray *scenarios, const struct subject_type *
             (subject->check && !subject->check(config, scenario, error)) ||
             !expect_check_flow(&rehearsal, node_get(scenario->root, "flow"), error) ||
             !check_has_expect(scenario, error))
-            return false;
+            return scenario_blame(scenario, error);
         struct org_stages stages = {first, rehearsal.org};
         if (!sender_names_check(scenario, stages, warnings, error))
-            return false;
+            return scenario_blame(scenario, error);
         if (warns_of_sources)
             sender_names_warn(scenario, stages, warnings);
     }
