@@ -27,6 +27,8 @@ declare -A needs=(
     [bench]="command:wrk:wrk command:chromium:chromium command:javac:default-jdk-headless command:go:golang-go"
     [coverage]="command:gcovr:gcovr"
     [package]="command:dpkg-shlibdeps:dpkg-dev"
+    [image]="file:/usr/bin/buildah:buildah command:mmdebstrap:mmdebstrap command:ip:iproute2 command:jq:jq
+        command:curl:curl"
 )
 
 present() {
