@@ -367,7 +367,8 @@ static bool is_found_scenario(const struct node *document)
     return !scenario_is_other_file(document) || scenario_base_is_named(document);
 }
 
-static bool load_document(struct folder_walk walk, const char *path, const struct node *document, GError **error)
+static bool load_document(struct folder_walk walk, const char *path, const struct node *document,
+                          GError **error)
 {
     g_autoptr(Node) resolved = scenario_base_resolve(document, walk.bases, error);
     if (!resolved)
