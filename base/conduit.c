@@ -59,9 +59,10 @@ static bool decrypt(struct conduit *conduit, const uint8_t *bytes, size_t length
         ssize_t status = was_ready ? gnutls_record_recv(conduit->tls, record, sizeof record)
                                    : gnutls_handshake(conduit->tls);
         conduit->ready |= status == GNUTLS_E_SUCCESS;
-        if (status < 0 ? gnutls_error_is_fatal((int)status)
-                       : was_ready && (status == 0 ||
-                                       !conduit->callbacks->on_bytes(record, (size_t)status, conduit->data)))
+        bool has_ended = status < 0 ? gnutls_error_is_fatal((int)status) : was_ready && status == 0;
+        if (has_ended)
+            return false;
+        if (status > 0 && was_ready && !conduit->callbacks->on_bytes(record, (size_t)status, conduit->data))
             return false;
     }
     return true;

@@ -40,8 +40,8 @@ static bool at_cell_end(const struct csv *csv)
 
 static void skip_spaces(struct csv *csv)
 {
-    while (!csv->is_strict && (*csv->next == ' ' || (*csv->next == '\t' && csv->delimiter != '\t')))
-        csv->next++;
+    if (!csv->is_strict)
+        csv->next += strspn(csv->next, csv->delimiter == '\t' ? " " : " \t");
 }
 
 static bool read_quoted(struct csv *csv, const struct node *cell, GError **error)

@@ -445,10 +445,9 @@ static void set_options(struct http_call *call, const struct http_request *reque
                 NULL, NULL);
     call->server = g_strdup_printf("%s:%d", host ? host : "", port);
     bool loopback = host && address_is_loopback(host);
-    /* A virtual loop never leaves this machine. */
-    call->invalid = !scheme || !host ||
-                    !g_strv_contains(request->mail_to ? mail_schemes : http_schemes, scheme) ||
-                    (is_virtual && !loopback);
+    bool has_scheme = scheme && g_strv_contains(request->mail_to ? mail_schemes : http_schemes, scheme);
+    bool may_reach = host && (loopback || !is_virtual); /* a virtual loop never leaves this machine */
+    call->invalid = !has_scheme || !may_reach;
 
     curl_easy_setopt(easy, CURLOPT_URL, request->url);
     curl_easy_setopt(easy, CURLOPT_PRIVATE, call);

@@ -248,7 +248,8 @@ static struct timer *next_timer(const struct loop *loop, enum clock first, enum 
             continue;
         struct timer *timer = g_sequence_get(g_sequence_get_begin_iter(loop->timers[clock]));
         int64_t left = timer->due_ms - read_clock[clock](loop);
-        if (!next || left < *left_ms || (left == *left_ms && timer->order < next->order)) {
+        bool wins_tie = next && left == *left_ms && timer->order < next->order;
+        if (!next || left < *left_ms || wins_tie) {
             next = timer;
             *left_ms = left;
         }

@@ -207,15 +207,21 @@ static bool takes_kind(const struct shape *shape, enum node_kind kind)
     return shape->kind == SHAPE_ANY || (shape->kind != SHAPE_EITHER && node_kind_of(shape) == kind);
 }
 
-/* When no alternative fits, the first of the node's own kind says what is wrong inside it. */
+static bool resembles(const struct node *node, const struct shape *shape)
+{
+    if (!node || !takes_kind(shape, node->kind))
+        return false;
+    return node->kind != NODE_SCALAR || (shape->kind == SHAPE_WORD && g_ascii_isalpha(*node->text));
+}
+
+/* When no alternative fits, the first that the node resembles says what is wrong inside it. */
 static bool check_either(const struct shape *shape, const struct node *node, const char *name, GError **error)
 {
     const struct shape *likeliest = NULL;
     for (const struct shape *const *part = shape->parts; *part; part++) {
         if (check(*part, node, name, NULL))
             return true;
-        if (!likeliest && node && takes_kind(*part, node->kind) &&
-            (node->kind != NODE_SCALAR || ((*part)->kind == SHAPE_WORD && g_ascii_isalpha(*node->text))))
+        if (!likeliest && resembles(node, *part))
             likeliest = *part;
     }
     if (!error)

@@ -12,8 +12,9 @@ static bool reads_back_plain(const struct node *scalar)
     double number;
     bool truth;
 
-    if (length == 0 || g_ascii_strcasecmp(text, "null") == 0 || text[length - 1] == ' ' ||
-        text[length - 1] == ':' || strstr(text, ": ") || g_str_has_prefix(text, "..."))
+    bool reads_as_null = length == 0 || g_ascii_strcasecmp(text, "null") == 0;
+    bool reads_as_key = g_str_has_suffix(text, ":") || strstr(text, ": ");
+    if (reads_as_null || reads_as_key || g_str_has_suffix(text, " ") || g_str_has_prefix(text, "..."))
         return false;
     if (node_as_number(scalar, &number) || node_as_boolean(scalar, &truth))
         return !scalar->quoted;

@@ -62,7 +62,8 @@ static bool parse(struct conform *conform, int *argc, char ***argv, GError **err
     if (!command_parse(&usage, entries, argc, argv, error))
         return false;
     bool has_command = *argc > 1;
-    if (has_command ? conform->file || conform->attach : !conform->file && !conform->attach)
+    bool has_other_consumer = conform->file || conform->attach;
+    if (has_command == has_other_consumer)
         return fail(error, FAIL_INPUT,
                     "give either a command after `--`, or --consumer FILE or --attach\nexample: %s",
                     usage.example);

@@ -51,10 +51,13 @@ static void choose_token(struct listen *listen, struct world_options *world)
 
 bool listen_prepare(struct listen *listen, const char *folder, struct world_options *world, GError **error)
 {
-    if (!check_options(listen, error) ||
-        !(listen->tls = tls_authority_new((const char *const[]){listen->hostname, NULL}, folder,
-                                          listen->for_any_date, error)) ||
-        (!folder && !(folder = listen->temporary = g_dir_make_tmp("orgsim-XXXXXX", error))))
+    if (!check_options(listen, error))
+        return false;
+    const char *const hostnames[] = {listen->hostname, NULL};
+    listen->tls = tls_authority_new(hostnames, folder, listen->for_any_date, error);
+    if (listen->tls && !folder)
+        folder = listen->temporary = g_dir_make_tmp("orgsim-XXXXXX", error);
+    if (!listen->tls || !folder)
         return false;
     g_autofree char *path = g_build_filename(folder, TLS_CA_FILE, NULL);
     listen->ca_file = g_canonicalize_filename(path, NULL);

@@ -74,8 +74,12 @@ static struct builtin *builtin_new(const struct builtin_config *config, const st
     env.pubsub_endpoint = self->pubsub_endpoint;
     env.simulated = true;
 
-    if (self->plan && (!credentials || credentials_load(self->credentials, credentials, error)) &&
-        (!settings || (sender_check(settings, error) && (self->sender = sender_new(&env, settings, error)))))
+    bool ok = self->plan && (!credentials || credentials_load(self->credentials, credentials, error));
+    if (ok && settings) {
+        self->sender = sender_check(settings, error) ? sender_new(&env, settings, error) : NULL;
+        ok = self->sender != NULL;
+    }
+    if (ok)
         return self;
     builtin_close(&self->base);
     return NULL;

@@ -44,9 +44,9 @@ static bool check_filters(const GPtrArray *scenarios, char **filters, GError **e
 static bool parse_shard(const char *shard, guint64 *index, guint64 *count, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(shard, "/", 2);
-    return (g_strv_length(parts) == 2 &&
-            g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, count, NULL) &&
-            g_ascii_string_to_unsigned(parts[0], 10, 1, *count, index, NULL)) ||
+    bool has_count =
+        g_strv_length(parts) == 2 && g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, count, NULL);
+    return (has_count && g_ascii_string_to_unsigned(parts[0], 10, 1, *count, index, NULL)) ||
            fail(error, FAIL_INPUT, "--shard must be I/N with I from 1 to N, such as 2/4, not \"%s\"", shard);
 }
 

@@ -82,10 +82,14 @@ static bool prepare(struct suite_run *session, GError **error)
     const struct suite_options *options = suite->options;
     g_autoptr(json_t) warnings = json_object();
 
-    if (!(session->picked = selection_pick(suite->scenarios, options->filters, options->shard, error)) ||
-        (options->known_failures &&
-         !(session->known = selection_load_known(suite->scenarios, options->known_failures, error))))
+    session->picked = selection_pick(suite->scenarios, options->filters, options->shard, error);
+    if (!session->picked)
         return false;
+    if (options->known_failures) {
+        session->known = selection_load_known(suite->scenarios, options->known_failures, error);
+        if (!session->known)
+            return false;
+    }
     if (!check_something_runs(suite, error) ||
         !rehearse_scenarios(session->picked, suite->runner.subject, suite->runner.config, warnings, error))
         return false;

@@ -8,9 +8,10 @@ static void append_text(GString *out, const char *text)
 {
     for (; *text; text = g_utf8_next_char(text)) {
         gunichar c = g_utf8_get_char(text);
+        bool is_control = c < ' ' && c != '\n' && c != '\t';
         if (c < 0x80 && strchr("<>&\"", (int)c))
             g_string_append_printf(out, "&#%u;", c);
-        else if ((c < ' ' && c != '\n' && c != '\t') || c == 0xFFFE || c == 0xFFFF)
+        else if (is_control || c == 0xFFFE || c == 0xFFFF)
             g_string_append_unichar(out, 0xFFFD);
         else
             g_string_append_unichar(out, c);

@@ -166,9 +166,12 @@ void schedule_free(struct schedule *schedule)
 static bool runs_on(const struct schedule *schedule, int64_t day_ms)
 {
     g_autoptr(GDateTime) day = g_date_time_new_from_unix_utc(day_ms / 1000);
-    return day &&
-           (!schedule->weekdays || (schedule->weekdays & (1U << (g_date_time_get_day_of_week(day) - 1)))) &&
-           (!schedule->day_of_month || schedule->day_of_month == g_date_time_get_day_of_month(day));
+    if (!day)
+        return false;
+    unsigned weekday = 1U << (g_date_time_get_day_of_week(day) - 1);
+    bool fits_week = !schedule->weekdays || (schedule->weekdays & weekday);
+    bool fits_month = !schedule->day_of_month || schedule->day_of_month == g_date_time_get_day_of_month(day);
+    return fits_week && fits_month;
 }
 
 static int64_t instant_on(const struct schedule *schedule, int64_t day_ms, int seconds)

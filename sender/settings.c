@@ -58,7 +58,8 @@ static bool read_api_version(struct settings *settings, GError **error)
     const char *text = node_text(settings->node, "salesforceApiVersion", "62.0");
     char *end;
     guint64 version = g_ascii_strtoull(text + (*text == 'v'), &end, 10);
-    if (version == 0 || version > 999 || (*end && strcmp(end, ".0") != 0))
+    bool is_whole = !*end || g_str_equal(end, ".0");
+    if (!is_whole || version == 0 || version > 999)
         return refuse(settings, "salesforceApiVersion", "must be a version such as 62.0", error);
     if (version < OLDEST_API_VERSION)
         return refuse(settings, "salesforceApiVersion", "must be 52.0 or higher", error);
@@ -217,9 +218,12 @@ struct settings *settings_read(const struct settings *base, const struct node *g
 
     struct settings *settings = g_rc_box_new0(struct settings);
     settings->node = settings_table_apply(merged, spelt, &settings->traits, error);
-    if (!settings->node || !read_general(settings, error) || !read_connection(settings, error) ||
-        (settings_have(settings, TRAIT_QUERIES) && !read_query(settings, error)) ||
-        (settings_have(settings, TRAIT_EVENTS) && !read_events(settings, error)))
+    bool ok = settings->node && read_general(settings, error) && read_connection(settings, error);
+    if (ok && settings_have(settings, TRAIT_QUERIES))
+        ok = read_query(settings, error);
+    if (ok && settings_have(settings, TRAIT_EVENTS))
+        ok = read_events(settings, error);
+    if (!ok)
         g_clear_pointer(&settings, settings_unref);
     return settings;
 }

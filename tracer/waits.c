@@ -96,10 +96,11 @@ void waits_end(struct thread *thread, int64_t result)
     bool interrupted = result == -EINTR || (result <= -ERESTARTSYS && result >= -ERESTART_RESTARTBLOCK);
     bool timed_out = interrupted && wait->state == WAIT_DUE;
     bool is_sleep = wait->call.number == SYS_nanosleep || wait->call.number == SYS_clock_nanosleep;
+    bool tells_time_left = !is_sleep || (interrupted && !timed_out);
 
     if (wait->absolute)
         thread_set_arg(thread, timeout->arg, wait->call.args[timeout->arg]);
-    else if (timeout->left_arg && (!is_sleep || (interrupted && !timed_out)))
+    else if (timeout->left_arg && tells_time_left)
         write_time_left(thread, clocks_left_ns(thread->process->tree, wait->deadline));
     if (timed_out && (wait->call.number == SYS_select || wait->call.number == SYS_pselect6))
         empty_sets(thread);

@@ -14,8 +14,9 @@ static char *host_of(const char *header)
 static bool is_own_host(const struct guard *guard, const char *header)
 {
     g_autofree char *host = host_of(header);
-    return address_is_loopback(host) || (guard->hostname && g_ascii_strcasecmp(host, guard->hostname) == 0) ||
-           (guard->beyond_loopback && g_hostname_is_ip_address(host));
+    bool is_own_name = guard->hostname && g_ascii_strcasecmp(host, guard->hostname) == 0;
+    bool is_own_address = guard->beyond_loopback && g_hostname_is_ip_address(host);
+    return address_is_loopback(host) || is_own_name || is_own_address;
 }
 
 const char *guard_check_origin(const struct guard *guard, const struct http_exchange *exchange)

@@ -127,9 +127,10 @@ static bool came_with_org(const struct recorder *recorder, const struct record *
 {
     const struct node *definition = recorder->world->definition;
     const struct field *created = record->object->created_date;
-    return !created || (record->object->flags & OBJECT_NO_CREATE) ||
-           ((node_get(definition, "records") || node_get(definition, "recordFiles")) &&
-            record->values[created->index].integer <= recorder->began_ms);
+    if (!created || (record->object->flags & OBJECT_NO_CREATE))
+        return true;
+    bool org_has_records = node_get(definition, "records") || node_get(definition, "recordFiles");
+    return org_has_records && record->values[created->index].integer <= recorder->began_ms;
 }
 
 static bool is_full(const struct recorder *recorder)

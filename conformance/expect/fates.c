@@ -27,8 +27,8 @@ bool check_fates(struct rehearsal *rehearsal, const struct node *pattern, GError
     node_foreach (pattern, entry) {
         g_autoptr(Node) names = listed_names(entry->value);
         struct pick pick;
-        if (!names && !node_is(entry->value, NODE_SCALAR) &&
-            (pattern_has_keys(entry->value) || node_count(entry->value) == 0))
+        bool has_only_operators = node_count(entry->value) > 0 && !pattern_has_keys(entry->value);
+        if (!names && !node_is(entry->value, NODE_SCALAR) && !has_only_operators)
             return node_fail(entry->key, error,
                              "expected a number, a list of names, or operators such as $gte");
         if (!names && !pattern_check_amount(entry->value, false, error))

@@ -82,8 +82,8 @@ bool pattern_check_operands(const struct node *pattern, GError **error)
 struct node *pattern_unquote(const struct node *pattern, bool lists_data)
 {
     int64_t amount;
-    if (node_is(pattern, NODE_SCALAR) && pattern->quoted &&
-        (node_as_integer(pattern, &amount) || instant_parse_duration(pattern->text, &amount)))
+    bool is_quoted = node_is(pattern, NODE_SCALAR) && pattern->quoted;
+    if (is_quoted && (node_as_integer(pattern, &amount) || instant_parse_duration(pattern->text, &amount)))
         return node_new_scalar(pattern->text, false, pattern);
     if (node_count(pattern) == 0 || (lists_data && pattern->kind == NODE_LIST))
         return node_ref(pattern);

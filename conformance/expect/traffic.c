@@ -215,8 +215,9 @@ bool test_requests(const struct probe *probe)
         const struct node *number =
             pattern_has_keys(wanted->value) ? node_get(wanted->value, "count") : wanted->value;
         const struct node *spacing = node_get(wanted->value, "gaps");
-        if ((number && !probe_match(probe, name, number, json_integer(count))) ||
-            (spacing && !match_gaps(probe, name, spacing, point)))
+        if (number && !probe_match(probe, name, number, json_integer(count)))
+            return false;
+        if (spacing && !match_gaps(probe, name, spacing, point))
             return false;
     }
     return true;

@@ -218,14 +218,12 @@ static bool walk(struct vocabulary *vocabulary, const struct node *pattern, cons
         bool is_compared = !entry->key || g_str_equal(key, "$not") || g_str_equal(key, "$exact");
         struct pattern_place inner = enter(at, key);
         inner.negated |= g_str_equal(key, "$not");
-        if (is_name && (at.negated || says_absent(entry->value)) &&
-            !check_key(vocabulary, entry->key, at, error))
+        bool must_be_absent = is_name && (at.negated || says_absent(entry->value));
+        if (must_be_absent && !check_key(vocabulary, entry->key, at, error))
             return false;
-        if (!g_str_equal(key, "$xpath") && !walk(vocabulary, entry->value,
-                                                 is_name       ? key
-                                                 : is_compared ? field
-                                                               : "",
-                                                 inner, error))
+        const char *same_field = is_compared ? field : "";
+        if (!g_str_equal(key, "$xpath") &&
+            !walk(vocabulary, entry->value, is_name ? key : same_field, inner, error))
             return false;
     }
     return true;

@@ -133,7 +133,8 @@ static void add_pattern(struct trouble *trouble, const struct meta *meta, const 
     node_put(pattern.step, step_of(step)->key.name, node_without(unnamed, "count"));
     node_foreach (object ? node_get(args, "fields") : NULL, entry) {
         const struct field *field = object_field(object, entry->key->text);
-        if (field && (field->type == FIELD_TEXT || field->type == FIELD_PHONE) && field->length >= 8)
+        bool takes_any_text = field && (field->type == FIELD_TEXT || field->type == FIELD_PHONE);
+        if (takes_any_text && field->length >= 8)
             g_ptr_array_add(pattern.varied, entry->key->text);
     }
     if (node_get(args, "record") || mentions(args, "${") || !object)
@@ -155,7 +156,8 @@ static void read_steps(struct trouble *trouble, const struct node *steps, const 
         const struct node *step = entry->value;
         if (node_get(step, "expect") || node_get(step, "until"))
             continue;
-        if (node_get(step, "create") || node_get(step, "publish") || (node_get(step, "update") && !deletes))
+        bool is_lasting_update = node_get(step, "update") && !deletes;
+        if (node_get(step, "create") || node_get(step, "publish") || is_lasting_update)
             add_pattern(trouble, meta, step);
         node_append(trouble->steps, node_ref(step));
         if (!trouble->started && node_get(step, "start"))

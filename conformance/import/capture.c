@@ -106,7 +106,8 @@ static json_t *copy_fields(json_t *payload, struct place place, struct remarks *
     bool is_change = values_get(payload, "ChangeEventHeader");
     const char *name;
     json_object_foreach (payload, name, value) {
-        if (values_key_in(name, not_fields) || name[0] == '_' || (is_change && strcmp(name, "id") == 0))
+        bool is_added_by_client = name[0] == '_' || (is_change && strcmp(name, "id") == 0);
+        if (values_key_in(name, not_fields) || is_added_by_client)
             continue;
         if (g_strcmp0(json_string_value(value), PRINTED_OMITTED) == 0)
             remarks_add(remarks, place, "Left out %s, which the logger did not print", name);

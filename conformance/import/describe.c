@@ -283,9 +283,10 @@ static struct node *read_field(const struct describe_import *import, const struc
         (!object->id && !is_custom);
     enum field_type type = type_of(field);
     bool has_usable_name = is_custom || g_str_has_suffix(name, "__pc") || !strchr(name, '_');
+    bool has_usable_type = type != FIELD_ID && (is_custom || type != FIELD_GEOLOCATION);
     if (comes_by_itself)
         return NULL;
-    if (type != FIELD_ID && has_usable_name && (is_custom || type != FIELD_GEOLOCATION))
+    if (has_usable_name && has_usable_type)
         return describe_field(import, object, type, field);
     remarks_add(import->remarks, field->place, "%s.%s is left out, since such a field is not simulated",
                 object->name, name);

@@ -51,9 +51,10 @@ static const struct field *known_field(const struct field_book *book, const char
         return object_field(object, name);
     const struct object *model = meta_object(book->meta, "Account");
     const struct field *field = object_field(model, name);
-    return field && (field->flags & FIELD_SYSTEM || field == model->owner || field == model->name_field)
-               ? field
-               : NULL;
+    if (!field)
+        return NULL;
+    bool is_usual = field->flags & FIELD_SYSTEM || field == model->owner || field == model->name_field;
+    return is_usual ? field : NULL;
 }
 
 static enum field_type guess_text(const char *text, bool all_text)

@@ -105,7 +105,8 @@ static json_t *mask_checkbox(struct mask *mask, const char *field, json_t *value
 json_t *mask_value(struct mask *mask, enum field_type type, const char *field, json_t *value)
 {
     bool empty = json_is_null(value) || (json_is_string(value) && json_string_length(value) == 0);
-    if (empty || ((type == FIELD_ID || type == FIELD_LOOKUP) && is_record_id(value)))
+    bool holds_ids = type == FIELD_ID || type == FIELD_LOOKUP;
+    if (empty || (holds_ids && is_record_id(value)))
         return json_incref(value);
     return type == FIELD_CHECKBOX ? mask_checkbox(mask, field, value)
                                   : mask_make(type, number_of(mask, value));

@@ -283,8 +283,8 @@ static json_t *read_unquoted(struct printed_reader *reader, enum notation notati
         return json_string(PRINTED_OMITTED);
     }
     json_t *value = read_container(reader, notation);
-    if (value &&
-        (*reader->at == '\n' || *reader->at == '\r' || ends_bare_text(reader->at, notation, in_list)))
+    bool ends_line = *reader->at == '\n' || *reader->at == '\r';
+    if (value && (ends_line || ends_bare_text(reader->at, notation, in_list)))
         return value;
     json_decref(value);
     reader->at = start;

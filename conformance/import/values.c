@@ -84,16 +84,17 @@ static bool read_number(const json_t *value, double *number)
     char *end = NULL;
     const char *text = json_string_value(value);
     *number = text && g_ascii_isdigit(*text) ? g_ascii_strtod(text, &end) : json_number_value(value);
-    return (json_is_number(value) || (end && !*end)) && *number >= 0 && isfinite(*number);
+    bool is_numeral = end && !*end;
+    return (json_is_number(value) || is_numeral) && *number >= 0 && isfinite(*number);
 }
 
 bool values_integer(const json_t *value, int64_t *integer)
 {
     gint64 parsed = json_integer_value(value);
     double number;
-    if (json_is_integer(value) ||
-        (json_is_string(value) &&
-         g_ascii_string_to_signed(json_string_value(value), 10, 0, G_MAXINT64, &parsed, NULL)))
+    const char *text = json_string_value(value);
+    bool is_digits = text && g_ascii_string_to_signed(text, 10, 0, G_MAXINT64, &parsed, NULL);
+    if (json_is_integer(value) || is_digits)
         *integer = parsed;
     else if (read_number(value, &number) && number < MOST_EXACT_DOUBLE && number == floor(number))
         *integer = (int64_t)number;

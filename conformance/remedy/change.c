@@ -340,8 +340,9 @@ json_t *changes_make(const struct scenario *scenario, const struct setup_change 
 {
     const struct setup_change *last = second ? second : first;
     bool both_set = first->place == CHANGE_SENDER && last->place == CHANGE_SENDER;
-    if (second && (first->alone || second->alone || g_str_equal(first->key, second->key) ||
-                   (both_set && first->channel != second->channel)))
+    bool one_goes_alone = first->alone || last->alone;
+    bool clash = g_str_equal(first->key, last->key) || (both_set && first->channel != last->channel);
+    if (second && (one_goes_alone || clash))
         return NULL;
     unsigned channel = (first->place == CHANGE_SENDER ? first : last)->channel;
     g_autoptr(Node) settings = values_for(CHANGE_SENDER, first, second);

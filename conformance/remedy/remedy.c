@@ -135,6 +135,8 @@ static void weigh(struct search *search, const struct attempt *attempt, json_t *
     if (!is_no_worse(&after, &search->before))
         return;
     g_autofree char *text = tell(search, attempt, made, &after);
+    bool ends_losses = search->before.lost > 0 && after.lost == 0;
+    bool is_nearest = !search->nearest || after.arrived > search->nearest_arrived;
     if (passed && !is_in_org) {
         json_t *remedy = json_pack("{ss}", "text", text);
         json_object_update(remedy, made);
@@ -143,8 +145,7 @@ static void weigh(struct search *search, const struct attempt *attempt, json_t *
                             1);
     } else if (passed && !search->org_cure) {
         search->org_cure = g_steal_pointer(&text);
-    } else if (!passed && search->before.lost > 0 && after.lost == 0 &&
-               (!search->nearest || after.arrived > search->nearest_arrived)) {
+    } else if (!passed && ends_losses && is_nearest) {
         g_free(search->nearest);
         search->nearest_arrived = after.arrived;
         search->nearest = g_steal_pointer(&text);

@@ -153,8 +153,9 @@ static bool is_over(void *data)
 {
     struct waiting *waiting = data;
     const struct subject_type *type = waiting->subject->type;
-    return waiting->failure || (type->healthy && !type->healthy(waiting->subject, &waiting->failure)) ||
-           (waiting->done && waiting->done(waiting->data));
+    if (!waiting->failure && type->healthy && !type->healthy(waiting->subject, &waiting->failure))
+        return true;
+    return waiting->failure || (waiting->done && waiting->done(waiting->data));
 }
 
 /* Runs the loop for `ms`, or until `done` (which may be NULL) holds. Fails as soon as the subject has. */

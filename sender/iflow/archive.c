@@ -98,8 +98,9 @@ static bool read_zip(struct unpacking *reading, zip_t *zip, GHashTable *files)
         if (zip_stat_index(zip, (zip_uint64_t)i, 0, &entry) != 0)
             return fail(reading->error, FAIL_INPUT, "%s: %s", reading->path, zip_strerror(zip));
         g_autofree char *name = g_strdelimit(g_strdup(entry.name), "\\", '/');
-        if (!charge(reading, is_wanted(name) ? entry.size : 0) ||
-            (is_wanted(name) && !read_entry(reading, zip, &entry, files)))
+        if (!charge(reading, is_wanted(name) ? entry.size : 0))
+            return false;
+        if (is_wanted(name) && !read_entry(reading, zip, &entry, files))
             return false;
     }
     return true;

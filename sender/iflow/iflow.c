@@ -171,7 +171,8 @@ static const struct element *find_main(const GPtrArray *elements)
         const struct element *element = elements->pdata[i];
         enum start_kind beginning = element_is(element, "process") ? beginning_of(element) : BY_CALL;
         /* The first export is the one under test, unless Salesforce starts another. */
-        if (beginning > best && (!main || element->model == main->model || beginning == BY_SALESFORCE)) {
+        bool may_be_main = !main || element->model == main->model || beginning == BY_SALESFORCE;
+        if (may_be_main && beginning > best) {
             main = element;
             best = beginning;
         }

@@ -123,8 +123,8 @@ void feed_confirmed(struct feed *feed)
 /* A token lapses between polls that are hours apart. */
 static bool is_routine(const struct feed *feed, const struct feed_trouble *trouble)
 {
-    return !trouble->code ||
-           (trouble->remedy == REMEDY_SIGN_IN && feed->in_poll && !feed->listened && !feed->remedied);
+    bool opens_poll = feed->in_poll && !feed->listened && !feed->remedied;
+    return !trouble->code || (trouble->remedy == REMEDY_SIGN_IN && opens_poll);
 }
 
 static void report(struct feed *feed, const struct feed_trouble *trouble)
@@ -262,8 +262,8 @@ static void end_poll(struct feed *feed)
  * committed. */
 static bool is_holding_back(const struct feed *feed)
 {
-    return feed->channel->phase >= CHANNEL_STOPPING ||
-           (is_managed(feed) && (feed->link != LINK_OPEN || feed->renewing || !feed->wanted));
+    bool can_commit = feed->link == LINK_OPEN && !feed->renewing && feed->wanted;
+    return feed->channel->phase >= CHANNEL_STOPPING || (is_managed(feed) && !can_commit);
 }
 
 static void offer_commit(struct feed *feed)

@@ -94,7 +94,8 @@ void intake_finish(struct intake *intake, const char *key, bool completed)
 static void reach(struct intake *intake, const struct received_event *event)
 {
     bool safeguards = intake->channel->safeguards;
-    if (event->replay_size == 0 || (safeguards && event->shares_position) || intake->position.sifting)
+    bool has_own_position = event->replay_size > 0 && !(safeguards && event->shares_position);
+    if (!has_own_position || intake->position.sifting)
         return;
     if (!is_managed(intake)) {
         if (safeguards || event->kind != EVENT_KEEPALIVE)

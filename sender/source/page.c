@@ -18,8 +18,8 @@ bool page_read(struct page *page, const char *body, size_t size)
             next_url = member.value;
     }
     page->next_url = span_kind(done) == 'f' ? span_text(next_url) : NULL;
-    if (!span_integer(total_size, &page->total_size) || span_kind(records) != '[' ||
-        (span_kind(done) != 't' && !page->next_url))
+    bool ends_or_leads_on = span_kind(done) == 't' || page->next_url;
+    if (!span_integer(total_size, &page->total_size) || span_kind(records) != '[' || !ends_or_leads_on)
         return false;
     page->problem = children_find(&page->children, records);
     page->record = span_walk(records);

@@ -72,9 +72,7 @@ const char *api_form_field(struct api_request *request, const char *name)
 
 static bool is_host(const char *text)
 {
-    size_t length = 0;
-    while (text && text[length] && (g_ascii_isalnum(text[length]) || strchr(".-_:[]", text[length])))
-        length++;
+    size_t length = text ? strspn(text, G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS ".-_:[]") : 0;
     return length > 0 && length <= MAX_HOST_LENGTH && text[length] == '\0';
 }
 

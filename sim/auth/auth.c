@@ -120,8 +120,8 @@ const struct auth_user *auth_find_user(const struct auth *auth, const char *text
 {
     for (guint i = 0; i < auth->users->len; i++) {
         const struct auth_user *user = auth->users->pdata[i];
-        if (g_ascii_strcasecmp(text, user->username) == 0 || g_str_equal(text, user->name) ||
-            (strlen(text) >= RECORD_ID_SHORT_LENGTH && g_str_has_prefix(user->id, text)))
+        bool is_id = strlen(text) >= RECORD_ID_SHORT_LENGTH && g_str_has_prefix(user->id, text);
+        if (is_id || g_ascii_strcasecmp(text, user->username) == 0 || g_str_equal(text, user->name))
             return user;
     }
     return NULL;

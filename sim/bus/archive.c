@@ -249,8 +249,8 @@ static bool restore_event(struct bus *bus, sqlite3_stmt *row)
     struct event head = {sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
                          sqlite3_column_int64(row, 3), (uint32_t)sqlite3_column_bytes(row, 6),
                          (uint32_t)sqlite3_column_int64(row, 4)};
-    if (kind < 0 || kind >= EVENT_KIND_COUNT || !bytes ||
-        (kind <= EVENT_CHANGE && head.schema >= schemas_count(bus->schemas)))
+    bool lacks_schema = kind <= EVENT_CHANGE && head.schema >= schemas_count(bus->schemas);
+    if (kind < 0 || kind >= EVENT_KIND_COUNT || !bytes || lacks_schema)
         return false;
 
     const struct event *event = store_add(&bus->stores[kind], &head, bytes);
@@ -283,13 +283,14 @@ bool archive_open(struct bus *bus, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(tables); i++)
         database_run(bus->env.db, "CREATE TABLE IF NOT EXISTS %s", tables[i]);
     database_run(bus->env.db, "CREATE INDEX IF NOT EXISTS bus_events_by_age ON bus_events(kind, time_ms)");
-    if (!restore_rows(bus, "SELECT event, head, highest, base, commit_number FROM bus_state",
-                      restore_state) ||
-        !restore_rows(bus, "SELECT * FROM bus_positions ORDER BY first", restore_position) ||
-        !restore_rows(bus, "SELECT * FROM bus_retention", restore_retention) ||
-        !restore_rows(bus, "SELECT * FROM bus_schemas ORDER BY id", restore_schema) ||
-        !restore_rows(bus, "SELECT * FROM bus_topics", restore_topic) ||
-        !restore_rows(bus, "SELECT * FROM bus_events ORDER BY number", restore_event))
+    bool is_restored =
+        restore_rows(bus, "SELECT event, head, highest, base, commit_number FROM bus_state", restore_state) &&
+        restore_rows(bus, "SELECT * FROM bus_positions ORDER BY first", restore_position) &&
+        restore_rows(bus, "SELECT * FROM bus_retention", restore_retention) &&
+        restore_rows(bus, "SELECT * FROM bus_schemas ORDER BY id", restore_schema) &&
+        restore_rows(bus, "SELECT * FROM bus_topics", restore_topic) &&
+        restore_rows(bus, "SELECT * FROM bus_events ORDER BY number", restore_event);
+    if (!is_restored)
         return fail(error, FAIL_HARNESS, "the events kept in %s cannot be read back", bus->env.db->folder);
     bus->archive = g_new(struct archive, 1);
     *bus->archive = (struct archive){g_hash_table_new_full(NULL, NULL, NULL, finalize),

@@ -108,8 +108,8 @@ static struct record *substitute_diffs(const struct change *change, struct chang
         const struct field *field = change->after->object->event_fields[i - 1];
         const struct value *before = &change->before->values[field->index];
         const struct value *after = &change->after->values[field->index];
-        if ((field->type != FIELD_LONG_TEXT && field->type != FIELD_RICH_TEXT) || value_is_empty(before) ||
-            value_is_empty(after))
+        bool is_long = field->type == FIELD_LONG_TEXT || field->type == FIELD_RICH_TEXT;
+        if (!is_long || value_is_empty(before) || value_is_empty(after))
             continue;
         g_autofree char *diff = text_diff(before->text, after->text);
         if (!diff)

@@ -163,8 +163,8 @@ bool effect_read(struct effect *effect, enum fault_point point, const struct nod
 
 bool effect_is_chosen(const struct effect *effect, struct fault_choice choice)
 {
-    return effect && (choice.point == POINT_COUNT || choice.point == effect->point) &&
-           (choice.number == 0 || choice.number == effect->fault);
+    bool is_at_point = effect && (choice.point == POINT_COUNT || choice.point == effect->point);
+    return is_at_point && (choice.number == 0 || choice.number == effect->fault);
 }
 
 void effect_clear(struct effect *effect)

@@ -45,10 +45,10 @@ static void add_source(GPtrArray *sources, const char *path)
         return;
     struct source *source = g_new(struct source, 1);
     *source = (struct source){g_strdup(path), g_strndup(file, (gsize)(dot - file)), g_strdup(dot + 1)};
+    bool is_under_object = count >= 4 && g_str_equal(parts[count - 4], "objects");
     if (g_str_equal(source->kind, "object"))
         source->object = g_strdup(source->name);
-    else if (count >= 3 &&
-             (g_str_equal(source->kind, "field") || (count >= 4 && g_str_equal(parts[count - 4], "objects"))))
+    else if (is_under_object || (count >= 3 && g_str_equal(source->kind, "field")))
         source->object = g_strdup(parts[count - 3]);
     g_ptr_array_add(sources, source);
 }

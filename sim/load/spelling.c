@@ -32,14 +32,17 @@ static void strip_number(GString *out, const struct field *field, const char *te
         gunichar letter = g_utf8_get_char(c);
         const char *next = g_utf8_next_char(c);
         bool is_gap = g_unichar_isspace(letter) || letter == '\'' || letter == L'’';
+        bool is_between_digits = c > text && g_ascii_isdigit(c[-1]) && g_ascii_isdigit(*next);
+        bool is_unit = (letter == '%' && field->type == FIELD_PERCENT) ||
+                       g_unichar_type(letter) == G_UNICODE_CURRENCY_SYMBOL;
+        bool closes_bracket = bracketed && !*next;
         if (letter == '-' && !*next && c > text)
             g_string_prepend_c(out, '-');
         else if (letter == L'−' || (bracketed && c == text))
             g_string_append_c(out, '-');
-        else if (is_gap && c > text && g_ascii_isdigit(c[-1]) && g_ascii_isdigit(*next))
+        else if (is_gap && is_between_digits)
             g_string_append_c(out, '_');
-        else if (!is_gap && !(bracketed && !*next) && !(letter == '%' && field->type == FIELD_PERCENT) &&
-                 g_unichar_type(letter) != G_UNICODE_CURRENCY_SYMBOL)
+        else if (!is_gap && !closes_bracket && !is_unit)
             g_string_append_unichar(out, letter);
     }
 }
@@ -60,7 +63,8 @@ static char mark_of(const struct spelling *spelling, const struct field *field, 
     const char *digits = number + strspn(number, "+-");
     bool could_group = first == last && strlen(last + 1) == GROUP &&
                        strspn(last + 1, G_CSET_DIGITS) == GROUP && first - digits <= GROUP && *digits >= '1';
-    if (!could_group || (*last == '.' && spelling->comma_separated && field->type != FIELD_INTEGER))
+    bool is_decimal_point = *last == '.' && spelling->comma_separated && field->type != FIELD_INTEGER;
+    if (!could_group || is_decimal_point)
         return *last;
     return field->type == FIELD_INTEGER && spelling->comma_separated && *last == ',' ? 0 : '?';
 }

@@ -358,21 +358,24 @@ static bool field_equal(const struct field *a, const struct field *b)
 
 static bool rules_equal(const struct validation_rule *a, const struct validation_rule *b)
 {
-    for (; a && b && a->name && b->name; a++, b++)
-        if (!text_equal(a->name, b->name) || !text_equal(a->formula, b->formula) ||
-            !text_equal(a->message, b->message) || !text_equal(a->field, b->field) ||
-            a->origin.strictness != b->origin.strictness)
+    for (; a && b && a->name && b->name; a++, b++) {
+        bool same_test = text_equal(a->formula, b->formula) && a->origin.strictness == b->origin.strictness;
+        bool same_refusal = text_equal(a->message, b->message) && text_equal(a->field, b->field);
+        if (!text_equal(a->name, b->name) || !same_test || !same_refusal)
             return false;
+    }
     return !(a && a->name) && !(b && b->name);
 }
 
 static bool record_types_equal(const struct record_type *a, const struct record_type *b)
 {
-    for (; a && b && a->id && b->id; a++, b++)
-        if (!text_equal(a->id, b->id) || !text_equal(a->developer_name, b->developer_name) ||
-            !text_equal(a->label, b->label) || !text_equal(a->description, b->description) ||
-            a->is_active != b->is_active || a->is_default != b->is_default)
+    for (; a && b && a->id && b->id; a++, b++) {
+        bool same_names = text_equal(a->id, b->id) && text_equal(a->developer_name, b->developer_name);
+        bool same_texts = text_equal(a->label, b->label) && text_equal(a->description, b->description);
+        bool same_use = a->is_active == b->is_active && a->is_default == b->is_default;
+        if (!same_names || !same_texts || !same_use)
             return false;
+    }
     return !(a && a->id) && !(b && b->id);
 }
 
@@ -380,9 +383,10 @@ bool object_equal(const struct object *a, const struct object *b)
 {
     if (a == b)
         return true;
-    if (a->field_count != b->field_count || a->flags != b->flags || !text_equal(a->name, b->name) ||
-        !text_equal(a->label, b->label) || !text_equal(a->plural_label, b->plural_label) ||
-        !rules_equal(a->rules, b->rules) || !record_types_equal(a->record_types, b->record_types))
+    bool same_names = text_equal(a->name, b->name) && text_equal(a->label, b->label) &&
+                      text_equal(a->plural_label, b->plural_label);
+    bool same_lists = rules_equal(a->rules, b->rules) && record_types_equal(a->record_types, b->record_types);
+    if (a->field_count != b->field_count || a->flags != b->flags || !same_names || !same_lists)
         return false;
     for (size_t i = 0; i < a->field_count; i++)
         if (!field_equal(a->fields[i], b->fields[i]))

@@ -138,8 +138,8 @@ static bool read_computation(struct builder *builder, struct field *field, const
     if (!key)
         return true;
     bool is_default = given(options, "defaultFormula");
-    if (!is_default && (builder->object.flags & OBJECT_EVENT || field->flags & FIELD_MANAGED ||
-                        !name_has_suffix(field->name, "__c")))
+    bool is_own_custom = name_has_suffix(field->name, "__c") && !(field->flags & FIELD_MANAGED);
+    if (!is_default && (builder->object.flags & OBJECT_EVENT || !is_own_custom))
         return node_fail(node_key(options, key), error, "only an object's own custom field can have a `%s`",
                          key);
     field->origin = builder_origin(builder, options, key);
@@ -236,8 +236,8 @@ static struct field *place_field(struct builder *builder, const struct node_entr
     enum field_type wanted = type ? type_named(type) : field->type;
     bool is_retyped = wanted != field->type;
     bool is_redescribed = is_standard && type && may_redescribe(field, wanted);
-    if (field->flags & FIELD_SYSTEM ||
-        (is_retyped && !name_has_suffix(field->name, "__c") && !is_redescribed)) {
+    bool may_retype = name_has_suffix(field->name, "__c") || is_redescribed;
+    if (field->flags & FIELD_SYSTEM || (is_retyped && !may_retype)) {
         node_fail(entry->key, error, "the standard field %s cannot be changed in this way", field->name);
         return NULL;
     }

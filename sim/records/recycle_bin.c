@@ -215,7 +215,8 @@ static bool move_family(struct records *records, struct record *root, bool delet
     while (ok && pending.length) {
         g_autofree char *id = g_queue_pop_head(&pending);
         g_autoptr(Record) next = table_load(records, id, NULL);
-        if (next && record_is_deleted(next) != deleted && (deleted || check_parents(records, next, NULL)))
+        bool is_unmoved = next && record_is_deleted(next) != deleted;
+        if (is_unmoved && (deleted || check_parents(records, next, NULL)))
             ok = move_member(records, g_steal_pointer(&next), deleted, &family, &pending, error);
     }
     g_queue_clear_full(&pending, g_free);

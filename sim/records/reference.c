@@ -76,8 +76,12 @@ bool records_read_member(struct records *records, struct record *record, const c
     const struct object *parent =
         json_is_object(json) ? records_parent(records, record->object, name, &lookup) : NULL;
     const char *type = json_string_value(json_object_get(json_object_get(json, "attributes"), "type"));
-    if (parent && type && field_is_polymorphic(lookup) && !(parent = typed_parent(records, lookup, type)))
-        return sf_fail(error, SF_INVALID_FIELD, "%s cannot point to a record of type %s", lookup->name, type);
+    if (parent && type && field_is_polymorphic(lookup)) {
+        parent = typed_parent(records, lookup, type);
+        if (!parent)
+            return sf_fail(error, SF_INVALID_FIELD, "%s cannot point to a record of type %s", lookup->name,
+                           type);
+    }
     return parent ? link_json(records, record, lookup, parent, json, error)
                   : record_read_member(record, name, json, error);
 }

@@ -107,9 +107,10 @@ static void note_updated(struct table *table, const struct record *record, const
 {
     for (size_t i = 1, count = table->object->field_count; i < count; i++) {
         struct column *column = &table->columns[i];
-        if (!column->filled || column->updated ||
-            (stored && value_equal(&record->values[i], &stored->values[i]) &&
-             i != table->object->modstamp->index))
+        if (!column->filled || column->updated)
+            continue;
+        bool is_unchanged = stored && value_equal(&record->values[i], &stored->values[i]);
+        if (is_unchanged && i != table->object->modstamp->index)
             continue;
         column->updated = true;
         g_clear_pointer(&table->update, sqlite3_finalize);

@@ -143,9 +143,10 @@ static bool lists_few_ids(const struct soql_condition *condition)
     int count = 0;
     for (const struct soql_literal *literal = condition->literals; literal; literal = literal->next)
         count++;
-    return count > 0 && count <= MAX_ROWS_WITH_ALL_FIELDS &&
-           (condition->op == SOQL_EQUAL || condition->op == SOQL_IN) &&
-           condition->term.function == SOQL_PLAIN && g_ascii_strcasecmp(condition->term.path, "Id") == 0;
+    bool lists_few = (condition->op == SOQL_EQUAL || condition->op == SOQL_IN) && count > 0 &&
+                     count <= MAX_ROWS_WITH_ALL_FIELDS;
+    return lists_few && condition->term.function == SOQL_PLAIN &&
+           g_ascii_strcasecmp(condition->term.path, "Id") == 0;
 }
 
 static bool is_bounded(const struct soql_select *select)

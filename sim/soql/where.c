@@ -93,8 +93,8 @@ static void write_link(GString *sql, size_t index, const char *conjunction)
 
 static bool fits_sql_list(const struct soql_literal *literal, enum soql_operator op)
 {
-    return (op == SOQL_IN || op == SOQL_NOT_IN) && literal->type != SOQL_LITERAL_NULL &&
-           literal->type != SOQL_LITERAL_PERIOD && (!literal->text || *literal->text);
+    bool is_empty = literal->type == SOQL_LITERAL_NULL || (literal->text && !*literal->text);
+    return (op == SOQL_IN || op == SOQL_NOT_IN) && !is_empty && literal->type != SOQL_LITERAL_PERIOD;
 }
 
 static void write_literals(struct soql_scope *scope, GString *sql, const struct soql_condition *comparison,
@@ -159,8 +159,10 @@ static bool resolve_inner(struct soql_scope *inner, const struct soql_operand *l
 {
     const struct soql_select *select = inner->select;
     const struct soql_term *term = &select->items->term;
-    if (select->items->next || select->items->subselect || select->items->branches || select->is_mine ||
-        select->group_by || select->order_by || select->limit >= 0 || select->offset >= 0)
+    bool has_one_field = !select->items->next && !select->items->subselect && !select->items->branches;
+    bool is_paged = select->limit >= 0 || select->offset >= 0;
+    bool has_other_clause = select->is_mine || select->group_by || select->order_by || is_paged;
+    if (!has_one_field || has_other_clause)
         return soql_refuse(inner, SF_MALFORMED_QUERY, term->at,
                            "A semi join sub-select has one field, and no clause but WHERE");
     if (!soql_resolve(inner, term, right))

@@ -120,8 +120,8 @@ static bool guard_push_topic(void *data, struct record *record, const struct rec
 static bool guard_generic(void *data, struct record *record, const struct record *before, GError **error)
 {
     const char *name = record_text(record, "Name");
-    if (!name ||
-        (g_str_has_prefix(name, "/u/") && name[strlen("/u/")] && !name[strspn(name, NAME_CHARACTERS "/")]))
+    bool has_path = name && g_str_has_prefix(name, "/u/") && name[strlen("/u/")];
+    if (!name || (has_path && !name[strspn(name, NAME_CHARACTERS "/")]))
         return true;
     return fail_field(
         error, "Name",

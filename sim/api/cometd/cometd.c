@@ -99,8 +99,8 @@ static void answer_fault(struct bayeux_request *request, const struct message *m
     }
     reply_refuse(request, message, error);
     struct client *client = find_client(request, message->json);
-    if (client &&
-        (connects || error->code == SF_BAYEUX_UNKNOWN_CLIENT || error->code == SF_BAYEUX_DISCONNECT))
+    bool disowns_client = error->code == SF_BAYEUX_UNKNOWN_CLIENT || error->code == SF_BAYEUX_DISCONNECT;
+    if (client && (connects || disowns_client))
         client_expel(client, error);
 }
 

@@ -56,7 +56,8 @@ static bool check_event(const json_t *event, GError **error)
 {
     const json_t *payload = json_object_get(event, "payload");
     const json_t *users = json_object_get(event, "userIds");
-    if (!json_is_string(payload) || (users && !json_is_null(users) && !json_is_array(users)))
+    bool is_for_all = !users || json_is_null(users);
+    if (!json_is_string(payload) || !(is_for_all || json_is_array(users)))
         return sf_fail(error, SF_JSON_PARSER_ERROR,
                        "Each push event needs a payload string and a userIds array");
     if (json_string_length(payload) > GENERIC_MAX_BYTES)

@@ -66,8 +66,8 @@ static void append_parameter(GString *url, const char *name, const char *value)
 
 static bool is_callback(const struct auth_app *app, const char *uri)
 {
-    return uri && g_uri_is_valid(uri, G_URI_FLAGS_NONE, NULL) && !strpbrk(uri, "\r\n") &&
-           (!app->callback_urls || g_strv_contains((const char *const *)app->callback_urls, uri));
+    bool is_uri = uri && g_uri_is_valid(uri, G_URI_FLAGS_NONE, NULL) && !strpbrk(uri, "\r\n");
+    return is_uri && (!app->callback_urls || g_strv_contains((const char *const *)app->callback_urls, uri));
 }
 
 /* There is no login page: the user that `login_hint` names, or else the first, approves at once. */

@@ -64,8 +64,8 @@ void recent_write(const struct recent *recent, const struct api_request *request
     jw_array(out);
     for (guint i = 0; ids && i < ids->len && most > 0; i++) {
         g_autoptr(Record) record = records_get(request->org->records, ids->pdata[i]);
-        if (!record || (object && record->object != object) ||
-            !auth_can(request->user, record->object->name, AUTH_READ))
+        bool is_asked_for = record && (!object || record->object == object);
+        if (!is_asked_for || !auth_can(request->user, record->object->name, AUTH_READ))
             continue;
         write_record(out, request, record);
         most--;

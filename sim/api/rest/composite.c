@@ -83,8 +83,8 @@ static bool run_part(const struct api_request *request, const json_t *part, json
     if (is_heavy && *heavy_count > MAX_QUERIES_AND_COLLECTIONS)
         sf_fail(&refusal, SF_PROCESSING_HALTED,
                 "Limit number of query or Collections in Rest Operations reached.");
-    if (refusal || !references_fill_url(url, json_text(part, "url"), replies, &refusal) ||
-        (body && !references_fill_body(filled, body, replies, &refusal))) {
+    bool has_url = !refusal && references_fill_url(url, json_text(part, "url"), replies, &refusal);
+    if (!has_url || (body && !references_fill_body(filled, body, replies, &refusal))) {
         refuse_part(reply, refusal);
         return false;
     }

@@ -15,8 +15,8 @@ const struct field *mapping_link(const struct object *child, const struct object
 {
     for (size_t i = 0; i < child->field_count; i++) {
         const struct field *field = child->fields[i];
-        if (field_refers_to(field, parent) && !(field->flags & FIELD_READ_ONLY) &&
-            (!name || g_ascii_strcasecmp(name, field->name) == 0))
+        bool can_link = field_refers_to(field, parent) && !(field->flags & FIELD_READ_ONLY);
+        if (can_link && (!name || g_ascii_strcasecmp(name, field->name) == 0))
             return field;
     }
     return NULL;

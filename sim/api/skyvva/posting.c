@@ -111,7 +111,8 @@ static void set_word(const struct poster *poster, struct record *message, enum m
                      const char *word)
 {
     const struct field *field = poster->fields[which];
-    if (word && *word && (!field->length || field->length >= RECORD_ID_LENGTH))
+    bool has_room = !field->length || field->length >= RECORD_ID_LENGTH;
+    if (word && *word && has_room)
         record_set(message, field, (struct value){VALUE_TEXT, .text = word});
     else
         set_text(poster, message, which, word);

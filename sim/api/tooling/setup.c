@@ -141,8 +141,8 @@ static json_t *member_options(const json_t *metadata, GError **error)
     g_autoptr(json_t) names = json_array();
     for (size_t i = 0; i < json_array_size(given); i++)
         json_array_append(names, json_object_get(json_array_get(given, i), "name"));
-    if (given && !json_is_null(given) &&
-        (!json_is_array(given) || json_array_size(names) != json_array_size(given)))
+    bool all_have_names = json_is_array(given) && json_array_size(names) == json_array_size(given);
+    if (given && !json_is_null(given) && !all_have_names)
         return refuse(error, SF_JSON_PARSER_ERROR,
                       "enrichedFields must be a list of objects that have a name");
     return json_pack("{sO sO?}", "enrichedFields", names, "filterExpression",
