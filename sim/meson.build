@@ -3,7 +3,7 @@ sources = files(
   'warning.c',
   'api/compression.c', 'api/request.c', 'api/router.c', 'api/routes.c', 'api/unsimulated.c',
   'api/bulk/bulk1.c', 'api/bulk/bulk2.c', 'api/bulk/export.c', 'api/bulk/ingest.c', 'api/bulk/job.c',
-  'api/bulk/rows.c',
+  'api/bulk/job_store.c', 'api/bulk/rows.c',
   'api/limits/limits.c',
   'api/cometd/clients.c', 'api/cometd/cometd.c', 'api/cometd/feeds.c', 'api/cometd/poll.c',
   'api/cometd/reply.c',

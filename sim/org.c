@@ -44,7 +44,6 @@ static void commit_query(void *query, const struct node *definition)
 
 static const struct part faults_part = {.free = (GDestroyNotify)faults_free};
 static const struct part query_part = {.commit = commit_query, .free = (GDestroyNotify)query_free};
-static const struct part bulk_part = {.free = (GDestroyNotify)bulk_free};
 static const struct part pubsub_part = {.free = (GDestroyNotify)pubsub_free};
 static const struct part cometd_part = {.free = (GDestroyNotify)cometd_free};
 
@@ -147,6 +146,7 @@ static bool start(struct org *org, const struct node *definition, GError **error
             return false;
     make_parts(org);
     records_begin(org->records, &setup_writer);
+    database_upgrade(org->db);
     return records_end(org->records, apply(org, org->definition, error));
 }
 

@@ -8,7 +8,8 @@
 #include <errno.h>
 #include <stdlib.h>
 
-#define FORMAT_VERSION 1
+/* Format 2 has Bulk jobs, and its indexes order text by capital letters, where format 1 used small ones. */
+#define FORMAT_VERSION 2
 #define FILE_NAME "org.db"
 #define APPLICATION_ID 0x6F72676F /* "orgo" */
 
@@ -51,6 +52,7 @@ static bool open_file(struct database *db, bool fresh, GError **error)
     if (!db->sql || !execute(db, "PRAGMA synchronous = NORMAL; BEGIN EXCLUSIVE; COMMIT", error))
         return false;
     db->restored = format != 0 && !fresh;
+    db->is_outdated = db->restored && format < FORMAT_VERSION;
     return db->restored || start_afresh(db, error);
 }
 
@@ -83,6 +85,15 @@ void database_close(struct database *db)
 void database_seal(struct database *db)
 {
     database_run(db, "PRAGMA user_version = %d", FORMAT_VERSION);
+}
+
+void database_upgrade(struct database *db)
+{
+    if (!db->is_outdated)
+        return;
+    database_run(db, "REINDEX");
+    database_seal(db);
+    db->is_outdated = false;
 }
 
 static void check(sqlite3 *db, int result)

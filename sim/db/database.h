@@ -14,6 +14,7 @@ struct database {
     sqlite3 *sql;
     const char *folder; /* borrowed; NULL for a database in memory */
     bool restored;      /* an earlier process has filled it, so the definition's records are there already */
+    bool is_outdated;   /* it has an earlier format */
 };
 
 /* `folder` may be NULL. With `fresh`, what it holds is emptied first. */
@@ -22,6 +23,9 @@ void database_close(struct database *db);
 
 /* Marks a new file as whole. One that lacks the mark is emptied when it is next opened. */
 void database_seal(struct database *db);
+
+/* Brings a file of an earlier format up to date. Call inside a transaction, once the collations are there. */
+void database_upgrade(struct database *db);
 
 /* `format` is as for sqlite3_mprintf: "%w" quotes a name and %Q a text. */
 sqlite3_stmt *database_prepare(struct database *db, const char *format, ...);

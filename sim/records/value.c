@@ -8,16 +8,17 @@ static const char *const address_keys[] = {"city",      "country",   "countryCod
                                            "latitude",  "longitude", "postalCode",  "state",
                                            "stateCode", "street"};
 
+/* Salesforce sorts by the capital letter, which puts an underscore after Z. */
 static inline gunichar next_folded(const char **text)
 {
     unsigned char byte = (unsigned char)**text;
     if (byte < 0x80) {
         ++*text;
-        return byte >= 'A' && byte <= 'Z' ? byte + ('a' - 'A') : byte;
+        return byte >= 'a' && byte <= 'z' ? byte - ('a' - 'A') : byte;
     }
     gunichar letter = g_utf8_get_char(*text);
     *text = g_utf8_next_char(*text);
-    return g_unichar_tolower(g_unichar_toupper(letter));
+    return g_unichar_toupper(g_unichar_tolower(g_unichar_toupper(letter)));
 }
 
 int text_compare(const char *a, size_t a_length, const char *b, size_t b_length)

@@ -92,7 +92,7 @@ test('cells: blank keeps, #N/A clears, a parent goes by its key, and a bad row f
   const job = await load(upsert, 'Ext__c;Phone;Fax;Parent.Ext__c;NumberOfEmployees\r\nA;;#N/A;B;\r\nB;;;;many\r\nC;;;;\r\nc;;;;\r\nD;1\r\n');
   const [record] = (await rows("SELECT Id, Phone, Fax, Parent.Name FROM Account WHERE Ext__c = 'A'")).records;
   assert.deepEqual([record.Phone, record.Fax, record.Parent.Name], ['1', null, 'Nord']);
-  assert.equal(await job.file('successfulResults'), `"sf__Id";"sf__Created";Ext__c;Phone;Fax;Parent.Ext__c;NumberOfEmployees\r\n"${record.Id}";"false";"A";"";"#N/A";"B";""\r\n`);
+  assert.equal(await job.file('successfulResults'), `"sf__Id";"sf__Created";Ext__c;Phone;Fax;Parent.Ext__c;NumberOfEmployees\r\n"${record.Id}";"false";"A";"";"";"B";""\r\n`);
   assert.deepEqual((await job.file('failedResults')).match(/^"";"\w+/gm).map((line) => line.slice(4)), ['INVALID_FIELD', 'DUPLICATE_VALUE', 'DUPLICATE_VALUE', 'INVALID_FIELD']);
 
   await load({ operation: 'hardDelete' }, `Id\n${record.Id}\n`);

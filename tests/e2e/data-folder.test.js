@@ -123,3 +123,56 @@ test('an org loaded with PUT /org and the address of a move are kept, through a 
 
   assert.deepEqual(await column(await serve(t, ['--data', folder]), 'Km__c', 'Trip__c'), [1]);
 });
+
+test('Bulk jobs outlast the process, and go on where they were', async (t) => {
+  const folder = scratch(t, { 'org.yaml': '{extends: default, timeouts: {bulkBatch: 1h}}' });
+  const begin = () => serve(t, ['--org', 'org.yaml', '--data', 'data'], { cwd: folder });
+  let org = await begin();
+  const send = async (method, url, body, type = 'text/csv') => {
+    const token = await org.token();
+    return (await fetch(org.loginUrl + url, { method, body, headers: { Authorization: `Bearer ${token}`, 'X-SFDC-Session': token, 'Content-Type': type } })).text();
+  };
+  const pass = (hours) => org.steps({ advance: `${hours}h` }, { wait: '20ms' });
+  const open = async (kind, options) => `/services/data/v62.0/jobs/${kind}/${(await org.rest('POST', `/jobs/${kind}`, options)).body.id}`;
+  const upload = async (csv) => {
+    const job = await open('ingest', { object: 'Account', operation: 'insert' });
+    await send('PUT', `${job}/batches`, csv);
+    return job;
+  };
+  const close = (job) => org.rest('PATCH', job, { state: 'UploadComplete' });
+  const stand = async (job) => (({ state, numberRecordsProcessed }) => [state, numberRecordsProcessed])((await org.rest('GET', job)).body);
+
+  const [done, deleted] = [await upload('Name,Phone\nElbtal,1\n,2\n'), await upload('Name\nWeser\n')];
+  await Promise.all([done, deleted].map(close));
+  await pass(2);
+  await org.rest('DELETE', deleted);
+  const query = await open('query', { operation: 'query', query: 'SELECT Name FROM Account' });
+  const [half, waiting] = [await upload(`Name\n${'Many\n'.repeat(10_001)}`), await upload('Name\nWaiting\n')];
+  await close(half);
+  await pass(2);
+  const classic = `/services/async/62.0/job/${JSON.parse(await send('POST', '/services/async/62.0/job', '{"object": "Account", "operation": "insert", "contentType": "JSON"}', 'application/json')).id}`;
+  const addBatch = async () => JSON.parse(await send('POST', `${classic}/batch`, '[{"Name": "Classic"}]', 'application/json')).id;
+  const batches = [await addBatch()];
+  const urls = ['/services/data/v62.0/jobs/ingest', done, `${done}/successfulResults`, `${done}/failedResults`, query, `${query}/results`, `${half}/unprocessedrecords`, `${classic}/batch`];
+  const read = () => Promise.all(urls.map((url) => send('GET', url)));
+  const before = await read();
+  assert.equal(before[5], '"Name"\n"Elbtal"\n"Weser"\n');
+
+  for (const signal of ['SIGKILL', 'SIGTERM']) {
+    await stop(org, signal);
+    org = await begin();
+    assert.deepEqual(await read(), before);
+  }
+  assert.equal((await org.rest('GET', deleted)).status, 404);
+  assert.deepEqual(await stand(half), ['InProgress', 10_000]);
+  await close(waiting);
+  batches.push(await addBatch(), await addBatch());
+  await pass(5);
+  assert.deepEqual([await stand(half), await stand(waiting)], [['JobComplete', 10_001], ['JobComplete', 1]]);
+  for (const batch of batches) assert.equal(JSON.parse(await send('GET', `${classic}/batch/${batch}/result`))[0].success, true);
+  assert.equal((await org.steps({ query: { soql: 'SELECT COUNT() FROM Account' } }))[0].totalSize, 2 + 10_001 + 1 + 3);
+
+  await fetch(`${org.controlUrl}/reset`, { method: 'POST' });
+  assert.deepEqual((await org.rest('GET', '/jobs/ingest')).body.records, []);
+  assert.equal(fs.existsSync(path.join(folder, 'data/bulk.dat')), false);
+});

@@ -25,7 +25,7 @@ const FIELDS = {
     values: ['a', 'A', 'ab', 'Ab_', 'B', 'b%', 'ä', 'Äb', 'Я', 'яa', "o'b", 'a\\b', '10', '9'],
     operators: [...ORDERED, 'LIKE', 'LIKE'],
     literal: quote,
-    key: (text) => text.toLowerCase(),
+    key: (text) => text.toUpperCase(),
     orderedNull: '',
   },
   Number__c: { type: { type: 'number', scale: 2 }, values: [-3, -0.5, 0, 0.1, 9, 10, 19.99], operators: ORDERED },
@@ -56,7 +56,7 @@ function randomColumn() {
 function randomLike({ path, read }) {
   const pieces = [['%', '.*'], ['%', '.*'], ['_', '.'], ['A', 'a'], ['b', 'b'], ['Ä', 'ä'], ['\\%', '%'], ['\\_', '_'], ['\\\\', '\\\\']];
   const chosen = some(1, 3, () => pick(pieces));
-  const pattern = new RegExp(`^${chosen.map((piece) => piece[1]).join('')}$`, 'u');
+  const pattern = new RegExp(`^${chosen.map((piece) => piece[1]).join('')}$`, 'iu');
   return {
     soql: `${path} LIKE '${chosen.map((piece) => piece[0]).join('')}'`,
     holds: (row) => read(row) !== null && pattern.test(read(row)),

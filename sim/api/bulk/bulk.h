@@ -10,7 +10,7 @@ extern const struct route bulk2_routes[], bulk1_routes[];
 extern const struct api_family bulk1_family;
 
 struct bulk *bulk_new(struct api_org *org);
-void bulk_free(struct bulk *bulk);
+extern const struct part bulk_part;
 
 /* What the last 24 hours have used. */
 int64_t bulk_batches_used(struct bulk *bulk);

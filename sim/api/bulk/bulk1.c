@@ -266,6 +266,7 @@ static bool add_batch(struct api_request *request, struct api_response *response
         return sf_fail(error, SF_CLIENTINPUTERROR, "Failed to read request. The batch is empty");
     g_autoptr(GString) text = g_string_new_len(request->body, (gssize)request->body_length);
     const struct batch *batch = job_add_batch(job, text, error);
+    job_store_keep(job);
     response->status = 201;
     return batch && answer(response, job, "batchInfo", describe_batch(job, batch));
 }

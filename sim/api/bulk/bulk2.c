@@ -33,18 +33,19 @@ static void put_time(GString *out, const char *key, int64_t ms)
 static void put_progress(GString *out, const struct job *job)
 {
     struct job_totals totals = job_totals(job);
-    jw_put_integer(out, "numberRecordsProcessed", totals.processed);
+    bool is_waiting_query = job_reads(job) && job->state == JOB_UPLOAD_COMPLETE;
+    if (!is_waiting_query)
+        jw_put_integer(out, "numberRecordsProcessed", totals.processed);
     if (!job_reads(job))
         jw_put_integer(out, "numberRecordsFailed", totals.failed);
     jw_put_integer(out, "retries", 0);
     jw_put_integer(out, "totalProcessingTime",
                    totals.batches[BATCH_COMPLETED] * job->bulk->org->env.timeouts->bulk_batch_ms);
-    if (job_reads(job)) {
-        jw_put_boolean(out, "isPkChunkingSupported", true);
-    } else {
+    if (!job_reads(job)) {
         jw_put_integer(out, "apiActiveProcessingTime", 0);
         jw_put_integer(out, "apexProcessingTime", 0);
     }
+    jw_put_boolean(out, "isPkChunkingSupported", job_reads(job) && !is_waiting_query);
     jw_put_optional(out, "errorMessage", job->message);
 }
 
@@ -195,6 +196,8 @@ static bool change_job(struct api_request *request, struct api_response *respons
         return false;
     bool is_allowed = state == JOB_ABORTED ? job->state < JOB_COMPLETE
                                            : state == JOB_UPLOAD_COMPLETE && job->state == JOB_OPEN;
+    if (state == JOB_ABORTED && job->state == JOB_COMPLETE)
+        return sf_fail(error, SF_INVALIDJOBSTATE, "Aborting already Completed Job not allowed");
     if (!is_allowed)
         return sf_fail(error, SF_INVALIDJOBSTATE, "Changing a job from %s to %s is not allowed",
                        job_states[job->state], job_states[state]);
@@ -255,6 +258,7 @@ static bool upload(struct api_request *request, struct api_response *response, G
             return false;
         }
     }
+    job_store_keep(job);
     response->status = 201;
     return true;
 }

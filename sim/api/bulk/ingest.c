@@ -45,8 +45,8 @@ static void read_chunk(struct rows *rows, struct ingest_chunk *chunk)
         chunk->results[i].given = rows_take(rows, &chunk->results[i].error);
         for (guint cell = 0; !rows->job->is_classic && cell < rows->columns->len; cell++) {
             g_string_append_c(chunk->cells, rows->job->delimiter);
-            csv_append_quoted(chunk->cells,
-                              cell < rows->csv.cells->len ? csv_cell(&rows->csv, cell)->text : "");
+            const char *text = cell < rows->csv.cells->len ? csv_cell(&rows->csv, cell)->text : "";
+            csv_append_quoted(chunk->cells, g_str_equal(text, BULK_NULL) ? "" : text);
         }
         chunk->cells_end[i] = chunk->cells->len;
     }

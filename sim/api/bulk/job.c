@@ -33,17 +33,6 @@ struct bulk *bulk_new(struct api_org *org)
     return bulk;
 }
 
-void bulk_free(struct bulk *bulk)
-{
-    while (bulk->jobs.head)
-        job_delete(bulk->jobs.head->data);
-    g_hash_table_unref(bulk->by_id);
-    spool_close(&bulk->spool);
-    usage_counter_clear(&bulk->batches);
-    usage_counter_clear(&bulk->query_jobs);
-    g_free(bulk);
-}
-
 int64_t bulk_batches_used(struct bulk *bulk)
 {
     return usage_counter_total(&bulk->batches, now_ms(bulk));
@@ -54,32 +43,63 @@ int64_t bulk_query_jobs_used(struct bulk *bulk)
     return usage_counter_total(&bulk->query_jobs, now_ms(bulk));
 }
 
-static void batch_free(const struct spool *spool, struct batch *batch)
+static void batch_free(struct batch *batch)
 {
-    spool_release(spool, batch->request);
-    spool_release(spool, batch->results);
-    spool_release(spool, batch->failures);
-    for (guint i = 0; i < batch->blocks->len; i++)
-        spool_release(spool, g_array_index(batch->blocks, struct row_block, i).text);
     g_array_unref(batch->blocks);
     g_free(batch->header);
     g_free(batch->message);
     g_free(batch);
 }
 
-void job_delete(struct job *job)
+static void job_free(struct job *job)
 {
     g_queue_unlink(&job->bulk->jobs, &job->link);
     g_hash_table_remove(job->bulk->by_id, job->id);
     timer_stop(&job->timer);
     for (guint i = 0; i < job->batches->len; i++)
-        batch_free(&job->bulk->spool, job->batches->pdata[i]);
+        batch_free(job->batches->pdata[i]);
     g_ptr_array_unref(job->batches);
     g_free(job->header);
     g_free(job->message);
     g_free(job->origin);
     g_free(job);
 }
+
+static void release_texts(struct spool *spool, const struct batch *batch)
+{
+    spool_release(spool, batch->request);
+    spool_release(spool, batch->results);
+    spool_release(spool, batch->failures);
+    for (guint i = 0; i < batch->blocks->len; i++)
+        spool_release(spool, g_array_index(batch->blocks, struct row_block, i).text);
+}
+
+void job_delete(struct job *job)
+{
+    job_store_drop(job);
+    for (guint i = 0; i < job->batches->len; i++)
+        release_texts(&job->bulk->spool, job->batches->pdata[i]);
+    job_free(job);
+}
+
+static void bulk_commit(void *bulk, const struct node *definition)
+{
+    job_store_recall(bulk);
+}
+
+static void bulk_free(void *self)
+{
+    struct bulk *bulk = self;
+    while (bulk->jobs.head)
+        job_free(bulk->jobs.head->data);
+    g_hash_table_unref(bulk->by_id);
+    spool_close(&bulk->spool);
+    usage_counter_clear(&bulk->batches);
+    usage_counter_clear(&bulk->query_jobs);
+    g_free(bulk);
+}
+
+const struct part bulk_part = {.commit = bulk_commit, .free = bulk_free};
 
 /* A job that still has work to do is kept until it has none. */
 static bool has_expired(const struct job *job)
@@ -158,6 +178,7 @@ static void set_batch_state(const struct job *job, struct batch *batch, enum bat
 {
     g_assert(state > batch->state);
     batch->state = state;
+    batch->is_kept = false;
     batch->modified_ms = now_ms(job->bulk);
 }
 
@@ -197,11 +218,19 @@ void job_set_state(struct job *job, enum job_state state)
     journal_state(job, NULL);
     if (state == JOB_UPLOAD_COMPLETE)
         wake(job);
-    if (state < JOB_COMPLETE)
-        return;
-    timer_stop(&job->timer);
-    for (struct batch *batch; (batch = batch_in_hand(job));)
-        set_batch_state(job, batch, BATCH_NOT_PROCESSED);
+    if (state >= JOB_COMPLETE) {
+        timer_stop(&job->timer);
+        for (struct batch *batch; (batch = batch_in_hand(job));)
+            set_batch_state(job, batch, BATCH_NOT_PROCESSED);
+    }
+    job_store_keep(job);
+}
+
+void job_resume(struct job *job)
+{
+    bool is_under_way = job->state == JOB_UPLOAD_COMPLETE || job->state == JOB_IN_PROGRESS;
+    if (is_under_way || (job->is_classic && batch_in_hand(job)))
+        wake(job);
 }
 
 static bool process(struct job *job, struct batch *batch, const GError *scripted, GError **error)
@@ -255,9 +284,8 @@ static const struct effect *meet_fault(const struct job *job)
     return effect;
 }
 
-static void work(void *data)
+static void take_step(struct job *job)
 {
-    struct job *job = data;
     struct batch *batch = batch_in_hand(job);
     if (job->state == JOB_UPLOAD_COMPLETE)
         job_set_state(job, JOB_IN_PROGRESS);
@@ -278,6 +306,16 @@ static void work(void *data)
     } else if (job->state == JOB_IN_PROGRESS) {
         job_set_state(job, JOB_COMPLETE);
     }
+}
+
+/* A batch's records are stored with its results, so that no restart can write them twice. */
+static void work(void *data)
+{
+    struct job *job = data;
+    job_store_begin(job->bulk);
+    take_step(job);
+    job_store_keep(job);
+    job_store_end(job->bulk);
 }
 
 /* Random, so that an ID from before a reset or a restart does not name another job. */
@@ -353,6 +391,16 @@ static bool read_target(const struct api_request *request, struct job *job, cons
                    key_name, object->name);
 }
 
+struct job *job_hold(const struct job *job)
+{
+    struct job *held = g_memdup2(job, sizeof *job);
+    held->batches = g_ptr_array_new();
+    held->link.data = held;
+    g_queue_push_tail_link(&held->bulk->jobs, &held->link);
+    g_hash_table_insert(held->bulk->by_id, held->id, held);
+    return held;
+}
+
 struct job *job_open(struct api_request *request, const struct job *draft, const char *object,
                      const char *key, GError **error)
 {
@@ -364,22 +412,18 @@ struct job *job_open(struct api_request *request, const struct job *draft, const
                 MAX_JOBS);
         return NULL;
     }
-    struct job *job = g_memdup2(draft, sizeof *draft);
-    if (!read_target(request, job, object, key, error)) {
-        g_free(job);
+    struct job job = *draft;
+    if (!read_target(request, &job, object, key, error))
         return NULL;
-    }
-    job->bulk = bulk;
-    job->user = request->user;
-    job->version = request->version;
-    job->origin = g_strdup_printf(WRITER_ORIGIN_BULK "%d.0%s%s", job->version,
-                                  request->client ? ";client=" : "", request->client ? request->client : "");
-    job->created_ms = job->modified_ms = now_ms(bulk);
-    job->batches = g_ptr_array_new();
-    job->link.data = job;
-    make_id(bulk, job->id, "750");
-    g_queue_push_tail_link(&bulk->jobs, &job->link);
-    g_hash_table_insert(bulk->by_id, job->id, job);
-    journal_state(job, NULL);
-    return job;
+    job.bulk = bulk;
+    job.user = request->user;
+    job.version = request->version;
+    job.origin = g_strdup_printf(WRITER_ORIGIN_BULK "%d.0%s%s", job.version,
+                                 request->client ? ";client=" : "", request->client ? request->client : "");
+    job.created_ms = job.modified_ms = now_ms(bulk);
+    make_id(bulk, job.id, "750");
+    struct job *held = job_hold(&job);
+    journal_state(held, NULL);
+    job_store_keep(held);
+    return held;
 }

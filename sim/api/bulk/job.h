@@ -15,6 +15,7 @@
 
 enum { BULK_BATCH_RECORDS = 10000, BULK_REPLY_BYTES = 32 << 20 /* after which a query's result is cut */ };
 
+#define BULK_NULL "#N/A" /* a cell that clears its field */
 #define BULK_CSV_TYPE "text/csv"
 #define BULK_XML_DECLARATION "<?xml version=\"1.0\" encoding=\"UTF-8\"?>"
 #define BULK_XML_NAMESPACE " xmlns=\"http://www.force.com/2009/06/asyncapi/dataload\""
@@ -75,6 +76,7 @@ struct batch {
     struct spool_piece failures;
     GArray *blocks; /* of struct row_block: a query's rows */
     char *header;   /* and the first line of their CSV */
+    bool is_kept;   /* a data folder has it in this state */
 };
 
 struct job {
@@ -146,6 +148,23 @@ struct job_totals job_totals(const struct job *job);
 
 /* A new JSON string: a time as the REST API writes it, or as XML does. */
 json_t *job_time(int64_t ms, bool for_xml);
+
+/* For job_store.c: add a copy of `job` as it is, without batches; and go on with what is left to do. */
+struct job *job_hold(const struct job *job);
+void job_resume(struct job *job);
+
+/* job_store.c, which does nothing without a data folder */
+
+/* Reads back the jobs of an earlier process, the first time that it is called. */
+void job_store_recall(struct bulk *bulk);
+
+/* Call once a change to a job or its batches is whole. job_open() and job_set_state() do. */
+void job_store_keep(const struct job *job);
+void job_store_drop(const struct job *job);
+
+/* Whatever is written between these, records and events too, reaches the folder together. Pairs nest. */
+void job_store_begin(const struct bulk *bulk);
+void job_store_end(const struct bulk *bulk);
 
 /* ingest.c and export.c: the work on one batch. A failure is that of the whole batch.
  * `scripted` is NULL, or the error that a fault gives each record. */

@@ -5,7 +5,7 @@
 #include "sim/api/rest/resources.h"
 
 /* An empty cell leaves its field as it is, and this empties it. */
-#define NULL_CELL "#N/A"
+#define NULL_CELL BULK_NULL
 
 /* What a column of CSV sets: a field, or a lookup by a key of its parent, as in `Account.Ext__c`. */
 struct bulk_column {
