@@ -31,7 +31,7 @@ struct formula_source {
     const char *text;
     enum field_type result;
     bool blanks_as_zero;
-    bool in_save; /* it runs only while a record is saved, so it may ask who writes, and what has changed */
+    bool in_save; /* it runs only while a record is saved, so it may ask what has changed */
 };
 
 /* The result borrows from the metadata's objects, and from nothing else. */

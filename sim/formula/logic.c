@@ -159,7 +159,7 @@ const struct function logic_functions[] = {
     {"ISCHANGED", "a>b", run_is_changed, FUNCTION_LAZY | FUNCTION_IN_SAVE},
     {"ISNEW", ">b", run_is_new, FUNCTION_IN_SAVE},
     {"ISCLONE", ">b", run_is_clone, FUNCTION_IN_SAVE},
-    {"$User", ">t", run_user, FUNCTION_IN_SAVE},
+    {"$User", ">t", run_user},
     {"$Organization", ">t", run_organization},
     {0},
 };

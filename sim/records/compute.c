@@ -5,6 +5,7 @@
 
 struct field_reader {
     struct records *records;
+    const char *user_id; /* who writes or reads */
     const struct record *record, *before;
     struct record *other; /* the last other record that was read */
 };
@@ -28,11 +29,10 @@ static const struct record *read_by_key(struct field_reader *reader, const struc
     return reader->other = found->len ? g_ptr_array_steal_index(found, 0) : NULL;
 }
 
-/* Outside a save nobody in particular is reading, so only the org's level counts. */
 static const struct record *read_setting(struct field_reader *reader, const struct formula_read *read)
 {
     struct records *records = reader->records;
-    g_autoptr(Record) user = records->marks->len ? table_load(records, records->writer.user_id, NULL) : NULL;
+    g_autoptr(Record) user = table_load(records, reader->user_id, NULL);
     const char *levels[] = {user ? record_id(user) : NULL, user ? record_text(user, "ProfileId") : NULL,
                             records->env.org_id};
     for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
@@ -69,32 +69,42 @@ static struct value read_value(void *reader, const struct formula_read *read)
     return record && record->object == read->object ? record->values[read->field->index] : NULL_VALUE;
 }
 
-bool compute(struct records *records, const struct formula *formula, const struct record *record,
-             const struct record *before, struct value *result, GString *text)
+static bool evaluate(struct field_reader reader, const struct formula *formula, struct value *result,
+                     GString *text)
 {
-    struct field_reader reader = {.records = records, .record = record, .before = before};
     const struct formula_host host = {
         .read = read_value,
         .data = &reader,
-        .user_id = records->writer.user_id,
-        .org_id = records->env.org_id,
-        .now_ms = loop_calendar_ms(records->env.loop),
-        .is_new = !before,
+        .user_id = reader.user_id,
+        .org_id = reader.records->env.org_id,
+        .now_ms = loop_calendar_ms(reader.records->env.loop),
+        .is_new = !reader.before,
     };
     bool ok = formula_evaluate(formula, &host, result, text);
     record_free(reader.other);
     return ok;
 }
 
+bool compute(struct records *records, const struct formula *formula, const struct record *record,
+             const struct record *before, struct value *result, GString *text)
+{
+    struct field_reader reader = {
+        .records = records, .user_id = records->writer.user_id, .record = record, .before = before};
+    return evaluate(reader, formula, result, text);
+}
+
 /* The API gives a formula's number rounded to the field's scale, and null for #Error!. */
-static void compute_field(struct records *records, struct record *record, const struct field *field)
+static void compute_field(struct records *records, struct record *record, const struct field *field,
+                          const char *reader_id)
 {
     enum { MOST_CHARACTERS = 1300 };
     const struct formula *formula = automation_formula(records, record->object, field);
     if (!formula)
         return;
     struct value value;
-    compute(records, formula, record, NULL, &value, records->formula_text);
+    struct field_reader reader = {
+        .records = records, .user_id = *reader_id ? reader_id : records->first_user, .record = record};
+    evaluate(reader, formula, &value, records->formula_text);
     if (value.kind == VALUE_NUMBER)
         value.number = formula_round(value.number, field->scale);
     if (value.kind == VALUE_TEXT && field->flags & FIELD_CUSTOM)
@@ -103,12 +113,12 @@ static void compute_field(struct records *records, struct record *record, const 
         record_set(record, field, value);
 }
 
-void records_compute(struct records *records, struct record *record)
+void records_compute(struct records *records, struct record *record, const char *reader_id)
 {
     const struct object *object = record->object;
     for (size_t i = 0; object->flags & OBJECT_HAS_FORMULAS && i < object->field_count; i++)
         if (object->fields[i]->formula)
-            compute_field(records, record, object->fields[i]);
+            compute_field(records, record, object->fields[i], reader_id);
 }
 
 void compute_on_save(struct records *records, struct record *record, const struct record *given,
@@ -166,12 +176,13 @@ static void give(sqlite3_context *context, const struct value *value)
         sqlite3_result_int64(context, value->integer);
 }
 
-static void give_field(sqlite3_context *context, struct record *record, const struct field *field)
+static void give_field(sqlite3_context *context, struct record *record, const struct field *field,
+                       sqlite3_value *reader_id)
 {
     if (!field)
         return;
     if (field->formula)
-        compute_field(sqlite3_user_data(context), record, field);
+        compute_field(sqlite3_user_data(context), record, field, (const char *)sqlite3_value_text(reader_id));
     const struct value *value = &record->values[field->index];
     g_autofree char *path =
         field->type == FIELD_BLOB && !value_is_empty(value) ? record_blob_path(record, field) : NULL;
@@ -188,7 +199,8 @@ static void sql_field_of(sqlite3_context *context, int count, sqlite3_value **ar
 {
     g_autoptr(Record) record = load_argument(context, args[0]);
     if (record)
-        give_field(context, record, object_field(record->object, (const char *)sqlite3_value_text(args[1])));
+        give_field(context, record, object_field(record->object, (const char *)sqlite3_value_text(args[1])),
+                   args[2]);
 }
 
 static void sql_name_field_of(sqlite3_context *context, int count, sqlite3_value **args)
@@ -205,16 +217,16 @@ static void sql_name_field_of(sqlite3_context *context, int count, sqlite3_value
         give(context, &TEXT_VALUE(is_queue ? "Queue" : object->name));
     } else if (g_str_equal(name, "Name") || g_str_equal(name, "NameOrAlias")) {
         const struct field *alias = g_str_equal(name, "Name") ? NULL : object_field(object, "Alias");
-        give_field(context, record, alias ? alias : object->name_field);
+        give_field(context, record, alias ? alias : object->name_field, args[2]);
     } else if (own && wanted && field_kind(own) == field_kind(wanted)) {
-        give_field(context, record, own);
+        give_field(context, record, own, args[2]);
     }
 }
 
 void compute_add_sql_functions(struct records *records)
 {
     sqlite3 *sql = records->env.db->sql;
-    sqlite3_create_function(sql, RECORDS_FIELD_OF, 2, SQLITE_UTF8, records, sql_field_of, NULL, NULL);
-    sqlite3_create_function(sql, RECORDS_NAME_FIELD_OF, 2, SQLITE_UTF8, records, sql_name_field_of, NULL,
+    sqlite3_create_function(sql, RECORDS_FIELD_OF, 3, SQLITE_UTF8, records, sql_field_of, NULL, NULL);
+    sqlite3_create_function(sql, RECORDS_NAME_FIELD_OF, 3, SQLITE_UTF8, records, sql_name_field_of, NULL,
                             NULL);
 }

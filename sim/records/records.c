@@ -77,10 +77,15 @@ void records_set_guard(struct records *records, const char *object, records_guar
 
 struct record *records_get(struct records *records, const char *id)
 {
+    return records_get_as(records, id, "");
+}
+
+struct record *records_get_as(struct records *records, const char *id, const char *reader_id)
+{
     g_autoptr(Record) found = table_load(records, id, NULL);
     if (!found || record_is_deleted(found))
         return NULL;
-    records_compute(records, found);
+    records_compute(records, found, reader_id);
     return g_steal_pointer(&found);
 }
 
@@ -94,9 +99,15 @@ bool records_exists(struct records *records, const char *id)
 GPtrArray *records_find(struct records *records, const struct object *object, const struct field *field,
                         struct value value)
 {
+    return records_find_as(records, object, field, value, "");
+}
+
+GPtrArray *records_find_as(struct records *records, const struct object *object, const struct field *field,
+                           struct value value, const char *reader_id)
+{
     GPtrArray *found = table_find(records, object, field, &value, ROW_LIVE, G_MAXUINT);
     for (guint i = 0; i < found->len; i++)
-        records_compute(records, found->pdata[i]);
+        records_compute(records, found->pdata[i], reader_id);
     return found;
 }
 

@@ -115,6 +115,8 @@ bool records_hard_delete(struct records *records, const char *id, GError **error
 /* The caller's own copy, or NULL if it is missing or deleted. Takes either form of ID. */
 struct record *records_get(struct records *records, const char *id);
 
+struct record *records_get_as(struct records *records, const char *id, const char *reader_id);
+
 bool records_exists(struct records *records, const char *id);
 
 /* The records outside the recycle bin whose `field` is `value`, or all if `field` is NULL, oldest
@@ -122,10 +124,14 @@ bool records_exists(struct records *records, const char *id);
 GPtrArray *records_find(struct records *records, const struct object *object, const struct field *field,
                         struct value value);
 
+GPtrArray *records_find_as(struct records *records, const struct object *object, const struct field *field,
+                           struct value value, const char *reader_id);
+
 int64_t records_count(struct records *records, const struct object *object);
 
-/* Sets the formula fields of a stored record, as the two functions above have done for theirs. */
-void records_compute(struct records *records, struct record *record);
+/* Sets the formula fields of a stored record for the user `reader_id`, who is `$User` in them. "" stands for
+ * the first user, for whom records_get() and records_find() compute. */
+void records_compute(struct records *records, struct record *record, const char *reader_id);
 
 /* The object behind the parent relationship `name` of `object`, and its lookup; NULL if there is none. For a
  * polymorphic lookup it is the usual object, unless the name has another, as in `Who:Lead` or `Lead:Who`. */
@@ -162,9 +168,9 @@ bool records_blame(const struct node *at, GError **error);
  * except IDs, lookups and case-sensitive fields, which are binary. */
 #define RECORDS_COLLATION "nocase_unicode"
 
-/* A field with a `formula` and a blob have a column too, but are read as RECORDS_FIELD_OF(id, 'Name').
- * RECORDS_NAME_FIELD_OF(id, 'Name') gives a field of meta_name_object() for a record outside the recycle bin.
- * Their results have no collation. */
+/* A field with a `formula` and a blob have a column too, but are read as RECORDS_FIELD_OF(id, 'Name',
+ * reader). RECORDS_NAME_FIELD_OF(id, 'Name', reader) gives a field of meta_name_object() for a record outside
+ * the recycle bin. `reader` is as for records_compute(). Their results have no collation. */
 #define RECORDS_FIELD_OF "field_of"
 #define RECORDS_NAME_FIELD_OF "name_field_of"
 

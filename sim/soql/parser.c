@@ -511,16 +511,36 @@ static void parse_purpose(struct parser *p, struct soql_select *select)
         expect(p, "REFERENCE");
 }
 
+static const char *parse_alias(struct parser *p)
+{
+    return take(p, "AS") || at_name(p) ? parse_name(p) : NULL;
+}
+
+static void parse_from(struct parser *p, struct soql_select *select)
+{
+    enum { MAX_PARENTS = 55 };
+    select->object_at = offset_of(p, p->token.start);
+    select->object = take_word(p);
+    select->alias = parse_alias(p);
+    for (int count = 1; take(p, ","); count++) {
+        if (count > MAX_PARENTS)
+            fail_too_complicated(p);
+        struct soql_item *parent = soql_tree_allocate(p->tree, sizeof *parent);
+        parent->term.at = offset_of(p, p->token.start);
+        parent->term.path = parse_name(p);
+        parent->alias = parse_alias(p);
+        parent->next = select->parents;
+        select->parents = parent;
+    }
+}
+
 static struct soql_select *parse_select(struct parser *p)
 {
     struct soql_select *select = soql_tree_allocate(p->tree, sizeof *select);
     expect(p, "SELECT");
     select->items = parse_items(p, parse_selected);
     expect(p, "FROM");
-    select->object_at = offset_of(p, p->token.start);
-    select->object = take_word(p);
-    if (take(p, "AS") || at_name(p))
-        select->alias = parse_name(p);
+    parse_from(p, select);
     if (take(p, "USING"))
         parse_scope(p, select);
     if (take(p, "WHERE"))

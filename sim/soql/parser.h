@@ -130,6 +130,7 @@ struct soql_select {
     const char *object; /* in a child sub-query, the relationship */
     size_t object_at;
     const char *alias;
+    struct soql_item *parents; /* the paths that follow the object in FROM, with their aliases; last first */
     struct soql_condition *where;
     struct soql_item *group_by;
     enum { SOQL_NO_SUBTOTALS, SOQL_ROLLUP, SOQL_CUBE } subtotals;

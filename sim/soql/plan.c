@@ -285,7 +285,7 @@ static struct soql_plan *compile(struct soql_compiler *compiler, const struct so
     plan->object = object;
     plan->counts_only = counts_only(select);
     plan->is_viewing = select->is_viewing;
-    if (!write_select(&scope, plan, descent, sql, order_by) ||
+    if (!soql_check_parents(&scope) || !write_select(&scope, plan, descent, sql, order_by) ||
         !write_subtotals(&scope, plan, sql, order_by) ||
         !write_window(&scope, g_string_append(sql, order_by->str)))
         return NULL;

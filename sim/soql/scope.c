@@ -76,7 +76,9 @@ void soql_need(struct soql_compiler *compiler, const struct object *object, cons
 static struct soql_table table_of(struct soql_compiler *compiler, const struct object *object)
 {
     soql_need(compiler, object, NULL);
-    return (struct soql_table){.object = object, .number = compiler->table_count++};
+    const struct auth_user *user = compiler->caller->user;
+    return (struct soql_table){
+        .object = object, .number = compiler->table_count++, .reader_id = user ? user->id : ""};
 }
 
 struct soql_scope soql_scope_of(struct soql_compiler *compiler, const struct soql_select *select,
@@ -109,15 +111,23 @@ static struct soql_table *join(struct soql_scope *scope, struct soql_table *chil
     return *place;
 }
 
-/* Drops a first segment that is the alias or the name of the object itself. */
-static const char *without_own_name(const struct soql_scope *scope, const char *path)
+/* Whether `path` has several segments, of which the first is `name`, which may be NULL. */
+static bool starts_at(const char *path, const char *name)
 {
-    size_t length = strcspn(path, ".");
-    const char *names[] = {scope->select->alias, scope->table.object->name};
-    for (size_t i = 0; i < G_N_ELEMENTS(names) && path[length]; i++)
-        if (names[i] && g_ascii_strncasecmp(names[i], path, length) == 0 && !names[i][length])
-            return path + length + 1;
-    return path;
+    return name && g_ascii_strncasecmp(name, path, strlen(name)) == 0 && path[strlen(name)] == '.';
+}
+
+/* A new path from the scope's own object, without its name or any alias. An alias can be made of earlier
+ * ones. */
+static char *plain_path(const struct soql_scope *scope, const char *written)
+{
+    GString *path = g_string_new(written);
+    for (const struct soql_item *parent = scope->select->parents; parent; parent = parent->next)
+        if (starts_at(path->str, parent->alias))
+            g_string_prepend(g_string_erase(path, 0, (gssize)strlen(parent->alias)), parent->term.path);
+    if (starts_at(path->str, scope->select->alias) || starts_at(path->str, scope->table.object->name))
+        g_string_erase(path, 0, (gssize)strcspn(path->str, ".") + 1);
+    return g_string_free(path, false);
 }
 
 struct soql_operand soql_operand_of(struct soql_table *table, const struct field *field)
@@ -131,7 +141,8 @@ static const struct field *follow_path(struct soql_scope *scope, const struct so
                                        struct soql_table **table)
 {
     const struct soql_compiler *compiler = scope->compiler;
-    const char *name = without_own_name(scope, term->path);
+    g_autofree char *path = plain_path(scope, term->path);
+    const char *name = path;
     for (int depth = 1; strchr(name, '.'); depth++) {
         g_autofree char *relationship = g_strndup(name, strcspn(name, "."));
         if (depth > MAX_PATH_DEPTH) {
@@ -154,6 +165,17 @@ static const struct field *follow_path(struct soql_scope *scope, const struct so
         return field;
     soql_fail_no_column(compiler->error, compiler->tree->text, term->at, name, object->name);
     return NULL;
+}
+
+bool soql_check_parents(struct soql_scope *scope)
+{
+    for (const struct soql_item *parent = scope->select->parents; parent; parent = parent->next) {
+        g_autofree char *id = g_strconcat(parent->term.path, ".Id", NULL);
+        struct soql_table *table = &scope->table;
+        if (!follow_path(scope, &(struct soql_term){.path = id, .at = parent->term.at}, &table))
+            return false;
+    }
+    return true;
 }
 
 static bool is_comparable(const struct field *field)
@@ -296,7 +318,7 @@ void soql_write_column(GString *sql, const struct soql_table *table, const char 
     g_string_append(sql, is_polymorphic ? RECORDS_NAME_FIELD_OF "(" : RECORDS_FIELD_OF "(");
     soql_write_column(sql, is_polymorphic ? table->child : table,
                       is_polymorphic ? table->lookup->name : "Id");
-    g_string_append_printf(sql, ",'%s')%s", name,
+    g_string_append_printf(sql, ",'%s','%s')%s", name, table->reader_id,
                            soql_kind_of(field) == SOQL_TEXT ? " COLLATE " RECORDS_COLLATION : "");
 }
 

@@ -24,6 +24,7 @@ struct soql_table {
     struct soql_table *child;   /* the table that it was reached from, and */
     const struct field *lookup; /* by which field */
     struct soql_record *record; /* where its fields go, once one is selected */
+    const char *reader_id;      /* the user for whom formulas are computed, or "" */
     bool has_typeof;
 };
 
@@ -65,6 +66,9 @@ bool soql_may_read(const struct soql_compiler *compiler, const struct object *ob
 /* Borrows `parameters`. */
 struct soql_scope soql_scope_of(struct soql_compiler *compiler, const struct soql_select *select,
                                 const struct object *object, GArray *parameters);
+
+/* Fails if a path that follows the object in FROM leads nowhere. */
+bool soql_check_parents(struct soql_scope *scope);
 
 struct soql_operand soql_operand_of(struct soql_table *table, const struct field *field);
 

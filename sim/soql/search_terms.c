@@ -27,6 +27,25 @@ static bool take(struct terms_reader *reader, const char *token)
     return is_there;
 }
 
+/* Other scripts have marks of their own, which make another letter and so are kept. */
+static bool is_accent(gunichar character)
+{
+    return character >= 0x300 && character <= 0x36F;
+}
+
+/* In lower case and without accents. */
+static GStrv words_of(const char *text)
+{
+    if (g_str_is_ascii(text))
+        return g_str_tokenize_and_fold(text, NULL, NULL);
+    g_autofree char *apart = g_utf8_normalize(text, -1, G_NORMALIZE_NFD);
+    g_autoptr(GString) bare = g_string_new(NULL);
+    for (const char *at = apart; at && *at; at = g_utf8_next_char(at))
+        if (!is_accent(g_utf8_get_char(at)))
+            g_string_append_unichar(bare, g_utf8_get_char(at));
+    return g_str_tokenize_and_fold(bare->str, NULL, NULL);
+}
+
 static GStrv read_patterns(struct terms_reader *reader)
 {
     bool is_phrase = take(reader, "\"");
@@ -38,7 +57,7 @@ static GStrv read_patterns(struct terms_reader *reader)
             g_string_append_c(term, *(reader->at += *reader->at == '\\' && reader->at[1]));
     }
     reader->is_broken |= is_phrase ? !take(reader, "\"") : term->len == 0;
-    GStrv patterns = g_str_tokenize_and_fold(term->str, NULL, NULL);
+    GStrv patterns = words_of(term->str);
     for (char **pattern = patterns; *pattern; pattern++) {
         g_string_replace(g_string_assign(term, *pattern), ANY_RUN, "*", 0);
         g_string_replace(term, ANY_ONE, "?", 0);
@@ -111,6 +130,6 @@ bool search_terms_check(const char *expression, GError **error)
 
 bool search_terms_match(const char *text, const char *expression)
 {
-    g_auto(GStrv) words = g_str_tokenize_and_fold(text, NULL, NULL);
+    g_auto(GStrv) words = words_of(text);
     return read_any(&(struct terms_reader){.at = expression, .words = words});
 }

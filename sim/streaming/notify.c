@@ -79,7 +79,7 @@ static void publish(const struct streaming *streaming, const struct streaming_ch
     const struct push_topic *topic = channel->topic;
     g_autoptr(Record) computed = selects_formula(topic) ? record_copy(write->after) : NULL;
     if (computed)
-        records_compute(streaming->records, computed);
+        records_compute(streaming->records, computed, "");
     g_autoptr(GString) body = g_string_sized_new(250);
     jw_object(body);
     for (guint i = 0; i < topic->selected->len; i++) {

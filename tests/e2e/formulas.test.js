@@ -151,3 +151,30 @@ test('what cannot be computed is refused, or named if Salesforce would take it',
   assert.match(await org.warnings(), /A__c is not computed: the function GETSESSIONID is not simulated\n.*B__c is not computed.*\n.*At__c has no default/);
   assert.deepEqual(await org.rows('SELECT A__c FROM Account'), [['kept']]);
 });
+
+test('$User, $Profile and $Setup in a formula field are those of whoever reads it', async (t) => {
+  const org = await open(t, {
+    'org.yaml': `
+extends: default
+users: {bo: {username: bo@orgsim.example, password: secret}}
+objects:
+  Limits__c: {customSetting: hierarchy, fields: {Most__c: number}}
+  Account:
+    fields:
+      Mine__c: {type: checkbox, formula: OwnerId = $User.Id}
+      Who__c: {type: text, formula: "$User.Username & ', ' & $Profile.Name & ', ' & TEXT($Setup.Limits__c.Most__c)"}
+records: {Limits__c: [{Most__c: 1}]}
+`,
+  });
+  const id = await org.create('Account', { Name: 'Elbtal' });
+  await org.create('Limits__c', { Most__c: 2, SetupOwnerId: (await org.rows("SELECT Id FROM User WHERE Username = 'bo@orgsim.example'"))[0][0] });
+  const login = new URLSearchParams({ grant_type: 'password', client_id: org.clientId, client_secret: org.clientSecret, username: 'bo@orgsim.example', password: 'secret' });
+  const { access_token } = await (await fetch(`${org.loginUrl}/services/oauth2/token`, { method: 'POST', body: login })).json();
+  const asBo = async (url) => (await fetch(`${org.loginUrl}/services/data/v62.0${url}`, { headers: { Authorization: `Bearer ${access_token}` } })).json();
+
+  const soql = 'SELECT Who__c FROM Account WHERE Mine__c = true';
+  assert.deepEqual(await org.rows(soql), [[`${org.username}, System Administrator, 1`]]);
+  assert.equal((await asBo(`/query?q=${soql}`)).totalSize, 0);
+  const seen = [(await asBo('/query?q=SELECT Who__c FROM Account')).records[0], await asBo(`/sobjects/Account/${id}`), (await asBo(`/composite/sobjects/Account?ids=${id}&fields=Who__c`))[0]];
+  assert.deepEqual(seen.map((record) => record.Who__c), Array(3).fill('bo@orgsim.example, System Administrator, 2'));
+});

@@ -32,6 +32,7 @@ test('search finds words, phrases and prefixes', async (t) => {
   const found = async (sosl) => (await connection.search(sosl)).searchRecords.map((record) => record.Name ?? record.attributes.type).join();
   for (const [term, names] of [
     ['{elbtal}', 'Elbtal Baustoffe,Öresund Bau'], ['{elbtal} IN NAME FIELDS', 'Elbtal Baustoffe'], ['{bau}', 'Öresund Bau'],
+    ['{oresund}', 'Öresund Bau'], ['{SUDB*}', 'Südbank'], ['{nórdbank}', 'Nordbank'], ['{O\u0308resund}', 'Öresund Bau'],
     ['{BAU*}', 'Elbtal Baustoffe,Öresund Bau'], ['{?resund}', 'Öresund Bau'], ['{"from elbtal \\(rarely\\)"}', 'Öresund Bau'],
     ['{"elbtal from"}', ''], ['{"baustoffe n"}', ''], ['{elbtal AND NOT rarely}', 'Elbtal Baustoffe'],
     ['{nordbank OR elbtal rarely}', 'Öresund Bau,Nordbank'], ['{(nordbank OR elbtal) rarely}', 'Öresund Bau'],
@@ -112,4 +113,19 @@ test('TYPEOF selects by the type of the parent', async (t) => {
   assert.deepEqual(await parents('ELSE Name'), ['N,High', 'Spring', null]);
   assert.deepEqual(await parents(''), ['N,High', null, null]);
   await assert.rejects(parents('END, What.Name, TYPEOF Who WHEN Contact THEN Id'), { errorCode: 'MALFORMED_QUERY' });
+});
+
+test('FROM gives aliases to parents, and an underscore sorts after the letters', async (t) => {
+  const org = await serve(t);
+  await org.steps(
+    ...['A_', 'Ab', 'AZ'].flatMap((Name) => [{ create: { object: 'Account', as: Name, fields: { Name } } }, { create: { object: 'Contact', fields: { LastName: Name, AccountId: `\${${Name}}` } } }]),
+    { create: { object: 'Contact', fields: { LastName: 'Alone' } } },
+  );
+  const query = async (soql) => (await org.rest('GET', `/query?q=${encodeURIComponent(soql)}`)).body;
+  const { records } = await query('SELECT c.LastName, a.Name, o.Username FROM Contact c, c.Account a, A.Owner AS o ORDER BY a.Name');
+  assert.deepEqual(records.map((record) => record.Account?.Name), [undefined, 'Ab', 'AZ', 'A_']);
+  assert.equal(records[1].Account.Owner.Username, org.username);
+  assert.equal((await query("SELECT count() FROM Contact c, c.Account a WHERE a.name = 'ab'")).totalSize, 1);
+  assert.equal((await query("SELECT Id FROM Contact, Contact.Account WHERE Account.Name > 'AZ'")).totalSize, 1);
+  assert.match((await query('SELECT Id FROM Contact c, c.Nope n'))[0].message, /Didn't understand relationship 'Nope'/);
 });

@@ -267,7 +267,7 @@ static bool retrieve(struct api_request *request, const json_t *body, struct api
         return false;
     jw_array(response->body);
     for (char **id = ids; *id; id++) {
-        g_autoptr(Record) found = records_get(request->org->records, *id);
+        g_autoptr(Record) found = records_get_as(request->org->records, *id, request->user->id);
         if (found && found->object == object)
             rest_write_record(response->body, request, found, fields);
         else

@@ -134,7 +134,7 @@ bool rest_get(struct api_request *request, struct api_response *response, GError
     char id[RECORD_ID_SIZE];
     if (!read_address(request, request->args[1], id, error))
         return false;
-    g_autoptr(Record) found = records_get(request->org->records, id);
+    g_autoptr(Record) found = records_get_as(request->org->records, id, request->user->id);
     return answer_record(request, response, found, error);
 }
 
@@ -205,7 +205,7 @@ static bool find_keyed(const struct api_request *request, struct keyed_path *key
         sf_refuse(error, SF_NOT_FOUND);
         return false;
     }
-    keyed->matches = records_find(request->org->records, object, keyed->key, value);
+    keyed->matches = records_find_as(request->org->records, object, keyed->key, value, request->user->id);
     return true;
 }
 
@@ -237,7 +237,8 @@ static bool answer_children(struct api_request *request, struct api_response *re
     g_autoptr(GPtrArray) fields = selected_fields(request, child, error);
     if (!fields)
         return false;
-    g_autoptr(GPtrArray) children = records_find(request->org->records, child, lookup, parent->values[0]);
+    g_autoptr(GPtrArray) children =
+        records_find_as(request->org->records, child, lookup, parent->values[0], request->user->id);
     jw_object(response->body);
     jw_put_integer(response->body, "totalSize", children->len);
     jw_put_boolean(response->body, "done", true);
@@ -266,7 +267,7 @@ static bool answer_blob(struct api_request *request, struct api_response *respon
 static bool answer_related(struct api_request *request, struct api_response *response, const char *id,
                            GError **error)
 {
-    g_autoptr(Record) start = records_get(request->org->records, id);
+    g_autoptr(Record) start = records_get_as(request->org->records, id, request->user->id);
     if (!start)
         return sf_refuse(error, SF_NOT_FOUND);
     const struct field *blob = object_field(start->object, request->args[2]);
@@ -277,7 +278,8 @@ static bool answer_related(struct api_request *request, struct api_response *res
         return answer_children(request, response, start, error);
     const char *parent_id =
         rest_can_read(request, start->object, lookup) ? record_text(start, lookup->name) : NULL;
-    g_autoptr(Record) parent = parent_id ? records_get(request->org->records, parent_id) : NULL;
+    g_autoptr(Record) parent =
+        parent_id ? records_get_as(request->org->records, parent_id, request->user->id) : NULL;
     return answer_record(request, response, parent, error);
 }
 
