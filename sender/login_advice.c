@@ -25,6 +25,7 @@ static const struct {
      "The password flow is not offered there: set `oauth2Flow: client-credentials`, and `loginUrl` to the "
      "org's My Domain"},
     {"unsupported_grant_type:", ANY_GRANT, "Check that `loginUrl` is the org's My Domain"},
+    {"invalid_grant: inactive user", ANY_GRANT, "Activate the user, or sign in as another"},
     {"invalid_grant:", ANY_GRANT, "The user's Login History in Setup gives the reason"},
     {"invalid_client_id:", ANY_GRANT, "Check the consumer key in `clientCredential`, and `loginUrl`"},
     {"invalid_client:", ANY_GRANT, "Check the consumer secret in `clientCredential`"},

@@ -327,9 +327,28 @@ static void end_at_gather(struct walk walk, const struct element *gather, struct
     append_end(steps, gather, "completed");
 }
 
+static bool is_in_local_process(const struct element *event)
+{
+    return element_says(event->parent, "processType", "directCall");
+}
+
+/* A terminated message counts as completed, and the caller of a local process that escalates goes on. */
+static bool ends_normally(const struct element *event)
+{
+    if (element_says(event, "@event", "escalation"))
+        return is_in_local_process(event);
+    return !*element_get(event, "@event") || element_says(event, "@event", "message") ||
+           element_says(event, "@event", "terminate");
+}
+
 static void end_at_event(struct walk walk, const struct element *event, struct node *steps)
 {
-    bool is_normal = !*element_get(event, "@event") || element_says(event, "@event", "message");
+    bool is_normal = ends_normally(event);
+    if (element_says(event, "@event", "terminate") && is_in_local_process(event)) {
+        struct step_draft draft = draft_of(walk, event, "Terminate Message", NULL);
+        draft_refuse(&draft, "orgsim cannot end the whole message from a local process");
+        draft_finish(&draft);
+    }
     if (element_channel(event))
         append_all(steps, steps_of(walk, event));
     if (walk.part)

@@ -35,7 +35,7 @@ async function openClient() {
 async function subscribe(send) {
   if (flaw('no-resubscribe') && handshakes > 1) return;
   const from = flaw('restarts-at-latest') ? -1 : (position.value ?? -2);
-  const replay = flaw('replay-map-emptied') && handshakes > 1 ? { '/event/Other__e': -1 } : { [channel]: from };
+  const replay = flaw('replay-map-emptied') && handshakes > 1 ? {} : { [channel]: from };
   const [reply] = await send({ channel: '/meta/subscribe', subscription: channel, ext: { replay } });
   if (reply.successful || flaw('subscribe-reply-ignored')) return;
   if (reply.error.includes('you provided was invalid')) {

@@ -98,6 +98,7 @@ test('each mistake in a subscribe has its own error, and the session goes on', a
     ['/u/notes', { '/u/notes': 0 }, /^400::The replayId \{0\} you provided was invalid\. {2}Please/],
     ['/u/notes', { '/u/notes': 123456789 }, /^400::The replayId \{123456789\}/],
     ["/topic/Account?Name='A'", { "/topic/Account?Name='A'": -1 }, /^400::The replayId for channel \{\/topic\/Account\} wasn't/],
+    ['/u/notes', {}, /^400::The replayId for channel \{\/u\/notes\} wasn't .* map \{\{\}\}\./],
     ['/u/notes', { '/u/other': -1 }, /^400::The replayId for channel \{\/u\/notes\} wasn't .* \{\{\/u\/other=-1\}\}/],
   ];
   for (const [subscription, replay, error] of cases) {

@@ -58,6 +58,19 @@ test('modifiers, a router whose branches meet, a process call and parameters', a
   assert.match((await run(t, files, { iflow: 'a', parameters: { Hots: 'x' } }, [{ expect: { target: 0 } }])).text, /unknown parameter "Hots"; did you mean "Host"/);
 });
 
+test('Terminate completes the message, and the caller of a local process that escalates goes on', async (t) => {
+  const ending = (how) => iflow('a', {
+    main: {
+      nodes: { https, router: gateway('exclusiveGateway', 'ExclusiveGateway', { default: 'router>ask' }), ask: step('ProcessCallElement', { processId: 'local' }), deliver: http('https://erp.example.com'), done: end(), stop: end('terminate') },
+      arrows: ['https>router>ask>deliver>done', ['router>stop', '/o/qty = 0']],
+    },
+    local: { properties: { processType: 'directCall' }, nodes: { in: start(), out: end(how) } },
+  });
+  const steps = [post('<o><qty>0</qty></o>'), post('<o><qty>1</qty></o>'), { expect: { target: 1, fates: { delivered: 1, filtered: 1 } } }];
+  await passes(t, ending('escalation'), { iflow: 'a' }, steps);
+  assert.match((await run(t, ending('terminate'), { iflow: 'a' }, steps)).text, /cannot end the whole message from a local process/);
+});
+
 test('a splitter with a gather, a looping call, converters and an exception subprocess', async (t) => {
   const loop = '<standardLoopCharacteristics loopMaximum="2"><loopCondition>${body} contains \'n\'</loopCondition></standardLoopCharacteristics>';
   const files = iflow('a', {

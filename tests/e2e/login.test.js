@@ -151,6 +151,7 @@ test('the token reply is signed, and each mistake has its own error', async (t) 
   const org = await serve(t);
   const { body } = await byPassword(org);
   assert.deepEqual(Object.keys(body), ['access_token', 'instance_url', 'id', 'token_type', 'issued_at', 'signature']);
+  assert.deepEqual(Object.keys((await post(org, 'token', { grant_type: 'client_credentials', client_id: org.clientId, client_secret: org.clientSecret })).body), ['access_token', 'signature', 'scope', 'instance_url', 'id', 'token_type', 'issued_at']);
   assert.match(body.access_token, new RegExp(`^${org.orgId.slice(0, 15)}![\\w.]{96}$`));
   assert.equal(body.signature, crypto.createHmac('sha256', org.clientSecret).update(body.id + body.issued_at).digest('base64'));
 
@@ -185,5 +186,5 @@ test('a session lasts while it is used, and ends when it idles or its user is de
   assert.equal(await isActive(next), true);
   await org.steps({ define: { users: { integration: { active: false } } } });
   assert.equal(await isActive(next), false);
-  assertRefused(await byPassword(org), 'inactive_user', 'user is inactive');
+  assertRefused(await byPassword(org), 'invalid_grant', 'inactive user');
 });

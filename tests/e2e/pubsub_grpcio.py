@@ -130,9 +130,10 @@ class Lookups(Case):
         self.refused("UNAVAILABLE", "schema.api.unavailable", self.schema, "A" * 22)
 
     def test_wrong_topics(self):
-        self.refused("NOT_FOUND", "topic.not.found", self.topic, "/event/order__e")
+        for name in ("/event/order__e", "/data/LeadChangeEvent"):
+            self.refused("NOT_FOUND", "topic.not.found", self.topic, name)
         self.refused("INVALID_ARGUMENT", "topic.validation.empty", self.topic, "")
-        for name in ("no-slash", "/data/LeadChangeEvent", "/topic/Account", "ü" * 1000):
+        for name in ("no-slash", "/topic/Account", "ü" * 1000):
             self.refused("PERMISSION_DENIED", "topic.meta.permission", self.topic, name)
 
     def test_wrong_metadata(self):

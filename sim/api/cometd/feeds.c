@@ -91,13 +91,13 @@ static bool fail_replay_map(const char *channel, json_t *map, GError **error)
     return sf_fail(error, SF_BAYEUX_BAD_REPLAY_MAP, "%s", text->str);
 }
 
-/* The map is keyed by the channel without its filter. Assumption: an empty map means new events only. */
+/* The map is keyed by the channel without its filter. Only a subscribe with no map may leave it out. */
 static bool read_start(const struct client_feed *feed, const json_t *message,
                        struct subscription_request *wanted, const json_t **offered, GError **error)
 {
     json_t *map = json_object_get(json_object_get(message, "ext"), "replay");
     *offered = json_object_get(map, feed->channel);
-    if (!*offered && json_object_size(map) > 0)
+    if (!*offered && json_is_object(map))
         return fail_replay_map(feed->channel, map, error);
     if (!*offered || json_is_null(*offered))
         return true;

@@ -112,34 +112,39 @@ static const struct grant grants[] = {
     {"urn:ietf:params:oauth:grant-type:jwt-bearer", by_assertion, .shows_scope = true},
 };
 
-static void write_signature(GString *out, const char *identity, int64_t issued_ms, const char *secret)
+static char *sign(const char *identity, const char *issued_at, const char *secret)
 {
-    g_autoptr(GString) message = g_string_new(identity);
-    size_t issued_at = message->len;
-    jw_append_integer(message, issued_ms);
+    g_autofree char *message = g_strconcat(identity, issued_at, NULL);
     uint8_t digest[SHA256_BYTES];
-    gnutls_hmac_fast(GNUTLS_MAC_SHA256, secret, strlen(secret), message->str, message->len, digest);
-    g_autofree char *signature = g_base64_encode(digest, sizeof digest);
-    jw_put_string(out, "issued_at", message->str + issued_at);
-    jw_put_string(out, "signature", signature);
+    gnutls_hmac_fast(GNUTLS_MAC_SHA256, secret, strlen(secret), message, strlen(message), digest);
+    return g_base64_encode(digest, sizeof digest);
 }
 
+/* A real org puts the signature before the scope, and last in a reply that has none. */
 static void write_reply(GString *out, struct api_request *request, const struct grant *grant,
                         const struct session *session)
 {
     const char *identity = oauth_identity_url(request, session->user);
     bool refreshable = *session->refresh_token != '\0';
+    g_autofree char *issued_at =
+        g_strdup_printf("%" G_GINT64_FORMAT, loop_calendar_ms(request->org->env.loop));
+    g_autofree char *signature =
+        grant->is_signed ? sign(identity, issued_at, session->app->client_secret) : NULL;
     jw_object(out);
     jw_put_string(out, "access_token", session->access_token);
     if (refreshable && (grant->log_in == by_code || session->app->rotate_refresh_tokens))
         jw_put_string(out, "refresh_token", session->refresh_token);
-    if (grant->shows_scope)
+    if (grant->shows_scope) {
+        jw_put_optional(out, "signature", signature);
         jw_put_string(out, "scope", refreshable ? OAUTH_REFRESH_SCOPE : OAUTH_SCOPE);
+    }
     jw_put_string(out, "instance_url", api_instance_url(request));
     jw_put_string(out, "id", identity);
     jw_put_string(out, "token_type", "Bearer");
     if (grant->is_signed)
-        write_signature(out, identity, loop_calendar_ms(request->org->env.loop), session->app->client_secret);
+        jw_put_string(out, "issued_at", issued_at);
+    if (!grant->shows_scope)
+        jw_put_optional(out, "signature", signature);
     jw_object_end(out);
 }
 

@@ -89,13 +89,12 @@ bool call_refuse(const struct pubsub_rpc *call, enum bus_refusal refusal, const 
                                          [BUS_MANAGED_ACTIVE] = SF_GRPC_MANAGED_ACTIVE};
     if (codes[refusal])
         return sf_refuse(error, codes[refusal]);
-    if (refusal == BUS_UNKNOWN_CHANNEL)
+    if (refusal == BUS_UNKNOWN_CHANNEL || refusal == BUS_NOT_SELECTED)
         return sf_fail(
             error, SF_GRPC_TOPIC_NOT_FOUND,
             "The topic information for org " TENANT_PREFIX
             "%s and topic %.255s not found. Ensure the topic name is correct and that the topic exists.",
             call->org->env.org_id, topic);
-    /* Assumption: an object that is not captured is refused like a malformed name. */
     return sf_fail(error, SF_GRPC_TOPIC_PERMISSION,
                    "An error occurred while getting the metadata for org " TENANT_PREFIX
                    "%s and topic %.255s. Ensure the credentials and topic name are correct.",
