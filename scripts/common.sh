@@ -16,7 +16,7 @@ declare -A needs=(
     [java]="command:javac:default-jdk-headless file:/usr/share/java/groovy-all.jar:groovy
         file:/usr/share/java/Saxon-HE.jar:libsaxonhe-java"
     [unit]="library:cmocka:libcmocka-dev header:avro.h:libavro-dev"
-    [test]="command:curl:curl command:git:git
+    [test]="command:curl:curl command:git:git command:jq:jq
         command:chromium:chromium command:firefox-esr:firefox-esr
         python:grpc:python3-grpcio python:grpc_tools:python3-grpc-tools
         python:aiosmtpd:python3-aiosmtpd python:psycopg2:python3-psycopg2 command:go:golang-go
