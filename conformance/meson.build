@@ -1,5 +1,5 @@
 sources = files(
-  'anchor.c', 'builtin.c', 'evidence.c', 'feedback.c', 'must_happen.c',
+  'anchor.c', 'builtin.c', 'evidence.c', 'feedback.c', 'known_failures.c', 'reason.c', 'must_happen.c',
   'names.c', 'owed.c', 'pool.c', 'requirements.c', 'runner.c', 'scenario.c', 'scenario_base.c', 'selection.c',
   'suite.c', 'upsert_keys.c', 'world.c',
   'checker/arrival.c', 'checker/damage.c', 'checker/likeness.c',

@@ -5,6 +5,7 @@
 #include "conformance/evidence.h"
 #include "conformance/expect/expect.h"
 #include "conformance/must_happen.h"
+#include "conformance/reason.h"
 #include "conformance/steps/driver.h"
 #include "sim/faults/faults.h"
 #include "sim/org.h"
@@ -183,11 +184,22 @@ static json_t *judge(const struct runner *runner, struct step_context *context, 
     g_autoptr(GArray) outcomes = checker_outcomes(result->checker, loop_calendar_ms(context->world->loop));
     json_object_set_new(result->details, "fates", count_fates(outcomes));
     json_object_set_new(result->details, "findings", list_findings(context));
+    /* The subject may reword a failure for people, with times and IDs. */
+    g_autofree char *as_met =
+        result->failure && !result->missed_trouble ? g_strdup(result->failure->message) : NULL;
     if (runner->subject->judge)
         runner->subject->judge(context->subject, result);
     if (runner->report_dir)
         save_journal(runner, result, context->world->journal, outcomes);
-    return describe(result, context);
+    bool has_failed_check = result->status == RESULT_FAILED && fail_kind_of(result->failure) == FAIL_CHECK;
+    g_autofree char *reason =
+        runner->gives_reasons && has_failed_check
+            ? reason_describe(result, as_met ? as_met : result->failure->message, context)
+            : NULL;
+    json_t *element = describe(result, context);
+    if (reason)
+        json_object_set_new(json_object_get(element, "failure"), "reason", json_string(reason));
+    return element;
 }
 
 static json_t *run_in(const struct runner *runner, struct world *world, struct result *result)

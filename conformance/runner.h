@@ -11,6 +11,7 @@ struct runner {
     struct world_options world; /* a scenario's `clock` overrides `clock_ms` */
     struct world *shared_world; /* a live one to reset for each scenario, in place of a new one; or NULL */
     const char *report_dir;     /* where journals/ goes; or NULL */
+    bool gives_reasons;         /* failed checks get a `reason`, as in conformance/reason.h */
 };
 
 struct result {

@@ -57,6 +57,7 @@ static void scenario_free(void *data)
     struct scenario *scenario = data;
     g_free(scenario->name);
     g_free(scenario->id);
+    g_free(scenario->wanted_id);
     g_free(scenario->case_name);
     g_free(scenario->file);
     node_unref(scenario->root);
@@ -200,10 +201,8 @@ static bool has_id(const GPtrArray *list, const char *id)
     return false;
 }
 
-static char *make_id(const GPtrArray *list, const char *stem, const char *case_name)
+static char *make_id(const GPtrArray *list, const char *wanted)
 {
-    g_autofree char *joined = g_strjoin(".", stem, case_name, NULL);
-    g_autofree char *wanted = result_safe_id(joined);
     char *id = g_strdup(wanted);
     for (unsigned twin = 2; has_id(list, id); twin++) {
         g_free(id);
@@ -236,7 +235,9 @@ static bool add_case(GPtrArray *list, const char *file, const struct node *base,
         *dot = '\0';
     const char *name = node_text(scenario->root, "name", stem);
     scenario->name = twin ? g_strdup_printf("%s [%s]", name, case_name) : g_strdup(name);
-    scenario->id = make_id(list, stem, case_name);
+    g_autofree char *joined = g_strjoin(".", stem, case_name, NULL);
+    scenario->wanted_id = result_safe_id(joined);
+    scenario->id = make_id(list, scenario->wanted_id);
     scenario->case_name = g_strdup(case_name);
     scenario->file = g_filename_display_name(file);
     g_ptr_array_add(list, scenario);

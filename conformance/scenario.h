@@ -8,6 +8,7 @@ extern const struct shape scenario_shape;
 struct scenario {
     char *name;       /* with its case in brackets */
     char *id;         /* the file's stem and the case; unique in a list, and safe as a file name */
+    char *wanted_id;  /* `id` without the number that makes it unique */
     char *file;       /* as it is shown: relative for a bundled scenario */
     const char *path; /* as it was opened; interned, and NULL for a document that the program made */
     char *case_name;  /* or NULL */

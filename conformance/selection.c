@@ -1,9 +1,6 @@
 #include "conformance/selection.h"
 
-#include "base/text.h"
-#include "reports/results.h"
-
-enum { MAX_KNOWN_BYTES = 16 << 20, MAX_SHARDS = 100000 };
+enum { MAX_SHARDS = 100000 };
 
 static bool holds(const char *text, const char *folded_part)
 {
@@ -60,57 +57,4 @@ GPtrArray *selection_pick(const GPtrArray *scenarios, char **filters, const char
         if (matches(scenarios->pdata[i], filters) && matched++ % count == index - 1)
             g_ptr_array_add(picked, scenarios->pdata[i]);
     return g_steal_pointer(&picked);
-}
-
-static bool mark_known(GHashTable *known, const GPtrArray *scenarios, const struct node *line, GError **error)
-{
-    g_autoptr(GPtrArray) names = g_ptr_array_new();
-    bool found = false;
-    for (guint i = 0; i < scenarios->len; i++) {
-        struct scenario *scenario = scenarios->pdata[i];
-        if (g_strv_contains((const char *const[]){scenario->name, scenario->id, scenario->file, NULL},
-                            line->text)) {
-            g_hash_table_insert(known, scenario,
-                                g_strdup_printf("%s:%u", line->place.file, line->place.line));
-            found = true;
-        }
-        g_ptr_array_add(names, scenario->name);
-        g_ptr_array_add(names, scenario->id);
-    }
-    g_ptr_array_add(names, NULL);
-    return found || node_fail_unknown(line, error, "scenario", line->text, (const char *const *)names->pdata);
-}
-
-GHashTable *selection_load_known(const GPtrArray *scenarios, const char *path, GError **error)
-{
-    g_autoptr(GHashTable) known = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    g_autofree char *text = text_load(path, MAX_KNOWN_BYTES, NULL, error);
-    if (!text)
-        return NULL;
-    g_auto(GStrv) lines = g_regex_split_simple("\\R", text, 0, 0);
-    for (unsigned i = 0; lines[i]; i++) {
-        struct node line = {NODE_SCALAR, .text = g_strstrip(lines[i]), .place = {path, i + 1, 1}};
-        if (line.text[0] && line.text[0] != '#' && !mark_known(known, scenarios, &line, error))
-            return NULL;
-    }
-    return g_steal_pointer(&known);
-}
-
-void selection_apply_known(json_t *result, const char *listed_at)
-{
-    enum result_status status = result_status_of(result);
-    if (status == RESULT_PASSED) {
-        json_object_set_new(result, "status", json_string(result_status_names[RESULT_FAILED]));
-        json_object_set_new(result, "remedies", json_array());
-        json_object_set_new(
-            result, "failure",
-            json_pack("{sosis[]}", "message",
-                      json_sprintf("%s:1: this known failure passes now; remove it from the list", listed_at),
-                      "exit", FAIL_CHECK, "entries"));
-    } else if (status == RESULT_FAILED && json_integer_value(json_object_get(
-                                              json_object_get(result, "failure"), "exit")) == FAIL_CHECK) {
-        json_object_set_new(result, "status", json_string(result_status_names[RESULT_SKIPPED]));
-        json_object_set_new(result, "known", json_true());
-        json_object_set_new(result, "reason", json_string("a known failure"));
-    }
 }

@@ -2,6 +2,7 @@
 
 #include "base/printable.h"
 #include "conformance/evidence.h"
+#include "conformance/known_failures.h"
 #include "conformance/pool.h"
 #include "conformance/selection.h"
 #include "conformance/steps/rehearse.h"
@@ -24,7 +25,9 @@ GOptionEntry *suite_option_entries(struct suite_options *options, const GOptionE
          "Run this many at once (default: one per processor)", "N"},
         {"shard", 0, 0, G_OPTION_ARG_STRING, &options->shard, "Run only the Ith of N parts", "I/N"},
         {"known-failures", 0, 0, G_OPTION_ARG_FILENAME, &options->known_failures,
-         "Scenarios that must fail, one name or ID a line", "FILE"},
+         "Scenarios that must fail, each with its reason", "FILE"},
+        {"update-known-failures", 0, 0, G_OPTION_ARG_NONE, &options->updates_known,
+         "After the run, make that file list what has failed"},
         {"slow", 0, 0, G_OPTION_ARG_NONE, &options->slow,
          "Let scenarios take minutes of real time, where they must"},
     };
@@ -49,8 +52,8 @@ struct suite_run {
     const struct suite *suite;
     struct runner runner;
     GPtrArray *picked;
-    GHashTable *known; /* or NULL */
-    json_t *results;   /* for each one picked; null until it has ended */
+    struct known_failures *known; /* or NULL */
+    json_t *results;              /* for each one picked; null until it has ended */
     size_t ended, shown;
     struct terminal terminal;
 };
@@ -86,9 +89,12 @@ static bool prepare(struct suite_run *session, GError **error)
     if (!session->picked)
         return false;
     if (options->known_failures) {
-        session->known = selection_load_known(suite->scenarios, options->known_failures, error);
+        session->known =
+            known_failures_load(options->known_failures, suite->scenarios, options->updates_known, error);
         if (!session->known)
             return false;
+        if (!options->updates_known)
+            known_failures_warn(session->known, warnings);
     }
     if (!check_something_runs(suite, error) ||
         !rehearse_scenarios(session->picked, suite->runner.subject, suite->runner.config, warnings, error))
@@ -115,11 +121,10 @@ static bool collect(size_t task, json_t *result, void *data)
 {
     struct suite_run *session = data;
     const struct scenario *scenario = session->picked->pdata[task];
-    const char *listed_at = session->known ? g_hash_table_lookup(session->known, scenario) : NULL;
     result = result ? json_incref(result)
                     : runner_unfinished(scenario, RESULT_FAILED, "orgsim crashed while running it");
-    if (listed_at)
-        selection_apply_known(result, listed_at);
+    if (session->known)
+        known_failures_judge(session->known, scenario, result);
     json_array_set_new(session->results, task, result);
     while (json_is_object(json_array_get(session->results, session->shown)))
         terminal_scenario(&session->terminal, session->results, session->shown++);
@@ -157,6 +162,8 @@ static bool run_session(struct suite_run *session, int *status, GError **error)
     int64_t began_us = g_get_monotonic_time();
     if (options->jobs < 0)
         return fail(error, FAIL_INPUT, "--jobs must be 1 or more");
+    if (options->updates_known && !options->known_failures)
+        return fail(error, FAIL_INPUT, "--update-known-failures needs --known-failures FILE");
     if (!prepare(session, error))
         return false;
 
@@ -167,7 +174,14 @@ static bool run_session(struct suite_run *session, int *status, GError **error)
     g_autoptr(json_t) results = gather(session, g_get_monotonic_time() - began_us);
     terminal_summary(&session->terminal, results);
     *status = results_exit_status(results);
-    return ran && (!options->report_dir || results_write(results, options->report_dir, error));
+    if (!ran || (options->report_dir && !results_write(results, options->report_dir, error)))
+        return false;
+    if (!options->updates_known || loop_interrupted())
+        return true;
+    if (!known_failures_update(session->known, error))
+        return false;
+    printable_printf(stdout, "Wrote %s\n", options->known_failures);
+    return true;
 }
 
 int suite_run(const struct suite *suite)
@@ -179,6 +193,7 @@ int suite_run(const struct suite *suite)
     session.terminal.rerun_head = suite->rerun_head;
     session.terminal.rerun_tail = suite->rerun_tail;
     session.runner.world.seed = (uint64_t)suite->options->seed;
+    session.runner.gives_reasons = true;
     session.runner.report_dir = suite->options->report_dir;
     if (!run_session(&session, &status, &error)) {
         fflush(stdout);
@@ -186,7 +201,7 @@ int suite_run(const struct suite *suite)
         status = (int)fail_kind_of(error);
     }
     g_clear_pointer(&session.picked, g_ptr_array_unref);
-    g_clear_pointer(&session.known, g_hash_table_unref);
+    g_clear_pointer(&session.known, known_failures_free);
     json_decref(session.results);
     return status;
 }

@@ -11,6 +11,7 @@ struct suite_options {
     int jobs; /* 0 is one for each processor */
     char *shard;
     char *known_failures;
+    gboolean updates_known;
     gboolean slow; /* a live world skips scenarios tagged `slow` without it */
 };
 

@@ -10,14 +10,13 @@
  *                  reason?    why it was skipped
  *                  known?     true for a listed known failure, which counts as skipped and keeps `failure`
  *                  warning?   true if it failed only a SHOULD, which counts as passed and keeps `failure`
- *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, entries[]}, where an entry
- *                             of the journal has seq, at, kind and, as text, its sentence
- *                  remedies[] of a failed one: {text, sender, flow?, channel? or channels?}, each proved by a
- * rerun advice?    lines on what else was tried, and on what would help where no setting does findings[] what
- * the checker found output?    what an outside consumer printed journal?   "journals/ID.jsonl", below the
- * report's folder events?    "journals/ID.fates.json": an array with each event's fate and its cause
- *   requirements[] id, text, level (MUST or SHOULD), why, fix, ... as in the catalogue, and
- *                  verdict    pass, fail, warning or skipped
+ *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, reason?, entries[]}, where
+ * an entry of the journal has seq, at, kind and, as text, its sentence remedies[] of a failed one: {text,
+ * sender, flow?, channel? or channels?}, each proved by a rerun advice?    lines on what else was tried, and
+ * on what would help where no setting does findings[] what the checker found output?    what an outside
+ * consumer printed journal?   "journals/ID.jsonl", below the report's folder events?
+ * "journals/ID.fates.json": an array with each event's fate and its cause requirements[] id, text, level
+ * (MUST or SHOULD), why, fix, ... as in the catalogue, and verdict    pass, fail, warning or skipped
  *                  scenarios[] the ids of those that cover it */
 #pragma once
 

@@ -360,23 +360,42 @@ static bool is_held(const struct probe *probe, const struct expectation *row)
     return false;
 }
 
+/* `entry` is one key of an `expect`, other than `within`. */
+static bool holds(struct step_context *context, const struct node_entry *entry, GError **error)
+{
+    const struct expectation *row = expectation_of(entry);
+    g_autoptr(GString) why = error ? g_string_new(NULL) : NULL;
+    struct probe probe = probe_for(context, entry, why);
+    if (is_held(&probe, row) && row->test(&probe))
+        return true;
+    bool tells_of_fates = row->test == test_fates || row->test == test_standard || row->test == test_findings;
+    if (why && !tells_of_fates)
+        append_unseen_losses(&probe);
+    return why && node_fail(entry->key, error, "expect %s: %s", row->key.name, g_strchomp(why->str));
+}
+
+char **expect_list_mismatches(struct step_context *context, const struct node *step)
+{
+    g_autoptr(GStrvBuilder) messages = g_strv_builder_new();
+    g_autoptr(Node) filled = step_fill(step, context->names, NULL);
+    g_autoptr(Node) args = filled ? prepare(context->names, filled, NULL) : NULL;
+    node_foreach (args, entry) {
+        g_autoptr(GError) mismatch = NULL;
+        if (expectation_of(entry) && !holds(context, entry, &mismatch))
+            g_strv_builder_add(messages, mismatch->message);
+    }
+    return g_strv_builder_end(messages);
+}
+
 static bool all_hold(struct act *act, GError **error)
 {
     struct expectations *state = act->context->expectations;
-    g_autoptr(GString) why = error ? g_string_new(NULL) : NULL;
     node_foreach (act->args, entry) {
         const struct expectation *row = expectation_of(entry);
-        if (!row)
-            continue;
-        struct probe probe = probe_for(act->context, entry, why);
-        if (is_held(&probe, row) && row->test(&probe))
-            continue;
-        state->evidence = row->evidence;
-        bool tells_of_fates =
-            row->test == test_fates || row->test == test_standard || row->test == test_findings;
-        if (why && !tells_of_fates)
-            append_unseen_losses(&probe);
-        return why && node_fail(entry->key, error, "expect %s: %s", row->key.name, g_strchomp(why->str));
+        if (row && !holds(act->context, entry, error)) {
+            state->evidence = row->evidence;
+            return false;
+        }
     }
 
     state->evidence = NULL;
