@@ -26,6 +26,8 @@ static const struct mask varying[] = {
     {"^(expect standard|at the end, \\S+ is not met):.*", "\\1"},
     {"^\\d+ .* ended lost or pending, .*", "something ended lost or pending"},
     {"^expect ", ""},
+    /* A reason must fit on a line of a file. */
+    {"[\\p{Cc}\\p{Zl}\\p{Zp}]", " "},
     {0},
 };
 
@@ -45,7 +47,7 @@ static const struct mask damage[] = {
 static void apply_masks(char **text, const struct mask *masks)
 {
     for (; masks->pattern; masks++) {
-        g_autoptr(GRegex) regex = g_regex_new(masks->pattern, 0, 0, NULL);
+        g_autoptr(GRegex) regex = g_regex_new(masks->pattern, G_REGEX_DOTALL, 0, NULL);
         g_autofree char *before = *text;
         *text = g_regex_replace(regex, before, -1, 0, masks->replacement, 0, NULL);
         if (!*text)
