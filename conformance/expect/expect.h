@@ -11,6 +11,9 @@ step_run expect_run;
 /* Refuses a field of an event that a flow's conditions deny, and that the org lacks. `flow` may be NULL. */
 bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flow, GError **error);
 
+/* Refuses a key that a fault's `when` denies, and that no request at its point could have. */
+bool expect_check_fault(const struct rehearsal *rehearsal, const struct node *fault, GError **error);
+
 /* The failure of each check of an `expect` step that does not hold now. Free it with g_strfreev. */
 char **expect_list_mismatches(struct step_context *context, const struct node *step);
 

@@ -4,6 +4,7 @@
 #include "conformance/expect/probe.h"
 #include "sender/flow/plan.h"
 #include "sender/flow_file.h"
+#include "sim/fault_points.h"
 #include "sim/meta/meta.h"
 #include "sim/org.h"
 #include "wire/entry.h"
@@ -30,6 +31,27 @@ static const char own_keys[] =
     "CamelSalesforcePlatformEventSchema "
     "CamelSalesforceReplayId SalesforceId SAPJMSRetries SAP_MessageProcessingLogID";
 
+/* What a fault's `when` sees of a request, as in sim/faults/context.c. */
+static const char *const http_keys[] = {"client", "method", "path", "headers",
+                                        "params", "query",  "body", NULL};
+static const char *const grpc_keys[] = {"client", "rpc", "topic", "schemaId", "managed", NULL};
+static const char *const batch_keys[] = {"object", "operation", NULL};
+
+/* What the built-in sender puts into its requests to the org, and the headers of all its requests. */
+static const char request_words[] = "grant_type client_id client_secret username password q channel clientId "
+                                    "subscription ext replay version supportedConnectionTypes connectionType";
+static const char *const request_headers[] = {"Accept",
+                                              "Accept-Encoding",
+                                              "Authorization",
+                                              "Content-Length",
+                                              "Content-Type",
+                                              "Cookie",
+                                              "Host",
+                                              "Idempotency-Key",
+                                              "Sforce-Call-Options",
+                                              "User-Agent",
+                                              NULL};
+
 struct vocabulary {
     const struct rehearsal *rehearsal;
     const char *kinds[3]; /* of the entries that the pattern meets; ends with NULL */
@@ -37,14 +59,15 @@ struct vocabulary {
     GHashTable *words;    /* NULL until one is needed */
     GHashTable *outer;    /* those of `words` that can stand in a body outside a record */
     bool is_in_flow;      /* where a body may be anybody's reply, so that only the org's data is known */
-    bool knows_bodies;    /* nothing but the flow's own words can shape a body */
+    const char *const *request_keys; /* in a `when`: one of the lists above */
+    bool knows_bodies;               /* nothing but the flow's own words can shape a body */
 };
 
 /* Where a walk through a pattern has got to. */
 struct pattern_place {
     bool negated;
     bool in_record; /* somewhere that the fields of the org can stand */
-    enum { IN_ENTRY, IN_BODY, IN_ORG_DATA } within;
+    enum { IN_ENTRY, IN_REQUEST, IN_HEADERS, IN_BODY, IN_ORG_DATA } within;
 };
 
 static void add_words(GHashTable *words, const char *text)
@@ -131,6 +154,7 @@ static GHashTable *words_of(struct vocabulary *vocabulary)
     vocabulary->outer = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     add_words(vocabulary->words, own_keys);
     add_words(vocabulary->outer, own_keys);
+    add_words(vocabulary->words, vocabulary->request_keys ? request_words : NULL);
     add_org(vocabulary->words, vocabulary->rehearsal->org->meta);
     if (vocabulary->rehearsal->scenario)
         add_scenario(vocabulary, vocabulary->rehearsal->scenario);
@@ -156,11 +180,54 @@ static int compare_texts(const void *a, const void *b)
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+static bool fail_idle(const struct node *key, const char *nearest, GError **error)
+{
+    return node_fail(key, error,
+                     "nothing here has a key \"%s\", so this could not fail; did you mean \"%s\"?", key->text,
+                     nearest);
+}
+
+/* A header is there as it was sent, and in lower case. */
+static bool check_header(struct vocabulary *vocabulary, const struct node *key, GError **error)
+{
+    GHashTableIter words;
+    g_hash_table_iter_init(&words, words_of(vocabulary));
+    for (void *word; g_hash_table_iter_next(&words, &word, NULL);)
+        if (g_ascii_strcasecmp(word, key->text) == 0)
+            return true;
+    const char *nearest = fail_nearest(key->text, request_headers);
+    return !vocabulary->knows_bodies || g_ascii_strcasecmp(nearest, key->text) == 0 ||
+           fail_idle(key, nearest, error);
+}
+
+static bool check_key(struct vocabulary *vocabulary, const struct node *key, struct pattern_place at,
+                      GError **error);
+
+/* The keys of an HTTP body stand at the top too. Where anybody may have written the body, only a near miss of
+ * the request's own keys is taken for a mistake. */
+static bool check_request_key(struct vocabulary *vocabulary, const struct node *key, struct pattern_place at,
+                              GError **error)
+{
+    if (g_strv_contains(vocabulary->request_keys, key->text))
+        return true;
+    const char *nearest = fail_nearest(key->text, vocabulary->request_keys);
+    bool is_slip =
+        fail_distance(key->text, nearest) <= 1 && !g_hash_table_contains(words_of(vocabulary), key->text);
+    if (is_slip || vocabulary->request_keys != http_keys)
+        return fail_idle(key, nearest, error);
+    at.within = IN_BODY;
+    return check_key(vocabulary, key, at, error);
+}
+
 static bool check_key(struct vocabulary *vocabulary, const struct node *key, struct pattern_place at,
                       GError **error)
 {
     if (vocabulary->is_in_flow && at.within != IN_ORG_DATA)
         return true;
+    if (at.within == IN_REQUEST)
+        return check_request_key(vocabulary, key, at, error);
+    if (at.within == IN_HEADERS)
+        return check_header(vocabulary, key, error);
     GHashTable *words = at.within == IN_ENTRY ? fields_of(vocabulary) : words_of(vocabulary);
     bool is_known = g_hash_table_contains(words, key->text),
          in_envelope = at.within == IN_BODY && !at.in_record;
@@ -175,9 +242,7 @@ static bool check_key(struct vocabulary *vocabulary, const struct node *key, str
     guint count;
     g_autofree const char **known = (const char **)g_hash_table_get_keys_as_array(words, &count);
     qsort((void *)known, count, sizeof *known, compare_texts);
-    return node_fail(key, error,
-                     "nothing here has a key \"%s\", so this could not fail; did you mean \"%s\"?", key->text,
-                     fail_nearest(key->text, known));
+    return fail_idle(key, fail_nearest(key->text, known), error);
 }
 
 static bool check_value(const struct vocabulary *vocabulary, const char *field, const struct node *value,
@@ -203,6 +268,8 @@ static struct pattern_place enter(struct pattern_place at, const char *key)
         at.within = IN_ORG_DATA;
     else if (at.within == IN_ENTRY && (pattern_holds_data(key) || g_strv_contains(free_form, key)))
         at.within = IN_BODY;
+    else if (at.within == IN_REQUEST && *key && *key != '$')
+        at.within = g_str_equal(key, "headers") ? IN_HEADERS : IN_BODY;
     return at;
 }
 
@@ -260,5 +327,20 @@ bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flo
     bool ok = walk(&vocabulary, plan->root, "", (struct pattern_place){.within = IN_BODY}, error);
     vocabulary_clear(&vocabulary);
     flow_plan_free(plan);
+    return ok;
+}
+
+bool expect_check_fault(const struct rehearsal *rehearsal, const struct node *fault, GError **error)
+{
+    enum fault_point point = (enum fault_point)node_word(fault, "at", fault_point_names, POINT_TARGET);
+    struct vocabulary vocabulary = {.rehearsal = rehearsal, .request_keys = http_keys};
+    if (point == POINT_BULK_BATCH)
+        vocabulary.request_keys = batch_keys;
+    else if (fault_point_transport(point) == TRANSPORT_GRPC)
+        vocabulary.request_keys = grpc_keys;
+    /* Only a message to the target has an envelope round the org's fields. */
+    struct pattern_place top = {.within = IN_REQUEST, .in_record = point != POINT_TARGET};
+    bool ok = walk(&vocabulary, node_get(fault, "when"), "", top, error);
+    vocabulary_clear(&vocabulary);
     return ok;
 }

@@ -47,7 +47,7 @@ bool move_run(struct act *act, GError **error)
 
 bool fault_step_check(struct rehearsal *rehearsal, const struct node *args, GError **error)
 {
-    return fault_check(args, error);
+    return fault_check(args, error) && expect_check_fault(rehearsal, args, error);
 }
 
 bool fault_run(struct act *act, GError **error)

@@ -52,6 +52,26 @@ test("a field that a flow's condition denies must exist", async (t) => {
   assert.match(stderr, /^a\.yaml:2:\d+: .*"Qyt__c".*did you mean "Qty__c"/);
 });
 
+test("a key that a fault's condition denies must be one that a request could have", async (t) => {
+  const story = (at, when) => scenario(ORDERS, `fault: {at: ${at}, when: ${when}, delay: 1ms, optional: true}`, START, ref('x'), 'wait: 1s', 'expect: {target: {$lte: 1}, fates: {dropped: 0}}');
+  const rows = [
+    ['target', '{body: {data: {payload: {KEY: {$absent: true}}}}}', 'Qty__c', 'Qyt__c'],
+    ['target', '{data: {payload: {$not: {KEY: x}}}}', 'Ref__c', 'Reff__c'],
+    ['target', '{$not: {KEY: GET}}', 'method', 'methd'],
+    ['target', '{headers: {KEY: {$absent: true}}}', 'Authorization', 'Authorisation'],
+    ['oauth.token', '{KEY: {$not: password}}', 'grant_type', 'grant_typ'],
+    ['cometd.subscribe', '{KEY: {$not: /u/notes}}', 'subscription', 'subscriptoin'],
+    ['pubsub.subscribe', '{KEY: {$absent: true}}', 'managed', 'managedName'],
+  ];
+  const sound = Object.fromEntries(rows.map(([at, when, key]) => [`${key}.yaml`, story(at, when.replace('KEY', key))]));
+  assert.equal((await run(t, sound)).stderr, '');
+  for (const [at, when, key, typo] of rows) {
+    const { status, stderr } = await run(t, story(at, when.replace('KEY', typo)));
+    assert.match(stderr, new RegExp(`^a.yaml:3:\\d+: .*"${typo}".*did you mean "${key}"`));
+    assert.equal(status, 2);
+  }
+});
+
 /** name: [head, steps, a check that holds, one that does not] */
 const pairs = {
   decimal: [ORDERS, [START, ref('9.5')], payload('{Ref__c: {$gte: 9, $lte: 10}}'), payload('{Ref__c: {$gte: 10}}')],
