@@ -18,6 +18,6 @@ sources = files(
 )
 
 sender = declare_dependency(
-  link_with: static_library('sender', sources, dependencies: [wire, dependency('libzip', include_type: 'system')]),
+  link_with: static_library('sender', sources, dependencies: [wire]),
   dependencies: [wire],
 )

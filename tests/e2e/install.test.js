@@ -48,3 +48,11 @@ test('scripts/run passes its arguments on, and keeps the working folder and the 
   assert.match(await run(path.join(root, 'scripts/run'), ['--version'], { cwd: folder }), /^orgsim [\d.]+$/);
   await run(path.join(root, 'scripts/run'), ['check', 'org.yaml'], { cwd: folder });
 });
+
+test('meson setup names each library that is too old', async (t) => {
+  const old = scratch(t, { 'jansson.pc': 'Name: Jansson\nDescription: Old\nVersion: 2.13.1\n', 'grpc/grpc_security.h': '' });
+  const env = { PKG_CONFIG_PATH: old, CFLAGS: `-I${old}` };
+  const { status, stdout } = await launch('meson', ['setup', path.join(old, 'build'), root], { env, timeout: 300_000 }).done;
+  assert.equal(status, 1);
+  assert.match(stdout, /jansson 2.13.1 is too old; orgsim needs 2.14 or later\n +gRPC is too old; orgsim needs 1.45/);
+});
