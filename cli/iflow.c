@@ -7,6 +7,7 @@
 #include "base/template.h"
 #include "base/text.h"
 #include "base/yaml.h"
+#include "cli/project.h"
 #include "sender/flow_file.h"
 #include "sender/iflow/iflow.h"
 
@@ -150,11 +151,10 @@ static bool fill_in(const char *name, const struct node *at, GString *out, void 
     return true;
 }
 
-static bool write_file(const char *name, const char *folder, json_t *values, GError **error)
+static bool add_file(json_t *texts, const char *name, json_t *values, GError **error)
 {
     g_autofree char *templates = text_bundled_path(TEMPLATES);
     g_autofree char *source = g_strdup_printf("%s/%s.template", templates, name);
-    g_autofree char *path = g_build_filename(g_str_equal(folder, ".") ? "" : folder, name, NULL);
     g_autofree char *text = text_load(source, YAML_MAX_BYTES, NULL, error);
     g_autoptr(Node) whole = text ? node_new_scalar(text, true, NULL) : NULL;
     g_autoptr(GString) out = g_string_new(NULL);
@@ -162,9 +162,7 @@ static bool write_file(const char *name, const char *folder, json_t *values, GEr
         return false;
     g_strchomp(out->str);
     g_string_append_c(g_string_truncate(out, strlen(out->str)), '\n');
-    if (!text_save(path, out->str, out->len, error))
-        return false;
-    printable_printf(stdout, "Wrote %s\n", path);
+    json_object_set_new(texts, name, json_string(out->str));
     return true;
 }
 
@@ -175,18 +173,16 @@ bool iflow_start_suite(const char *path, const char *folder, GError **error)
     g_autoptr(Iflow) iflow = translate_path(path, error);
     if (!iflow)
         return false;
-    for (size_t i = 0; i < G_N_ELEMENTS(files); i++) {
-        g_autofree char *taken = g_build_filename(folder, files[i], NULL);
-        if (g_file_test(taken, G_FILE_TEST_EXISTS))
-            return fail(error, FAIL_INPUT, "%s is there already, so nothing was written", taken);
-    }
     g_autofree char *export = path_between(folder, path);
     g_autoptr(json_t) values =
         json_pack("{soso}", "export", quoted(export), "stubs", stubs_text(iflow->report));
     choose_source(values, iflow);
+    g_autoptr(json_t) texts = json_object();
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
-        if (!write_file(files[i], folder, values, error))
+        if (!add_file(texts, files[i], values, error))
             return false;
+    if (!project_write(&(struct project){.folder = folder, .files = texts, .runs_scripts = true}, error))
+        return false;
     if (!iflow_check_whole(iflow, NULL, NULL))
         printable_printf(
             stdout,

@@ -1,9 +1,11 @@
 /* orgsim init: starts a project, or a scenario from a bundled one. It never replaces a file. */
+#include "base/jw.h"
 #include "base/printable.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/command.h"
 #include "cli/iflow.h"
+#include "cli/project.h"
 #include "conformance/scenario.h"
 #include "sender/iflow/iflow.h"
 
@@ -19,9 +21,8 @@ static const char *const project_files[] = {"org.yaml", "scenarios/phone-cleared
 static bool copy_all(const GPtrArray *copies, GError **error)
 {
     for (unsigned i = 1; i < copies->len; i += 2)
-        if (g_file_test(copies->pdata[i], G_FILE_TEST_EXISTS))
-            return fail(error, FAIL_INPUT, "%s is there already, so nothing was written",
-                        (char *)copies->pdata[i]);
+        if (!project_check_free(copies->pdata[i], error))
+            return false;
     for (unsigned i = 0; i < copies->len; i += 2) {
         size_t length;
         g_autofree char *text = text_load(copies->pdata[i], YAML_MAX_BYTES, &length, error);
@@ -41,10 +42,15 @@ static void add_copy(GPtrArray *copies, const char *from, const char *to, const 
 static bool start_project(const char *folder, GError **error)
 {
     g_autofree char *bundled = text_bundled_path(PROJECT);
-    g_autoptr(GPtrArray) copies = g_ptr_array_new_with_free_func(g_free);
-    for (const char *const *name = project_files; *name; name++)
-        add_copy(copies, bundled, folder, *name);
-    if (!copy_all(copies, error))
+    g_autoptr(json_t) files = json_object();
+    for (const char *const *name = project_files; *name; name++) {
+        g_autofree char *source = g_build_filename(bundled, *name, NULL);
+        g_autofree char *text = text_load(source, YAML_MAX_BYTES, NULL, error);
+        if (!text)
+            return false;
+        json_object_set_new(files, *name, json_string(text));
+    }
+    if (!project_write(&(struct project){.folder = folder, .files = files}, error))
         return false;
     printable_printf(stdout, "Run it with: orgsim run %s\n", folder);
     return true;

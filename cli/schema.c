@@ -1,4 +1,6 @@
 /* orgsim schema: the file formats, for editors and for the reference page. */
+#include "cli/schema.h"
+
 #include "base/jw.h"
 #include "base/shape_describe.h"
 #include "base/template.h"
@@ -34,6 +36,13 @@ static GArray *describable_keys(const struct shape *file)
     return keys;
 }
 
+/* Borrows `keys`, which are from describable_keys(). */
+static struct shape described_as(const struct shape *file, const GArray *keys)
+{
+    return (struct shape){
+        .kind = SHAPE_RECORD, .name = file->name, .keys = (const struct shape_key *)keys->data};
+}
+
 static void write_reference(GString *out, const struct shape *scenario)
 {
     g_string_append(
@@ -55,42 +64,52 @@ static void describe_labels(json_t *definitions)
     settings_table_describe_labels(definitions);
 }
 
+static const char *const formats[] = {"scenario", "org", "flow", "send", "consumer", NULL};
+
+char *schema_text(const char *format)
+{
+    g_autoptr(GArray) keys = describable_keys(&scenario_shape);
+    g_autoptr(GArray) send_keys = describable_keys(&send_file_shape);
+    struct shape scenario = described_as(&scenario_shape, keys),
+                 send = described_as(&send_file_shape, send_keys);
+    const struct shape *const shapes[] = {&scenario, &org_shape, &flow_shape, &send, &consumer_shape};
+    const struct node asked = {.kind = NODE_SCALAR, .text = (char *)format};
+    const struct shape *shape = shapes[node_word(&asked, NULL, formats, 0)];
+
+    g_autofree char *title = g_strdup_printf("orgsim %s file", format);
+    g_autoptr(json_t) schema = shape_describe_schema(shape, title, shape == &scenario);
+    describe_labels(json_object_get(schema, "definitions"));
+    g_autofree char *compact = jw_dump(schema);
+    GString *out = g_string_new(NULL);
+    jw_pretty(out, compact, strlen(compact), ": ");
+    return g_string_free(g_string_append_c(out, '\n'), false);
+}
+
+static char *reference_text(void)
+{
+    g_autoptr(GArray) keys = describable_keys(&scenario_shape);
+    struct shape scenario = described_as(&scenario_shape, keys);
+    GString *out = g_string_new(NULL);
+    write_reference(out, &scenario);
+    return g_string_free(out, false);
+}
+
 int command_schema(int argc, char **argv)
 {
     static const struct command_usage usage = {"[scenario|org|flow|send|consumer]",
                                                "orgsim schema > scenario.schema.json", 0, 1};
-    static const char *const formats[] = {"scenario", "org", "flow", "send", "consumer", NULL};
     gboolean markdown = FALSE;
     const GOptionEntry entries[] = {
         {"markdown", 0, 0, G_OPTION_ARG_NONE, &markdown, "Print the reference page for all of them"}, {0}};
     g_autoptr(GError) error = NULL;
     if (!command_parse(&usage, entries, &argc, &argv, &error))
         return command_fail(error);
-
-    g_autoptr(GArray) keys = describable_keys(&scenario_shape);
-    g_autoptr(GArray) send_keys = describable_keys(&send_file_shape);
-    struct shape scenario = {SHAPE_RECORD, scenario_shape.name, .keys = (const struct shape_key *)keys->data};
-    struct shape send = {SHAPE_RECORD, send_file_shape.name,
-                         .keys = (const struct shape_key *)send_keys->data};
-    const struct shape *const shapes[] = {&scenario, &org_shape, &flow_shape, &send, &consumer_shape};
-    struct node asked = {NODE_SCALAR, .text = argc > 1 ? argv[1] : "scenario"};
-    int format = node_word(&asked, NULL, formats, -1);
-    if (!g_strv_contains(formats, asked.text)) {
-        node_fail_unknown(NULL, &error, "format", asked.text, formats);
+    const char *format = argc > 1 ? argv[1] : "scenario";
+    if (!g_strv_contains(formats, format)) {
+        node_fail_unknown(NULL, &error, "format", format, formats);
         return command_fail(error);
     }
-
-    g_autoptr(GString) out = g_string_new(NULL);
-    if (markdown) {
-        write_reference(out, &scenario);
-    } else {
-        g_autofree char *title = g_strdup_printf("orgsim %s file", asked.text);
-        g_autoptr(json_t) schema = shape_describe_schema(shapes[format], title, shapes[format] == &scenario);
-        describe_labels(json_object_get(schema, "definitions"));
-        g_autofree char *compact = jw_dump(schema);
-        jw_pretty(out, compact, strlen(compact), ": ");
-        g_string_append_c(out, '\n');
-    }
-    fputs(out->str, stdout);
+    g_autofree char *text = markdown ? reference_text() : schema_text(format);
+    fputs(text, stdout);
     return 0;
 }
