@@ -76,6 +76,18 @@ require_npm_packages() {
     fi
 } >&2
 
+# Debian has no actionlint, so it comes from conda-forge, into a folder of the checkout.
+require_actionlint() {
+    PATH=$PATH:$root/build-tools/bin
+    present command actionlint && return
+    if ! present command micromamba; then
+        echo "Install actionlint, or micromamba so that it can be fetched from conda-forge, then try again."
+        exit 3
+    fi
+    echo "Installing with micromamba: actionlint"
+    micromamba create --quiet --yes --prefix "$root/build-tools" --override-channels --channel conda-forge actionlint
+} >&2
+
 quietly() {
     local output
     output=$("$@" 2>&1) || { echo "$output" >&2 && return 3; }
