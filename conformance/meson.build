@@ -5,7 +5,7 @@ sources = files(
   'checker/arrival.c', 'checker/damage.c', 'checker/likeness.c',
   'checker/model.c', 'checker/cause.c', 'checker/checker.c', 'checker/fate.c', 'checker/finding.c',
   'checker/marker.c', 'checker/read_org.c', 'checker/read_outsider.c', 'checker/read_sender.c',
-  'checker/cause_text.c', 'checker/read_flow.c', 'checker/read_records.c', 'checker/story.c', 'checker/traffic.c', 'checker/trail.c',
+  'checker/cause_text.c', 'checker/read_flow.c', 'checker/read_records.c', 'checker/story.c', 'checker/timing.c', 'checker/traffic.c', 'checker/trail.c',
   'consumer/activity.c', 'consumer/drive.c',
   'consumer/adapt.c', 'consumer/clock.c', 'consumer/consumer.c', 'consumer/crash.c',
   'consumer/recovery.c', 'consumer/observer.c',

@@ -75,8 +75,8 @@ static void write_folded(GString *out, const json_t *scenarios)
     const char *why;
     json_t *ids;
     json_object_foreach (skips, why, ids)
-        g_string_append_printf(out, "SKIP  %zu %s: %s\n", json_array_size(ids),
-                               json_array_size(ids) == 1 ? "scenario" : "scenarios", why);
+        g_string_append_printf(out, "SKIP  %zu %s because %s\n", json_array_size(ids),
+                               json_array_size(ids) == 1 ? "scenario," : "scenarios, each", why);
     json_object_foreach (failures, why, ids) {
         g_string_append_printf(out, "FAIL  %zu more", json_array_size(ids));
         append_list(out, " (", json_array_size(ids) <= NAMED_SCENARIOS ? ids : NULL, ")");

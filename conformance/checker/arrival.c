@@ -1,9 +1,13 @@
 #include "conformance/checker/arrival.h"
 
 #include "base/json_text.h"
+#include "conformance/checker/marker.h"
 #include "wire/entry.h"
 
 #include <stdlib.h>
+
+/* What an observed sink is taken to have said when it lost rows. */
+#define ROWS_GONE "(rows_gone)\n"
 
 /* The org sets these, and some of them repeat values of the header. */
 static const char *const system_fields[] = {"Id",      "CreatedDate",      "CreatedById", "LastModifiedDate",
@@ -170,6 +174,8 @@ static void add_text(struct arrival *arrival, const json_t *entry)
 {
     bool accepted = json_integer_value(json_object_get(entry, "status")) / 100 == 2;
     const char *body = json_text(entry, accepted ? "body" : "lines");
+    if (json_integer_value(json_object_get(entry, "growth")) < 0)
+        g_string_append(arrival->text, ROWS_GONE);
     if (!body)
         return;
     g_autofree char *text =
@@ -198,6 +204,29 @@ static void read_text(struct arrival *arrival, const struct journal *journal, in
     }
 }
 
+static bool was_published(const struct journal *journal, const char *marker)
+{
+    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++) {
+        size_t length;
+        const char *line = g_str_equal(journal_kind(journal, seq), ENTRY_PUBLISHED)
+                               ? journal_line(journal, seq, &length)
+                               : NULL;
+        if (line && g_strstr_len(line, (gssize)length, marker))
+            return true;
+    }
+    return false;
+}
+
+static bool has_news(const struct journal *journal, const char *text)
+{
+    for (size_t length; (text = marker_find(text, &length)); text += length) {
+        g_autofree char *marker = g_ascii_strdown(text, (gssize)length);
+        if (!was_published(journal, marker))
+            return true;
+    }
+    return false;
+}
+
 struct arrival *arrival_read(const struct journal *journal, int64_t seq, const char *name)
 {
     g_autoptr(json_t) published = journal_parse(journal, seq);
@@ -212,6 +241,7 @@ struct arrival *arrival_read(const struct journal *journal, int64_t seq, const c
     json_object_del(values, "ChangeEventHeader");
     add_fields(arrival->fields, "", values);
     read_text(arrival, journal, seq);
+    arrival->has_news = has_news(journal, arrival->text->str);
     add_plain(arrival->plains, g_strdup(arrival->text->str));
     undo_a_layer(arrival->plains);
     undo_a_layer(arrival->plains);

@@ -52,6 +52,13 @@ static void tell_failure(const struct delivery *delivery, GString *out)
         say(out, "The call to the target ended without an answer.");
     else if (delivery->error)
         say(out, "The flow failed with \"%s\".", delivery->error);
+    else if (delivery->item->bare_change && delivery->inbox->recipient->checker->observed)
+        say(out,
+            "This %s was sent, and the output of `observe`, which has to show it, neither grew nor changed "
+            "for its record.",
+            delivery->item->bare_change);
+    else if (delivery->item->bare_change && delivery->accepted == 0 && !delivery->dead_lettered)
+        say(out, "This %s was sent, and never reached the target.", delivery->item->bare_change);
     else if (delivery->item->kind == ITEM_EVENT && delivery->accepted == 0 && !delivery->dead_lettered)
         say(out, "It was sent, and never reached the target.");
 }
@@ -143,7 +150,7 @@ static int64_t tell_gap(const struct inbox *inbox, const struct gap *gap, int64_
     else if (waited_ms >= (recipient->built_in ? SHORTEST_TOLD_MS : SHORTEST_TOLD_OUTSIDE_MS))
         say(out, "%s %s for %s.", stopped_ms >= SHORTEST_TOLD_MS ? "While it ran, it" : "The channel",
             lacks[recipient->polls && !gap->error][is_open], waited);
-    else if (is_open && recipient->built_in && !downtime.is_down)
+    else if (is_open && !(recipient->built_in && downtime.is_down))
         say(out,
             recipient->polls ? "The channel waits for its next poll." : "The channel has no subscription.");
     if (gap->error)
@@ -308,5 +315,10 @@ char *outcome_cause(const struct outcome *outcome)
     if (assumption)
         say(out, "The adapter's guide does not say whether it %s, so orgsim assumes that it does not.",
             assumption);
+    /* Only the built-in sender has channels of its own. */
+    if (!outcome->delivery->inbox->recipient->built_in) {
+        g_string_replace(out, "The channel", "The consumer", 0);
+        g_string_replace(out, "the channel", "the consumer", 0);
+    }
     return g_string_free(out, false);
 }

@@ -1,18 +1,20 @@
 #include "conformance/checker/damage.h"
 
-#include "base/instant.h"
 #include "base/jw.h"
+#include "conformance/checker/timing.h"
 
-enum { INSTANT_SECONDS_LENGTH = 19, SHOWN_BEFORE = 12, SHOWN_CHARACTERS = 40, SHOWN_FIELDS = 5 };
+enum { SHOWN_BEFORE = 12, SHOWN_CHARACTERS = 40, SHOWN_FIELDS = 5 };
+
+/* The samples of any two fields may begin with as many bytes that are the same. */
+enum { COMMON_BYTES = 4 };
 
 /* The forms in which a value can arrive, from the strictest. */
 enum value_form {
     FORM_JSON_STRING, /* a whole string in JSON, so nothing may be added or escaped again */
     FORM_TEXT,        /* part of any text, under whatever escaping */
+    FORM_UPPER_CASE,  /* the same, in the capitals that many back ends want */
     FORM_NUMBER,
-    FORM_INSTANT_TEXT, /* the date and the time of day, however they are joined */
-    FORM_EPOCH_MS,
-    FORM_EPOCH_SECONDS,
+    FORM_INSTANT, /* timing.h tells how well */
     FORM_NONE,
 };
 
@@ -37,7 +39,8 @@ static bool has_text(const struct arrival *arrival, const char *text)
 static bool text_has_number(const char *text, double number)
 {
     for (const char *at = text; (at = strpbrk(at, "0123456789"));) {
-        const char *start = at > text && at[-1] == '-' ? at - 1 : at;
+        const char *start = at > text && at[-1] == '.' ? at - 1 : at;
+        start -= start > text && start[-1] == '-';
         char *end;
         bool equal = g_ascii_strtod(start, &end) == number;
         bool stands_alone = (start == text || !g_ascii_isalnum(start[-1])) && !g_ascii_isalnum(*end);
@@ -56,30 +59,32 @@ static bool has_number(const struct arrival *arrival, double number)
     return false;
 }
 
-static bool has_instant_text(const struct arrival *arrival, const char *text)
+static bool has_upper_case(const struct arrival *arrival, const char *text)
 {
-    g_autofree char *joined = g_strndup(text, INSTANT_SECONDS_LENGTH);
-    return has_text(arrival, joined) || has_text(arrival, g_strdelimit(joined, "T", ' '));
+    g_autofree char *wanted = g_utf8_strup(text, -1);
+    for (unsigned i = 0; i < arrival->plains->len; i++) {
+        g_autofree char *valid = g_utf8_make_valid(arrival->plains->pdata[i], -1);
+        g_autofree char *upper = g_utf8_strup(valid, -1);
+        if (strstr(upper, wanted))
+            return true;
+    }
+    return false;
 }
 
 static bool has_value(const struct arrival *arrival, const json_t *value, enum value_form form)
 {
-    const char *text = json_string_value(value);
-    int64_t ms = 0;
-    bool is_instant = text && (instant_parse(text, &ms) || instant_parse_date(text, &ms));
+    const char *text = timing_applies(value) ? NULL : json_string_value(value);
     switch (form) {
     case FORM_JSON_STRING:
-        return text && !is_instant && has_leaf(arrival, text);
+        return text && has_leaf(arrival, text);
     case FORM_TEXT:
-        return text && !is_instant && has_text(arrival, text);
+        return text && has_text(arrival, text);
+    case FORM_UPPER_CASE:
+        return text && has_upper_case(arrival, text);
     case FORM_NUMBER:
         return json_is_number(value) && has_number(arrival, json_number_value(value));
-    case FORM_INSTANT_TEXT:
-        return is_instant && has_instant_text(arrival, text);
-    case FORM_EPOCH_MS:
-        return is_instant && has_number(arrival, (double)ms);
-    case FORM_EPOCH_SECONDS:
-        return is_instant && has_number(arrival, (double)ms / 1000);
+    case FORM_INSTANT:
+        return timing_of(arrival, value, NULL) != TIMING_ABSENT;
     default:
         return false;
     }
@@ -101,6 +106,47 @@ bool damage_is_handed_on(const struct arrival *plain, const char *path)
     return learn_form(plain, path) != FORM_NONE;
 }
 
+bool damage_hands_on_any(const struct arrival *plain, const struct arrival *event)
+{
+    const char *path;
+    json_t *value;
+    json_object_foreach (event->fields, path, value)
+        if (damage_is_handed_on(plain, path))
+            return true;
+    return false;
+}
+
+static enum timing learn_timing(const struct arrival *plain, const char *path)
+{
+    return timing_of(plain, json_object_get(plain->fields, path), NULL);
+}
+
+static const char *loss_in(const struct arrival *plain, const char *path)
+{
+    enum timing timing = learn_timing(plain, path);
+    if (timing == TIMING_SECONDS)
+        return "without milliseconds";
+    if (timing == TIMING_LOCAL)
+        return "in a local time whose zone is not named";
+    return learn_form(plain, path) == FORM_UPPER_CASE ? "with the case of letters changed" : NULL;
+}
+
+void damage_tell_losses(const struct arrival *plain, GString *out)
+{
+    g_autoptr(json_t) losses = json_object();
+    const char *path, *loss;
+    json_t *value;
+    json_object_foreach (plain->fields, path, value) {
+        if (!(loss = loss_in(plain, path)))
+            continue;
+        const char *others = json_string_value(json_object_get(losses, loss));
+        json_object_set_new(losses, loss, others ? json_sprintf("%s, %s", others, path) : json_string(path));
+    }
+    json_object_foreach (losses, loss, value)
+        g_string_append_printf(out, "The consumer hands on %s %s. That was taken for its mapping.\n",
+                               json_string_value(value), loss);
+}
+
 /* A diff may be handed on as it is, or as the text that it stands for, whose SHA-256 follows its "+++". */
 static bool has_applied_diff(const struct arrival *hard, const char *diff, enum value_form form)
 {
@@ -113,7 +159,8 @@ static bool has_applied_diff(const struct arrival *hard, const char *diff, enum 
     }
     g_auto(GStrv) lines = g_strsplit(diff, "\n", -1);
     for (char **line = lines; *line; line++)
-        if (**line == '+' && !g_str_has_prefix(*line, "+++") && !has_text(hard, *line + 1))
+        if (**line == '+' && !g_str_has_prefix(*line, "+++") &&
+            !(form == FORM_UPPER_CASE ? has_upper_case : has_text)(hard, *line + 1))
             return false;
     return form != FORM_JSON_STRING;
 }
@@ -122,7 +169,14 @@ static bool is_whole(const struct arrival *plain, const struct arrival *hard, co
 {
     const json_t *value = json_object_get(hard->fields, path);
     enum value_form form = learn_form(plain, path);
-    if (form == FORM_NONE || json_is_null(value) || has_value(hard, value, form))
+    if (form == FORM_NONE || json_is_null(value))
+        return true;
+    /* A coarser form is a mapping, but a wrong value is none, even if the plain event has it too. */
+    if (form == FORM_INSTANT) {
+        enum timing timing = timing_of(hard, value, NULL);
+        return timing <= TIMING_LOCAL && timing <= learn_timing(plain, path);
+    }
+    if (has_value(hard, value, form))
         return true;
     return arrival_has_diff(hard, path) && has_applied_diff(hard, json_string_value(value), form);
 }
@@ -147,17 +201,32 @@ static void append_excerpt(GString *why, const char *text, long at)
     g_string_append_printf(why, "%s%s%s", from > 0 ? "..." : "", quoted->str, to < length ? "..." : "");
 }
 
-/* The string that arrived with the longest beginning of `sent`, if one has more than a letter of it. */
+static bool is_value_of(const struct arrival *arrival, const char *text)
+{
+    const char *path;
+    json_t *value;
+    json_object_foreach (arrival->fields, path, value)
+        if (g_strcmp0(json_string_value(value), text) == 0)
+            return true;
+    return false;
+}
+
+/* The string that arrived with the most of `sent`: with its beginning, or as a piece of it. NULL unless one
+ * has more than the first few letters. */
 static const char *nearest_leaf(const struct arrival *hard, const char *sent)
 {
     const char *nearest = NULL;
-    size_t most = 2, index;
+    size_t most = COMMON_BYTES, index;
     json_t *leaf;
-    json_array_foreach (hard->leaves, index, leaf)
-        if (common_bytes(sent, json_string_value(leaf)) > most) {
-            nearest = json_string_value(leaf);
-            most = common_bytes(sent, nearest);
+    json_array_foreach (hard->leaves, index, leaf) {
+        const char *text = json_string_value(leaf);
+        bool is_most_of_it = 2 * strlen(text) > strlen(sent) && strstr(sent, text);
+        size_t shared = is_most_of_it ? strlen(text) : common_bytes(sent, text);
+        if (shared > most && !is_value_of(hard, text)) {
+            nearest = text;
+            most = shared;
         }
+    }
     return nearest;
 }
 
@@ -167,6 +236,7 @@ static void tell_damage(const struct arrival *plain, const struct arrival *hard,
     const json_t *value = json_object_get(hard->fields, path);
     const char *sent = json_string_value(value);
     const char *arrived = learn_form(plain, path) == FORM_JSON_STRING ? nearest_leaf(hard, sent) : NULL;
+    g_autoptr(GString) written = g_string_new(NULL);
     long agreed = arrived ? g_utf8_strlen(sent, (gssize)common_bytes(sent, arrived)) : 0;
     g_string_append_printf(why, "In the event \"%s\", %s did not arrive whole: the org sent ", hard->name,
                            path);
@@ -179,6 +249,8 @@ static void tell_damage(const struct arrival *plain, const struct arrival *hard,
                                g_utf8_strlen(sent, -1));
         append_excerpt(why, arrived, agreed);
         g_string_append_printf(why, " (%ld).\n", g_utf8_strlen(arrived, -1));
+    } else if (timing_of(hard, value, written) != TIMING_ABSENT) {
+        g_string_append_printf(why, ", and the consumer handed on %s.\n", written->str);
     } else {
         g_string_append(why, ", which is nowhere in what the consumer handed on.\n");
     }

@@ -7,6 +7,13 @@
 /* Whether the consumer hands on this field, as the plain event shows. */
 bool damage_is_handed_on(const struct arrival *plain, const char *path);
 
+/* Whether that holds for some field of `event`. */
+bool damage_hands_on_any(const struct arrival *plain, const struct arrival *event);
+
 /* Whether each value of `hard` that the consumer hands on has arrived whole. `why`, which may be NULL, gains
  * a line for the first that has not. */
 bool damage_is_absent(const struct arrival *plain, const struct arrival *hard, GString *why);
+
+/* Appends a line for each way in which the consumer's mapping loses a part of every value, such as its case.
+ * Such values are judged by what is left of them. */
+void damage_tell_losses(const struct arrival *plain, GString *out);

@@ -1,5 +1,6 @@
 #include "conformance/checker/likeness.h"
 
+#include "base/jw.h"
 #include "conformance/checker/damage.h"
 
 /* Markers, instants, UUIDs, record IDs, base64 and long numbers. A bitmap such as 0x0400 is kept. */
@@ -8,7 +9,7 @@
     "])?\\d\\d:\\d\\d:\\d\\d[.,]?\\d*Z?|[\\da-f]{8}(-[\\da-f]{4}){3}-[\\da-f]{12}|"                          \
     "\\b[\\da-z]{5}0000[\\da-z]{6,9}\\b|[\\da-z+/]{10,}={1,2}(?![\\da-z\"'])|\\bAAA[\\da-z+/"                \
     "]{8,}=*|\\b\\d{10,}(\\.\\d+)?\\b"
-#define TOKEN_PATTERN "[\\w\\x80-\\xff]+|[^\\s\\w]"
+#define TOKEN_PATTERN "(?<!\\w)-\\d+\\b|[\\w\\x80-\\xff]+|[^\\s\\w]"
 
 /* Noise takes the place of a token of its own class: that of numbers, or else the token's length. */
 enum { CLASS_NUMBER = 0, CLASS_COUNT = 64 };
@@ -73,6 +74,16 @@ static void remove_diffs(json_t *bag, const struct arrival *arrival, const struc
             add_tokens(bag, json_string_value(value), -1, event);
 }
 
+static void remove_values(json_t *bag, const struct arrival *arrival)
+{
+    const char *path;
+    json_t *value;
+    json_object_foreach (arrival->fields, path, value) {
+        g_autofree char *text = jw_dump(value);
+        add_tokens(bag, text, -1, arrival);
+    }
+}
+
 static size_t class_of(const char *token)
 {
     size_t length = strlen(token);
@@ -97,13 +108,14 @@ static void count_unusual(const struct bags *bags, json_t *bag, json_int_t count
         counts[class_of(token)] += MAX(0, json_integer_value(count) - usual_count(bags, token));
 }
 
-static bool has_gained(const struct bags *bags)
+/* In one of the first so many classes. */
+static bool has_gained(const struct bags *bags, size_t classes)
 {
     json_int_t before[CLASS_COUNT] = {0}, event[CLASS_COUNT] = {0}, after[CLASS_COUNT] = {0};
     count_unusual(bags, bags->before, before);
     count_unusual(bags, bags->event, event);
     count_unusual(bags, bags->after, after);
-    for (size_t i = 0; i < CLASS_COUNT; i++)
+    for (size_t i = 0; i < classes; i++)
         if (event[i] > MAX(before[i], after[i]))
             return true;
     return false;
@@ -139,8 +151,29 @@ static bool has_other_type(const struct comparison *comparison)
     return !g_str_equal(arrival_change_type(comparison->event), arrival_change_type(comparison->before));
 }
 
+static bool is_delete(const struct arrival *arrival)
+{
+    return g_str_equal(arrival_change_type(arrival), "DELETE");
+}
+
+static bool is_gap(const struct arrival *arrival)
+{
+    return g_str_has_prefix(arrival_change_type(arrival), "GAP_");
+}
+
+/* A gap only says that records have to be read again. It needs no sign from a consumer that has done so, nor
+ * from one that leaves the reading to its target after any change. */
+static bool gap_matters(const struct comparison *comparison)
+{
+    if (comparison->event->has_news)
+        return false;
+    return is_delete(comparison->before) || damage_hands_on_any(comparison->before, comparison->before);
+}
+
 bool likeness_matters(const struct comparison *comparison)
 {
+    if (is_gap(comparison->event))
+        return gap_matters(comparison);
     return has_other_type(comparison) || telling_field(comparison);
 }
 
@@ -167,10 +200,25 @@ static const char *mistaken_field(const struct comparison *comparison, const str
     return NULL;
 }
 
+static bool is_zero(const json_t *value)
+{
+    return json_is_number(value) && json_number_value(value) == 0;
+}
+
 static void tell_likeness(const struct comparison *comparison, const char *path, GString *why)
 {
     const json_t *value = json_object_get(comparison->event->fields, path);
-    if (!path)
+    if (!path && is_gap(comparison->event) && !is_delete(comparison->before))
+        g_string_append_printf(why,
+                               "The consumer handed on a change of type %s like one of type %s that has "
+                               "no values, with no sign that records must be read again",
+                               arrival_change_type(comparison->event),
+                               arrival_change_type(comparison->before));
+    else if (!path && !is_gap(comparison->event) && is_delete(comparison->before))
+        g_string_append_printf(
+            why, "The consumer handed on a change of type %s with all that marks one of type DELETE",
+            arrival_change_type(comparison->event));
+    else if (!path)
         g_string_append_printf(
             why, "Nothing that the consumer handed on tells a change of type %s from one of type %s",
             arrival_change_type(comparison->event), arrival_change_type(comparison->before));
@@ -180,34 +228,65 @@ static void tell_likeness(const struct comparison *comparison, const char *path,
         g_string_append_printf(
             why, "The clear of %s did not arrive: what the consumer handed on looks the same without it",
             path);
+    else if (is_zero(value))
+        g_string_append_printf(
+            why,
+            "The value 0 of %s did not arrive: what the consumer handed on has as many numbers without it",
+            path);
     else
         g_string_append_printf(
             why, "The value %s of %s did not arrive: what the consumer handed on looks the same without it",
-            json_is_false(value)                                     ? "false"
-            : json_is_true(value)                                    ? "true"
-            : json_number_value(value) == 0 && json_is_number(value) ? "0"
-                                                                     : "given",
+            json_is_false(value)  ? "false"
+            : json_is_true(value) ? "true"
+                                  : "given",
             path);
     g_string_append_printf(why, " (the event \"%s\" beside \"%s\").\n", comparison->event->name,
                            comparison->before->name);
 }
 
-/* A delete has no values and a diff has other ones, so neither is told by that: each needs a word of its own.
- */
+/* What it takes for the event to differ. */
+enum sign {
+    SIGN_ANY,
+    SIGN_NUMBER,    /* a zero has not arrived as a null, or as the mere name of its field */
+    SIGN_OWN_WORD,  /* a delete or a gap has no values, and a diff has other ones, so that tells nothing */
+    SIGN_LOST_WORD, /* values that come with the word for a delete do not undo it */
+};
+
+static enum sign sign_needed(const struct comparison *comparison, const char *path)
+{
+    const struct arrival *event = comparison->event;
+    if (is_delete(comparison->before))
+        return is_gap(event) ? SIGN_ANY : SIGN_LOST_WORD;
+    if (path && is_zero(json_object_get(event->fields, path)))
+        return SIGN_NUMBER;
+    bool is_diff = path && arrival_has_diff(event, path);
+    return is_diff || is_delete(event) || is_gap(event) ? SIGN_OWN_WORD : SIGN_ANY;
+}
+
+static bool has_sign(const struct bags *bags, enum sign sign)
+{
+    if (sign == SIGN_NUMBER)
+        return has_gained(bags, CLASS_NUMBER + 1);
+    return (sign != SIGN_LOST_WORD && has_gained(bags, CLASS_COUNT)) ||
+           (sign != SIGN_OWN_WORD && has_lost(bags));
+}
+
 bool likeness_differs(const struct comparison *comparison, GString *why)
 {
     const char *path = has_other_type(comparison) ? NULL : telling_field(comparison);
-    bool is_diff = path && arrival_has_diff(comparison->event, path);
-    bool needs_word = is_diff || g_str_equal(arrival_change_type(comparison->event), "DELETE");
-    const struct arrival *usual = needs_word ? comparison->before : NULL;
+    enum sign sign = sign_needed(comparison, path);
+    const struct arrival *with_values = sign == SIGN_OWN_WORD ? comparison->before : comparison->event;
+    const struct arrival *usual = sign == SIGN_OWN_WORD || sign == SIGN_LOST_WORD ? with_values : NULL;
     g_autoptr(json_t) before = bag_of(comparison->before, usual), event = bag_of(comparison->event, usual),
                       after = bag_of(comparison->after, usual);
     struct bags bags = {.before = before, .event = event, .after = after};
     remove_diffs(before, comparison->before, comparison->event);
     remove_diffs(event, comparison->event, comparison->event);
     remove_diffs(after, comparison->after, comparison->event);
+    if (sign == SIGN_LOST_WORD)
+        remove_values(event, comparison->event);
 
-    bool differs = has_gained(&bags) || (!needs_word && has_lost(&bags));
+    bool differs = has_sign(&bags, sign);
     bool is_clear = path && json_is_null(json_object_get(comparison->event->fields, path));
     const char *mistaken = is_clear ? mistaken_field(comparison, &bags, path) : NULL;
     if (why && mistaken)

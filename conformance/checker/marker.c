@@ -83,7 +83,7 @@ static bool add_markers(struct marker_index *index, struct item *item, const cha
     return marked;
 }
 
-void marker_index_add(struct marker_index *index, struct item *item, const json_t *entry)
+bool marker_index_add(struct marker_index *index, struct item *item, const json_t *entry)
 {
     const char *transaction = json_text(entry, "transactionKey");
     bool marked = add_markers(index, item, transaction, json_object_get(entry, "payload"));
@@ -96,10 +96,11 @@ void marker_index_add(struct marker_index *index, struct item *item, const json_
     if (transaction)
         g_hash_table_add(index->transactions, g_strdup(transaction));
     if (marked || (transaction && item->decodes))
-        return;
+        return marked;
     add_key(index, g_strdup(item->replay_id), item);
     if (item->event_id)
         add_key(index, g_strdup(item->event_id), item);
+    return false;
 }
 
 static void look_up(const struct marker_index *index, const char *key, struct marker_matches *matches)

@@ -21,8 +21,8 @@ struct item;
 struct marker_index *marker_index_new(void);
 void marker_index_free(struct marker_index *index);
 
-/* Borrows `item`. `entry` is its `published` entry. */
-void marker_index_add(struct marker_index *index, struct item *item, const json_t *entry);
+/* Borrows `item`. `entry` is its `published` entry. Returns whether it has a marker of its own. */
+bool marker_index_add(struct marker_index *index, struct item *item, const json_t *entry);
 
 /* What one text speaks of. */
 struct marker_matches {

@@ -27,6 +27,7 @@ struct item {
     int64_t published_ms, published_timer_ms, expires_ms;
     const char *replay_id;   /* NULL unless it is an event */
     const char *event_id;    /* or NULL */
+    const char *bare_change; /* the type of a change event without a marker of its own, or NULL */
     const char *object;      /* of a row or a record */
     const char *external_id; /* of a record, or NULL */
     const char *digest;      /* of a row's values */

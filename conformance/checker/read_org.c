@@ -27,8 +27,9 @@ void read_published(struct checker *checker, const json_t *entry)
         return;
     struct item *item = add_item(checker, entry);
     story_begin(checker, item, entry);
-    if (!checker->inside)
-        marker_index_add(checker->markers, item, entry);
+    bool is_bare = !checker->inside && !marker_index_add(checker->markers, item, entry);
+    if (is_bare)
+        item->bare_change = checker_keep(checker, json_text(entry, "changeType"));
 
     const json_t *topics = json_object_get(entry, "topics");
     for (size_t i = 0; i < json_array_size(topics); i++) {

@@ -46,6 +46,26 @@ static int compare_items(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+static bool share_a_record(const struct item *item, const struct item *other)
+{
+    for (unsigned i = 0; i < item->record_count; i++)
+        if (g_strv_contains(other->record_ids, item->record_ids[i]))
+            return true;
+    return false;
+}
+
+/* A sink may hold a record's marker once more because of a later change, such as an undelete. */
+static bool is_left_over(const struct delivery *delivery)
+{
+    const GPtrArray *deliveries = delivery->inbox->deliveries;
+    for (unsigned i = delivery->index + 1; delivery->accepted > 0 && i < deliveries->len; i++) {
+        const struct delivery *later = deliveries->pdata[i];
+        if (later->item->bare_change && later->sends > 0)
+            return true;
+    }
+    return false;
+}
+
 /* The events of one text arrive together, so their order in it says nothing. `call` is NULL for text that was
  * observed. */
 static void read_text(struct checker *checker, const char *text, const json_t *call)
@@ -60,7 +80,7 @@ static void read_text(struct checker *checker, const char *text, const json_t *c
         if (i > 0 && item == matches.items->pdata[i - 1])
             continue;
         for (struct delivery *delivery = item->deliveries; delivery; delivery = delivery->sibling) {
-            if (delivery->inbox->recipient->built_in)
+            if (delivery->inbox->recipient->built_in || (!call && is_left_over(delivery)))
                 continue;
             if (!call)
                 story_note(checker, delivery, "had it in its sink");
@@ -76,7 +96,42 @@ void read_outsider_call(struct checker *checker, const json_t *entry)
     read_text(checker, json_text(entry, "body"), entry);
 }
 
+/* Whether the text names one of the item's records, by its ID or by the marker of an earlier change. */
+static bool is_about(const struct marker_matches *matches, const struct item *item)
+{
+    for (unsigned i = 0; i < item->record_count; i++)
+        if (marker_matches_record(matches, item->record_ids[i]))
+            return true;
+    for (unsigned i = 0; i < matches->items->len; i++)
+        if (share_a_record(item, matches->items->pdata[i]))
+            return true;
+    return false;
+}
+
+/* A delete or a gap has no marker to look for, so a scenario sends it alone. It has arrived once the sink has
+ * grown, or a line about its record has come, changed or gone. */
+static void read_changed_lines(struct checker *checker, const json_t *entry)
+{
+    g_autofree char *text =
+        g_strjoin("\n", json_text_or(entry, "lines", ""), json_text_or(entry, "gone", ""), NULL);
+    struct marker_matches matches;
+    marker_index_search(checker->markers, text, &matches);
+    for (unsigned i = 0; i < checker->inboxes->len; i++) {
+        const GPtrArray *deliveries = ((const struct inbox *)checker->inboxes->pdata[i])->deliveries;
+        struct delivery *last = deliveries->len > 0 ? deliveries->pdata[deliveries->len - 1] : NULL;
+        bool is_awaited = last && last->item->bare_change && last->sends > 0 && !delivery_arrived(last);
+        if (is_awaited && (entry_integer(entry, "growth") > 0 || is_about(&matches, last->item))) {
+            story_note(checker, last, "changed its sink");
+            credit(checker, last, &matches);
+        }
+    }
+    marker_matches_clear(&matches);
+}
+
 void read_observed(struct checker *checker, const json_t *entry)
 {
-    read_text(checker, json_text(entry, "text"), NULL);
+    if (json_object_get(entry, "growth"))
+        read_changed_lines(checker, entry);
+    else
+        read_text(checker, json_text(entry, "text"), NULL);
 }

@@ -211,10 +211,16 @@ static struct node *adapt_contents(const struct consumer *consumer, const struct
     return arguments;
 }
 
-bool adapt_judges_contents(const struct scenario *scenario)
+bool adapt_is_delete_or_gap(const struct node *step)
+{
+    return node_get(step, "delete") || node_get(step, "undelete") ||
+           g_str_has_prefix(node_text(node_get(step, "emit"), "changeType", ""), "GAP_");
+}
+
+bool adapt_reads_lines(const struct scenario *scenario)
 {
     node_foreach (node_get(scenario->root, "steps"), step)
-        if (node_get(node_get(step->value, "expect"), "contents"))
+        if (node_get(node_get(step->value, "expect"), "contents") || adapt_is_delete_or_gap(step->value))
             return true;
     return false;
 }

@@ -27,5 +27,8 @@ bool adapt_is_check_step(const struct node *step);
 
 bool adapt_is_target_fault(const struct node *step);
 
-/* Whether the scenario has an `expect` of `contents`. */
-bool adapt_judges_contents(const struct scenario *scenario);
+/* Whether a step deletes or undeletes records, or emits a gap event. */
+bool adapt_is_delete_or_gap(const struct node *step);
+
+/* Whether the scenario has such a step or an `expect` of `contents`, for which markers are not enough. */
+bool adapt_reads_lines(const struct scenario *scenario);

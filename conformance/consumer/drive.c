@@ -230,7 +230,7 @@ static bool prepare(struct outsider *outsider, const struct node *step, GError *
     if (!follows_a_wait || only_waits)
         return true;
     return drive_rest(outsider, error) &&
-           (!adapt_judges_contents(outsider->scenario) || outsider_observe(outsider, error));
+           (!adapt_reads_lines(outsider->scenario) || outsider_observe(outsider, error));
 }
 
 static bool perform(struct outsider *outsider, struct step_context *context, const struct node *step,
@@ -242,7 +242,8 @@ static bool perform(struct outsider *outsider, struct step_context *context, con
         return crash_await(outsider, error) && step_perform(context, step, error);
     if (contents_of(step)) {
         outsider->fields = outsider->fields ? outsider->fields : json_object();
-        outsider->judged_contents |= contents_survey(context, contents_of(step), outsider->fields);
+        outsider->judged_contents |=
+            contents_survey(context, contents_of(step), outsider->fields, outsider->losses);
     }
     if (adapt_is_check_step(step))
         return perform_check(outsider, context, step, error);

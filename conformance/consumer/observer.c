@@ -61,28 +61,36 @@ static void on_line(const char *line, bool is_error, void *data)
         sight(observer, line, length);
 }
 
-static bool is_old_row(struct observer *observer, const char *line)
+/* The lines of `lines` from `first` to `end`, joined. A value may span lines, so all are kept, except for
+ * rows that have only moved, and are among `others` too. NULL if none is left. */
+static char *join_changed(const GPtrArray *lines, unsigned first, unsigned end, GPtrArray *others)
 {
-    return marker_find(line, &(size_t){0}) &&
-           g_ptr_array_find_with_equal_func(observer->old_lines, line, g_str_equal, NULL);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (unsigned i = first; i < end; i++) {
+        bool is_row = marker_find(lines->pdata[i], &(size_t){0});
+        if (!is_row || !g_ptr_array_find_with_equal_func(others, lines->pdata[i], g_str_equal, NULL))
+            g_ptr_array_add(kept, lines->pdata[i]);
+    }
+    g_ptr_array_add(kept, NULL);
+    return kept->len > 1 ? g_strjoinv("\n", (char **)kept->pdata) : NULL;
 }
 
-/* A value may span lines, so all are kept that lie between the first change and the last, except for rows
- * that have only moved. */
+/* Journals what lies between the first change and the last. */
 static void journal_changed_lines(struct observer *observer)
 {
-    const GPtrArray *now = observer->lines, *old = observer->old_lines;
+    GPtrArray *now = observer->lines, *old = observer->old_lines;
     unsigned first = 0, end = now->len, old_end = old->len;
     while (first < MIN(end, old_end) && g_str_equal(now->pdata[first], old->pdata[first]))
         first++;
     for (; first < MIN(end, old_end) && g_str_equal(now->pdata[end - 1], old->pdata[old_end - 1]); old_end--)
         end--;
-    g_autoptr(GString) changed = g_string_new(NULL);
-    for (unsigned i = first; i < end; i++)
-        if (!is_old_row(observer, now->pdata[i]))
-            g_string_append_printf(changed, "%s%s", changed->len ? "\n" : "", (const char *)now->pdata[i]);
-    if (changed->len > 0) {
-        jw_put_string(journal_begin(observer->world->journal, ENTRY_OBSERVED), "lines", changed->str);
+    g_autofree char *come = join_changed(now, first, end, old),
+                    *gone = join_changed(old, first, old_end, now);
+    if (come || gone || end != old_end) {
+        GString *entry = journal_begin(observer->world->journal, ENTRY_OBSERVED);
+        jw_put_optional(entry, "lines", come);
+        jw_put_optional(entry, "gone", gone);
+        jw_put_integer(entry, "growth", (int64_t)end - old_end);
         journal_end(observer->world->journal);
     }
     g_ptr_array_set_size(observer->old_lines, 0);

@@ -64,6 +64,7 @@ struct outsider {
     const struct node *last_step; /* or NULL */
     char *last_seen;              /* verdict_last_seen() at the moment that a step failed; or NULL */
     json_t *fields;       /* for each field, whether it is handed on; NULL unless contents were checked */
+    GString *losses;      /* what those checks have found its mapping to lose */
     bool judged_contents; /* some such check had something to judge */
     int64_t waited_ms;    /* by that step */
     bool sink_broken;

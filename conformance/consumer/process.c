@@ -44,7 +44,7 @@ static bool read_outlet(struct output_pipe *outlet)
     char bytes[READ_BYTES];
     ssize_t count = outlet->watch ? read(outlet->fd, bytes, sizeof bytes) : -1;
     for (ssize_t i = 0; i < count; i++) {
-        if (bytes[i] != '\n' && bytes[i] != '\r')
+        if (bytes[i] != '\n')
             g_string_append_c(outlet->line, bytes[i] ? bytes[i] : ' ');
         if (bytes[i] == '\n' || outlet->line->len == LINE_MAX_BYTES)
             end_line(outlet);

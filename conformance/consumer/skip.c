@@ -27,17 +27,30 @@ static const char *reason_at_sink(const struct consumer *consumer, const struct 
                : "it needs a sink that fails; give `breakSink` and `mendSink` in the consumer file";
 }
 
-static const char *reason_when_observed(const struct consumer *consumer, const char *step,
-                                        const struct node *arguments)
+static const struct node *steps_of(const struct node *transaction)
 {
-    if (!consumer_is_observed(consumer))
-        return NULL;
-    if (strcmp(step, "fault") == 0 && strcmp(node_text(arguments, "at", ""), "target") == 0)
-        return reason_at_sink(consumer, arguments);
-    bool unmarked = IS_ANY(step, "delete", "undelete") ||
-                    (strcmp(step, "emit") == 0 && node_get(arguments, "object")) ||
-                    (strcmp(step, "update") == 0 && !adapt_name_field(arguments));
-    return unmarked ? "it has changes without a marker, which `observe` cannot show" : NULL;
+    return node_is(transaction, NODE_MAP) ? node_get(transaction, "steps") : transaction;
+}
+
+/* A sink shows a delete or a gap only by changing, so nothing else may be on its way then. Of any other
+ * change without a marker, it need not show even that. */
+static bool hides_a_change(const struct node *steps)
+{
+    bool is_settled = false;
+    for (unsigned i = 0; i < node_count(steps); i++) {
+        const struct node *step = node_at(steps, i), *transaction = node_get(step, "transaction");
+        if (node_is(transaction, NODE_MAP) && node_boolean(transaction, "silent", false))
+            continue;
+        bool stands_alone = is_settled && node_get(node_at(steps, i + 1), "expect");
+        bool is_unmarked = node_get(node_get(step, "emit"), "object") ||
+                           (node_get(step, "update") && !adapt_name_field(node_get(step, "update")));
+        if (adapt_is_delete_or_gap(step) ? !stands_alone : is_unmarked)
+            return true;
+        if (transaction && hides_a_change(steps_of(transaction)))
+            return true;
+        is_settled = node_get(step, "expect");
+    }
+    return false;
 }
 
 static const char *reason_in_expect(const struct consumer *consumer, const struct node *arguments)
@@ -67,7 +80,8 @@ static const char *reason_in_step(const struct consumer *consumer, const char *s
         return "it needs events with fields, and the consumer has a generic channel";
     if (strcmp(step, "expect") == 0)
         return reason_in_expect(consumer, arguments);
-    return reason_when_observed(consumer, step, arguments);
+    bool breaks_target = strcmp(step, "fault") == 0 && strcmp(node_text(arguments, "at", ""), "target") == 0;
+    return breaks_target && consumer_is_observed(consumer) ? reason_at_sink(consumer, arguments) : NULL;
 }
 
 static const char *reason_in_steps(const struct consumer *consumer, const struct node *steps)
@@ -78,8 +92,7 @@ static const char *reason_in_steps(const struct consumer *consumer, const struct
         if (strcmp(step->key->text, "transaction") != 0)
             reason = reason_in_step(consumer, step->key->text, step->value);
         else
-            reason = reason_in_steps(consumer, node_is(step->value, NODE_MAP) ? node_get(step->value, "steps")
-                                                                              : step->value);
+            reason = reason_in_steps(consumer, steps_of(step->value));
     }
     return reason;
 }
@@ -111,6 +124,8 @@ char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *
     if (consumer_channel(consumer) && strcmp(channel, SUITE_CHANNEL) != 0 &&
         strcmp(channel, consumer_channel(consumer)) != 0)
         return g_strdup_printf("it needs the channel %s", channel);
+    if (consumer_is_observed(consumer) && hides_a_change(node_get(scenario->root, "steps")))
+        return g_strdup("it has changes without a marker, which `observe` cannot show");
     const char *reason = reason_in_steps(consumer, node_get(scenario->root, "steps"));
     return g_strdup(reason ? reason : clock_skip_reason(consumer, scenario));
 }

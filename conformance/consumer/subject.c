@@ -118,6 +118,7 @@ static void outsider_close(struct subject *subject)
     g_free(outsider->elsewhere);
     g_free(outsider->last_seen);
     json_decref(outsider->fields);
+    g_string_free(outsider->losses, true);
     g_free(outsider->refusal);
     g_free(outsider);
 }
@@ -144,9 +145,10 @@ static struct subject *outsider_open(const void *config, const struct scenario *
         outsider_close(&outsider->subject);
         return NULL;
     }
+    outsider->losses = g_string_new(NULL);
     if (consumer_is_observed(consumer))
         outsider->observer =
-            observer_new(consumer, variables, world, &outsider->transcript, adapt_judges_contents(scenario));
+            observer_new(consumer, variables, world, &outsider->transcript, adapt_reads_lines(scenario));
     return &outsider->subject;
 }
 
@@ -227,12 +229,24 @@ static bool has_journalled(const struct outsider *outsider, const char *kind)
     return false;
 }
 
+static bool has_handed_on(const struct outsider *outsider)
+{
+    const struct journal *journal = outsider->world->journal;
+    for (int64_t seq = journal_last(journal); seq > outsider->supervisor.started_seq; seq--) {
+        bool is_call = g_strcmp0(journal_kind(journal, seq), ENTRY_CALL) == 0;
+        g_autoptr(json_t) call = is_call ? journal_parse(journal, seq) : NULL;
+        if (json_integer_value(json_object_get(call, "status")) / 100 == 2)
+            return true;
+    }
+    return has_journalled(outsider, ENTRY_OBSERVED);
+}
+
 /* Exiting is a sound answer to trouble, so only exits that nothing explains make a crash loop. */
 static void supervise(struct outsider *outsider)
 {
     struct supervisor *supervisor = &outsider->supervisor;
     g_autofree char *ending = process_ending(outsider->process);
-    bool handed_on = has_journalled(outsider, ENTRY_CALL) || has_journalled(outsider, ENTRY_OBSERVED);
+    bool handed_on = has_handed_on(outsider);
     bool provoked = has_journalled(outsider, ENTRY_FAULT) || outsider->sink_broken;
     unsigned doublings =
         loop_skips_idle_time(outsider->world->loop) ? VIRTUAL_PAUSE_DOUBLINGS : PAUSE_DOUBLINGS;

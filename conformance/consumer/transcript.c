@@ -33,7 +33,7 @@ static void keep(GString *text, const char *line)
 void transcript_add(const char *line, bool is_error, void *data)
 {
     struct transcript *transcript = data;
-    g_autofree char *valid = g_utf8_make_valid(line, -1);
+    g_autofree char *valid = g_strdelimit(g_strchomp(g_utf8_make_valid(line, -1)), "\r", ' ');
     g_autofree char *text = g_regex_replace_literal(transcript->secrets, valid, -1, 0, "[secret]", 0, NULL);
     if (strlen(text) > TRANSCRIPT_LINE_BYTES)
         *g_utf8_find_prev_char(text, text + TRANSCRIPT_LINE_BYTES) = '\0';

@@ -53,6 +53,25 @@ char *verdict_last_seen(const struct outsider *outsider)
     return g_strdup("The consumer never reached the org.");
 }
 
+/* A consumer that polls without a subscription is seen long after the refusal that matters. */
+static void append_last_refusal(GString *text, const struct outsider *outsider)
+{
+    const struct journal *journal = outsider->world->journal;
+    for (int64_t seq = journal_last(journal); seq >= journal_first(journal); seq--) {
+        const char *kind = journal_kind(journal, seq);
+        if (g_str_equal(kind, ENTRY_SUBSCRIBED))
+            return;
+        g_autoptr(json_t) entry = g_str_equal(kind, ENTRY_REFUSED) ? journal_parse(journal, seq) : NULL;
+        if (!g_str_has_suffix(json_text_or(entry, "point", ""), ".subscribe"))
+            continue;
+        g_autofree char *sentence = entry_sentence(entry);
+        if (!strstr(outsider->last_seen, sentence))
+            g_string_append_printf(text, "Its last try failed: %s%s\n", sentence,
+                                   g_str_has_suffix(sentence, ".") ? "" : ".");
+        return;
+    }
+}
+
 /* A stall may only be slowness, so it gets no remedy. */
 static void append_findings(GString *text, const GPtrArray *findings)
 {
@@ -120,6 +139,7 @@ static char *diagnose(const struct outsider *outsider, const struct result *resu
         g_string_printf(text, "Time ran out: after %s, %s.\n", within,
                         until ? "the consumer had no subscription" : "events had still not arrived");
         append_findings(text, findings);
+        append_last_refusal(text, outsider);
         g_string_append_printf(text, "%s\n", outsider->last_seen);
         /* After the gate's whole patience, more time is hardly what is missing. */
         int64_t patience_ms = consumer_patience_ms(outsider->consumer);
@@ -130,6 +150,9 @@ static char *diagnose(const struct outsider *outsider, const struct result *resu
         append_limited_findings(text, expect, findings);
     } else if (node_get(expect, "contents") && strstr(result->failure->message, CONTENTS_PREFIX)) {
         g_string_assign(text, strstr(result->failure->message, CONTENTS_PREFIX) + strlen(CONTENTS_PREFIX));
+        if (outsider->observer)
+            g_string_append_printf(text, "%sOf the sink, only what `observe` prints is seen.",
+                                   g_str_has_suffix(text->str, "\n") ? "" : "\n");
     } else {
         return NULL;
     }
@@ -225,6 +248,9 @@ void verdict_give(struct subject *subject, struct result *result)
         set_aside(result, outsider->missed);
     } else if (held && outsider->fields && !outsider->judged_contents) {
         set_aside(result, "the consumer hands on none of the fields that it is about");
+    } else if (held && outsider->losses->len > 0) {
+        fail(&result->failure, FAIL_CHECK, "%s", g_strchomp(outsider->losses->str));
+        warn(result);
     } else if (held && worst->warns) {
         warn(result);
     } else if (result->failure && fail_kind_of(result->failure) == FAIL_CHECK) {

@@ -96,17 +96,8 @@ bool test_contents(const struct probe *probe)
     return holds;
 }
 
-static bool has_judged_value(const struct arrival *plain, const struct arrival *hard)
-{
-    const char *path;
-    json_t *value;
-    json_object_foreach (hard->fields, path, value)
-        if (damage_is_handed_on(plain, path))
-            return true;
-    return false;
-}
-
-bool contents_survey(struct step_context *context, const struct node *pattern, json_t *fields)
+bool contents_survey(struct step_context *context, const struct node *pattern, json_t *fields,
+                     GString *losses)
 {
     g_autoptr(Arrival) plain = arrival_of(context, node_get(pattern, "plain"));
     g_autoptr(Arrival) before = arrival_of(context, node_at(node_get(pattern, "between"), 0));
@@ -119,8 +110,10 @@ bool contents_survey(struct step_context *context, const struct node *pattern, j
     bool judges = false;
     node_foreach (node_get(pattern, "whole"), name) {
         g_autoptr(Arrival) hard = arrival_of(context, name->value);
-        judges |= !node_get(pattern, "distinct") && has_judged_value(plain, hard);
+        judges |= !node_get(pattern, "distinct") && damage_hands_on_any(plain, hard);
     }
+    if (judges)
+        damage_tell_losses(plain, losses);
     node_foreach (node_get(pattern, "distinct"), name) {
         g_autoptr(Arrival) event = arrival_of(context, name->value);
         judges |= likeness_matters(&(struct comparison){.plain = plain, .before = before, .event = event});

@@ -287,12 +287,12 @@
   fix: Keep the nulls over CometD; on Pub/Sub, read nulledFields, its nested bitmaps included.
 
 - id: CONSUMER-CHANGE-TYPES-DIFFER
-  text: A delete can be told from an update, and a gap from a delete.
+  text: A delete can be told from an update and from an undelete, and a gap from an ordinary change.
   level: MUST
   standards: [at-least-once, at-most-once, skyvva]
   features: [cdc]
   why: A delete and a gap have no values, so only their change type says what to do.
-  fix: Hand on ChangeEventHeader.changeType, or act on it.
+  fix: Hand on ChangeEventHeader.changeType, or act on it, which for a gap is to read the records again.
 
 - id: CONSUMER-DIFFS-ARRIVE
   text: A long text that comes as a diff is applied, read again, or handed on as a diff.

@@ -10,6 +10,10 @@ org:
         Note__c: {type: longText, length: 131072}
         Price__c: {type: currency, scale: 2}
         Due__c: dateTime
+        Day__c: date
+        Rate__c: {type: number, scale: 8}
+        Code__c: text
+        Paid__c: checkbox
 sender: {eventType: platform-event, channelName: /event/Order__e}
 cases:
   pubsub: {features: [pubsub]}
@@ -24,11 +28,15 @@ steps:
   - expect: {fates: {pending: 0}}
   - publish: {channel: /event/Order__e, sample: large, as: large}
   - expect: {fates: {pending: 0}}
+  - publish: {channel: /event/Order__e, sample: lookalike, as: lookalike}
+  - expect: {fates: {pending: 0}}
   - publish: {channel: /event/Order__e, sample: blank, as: before}
   - expect: {fates: {pending: 0}}
   - publish: {channel: /event/Order__e, sample: zero, as: zero}
   - expect: {fates: {pending: 0}}
+  - publish: {channel: /event/Order__e, sample: unchecked, as: unchecked}
+  - expect: {fates: {pending: 0}}
   - publish: {channel: /event/Order__e, sample: blank, as: after}
   - expect: {fates: {pending: 0}}
-  - expect: {contents: {plain: plain, whole: [awkward, unicode, large]}}
-  - expect: {contents: {plain: plain, distinct: [zero], between: [before, after]}}
+  - expect: {contents: {plain: plain, whole: [awkward, unicode, large, lookalike]}}
+  - expect: {contents: {plain: plain, distinct: [zero, unchecked], between: [before, after]}}

@@ -10,6 +10,8 @@ const struct shape bus_publish_shape = {
     .keys = SHAPE_KEYS(
         {"channel", &shape_text, "Such as `/event/Order__e`, or `/u/notes` for a generic event.", true},
         {"fields", &shape_any_map, "The fields of a platform event."},
+        {"verbatim", &shape_boolean,
+         "Keeps the spaces around their texts, as a publisher on the Pub/Sub API can."},
         {"payload", &shape_text, "The text of a generic event."},
         {"userIds", &shape_text_list, "The users who get a generic event, by name or ID; by default all."})};
 
@@ -80,6 +82,17 @@ bool step_push(struct bus *bus, const struct node *args, int64_t replay_id, stru
     return true;
 }
 
+static void restore_spaces(struct record *values, const struct node *fields)
+{
+    node_foreach (fields, entry) {
+        const struct field *field = object_field(values->object, entry->key->text);
+        bool is_free_text =
+            field->type == FIELD_TEXT || field->type == FIELD_TEXT_AREA || field->type == FIELD_LONG_TEXT;
+        if (is_free_text && node_is(entry->value, NODE_SCALAR) && *entry->value->text)
+            record_set_text(values, field, entry->value->text, strlen(entry->value->text));
+    }
+}
+
 static bool publish_event(struct bus *bus, const struct object *event, const struct node *args,
                           struct bus_receipt *receipt, GError **error)
 {
@@ -89,6 +102,8 @@ static bool publish_event(struct bus *bus, const struct object *event, const str
         return false;
     if (!receipt)
         return true;
+    if (node_boolean(args, "verbatim", false))
+        restore_spaces(values, node_get(args, "fields"));
     g_autoptr(GError) refusal = NULL;
     return bus_publish_record(bus, values, auth_user_at(bus->auth, 0)->id, receipt, &refusal) ||
            node_fail(args, error, "the org refused the event: %s", refusal->message);

@@ -79,6 +79,7 @@ export async function post(value) {
 export async function handle(value, advance) {
   if (flaw('position-on-receipt')) advance();
   const message = reshape(value, process.argv.slice(2));
-  if (message) await post(message);
+  if (process.env.MIRROR) await (await import('./mirror.js')).mirror(message && (message.payload ?? message));
+  else if (message) await post(message);
   if (!flaw('position-on-receipt')) advance();
 }

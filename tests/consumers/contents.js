@@ -11,7 +11,16 @@ const eachValue = (change) => (payload) => ({
 });
 const eachText = (change) => eachValue((value) => (typeof value === 'string' ? change(value) : value));
 const eachNumber = (change) => eachValue((value) => (typeof value === 'number' ? change(value) : value));
+/** Changes each date and time, which Pub/Sub gives as a number and CometD as a text, by way of its milliseconds. */
+const eachInstant = (change) =>
+  eachValue((value) => {
+    if (/^\d{4}-\d\d-\d\dT/.test(value)) return change(Date.parse(value));
+    return /^-?[1-9]\d{11,12}$/.test(value) && typeof value === 'string' ? change(Number(value)) : value;
+  });
+const iso = (ms) => new Date(ms).toISOString();
+const HOUR_MS = 3_600_000;
 const inHeader = (change) => (payload) => ({ ...payload, [HEADER]: payload[HEADER] && { ...payload[HEADER], ...change(payload[HEADER]) } });
+const changeType = (pattern, replacement) => inHeader((header) => ({ changeType: header.changeType.replace(pattern, replacement) }));
 const dropIf = (test) => (payload) => (test(payload) ? undefined : payload);
 
 const seen = new Set();
@@ -23,6 +32,10 @@ const flaws = {
   'transaction-is-a-key': dropRepeats((header) => header.transactionKey),
   'commit-time-is-a-key': dropRepeats((header) => header.commitTimestamp),
   'same-change-is-a-repeat': dropRepeats((header, { Name, Phone }) => `${header.recordIds} ${header.changeType} ${Name} ${Phone}`),
+  'record-is-a-key': dropRepeats((header) => String(header.recordIds)),
+  'first-record-only': inHeader((header) => ({ recordIds: header.recordIds.slice(0, 1) })),
+  'deletes-ignored': dropIf((payload) => payload[HEADER]?.changeType === 'DELETE'),
+  'gaps-ignored': dropIf((payload) => payload[HEADER]?.changeType.startsWith('GAP')),
   'undeletes-ignored': dropIf((payload) => payload[HEADER]?.changeType === 'UNDELETE'),
   'overflow-ignored': dropIf((payload) => payload[HEADER]?.changeType === 'GAP_OVERFLOW'),
   'ascii-only': dropIf((payload) => /[^ -~]/.test(JSON.stringify(payload))),
@@ -32,12 +45,32 @@ const flaws = {
   'text-cut': eachText((text) => text.slice(0, 255)),
   'escaped-for-html': eachText((text) => text.replaceAll('<', '&lt;')),
   'newlines-lost': eachText((text) => text.replaceAll('\n', ' ')),
+  'returns-lost': eachText((text) => text.replaceAll('\r\n', '\n')),
+  trimmed: eachText((text) => text.trim()),
+  'spaces-trimmed': eachText((text) => text.replace(/ +$/, '')),
+  'lower-case': eachText((text) => (/^\d{4}-/.test(text) ? text : text.toLowerCase())),
+  normalised: eachText((text) => text.normalize('NFC')),
+  'digits-as-number': eachText((text) => (/^0\d+$/.test(text) ? Number(text) : text)),
+  'null-as-missing': eachText((text) => (text === 'null' ? null : text)),
+  'milliseconds-zeroed': eachInstant((ms) => iso(Math.floor(ms / 1000) * 1000)),
+  'local-time-as-utc': eachInstant((ms) => iso(ms - 8 * HOUR_MS)),
+  'day-in-the-west': (payload) => ({ ...payload, Day__c: iso(new Date(Number(payload.Day__c) || payload.Day__c) - 8 * HOUR_MS).slice(0, 10) }),
+  'sign-lost': eachNumber(Math.abs),
+  'two-decimals': eachNumber((number) => Number(number.toFixed(2))),
+  'zero-as-null': eachNumber((number) => number || null),
+  'always-true': eachValue((value) => value === false || value),
   'single-precision': eachNumber(Math.fround),
   'cents-lost': eachNumber(Math.round),
   'falsy-is-missing': eachValue((value) => (value === 0 || value === false ? undefined : value)),
   'clears-lost': (payload) => withoutLists(eachValue((value) => value ?? undefined)(payload)),
   'type-lost': inHeader(() => ({ changeType: undefined })),
-  'delete-as-update': inHeader((header) => ({ changeType: header.changeType.replace(/^DELETE/, 'UPDATE') })),
+  'delete-as-update': changeType(/^DELETE/, 'UPDATE'),
+  'undelete-as-delete': changeType(/^UNDELETE/, 'DELETE'),
+  'gap-as-update': changeType('GAP_UPDATE', 'UPDATE'),
+  'gap-as-create': changeType('GAP_CREATE', 'CREATE'),
+  'gap-as-undelete': changeType('GAP_UNDELETE', 'UNDELETE'),
+  'gap-as-delete': changeType(/^GAP_.*/, 'DELETE'),
+  'overflow-as-update': changeType('GAP_OVERFLOW', 'UPDATE'),
   'diff-as-value': (payload) => inHeader(() => ({ diffFields: undefined }))(eachValue((value) => value?.diff ?? value)(payload)),
 };
 
@@ -56,6 +89,17 @@ const mappings = {
     label: Name ?? Ref__c,
     tel: header?.changedFields?.includes('Phone') ? (Phone ?? '') : Phone,
   }),
+  'with-offset': eachInstant((ms) => iso(ms + 5.5 * HOUR_MS).replace('Z', '000+05:30')),
+  'epoch-seconds': eachInstant((ms) => Math.floor(ms / 1000)),
+  'local-time': eachInstant((ms) => iso(ms + 2 * HOUR_MS).slice(0, -1).replace('T', ' ')),
+  'upper-case': eachText((text) => text.toUpperCase()),
+  // A gap needs no sign where the target reads the record after any change.
+  'ids-only': ({ [HEADER]: header, Ref__c }) => ({
+    op: header?.changeType.endsWith('DELETE') && !header.changeType.endsWith('UNDELETE') ? 'remove' : 'read',
+    ids: header?.recordIds ?? Ref__c,
+    tx: header?.transactionKey,
+  }),
+  'undelete-as-create': changeType(/^UNDELETE/, 'CREATE'),
   xml: (payload) => flatten(payload).map(([path, value]) => `<f n="${path}">${String(value).replace(/[^ -~]|[<&]/gu, toEntity)}</f>`).join(''),
   form: (payload) => String(new URLSearchParams(flatten(payload))),
   csv: (payload) => flatten(payload).map((cells) => cells.map((cell) => `"${String(cell).replaceAll('"', '""')}"`)).join(','),

@@ -89,10 +89,6 @@ async function take(stream, item, metadata) {
     if (!flaw('schema-failure-skipped')) throw error;
     return {};
   });
-  const header = value.ChangeEventHeader;
-  if (flaw('first-record-only')) header?.recordIds.splice(1);
-  if (flaw('gaps-ignored') && header?.changeType.startsWith('GAP')) return;
-  if (flaw('deletes-ignored') && header?.changeType === 'DELETE') return;
   await handle(value, () => {
     if (!managed) position.save(item.replayId.toString('base64'));
     else if (!flaw('never-commits')) stream.write({ commitReplayIdRequest: { commitRequestId: item.event.id, replayId: item.replayId } });

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call, flaw, post, session } from './common.js';
 
-async function api(method, path, body) {
+export async function api(method, path, body) {
   const { access_token, instance_url } = await session.get();
   const headers = { authorization: `Bearer ${access_token}`, 'content-type': 'application/json' };
   const reply = await call(`${instance_url}/services/data/v62.0/${path}`, { method, headers, body: JSON.stringify(body) });

@@ -101,8 +101,8 @@ describe('real time instead', { concurrency: 3 }, () => {
     const filters = ['events-arrive', 'two-hour-outage', 'crash-points', 'silent-stream'].flatMap((name) => ['--filter', name]);
     const run = await conform(t, ['--clock', 'real', ...filters, '--', ...flawed]);
     assert.equal(run.results.clock, 'real');
-    assert.match(run.stdout, /2 scenarios: it needs virtual time/);
-    assert.deepEqual(lines(run.stdout), ['SKIP  1 scenario: it takes minutes of real time; add --slow']);
+    assert.match(run.stdout, /2 scenarios, each because it needs virtual time/);
+    assert.deepEqual(lines(run.stdout), ['SKIP  1 scenario, because it takes minutes of real time; add --slow']);
   });
 
   test('where ptrace is denied, as in some containers', async (t) => {

@@ -34,6 +34,31 @@ describe('conform', { concurrency: 4 }, () => {
       assert.match(run.stdout, mapping === 'few-fields' ? /never found .*Qty__c/ : /\b5 passed/);
     });
 
+  const conversions = [
+    ['with-offset', /^PASS/],
+    ['epoch-seconds', /^WARN.*\n +The consumer hands on Due__c without milliseconds\./],
+    ['local-time', /^WARN.*\n +The consumer hands on Due__c in a local time whose zone is not named\./],
+    ['upper-case', /^WARN.*\n +The consumer hands on Ref__c, Note__c, Code__c with the case of letters changed\./],
+  ];
+  for (const [mapping, says] of conversions)
+    test(`a conversion passes, and what it loses is told: ${mapping}`, async (t) => {
+      const run = await conform(t, ['--features', 'cometd', ...only('hard-values'), '--', ...flawed, mapping]);
+      assert.equal(run.status, 0, run.text);
+      assert.match(run.stdout, says);
+      assert.match(run.stdout, /Fields judged: Ref__c.*Due__c/);
+    });
+
+  test('a conversion hides no damage', async (t) => {
+    const run = await conform(t, ['--features', 'cometd', ...only('hard-values'), '--', ...flawed, 'upper-case', 'emoji-lost']);
+    assert.match(run.stdout, /^FAIL.*\n.*"unicode", Ref__c did not arrive whole/);
+  });
+
+  for (const mapping of ['ids-only', 'undelete-as-create', 'reconciles gap-as-update'])
+    test(`a change type may be left out where that loses nothing: ${mapping}`, async (t) => {
+      const run = await conform(t, ['--features', 'cometd,cdc', ...only('delete-looks-different'), '--', ...flawed, ...mapping.split(' ')]);
+      assert.deepEqual(run.judged('pass'), ['CONSUMER-CHANGE-TYPES-DIFFER'], run.text);
+    });
+
   test('its own IDs and counters do not hide a lost clear', async (t) => {
     const run = await conform(t, ['--features', 'cometd,cdc', ...only('cleared-fields'), '--', ...flawed, 'clears-lost', 'enveloped']);
     assert.equal(run.stdout.match(/The clear of/g)?.length, 5, run.text);
@@ -54,6 +79,12 @@ describe('conform', { concurrency: 4 }, () => {
     assert.equal(ran(alone)[0].failure.message, 'The consumer exited with status 1.');
   });
 
+  test('the pause before a restart grows while the target takes nothing', async (t) => {
+    const run = await conform(t, ['--features', 'cometd', ...only('target-is-down'), '--', ...jsforce]);
+    assert.ok(ran(run)[0].restarts < 20, run.text);
+    assert.equal(ran(run)[0].notJudged, undefined);
+  });
+
   test('where time ran out, it says so and gives no remedy', async (t) => {
     const run = await conform(t, ['--features', 'cometd', '--within', '1s', ...only('unknown-client'), '--', ...flawed, 'long-pause']);
     assert.match(run.stdout, /Time ran out: after 1s.*Last seen.*a longer --within.*To run it again: orgsim conform .*--filter unknown-client -- .* long-pause/s);
@@ -63,6 +94,7 @@ describe('conform', { concurrency: 4 }, () => {
   test('one that has not come back in an hour is not told to wait longer', async (t) => {
     const run = await conform(t, ['--features', 'cometd', ...only('unknown-client'), '--', ...flawed, 'never-reconnects']);
     assert.match(run.stdout, /Time ran out: after 1h/);
+    assert.equal(run.stdout.match(/no subscription/g).length, 1, run.text);
     assert.doesNotMatch(run.stdout, /--within/);
   });
 
@@ -84,6 +116,11 @@ describe('conform', { concurrency: 4 }, () => {
     assert.deepEqual(run.judged('fail'), ['CONSUMER-GIVES-UP-STALE-ID']);
   });
 
+  test('one that goes on polling is told what became of its last subscribe', async (t) => {
+    const run = await conform(t, ['--features', 'cometd', ...only('org-move'), '--', ...jsforce]);
+    assert.match(run.stdout, /no subscription.*\n +Its last try failed: .*you provided was invalid.*\n +Last seen.*cometd\.connect/);
+  });
+
   const sinkTrouble = filters('killed-while-processing', 'target-fails-once');
 
   test('a sound consumer with a database passes kills and a broken sink', async (t) => {
@@ -91,7 +128,38 @@ describe('conform', { concurrency: 4 }, () => {
     assert.deepEqual(ran(run).map((each) => each.status), Array(4).fill('passed'), run.text);
   });
 
-  test('one that saves its position on receipt and never retries does not', async (t) => {
+  const mirror = (...flaws) => ({
+    command: [...flawed, ...flaws],
+    env: { MIRROR: 'table' },
+    features: ['cometd', 'cdc', 'reconciles'],
+    reset: ['sh', '-c', ': > table'],
+    observe: ['cat', 'table'],
+  });
+  const log = (...flaws) => ({ ...database(...flaws), features: ['cometd', 'cdc'] });
+  const unmarked = filters('gap-event', 'delete-looks-different', 'reconcile-after-gap');
+
+  for (const [name, sink, count] of [['a log', log(), 2], ['a mirror', mirror(), 3], ['a mirror with a flag', mirror('soft-deletes'), 3]])
+    test(`deletes and gaps are seen in a sink: ${name}`, async (t) => {
+      const run = await conform(t, [...described(t, sink), ...unmarked]);
+      assert.deepEqual(ran(run).map((each) => [each.status, each.fates.duplicated]), Array(count).fill(['passed', 0]), run.text);
+    });
+
+  const sinkFlaws = [
+    [mirror, 'deletes-ignored', /This DELETE was sent.*neither grew nor changed for its record/],
+    [mirror, 'delete-as-update', /type DELETE from one of type UPDATE/],
+    [mirror, 'gap-as-update', /type GAP_UPDATE like one of type UPDATE/],
+    [mirror, 'gap-as-delete', /This GAP_CREATE was sent/],
+    [log, 'gaps-ignored', /This GAP_UPDATE was sent/],
+    [log, 'undelete-as-delete', /UNDELETE with all that marks one of type DELETE/],
+  ];
+  for (const [sink, flaw, says] of sinkFlaws)
+    test(`deletes and gaps are seen in a sink: ${flaw}`, async (t) => {
+      const run = await conform(t, [...described(t, sink(flaw)), '--within', '3s', ...only('delete-looks-different')]);
+      assert.deepEqual(run.judged('fail'), ['CONSUMER-CHANGE-TYPES-DIFFER'], run.text);
+      assert.match(run.stdout, says);
+    });
+
+  test('a consumer with a database that saves its position on receipt and never retries fails', async (t) => {
     const run = await conform(t, [...described(t, database('position-on-receipt', 'target-not-retried')), '--within', '3s', ...sinkTrouble]);
     assert.deepEqual(run.judged('fail'), ['CONSUMER-SAVES-AFTER-PROCESSING', 'CONSUMER-RETRIES-THE-TARGET'], run.text);
   });

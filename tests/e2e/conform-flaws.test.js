@@ -11,9 +11,9 @@ const flaws = [
   ['concurrent-batch', 'pubsub', 'slow-first-event', 'KEEPS-ORDER', /published later/],
   ['position-on-receipt', 'pubsub', 'killed-while-processing', 'SAVES-AFTER-PROCESSING', /saved on receipt/],
   ['target-not-retried', 'pubsub', 'target-fails-once', 'RETRIES-THE-TARGET', /target answered 503/],
-  ['never-reconnects', 'pubsub', 'connection-cut', 'RECONNECTS', /has no subscription|never reached/],
+  ['never-reconnects', 'pubsub', 'connection-cut', 'RECONNECTS', /no subscription|never reached/],
   ['no-pause', 'cometd', 'outage', 'PAUSES', /tried 30 times/],
-  ['dead-token-kept', 'pubsub', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
+  ['dead-token-kept', 'pubsub', 'token-revoked', 'LOGS-IN-AGAIN', /no subscription/],
   ['maintenance-page-parsed', 'pubsub', 'maintenance-page', 'SURVIVES-MAINTENANCE', /Time ran out.*Last seen.*maintenance/],
   ['login-per-event', 'pubsub', 'many-events-one-login', 'REUSES-ITS-TOKEN', /logged in 15 times/],
   ['stale-id-retried', 'pubsub', 'replay-id-expired', 'GIVES-UP-STALE-ID', /refused the replay ID/],
@@ -27,11 +27,11 @@ const flaws = [
   ['broken-event-retried', 'pubsub', 'broken-event', 'PASSES-A-BROKEN-EVENT', /pending/],
   ['deletes-ignored', 'pubsub,cdc', 'every-kind-of-change', 'EVERY-CHANGE', /never reached the target/],
   ['first-record-only', 'pubsub,cdc', 'merged-change', 'EVERY-RECORD', /only some of them arrived/],
-  ['gaps-ignored', 'pubsub,cdc', 'gap-event', 'REPORTS-GAPS', /dropped/],
+  ['gaps-ignored', 'pubsub,cdc', 'gap-event', 'REPORTS-GAPS', /This GAP_UPDATE was sent, and never reached/],
   ['transaction-is-a-key', 'cometd,cdc', 'one-transaction', 'EVERY-EVENT-OF-A-TRANSACTION', /and 2 more/],
   ['same-change-is-a-repeat', 'cometd,cdc', 'every-kind-of-change', 'EVERY-CHANGE', /dropped/],
   ['undeletes-ignored', 'cometd,cdc', 'every-kind-of-change', 'EVERY-CHANGE', /dropped/],
-  ['overflow-ignored', 'cometd,cdc', 'gap-event', 'REPORTS-GAPS', /dropped/],
+  ['overflow-ignored', 'cometd,cdc', 'gap-event', 'REPORTS-GAPS', /This GAP_OVERFLOW was sent, and never reached/],
   ['ascii-only', 'cometd', 'hard-values', 'VALUES-WHOLE', /never reached the target/],
   ['small-only', 'cometd,cdc', 'hard-values-in-changes', 'VALUES-WHOLE', /never reached the target/],
   ['read-as-latin-1', 'cometd', 'hard-values', 'VALUES-WHOLE', /unicode.*Ref__c did not arrive whole/],
@@ -55,9 +55,9 @@ const flaws = [
   ['target-not-retried', 'managed', 'managed-target-fails-once', 'MANAGED-KEEPS-FAILURES', /commit passed it before it was accepted/],
   ['cookies-not-returned', 'cometd', 'events-arrive', 'EVERY-EVENT', /of being refused/],
   ['restarts-at-latest', 'cometd', 'published-while-down', 'RESUMES-AFTER-RESTART', /at Latest/],
-  ['no-resubscribe', 'cometd', 'unknown-client', 'HANDSHAKES-AGAIN', /has no subscription/],
-  ['advice-none-is-final', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
-  ['replay-map-emptied', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /has no subscription/],
+  ['no-resubscribe', 'cometd', 'unknown-client', 'HANDSHAKES-AGAIN', /no subscription/],
+  ['advice-none-is-final', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /no subscription/],
+  ['replay-map-emptied', 'cometd', 'token-revoked', 'LOGS-IN-AGAIN', /no subscription/],
   ['subscribe-reply-ignored', 'cometd', 'replay-id-expired', 'GIVES-UP-STALE-ID', /of being refused/],
   ['subscribe-reply-ignored', 'cometd', 'subscription-refused', 'RETRIES-SUBSCRIBING', /subscribe/],
   ['two-recoveries', 'cometd', 'two-failures', 'ONE-SUBSCRIPTION', /two subscriptions/],
@@ -81,6 +81,33 @@ const flawsOfVirtualTime = [
   ['nightly last-24-hours', 'nightly', 'nightly-query', 'RUNS-EVERY-NIGHT', /^\[null,.*after 26h/],
 ];
 
+// The clock has no part in these, so they run on one.
+const flawsOfContents = [
+  ['spaces-trimmed', 'cometd', 'hard-values', 'VALUES-WHOLE', /awkward.*Ref__c did not arrive whole.*end \\".*handed on.*end\\"/],
+  ['trimmed', 'pubsub,cdc', 'hard-values-in-changes', 'VALUES-WHOLE', /unicode.*Name did not arrive whole/],
+  ['returns-lost', 'cometd', 'hard-values', 'VALUES-WHOLE', /awkward.*Note__c did not arrive whole/],
+  ['lower-case', 'cometd', 'hard-values', 'VALUES-WHOLE', /O'B.*handed on.*o'b/],
+  ['normalised', 'cometd', 'hard-values', 'VALUES-WHOLE', /unicode.*Ref__c did not arrive whole/],
+  ['digits-as-number', 'cometd', 'hard-values', 'VALUES-WHOLE', /lookalike.*0073001/],
+  ['null-as-missing', 'cometd', 'hard-values', 'VALUES-WHOLE', /lookalike.*Code__c did not arrive whole/],
+  ['milliseconds-zeroed', 'pubsub', 'hard-values', 'VALUES-WHOLE', /Due__c .*36\.437Z.*handed on \S+36\.000Z/],
+  ['local-time-as-utc', 'cometd,cdc', 'hard-values-in-changes', 'VALUES-WHOLE', /Seen__c .*T14:25.*handed on \S+T06:25/],
+  ['day-in-the-west', 'cometd', 'hard-values', 'VALUES-WHOLE', /Day__c .*2021-01-16.*handed on 2021-01-15/],
+  ['sign-lost', 'cometd', 'hard-values', 'VALUES-WHOLE', /Price__c did not arrive whole: the org sent -0\.07/],
+  ['two-decimals', 'cometd', 'hard-values', 'VALUES-WHOLE', /Rate__c did not arrive whole: the org sent -7e-08/],
+  ['zero-as-null', 'pubsub', 'hard-values', 'VALUES-WHOLE', /value 0 of Qty__c did not arrive/],
+  ['falsy-is-missing', 'pubsub,cdc', 'hard-values-in-changes', 'VALUES-WHOLE', /value 0 of AnnualRevenue did not arrive/],
+  ['always-true', 'cometd', 'hard-values', 'VALUES-WHOLE', /value false of Paid__c did not arrive/],
+  ['record-is-a-key', 'cometd,cdc', 'every-kind-of-change', 'EVERY-CHANGE', /and 6 more/],
+  ['commit-time-is-a-key', 'cometd,cdc', 'one-transaction', 'EVERY-EVENT-OF-A-TRANSACTION', /never reached the target/],
+  ['gap-as-update', 'pubsub,cdc', 'delete-looks-different', 'CHANGE-TYPES-DIFFER', /type GAP_UPDATE like one of type UPDATE/],
+  ['overflow-as-update enveloped', 'cometd,cdc', 'delete-looks-different', 'CHANGE-TYPES-DIFFER', /type GAP_OVERFLOW like one of type UPDATE/],
+  ['gap-as-create', 'cometd,cdc', 'delete-looks-different', 'CHANGE-TYPES-DIFFER', /GAP_CREATE like one of type CREATE/],
+  ['gap-as-undelete', 'cometd,cdc', 'delete-looks-different', 'CHANGE-TYPES-DIFFER', /GAP_UNDELETE like one of type UNDELETE/],
+  ['gap-as-delete', 'cometd,cdc', 'delete-looks-different', 'CHANGE-TYPES-DIFFER', /type GAP_UPDATE from one of type DELETE/],
+  ['undelete-as-delete', 'cometd,cdc', 'delete-looks-different', 'CHANGE-TYPES-DIFFER', /UNDELETE with all that marks one of type DELETE/],
+];
+
 const patience = ['--within', '3s', '--start-timeout', '60s'];
 
 async function assertBreaks(t, clock, [flaw, features, scenario, requirement, says], options = patience) {
@@ -94,6 +121,8 @@ async function assertBreaks(t, clock, [flaw, features, scenario, requirement, sa
 describe('a flawed consumer fails', { concurrency: 6 }, () => {
   for (const row of flaws)
     for (const clock of ['virtual', 'real']) test(`${row[0]} breaks ${row[3]} in ${clock} time`, (t) => assertBreaks(t, clock, row));
+
+  for (const row of flawsOfContents) test(`${row[0]} breaks ${row[3]} by its contents`, (t) => assertBreaks(t, 'virtual', row));
 
   for (const row of flawsOfVirtualTime) test(`${row[0]} breaks ${row[3]}`, (t) => assertBreaks(t, 'virtual', row, []));
 
