@@ -1,7 +1,7 @@
 unit_tests = [
   'avro_test', 'bus_test', 'checker_test', 'customer_changes_test', 'customer_master_test', 'damage_test',
   'document_test', 'formula_test',
-  'payload_test', 'private_org_test', 'records_test', 'replay_id_test', 'requirements_test', 'settings_test',
+  'payload_test', 'private_org_test', 'records_test', 'replay_id_test', 'requirements_test', 'row_store_test', 'settings_test',
   'soql_test', 'text_diff_test', 'tracer_test', 'transport_test', 'upload_test',
 ]
 fuzz_targets = [

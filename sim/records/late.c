@@ -160,7 +160,7 @@ static void commit_now(void *data)
 
 void records_commit_late(struct records *records, int64_t delay_ms)
 {
-    g_assert(records->marks->len == 1);
+    g_assert(records->savepoints->len == 1);
     struct loop *loop = records->env.loop;
     struct late_transaction *late = g_new0(struct late_transaction, 1);
     late->records = records;

@@ -223,7 +223,7 @@ bool migrate_prepare(void *self, const struct node *definition, GError **error)
         struct table *table = records->tables->pdata[i];
         if (!table || !table->object)
             continue;
-        if (table->first_row && meta_object(records->meta, table->object->name) != table->object)
+        if (table->waiting.rows->len && meta_object(records->meta, table->object->name) != table->object)
             table_of(records, table->object);
         if (!check_new_uniqueness(records, table, error))
             return false;
@@ -238,12 +238,6 @@ bool migrate_prepare(void *self, const struct node *definition, GError **error)
 void migrate_commit(void *self, const struct node *definition)
 {
     struct records *records = self;
-    records->is_starting = false;
-    for (guint i = 0; i < records->tables->len; i++) {
-        struct table *table = records->tables->pdata[i];
-        if (table && table->first_row && table->first_row->object != table->object)
-            g_clear_pointer(&table->first_row, record_free);
-    }
     late_follow_objects(records);
     for (guint i = 0; i < records->losses->len; i++) {
         const struct value_loss *loss = &g_array_index(records->losses, struct value_loss, i);

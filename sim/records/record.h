@@ -119,3 +119,6 @@ size_t text_fitting_bytes(const char *text, size_t most);
 
 /* Orders text as Salesforce does, without case (beyond ASCII too). */
 int text_compare(const char *a, size_t a_length, const char *b, size_t b_length);
+
+/* The same for all texts that text_compare() finds equal. */
+uint64_t text_hash(const char *text);

@@ -12,7 +12,7 @@ struct records *records_new(const struct part_env *env, const struct meta *meta)
     struct records *records = g_new0(struct records, 1);
     records->env = *env;
     records->meta = meta;
-    records->is_starting = true;
+    records->packed_row = g_string_new(NULL);
     records->tables = g_ptr_array_new_with_free_func(table_free);
     records->automations = automation_table_new();
     records->formula_text = g_string_new(NULL);
@@ -21,7 +21,7 @@ struct records *records_new(const struct part_env *env, const struct meta *meta)
     records->losses = g_array_new(false, false, sizeof(struct value_loss));
     records->listeners = g_array_new(false, false, sizeof(struct commit_listener));
     records->guards = g_array_new(false, false, sizeof(struct save_guard));
-    records->marks = g_array_new(false, false, sizeof(guint));
+    records->savepoints = g_array_new(false, false, sizeof(struct savepoint));
     records->writes = transaction_new_log();
     records->late = g_ptr_array_new_with_free_func(late_free);
     records->locks = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -43,11 +43,12 @@ static void records_free(void *self)
     g_hash_table_unref(records->locks);
     g_ptr_array_unref(records->late);
     g_array_unref(records->writes);
-    g_array_unref(records->marks);
+    g_array_unref(records->savepoints);
     g_array_unref(records->guards);
     g_array_unref(records->listeners);
     g_hash_table_unref(records->automations);
     g_string_free(records->formula_text, true);
+    g_string_free(records->packed_row, true);
     g_hash_table_unref(records->warned);
     node_unref(records->labels);
     node_unref(records->earlier_labels);

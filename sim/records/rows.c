@@ -29,13 +29,19 @@ struct value value_of_column(sqlite3_stmt *statement, int column)
     }
 }
 
+static void drop_selects(struct selects *selects)
+{
+    g_clear_pointer(&selects->in_any_row, sqlite3_finalize);
+    g_clear_pointer(&selects->in_one_row, sqlite3_finalize);
+}
+
 void table_drop_statements(struct table *table)
 {
     for (size_t i = 0; i < table->object->field_count; i++)
-        g_clear_pointer(&table->columns[i].find, sqlite3_finalize);
+        drop_selects(&table->columns[i].find);
+    drop_selects(&table->state);
     g_clear_pointer(&table->insert, sqlite3_finalize);
     g_clear_pointer(&table->update, sqlite3_finalize);
-    g_clear_pointer(&table->state, sqlite3_finalize);
 }
 
 enum listing { LIST_NAMES, LIST_PARAMETERS, LIST_ASSIGNMENTS };
@@ -57,36 +63,47 @@ static char *list_columns(const struct table *table, enum listing listing)
     return g_string_free(sql, false);
 }
 
-static void note_row(struct table *table, const struct record *record, int64_t rowid)
+static void note_row(struct table *table, const struct value *values, int64_t rowid)
 {
-    memcpy(table->known.id, record_id(record), RECORD_ID_SIZE);
+    const struct field *is_deleted = table->object->is_deleted;
+    memcpy(table->known.id, values[0].text, RECORD_ID_SIZE);
     table->known.rowid = rowid;
-    table->known.deleted = record_is_deleted(record);
+    table->known.deleted = is_deleted && values[is_deleted->index].integer;
 }
 
-static bool is_column_default(const struct field *field, const struct value *value)
+void table_fill_column(struct table *table, size_t index)
 {
-    return value_is_empty(value) || (field->type == FIELD_CHECKBOX && !value->integer);
+    table->columns[index].filled = true;
+    table_drop_statements(table);
 }
 
 static void note_filled(struct table *table, const struct record *record)
 {
-    bool more = false;
-    struct column *columns = table->columns;
+    const struct column *columns = table->columns;
     for (size_t i = 0, count = table->object->field_count; i < count; i++)
         if (!columns[i].filled && !is_column_default(table->object->fields[i], &record->values[i]))
-            more = columns[i].filled = true;
-    if (more)
-        table_drop_statements(table);
+            table_fill_column(table, i);
+}
+
+void table_store_record(struct table *table, const struct record *record)
+{
+    note_filled(table, record);
+    table_store_row(table, record->values);
 }
 
 void table_insert(struct table *table, const struct record *record)
 {
-    note_filled(table, record);
-    if (!table->exists && !table->first_row) {
-        table->first_row = record_copy(record);
+    if (table->db->folder) {
+        table_store_record(table, record);
         return;
     }
+    waiting_add(table, record);
+    note_row(table, record->values, 0);
+    keys_note(table, record->values, 0);
+}
+
+void table_store_row(struct table *table, const struct value *values)
+{
     if (!table->insert) {
         g_autofree char *names = list_columns(table, LIST_NAMES);
         g_autofree char *parameters = list_columns(table, LIST_PARAMETERS);
@@ -97,9 +114,10 @@ void table_insert(struct table *table, const struct record *record)
     const struct column *columns = table->columns;
     for (size_t i = 0, count = table->object->field_count; i < count; i++)
         if (columns[i].filled)
-            value_bind(table->insert, parameter++, &record->values[i]);
+            value_bind(table->insert, parameter++, &values[i]);
     database_step(table->insert);
-    note_row(table, record, sqlite3_last_insert_rowid(table->db->sql));
+    note_row(table, values, sqlite3_last_insert_rowid(table->db->sql));
+    keys_note(table, values, table->known.rowid);
 }
 
 /* The modstamp always counts as changed, so that there is something to set. */
@@ -119,7 +137,7 @@ static void note_updated(struct table *table, const struct record *record, const
 
 void table_update(struct table *table, const struct record *record, const struct record *stored)
 {
-    if (table_state(table, record_id(record)) == ROW_MISSING)
+    if (table_state(table_of(table->records, table->object), record_id(record)) == ROW_MISSING)
         return;
     note_filled(table, record);
     note_updated(table, record, stored);
@@ -135,25 +153,55 @@ void table_update(struct table *table, const struct record *record, const struct
     sqlite3_bind_int64(table->update, parameter, table->known.rowid);
     database_step(table->update);
     table->known.deleted = record_is_deleted(record);
+    keys_note(table, record->values, table->known.rowid);
+}
+
+/* `names` are the columns before the rowid; NULL stands for all that are filled. */
+static sqlite3_stmt *prepare_select(const struct table *table, const char *names, const struct field *field,
+                                    bool in_one_row)
+{
+    g_autofree char *filled = names ? NULL : list_columns(table, LIST_NAMES);
+    if (!field)
+        return database_prepare(table->db, "SELECT %s, rowid FROM \"%w\" ORDER BY rowid", filled,
+                                table->object->name);
+    return database_prepare(table->db, "SELECT %s, rowid FROM \"%w\" WHERE \"%w\" IS ? %s",
+                            names ? names : filled, table->object->name, field->name,
+                            in_one_row ? "AND rowid = ?" : "ORDER BY rowid");
+}
+
+/* Returns NULL if it is known that no row has the value. */
+static sqlite3_stmt *select_by(struct table *table, struct selects *selects, const char *names,
+                               const struct field *field, const struct value *value)
+{
+    int64_t rowid = keys_find(table, field, value);
+    if (rowid == KEY_IN_NO_ROW)
+        return NULL;
+    bool in_one_row = rowid != KEY_IN_ANY_ROW;
+    if (!in_one_row)
+        records_need_index(table->records, table->object, field);
+    sqlite3_stmt **select = in_one_row ? &selects->in_one_row : &selects->in_any_row;
+    if (!*select)
+        *select = prepare_select(table, names, field, in_one_row);
+    value_bind(*select, 1, value);
+    if (in_one_row)
+        sqlite3_bind_int64(*select, 2, rowid);
+    return *select;
 }
 
 enum row_state table_state(struct table *table, const char *id)
 {
     struct known_row *known = &table->known;
-    if (!table->exists && !table->first_row)
-        return ROW_MISSING;
     if (strcmp(id, known->id) != 0) {
-        records_need_index(table->records, table->object, table->object->id);
-        if (!table->state)
-            table->state = database_prepare(table->db, "SELECT IsDeleted, rowid FROM \"%w\" WHERE Id = ?",
-                                            table->object->name);
-        value_bind(table->state, 1, &TEXT_VALUE(id));
-        if (!database_step(table->state))
+        sqlite3_stmt *row =
+            table_most_rows(table->records, table->object)
+                ? select_by(table, &table->state, "IsDeleted", table->object->id, &TEXT_VALUE(id))
+                : NULL;
+        if (!row || !database_step(row))
             return ROW_MISSING;
         g_strlcpy(known->id, id, sizeof known->id);
-        known->deleted = sqlite3_column_int(table->state, 0);
-        known->rowid = sqlite3_column_int64(table->state, 1);
-        sqlite3_reset(table->state);
+        known->deleted = sqlite3_column_int(row, 0);
+        known->rowid = sqlite3_column_int64(row, 1);
+        sqlite3_reset(row);
     }
     return known->deleted ? ROW_DELETED : ROW_LIVE;
 }
@@ -167,33 +215,18 @@ static struct record *read_row(struct table *table, sqlite3_stmt *statement)
         if (table->columns[i].filled)
             record_set(row, object->fields[i], value_of_column(statement, column++));
         else
-            row->values[i] = object->fields[i]->type == FIELD_CHECKBOX ? INTEGER_VALUE(0) : NULL_VALUE;
+            row->values[i] = column_default(object->fields[i]);
     }
-    note_row(table, row, sqlite3_column_int64(statement, column));
+    note_row(table, row->values, sqlite3_column_int64(statement, column));
     return row;
 }
 
-static sqlite3_stmt *prepare_select(const struct table *table, const struct field *field)
+static sqlite3_stmt *select_records(struct records *records, const struct object *object,
+                                    const struct field *field, const struct value *value)
 {
-    g_autofree char *names = list_columns(table, LIST_NAMES);
-    if (!field)
-        return database_prepare(table->db, "SELECT %s, rowid FROM \"%w\" ORDER BY rowid", names,
-                                table->object->name);
-    return database_prepare(table->db, "SELECT %s, rowid FROM \"%w\" WHERE \"%w\" IS ? ORDER BY rowid", names,
-                            table->object->name, field->name);
-}
-
-static sqlite3_stmt *select_by(struct records *records, const struct object *object,
-                               const struct field *field, const struct value *value)
-{
-    struct table *table = table_of(records, object);
-    struct column *column = &table->columns[field->index];
+    struct table *table = table_known(records, object);
     g_assert(table->object == object);
-    records_need_index(records, object, field);
-    if (!column->find)
-        column->find = prepare_select(table, field);
-    value_bind(column->find, 1, value);
-    return column->find;
+    return select_by(table, &table->columns[field->index].find, NULL, field, value);
 }
 
 GPtrArray *table_find(struct records *records, const struct object *object, const struct field *field,
@@ -206,9 +239,10 @@ GPtrArray *table_find(struct records *records, const struct object *object, cons
                         !is_column_default(field, value);
     if (is_in_no_row)
         return found;
-    g_autoptr(sqlite3_stmt) everything = field ? NULL : prepare_select(table_of(records, object), NULL);
-    sqlite3_stmt *rows = field ? select_by(records, object, field, value) : everything;
-    while (found->len < most && database_step(rows)) {
+    g_autoptr(sqlite3_stmt) everything =
+        field ? NULL : prepare_select(table_of(records, object), NULL, NULL, false);
+    sqlite3_stmt *rows = field ? select_records(records, object, field, value) : everything;
+    while (rows && found->len < most && database_step(rows)) {
         struct record *row = read_row(table_known(records, object), rows);
         if (record_is_deleted(row) == (state == ROW_DELETED))
             g_ptr_array_add(found, row);
@@ -228,7 +262,7 @@ struct record *table_load(struct records *records, const char *id, GError **erro
     }
     const struct object *object = meta_object_of_id(records->meta, whole);
     sqlite3_stmt *row = object && table_most_rows(records, object)
-                            ? select_by(records, object, object->id, &TEXT_VALUE(whole))
+                            ? select_records(records, object, object->id, &TEXT_VALUE(whole))
                             : NULL;
     if (!row || !database_step(row)) {
         sf_refuse(error, SF_INVALID_CROSS_REFERENCE_KEY);

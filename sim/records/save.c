@@ -202,7 +202,7 @@ static bool run(struct save save, char id[RECORD_ID_SIZE], GError **error)
 {
     struct records *records = save.records;
     const struct object *object = save.given->object;
-    bool may_wait = records->is_starting && !records->env.db->folder && !table_most_rows(records, object);
+    bool may_wait = !records->env.db->folder && !object->seeds;
     save.table = (may_wait ? table_named : table_of)(records, object);
     bool ok = true;
     for (size_t i = 0; ok && i < G_N_ELEMENTS(phases); i++)

@@ -9,8 +9,14 @@
 /* The row last stored or read, since children come in runs and an update follows a read. */
 struct known_row {
     char id[RECORD_ID_SIZE]; /* or "" */
-    int64_t rowid;
+    int64_t rowid;           /* 0 while it waits */
     bool deleted;
+};
+
+/* Two statements for the rows that have a value: one searches, and one checks the row that a key map names.
+ */
+struct selects {
+    sqlite3_stmt *in_any_row, *in_one_row;
 };
 
 /* A statement names only the columns that need it, since most of an object's fields are never used. */
@@ -18,7 +24,13 @@ struct column {
     bool filled;  /* some row may have a value in it */
     bool updated; /* some update has changed it */
     bool indexed;
-    sqlite3_stmt *find;
+    struct selects find;
+};
+
+/* See waiting.c. */
+struct waiting_rows {
+    GPtrArray *rows;
+    guint stored;
 };
 
 /* One object's table. Its statements are prepared at first use, and dropped when their columns change. */
@@ -28,9 +40,11 @@ struct table {
     const struct object *object; /* NULL once the object has been removed */
     bool exists;
     struct column *columns; /* by field */
-    sqlite3_stmt *insert, *update, *state;
-    struct record *first_row; /* see table_insert() */
-    struct record *blank;     /* see derive_blank(); NULL until it is needed */
+    sqlite3_stmt *insert, *update;
+    struct selects state;
+    struct waiting_rows waiting;
+    struct key_map *keys; /* see keys.c */
+    struct record *blank; /* see derive_blank(); NULL until it is needed */
     bool has_auto_numbers;
     uint64_t last_serial; /* a rollback does not give numbers back */
     int64_t next_purge_ms;
@@ -48,6 +62,11 @@ struct save_guard {
     void *data;
 };
 
+struct savepoint {
+    uint64_t number; /* from `savepoint_count` */
+    guint writes_before;
+};
+
 struct records {
     struct part_env env;
     const struct meta *meta;
@@ -63,19 +82,21 @@ struct records {
     GString *formula_text;
     GHashTable *warned; /* of what cannot be computed */
     unsigned save_depth;
-    bool is_starting; /* the first definition has yet to be committed */
-    GArray *losses;   /* see records_losses() */
+    GArray *losses; /* see records_losses() */
     bool has_recycle_bin_tables;
     sqlite3_stmt *remember; /* what a delete did to a child */
 
     unsigned transaction_count;
+    uint64_t savepoint_count;
+    GString *packed_row; /* scratch */
 
     /* The open transaction. */
-    GArray *marks; /* for each level, how many writes came before it */
+    GArray *savepoints; /* of struct savepoint, the outermost first */
     struct writer writer;
     int64_t time_ms;
-    GArray *writes;      /* of struct change, owning the records */
-    bool schema_changed; /* so a rollback may have taken tables away */
+    GArray *writes;         /* of struct change, owning the records */
+    bool schema_changed;    /* so a rollback may have taken tables away */
+    bool keeps_stored_rows; /* some table has rows that waited and have been stored */
     sqlite3_stmt *begin, *release, *undo;
 
     GPtrArray *late;   /* transactions that have yet to commit */
@@ -97,10 +118,13 @@ static inline bool record_is_deleted(const struct record *record)
 
 enum row_state { ROW_MISSING, ROW_LIVE, ROW_DELETED };
 
-/* The object's table, made if need be. */
+/* Making a table, statement or index costs as much as a hundred writes, and most orgs stay tiny. */
+enum { ROWS_WORTH_AN_INDEX = 32 };
+
+/* The object's table, which SQLite then has with all its rows. */
 struct table *table_of(struct records *records, const struct object *object);
 
-/* The same, but SQLite may not have it yet. Only table_insert() and table_state() can be given such a one. */
+/* The same, but SQLite may lack the table or its newest rows. The functions here see to that themselves. */
 struct table *table_named(struct records *records, const struct object *object);
 
 /* NULL if nothing has asked for the object's table, which then has no rows. */
@@ -111,8 +135,8 @@ void table_free(void *table);
 
 bool table_is_stored(const struct records *records, const char *name);
 
-/* Drops whatever a rollback may have made untrue. */
-void table_forget(struct records *records);
+/* Drops whatever a rollback to the savepoint of this number has made untrue. */
+void table_forget(struct records *records, uint64_t savepoint);
 
 /* Appends a column's type and collation. */
 void table_write_column_type(GString *sql, const struct field *field);
@@ -125,10 +149,25 @@ uint64_t table_most_rows(struct records *records, const struct object *object);
 /* Finalizes the table's statements. */
 void table_drop_statements(struct table *table);
 
-/* Many an org never reads its one User and Organization, whose wide tables would take a third of its start.
- * So a first row that is written during the start waits in `first_row`, and goes in whenever the table is
- * made. */
+static inline struct value column_default(const struct field *field)
+{
+    return field->type == FIELD_CHECKBOX ? INTEGER_VALUE(0) : NULL_VALUE;
+}
+
+static inline bool is_column_default(const struct field *field, const struct value *value)
+{
+    return value_is_empty(value) || (field->type == FIELD_CHECKBOX && !value->integer);
+}
+
+/* Notes that some row has a value for the field of this index. */
+void table_fill_column(struct table *table, size_t index);
+
+/* Without a data folder the row waits. */
 void table_insert(struct table *table, const struct record *record);
+
+/* These give SQLite a new row at once. For the second, its columns must have been filled. */
+void table_store_record(struct table *table, const struct record *record);
+void table_store_row(struct table *table, const struct value *values);
 
 /* `stored` is what the row holds now, or NULL if that is not known. */
 void table_update(struct table *table, const struct record *record, const struct record *stored);
@@ -140,6 +179,29 @@ GPtrArray *table_find(struct records *records, const struct object *object, cons
 
 /* The record with an ID of either form, deleted or not. Fails as a write to a missing record does. */
 struct record *table_load(struct records *records, const char *id, GError **error);
+
+/* waiting.c */
+
+void waiting_add(struct table *table, const struct record *record);
+
+/* The table must exist. */
+void waiting_store(struct table *table);
+void waiting_forget_stored(struct table *table);
+
+/* Drops the rows written since the savepoint. Returns whether it undid the storing of an older one. */
+bool waiting_roll_back(struct table *table, uint64_t savepoint);
+
+/* keys.c */
+
+enum { KEY_IN_NO_ROW = 0, KEY_IN_ANY_ROW = -1 };
+
+/* One of those two, or the rowid of the only row that may have the value. */
+int64_t keys_find(struct table *table, const struct field *field, const struct value *value);
+
+/* Call for each row that is written. `rowid` is 0 for one that waits. */
+void keys_note(struct table *table, const struct value *values, int64_t rowid);
+void keys_roll_back(struct table *table, uint64_t savepoint);
+void keys_clear(struct table *table);
 
 /* transaction.c */
 

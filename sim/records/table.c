@@ -3,15 +3,13 @@
 #include "base/loop.h"
 #include "sim/records/store.h"
 
-/* Making a table, statement or index costs as much as a hundred writes, and most orgs stay tiny. */
-enum { ROWS_WORTH_AN_INDEX = 32 };
-
 /* Rows may come from an earlier process, or from an earlier version of the object. */
 void table_bind_object(struct table *table, const struct object *object)
 {
     bool has_rows = table->last_serial || table->records->env.db->restored;
     if (table->object)
         table_drop_statements(table);
+    keys_clear(table);
     g_clear_pointer(&table->blank, record_free);
     g_free(table->columns);
     table->object = object;
@@ -30,7 +28,7 @@ void table_free(void *table)
     if (!table)
         return;
     table_bind_object(table, NULL);
-    record_free(((struct table *)table)->first_row);
+    g_ptr_array_unref(((struct table *)table)->waiting.rows);
     g_free(table);
 }
 
@@ -48,16 +46,24 @@ void table_write_column_type(GString *sql, const struct field *field)
         g_string_append(sql, " COLLATE " RECORDS_COLLATION);
 }
 
-static char *list_definitions(const struct object *object)
+static void list_some_definitions(GString *sql, const struct table *table, bool filled)
 {
-    GString *sql = g_string_sized_new(2048);
-    for (size_t i = 0; i < object->field_count; i++) {
-        const struct field *field = object->fields[i];
-        if (!field_is_stored(field))
+    for (size_t i = 0; i < table->object->field_count; i++) {
+        const struct field *field = table->object->fields[i];
+        if (!field_is_stored(field) ||
+            (table->columns[i].filled || field == table->object->is_deleted) != filled)
             continue;
         g_string_append(g_string_append(g_string_append(sql, sql->len ? ",\"" : "\""), field->name), "\" ");
         table_write_column_type(sql, field);
     }
+}
+
+/* To read a column, SQLite walks all that stand before it in the row. So those that are in use come first. */
+static char *list_definitions(const struct table *table)
+{
+    GString *sql = g_string_sized_new(2048);
+    list_some_definitions(sql, table, true);
+    list_some_definitions(sql, table, false);
     return g_string_free(sql, false);
 }
 
@@ -96,7 +102,7 @@ static void sow(struct records *records, struct table *table)
         record_set(record, object->modified_date, now);
         record_set(record, object->modstamp, now);
         derive_numbers(record, 1, now.integer);
-        table_insert(table, record);
+        table_store_record(table, record);
     }
     table->last_serial = MAX(table->last_serial, 1);
 }
@@ -104,16 +110,14 @@ static void sow(struct records *records, struct table *table)
 static void create(struct records *records, struct table *table)
 {
     const struct object *object = table->object;
-    g_autofree char *columns = list_definitions(object);
-    bool is_new = (object->seeds || table->first_row) && !table_is_stored(records, object->name);
+    g_autofree char *columns = list_definitions(table);
+    bool needs_seeds = object->seeds && !table_is_stored(records, object->name);
     database_run(table->db, "CREATE TABLE IF NOT EXISTS \"%w\" (%s%s)", object->name, columns,
                  object->is_deleted ? "" : ", IsDeleted INT_checkbox DEFAULT 0");
     table->exists = true;
     records->schema_changed = true;
-    if (is_new && object->seeds)
+    if (needs_seeds)
         sow(records, table);
-    if (is_new && table->first_row)
-        table_insert(table, table->first_row);
     if (records->env.db->restored)
         restore_serial(records, table);
 }
@@ -133,6 +137,7 @@ struct table *table_named(struct records *records, const struct object *object)
         table = records->tables->pdata[object->slot] = g_new0(struct table, 1);
         table->records = records;
         table->db = records->env.db;
+        table->waiting.rows = g_ptr_array_new_with_free_func(g_free);
         table->next_purge_ms = records->env.db->restored ? 0 : INT64_MAX;
     }
     if (!table->object)
@@ -145,8 +150,10 @@ struct table *table_of(struct records *records, const struct object *object)
     struct table *table = table_named(records, object);
     if (!table->exists)
         create(records, table);
+    if (table->waiting.stored < table->waiting.rows->len)
+        waiting_store(table);
     /* Only outside a write, which may be holding what would go and may yet be rolled back. */
-    if (table->next_purge_ms != INT64_MAX && !records->marks->len &&
+    if (table->next_purge_ms != INT64_MAX && !records->savepoints->len &&
         table->next_purge_ms <= loop_calendar_ms(records->env.loop))
         recycle_bin_purge(records, table);
     return table;
@@ -185,22 +192,30 @@ void records_need_index(struct records *records, const struct object *object, co
         create_index(table, field);
 }
 
-/* Indexes are made again at once, or each of a run of refused writes would build one only to lose it. */
-void table_forget(struct records *records)
+/* Rows, indexes and key maps are made again at once, or each of a run of refused writes would make them only
+ * to lose them. */
+static void roll_back(struct table *table, uint64_t savepoint, bool schema_changed)
+{
+    bool lacks_rows = waiting_roll_back(table, savepoint);
+    const struct object *object = table->object;
+    if (!object)
+        return;
+    table->known.id[0] = '\0';
+    table->exists = table->exists && !schema_changed;
+    if (lacks_rows)
+        table_of(table->records, object);
+    for (size_t i = 0; schema_changed && i < object->field_count; i++)
+        if (table->columns[i].indexed)
+            create_index(table_of(table->records, object), object->fields[i]);
+    keys_roll_back(table, savepoint);
+}
+
+void table_forget(struct records *records, uint64_t savepoint)
 {
     bool schema_changed = records->schema_changed;
     if (schema_changed)
         records->has_recycle_bin_tables = false;
-    for (guint i = 0; i < records->tables->len; i++) {
-        struct table *table = records->tables->pdata[i];
-        if (!table || !table->object)
-            continue;
-        table->known.id[0] = '\0';
-        if (!schema_changed)
-            continue;
-        table->exists = false;
-        for (size_t column = 0; column < table->object->field_count; column++)
-            if (table->columns[column].indexed)
-                create_index(table_of(records, table->object), table->object->fields[column]);
-    }
+    for (guint i = 0; i < records->tables->len; i++)
+        if (records->tables->pdata[i])
+            roll_back(records->tables->pdata[i], savepoint, schema_changed);
 }

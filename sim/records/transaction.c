@@ -23,7 +23,7 @@ GArray *transaction_new_log(void)
 void transaction_log_at(struct records *records, guint place, enum change_kind kind, struct record *before,
                         struct record *after)
 {
-    g_assert(records->marks->len);
+    g_assert(records->savepoints->len);
     struct change change = {kind, before, after};
     if (records->writer.quiet)
         change_clear(&change);
@@ -86,7 +86,7 @@ static void group_commits(struct records *records)
 
 void records_begin(struct records *records, const struct writer *writer)
 {
-    if (!records->marks->len) {
+    if (!records->savepoints->len) {
         records->writer = writer ? *writer : (struct writer){0};
         if (!records->writer.user_id)
             records->writer.user_id = records->first_user;
@@ -95,7 +95,9 @@ void records_begin(struct records *records, const struct writer *writer)
         group_commits(records);
         records->schema_changed = false;
     }
-    g_array_append_val(records->marks, records->writes->len);
+    struct savepoint savepoint = {.number = ++records->savepoint_count,
+                                  .writes_before = records->writes->len};
+    g_array_append_val(records->savepoints, savepoint);
     database_step(records->begin);
 }
 
@@ -164,15 +166,21 @@ static void announce(struct records *records)
 static void release(struct records *records)
 {
     database_step(records->release);
-    g_array_set_size(records->marks, records->marks->len - 1);
-    if (!records->marks->len && records->on_end)
+    g_array_set_size(records->savepoints, records->savepoints->len - 1);
+    if (records->savepoints->len)
+        return;
+    for (guint i = 0; records->keeps_stored_rows && i < records->tables->len; i++)
+        if (records->tables->pdata[i])
+            waiting_forget_stored(records->tables->pdata[i]);
+    records->keeps_stored_rows = false;
+    if (records->on_end)
         records->on_end(records->on_end_data);
 }
 
 void records_commit(struct records *records)
 {
-    g_assert(records->marks->len);
-    if (records->marks->len == 1 && records->writes->len) {
+    g_assert(records->savepoints->len);
+    if (records->savepoints->len == 1 && records->writes->len) {
         announce(records);
         g_array_set_size(records->writes, 0);
     }
@@ -181,10 +189,12 @@ void records_commit(struct records *records)
 
 void records_rollback(struct records *records)
 {
-    g_assert(records->marks->len);
+    g_assert(records->savepoints->len);
     database_step(records->undo);
-    g_array_set_size(records->writes, g_array_index(records->marks, guint, records->marks->len - 1));
-    table_forget(records);
+    struct savepoint last =
+        g_array_index(records->savepoints, struct savepoint, records->savepoints->len - 1);
+    g_array_set_size(records->writes, last.writes_before);
+    table_forget(records, last.number);
     release(records);
 }
 

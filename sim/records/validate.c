@@ -102,7 +102,7 @@ static bool check_reference(struct records *records, const struct field *field, 
         return !meta_object(records->meta, field->reference_to[0]) || record_refuse_id(field, id, error);
     if (records->writer.system && records_may_lack(target))
         return true;
-    switch (table_state(table_of(records, target), id)) {
+    switch (table_state(table_named(records, target), id)) {
     case ROW_MISSING:
         return sf_fail(error, SF_INSUFFICIENT_ACCESS_ON_CROSS_REFERENCE_ENTITY,
                        "insufficient access rights on cross-reference id: %.15s", id);

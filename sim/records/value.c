@@ -46,6 +46,15 @@ int text_compare(const char *a, size_t a_length, const char *b, size_t b_length)
     return (a < a_end) - (b < b_end);
 }
 
+/* This is FNV-1a over the folded letters. */
+uint64_t text_hash(const char *text)
+{
+    uint64_t hash = 0xCBF29CE484222325;
+    while (*text)
+        hash = (hash ^ next_folded(&text)) * 0x100000001B3;
+    return hash;
+}
+
 size_t text_fitting_bytes(const char *text, size_t most)
 {
     size_t length = strlen(text);

@@ -431,6 +431,28 @@ static void test_define_loads_a_list_of_records_once(void **state)
     assert_heard(world, "");
 }
 
+static guint count_with_email(const struct world *world, const char *email)
+{
+    const struct object *contact = meta_object(world->org->meta, "Contact");
+    g_autoptr(GPtrArray) found = records_find(world->records, contact, object_field(contact, "Email"),
+                                              (struct value){VALUE_TEXT, .text = email});
+    return found->len;
+}
+
+static void test_a_key_first_searched_in_a_transaction_survives_its_rollback(void **state)
+{
+    struct world *world = *state;
+    struct id first = create(world, "Contact", "{LastName: A, Email: old@example.com}");
+    for (int i = 0; i < 40; i++)
+        create(world, "Contact", "{LastName: B}");
+    records_begin(world->records, NULL);
+    assert_string_equal(try_update(world, first, "{Email: new@example.com}"), "");
+    assert_int_equal(count_with_email(world, "old@example.com"), 0);
+    records_rollback(world->records);
+    assert_int_equal(count_with_email(world, "OLD@example.com"), 1);
+    assert_int_equal(count_with_email(world, "new@example.com"), 0);
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
 
 int main(void)
@@ -446,6 +468,7 @@ int main(void)
         TEST(test_the_recycle_bin_keeps_fifteen_days),
         TEST(test_a_late_commit_is_unseen_and_holds_its_locks),
         TEST(test_a_late_commit_that_cannot_be_made_is_undone_and_reported),
+        TEST(test_a_key_first_searched_in_a_transaction_survives_its_rollback),
         TEST(test_define_changes_a_live_table),
         TEST(test_a_missing_standard_object_can_be_added),
         TEST(test_a_refused_define_loses_no_value),

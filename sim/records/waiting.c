@@ -1,0 +1,118 @@
+/* New rows that SQLite does not have yet. Storing a row costs more than the rest of its save, and most rows
+ * of a load or of a stream of changes are never read. So without a data folder a new row waits, packed, until
+ * something reads its table.
+ *
+ * A table's rows are in the order written, and those before `stored` have gone into SQLite. These stay until
+ * the outermost transaction ends, since a rollback can undo the storing of a row and not its writing. */
+#include "base/jw.h"
+#include "sim/records/store.h"
+
+/* Each value that is not its column's default follows as a head and then a number or a terminated text. */
+struct waiting_row {
+    uint64_t written_in, stored_in; /* the latest savepoint at the time */
+    char values[];
+};
+
+struct value_head {
+    uint16_t field;
+    uint16_t kind; /* VALUE_UNSET ends the row */
+};
+
+static struct waiting_row *pack(struct table *table, const struct record *record)
+{
+    struct records *records = table->records;
+    GString *out = g_string_truncate(records->packed_row, 0);
+    jw_append(out, &(struct waiting_row){.written_in = records->savepoint_count}, sizeof(struct waiting_row));
+    for (size_t i = 0, count = table->object->field_count; i < count; i++) {
+        const struct value *value = &record->values[i];
+        if (is_column_default(table->object->fields[i], value))
+            continue;
+        if (!table->columns[i].filled)
+            table_fill_column(table, i);
+        jw_append(out, &(struct value_head){(uint16_t)i, value->kind}, sizeof(struct value_head));
+        if (value->kind == VALUE_TEXT)
+            jw_append(out, value->text, strlen(value->text) + 1);
+        else
+            jw_append(out, &value->integer, sizeof value->integer);
+    }
+    jw_append(out, &(struct value_head){.kind = VALUE_UNSET}, sizeof(struct value_head));
+    return g_memdup2(out->str, out->len);
+}
+
+/* The texts are borrowed from the row. */
+static void unpack(const struct waiting_row *row, struct value *values)
+{
+    for (const char *at = row->values;;) {
+        struct value_head head;
+        memcpy(&head, at, sizeof head);
+        at += sizeof head;
+        if (head.kind == VALUE_UNSET)
+            return;
+        struct value *value = &values[head.field];
+        *value = (struct value){.kind = head.kind, .text = at};
+        if (head.kind != VALUE_TEXT)
+            memcpy(&value->integer, at, sizeof value->integer);
+        at += head.kind == VALUE_TEXT ? strlen(at) + 1 : sizeof value->integer;
+    }
+}
+
+void waiting_add(struct table *table, const struct record *record)
+{
+    g_assert(table->object->field_count <= UINT16_MAX);
+    g_ptr_array_add(table->waiting.rows, pack(table, record));
+}
+
+void waiting_forget_stored(struct table *table)
+{
+    g_ptr_array_remove_range(table->waiting.rows, 0, table->waiting.stored);
+    table->waiting.stored = 0;
+}
+
+void waiting_store(struct table *table)
+{
+    struct records *records = table->records;
+    struct waiting_rows *waiting = &table->waiting;
+    size_t count = table->object->field_count;
+    g_autofree struct value *defaults = g_new(struct value, 2 * count);
+    struct value *values = defaults + count;
+    for (size_t i = 0; i < count; i++)
+        defaults[i] = column_default(table->object->fields[i]);
+
+    bool is_final = !records->savepoints->len;
+    bool needs_transaction = is_final && waiting->rows->len > 1;
+    if (needs_transaction)
+        database_step(records->begin);
+    for (; waiting->stored < waiting->rows->len; waiting->stored++) {
+        struct waiting_row *row = waiting->rows->pdata[waiting->stored];
+        unpack(row, memcpy(values, defaults, count * sizeof *values));
+        table_store_row(table, values);
+        row->stored_in = records->savepoint_count;
+        /* At once, so that SQLite's pages take its room. */
+        if (is_final)
+            g_clear_pointer(&waiting->rows->pdata[waiting->stored], g_free);
+    }
+    if (needs_transaction)
+        database_step(records->release);
+    if (is_final)
+        waiting_forget_stored(table);
+    else
+        records->keeps_stored_rows = true;
+}
+
+static const struct waiting_row *row_at(const struct waiting_rows *waiting, guint index)
+{
+    return waiting->rows->pdata[index];
+}
+
+bool waiting_roll_back(struct table *table, uint64_t savepoint)
+{
+    struct waiting_rows *waiting = &table->waiting;
+    guint kept = waiting->rows->len;
+    while (kept > 0 && row_at(waiting, kept - 1)->written_in >= savepoint)
+        kept--;
+    g_ptr_array_set_size(waiting->rows, (gint)kept);
+    guint was_stored = waiting->stored = MIN(waiting->stored, kept);
+    while (waiting->stored > 0 && row_at(waiting, waiting->stored - 1)->stored_in >= savepoint)
+        waiting->stored--;
+    return waiting->stored < was_stored;
+}
