@@ -20,11 +20,11 @@ struct http_server {
     bool spools_bodies;
     bool refusing;
     struct distance distance;
-    GPtrArray *doors;
+    GPtrArray *server_ports;
     GQueue held; /* the suspended exchanges, oldest first */
 };
 
-struct door {
+struct http_port {
     struct http_server *server;
     struct listener *listener;
     const struct tls_authority *tls;
@@ -34,13 +34,13 @@ struct door {
     GQueue connections;
 };
 
-struct connection {
+struct http_connection {
     GList link;
     int fd;
     bool busy;
 };
 
-enum stage {
+enum exchange_stage {
     STAGE_NEW,
     STAGE_READING,
     STAGE_WAITING, /* for the answer to be sent */
@@ -50,10 +50,10 @@ enum stage {
 
 struct exchange {
     struct http_exchange public;
-    struct door *door;
+    struct http_port *server_port;
     struct MHD_Connection *mhd;
-    struct connection *connection;
-    enum stage stage;
+    struct http_connection *connection;
+    enum exchange_stage stage;
     bool released; /* the handler has let go of it */
     bool too_large;
     struct large_text request_body;
@@ -89,35 +89,35 @@ static void exchange_unref(void *exchange)
 
 static void run_daemon(void *data)
 {
-    struct door *door = data;
+    struct http_port *server_port = data;
     MHD_UNSIGNED_LONG_LONG timeout_ms;
 
-    timer_stop(&door->run_soon);
-    MHD_run(door->daemon);
-    if (MHD_get_timeout(door->daemon, &timeout_ms) != MHD_YES)
+    timer_stop(&server_port->run_soon);
+    MHD_run(server_port->daemon);
+    if (MHD_get_timeout(server_port->daemon, &timeout_ms) != MHD_YES)
         return;
-    struct timer *timer = timeout_ms ? &door->run_later : &door->run_soon;
+    struct timer *timer = timeout_ms ? &server_port->run_later : &server_port->run_soon;
     if (!timer_running(timer))
-        timer_start_real(door->server->loop, timer, (int64_t)timeout_ms, run_daemon, door);
+        timer_start_real(server_port->server->loop, timer, (int64_t)timeout_ms, run_daemon, server_port);
 }
 
-static void on_daemon_ready(uint32_t events, void *door)
+static void on_daemon_ready(uint32_t events, void *server_port)
 {
-    run_daemon(door);
+    run_daemon(server_port);
 }
 
 /* Ends the wait. The daemon then calls on_request again, which acts on the stage. */
-static void move_on(struct exchange *exchange, enum stage stage)
+static void move_on(struct exchange *exchange, enum exchange_stage stage)
 {
-    struct door *door = exchange->door;
+    struct http_port *server_port = exchange->server_port;
     exchange->stage = stage;
     if (!exchange->suspended)
         return;
     exchange->suspended = false;
     g_clear_pointer(&exchange->watch, watch_free);
-    g_queue_unlink(&door->server->held, &exchange->held_link);
+    g_queue_unlink(&server_port->server->held, &exchange->held_link);
     MHD_resume_connection(exchange->mhd);
-    timer_start_real(door->server->loop, &door->run_soon, 0, run_daemon, door);
+    timer_start_real(server_port->server->loop, &server_port->run_soon, 0, run_daemon, server_port);
 }
 
 static void tell_gone(struct exchange *exchange)
@@ -137,14 +137,14 @@ static void close_exchange(void *exchange)
 static void call_handler(void *data)
 {
     struct exchange *exchange = data;
-    const struct http_server *server = exchange->door->server;
+    const struct http_server *server = exchange->server_port->server;
     server->handler(&exchange->public, server->data);
 }
 
 /* Lets `arrive` see the exchange once the server's distance has been covered. */
 static void pass_inbound(struct exchange *exchange, loop_callback *arrive)
 {
-    struct delay_line *line = exchange->door->server->distance.inbound;
+    struct delay_line *line = exchange->server_port->server->distance.inbound;
     if (delay_line_holds(line))
         delay_line_pass(line, arrive, exchange_unref, g_rc_box_acquire(exchange));
     else
@@ -155,14 +155,14 @@ static void pass_inbound(struct exchange *exchange, loop_callback *arrive)
 static void on_client_left(uint32_t events, void *data)
 {
     struct exchange *exchange = data;
-    loop_observed(exchange->door->server->loop);
+    loop_observed(exchange->server_port->server->loop);
     g_clear_pointer(&exchange->watch, watch_free);
     pass_inbound(exchange, close_exchange);
 }
 
 static void hold(struct exchange *exchange)
 {
-    struct http_server *server = exchange->door->server;
+    struct http_server *server = exchange->server_port->server;
     MHD_suspend_connection(exchange->mhd);
     exchange->suspended = true;
     exchange->watch = watch_new(server->loop, exchange->connection->fd, EPOLLRDHUP, on_client_left, exchange);
@@ -182,27 +182,26 @@ static enum MHD_Result refuse_too_large(struct exchange *exchange)
 {
     return refuse(exchange, 413,
                   g_strdup_printf("The request is larger than the limit of %zu MiB.\n",
-                                  exchange->door->server->max_body_bytes >> 20));
+                                  exchange->server_port->server->max_body_bytes >> 20));
 }
 
 static enum MHD_Result begin(struct exchange *exchange, const char *path, const char *method)
 {
-    struct door *door = exchange->door;
-    exchange->public = (struct http_exchange){door->server,
-                                              method,
+    struct http_port *server_port = exchange->server_port;
+    exchange->public = (struct http_exchange){method,
                                               path,
                                               exchange->target,
                                               "",
                                               0,
-                                              door->tls != NULL,
-                                              listener_port(door->listener)};
+                                              server_port->tls != NULL,
+                                              listener_port(server_port->listener)};
     exchange->stage = STAGE_READING;
-    if (door->server->refusing) {
+    if (server_port->server->refusing) {
         listener_cut_connection(exchange->connection->fd, CUT_RESET);
         return MHD_NO;
     }
     const char *length = http_exchange_header(&exchange->public, "Content-Length");
-    if (length && g_ascii_strtoull(length, NULL, 10) > door->server->max_body_bytes)
+    if (length && g_ascii_strtoull(length, NULL, 10) > server_port->server->max_body_bytes)
         return refuse_too_large(exchange);
     return MHD_YES;
 }
@@ -210,7 +209,7 @@ static enum MHD_Result begin(struct exchange *exchange, const char *path, const 
 /* A reply cannot be queued in mid-upload, so the rest of a body that is too large is thrown away. */
 static void read_body(struct exchange *exchange, const char *bytes, size_t length)
 {
-    const struct http_server *server = exchange->door->server;
+    const struct http_server *server = exchange->server_port->server;
     struct large_text *body = &exchange->request_body;
     exchange->too_large |= exchange->public.body_length + length > server->max_body_bytes;
     if (exchange->too_large)
@@ -237,7 +236,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *mhd, const 
                                   size_t *upload_length, void **state)
 {
     struct exchange *exchange = *state;
-    struct http_server *server = exchange->door->server;
+    struct http_server *server = exchange->server_port->server;
 
     if (exchange->stage == STAGE_NEW)
         return begin(exchange, path, method);
@@ -264,13 +263,13 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *mhd, const 
                                              : MHD_NO;
 }
 
-static void *on_request_line(void *door, const char *target, struct MHD_Connection *mhd)
+static void *on_request_line(void *server_port, const char *target, struct MHD_Connection *mhd)
 {
     size_t size = strlen(target ? target : "") + 1;
     struct exchange *exchange = g_rc_box_alloc0(sizeof *exchange + size);
 
     memcpy(exchange->target, target ? target : "", size);
-    exchange->door = door;
+    exchange->server_port = server_port;
     exchange->mhd = mhd;
     exchange->connection = MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
     exchange->connection->busy = true;
@@ -291,24 +290,24 @@ static void on_request_over(void *data, struct MHD_Connection *mhd, void **state
 static void on_connection_event(void *data, struct MHD_Connection *mhd, void **state,
                                 enum MHD_ConnectionNotificationCode code)
 {
-    struct door *door = data;
-    struct connection *connection = *state;
+    struct http_port *server_port = data;
+    struct http_connection *connection = *state;
 
     if (code == MHD_CONNECTION_NOTIFY_STARTED) {
-        *state = connection = g_new0(struct connection, 1);
+        *state = connection = g_new0(struct http_connection, 1);
         connection->link.data = connection;
         connection->fd = MHD_get_connection_info(mhd, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
-        g_queue_push_tail_link(&door->connections, &connection->link);
+        g_queue_push_tail_link(&server_port->connections, &connection->link);
     } else {
-        g_queue_unlink(&door->connections, &connection->link);
+        g_queue_unlink(&server_port->connections, &connection->link);
         g_free(connection);
     }
 }
 
-static bool start_daemon(struct door *door)
+static bool start_daemon(struct http_port *server_port)
 {
-    struct loop *loop = door->server->loop;
-    const struct tls_authority *tls = door->tls;
+    struct loop *loop = server_port->server->loop;
+    const struct tls_authority *tls = server_port->tls;
     unsigned flags = MHD_USE_EPOLL | MHD_USE_NO_LISTEN_SOCKET | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO;
     struct MHD_OptionItem options[] = {
         {MHD_OPTION_CONNECTION_LIMIT, HTTP_MAX_CONNECTIONS},
@@ -319,52 +318,55 @@ static bool start_daemon(struct door *door)
         {MHD_OPTION_END},
     };
 
-    door->daemon = MHD_start_daemon(
-        flags | (tls ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, NULL, MHD_OPTION_URI_LOG_CALLBACK,
-        on_request_line, door, MHD_OPTION_NOTIFY_COMPLETED, on_request_over, NULL,
-        MHD_OPTION_NOTIFY_CONNECTION, on_connection_event, door, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
-    if (!door->daemon)
+    server_port->daemon =
+        MHD_start_daemon(flags | (tls ? MHD_USE_TLS : 0), 0, NULL, NULL, on_request, NULL,
+                         MHD_OPTION_URI_LOG_CALLBACK, on_request_line, server_port,
+                         MHD_OPTION_NOTIFY_COMPLETED, on_request_over, NULL, MHD_OPTION_NOTIFY_CONNECTION,
+                         on_connection_event, server_port, MHD_OPTION_ARRAY, options, MHD_OPTION_END);
+    if (!server_port->daemon)
         return false;
-    int fd = MHD_get_daemon_info(door->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
-    door->watch = watch_new(loop, fd, EPOLLIN, on_daemon_ready, door);
+    int fd = MHD_get_daemon_info(server_port->daemon, MHD_DAEMON_INFO_EPOLL_FD)->epoll_fd;
+    server_port->watch = watch_new(loop, fd, EPOLLIN, on_daemon_ready, server_port);
     return true;
 }
 
 static void on_accepted(int fd, const struct sockaddr *peer, socklen_t peer_length, void *data)
 {
-    struct door *door = data;
-    if (!door->daemon && !start_daemon(door)) {
+    struct http_port *server_port = data;
+    if (!server_port->daemon && !start_daemon(server_port)) {
         close(fd);
         return;
     }
-    MHD_add_connection(door->daemon, fd, peer, peer_length); /* closes `fd` if it refuses */
-    timer_start_real(door->server->loop, &door->run_soon, 0, run_daemon, door);
+    MHD_add_connection(server_port->daemon, fd, peer, peer_length); /* closes `fd` if it refuses */
+    timer_start_real(server_port->server->loop, &server_port->run_soon, 0, run_daemon, server_port);
 }
 
-static void door_free(void *data)
+static void server_port_free(void *data)
 {
-    struct door *door = data;
+    struct http_port *server_port = data;
 
-    if (door->daemon) {
-        MHD_run(door->daemon); /* lets resumed connections finish: stopping with one suspended aborts */
+    if (server_port->daemon) {
+        /* Resumed connections must finish first: stopping with one suspended aborts. */
+        MHD_run(server_port->daemon);
         /* A reset leaves no TIME_WAIT, of which thousands of runs in a row would pile up too many. */
-        for (GList *link = door->connections.head; link && loop_is_virtual(door->server->loop);
+        for (GList *link = server_port->connections.head; link && loop_is_virtual(server_port->server->loop);
              link = link->next)
-            listener_cut_connection(((struct connection *)link->data)->fd, CUT_RESET);
-        watch_free(door->watch);
-        MHD_stop_daemon(door->daemon);
+            listener_cut_connection(((struct http_connection *)link->data)->fd, CUT_RESET);
+        watch_free(server_port->watch);
+        MHD_stop_daemon(server_port->daemon);
     }
-    listener_free(door->listener); /* only now, since that last run may begin a request that was waiting */
-    timer_stop(&door->run_soon);
-    timer_stop(&door->run_later);
-    g_free(door);
+    /* That last run may begin a request that was waiting, so the listener goes only now. */
+    listener_free(server_port->listener);
+    timer_stop(&server_port->run_soon);
+    timer_stop(&server_port->run_later);
+    g_free(server_port);
 }
 
 struct http_server *http_server_new(struct loop *loop, http_handler *handler, void *data)
 {
     struct http_server *server = g_new(struct http_server, 1);
     *server = (struct http_server){loop, handler, data, HTTP_MAX_BODY_BYTES,
-                                   .doors = g_ptr_array_new_with_free_func(door_free)};
+                                   .server_ports = g_ptr_array_new_with_free_func(server_port_free)};
     return server;
 }
 
@@ -375,21 +377,21 @@ void http_server_free(struct http_server *server)
     server->refusing = true;
     for (struct exchange *exchange; (exchange = g_queue_peek_head(&server->held));)
         close_exchange(exchange);
-    g_ptr_array_unref(server->doors);
+    g_ptr_array_unref(server->server_ports);
     g_free(server);
 }
 
 int http_server_listen(struct http_server *server, const char *address, int port,
                        const struct tls_authority *tls, GError **error)
 {
-    g_autofree struct door *door = g_new0(struct door, 1);
-    door->server = server;
-    door->tls = tls;
-    door->listener = listener_new(server->loop, address, port, on_accepted, door, error);
-    if (!door->listener)
+    g_autofree struct http_port *server_port = g_new0(struct http_port, 1);
+    server_port->server = server;
+    server_port->tls = tls;
+    server_port->listener = listener_new(server->loop, address, port, on_accepted, server_port, error);
+    if (!server_port->listener)
         return 0;
-    port = listener_port(door->listener);
-    g_ptr_array_add(server->doors, g_steal_pointer(&door));
+    port = listener_port(server_port->listener);
+    g_ptr_array_add(server->server_ports, g_steal_pointer(&server_port));
     return port;
 }
 
@@ -411,11 +413,11 @@ void http_server_set_distance(struct http_server *server, struct distance distan
 void http_server_refuse(struct http_server *server, bool refuse)
 {
     server->refusing = refuse;
-    for (unsigned i = 0; i < server->doors->len; i++) {
-        struct door *door = server->doors->pdata[i];
-        listener_refuse(door->listener, refuse);
-        for (GList *link = door->connections.head; refuse && link; link = link->next) {
-            const struct connection *connection = link->data;
+    for (unsigned i = 0; i < server->server_ports->len; i++) {
+        struct http_port *server_port = server->server_ports->pdata[i];
+        listener_refuse(server_port->listener, refuse);
+        for (GList *link = server_port->connections.head; refuse && link; link = link->next) {
+            const struct http_connection *connection = link->data;
             if (!connection->busy)
                 listener_cut_connection(connection->fd, CUT_RESET);
         }
@@ -437,7 +439,7 @@ static enum send_outcome perform_answer(void *data)
 static void answer(struct exchange *exchange)
 {
     static const struct send_kind kind = {"HTTP reply", perform_answer, exchange_unref};
-    const struct http_server *server = exchange->door->server;
+    const struct http_server *server = exchange->server_port->server;
     exchange->released = true;
     delay_line_send(server->distance.outbound, server->loop, &kind, g_rc_box_acquire(exchange));
 }
@@ -542,6 +544,7 @@ void http_exchange_reply(struct http_exchange *exchange, unsigned status, const 
 {
     struct exchange *whole = (struct exchange *)exchange;
     const GString *headers = whole->reply_headers;
+    g_assert(!whole->response);
 
     whole->status = status;
     whole->response = response_new(body, whole->chunk_bytes);

@@ -16,7 +16,6 @@ struct http_server;
 /* One request. It is the handler's until http_exchange_reply or http_exchange_cut is called, or `on_gone`
  * is; after that it must not be touched. The handler may return first, to answer later or never. */
 struct http_exchange {
-    struct http_server *server;
     const char *method;
     const char *path;   /* decoded, without the query */
     const char *target; /* as it was sent, with the query */

@@ -5,7 +5,7 @@
 
 enum { REPLACEMENT_CHARACTER = 0xFFFD };
 
-char *printable_text(const char *text)
+static char *printable_text(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     GString *safe = g_string_new(NULL);

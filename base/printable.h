@@ -5,13 +5,11 @@
 #include <glib.h>
 #include <stdio.h>
 
-/* The text with its line feeds and tabs kept. The caller frees it. */
-char *printable_text(const char *text);
-
-/* The same with a space for each line break and tab, so that the text cannot forge a line of a log. */
+/* The text with a space for each line break and tab, so that it cannot forge a line of a log. The caller
+ * frees it. */
 char *printable_line(const char *text);
 
-/* As fprintf(), through printable_text(). */
+/* As fprintf(), with line feeds and tabs as the only control characters. */
 void printable_printf(FILE *stream, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 /* Writes data to standard output: as it is to a file or a pipe, and filtered to a terminal. */

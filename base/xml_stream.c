@@ -121,8 +121,8 @@ static void on_text(void *data, const xmlChar *text, int length)
         xmlSAX2Characters(stream->parser, text, length);
 }
 
-struct xml_stream *xml_stream_new(const char *document, size_t size, const struct xml_stream_events *events,
-                                  void *data)
+static struct xml_stream *xml_stream_new(const char *document, size_t size,
+                                         const struct xml_stream_events *events, void *data)
 {
     xmlSAXHandler handler = {
         .initialized = XML_SAX2_MAGIC,
@@ -142,7 +142,7 @@ struct xml_stream *xml_stream_new(const char *document, size_t size, const struc
     return stream;
 }
 
-void xml_stream_free(struct xml_stream *stream)
+static void xml_stream_free(struct xml_stream *stream)
 {
     xmlFreeDoc(stream->parser->myDoc);
     xmlFreeParserCtxt(stream->parser);
@@ -150,7 +150,8 @@ void xml_stream_free(struct xml_stream *stream)
     g_free(stream);
 }
 
-bool xml_stream_read(struct xml_stream *stream)
+/* Reads some more. Returns false at the end, or where the document is broken. */
+static bool read_chunk(struct xml_stream *stream)
 {
     if (stream->ended)
         return false;
@@ -170,15 +171,22 @@ bool xml_stream_read(struct xml_stream *stream)
     return !stream->ended;
 }
 
-bool xml_stream_finish(struct xml_stream *stream, GError **error)
+/* Reads the rest, and frees the stream. */
+static bool xml_stream_finish(struct xml_stream *stream, GError **error)
 {
-    while (xml_stream_read(stream))
+    while (read_chunk(stream))
         continue;
     bool whole = !stream->error;
     if (!whole)
         g_propagate_error(error, g_steal_pointer(&stream->error));
     xml_stream_free(stream);
     return whole;
+}
+
+bool xml_stream_read(const char *document, size_t size, const struct xml_stream_events *events, void *data,
+                     GError **error)
+{
+    return xml_stream_finish(xml_stream_new(document, size, events, data), error);
 }
 
 xmlDoc *xml_read_tree(const char *document, size_t size, struct xml_options options, GError **error)
@@ -188,7 +196,7 @@ xmlDoc *xml_read_tree(const char *document, size_t size, struct xml_options opti
     /* Short texts would otherwise count as names. */
     xmlCtxtUseOptions(stream->parser,
                       XML_PARSE_NONET | XML_PARSE_NODICT | (options.is_utf8 ? XML_PARSE_IGNORE_ENC : 0));
-    while (xml_stream_read(stream))
+    while (read_chunk(stream))
         continue;
     g_autoptr(xmlDoc) tree = g_steal_pointer(&stream->parser->myDoc);
     return xml_stream_finish(stream, error) ? g_steal_pointer(&tree) : NULL;

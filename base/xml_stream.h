@@ -13,8 +13,6 @@ enum {
     XML_MAX_TREE_VALUES = 1000000, /* elements and attributes */
 };
 
-struct xml_stream;
-
 /* Keeps libxml2 from printing the errors that belong to no parser, such as those of encodings and XPath. */
 void xml_quiet(void);
 
@@ -26,16 +24,9 @@ struct xml_stream_events {
     void (*text)(const char *text, size_t length, void *data);
 };
 
-/* Borrows all of its arguments. */
-struct xml_stream *xml_stream_new(const char *document, size_t size, const struct xml_stream_events *events,
-                                  void *data);
-void xml_stream_free(struct xml_stream *stream);
-
-/* Reads some more. Returns false at the end, or where the document is broken. */
-bool xml_stream_read(struct xml_stream *stream);
-
-/* Reads the rest, and frees the stream. A broken document is FAIL_INPUT, "line L, column C: ...". */
-bool xml_stream_finish(struct xml_stream *stream, GError **error);
+/* A broken document is FAIL_INPUT, "line L, column C: ...". */
+bool xml_stream_read(const char *document, size_t size, const struct xml_stream_events *events, void *data,
+                     GError **error);
 
 struct xml_options {
     struct place start;  /* if it has a file, errors begin "FILE:LINE:COLUMN:" */

@@ -84,9 +84,11 @@ static bool describe_consumer(struct conform *conform, char **command, GError **
 {
     struct consumer *consumer = conform->consumer =
         consumer_new(conform->file, command, conform->attach, error);
-    if (!consumer || !standard_parse(conform->standard, &consumer->standard, error) ||
-        (conform->features && !consumer_set_features(consumer, conform->features, error)) ||
-        !parse_duration("--start-timeout", conform->start_timeout, &consumer->start_timeout_ms, error) ||
+    if (!consumer || !standard_parse(conform->standard, &consumer->standard, error))
+        return false;
+    if (conform->features && !consumer_set_features(consumer, conform->features, error))
+        return false;
+    if (!parse_duration("--start-timeout", conform->start_timeout, &consumer->start_timeout_ms, error) ||
         !parse_duration("--within", conform->within, &consumer->within_ms, error))
         return false;
     if (consumer->features == 0 && consumer->standard == STANDARD_SKYVVA && !consumer_channel(consumer))

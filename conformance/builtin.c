@@ -51,7 +51,7 @@ static struct flow_plan *load_plan(const struct builtin *self, const struct node
     return plan;
 }
 
-/* `env` needs only its loop, journal and rng. Takes `connection`, which may be NULL. */
+/* `env` needs only its loop and journal. Takes `connection`, which may be NULL. */
 static struct builtin *builtin_new(const struct builtin_config *config, const struct scenario *scenario,
                                    struct sender_env env, json_t *connection, GError **error)
 {
@@ -90,7 +90,7 @@ static struct subject *builtin_open(const void *config, const struct scenario *s
 {
     struct sender_env env = {.loop = world->loop,
                              .journal = world->journal,
-                             .rng = &world->rng,
+
                              .on_owed = owed_journal,
                              .on_missed = owed_journal_missed,
                              .data = world};
@@ -243,8 +243,7 @@ static bool check_step(struct builtin *self, const struct node *step, GError **e
 
 static bool builtin_check(const void *config, const struct scenario *scenario, GError **error)
 {
-    struct rng rng = {0};
-    struct sender_env env = {.loop = loop_new_virtual(WORLD_DEFAULT_CLOCK_MS), .rng = &rng};
+    struct sender_env env = {.loop = loop_new_virtual(WORLD_DEFAULT_CLOCK_MS)};
     env.journal = journal_new(env.loop, 0);
     struct builtin *self = builtin_new(config, scenario, env, NULL, error);
     bool ok = self != NULL;

@@ -27,7 +27,7 @@ static const struct shape requirement_shape = {
                        {"fix", &shape_text, "What to do about a failure.", true}),
 };
 
-const struct shape requirement_file_shape = {SHAPE_LIST, .item = &requirement_shape};
+static const struct shape requirement_file_shape = {SHAPE_LIST, .item = &requirement_shape};
 
 static bool load_file(json_t *catalogue, const char *name, GError **error)
 {

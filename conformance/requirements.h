@@ -18,7 +18,6 @@ enum feature {
 extern const char *const feature_names[FEATURE_COUNT + 1]; /* ends with NULL */
 
 extern const struct shape feature_list_shape;
-extern const struct shape requirement_file_shape;
 
 /* A new array of {id, text, level, standards, features, why, fix}, by file name and then as written. */
 json_t *requirements_load(GError **error);

@@ -13,7 +13,7 @@ enum { TOKEN_TIMEOUT_MS = 60000, CALL_TIMEOUT_MS = 180000, MAX_TOKEN_REPLY_BYTES
 #define FIRST_REFUSAL_PAUSE_MS MINUTES(15)
 #define LONGEST_REFUSAL_PAUSE_MS HOURS(4)
 
-struct failure {
+struct login_failure {
     char *code;
     char *line;
 };
@@ -21,16 +21,16 @@ struct failure {
 struct login {
     struct login_options options; /* with its own copies of the texts */
     GStringChunk *texts;
-    struct session session; /* without a token when there is none */
+    struct login_session session; /* without a token when there is none */
     struct http_call *token_call;
     GQueue waiting; /* for the token */
     GQueue sent;
     struct timer resume; /* serves the waiting when there is a session already, or a standing refusal */
 
     bool has_signed_in;
-    struct failure refusal;   /* the latest definite one */
-    int64_t refusal_pause_ms; /* after it; 0 once a sign-in has succeeded */
-    int64_t refused_until_ms; /* timer time */
+    struct login_failure refusal; /* the latest definite one */
+    int64_t refusal_pause_ms;     /* after it; 0 once a sign-in has succeeded */
+    int64_t refused_until_ms;     /* timer time */
 };
 
 struct login_call {
@@ -48,7 +48,7 @@ struct login_call {
     bool repeated;
 };
 
-static void clear_failure(struct failure *failure)
+static void clear_failure(struct login_failure *failure)
 {
     g_free(failure->code);
     g_free(failure->line);
@@ -91,7 +91,7 @@ const char *login_api_version(const struct login *login)
     return login->options.api_version;
 }
 
-const struct session *login_session(const struct login *login)
+const struct login_session *login_session(const struct login *login)
 {
     return login->session.token ? &login->session : NULL;
 }
@@ -159,7 +159,7 @@ static bool is_success(const struct http_reply *reply)
 }
 
 /* REST errors are an array of objects, and OAuth errors one object. */
-static struct failure read_failure(const struct http_reply *reply)
+static struct login_failure read_failure(const struct http_reply *reply)
 {
     struct span body = span_parse(reply->body, reply->body_length);
     struct span_walk first = span_walk(body);
@@ -174,7 +174,8 @@ static struct failure read_failure(const struct http_reply *reply)
     if (!text)
         text =
             g_strdup(reply->status >= 500 ? "the org is unavailable" : "the org did not answer as expected");
-    return (struct failure){code, g_strconcat(code, ": ", g_strstrip(g_strdelimit(text, "\r\n", ' ')), NULL)};
+    return (struct login_failure){code,
+                                  g_strconcat(code, ": ", g_strstrip(g_strdelimit(text, "\r\n", ' ')), NULL)};
 }
 
 static void enqueue(struct login_call *call, GQueue *queue)
@@ -222,7 +223,7 @@ static void on_reply(const struct http_reply *reply, void *data)
             return;
         }
     }
-    struct failure failure = is_success(reply) ? (struct failure){0} : read_failure(reply);
+    struct login_failure failure = is_success(reply) ? (struct login_failure){0} : read_failure(reply);
     const char *type = http_reply_header(reply, "Content-Type", 0);
     finish(call, &(struct login_reply){(int)reply->status, failure.code, failure.line, type ? type : "",
                                        reply->body, reply->body_length});
@@ -261,7 +262,7 @@ static void serve_waiting(void *data)
 }
 
 /* Those who ask again from their callback wait for the next attempt. */
-static void fail_waiting(struct login *login, const struct failure *failure)
+static void fail_waiting(struct login *login, const struct login_failure *failure)
 {
     GQueue failed = G_QUEUE_INIT;
     while (login->waiting.head)
@@ -298,9 +299,10 @@ static bool may_call(const struct login *login, const char *url)
 static bool read_session(struct login *login, const struct http_reply *reply)
 {
     struct span body = span_parse(reply->body, reply->body_length);
-    struct session *session = &login->session;
-    *session = (struct session){session->number + 1, span_text(span_get(body, "access_token")),
-                                span_text(span_get(body, "instance_url")), org_id_of(span_get(body, "id"))};
+    struct login_session *session = &login->session;
+    *session =
+        (struct login_session){session->number + 1, span_text(span_get(body, "access_token")),
+                               span_text(span_get(body, "instance_url")), org_id_of(span_get(body, "id"))};
     g_autofree char *issued_at = span_text(span_get(body, "issued_at"));
     gint64 issued_ms;
     if (issued_at && g_ascii_string_to_signed(issued_at, 10, 0, DAYS(365) * 9000, &issued_ms, NULL))
@@ -318,12 +320,12 @@ static void repeat_refusal(void *data)
     fail_waiting(login, &login->refusal);
 }
 
-static void note_refusal(struct login *login, const struct failure *failure)
+static void note_refusal(struct login *login, const struct login_failure *failure)
 {
     const struct login_options *options = &login->options;
     if (options->pauses_after_refusal) {
         clear_failure(&login->refusal);
-        login->refusal = (struct failure){g_strdup(failure->code), g_strdup(failure->line)};
+        login->refusal = (struct login_failure){g_strdup(failure->code), g_strdup(failure->line)};
         login->refusal_pause_ms =
             CLAMP(2 * login->refusal_pause_ms, FIRST_REFUSAL_PAUSE_MS, LONGEST_REFUSAL_PAUSE_MS);
         login->refused_until_ms = loop_elapsed_ms(options->loop) + login->refusal_pause_ms;
@@ -342,7 +344,7 @@ static void on_token(const struct http_reply *reply, void *data)
         serve_waiting(login);
         return;
     }
-    struct failure failure = read_failure(reply);
+    struct login_failure failure = read_failure(reply);
     g_autofree char *said = failure.line;
     bool is_clients_fault = reply->status == 400 || reply->status == 401;
     const char *advice = is_clients_fault ? login_advice(said, login->options.user_alias != NULL) : NULL;

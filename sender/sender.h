@@ -15,7 +15,7 @@ struct flow_plan;
 struct journal;
 struct loop;
 struct node;
-struct rng;
+
 struct sender;
 struct settings;
 struct shape;
@@ -33,7 +33,7 @@ typedef void sender_owed_fn(const struct settings *settings, const char *soql, v
 struct sender_env {
     struct loop *loop;
     struct journal *journal;
-    struct rng *rng;
+
     const struct flow_plan *plan;
     const struct credentials *credentials;
     const char *state_path;                  /* NULL keeps the state in memory */

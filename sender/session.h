@@ -24,7 +24,7 @@ struct login_options {
 };
 
 /* What a sign-in gave. */
-struct session {
+struct login_session {
     unsigned number; /* tells one sign-in from the next */
     char *token;
     char *instance_url;
@@ -36,7 +36,7 @@ struct login *login_new(const struct login_options *options);
 void login_free(struct login *login); /* cancels its calls */
 
 /* The current session, or NULL. Borrowed until control returns to the loop. */
-const struct session *login_session(const struct login *login);
+const struct login_session *login_session(const struct login *login);
 
 /* Gets a session, unless there is one already. It is there when `done` is given a reply without a code. */
 struct login_call *login_sign_in(struct login *login, login_done_fn *done, void *user);

@@ -9,7 +9,7 @@
 
 enum { MAX_DEPTH = 64, MAX_ROOTS = 5000000 };
 
-struct reader {
+struct roots_reader {
     const char *text, *at, *end;
     const char *last_value_end;
     const char *object;
@@ -20,24 +20,24 @@ struct reader {
 };
 
 /* What a value is, by where it stands. */
-enum position { AT_TOP, IN_WRAPPER, UNDER_OBJECT_NAME, IN_ROOT_LIST };
+enum value_place { AT_TOP, IN_WRAPPER, UNDER_OBJECT_NAME, IN_ROOT_LIST };
 
-static struct reader reader_at_start(const char *text, size_t size)
+static struct roots_reader reader_at_start(const char *text, size_t size)
 {
     size_t mark = strlen(BYTE_ORDER_MARK);
     const char *start = size >= mark && memcmp(text, BYTE_ORDER_MARK, mark) == 0 ? text + mark : text;
-    return (struct reader){.text = start, .at = start, .end = text + size, .last_value_end = start};
+    return (struct roots_reader){.text = start, .at = start, .end = text + size, .last_value_end = start};
 }
 
 /* Passes over white space; NUL stands for the end. */
-static char peek(struct reader *reader)
+static char peek(struct roots_reader *reader)
 {
     while (reader->at < reader->end && g_ascii_isspace(*reader->at))
         reader->at++;
     return reader->at < reader->end ? *reader->at : (char)0;
 }
 
-static bool take(struct reader *reader, char expected)
+static bool take(struct roots_reader *reader, char expected)
 {
     bool found = peek(reader) == expected;
     reader->at += found;
@@ -57,14 +57,14 @@ static void count_lines(const char *piece, size_t size, void *data)
     }
 }
 
-static bool refuse(const struct reader *reader, const char *why)
+static bool refuse(const struct roots_reader *reader, const char *why)
 {
     struct line_count count = {.line = 1, .column = 1};
     large_text_each_piece(reader->text, (size_t)(reader->at - reader->text), count_lines, &count);
     return fail(reader->error, FAIL_INPUT, "JSON line %zu, column %zu: %s", count.line, count.column, why);
 }
 
-static json_t *read_whole(struct reader *reader)
+static json_t *read_whole(struct roots_reader *reader)
 {
     json_error_t outcome;
     json_t *value = json_read(reader->at, (size_t)(reader->end - reader->at), JSON_MAX_VALUES,
@@ -77,7 +77,7 @@ static json_t *read_whole(struct reader *reader)
     return value;
 }
 
-static bool walk(struct reader *reader, enum position position, unsigned depth);
+static bool walk(struct roots_reader *reader, enum value_place position, unsigned depth);
 
 /* Accounts, Addresses or Opportunities; and Mirrors for Mirror__c. */
 static bool is_plural(const char *name, const char *object)
@@ -92,7 +92,7 @@ static bool is_plural(const char *name, const char *object)
     return g_ascii_strcasecmp(ending + 1, "s") == 0 || g_ascii_strcasecmp(ending + 1, "es") == 0;
 }
 
-static bool walk_member(struct reader *reader, unsigned depth)
+static bool walk_member(struct roots_reader *reader, unsigned depth)
 {
     if (peek(reader) != '"')
         return refuse(reader, "a name in quotes expected");
@@ -106,7 +106,7 @@ static bool walk_member(struct reader *reader, unsigned depth)
     return walk(reader, names_object ? UNDER_OBJECT_NAME : IN_WRAPPER, depth);
 }
 
-static bool walk_container(struct reader *reader, enum position of_elements, unsigned depth)
+static bool walk_container(struct roots_reader *reader, enum value_place of_elements, unsigned depth)
 {
     if (depth > MAX_DEPTH)
         return refuse(reader, "values are nested more than 64 deep");
@@ -121,7 +121,7 @@ static bool walk_container(struct reader *reader, enum position of_elements, uns
     return take(reader, closer) || refuse(reader, is_object ? "',' or '}' expected" : "',' or ']' expected");
 }
 
-static bool walk(struct reader *reader, enum position position, unsigned depth)
+static bool walk(struct roots_reader *reader, enum value_place position, unsigned depth)
 {
     char first = peek(reader);
     bool holds_roots =
@@ -146,7 +146,7 @@ static bool walk(struct reader *reader, enum position position, unsigned depth)
 bool upload_roots_each(const char *text, size_t size, const char *object, upload_root_fn *take_root,
                        void *data, GError **error)
 {
-    struct reader reader = reader_at_start(text, size);
+    struct roots_reader reader = reader_at_start(text, size);
     reader.object = object;
     reader.error = error;
     reader.take_root = take_root;
@@ -159,7 +159,7 @@ bool upload_roots_each(const char *text, size_t size, const char *object, upload
 
 bool upload_is_json(const char *text, size_t size)
 {
-    struct reader reader = reader_at_start(text, size);
+    struct roots_reader reader = reader_at_start(text, size);
     char first = peek(&reader);
     return first == '{' || first == '[';
 }

@@ -142,9 +142,9 @@ static struct candidate read_candidate(const struct quote_scan *reading, sqlite3
 static bool is_outdone(const struct candidate *candidate, const struct candidate *other)
 {
     const struct quote *own = &candidate->quote, *others = &other->quote;
+    bool quotes_more = other->length > (own->is_general ? 1 : 2) * candidate->length;
     if (!own->by_code)
-        return others->by_text &&
-               (others->by_code || other->length > (own->is_general ? 1 : 2) * candidate->length);
+        return others->by_text && (others->by_code || quotes_more);
     if (own->by_text)
         return false;
     /* NOT_FOUND is also a status of gRPC, which stands before errors of Pub/Sub. */

@@ -86,8 +86,8 @@ static void note_envelope(struct capture_origin *origin, json_t *object)
      */
     if (json_text(object, "channel") && json_object_get(data, "event") && json_object_get(data, "payload"))
         origin->channel = json_text(object, "channel");
-    if (json_text(object, "id") &&
-        (json_object_get(object, "payload") || json_object_get(object, "ChangeEventHeader")))
+    bool holds_event = json_object_get(object, "payload") || json_object_get(object, "ChangeEventHeader");
+    if (json_text(object, "id") && holds_event)
         origin->event_id = json_text(object, "id");
     if (json_object_get(object, "event"))
         origin->event = json_object_get(object, "event");

@@ -58,8 +58,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Rehearsal, rehearsal_clear)
 
 bool rehearse_define(struct rehearsal *rehearsal, const struct node *changes, GError **error)
 {
-    if (!rehearsal->scratch &&
-        !(rehearsal->scratch = scratch_new(rehearsal->org->definition, true, NULL, error)))
+    if (!rehearsal->scratch)
+        rehearsal->scratch = scratch_new(rehearsal->org->definition, true, NULL, error);
+    if (!rehearsal->scratch)
         return false;
     rehearsal->org = rehearsal->scratch->org;
     return org_define(rehearsal->org, changes, error);
@@ -131,9 +132,9 @@ static bool rehearse_all(const GPtrArray *scenarios, const struct subject_type *
         g_auto(Rehearsal) rehearsal = {find_org(orgs, scenario, warnings, error), names_new(NULL, NULL),
                                        .scenario = scenario, .is_built_in = subject == &builtin_subject};
         const struct org *first = rehearsal.org;
-        if (!rehearsal.org || !rehearse_steps(&rehearsal, node_get(scenario->root, "steps"), error) ||
-            (subject->check && !subject->check(config, scenario, error)) ||
-            !expect_check_flow(&rehearsal, node_get(scenario->root, "flow"), error) ||
+        bool can_run = first && rehearse_steps(&rehearsal, node_get(scenario->root, "steps"), error) &&
+                       (!subject->check || subject->check(config, scenario, error));
+        if (!can_run || !expect_check_flow(&rehearsal, node_get(scenario->root, "flow"), error) ||
             !check_has_expect(scenario, error))
             return scenario_blame(scenario, error);
         struct org_stages stages = {first, rehearsal.org};

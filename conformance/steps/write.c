@@ -98,8 +98,8 @@ static bool pick_records(struct names *names, const struct node *reference, stru
     bool braced = g_str_has_prefix(text, "${") && g_str_has_suffix(text, "}");
     g_autofree char *bare = braced ? g_strndup(text + 2, strcspn(text + 2, ".}")) : g_strdup(text);
     char id[RECORD_ID_SIZE];
-    if (!names_pick(names, bare, reference, pick, NULL) && !braced && g_ascii_isalnum(*text) &&
-        strpbrk(text, "0123456789") && record_id_parse(id, text)) {
+    bool looks_like_id = !braced && g_ascii_isalnum(*text) && strpbrk(text, "0123456789");
+    if (!names_pick(names, bare, reference, pick, NULL) && looks_like_id && record_id_parse(id, text)) {
         *pick = (struct pick){NULL, 0, 1};
         return true;
     }

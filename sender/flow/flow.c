@@ -59,6 +59,7 @@ const char *flow_run_id(const struct flow_run *run)
 
 void flow_start(struct flow_run *run, flow_done_fn *done)
 {
+    g_assert(!run->done);
     run->done = done;
     run->on_end = message_log_finish;
     run_enter_flow(run);

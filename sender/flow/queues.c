@@ -122,6 +122,7 @@ static struct queue_entry *current_entry(const struct queue *queue)
 
 static void end_turn(struct queue *queue, struct flow_run *run)
 {
+    g_assert(queue->busy);
     struct queue_entry *entry = g_queue_pop_head_link(&queue->due)->data;
     queue->bytes -= entry->bytes;
     queue->busy = false;
@@ -212,6 +213,7 @@ static const char *column_text(sqlite3_stmt *row, int column)
 static void take_turn(void *data)
 {
     struct queue *queue = data;
+    g_assert(!queue->busy && queue->due.head);
     struct state *state = queue->flow->env.state;
     sqlite3_stmt *row = state_statement(
         state, "SELECT id, channel, process, retries, type, headers, body FROM flow_queued WHERE rowid = ?");
@@ -351,10 +353,12 @@ void queues_each(struct state *state, void (*visit)(const struct queued_message 
     if (!state_has_table(state, "flow_queued"))
         return;
     sqlite3_stmt *row =
-        state_statement(state, "SELECT id, queue, error, retries, due FROM flow_queued ORDER BY rowid");
+        state_statement(state, "SELECT id, queue, error, due FROM flow_queued ORDER BY rowid");
     while (state_next_row(state, row))
-        visit(&(struct queued_message){column_text(row, 0), column_text(row, 1), column_text(row, 2),
-                                       sqlite3_column_int64(row, 3), sqlite3_column_int64(row, 4)},
+        visit(&(struct queued_message){.id = column_text(row, 0),
+                                       .queue = column_text(row, 1),
+                                       .error = column_text(row, 2),
+                                       .due_ms = sqlite3_column_int64(row, 3)},
               data);
     sqlite3_reset(row);
 }

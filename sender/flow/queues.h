@@ -25,7 +25,7 @@ step_take queue_enqueue;
 struct queued_message {
     const char *id, *queue;
     const char *error; /* the latest, or NULL */
-    int64_t retries;
+
     int64_t due_ms;
 };
 

@@ -279,8 +279,8 @@ static bool sends_what_is_owed(const struct flow_run *run)
 {
     if (run->object)
         return g_strcmp0(run->object, run->owed.object) == 0;
-    return (run_is_handling(run) && g_bytes_equal(run->content.body, run->original.body)) ||
-           (run->owed.body && g_bytes_equal(run->content.body, run->owed.body));
+    bool is_original = run_is_handling(run) && g_bytes_equal(run->content.body, run->original.body);
+    return is_original || (run->owed.body && g_bytes_equal(run->content.body, run->owed.body));
 }
 
 /* A handler may as well send an alert or write a log record, which delivers nothing. Nor does a later step

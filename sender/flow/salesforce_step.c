@@ -9,7 +9,7 @@
 #include "sender/login.h"
 #include "sender/receiver/receiver.h"
 
-enum operation { CREATE, UPDATE, UPSERT, DELETE };
+enum write_operation { CREATE, UPDATE, UPSERT, DELETE };
 
 static const char *const operations[] = {"create", "update", "upsert", "delete", NULL};
 static const char *const methods[] = {"POST", "PATCH", "PATCH", "DELETE"};
@@ -47,7 +47,7 @@ static const char *skyvva_labels_of(const char *name)
 
 const struct screen flow_receiver_screen = {&skyvva_step_shape, skyvva_labels_of};
 
-static enum operation operation_of(const struct node *arguments)
+static enum write_operation operation_of(const struct node *arguments)
 {
     return node_word(arguments, "operation", operations, CREATE);
 }
@@ -71,7 +71,7 @@ static const struct node *key_of(const struct node *arguments)
 
 bool salesforce_step_check(struct flow_plan *plan, const struct node *arguments, GError **error)
 {
-    enum operation operation = operation_of(arguments);
+    enum write_operation operation = operation_of(arguments);
     bool is_keyed =
         key_of(arguments) || (node_is(node_get(arguments, "fields"), NODE_SCALAR) && key_field(arguments));
     if (operation == UPSERT && !is_keyed)
@@ -115,7 +115,7 @@ static json_t *fields_of(struct flow_run *run, const struct node *given)
 
 static char *record_path(struct flow_run *run, const struct node *arguments, const json_t *fields)
 {
-    enum operation operation = operation_of(arguments);
+    enum write_operation operation = operation_of(arguments);
     g_autofree char *object = scope_text(run, node_get(arguments, "object"));
     g_autofree char *key = object && operation != CREATE ? key_text(run, arguments, fields) : NULL;
     /* Dots alone would be read as a step up the path. */
@@ -162,7 +162,7 @@ static void cancel_write(void *call)
 
 void salesforce_step_take(struct flow_run *run, const struct node *arguments)
 {
-    enum operation operation = operation_of(arguments);
+    enum write_operation operation = operation_of(arguments);
     run->object = node_text(arguments, "object", NULL);
     g_autoptr(json_t) fields = fields_of(run, node_get(arguments, "fields"));
     g_autofree char *path = fields ? record_path(run, arguments, fields) : NULL;

@@ -26,7 +26,8 @@ static const struct element *child_of(const struct element *parent, const char *
     return NULL;
 }
 
-const struct element *start_event_of(const struct element *process)
+/* A process's start event, or NULL. */
+static const struct element *start_event_of(const struct element *process)
 {
     return child_of(process, "startEvent");
 }

@@ -53,9 +53,6 @@ json_t *condition_of(const struct element *element);
 /* The name of a process in the flow. The caller frees it. */
 char *name_of_process(const struct translation *translation, const struct element *process);
 
-/* A process's start event, or NULL. */
-const struct element *start_event_of(const struct element *process);
-
 /* activities.c: the steps that work on the message. */
 void translate_activity(struct step_draft *draft);
 

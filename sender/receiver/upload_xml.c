@@ -3,13 +3,13 @@
 #include "base/xml_stream.h"
 #include "sender/receiver/upload.h"
 
-struct reader {
+struct xml_roots {
     const char *object;
     unsigned depth; /* inside a root; 0 outside */
     struct upload_copy *copy;
 };
 
-static void copy_tag(const struct reader *reader, bool closes, const char *name)
+static void copy_tag(const struct xml_roots *reader, bool closes, const char *name)
 {
     struct large_text *text = &reader->copy->text;
     large_text_spill(text);
@@ -22,7 +22,7 @@ static void copy_tag(const struct reader *reader, bool closes, const char *name)
 
 static void on_open(const char *name, void *data)
 {
-    struct reader *reader = data;
+    struct xml_roots *reader = data;
     if (reader->depth == 0 && g_ascii_strcasecmp(name, reader->object) != 0)
         return;
     reader->depth++;
@@ -31,7 +31,7 @@ static void on_open(const char *name, void *data)
 
 static void on_close(const char *name, void *data)
 {
-    struct reader *reader = data;
+    struct xml_roots *reader = data;
     if (reader->depth == 0)
         return;
     copy_tag(reader, true, name);
@@ -44,7 +44,7 @@ static void on_text(const char *text, size_t length, void *data)
     static const char *const escapes[256] = {
         ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['\r'] = "&#13;"};
 
-    struct reader *reader = data;
+    struct xml_roots *reader = data;
     if (reader->depth == 0)
         return;
     large_text_spill(&reader->copy->text);
@@ -66,8 +66,8 @@ static bool copy_roots(const char *text, size_t size, const char *object, struct
 {
     static const struct xml_stream_events events = {on_open, on_close, on_text};
 
-    struct reader reader = {.object = object, .copy = copy};
-    if (xml_stream_finish(xml_stream_new(text, size, &events, &reader), error))
+    struct xml_roots reader = {.object = object, .copy = copy};
+    if (xml_stream_read(text, size, &events, &reader, error))
         return true;
     g_prefix_error(error, "XML ");
     return false;

@@ -62,7 +62,7 @@ static void close_window(void *data);
 
 static void note_session(struct feed *feed)
 {
-    const struct session *session = login_session(feed->channel->env.login);
+    const struct login_session *session = login_session(feed->channel->env.login);
     feed->intake.clock_offset_ms = session->clock_offset_ms;
     position_enter_org(&feed->intake.position, session->org_id);
 }
@@ -329,8 +329,8 @@ static bool needs_redelivery(const struct feed *feed)
 {
     const struct intake *intake = &feed->intake;
     bool is_under_way = timer_running(&feed->redelivery) || feed->renewing || intake->retries.due > 0;
-    return feed->wanted && !is_under_way &&
-           (intake->progress.needs_replay || intake->retries.failed.length > 0);
+    bool has_failures = intake->progress.needs_replay || intake->retries.failed.length > 0;
+    return feed->wanted && !is_under_way && has_failures;
 }
 
 static void feed_finished(void *source, const char *key, bool completed)

@@ -77,6 +77,7 @@ static void note_done(struct intake *intake)
 void intake_finish(struct intake *intake, const char *key, bool completed)
 {
     struct progress *progress = &intake->progress;
+    g_assert(intake->in_flight > 0);
     intake->in_flight--;
     intake->tally.failed_messages += !completed;
     if (!retries_finish(&intake->retries, key, completed)) {

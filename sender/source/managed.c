@@ -160,8 +160,10 @@ static bool commit_done(struct managed_source *managed)
 static bool is_worth_handing_back(const struct managed_source *managed)
 {
     const struct progress *progress = &managed->intake->progress;
-    return !progress->blocked && (!managed->refused || progress->kept_alive ||
-                                  number_of(progress->done->str, progress->done->len) > managed->refused);
+    if (progress->blocked)
+        return false;
+    return !managed->refused || progress->kept_alive ||
+           number_of(progress->done->str, progress->done->len) > managed->refused;
 }
 
 /* A keep-alive is committed too: that is what keeps the org from ending an idle stream after 30 minutes. */
@@ -282,8 +284,8 @@ static void on_looked_up(const struct login_reply *reply, void *user)
     struct managed_source *managed = user;
     managed->lookup = NULL;
     struct span result = span_parse(reply->body, reply->body_size);
-    bool is_final = reply->status == 400 || reply->status == 404 ||
-                    (reply->status == 403 && strcmp(reply->code, "REQUEST_LIMIT_EXCEEDED") != 0);
+    bool is_forbidden = reply->status == 403 && strcmp(reply->code, "REQUEST_LIMIT_EXCEEDED") != 0;
+    bool is_final = reply->status == 400 || reply->status == 404 || is_forbidden;
     if (!is_final && (reply->code || !result.size)) {
         end_link(managed, &(struct feed_trouble){
                               REMEDY_WAIT, ERROR_CONNECTION, reply->code ? reply->code : "BAD_RESPONSE",

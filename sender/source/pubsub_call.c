@@ -6,7 +6,7 @@
 
 void pubsub_caller_authorise(struct pubsub_caller *caller)
 {
-    const struct session *session = login_session(caller->channel->env.login);
+    const struct login_session *session = login_session(caller->channel->env.login);
     if (!session)
         return;
     char *metadata[] = {"accesstoken", session->token,  "instanceurl",         session->instance_url,

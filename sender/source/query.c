@@ -38,6 +38,7 @@ static void fail_run(struct query_source *query, const char *code, const char *t
 
 static void end_run(struct query_source *query, const char *problem)
 {
+    g_assert(query->running && (problem || !query->page.has_records));
     const char *status = query->read_a_page ? "incomplete" : "failed";
     channel_report_run(query->channel, problem ? status : "completed", &query->tally, problem);
     const struct sender_env *env = query->channel->env.sender;
@@ -207,6 +208,7 @@ static void query_fire(void *source)
         channel_report_run(query->channel, "skipped", &(struct run_tally){0}, "The last run has not ended");
         return;
     }
+    g_assert(!query->call && query->in_flight == 0);
     query->running = true;
     if (query->soql)
         run_query(query);

@@ -79,6 +79,7 @@ void bus_begin(struct bus *bus)
 
 void bus_end(struct bus *bus)
 {
+    g_assert(bus->batch_depth > 0);
     if (--bus->batch_depth == 0)
         execute(bus, "RELEASE bus", "");
 }

@@ -41,6 +41,10 @@ static GString *keep_event(struct bus *bus, struct event *head, GPtrArray *topic
     jw_put_array(entry, "topics");
     for (guint i = 0; i < topics->len; i++) {
         struct topic *topic = topics->pdata[i];
+        /* A topic is searched by time, and holds only events that expire with its kind's store. */
+        g_assert(topic->first == topic_end(topic) ||
+                 topic_at(topic, topic_end(topic) - 1)->time_ms <= event->time_ms);
+        g_assert(topic->kind == kind);
         g_ptr_array_add(topic->events, (void *)event);
         topic_wake(topic);
         jw_string(entry, topic->name);

@@ -42,6 +42,7 @@ static inline uint64_t topic_end(const struct topic *topic)
 
 static inline const struct event *topic_at(const struct topic *topic, uint64_t place)
 {
+    g_assert(place >= topic->first && place < topic_end(topic));
     return topic->events->pdata[place - topic->offset];
 }
 

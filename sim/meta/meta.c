@@ -95,6 +95,7 @@ static void meta_free(void *self)
 
 void meta_add_package(struct meta *meta, const struct package *package)
 {
+    g_assert(meta->built->len == 0);
     g_ptr_array_add(meta->packages, (void *)package);
 }
 

@@ -123,8 +123,8 @@ bool roll_up_child(struct records *records, const struct record *before, const s
     g_autoptr(GPtrArray) done = g_ptr_array_new();
     for (guint i = 0; i < 2 * summaries->len; i++) {
         const char *id = parent_of(&g_array_index(summaries, struct summary, i / 2), i % 2 ? after : before);
-        if (!id || (spared && g_hash_table_contains(spared, id)) ||
-            g_ptr_array_find_with_equal_func(done, id, g_str_equal, NULL))
+        bool is_spared = id && spared && g_hash_table_contains(spared, id);
+        if (!id || is_spared || g_ptr_array_find_with_equal_func(done, id, g_str_equal, NULL))
             continue;
         g_ptr_array_add(done, (char *)id);
         if (!update_parent(records, id, before, after, error))

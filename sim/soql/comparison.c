@@ -54,8 +54,8 @@ bool soql_comparison_check(const struct soql_condition *comparison, enum soql_ki
                                 soql_is_textual(kind) ? "be" : "not be");
         }
         char id[RECORD_ID_SIZE];
-        if (kind == SOQL_ID && literal->text && *literal->text && !record_id_parse(id, literal->text) &&
-            !record_id_has_wrong_suffix(literal->text))
+        bool should_be_id = kind == SOQL_ID && literal->text && *literal->text;
+        if (should_be_id && !record_id_parse(id, literal->text) && !record_id_has_wrong_suffix(literal->text))
             return soql_fail_at(error, SF_INVALID_QUERY_FILTER_OPERATOR, text, term->at,
                                 "invalid ID field: %s", literal->text);
     }

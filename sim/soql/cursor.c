@@ -4,6 +4,7 @@ static bool start(struct soql_cursor *cursor, struct soql_statements *statements
                   const struct soql_plan *plan, GError **error)
 {
     *cursor = (struct soql_cursor){statements, soql_statement(statements, plan->sql, error)};
+    g_assert(!sqlite3_stmt_busy(cursor->statement)); /* the last cursor on this SQL has been closed */
     for (size_t i = 0; cursor->statement && i < plan->parameter_count; i++)
         value_bind(cursor->statement, (int)i + 1, &plan->parameters[i]);
     return cursor->statement != NULL;

@@ -1,5 +1,6 @@
 /* Runs a plan, a row at a time. A row is typed values, which the plan's outputs name; JSON and CSV are
- * writers over it. A cursor reads the live tables, so it is closed before anything is written. */
+ * writers over it. A cursor reads the live tables, so it is closed before anything is written. A PushTopic
+ * tells of values that the tables may no longer hold, so it uses predicate.h instead. */
 #pragma once
 
 #include "sim/records/records.h"

@@ -310,7 +310,8 @@ void soql_write_column(GString *sql, const struct soql_table *table, const char 
 {
     const struct field *field = object_field(table->object, name);
     bool is_polymorphic = table->object == meta_name_object();
-    if (!is_polymorphic && !(field && (field->formula || field->type == FIELD_BLOB))) {
+    bool is_worked_out = field && (field->formula || field->type == FIELD_BLOB);
+    if (!is_polymorphic && !is_worked_out) {
         soql_write_table(sql, table);
         write_quoted(sql, '.', name);
         return;

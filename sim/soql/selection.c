@@ -151,8 +151,8 @@ static bool lists_few_ids(const struct soql_condition *condition)
 
 static bool is_bounded(const struct soql_select *select)
 {
-    return (select->limit >= 0 && select->limit <= MAX_ROWS_WITH_ALL_FIELDS) ||
-           (select->where && lists_few_ids(select->where));
+    bool has_low_limit = select->limit >= 0 && select->limit <= MAX_ROWS_WITH_ALL_FIELDS;
+    return has_low_limit || (select->where && lists_few_ids(select->where));
 }
 
 static bool select_field_set(struct soql_selection *selection, const struct soql_term *term)

@@ -47,9 +47,11 @@ static bool changes_watched_field(const struct push_topic *topic, const struct c
 static bool is_news(const struct streaming *streaming, const struct push_topic *topic,
                     const struct change *write)
 {
-    return write->after->object->slot == topic->object->slot && topic->notifies[write->kind] &&
-           (write->kind != CHANGE_UPDATE || changes_watched_field(topic, write)) &&
-           soql_predicate_matches(topic->predicate, fetch, (void *)write->after,
+    if (write->after->object->slot != topic->object->slot || !topic->notifies[write->kind])
+        return false;
+    if (write->kind == CHANGE_UPDATE && !changes_watched_field(topic, write))
+        return false;
+    return soql_predicate_matches(topic->predicate, fetch, (void *)write->after,
                                   loop_calendar_ms(streaming->env.loop));
 }
 

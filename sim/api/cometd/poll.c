@@ -90,6 +90,7 @@ static void strike(const struct effect *effect, void *data)
 static void hold(struct bayeux_request *request, struct client *client, int64_t hold_ms)
 {
     struct api_org *org = request->cometd->org;
+    g_assert(!client->poll); /* a new connect has released the last */
     client->poll = request;
     request->client = client;
     timer_stop(&client->reconnect);

@@ -195,8 +195,9 @@ static bool complete_interface(struct api_org *org, const struct defined_entry *
     const struct node *object = node_get(entry->after, "object");
     if (inbound && !node_is(object, NODE_SCALAR))
         return node_fail(entry->key, error, "an inbound interface needs `object`");
-    if (!inbound &&
-        (node_text(entry->after, "externalId", NULL) || node_count(node_get(entry->after, "children"))))
+    bool has_inbound_keys =
+        node_text(entry->after, "externalId", NULL) || node_count(node_get(entry->after, "children"));
+    if (!inbound && has_inbound_keys)
         return node_fail(entry->key, error, "`externalId` and `children` need `direction: inbound`");
     put_operation(entry, inbound, given);
     return (!node_is(object, NODE_SCALAR) || check_mapping(org, object, entry->after, NULL, error)) &&

@@ -8,7 +8,7 @@
 
 enum { RECORDS_PER_COMMIT = 200 };
 
-const char *const message_status_names[] = {"Completed", "Failed", "Pending"};
+static const char *const message_status_names[] = {"Completed", "Failed", "Pending"};
 
 enum message_field {
     INTERFACE,

@@ -9,8 +9,6 @@
 
 enum message_status { MESSAGE_COMPLETED, MESSAGE_FAILED, MESSAGE_PENDING, MESSAGE_STATUS_COUNT };
 
-extern const char *const message_status_names[];
-
 struct posting {
     struct api_org *org;
     const char *user_id;

@@ -66,6 +66,6 @@ bool upload_read_xml(struct upload *upload, const struct mapping *root, const ch
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
     struct xml_upload reader = {.upload = upload, .root = root, .text = text};
-    return xml_stream_finish(xml_stream_new(body, length, &events, &reader), &problem) ||
+    return xml_stream_read(body, length, &events, &reader, &problem) ||
            sf_fail(error, SF_XML_PARSER_ERROR, "Invalid XML at %s", problem->message);
 }
