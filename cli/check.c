@@ -1,4 +1,5 @@
 /* orgsim check: everything that `run` checks before it starts, for each kind of file. */
+#include "base/path.h"
 #include "base/printable.h"
 #include "base/yaml.h"
 #include "cli/command.h"
@@ -75,21 +76,33 @@ static const struct shape *format_of(const struct node *document)
     return best;
 }
 
-/* A base's values may be incomplete, or wait for variables, so they are checked with its scenarios. */
-static bool check_scenario_file(const char *path, const struct node *document, json_t *warnings,
-                                char **summary, GError **error)
+/* Whether one of `paths` is a scenario that extends the file. */
+static bool is_extended(const char *path, char **paths)
 {
-    g_autoptr(Node) resolved = scenario_base_resolve(document, NULL, error);
-    if (!resolved)
-        return false;
-    if (scenario_has_steps(resolved) || node_get(document, "name"))
-        return check_scenarios(path, warnings, summary, error);
-    *summary = g_strdup("a base without steps; its values are checked with the scenarios that extend it");
-    return true;
+    g_autoptr(GHashTable) bases = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (; *paths; paths++) {
+        g_autoptr(Node) document =
+            g_file_test(*paths, G_FILE_TEST_IS_REGULAR) ? yaml_load(*paths, NULL) : NULL;
+        node_unref(scenario_base_resolve(document, bases, NULL));
+    }
+    g_autofree char *real = path_real(path);
+    return g_hash_table_contains(bases, real);
 }
 
-/* What a file is follows from its keys. */
-static bool check_path(const char *path, json_t *warnings, char **summary, GError **error)
+/* A base's values may be incomplete, or wait for variables, so they are checked with its scenarios. One with
+ * only a sender and a flow looks like a send file, and one with a name like a scenario that lacks its steps.
+ */
+static bool is_base(const char *path, const struct node *document, const struct shape *format, char **paths)
+{
+    bool may_be_one = format == &scenario_shape || format == &send_file_shape;
+    g_autoptr(Node) resolved = may_be_one ? scenario_base_resolve(document, NULL, NULL) : NULL;
+    if (!resolved || scenario_has_steps(resolved))
+        return false;
+    return (format == &scenario_shape && !node_get(document, "name")) || is_extended(path, paths);
+}
+
+/* What a file is follows from its keys. `paths` are all that are being checked. */
+static bool check_path(const char *path, char **paths, json_t *warnings, char **summary, GError **error)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return check_scenarios(path, warnings, summary, error);
@@ -97,8 +110,12 @@ static bool check_path(const char *path, json_t *warnings, char **summary, GErro
     if (!document)
         return false;
     const struct shape *format = format_of(document);
+    if (is_base(path, document, format, paths)) {
+        *summary = g_strdup("a base without steps; its values are checked with the scenarios that extend it");
+        return true;
+    }
     if (format == &scenario_shape)
-        return check_scenario_file(path, document, warnings, summary, error);
+        return check_scenarios(path, warnings, summary, error);
     if (format == &send_file_shape) {
         *summary = g_strdup("a sender");
         return check_send_file(document, error);
@@ -134,7 +151,7 @@ int command_check(int argc, char **argv)
         if (as_json || iflow_is_export(argv[i]))
             found = iflow_describe(argv[i], as_json, &error) ? 0 : command_fail(error);
 
-        else if (check_path(argv[i], warnings, &summary, &error))
+        else if (check_path(argv[i], argv + 1, warnings, &summary, &error))
             printable_printf(stdout, "%s: ok (%s)\n", argv[i], summary);
         else
             found = command_fail(error);
