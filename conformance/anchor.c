@@ -7,6 +7,19 @@ char *anchor_path(const struct node *name)
     return g_canonicalize_filename(name->text, base);
 }
 
+/* A command runs in the folder of the file that names it, and any of its words may be a path from there. */
+static struct node *anchor_command(const struct node *command)
+{
+    g_autoptr(Node) here = node_new_scalar(".", true, command);
+    g_autofree char *folder = anchor_path(here);
+    struct node *wrapped = node_new(NODE_LIST, command);
+    for (const char *const *word = (const char *const[]){"env", "-C", folder, NULL}; *word; word++)
+        node_append(wrapped, node_new_scalar(*word, true, command));
+    node_foreach (command, word)
+        node_append(wrapped, node_ref(word->value));
+    return wrapped;
+}
+
 static struct node *anchor(const struct node *tree, bool is_file)
 {
     static const char *const file_keys[] = {"sfdx",   "recordFiles", "file", "iflow",
@@ -18,9 +31,13 @@ static struct node *anchor(const struct node *tree, bool is_file)
     if (tree->count == 0)
         return node_ref(tree);
     struct node *copy = node_new(tree->kind, tree);
-    node_foreach (tree, entry)
-        node_add(copy, entry->key ? node_ref(entry->key) : NULL,
-                 anchor(entry->value, entry->key ? g_strv_contains(file_keys, entry->key->text) : is_file));
+    node_foreach (tree, entry) {
+        const char *key = node_text(entry->key, NULL, NULL);
+        bool is_command = g_strcmp0(key, "exec") == 0 && node_is(entry->value, NODE_LIST);
+        node_add(copy, node_ref(entry->key),
+                 is_command ? anchor_command(entry->value)
+                            : anchor(entry->value, key ? g_strv_contains(file_keys, key) : is_file));
+    }
     return copy;
 }
 

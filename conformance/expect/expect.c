@@ -381,7 +381,9 @@ char **expect_list_mismatches(struct step_context *context, const struct node *s
     g_autoptr(Node) args = filled ? prepare(context->names, filled, NULL) : NULL;
     node_foreach (args, entry) {
         g_autoptr(GError) mismatch = NULL;
-        if (expectation_of(entry) && !holds(context, entry, &mismatch))
+        if (expectation_of(entry))
+            holds(context, entry, &mismatch);
+        if (mismatch)
             g_strv_builder_add(messages, mismatch->message);
     }
     return g_strv_builder_end(messages);

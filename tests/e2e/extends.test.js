@@ -5,7 +5,7 @@ import path from 'node:path';
 import test from 'node:test';
 
 import { FAILING, ORDERS, PASSING, START, order, run, scenario } from './run-support.js';
-import { orgsim, scratch } from './support.js';
+import { orgsim, program, scratch } from './support.js';
 
 const child = (head, expect = '{target: 1}') => scenario(head, START, order(), `expect: ${expect}`);
 const names = ({ results, stderr }) => (assert.ok(results, stderr), results.scenarios.map(({ name, status }) => `${name} ${status}`));
@@ -28,6 +28,7 @@ test('a base without steps is not run, whether the folder or the shell finds it'
   const cwd = all.folder;
   assert.match((await orgsim(['run', 'base.yaml', 'a.yaml'], { cwd })).stdout, /^1 passed, 0 failed$/m);
   assert.match((await orgsim(['run', 'base.yaml'], { cwd })).stderr, /^base.yaml:1:1: scenario needs the key "steps"/);
+  assert.match((await orgsim(['check', 'base.yaml', 'a.yaml'], { cwd })).stdout, /^base.yaml: ok \(a base/);
   const checked = await orgsim(['check', '.', 'unused.yaml', 'c.yaml'], { cwd });
   assert.match(checked.stdout, /ok \(4 scenarios\)\nunused.yaml: ok \(a base.*\nc.yaml: ok \(1 scenario\)/);
 });
@@ -95,4 +96,26 @@ test('explore shrinks to a file that stands alone, and a remedy is found through
   fs.rmSync(path.join(cwd, 'shared'), { recursive: true });
   const again = await orgsim(['run', 'found'], { cwd });
   assert.equal(again.status, 1, again.stderr);
+});
+
+test("a base's command runs in the base's folder, from a shrunk file too", async (t) => {
+  const cwd = scratch(t, {
+    'shared/base.yaml': `${ORDERS}\nflow: {steps: [{exec: [sh, pass.sh]}, {http: {}}]}\n`,
+    'shared/pass.sh': 'exec cat\n',
+    'a.yaml': child('extends: shared/base.yaml'),
+  });
+  assert.equal((await orgsim(['explore', 'a.yaml', '--allow-exec', '--runs', '8', '--out', 'found'], { cwd })).status, 1);
+  const [file] = fs.readdirSync(path.join(cwd, 'found'));
+  fs.writeFileSync(path.join(cwd, 'found/b.yaml'), child(`extends: ${file}\nsender: {replayIdApproach: earliest}`));
+  assert.equal((await orgsim(['run', 'found/b.yaml', '--allow-exec'], { cwd })).status, 0);
+});
+
+test('conform takes a suite whose scenarios extend a base', async (t) => {
+  const cwd = scratch(t, {
+    'suite/base.yaml': `${ORDERS}\nfeatures: [pubsub]\ntags: [ours]\n`,
+    'suite/a.yaml': scenario('extends: base.yaml', START, order(), 'expect: {fates: {delivered: 1}}'),
+  });
+  const { status, stdout, stderr } = await orgsim(['conform', '--suite', 'suite', '--filter', 'ours', '--', program, 'send'], { cwd });
+  assert.match(stdout, /^1 passed, 0 failed$/m, stderr);
+  assert.equal(status, 0);
 });
