@@ -68,7 +68,7 @@ static bool explain(const char *path, const char *key, GError **error)
 int command_explain(int argc, char **argv)
 {
     static const struct command_usage usage = {
-        "JOURNAL RECORD-ID|REPLAY-ID|TRANSACTION-KEY",
+        "JOURNAL RECORD-ID|REPLAY-ID|EVENT-ID|TRANSACTION-KEY|EXTERNAL-ID",
         "orgsim explain report/journals/ticket.jsonl 001000000000001AAA", 2, 2};
     g_autoptr(GError) error = NULL;
     return command_parse(&usage, NULL, &argc, &argv, &error) && explain(argv[1], argv[2], &error)

@@ -46,7 +46,9 @@ static void print_usage(FILE *stream)
           stream);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         fprintf(stream, "  %-9s%s\n", commands[i].name, commands[i].summary);
-    fputs("\n`orgsim COMMAND --help` lists a command's options, with an example.\n", stream);
+    fputs("\n`orgsim COMMAND --help` lists a command's options, with an example.\n"
+          "To try orgsim, run `orgsim init demo`, and then `orgsim run demo`.\n",
+          stream);
 }
 
 static int refuse_command(const char *name)

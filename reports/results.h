@@ -1,23 +1,4 @@
-/* results.json, from which every other report is made. `?` marks a key that may be missing.
- *
- *   summary        {passed, failed, skipped}
- *   subject        "sender" or "consumer"
- *   seed, durationMs, standard?, shard? ("I/N"), interrupted?
- *   command, startedAt   in a consumer's command, "…" stands for words that might be secret
- *   missingShards[]?, shards[]?   what a merge lacks, and then what it has
- *   scenarios[]    name, id, file, status (a word of the summary), fates {FATE: COUNT}, durationMs,
- *                  tags[], covers[], description?, symptom?,
- *                  reason?    why it was skipped
- *                  known?     true for a listed known failure, which counts as skipped and keeps `failure`
- *                  warning?   true if it failed only a SHOULD, which counts as passed and keeps `failure`
- *                  failure?   {message, exit (1, 2 or 3), detail?, file?, line?, reason?, entries[]}, where
- * an entry of the journal has seq, at, kind and, as text, its sentence remedies[] of a failed one: {text,
- * sender, flow?, channel? or channels?}, each proved by a rerun advice?    lines on what else was tried, and
- * on what would help where no setting does findings[] what the checker found output?    what an outside
- * consumer printed journal?   "journals/ID.jsonl", below the report's folder events?
- * "journals/ID.fates.json": an array with each event's fate and its cause requirements[] id, text, level
- * (MUST or SHOULD), why, fix, ... as in the catalogue, and verdict    pass, fail, warning or skipped
- *                  scenarios[] the ids of those that cover it */
+/* results.json, from which every other report is made. docs/reference/reports.md lists its keys. */
 #pragma once
 
 #include "base/fail.h"

@@ -8,7 +8,7 @@ import test from 'node:test';
 import yaml from 'js-yaml';
 
 import { renewed, shows } from './docs-output.js';
-import { launch, program, root, scratch } from './support.js';
+import { launch, orgsim, program, root, scratch } from './support.js';
 
 const pagesIn = (folder) =>
   fs.readdirSync(path.join(root, folder)).filter((name) => name.endsWith('.md')).map((name) => `${folder}/${name}`);
@@ -87,6 +87,14 @@ test('every block is run, is output of one that is run, or is well-formed data',
       if (language === 'text') assert.ok(blocks.slice(0, i).some((block) => block.script), `nothing prints this block of ${where}`);
     });
   }
+});
+
+test("each scheduler in the sender's table is accepted", async (t) => {
+  const schedulers = [...read('docs/reference/sender.md').matchAll(/^\| `(\{.*\})` \|/gm)].map(([, scheduler]) => scheduler);
+  assert.ok(schedulers.length > 0);
+  const channels = schedulers.map((scheduler, i) => `{name: c${i}, channelName: /u/notes, operation: polling, scheduler: ${scheduler}}`);
+  const { status, stderr } = await orgsim(['check', 'send.yaml'], { cwd: scratch(t, { 'send.yaml': `sender: [${channels}]` }) });
+  assert.equal(status, 0, stderr);
 });
 
 test('output is shown whole or with its cuts marked, and renewing keeps the cuts', () => {
