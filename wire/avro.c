@@ -212,11 +212,6 @@ void avro_put_varint(GString *out, uint64_t value)
     jw_append(out, bytes, size);
 }
 
-void avro_put_long(GString *out, int64_t value)
-{
-    avro_put_varint(out, ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0));
-}
-
 void avro_put_boolean(GString *out, bool value)
 {
     g_string_append_c(out, value ? 1 : 0);

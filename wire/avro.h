@@ -68,7 +68,16 @@ bool avro_check(const struct event_schema *schema, const void *payload, size_t s
 /* A union is its branch as a long and then the value; an array is its count, its items and a zero, or the
  * zero alone if it is empty. */
 void avro_put_varint(GString *out, uint64_t value);
-void avro_put_long(GString *out, int64_t value);
+
+static inline void avro_put_long(GString *out, int64_t value)
+{
+    uint64_t zigzag = ((uint64_t)value << 1) ^ (value < 0 ? UINT64_MAX : 0);
+    if (zigzag < 0x80)
+        g_string_append_c(out, (char)zigzag);
+    else
+        avro_put_varint(out, zigzag);
+}
+
 void avro_put_boolean(GString *out, bool value);
 void avro_put_double(GString *out, double value);
 void avro_put_bytes(GString *out, const void *data, size_t size);

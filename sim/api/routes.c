@@ -96,11 +96,12 @@ static const struct api_family *find_route(const struct route_table *tables, str
             bool takes_any = route->method[0] == '*';
             if (route->method[0] != method[0] && !takes_any)
                 continue;
-            memset((void *)request->args, 0, sizeof request->args);
-            bool is_addressed = fits(route->pattern, segments, request->args) &&
-                                (takes_any || strcmp(route->method, method) == 0);
+            const char *args[G_N_ELEMENTS(request->args)] = {0};
+            if (!fits(route->pattern, segments, args) || (!takes_any && strcmp(route->method, method) != 0))
+                continue;
+            memcpy((void *)request->args, (const void *)args, sizeof args);
             request->route = route;
-            if (is_addressed && (!route->applies || route->applies(request)))
+            if (!route->applies || route->applies(request))
                 return table->family;
         }
     }

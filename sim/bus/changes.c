@@ -45,13 +45,9 @@ struct change_capture {
 static guint hash_group(const void *group)
 {
     struct avro_span body = ((const struct change_group *)group)->body;
-    uint64_t hash = 0;
-    for (size_t i = 0; i < body.size; i += sizeof hash) {
-        uint64_t word = 0;
-        if (i + sizeof word <= body.size)
-            memcpy(&word, body.data + i, sizeof word);
-        else
-            memcpy(&word, body.data + i, body.size - i);
+    uint64_t hash = 0, word = 0;
+    for (size_t i = 0; body.size >= sizeof word && i < body.size; i += sizeof word) {
+        memcpy(&word, body.data + MIN(i, body.size - sizeof word), sizeof word);
         hash = (hash ^ hash >> 32 ^ word) * 0x9E3779B97F4A7C15;
     }
     return (guint)(hash >> 32);

@@ -46,6 +46,22 @@ static guint name_hash(gconstpointer key)
     return hash;
 }
 
+/* For tables, where it is several times faster. The first is part of schemas, and cannot change. */
+static guint name_hash_by_words(gconstpointer key)
+{
+    const uint64_t lower_case = 0x2020202020202020;
+    const char *name = key;
+    size_t length = strlen(name);
+    if (length < sizeof(uint64_t))
+        return name_hash(key);
+    uint64_t hash = length, word;
+    for (size_t i = 0; i < length; i += sizeof word) {
+        memcpy(&word, name + MIN(i, length - sizeof word), sizeof word);
+        hash = (hash ^ hash >> 32 ^ (word | lower_case)) * 0x9E3779B97F4A7C15;
+    }
+    return (guint)(hash >> 32);
+}
+
 static gboolean name_equal(gconstpointer a, gconstpointer b)
 {
     return strcmp(a, b) == 0 || g_ascii_strcasecmp(a, b) == 0;
@@ -53,7 +69,7 @@ static gboolean name_equal(gconstpointer a, gconstpointer b)
 
 GHashTable *name_table_new(void)
 {
-    return g_hash_table_new(name_hash, name_equal);
+    return g_hash_table_new(name_hash_by_words, name_equal);
 }
 
 bool name_has_suffix(const char *name, const char *suffix)
@@ -283,6 +299,17 @@ static void find_system_fields(struct object *object)
     object->modstamp = object_field(object, "SystemModstamp");
 }
 
+static void list_required_fields(struct builder *builder)
+{
+    struct object *object = &builder->object;
+    const struct field **next = object->required_fields =
+        builder_keep(builder, g_new(const struct field *, object->field_count + 1));
+    for (size_t i = 0; i < object->field_count; i++)
+        if (object->fields[i]->flags & FIELD_REQUIRED)
+            *next++ = object->fields[i];
+    *next = NULL;
+}
+
 static void name_object(struct builder *builder)
 {
     struct object *object = &builder->object;
@@ -320,6 +347,7 @@ void builder_finish(struct builder *builder, bool address_codes)
             (field->formula ? OBJECT_HAS_FORMULAS : 0) | (field->roll_up ? OBJECT_HAS_ROLL_UPS : 0);
     }
     find_system_fields(object);
+    list_required_fields(builder);
     name_object(builder);
 }
 

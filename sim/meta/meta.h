@@ -198,6 +198,8 @@ struct object {
     const struct field **event_fields;
     size_t event_field_count;
 
+    const struct field **required_fields; /* in order, and then NULL */
+
     /* Each is NULL where the object lacks it. */
     const struct field *id, *is_deleted, *owner, *name_field;
     const struct field *created_date, *created_by, *modified_date, *modified_by, *modstamp;

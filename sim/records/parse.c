@@ -113,6 +113,14 @@ static bool parse_scalar(struct record *record, const struct field *field, const
     return true;
 }
 
+static bool is_utf8(const char *text, size_t length)
+{
+    unsigned char all = 0;
+    for (size_t i = 0; i < length; i++)
+        all |= (unsigned char)text[i];
+    return all < 0x80 || g_utf8_validate_len(text, length, NULL);
+}
+
 /* Assumption: text is trimmed, and blank text is null. */
 bool record_parse(struct record *record, const struct field *field, const char *text, GError **error)
 {
@@ -128,7 +136,7 @@ bool record_parse(struct record *record, const struct field *field, const char *
     while (g_ascii_isspace(text[length - 1]))
         length--;
     bool is_scalar = readers[field->type].expected;
-    if (!g_utf8_validate_len(text, length, NULL) || (is_scalar && length >= SCALAR_SIZE))
+    if (!is_utf8(text, length) || (is_scalar && length >= SCALAR_SIZE))
         return fail_to_read(field, "VALUE_STRING", text, error);
     if (!is_scalar) {
         /* Salesforce keeps an e-mail address in lower case. */

@@ -2,27 +2,14 @@
 
 #include <string.h>
 
-/* Enough for the IDs and short texts of a usual record. What a replaced text took up is not used again. */
-enum { ROOM_BYTES = 320 };
-
 static size_t head_size(const struct object *object)
 {
     return sizeof(struct record) + object->field_count * sizeof(struct value);
 }
 
-static char *room_of(const struct record *record)
-{
-    return (char *)&record->values[record->object->field_count];
-}
-
-static bool is_spilled(const struct record *record, const struct value *value)
-{
-    return value->kind == VALUE_TEXT && (uintptr_t)value->text - (uintptr_t)room_of(record) >= ROOM_BYTES;
-}
-
 struct record *record_new(const struct object *object)
 {
-    struct record *created = memset(g_malloc(head_size(object) + ROOM_BYTES), 0, head_size(object));
+    struct record *created = memset(g_malloc(head_size(object) + RECORD_ROOM_BYTES), 0, head_size(object));
     created->object = object;
     return created;
 }
@@ -30,13 +17,14 @@ struct record *record_new(const struct object *object)
 struct record *record_copy(const struct record *original)
 {
     const struct object *object = original->object;
-    struct record *copy =
-        memcpy(g_malloc(head_size(object) + ROOM_BYTES), original, head_size(object) + original->room_used);
+    struct record *copy = memcpy(g_malloc(head_size(object) + RECORD_ROOM_BYTES), original,
+                                 head_size(object) + original->room_used);
     for (size_t i = 0; (original->room_used || original->spilled) && i < object->field_count; i++) {
         struct value *value = &copy->values[i];
         if (value->kind == VALUE_TEXT)
-            value->text = is_spilled(original, value) ? g_strdup(value->text)
-                                                      : room_of(copy) + (value->text - room_of(original));
+            value->text = record_has_spilled(original, value)
+                              ? g_strdup(value->text)
+                              : record_room(copy) + (value->text - record_room(original));
     }
     return copy;
 }
@@ -44,7 +32,7 @@ struct record *record_copy(const struct record *original)
 void record_free(struct record *record)
 {
     for (size_t i = 0; record && record->spilled && i < record->object->field_count; i++)
-        if (is_spilled(record, &record->values[i]))
+        if (record_has_spilled(record, &record->values[i]))
             g_free((char *)record->values[i].text);
     g_free(record);
 }
@@ -88,15 +76,15 @@ bool record_flag(const struct record *record, const char *name)
 static void replace(struct record *record, const struct field *field, struct value value)
 {
     struct value *held = &record->values[field->index];
-    if (is_spilled(record, held))
+    if (record_has_spilled(record, held))
         g_free((char *)held->text);
     *held = value;
 }
 
 void record_set_text(struct record *record, const struct field *field, const char *text, size_t length)
 {
-    char *copy = room_of(record) + record->room_used;
-    if (length < ROOM_BYTES - record->room_used) {
+    char *copy = record_room(record) + record->room_used;
+    if (length < RECORD_ROOM_BYTES - record->room_used) {
         record->room_used += (uint32_t)length + 1;
     } else {
         copy = g_malloc(length + 1);

@@ -21,6 +21,21 @@ struct record {
     struct value values[];
 };
 
+/* Enough for the IDs and short texts of a usual record. What a replaced text took up is not used again. */
+enum { RECORD_ROOM_BYTES = 320 };
+
+static inline char *record_room(const struct record *record)
+{
+    return (char *)&record->values[record->object->field_count];
+}
+
+/* Whether one of the record's values is a text that lies outside its room. */
+static inline bool record_has_spilled(const struct record *record, const struct value *value)
+{
+    return value->kind == VALUE_TEXT &&
+           (uintptr_t)value->text - (uintptr_t)record_room(record) >= RECORD_ROOM_BYTES;
+}
+
 /* A record in which every field is VALUE_UNSET. */
 struct record *record_new(const struct object *object);
 struct record *record_copy(const struct record *original);

@@ -23,10 +23,11 @@ bool validate_writable(const struct records *records, const struct record *given
 static bool check_required(const struct record *record, const struct record *before, GError **error)
 {
     g_autoptr(GString) names = NULL;
-    for (size_t i = 0, count = record->object->field_count; i < count; i++)
-        if (record->object->fields[i]->flags & FIELD_REQUIRED && value_is_empty(&record->values[i]) &&
-            !(before && value_is_empty(&before->values[i])))
-            list_name(&names, record->object->fields[i]->name);
+    for (const struct field *const *field = record->object->required_fields; *field; field++) {
+        bool was_missing = before && value_is_empty(&before->values[(*field)->index]);
+        if (value_is_empty(&record->values[(*field)->index]) && !was_missing)
+            list_name(&names, (*field)->name);
+    }
     if (!names)
         return true;
     sf_fail(error, SF_REQUIRED_FIELD_MISSING, "Required fields are missing: [%s]", names->str);

@@ -7,52 +7,76 @@
 #include "base/jw.h"
 #include "sim/records/store.h"
 
-/* Each value that is not its column's default follows as a head and then a number or a terminated text. */
+/* A row is the record's room for texts, and then a head for each value that is not its column's default. */
 struct waiting_row {
     uint64_t written_in, stored_in; /* the latest savepoint at the time */
-    char values[];
+    uint16_t room_used;
+    char bytes[];
 };
 
 struct value_head {
     uint16_t field;
-    uint16_t kind; /* VALUE_UNSET ends the row */
+    uint16_t place; /* of a text in the room, or else one of the following */
 };
+
+enum { END_OF_ROW = RECORD_ROOM_BYTES, NUMBER_FOLLOWS, INTEGER_FOLLOWS, TEXT_FOLLOWS };
+
+static void pack_value(GString *out, const struct record *record, size_t index)
+{
+    const struct value *value = &record->values[index];
+    struct value_head head = {.field = (uint16_t)index};
+    if (value->kind != VALUE_TEXT)
+        head.place = value->kind == VALUE_NUMBER ? NUMBER_FOLLOWS : INTEGER_FOLLOWS;
+    else
+        head.place =
+            record_has_spilled(record, value) ? TEXT_FOLLOWS : (uint16_t)(value->text - record_room(record));
+    jw_append(out, &head, sizeof head);
+    if (head.place == TEXT_FOLLOWS)
+        jw_append(out, value->text, strlen(value->text) + 1);
+    else if (value->kind != VALUE_TEXT)
+        jw_append(out, &value->integer, sizeof value->integer);
+}
 
 static struct waiting_row *pack(struct table *table, const struct record *record)
 {
     struct records *records = table->records;
+    struct waiting_row row = {.written_in = records->savepoint_count,
+                              .room_used = (uint16_t)record->room_used};
     GString *out = g_string_truncate(records->packed_row, 0);
-    jw_append(out, &(struct waiting_row){.written_in = records->savepoint_count}, sizeof(struct waiting_row));
+    jw_append(out, &row, offsetof(struct waiting_row, bytes));
+    jw_append(out, record_room(record), row.room_used);
     for (size_t i = 0, count = table->object->field_count; i < count; i++) {
-        const struct value *value = &record->values[i];
-        if (is_column_default(table->object->fields[i], value))
+        if (value_is_empty(&record->values[i]) ||
+            is_column_default(table->object->fields[i], &record->values[i]))
             continue;
         if (!table->columns[i].filled)
             table_fill_column(table, i);
-        jw_append(out, &(struct value_head){(uint16_t)i, value->kind}, sizeof(struct value_head));
-        if (value->kind == VALUE_TEXT)
-            jw_append(out, value->text, strlen(value->text) + 1);
-        else
-            jw_append(out, &value->integer, sizeof value->integer);
+        pack_value(out, record, i);
     }
-    jw_append(out, &(struct value_head){.kind = VALUE_UNSET}, sizeof(struct value_head));
+    jw_append(out, &(struct value_head){.place = END_OF_ROW}, sizeof(struct value_head));
     return g_memdup2(out->str, out->len);
 }
 
 /* The texts are borrowed from the row. */
 static void unpack(const struct waiting_row *row, struct value *values)
 {
-    for (const char *at = row->values;;) {
+    for (const char *at = row->bytes + row->room_used;;) {
         struct value_head head;
         memcpy(&head, at, sizeof head);
         at += sizeof head;
-        if (head.kind == VALUE_UNSET)
-            return;
         struct value *value = &values[head.field];
-        *value = (struct value){.kind = head.kind, .text = at};
-        if (head.kind != VALUE_TEXT)
+        if (head.place == END_OF_ROW)
+            return;
+        if (head.place < RECORD_ROOM_BYTES) {
+            *value = TEXT_VALUE(row->bytes + head.place);
+        } else if (head.place == TEXT_FOLLOWS) {
+            *value = TEXT_VALUE(at);
+            at += strlen(at) + 1;
+        } else {
+            value->kind = head.place == NUMBER_FOLLOWS ? VALUE_NUMBER : VALUE_INTEGER;
             memcpy(&value->integer, at, sizeof value->integer);
-        at += head.kind == VALUE_TEXT ? strlen(at) + 1 : sizeof value->integer;
+            at += sizeof value->integer;
+        }
     }
 }
 

@@ -445,6 +445,7 @@ static void test_a_key_first_searched_in_a_transaction_survives_its_rollback(voi
     struct id first = create(world, "Contact", "{LastName: A, Email: old@example.com}");
     for (int i = 0; i < 40; i++)
         create(world, "Contact", "{LastName: B}");
+    assert_field(world, first, "LastName", "\"A\"");
     records_begin(world->records, NULL);
     assert_string_equal(try_update(world, first, "{Email: new@example.com}"), "");
     assert_int_equal(count_with_email(world, "old@example.com"), 0);

@@ -115,7 +115,7 @@ static bool process(struct api_org *org, const struct record *basket, const stru
                               .user_id = record_text(basket, "CreatedById"),
                               .basket_id = record_id(basket),
                               .transfer_id = record_text(basket, SKYVVA("Transfer_Id__c")),
-                              .on_progress = write_progress};
+                              .on_progress = org->env.db->folder ? write_progress : NULL};
     if (marks)
         posting_run(&posting, root, marks, read_progress(org->env.db, record_id(basket)));
     if (!close_basket(org, basket, marks ? "Completed" : "Failed", error))
