@@ -1,8 +1,8 @@
 /* libmicrohttpd on our loop: a daemon for each listener, started by its first connection.
  *
  * A request that is not answered inside the handler is suspended. libmicrohttpd does not notice a client that
- * leaves meanwhile, so the socket is watched here. On a virtual loop every request is suspended, since its
- * reply waits in the lockstep queue. */
+ * leaves meanwhile, so the socket is watched here. On a virtual loop a request is also suspended while its
+ * reply waits behind other sends in the lockstep queue. */
 #include "base/http_server.h"
 
 #include "base/jw.h"
@@ -254,6 +254,7 @@ static enum MHD_Result on_request(void *data, struct MHD_Connection *mhd, const 
         exchange->stage = STAGE_WAITING;
         loop_observed(server->loop);
         pass_inbound(exchange, call_handler);
+        loop_send_now_if_next(server->loop, exchange);
     }
     if (exchange->stage == STAGE_WAITING) {
         hold(exchange);

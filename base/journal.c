@@ -1,8 +1,6 @@
 /* Entries lie end to end in chunks, so that forgetting the oldest is dropping a chunk. */
 #include "base/journal.h"
 
-#include "base/span.h"
-
 #include "base/instant.h"
 
 enum { CHUNK_BYTES = 1 << 18 };
@@ -247,11 +245,17 @@ const char *journal_kind(const struct journal *journal, int64_t seq)
     return chunk ? g_array_index(chunk->marks, struct line_mark, seq - chunk->first).kind : NULL;
 }
 
+struct span journal_span(const struct journal *journal, int64_t seq)
+{
+    struct span line = {0};
+    line.at = journal_line(journal, seq, &line.size);
+    return line;
+}
+
 json_t *journal_parse(const struct journal *journal, int64_t seq)
 {
-    size_t length;
-    const char *line = journal_line(journal, seq, &length);
-    return line ? span_to_tree((struct span){line, length}) : NULL;
+    struct span line = journal_span(journal, seq);
+    return line.at ? span_to_tree(line) : NULL;
 }
 
 void journal_dump(const struct journal *journal, GString *out)

@@ -5,6 +5,7 @@
 
 #include "base/jw.h"
 #include "base/loop.h"
+#include "base/span.h"
 
 struct journal;
 
@@ -42,6 +43,9 @@ const char *journal_line(const struct journal *journal, int64_t seq, size_t *len
 
 /* The `kind` that the entry was opened with, without parsing it; NULL if it is not held. */
 const char *journal_kind(const struct journal *journal, int64_t seq);
+
+/* The same line, for a reader that wants a field or two; empty if it is not held. */
+struct span journal_span(const struct journal *journal, int64_t seq);
 
 /* An entry as a new reference; NULL if it is not held. */
 json_t *journal_parse(const struct journal *journal, int64_t seq);

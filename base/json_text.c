@@ -1,5 +1,7 @@
 #include "base/json_text.h"
 
+#include "base/span.h"
+
 #include <glib.h>
 
 /* Returns the closing quote, or else the last character. */
@@ -34,10 +36,20 @@ bool json_exceeds(const char *text, size_t length, size_t max_values)
     return values > max_values;
 }
 
+/* Spans read valid text several times faster, but jansson knows the options, and what is wrong where. */
+static json_t *load(const char *text, size_t length, size_t flags, json_error_t *why)
+{
+    bool is_plain = length > 0 && !(flags & ~(size_t)(JSON_ALLOW_NUL | JSON_DECODE_ANY)) &&
+                    !memmem(text, length, "\\u", 2);
+    struct span whole = is_plain ? span_parse(text, length) : (struct span){0};
+    json_t *tree = span_walk(whole).at ? span_to_tree(whole) : NULL;
+    return tree ? tree : json_loadb(text, length, flags, why);
+}
+
 json_t *json_read(const char *text, size_t length, size_t max_values, size_t flags, json_error_t *why)
 {
     if (!json_exceeds(text, length, max_values))
-        return json_loadb(text, length, flags, why);
+        return load(text, length, flags, why);
     if (why) {
         *why = (json_error_t){.line = 1, .column = 1};
         g_snprintf(why->text, sizeof why->text, "more than the limit of %zu values", max_values);

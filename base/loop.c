@@ -46,6 +46,7 @@ struct loop {
     GSequence *timers[CLOCKS];
     uint64_t timers_started;
     GQueue sends;
+    const char *send_name; /* of the last one that was begun */
     bool awaiting;
     GPtrArray *freed_watches; /* kept until the events that may name them are handled */
     struct watch *signal_watch;
@@ -327,10 +328,10 @@ static bool check_running(const struct loop *loop, GError **error)
     return !stopped(loop) || fail(error, FAIL_HARNESS, "interrupted");
 }
 
-static bool perform_next_send(struct loop *loop, GError **error)
+static void begin_next_send(struct loop *loop)
 {
     struct queued_send *send = g_queue_pop_head(&loop->sends);
-    const char *name = send->kind->name;
+    loop->send_name = send->kind->name;
 
     /* The observation can come before `perform` returns, when it fails at once. */
     loop->awaiting = true;
@@ -339,13 +340,24 @@ static bool perform_next_send(struct loop *loop, GError **error)
     if (outcome != SEND_AWAITED)
         loop->awaiting = false;
     if (outcome == SEND_LOST && loop->on_lost)
-        loop->on_lost(name, loop->lost_data);
+        loop->on_lost(loop->send_name, loop->lost_data);
+}
 
+void loop_send_now_if_next(struct loop *loop, const void *data)
+{
+    const struct queued_send *next = g_queue_peek_head(&loop->sends);
+    if (next && next->data == data && !loop->awaiting && !stopped(loop))
+        begin_next_send(loop);
+}
+
+static bool perform_next_send(struct loop *loop, GError **error)
+{
+    begin_next_send(loop);
     int64_t deadline_ms = wall_ms(loop) + WATCHDOG_MS;
     while (loop->awaiting && !stopped(loop)) {
         if (wall_ms(loop) >= deadline_ms)
             return fail(error, FAIL_HARNESS,
-                        "watchdog: a send (%s) was not observed within %d s of real time", name,
+                        "watchdog: a send (%s) was not observed within %d s of real time", loop->send_name,
                         (int)(WATCHDOG_MS / 1000));
         turn(loop, deadline_ms - wall_ms(loop));
     }

@@ -123,5 +123,8 @@ bool loop_may_connect(struct loop *loop);
 void loop_send(struct loop *loop, const struct send_kind *kind, void *data);
 void loop_observed(struct loop *loop);
 
+/* For a receiver that has just handled a send: begins the queued send of `data` now, if it would be next. */
+void loop_send_now_if_next(struct loop *loop, const void *data);
+
 /* Tells the journal's owner of each send that a virtual loop found lost. */
 void loop_on_lost(struct loop *loop, void (*callback)(const char *send_name, void *data), void *data);

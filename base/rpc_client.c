@@ -2,27 +2,38 @@
  *
  * The core offers no descriptor, so one helper thread waits on its queue. For each completion it sets a bit
  * in the call, wakes the loop and drops the operation's reference; all else happens on the loop's thread.
- * A call has at most one operation of each kind outstanding, and a receive is always armed. */
+ * A call has at most one operation of each kind outstanding, and a receive is always armed.
+ *
+ * A scenario's calls are local: their peer is in this process, so connecting never waits. They are also
+ * short, and a channel's resolver and balancer, and each change of thread, would cost more than the work. So
+ * the core is handed their socket, and the loop's thread watches that and empties their queue itself. */
 #include "base/rpc_client.h"
 
 #include "base/address.h"
 #include "base/tls.h"
 
+#include <fcntl.h>
 #include <grpc/byte_buffer.h>
 #include <grpc/byte_buffer_reader.h>
 #include <grpc/grpc.h>
+#include <grpc/grpc_posix.h>
 #include <grpc/grpc_security.h>
 #include <grpc/support/alloc.h>
 #if __has_include(<grpc/credentials.h>)
 #include <grpc/credentials.h>
 #endif
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <stdatomic.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
-enum { MAX_RECEIVED_BYTES = 16 << 20 };
+enum {
+    MAX_RECEIVED_BYTES = 16 << 20,
+    LOOK_AGAIN_MS = 20, /* for a local call, in case one of the core's own threads has completed something */
+};
 
 enum rpc_operation { OP_SEND, OP_HEADERS, OP_RECEIVE, OP_STATUS, OPERATIONS };
 
@@ -36,10 +47,12 @@ struct rpc_call {
     const struct rpc_call_callbacks *callbacks; /* NULL once cancelled or ended */
     void *data;
     const char *refusal; /* why the call cannot be made; it then has no channel, core or descriptor */
-    struct timer refusing;
+    struct timer timer;  /* for the refusal, or for a local call's next look at its queue */
+    char *path;
+    uint16_t local_port; /* 0 unless it is local */
     grpc_channel *channel;
     grpc_call *core;
-    int wake_fd;
+    int wake_fd;         /* an eventfd, or a local call's socket */
     struct watch *watch; /* set from the open to the end; it holds a reference */
     struct tag tags[OPERATIONS];
     atomic_uint completed; /* a bit for each operation */
@@ -64,8 +77,9 @@ static void call_clear(void *data)
     if (call->refusal)
         return;
 
-    grpc_call_unref(call->core);
-    grpc_channel_destroy(call->channel);
+    g_clear_pointer(&call->core, grpc_call_unref);
+    g_clear_pointer(&call->channel, grpc_channel_destroy);
+    g_free(call->path);
     for (unsigned i = 0; i < call->metadata->len; i++) {
         grpc_slice_unref(g_array_index(call->metadata, grpc_metadata, i).key);
         grpc_slice_unref(g_array_index(call->metadata, grpc_metadata, i).value);
@@ -98,16 +112,50 @@ static void *forward_completions(void *queue)
     }
 }
 
-static grpc_completion_queue *completion_queue(void)
+static void start_core(void)
 {
-    static grpc_completion_queue *queue;
-    if (!queue) {
-        g_setenv("GRPC_VERBOSITY", "NONE", false);
-        grpc_init();
-        queue = grpc_completion_queue_create_for_next(NULL);
-        g_thread_unref(g_thread_new("grpc", forward_completions, queue));
+    /* The core stops and starts its threads whenever it has been without a channel. */
+    static grpc_channel *keeps_threads;
+    if (keeps_threads)
+        return;
+    g_setenv("GRPC_VERBOSITY", "NONE", false);
+    grpc_init();
+    keeps_threads = grpc_lame_client_channel_create("localhost", GRPC_STATUS_UNAVAILABLE, "unused");
+}
+
+static grpc_completion_queue *completion_queue(bool is_local)
+{
+    static grpc_completion_queue *queues[2];
+    if (!queues[is_local]) {
+        queues[is_local] = grpc_completion_queue_create_for_next(NULL);
+        if (!is_local)
+            g_thread_unref(g_thread_new("grpc", forward_completions, queues[is_local]));
     }
-    return queue;
+    return queues[is_local];
+}
+
+static void look_at_queue(void *data);
+
+static void look_soon(struct rpc_call *call)
+{
+    if (call->local_port && call->watch)
+        timer_start_real(call->loop, &call->timer, 0, look_at_queue, call);
+}
+
+/* Notes the completions of all local calls. The caller handles those of `looking`. */
+static void collect_completions(const struct rpc_call *looking)
+{
+    for (;;) {
+        grpc_event event =
+            grpc_completion_queue_next(completion_queue(true), gpr_inf_past(GPR_CLOCK_MONOTONIC), NULL);
+        if (event.type != GRPC_OP_COMPLETE)
+            return;
+        const struct tag *tag = event.tag;
+        tag->call->completed |= 1U << tag->operation;
+        if (tag->call != looking)
+            look_soon(tag->call);
+        call_unref(tag->call);
+    }
 }
 
 static bool start(struct rpc_call *call, enum rpc_operation operation, grpc_op op)
@@ -133,11 +181,16 @@ static void send_next(struct rpc_call *call)
         grpc_op_type type = call->sent ? GRPC_OP_SEND_MESSAGE : GRPC_OP_SEND_CLOSE_FROM_CLIENT;
         call->sending = start(call, OP_SEND, (grpc_op){type, .data.send_message.send_message = call->sent});
     }
+    if (call->outbox.length)
+        look_soon(call);
 }
 
 static void stop_watching(struct rpc_call *call)
 {
     g_clear_pointer(&call->watch, watch_free);
+    timer_stop(&call->timer);
+    if (call->local_port)
+        collect_completions(call);
     call_unref(call);
 }
 
@@ -188,9 +241,10 @@ static void report_end(struct rpc_call *call)
 static void on_completions(uint32_t events, void *data)
 {
     struct rpc_call *call = g_atomic_rc_box_acquire(data);
-    eventfd_t count;
-
-    eventfd_read(call->wake_fd, &count);
+    if (call->local_port)
+        collect_completions(call);
+    else
+        eventfd_read(call->wake_fd, &(eventfd_t){0});
     unsigned completed = atomic_exchange(&call->completed, 0);
     call->has_status |= completed >> OP_STATUS & 1;
     if (completed >> OP_SEND & 1) {
@@ -208,6 +262,13 @@ static void on_completions(uint32_t events, void *data)
     call_unref(call);
 }
 
+static void look_at_queue(void *data)
+{
+    struct rpc_call *call = data;
+    timer_start_real(call->loop, &call->timer, LOOK_AGAIN_MS, look_at_queue, call);
+    on_completions(0, call);
+}
+
 static grpc_channel_credentials *credentials_for(const struct rpc_endpoint *endpoint)
 {
     if (!endpoint->tls)
@@ -221,18 +282,20 @@ static grpc_channel_credentials *credentials_for(const struct rpc_endpoint *endp
         GRPC_ARG_INTEGER, (char *)(key), .value.integer = (number)                                           \
     }
 
+#define TRANSPORT_ARGUMENTS                                                                                  \
+    INTEGER_ARGUMENT(GRPC_ARG_HTTP2_BDP_PROBE, 0), INTEGER_ARGUMENT(GRPC_ARG_ENABLE_CHANNELZ, 0),            \
+        INTEGER_ARGUMENT(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20),                                    \
+        INTEGER_ARGUMENT(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, MAX_RECEIVED_BYTES)
+
 /* The core's reconnect back-off runs in real time, so no connection state is shared between calls. */
 static grpc_channel *channel_new(const struct rpc_endpoint *endpoint, const char *host, char *proxy)
 {
     const char *colon = strrchr(endpoint->address, ':');
     grpc_arg arguments[] = {
+        TRANSPORT_ARGUMENTS,
         INTEGER_ARGUMENT(GRPC_ARG_USE_LOCAL_SUBCHANNEL_POOL, 1),
         INTEGER_ARGUMENT(GRPC_ARG_ENABLE_RETRIES, 0),
-        INTEGER_ARGUMENT(GRPC_ARG_HTTP2_BDP_PROBE, 0),
-        INTEGER_ARGUMENT(GRPC_ARG_ENABLE_CHANNELZ, 0),
         INTEGER_ARGUMENT(GRPC_ARG_SERVICE_CONFIG_DISABLE_RESOLUTION, 1),
-        INTEGER_ARGUMENT(GRPC_ARG_HTTP2_STREAM_LOOKAHEAD_BYTES, 4 << 20),
-        INTEGER_ARGUMENT(GRPC_ARG_MAX_RECEIVE_MESSAGE_LENGTH, MAX_RECEIVED_BYTES),
         INTEGER_ARGUMENT(GRPC_ARG_ENABLE_HTTP_PROXY, proxy != NULL),
         {GRPC_ARG_STRING, (char *)GRPC_ARG_HTTP_PROXY, .value.string = proxy ? proxy : (char *)""},
         {GRPC_ARG_STRING, (char *)GRPC_ARG_DEFAULT_AUTHORITY, .value.string = (char *)endpoint->address},
@@ -250,6 +313,35 @@ static grpc_channel *channel_new(const struct rpc_endpoint *endpoint, const char
     return channel;
 }
 
+static grpc_channel *local_channel_new(const struct rpc_call *call)
+{
+    const struct sockaddr_in peer = {AF_INET, htons(call->local_port), {htonl(INADDR_LOOPBACK)}};
+    int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    if (connect(fd, (const struct sockaddr *)&peer, sizeof peer) != 0) {
+        close(fd);
+        return grpc_lame_client_channel_create("localhost", GRPC_STATUS_UNAVAILABLE, "refused");
+    }
+    dup3(fd, call->wake_fd, O_CLOEXEC);
+    grpc_arg arguments[] = {TRANSPORT_ARGUMENTS};
+    grpc_channel_credentials *credentials = grpc_insecure_credentials_create();
+    grpc_channel *channel = grpc_channel_create_from_fd(
+        "localhost", fd, credentials, &(grpc_channel_args){G_N_ELEMENTS(arguments), arguments});
+    grpc_channel_credentials_release(credentials);
+    return channel;
+}
+
+static void create_core(struct rpc_call *call)
+{
+    if (call->local_port)
+        call->channel = local_channel_new(call);
+    grpc_slice method = grpc_slice_from_copied_string(call->path);
+    call->core = grpc_channel_create_call(call->channel, NULL, GRPC_PROPAGATE_DEFAULTS,
+                                          completion_queue(call->local_port != 0), method, NULL,
+                                          gpr_inf_future(GPR_CLOCK_MONOTONIC), NULL);
+    grpc_slice_unref(method);
+}
+
 static enum send_outcome perform_open(void *data)
 {
     struct rpc_call *call = data;
@@ -258,8 +350,10 @@ static enum send_outcome perform_open(void *data)
     grpc_op status = {GRPC_OP_RECV_STATUS_ON_CLIENT,
                       .data.recv_status_on_client = {&call->trailers, &call->code, &call->details}};
 
+    create_core(call);
     call->watch =
         watch_new(call->loop, call->wake_fd, EPOLLIN, on_completions, g_atomic_rc_box_acquire(call));
+    look_soon(call);
     start(call, OP_STATUS, status);
     call->sending = start(call, OP_SEND, headers);
     if (!call->sending) {
@@ -306,11 +400,11 @@ struct rpc_call *rpc_call_open(struct loop *loop, const struct rpc_endpoint *end
     call->data = data;
     call->refusal = refusal_of(loop, proxy);
     if (call->refusal) {
-        timer_start(loop, &call->refusing, 0, on_refused, call);
+        timer_start(loop, &call->timer, 0, on_refused, call);
         return call;
     }
-    grpc_completion_queue *queue = completion_queue();
-    grpc_slice method = grpc_slice_from_copied_string(path);
+    start_core();
+    call->path = g_strdup(path);
     call->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     call->details = grpc_empty_slice();
     call->metadata = g_array_new(false, false, sizeof(grpc_metadata));
@@ -319,10 +413,10 @@ struct rpc_call *rpc_call_open(struct loop *loop, const struct rpc_endpoint *end
                                grpc_slice_from_copied_string(metadata[1])};
         g_array_append_val(call->metadata, entry);
     }
-    call->channel = channel_new(endpoint, host, proxy);
-    call->core = grpc_channel_create_call(call->channel, NULL, GRPC_PROPAGATE_DEFAULTS, queue, method, NULL,
-                                          gpr_inf_future(GPR_CLOCK_MONOTONIC), NULL);
-    grpc_slice_unref(method);
+    if (loop_is_virtual(loop) && !endpoint->tls && g_str_equal(host, "localhost"))
+        call->local_port = (uint16_t)g_ascii_strtoull(colon + 1, NULL, 10);
+    if (!call->local_port)
+        call->channel = channel_new(endpoint, host, proxy);
     loop_send(loop, &kind, g_atomic_rc_box_acquire(call));
     return call;
 }
@@ -386,7 +480,8 @@ void rpc_call_cancel(struct rpc_call *call)
     static const struct send_kind kind = {"gRPC cancel", perform_cancel, release_cancel};
     if (!call || !g_steal_pointer(&call->callbacks))
         return;
-    timer_stop(&call->refusing);
+    if (call->refusal)
+        timer_stop(&call->timer);
     loop_send(call->loop, &kind, call);
 }
 

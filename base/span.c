@@ -267,14 +267,24 @@ bool span_integer(struct span value, int64_t *integer)
 
 static json_t *to_tree(struct span value, GString *scratch);
 
+/* The text of a string, which is in `scratch` only if it has escapes. */
+static struct span unquote(struct span string, GString *scratch)
+{
+    if (!memchr(string.at, '\\', string.size))
+        return (struct span){string.at + 1, string.size - 2};
+    span_append(g_string_truncate(scratch, 0), string);
+    return (struct span){scratch->str, scratch->len};
+}
+
 /* Jansson reads the rare cases, since it keeps a NUL and knows the range of numbers. */
 static json_t *scalar_to_tree(struct span value, GString *scratch)
 {
     enum { SAFE_DIGITS = 18 };
     char kind = span_kind(value);
-    if (kind == '"' && !memmem(value.at, value.size, "\\u", 2)) {
-        span_append(g_string_truncate(scratch, 0), value);
-        return json_stringn_nocheck(scratch->str, scratch->len);
+    if (kind == '"') {
+        struct span text = unquote(value, scratch);
+        if (text.at != scratch->str || !memmem(value.at, value.size, "\\u", 2))
+            return json_stringn_nocheck(text.at, text.size);
     }
     if (kind == 't' || kind == 'f' || kind == 'n')
         return kind == 'n' ? json_null() : json_boolean(kind == 't');
@@ -291,18 +301,22 @@ static json_t *to_tree(struct span value, GString *scratch)
     json_t *parent = member.keyed ? json_object() : json_array();
     while (span_next(&member)) {
         json_t *child = to_tree(member.value, scratch);
+        if (!child) {
+            json_decref(parent);
+            return NULL;
+        }
         if (!member.keyed) {
             json_array_append_new(parent, child);
             continue;
         }
-        span_append(g_string_truncate(scratch, 0), member.key);
-        json_object_set_new_nocheck(parent, scratch->str, child);
+        struct span key = unquote(member.key, scratch);
+        json_object_setn_new_nocheck(parent, key.at, key.size, child);
     }
     return parent;
 }
 
 json_t *span_to_tree(struct span parent)
 {
-    g_autoptr(GString) scratch = g_string_sized_new(MIN(parent.size, 1000));
+    g_autoptr(GString) scratch = g_string_sized_new(MIN(parent.size, 500));
     return to_tree(parent, scratch);
 }

@@ -53,5 +53,5 @@ char *span_text(struct span value);
 bool span_integer(struct span value, int64_t *integer);
 
 /* The object or array as a new tree. For text that is known to be valid it is several times faster than
- * jansson's own reader. */
+ * jansson's own reader. NULL if it holds a value that jansson refuses, such as a number out of range. */
 json_t *span_to_tree(struct span parent);

@@ -4,6 +4,7 @@
 
 #include "base/fail.h"
 #include "base/json_text.h"
+#include "base/span.h"
 #include "wire/entry.h"
 
 /* A loop that branches, or begins with many records, would take too long to reach the last round. */
@@ -99,14 +100,15 @@ static void on_entry(const char *kind, const char *line, size_t length, void *da
         {ENTRY_RECEIVED, read_received},
     };
     struct feedback *self = data;
-    bool begins_write =
-        g_str_equal(kind, ENTRY_REQUEST) && memmem(line, length, message_key, sizeof message_key - 1);
+    struct span whole = {line, length};
+    bool begins_write = g_str_equal(kind, ENTRY_REQUEST) &&
+                        memmem(line, length, message_key, sizeof message_key - 1) &&
+                        !span_is(span_get(whole, "point"), "target");
     bool may_be_echo = g_str_equal(kind, ENTRY_RECEIVED) && g_hash_table_size(self->events) > 0;
     if (!self->writer && !begins_write && !may_be_echo)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
-        g_autoptr(json_t) entry =
-            g_str_equal(kind, readers[i].kind) ? json_loadb(line, length, JSON_ALLOW_NUL, NULL) : NULL;
+        g_autoptr(json_t) entry = g_str_equal(kind, readers[i].kind) ? span_to_tree(whole) : NULL;
         if (entry)
             readers[i].read(self, entry);
     }

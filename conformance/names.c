@@ -139,18 +139,18 @@ static bool add_link(struct name *name, const struct thing *thing, struct event_
     return true;
 }
 
-static bool link_entry(struct name *name, GHashTable *index, const json_t *entry, int64_t seq)
+static bool link_entry(struct name *name, GHashTable *index, struct span entry, int64_t seq)
 {
-    struct event_link link = {json_integer_value(json_object_get(entry, "event")), seq};
+    struct event_link link = {.seq = seq};
+    span_integer(span_get(entry, "event"), &link.event);
     if (!name->records)
         return add_link(name, g_hash_table_lookup(index, &link.event), link);
 
     bool found = false;
-    size_t i;
-    json_t *id;
-    json_array_foreach (json_object_get(entry, "recordIds"), i, id)
-        if (json_is_string(id))
-            found |= add_link(name, g_hash_table_lookup(index, json_string_value(id)), link);
+    for (struct span_walk ids = span_walk(span_get(entry, "recordIds")); span_next(&ids);) {
+        g_autofree char *id = span_text(ids.value);
+        found |= id && add_link(name, g_hash_table_lookup(index, id), link);
+    }
     return found;
 }
 
@@ -166,10 +166,8 @@ static void find_links(const struct journal *journal, struct name *name)
         const char *kind = journal_kind(journal, seq);
         if (g_str_equal(kind, ENTRY_STEP) && (found || !name->late))
             return;
-        if (g_str_equal(kind, ENTRY_PUBLISHED)) {
-            g_autoptr(json_t) entry = journal_parse(journal, seq);
-            found |= link_entry(name, index, entry, seq);
-        }
+        if (g_str_equal(kind, ENTRY_PUBLISHED))
+            found |= link_entry(name, index, journal_span(journal, seq), seq);
     }
     if (!found)
         g_clear_pointer(&name->links, g_ptr_array_unref);

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -168,6 +169,10 @@ static bool run_forked(const struct pool *pool, int jobs, GError **error)
 
 bool pool_run(const struct pool *pool, GError **error)
 {
+    /* Each task builds a whole org and frees it, and the next one needs the same memory again. */
+    mallopt(M_MXFAST, 0);
+    mallopt(M_TRIM_THRESHOLD, 64 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
     size_t jobs = pool->jobs > 0 ? (size_t)pool->jobs : g_get_num_processors();
     jobs = MIN(jobs, pool->task_count);
     if (jobs > 1)

@@ -138,7 +138,8 @@ const char *content_headers_text(struct content *content)
 json_t *content_headers(struct content *content)
 {
     if (!content->headers)
-        content->headers = json_loads(content->headers_text, JSON_ALLOW_NUL, NULL);
+        content->headers =
+            json_read(content->headers_text, strlen(content->headers_text), SIZE_MAX, JSON_ALLOW_NUL, NULL);
     return content->headers;
 }
 
