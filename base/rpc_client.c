@@ -318,10 +318,8 @@ static grpc_channel *local_channel_new(const struct rpc_call *call)
     const struct sockaddr_in peer = {AF_INET, htons(call->local_port), {htonl(INADDR_LOOPBACK)}};
     int fd = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
     setsockopt(fd, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-    if (connect(fd, (const struct sockaddr *)&peer, sizeof peer) != 0) {
-        close(fd);
-        return grpc_lame_client_channel_create("localhost", GRPC_STATUS_UNAVAILABLE, "refused");
-    }
+    /* If this is refused, the core finds the socket dead, and ends the call as unavailable. */
+    (void)connect(fd, (const struct sockaddr *)&peer, sizeof peer);
     dup3(fd, call->wake_fd, O_CLOEXEC);
     grpc_arg arguments[] = {TRANSPORT_ARGUMENTS};
     grpc_channel_credentials *credentials = grpc_insecure_credentials_create();

@@ -239,6 +239,13 @@ GPtrArray *table_find(struct records *records, const struct object *object, cons
                         !is_column_default(field, value);
     if (is_in_no_row)
         return found;
+    /* Every start lists the PushTopics, which is no reason to make their table. */
+    const struct table *table = table_known(records, object);
+    if (!field && state == ROW_LIVE && !table->exists && !table_is_stored(records, object->name)) {
+        for (guint i = 0; i < MIN(table->waiting.rows->len, most); i++)
+            g_ptr_array_add(found, waiting_record(table, i));
+        return found;
+    }
     g_autoptr(sqlite3_stmt) everything =
         field ? NULL : prepare_select(table_of(records, object), NULL, NULL, false);
     sqlite3_stmt *rows = field ? select_records(records, object, field, value) : everything;

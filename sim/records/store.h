@@ -184,6 +184,9 @@ struct record *table_load(struct records *records, const char *id, GError **erro
 
 void waiting_add(struct table *table, const struct record *record);
 
+/* The waiting row at `index`, as a new record. */
+struct record *waiting_record(const struct table *table, guint index);
+
 /* The table must exist. */
 void waiting_store(struct table *table);
 void waiting_forget_stored(struct table *table);

@@ -86,6 +86,19 @@ void waiting_add(struct table *table, const struct record *record)
     g_ptr_array_add(table->waiting.rows, pack(table, record));
 }
 
+struct record *waiting_record(const struct table *table, guint index)
+{
+    const struct object *object = table->object;
+    g_autofree struct value *values = g_new(struct value, object->field_count);
+    for (size_t i = 0; i < object->field_count; i++)
+        values[i] = column_default(object->fields[i]);
+    unpack(table->waiting.rows->pdata[index], values);
+    struct record *record = record_new(object);
+    for (size_t i = 0; i < object->field_count; i++)
+        record_set(record, object->fields[i], values[i]);
+    return record;
+}
+
 void waiting_forget_stored(struct table *table)
 {
     g_ptr_array_remove_range(table->waiting.rows, 0, table->waiting.stored);

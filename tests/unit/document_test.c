@@ -2,6 +2,7 @@
 #include "tests/unit/unit.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "base/jw.h"
 #include "base/match.h"
 #include "base/rng.h"
@@ -180,6 +181,32 @@ static void test_instants_and_durations(void **state)
     assert_false(instant_parse_duration("5", &ms));
 }
 
+static void test_json_is_read_as_jansson_reads_it(void **state)
+{
+    static const char *const texts[] = {
+        "{\"a\": [1, -0, 1.50, 1e3, true, null], \"a\\n\": \"\\\"\\\\u\", \"b\": 1, \"b\": {}} ",
+        "[\"\\u0000\"]",
+        "[\"\\ud800\"]",
+        "[\"\xc3\xa4\"]",
+        "[\"\xc3\"]",
+        "[123456789012345678, 9223372036854775807]",
+        "{\"a\": [9223372036854775808]}",
+        "[1e999]",
+        "[01]",
+        "[1,]",
+        "[] []",
+        "\"text\"",
+        "",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        json_error_t ours = {0}, theirs = {0};
+        g_autoptr(json_t) read = json_read(texts[i], strlen(texts[i]), JSON_MAX_VALUES, 0, &ours);
+        g_autoptr(json_t) expected = json_loads(texts[i], 0, &theirs);
+        assert_true(expected ? json_equal(read, expected) : !read);
+        assert_string_equal(ours.text, theirs.text);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -189,6 +216,7 @@ int main(void)
         cmocka_unit_test(test_matcher),
         cmocka_unit_test(test_what_is_written_reads_back_the_same),
         cmocka_unit_test(test_instants_and_durations),
+        cmocka_unit_test(test_json_is_read_as_jansson_reads_it),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
