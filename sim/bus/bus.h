@@ -75,6 +75,11 @@ void bus_add_topic(struct bus *bus, const char *channel);
 void bus_rename_topic(struct bus *bus, const char *channel, const char *new_channel);
 void bus_remove_topic(struct bus *bus, const char *channel);
 
+/* Makes the next events of a topic without subscribers count as new for one that comes within `delay_ms`.
+ * That is all that anybody could see of their being that late, and it leaves nothing for a restart to lose.
+ */
+void bus_slow_down(struct bus *bus, const char *channel, int64_t delay_ms);
+
 /* A PushTopic or generic event. Everything is borrowed. */
 struct new_json_event {
     const char *channel;         /* one that has been added */

@@ -95,6 +95,22 @@ static enum bus_refusal check_topic(struct bus *bus, const struct subscription_r
     return is_over_allocation(bus, summary.kind, 0) ? BUS_OVER_ALLOCATION : BUS_OK;
 }
 
+void bus_slow_down(struct bus *bus, const char *channel, int64_t delay_ms)
+{
+    struct topic *topic = topic_find(bus, channel);
+    if (!topic || topic->subscriptions.length > 0 || bus_now_ms(bus) < topic->on_the_way_until_ms)
+        return;
+    topic->on_the_way_from = topic_end(topic);
+    topic->on_the_way_until_ms = bus_now_ms(bus) + delay_ms;
+}
+
+/* Where a subscription to new events starts. */
+static uint64_t latest_place(struct bus *bus, const struct topic *topic)
+{
+    bool has_events_on_the_way = bus_now_ms(bus) < topic->on_the_way_until_ms;
+    return has_events_on_the_way ? MAX(topic->on_the_way_from, topic->first) : topic_end(topic);
+}
+
 static void journal_start(const struct subscription *subscription, int64_t after)
 {
     static const char *const starts[] = {
@@ -123,12 +139,14 @@ static void take_place(struct subscription *subscription)
     struct topic *topic = subscription->topic;
     const struct subscription_request *request = &subscription->request;
     topic_trim(topic, bus_horizon_ms(bus, topic->kind));
-    subscription->place = request->start == BUS_LATEST     ? topic_end(topic)
+    subscription->place = request->start == BUS_LATEST     ? latest_place(bus, topic)
                           : request->start == BUS_EARLIEST ? topic->first
                                                            : topic_seek(topic, request->replay_id);
     struct bus_numbering before = topic_before(topic, subscription->place);
     subscription->position = request->start == BUS_AFTER ? request->replay_id : before.replay_id;
-    journal_start(subscription, request->start == BUS_LATEST ? bus->last_event : before.event);
+    bool starts_now = request->start == BUS_LATEST && subscription->place == topic_end(topic);
+    journal_start(subscription, starts_now ? bus->last_event : before.event);
+    topic->on_the_way_until_ms = 0;
 
     g_queue_push_tail_link(&topic->subscriptions, &subscription->in_topic);
     join_queue(subscription, &topic->waiting);

@@ -16,6 +16,10 @@ struct topic {
     uint64_t offset, first;
     struct bus_numbering gone; /* the last event to go; a move zeroes its replay ID */
 
+    /* Until that time by the calendar, the events from that place on are still on their way to the topic. */
+    uint64_t on_the_way_from;
+    int64_t on_the_way_until_ms;
+
     GQueue subscriptions;
     GQueue waiting; /* those of them that are not about to be woken */
 };

@@ -1,4 +1,5 @@
 /* Which writes a PushTopic tells of, and in what words. */
+#include "base/instant.h"
 #include "base/jw.h"
 #include "base/loop.h"
 #include "sim/bus/bus.h"
@@ -76,8 +77,12 @@ static bool selects_formula(const struct push_topic *topic)
 }
 
 static void publish(const struct streaming *streaming, const struct streaming_channel *channel,
-                    const struct change *write)
+                    const struct commit *commit, const struct change *write)
 {
+    /* A real org takes about a second over an event, and clients that write while they subscribe rely on
+     * that. A step has no origin, and its events are there when it ends. */
+    if (*commit->origin)
+        bus_slow_down(streaming->bus, channel->name, SECONDS(1));
     const struct push_topic *topic = channel->topic;
     g_autoptr(Record) computed = selects_formula(topic) ? record_copy(write->after) : NULL;
     if (computed)
@@ -110,7 +115,7 @@ static void publish_grouped(const struct streaming *streaming, const struct stre
         g_autoptr(GSList) writes = NULL;
         g_hash_table_steal_extended(news, record_id(commit->writes[i].after), NULL, (void **)&writes);
         for (GSList *link = writes; link; link = link->next)
-            publish(streaming, channel, link->data);
+            publish(streaming, channel, commit, link->data);
     }
 }
 
@@ -123,6 +128,6 @@ void push_topic_notify(const struct streaming *streaming, const struct streaming
     }
     for (size_t i = 0; i < commit->write_count; i++) {
         if (is_news(streaming, channel->topic, &commit->writes[i]))
-            publish(streaming, channel, &commit->writes[i]);
+            publish(streaming, channel, commit, &commit->writes[i]);
     }
 }

@@ -193,3 +193,21 @@ test('a PushTopic record is checked, and can be paused, changed, renamed and del
   await org.rest('DELETE', url);
   assert.equal((await held.reply)[0].error, '403::Unknown client');
 });
+
+test("a client's write is new to a PushTopic's first subscriber for a second, and a step's is not", async (t) => {
+  const org = await serve(t);
+  const client = await handshake(org);
+  const write = (Name) => org.rest('POST', '/sobjects/Account', { Name });
+  const heard = async () => {
+    await client.subscribe('/topic/Account');
+    const events = await client.drain();
+    await client.send({ channel: '/meta/unsubscribe', subscription: '/topic/Account' });
+    return events.map(({ data }) => data.sobject.Name);
+  };
+  await write('Old');
+  await org.steps({ advance: '1s' }, { create: { object: 'Account', fields: { Name: 'Step' } } });
+  assert.deepEqual(await heard(), []);
+  // A busy machine may take more than the second.
+  await until(async () => (await write('New'), (await heard()).join() === 'New'));
+  assert.deepEqual(await heard(), []);
+});
