@@ -134,15 +134,18 @@ bool sf_not_simulated(GError **error, const char *what)
 const char *sf_feature_of_object(const char *name)
 {
     static const struct {
-        const char *feature, *objects[7];
+        const char *feature, *objects[8];
     } features[] = {
         {"reports and dashboards", {"Report", "Dashboard", "DashboardComponent", "Folder"}},
         {"Chatter",
          {"FeedItem", "FeedComment", "FeedLike", "CollaborationGroup", "CollaborationGroupMember",
           "EntitySubscription"}},
-        {"Apex", {"ApexClass", "ApexTrigger", "ApexPage", "ApexLog", "AsyncApexJob", "CronTrigger"}},
+        {"Apex",
+         {"ApexClass", "ApexTrigger", "ApexPage", "ApexLog", "AsyncApexJob", "CronTrigger",
+          "ApexEmailNotification"}},
         {"approval processes and workflow rules",
          {"ProcessDefinition", "ProcessInstance", "ProcessInstanceStep", "ProcessInstanceWorkitem"}},
+        {"business hours and holidays", {"BusinessHours", "Holiday"}},
         {"list views", {"ListView"}},
         {"the combined lists of activities and of attachments",
          {"ActivityHistory", "OpenActivity", "NoteAndAttachment", "CombinedAttachment"}},

@@ -205,6 +205,8 @@ static const struct field content_version[] = {
     F("PublishStatus", PICKLIST, "Publish Status", .flags = FIELD_READ_ONLY, .default_text = "R", FIXED_LIST),
     F("ContentSize", INTEGER, "Size", .flags = FIELD_READ_ONLY),
     F("VersionData", BLOB, "Version Data"),
+    TEXT("VersionDataUrl", "Version Data URL", 255,
+         ON_READ("'https://orgsim.example/sfc/servlet.shepherd/version/download/' & Id")),
     POLYMORPHIC("FirstPublishLocationId", "First Publish Location ID", ANY_RECORD, .flags = FIELD_CREATE_ONLY),
     F("Origin", PICKLIST, "Content Origin", .flags = FIELD_CREATE_ONLY, .default_text = "C", FIXED_LIST),
     F("ContentLocation", PICKLIST, "Content Location", .flags = FIELD_CREATE_ONLY, .default_text = "S", FIXED_LIST),
