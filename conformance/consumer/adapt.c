@@ -27,7 +27,7 @@ struct adaptation {
     const char *channel;
     const struct channel_kind *kind;
     char *object; /* the event or object behind the channel */
-    bool queries, in_transaction;
+    bool queries, in_transaction, takes_own_object;
     unsigned number, steps; /* of the scenario, and of those with markers so far */
     int64_t backlog;        /* the events made since the last `expect` */
 };
@@ -110,12 +110,23 @@ bool consumer_check_fields(const struct consumer *consumer, const struct meta *m
     return true;
 }
 
+bool adapt_takes_own_object(const struct consumer *consumer, const struct scenario *scenario)
+{
+    const char *channel = node_text(consumer->file, "channel", SUITE_CHANGE_CHANNEL);
+    return scenario_lists(scenario, "features", "reconciles") && g_str_has_prefix(channel, "/data/") &&
+           strcmp(channel, SUITE_CHANGE_CHANNEL) != 0;
+}
+
 static const char *own_name(const struct adaptation *adaptation, const char *name)
 {
     const struct node *file = adaptation->consumer->file;
     if (strcmp(name, SUITE_CHANNEL) == 0)
         return adaptation->channel;
     if (strcmp(name, SUITE_EVENT) == 0)
+        return adaptation->object;
+    if (adaptation->takes_own_object && strcmp(name, SUITE_CHANGE_CHANNEL) == 0)
+        return adaptation->channel;
+    if (adaptation->takes_own_object && strcmp(name, SUITE_OBJECT) == 0)
         return adaptation->object;
     if (strcmp(name, SUITE_SUBSCRIPTION) == 0)
         return node_text(file, "managedSubscription", name);
@@ -193,6 +204,13 @@ static struct node *adapt_publish(struct adaptation *adaptation, const struct no
 
 static struct node *adapt_write(struct adaptation *adaptation, const struct node *original)
 {
+    if (adaptation->takes_own_object) {
+        struct node *own = COPY_WITHOUT(original, "fields");
+        const struct node *more =
+            node_get(original, "object") ? node_get(adaptation->consumer->file, "fields") : NULL;
+        mark(adaptation, own, own_name(adaptation, SUITE_MARKER_FIELD), more);
+        return own;
+    }
     struct node *arguments = copy_without(original, NULL);
     if (adapt_name_field(original))
         mark(adaptation, arguments, adapt_name_field(original), NULL);
@@ -389,6 +407,7 @@ bool consumer_adapt(struct consumer *consumer, struct scenario *scenario, unsign
                                     .kind = find_kind(channel),
                                     .object = object,
                                     .queries = scenario_lists(scenario, "features", "query"),
+                                    .takes_own_object = adapt_takes_own_object(consumer, scenario),
                                     .number = number};
     return adapt_scenario(&adaptation, scenario, error);
 }

@@ -10,6 +10,8 @@
 /* The names in the suite that a consumer's own replace. */
 #define SUITE_EVENT "Order__e"
 #define SUITE_CHANNEL "/event/" SUITE_EVENT
+#define SUITE_OBJECT "Account"
+#define SUITE_CHANGE_CHANNEL "/data/" SUITE_OBJECT "ChangeEvent"
 #define SUITE_MARKER_FIELD "Ref__c"
 #define SUITE_SUBSCRIPTION "Orders"
 
@@ -32,3 +34,6 @@ bool adapt_is_delete_or_gap(const struct node *step);
 
 /* Whether the scenario has such a step or an `expect` of `contents`, for which markers are not enough. */
 bool adapt_reads_lines(const struct scenario *scenario);
+
+/* Whether the scenario's Accounts become records of the object behind the consumer's own channel. */
+bool adapt_takes_own_object(const struct consumer *consumer, const struct scenario *scenario);

@@ -121,8 +121,8 @@ char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *
         return g_strdup("it is for a consumer with `observe`");
     if (!node_is(sender, NODE_MAP))
         return g_strdup("it does not have exactly one channel");
-    if (consumer_channel(consumer) && strcmp(channel, SUITE_CHANNEL) != 0 &&
-        strcmp(channel, consumer_channel(consumer)) != 0)
+    bool fits_any_channel = strcmp(channel, SUITE_CHANNEL) == 0 || adapt_takes_own_object(consumer, scenario);
+    if (consumer_channel(consumer) && !fits_any_channel && strcmp(channel, consumer_channel(consumer)) != 0)
         return g_strdup_printf("it needs the channel %s", channel);
     if (consumer_is_observed(consumer) && hides_a_change(node_get(scenario->root, "steps")))
         return g_strdup("it has changes without a marker, which `observe` cannot show");

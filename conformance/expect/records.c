@@ -1,6 +1,7 @@
 /* The expectations that look at the org's records. */
 #include "sim/records/records.h"
 #include "base/json_text.h"
+#include "conformance/checker/marker.h"
 #include "conformance/expect/expect.h"
 #include "conformance/expect/probe.h"
 #include "sim/api/query/query.h"
@@ -64,6 +65,31 @@ static const char *name_of(const struct record *record)
     return has_name ? record->values[field->index].text : record_id(record);
 }
 
+/* The marker that `conform` has put into a field of the record, as a new text; or NULL. */
+static char *marker_of(const struct record *record)
+{
+    for (size_t i = 0; i < record->object->field_count; i++) {
+        size_t length = 0;
+        bool is_own_text = record->values[i].kind == VALUE_TEXT && !record->object->fields[i]->formula;
+        const char *marker = is_own_text ? marker_find(record->values[i].text, &length) : NULL;
+        if (marker)
+            return g_strndup(marker, length);
+    }
+    return NULL;
+}
+
+static bool has_any_marker(const GPtrArray *records)
+{
+    for (guint i = 0; i < records->len; i++) {
+        g_autofree char *marker = marker_of(records->pdata[i]);
+        if (marker)
+            return true;
+    }
+    return false;
+}
+
+/* Where records have markers, those stand for the names, and a record without one is from the consumer's own
+ * org file: nothing has happened to it that the consumer would have to fetch. */
 bool test_missing_records(const struct probe *probe)
 {
     const struct world *world = probe->context->world;
@@ -76,14 +102,19 @@ bool test_missing_records(const struct probe *probe)
             records_find(world->org->records, object, NULL, (struct value){VALUE_NULL});
         g_autoptr(GString) lines = g_string_new(NULL);
         json_int_t count = 0;
+        bool goes_by_markers = has_any_marker(records);
         for (guint i = 0; i < records->len; i++) {
-            const char *name = name_of(records->pdata[i]);
+            g_autofree char *marker = marker_of(records->pdata[i]);
+            if (goes_by_markers && !marker)
+                continue;
+            const char *name = marker ? marker : name_of(records->pdata[i]);
             g_autoptr(json_t) json = json_string(name);
             g_autofree char *quoted = jw_dump(json);
             bool has_arrived = strstr(handed_on->str, name) || strstr(handed_on->str, quoted);
             if (!has_arrived && count++ < SHOWN_DIFFERENCES)
-                g_string_append_printf(lines, "The present name of %s %s, %s, has not reached the target.\n",
-                                       object->name, record_id(records->pdata[i]), quoted);
+                g_string_append_printf(lines, "The present %s of %s %s, %s, has not reached the target.\n",
+                                       marker ? "marker" : "name", object->name, record_id(records->pdata[i]),
+                                       quoted);
         }
         if (probe_match(probe, object->name, entry->value, json_integer(count)))
             continue;

@@ -4,6 +4,7 @@ import grpc from '@grpc/grpc-js';
 import protoLoader from '@grpc/proto-loader';
 import avro from 'avro-js';
 import { flaw, handle, position, session, settings } from './common.js';
+import { fetchAll, fillGap } from './reconcile.js';
 
 const BATCH = 100;
 const SMALL_BUFFER = 32;
@@ -89,6 +90,7 @@ async function take(stream, item, metadata) {
     if (!flaw('schema-failure-skipped')) throw error;
     return {};
   });
+  if (flaw('reconciles')) await fillGap(value.ChangeEventHeader ?? {});
   await handle(value, () => {
     if (!managed) position.save(item.replayId.toString('base64'));
     else if (!flaw('never-commits')) stream.write({ commitReplayIdRequest: { commitRequestId: item.event.id, replayId: item.replayId } });
@@ -103,10 +105,11 @@ async function takeAll(stream, events, metadata) {
   for (const item of flaw('full-buffer-drops') ? events.slice(-SMALL_BUFFER) : events) await take(stream, item, metadata);
 }
 
-function noteRefusal(error) {
+async function noteRefusal(error) {
   error.unauthenticated = error.code === grpc.status.UNAUTHENTICATED;
   if (!String(error.metadata?.get('error-code')).endsWith('replayid.corrupted')) return;
   if (flaw('stale-id-retried') || flaw('replay-id-as-text')) return;
+  if (flaw('reconciles') && !flaw('expiry-not-fetched')) await fetchAll();
   if (flaw('falls-back-to-latest')) fallback = 'LATEST';
   if (flaw('highest-id-wins')) process.argv.push('restarts-at-earliest');
   else position.save(null);
@@ -127,7 +130,7 @@ export async function consume() {
       if (events.length > 0 && !flaw('credit-not-renewed')) stream.write({ numRequested: events.length });
     }
   } catch (error) {
-    noteRefusal(error);
+    await noteRefusal(error);
     throw error;
   } finally {
     clearTimeout(watchdog);

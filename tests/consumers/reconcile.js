@@ -2,6 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { call, flaw, post, session } from './common.js';
 
+const [object, field] = (process.env.RECONCILED ?? 'Account.Name').split('.');
+
 export async function api(method, path, body) {
   const { access_token, instance_url } = await session.get();
   const headers = { authorization: `Bearer ${access_token}`, 'content-type': 'application/json' };
@@ -11,7 +13,7 @@ export async function api(method, path, body) {
 }
 
 export async function fetchAll() {
-  const { id } = JSON.parse(await api('POST', 'jobs/query', { operation: 'query', query: 'SELECT Id, Name FROM Account' }));
+  const { id } = JSON.parse(await api('POST', 'jobs/query', { operation: 'query', query: `SELECT Id, ${field} FROM ${object}` }));
   while (JSON.parse(await api('GET', `jobs/query/${id}`)).state !== 'JobComplete') await sleep(200);
   await post(await api('GET', `jobs/query/${id}/results`));
 }
@@ -19,5 +21,5 @@ export async function fetchAll() {
 export async function fillGap({ changeType, recordIds }) {
   if (changeType === 'GAP_OVERFLOW' && !flaw('overflow-not-fetched')) await fetchAll();
   if (changeType === 'GAP_UPDATE' && !flaw('gap-not-fetched'))
-    for (const id of recordIds) await post(await api('GET', `sobjects/Account/${id}`));
+    for (const id of recordIds) await post(await api('GET', `sobjects/${object}/${id}`));
 }

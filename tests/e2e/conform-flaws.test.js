@@ -1,8 +1,10 @@
 // The gate bites: each flaw of tests/consumers/flawed.js breaks the requirement meant for it.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { describe, test } from 'node:test';
 
 import { conform, flawed, only } from './conform-support.js';
+import { scratch } from './support.js';
 
 // flaw, features, scenario, requirement, what the failure says
 const flaws = [
@@ -75,7 +77,7 @@ const flawsOfVirtualTime = [
   ['position-on-receipt', 'cometd', 'crash-points', 'SURVIVES-ANY-CRASH', /just before a send to the target/],
   ['position-overwritten', 'cometd', 'crash-points', 'SURVIVES-ANY-CRASH', /just before a write to position\b.*crash loop/],
   ['reconciles gap-not-fetched', 'cometd,reconciles', 'reconcile-after-gap', 'RECONCILES-A-GAP', /expected 0, got 1.*has not reached the target/],
-  ['reconciles overflow-not-fetched', 'cometd,reconciles', 'reconcile-after-gap', 'RECONCILES-A-GAP', /expected 0, got 3/],
+  ['reconciles overflow-not-fetched', 'pubsub,reconciles', 'reconcile-after-gap', 'RECONCILES-A-GAP', /expected 0, got 3/],
   ['reconciles expiry-not-fetched', 'cometd,reconciles', 'reconcile-after-expiry', 'RECONCILES-AN-EXPIRY', /expected 0, got 2/],
   ['nightly missing-hour-skipped', 'nightly', 'nightly-query', 'RUNS-EVERY-NIGHT', /after 26h.*,null\]$/],
   ['nightly last-24-hours', 'nightly', 'nightly-query', 'RUNS-EVERY-NIGHT', /^\[null,.*after 26h/],
@@ -127,10 +129,26 @@ describe('a flawed consumer fails', { concurrency: 6 }, () => {
   for (const row of flawsOfVirtualTime) test(`${row[0]} breaks ${row[3]}`, (t) => assertBreaks(t, 'virtual', row, []));
 
   test('one that reconciles by REST and Bulk does not', async (t) => {
-    const run = await conform(t, ['--filter', 'reconcile-after', '--features', 'cometd,reconciles', '--', ...flawed, 'reconciles']);
+    const run = await conform(t, ['--filter', 'reconcile-after', '--features', 'pubsub,cometd,reconciles', '--', ...flawed, 'reconciles']);
     assert.deepEqual(run.judged('pass'), ['CONSUMER-RECONCILES-A-GAP', 'CONSUMER-RECONCILES-AN-EXPIRY'], run.text);
     assert.deepEqual([run.status, run.judged('warning')], [0, []]);
   });
+
+  for (const [flaws, verdict] of [[[], 'pass'], [['gap-not-fetched', 'expiry-not-fetched'], 'fail']])
+    test(`one that reconciles an object of its own, which has older records, is judged too: ${verdict}`, async (t) => {
+      const description = {
+        command: [...flawed, 'reconciles', ...flaws],
+        env: { RECONCILED: 'Case.Subject' },
+        features: ['cometd', 'reconciles'],
+        channel: '/data/CaseChangeEvent',
+        markerField: 'Subject',
+        fields: { Origin: 'Web' },
+        org: { changeDataCapture: ['Case'], records: { Case: [{ Subject: 'From last year' }] } },
+      };
+      const file = path.join(scratch(t, { 'consumer.json': JSON.stringify(description) }), 'consumer.json');
+      const run = await conform(t, ['--consumer', file, '--filter', 'reconcile-after']);
+      assert.deepEqual(run.judged(verdict), ['CONSUMER-RECONCILES-A-GAP', 'CONSUMER-RECONCILES-AN-EXPIRY'], run.text);
+    });
 
   test('ignoring keep-alives is a warning', async (t) => {
     const run = await conform(t, [...only('quiet-for-73-hours'), '--', ...flawed, 'keep-alives-ignored']);
