@@ -129,8 +129,8 @@ void jw_plain_key(GString *out, const char *key, size_t length)
     memcpy(to + 1, key, length);
 }
 
-/* Writes from the last digit back, two at a time, and returns the first. */
-static inline char *put_digits_before(char *end, uint64_t value)
+/* Writes from the last digit back, two at a time. */
+static inline void put_digits_before(char *end, uint64_t value)
 {
     static const char pairs[] =
         "00010203040506070809101112131415161718192021222324252627282930313233343536373839"
@@ -138,18 +138,30 @@ static inline char *put_digits_before(char *end, uint64_t value)
         "8081828384858687888990919293949596979899";
     for (; value >= 100; value /= 100)
         memcpy(end -= 2, &pairs[2 * (value % 100)], 2);
-    memcpy(end - 2, &pairs[2 * value], 2);
-    return end - (value < 10 ? 1 : 2);
+    if (value < 10)
+        end[-1] = (char)('0' + value);
+    else
+        memcpy(end - 2, &pairs[2 * value], 2);
 }
 
+static inline size_t count_digits(uint64_t value)
+{
+    size_t count = 1;
+    for (; value >= 10000; value /= 10000)
+        count += 4;
+    return count + (value >= 10) + (value >= 100) + (value >= 1000);
+}
+
+/* The digits go straight to their place, since a copy of bytes that were just written stalls the processor.
+ */
 void jw_append_integer(GString *out, int64_t value)
 {
-    enum { MOST = 24 };
-    char digits[2 * MOST] = "", *end = digits + MOST;
-    char *first = put_digits_before(end, value < 0 ? -(uint64_t)value : (uint64_t)value);
-    if (value < 0)
-        *--first = '-';
-    commit(out, (char *)memcpy(reserve(out, MOST), first, MOST) + (end - first));
+    uint64_t magnitude = value < 0 ? -(uint64_t)value : (uint64_t)value;
+    size_t length = (value < 0) + count_digits(magnitude);
+    char *to = reserve(out, length);
+    *to = '-';
+    put_digits_before(to + length, magnitude);
+    commit(out, to + length);
 }
 
 /* Amounts have at most two decimals, and need no printf. */
@@ -163,8 +175,11 @@ static bool append_cents(GString *out, double value)
     if (signbit(value))
         jw_append(out, "-", 1);
     jw_append_integer(out, cents / 100);
-    char fraction[] = {'.', (char)('0' + cents / 10 % 10), (char)('0' + cents % 10)};
-    jw_append(out, fraction, cents % 10 ? 3 : 2);
+    char *to = reserve(out, strlen(".00"));
+    to[0] = '.';
+    to[1] = (char)('0' + cents / 10 % 10);
+    to[2] = (char)('0' + cents % 10);
+    commit(out, to + (cents % 10 ? 3 : 2));
     return true;
 }
 

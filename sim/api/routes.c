@@ -57,7 +57,7 @@ static bool fits(const char *pattern, const struct segments *segments, const cha
             pattern++;
             continue;
         }
-        for (; *text && *pattern != '/' && lower(*pattern) == lower(*text); text++)
+        for (; *text && *pattern != '/' && (*pattern == *text || lower(*pattern) == lower(*text)); text++)
             pattern++;
         if (*text || (*pattern && *pattern != '/'))
             return false;
