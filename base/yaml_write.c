@@ -1,6 +1,5 @@
 /* Lays YAML out as a person would. libfyaml's emitter cannot choose flow style by width, and would not keep
  * a plain scalar such as 42 apart from a quoted one. */
-#include "base/jw.h"
 #include "base/yaml.h"
 
 enum { WIDTH = 110 };

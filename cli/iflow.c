@@ -8,7 +8,6 @@
 #include "base/text.h"
 #include "base/yaml.h"
 #include "cli/project.h"
-#include "sender/flow_file.h"
 #include "sender/iflow/iflow.h"
 
 #define TEMPLATES "fixtures/iflow-suite"

@@ -1,6 +1,5 @@
 #include "conformance/requirements.h"
 
-#include "base/jw.h"
 #include "base/text.h"
 #include "base/yaml.h"
 #include "conformance/checker/finding.h"

@@ -1,6 +1,5 @@
 #include "sender/state.h"
 
-#include "base/fail.h"
 #include "base/large_text.h"
 #include "base/sqlite_file.h"
 

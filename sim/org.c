@@ -84,7 +84,7 @@ static void make_parts(struct org *org)
                             .moved_to = api->moved_to,
                             .define = define_for_api,
                             .owner = org};
-    api->skyvva = add_part(org, &skyvva_part, skyvva_new(api));
+    add_part(org, &skyvva_part, skyvva_new(api));
     api->query = add_part(org, &query_part, query_new(api));
     add_part(org, &load_part, load_new(&env, org->meta, org->records));
     api->streaming = add_part(org, &streaming_part, streaming_new(&env, org->meta, org->records, org->bus));

@@ -338,7 +338,6 @@ void delivery_accept(struct checker *checker, struct delivery *delivery, unsigne
     inbox->accepted_end = MAX(inbox->accepted_end, delivery->index + 1);
     delivery_watch(delivery);
     delivery->accepted = MAX(delivery->accepted, times);
-    delivery->accepted_seq = checker->seq;
 }
 
 bool delivery_arrived(const struct delivery *delivery)

@@ -134,7 +134,7 @@ struct delivery {
     unsigned accepted;      /* the most that any one destination has accepted it */
     unsigned *shares;       /* the same for each record of a merged event, or NULL */
     unsigned records_owing; /* the shares that are still 0 */
-    int64_t accepted_seq;   /* of the latest acceptance */
+
     enum { REPEAT_IN_TRY, REPEAT_RETRIED, REPEAT_RESENT } repeat; /* how it came to be accepted twice */
     const struct gap *repeat_gap; /* with REPEAT_RESENT, the one before the subscription that sent it again */
     struct crossing crossing;

@@ -1,6 +1,5 @@
 #include "conformance/checker/trail.h"
 
-#include "base/instant.h"
 #include "conformance/checker/readers.h"
 #include "wire/entry.h"
 

@@ -1,7 +1,6 @@
 #include "conformance/consumer/recovery.h"
 
 #include "base/json_text.h"
-#include "reports/results.h"
 #include "wire/entry.h"
 
 /* After a fault at one of these the subscription goes on, so only the target shows that the consumer does. */

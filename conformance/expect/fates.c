@@ -1,5 +1,4 @@
 /* The expectations that ask the checker, and the rule that no event ends badly unseen. */
-#include "base/match.h"
 #include "conformance/checker/finding.h"
 #include "conformance/expect/probe.h"
 

@@ -6,7 +6,6 @@
 #include "conformance/explore/shrink.h"
 #include "conformance/pool.h"
 #include "conformance/steps/rehearse.h"
-#include "reports/results.h"
 #include "reports/terminal.h"
 
 #include <errno.h>

@@ -6,8 +6,6 @@
 #include "sim/api/query/query.h"
 #include "sim/api/skyvva/skyvva.h"
 #include "sim/faults/faults.h"
-#include "sim/org_file.h"
-#include "sim/records/records.h"
 
 enum { QUERY_STEP_ROWS = 2000 };
 

@@ -5,7 +5,6 @@
 #include "conformance/expect/expect.h"
 #include "conformance/steps/live_sender.h"
 #include "conformance/steps/sender_names.h"
-#include "sim/api/query/query.h"
 #include "sim/org.h"
 #include "sim/records/records.h"
 

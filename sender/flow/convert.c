@@ -2,7 +2,6 @@
  *
  * As in SAP's converters, an attribute is a member whose name begins with `@`, the text beside attributes or
  * elements is the member `$`, and every value that comes from XML is text. */
-#include "base/json_text.h"
 #include "base/xml_text.h"
 #include "sender/flow/scope.h"
 #include "sender/flow/simple.h"

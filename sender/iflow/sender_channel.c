@@ -1,9 +1,7 @@
 /* From an iFlow's sender channel to the settings of ours. No export with the present adapter is public, so a
  * property is known by our keys and the screen's labels, or by the keys of an older adapter. */
-#include "sender/flow_file.h"
 #include "sender/iflow/translation.h"
 #include "sender/label.h"
-#include "sender/sender.h"
 #include "sender/settings_table.h"
 
 /* What the designer writes about every channel. */

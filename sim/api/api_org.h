@@ -15,7 +15,7 @@ struct api_org {
     struct streaming *streaming;
 
     /* The APIs that keep something between requests. */
-    struct skyvva *skyvva;
+
     struct query_api *query;
     struct bulk *bulk;
     struct pubsub *pubsub;

@@ -15,7 +15,6 @@
 #define AUTH_ORG_NAME "Simulated Org"
 
 struct auth;
-struct node;
 struct meta;
 struct records;
 

@@ -1,5 +1,4 @@
 /* Walks a formula's terms, and converts between fields' values and what formulas see. */
-#include "base/instant.h"
 #include "sim/formula/term.h"
 #include "wire/record_id.h"
 

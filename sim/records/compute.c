@@ -1,5 +1,4 @@
 /* Runs formulas over the stored records: for a reader, for SQL, and during a save. */
-#include "base/instant.h"
 #include "base/loop.h"
 #include "sim/records/store.h"
 

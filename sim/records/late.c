@@ -3,7 +3,6 @@
  * Such a transaction is run, rolled back, and at its time run again from its log with the same IDs and
  * timestamps. Locks keep other writers off what it depends on, but a `define`, an undelete or the
  * emptying of the recycle bin can still get in its way. Then none of it commits, and a warning says why. */
-#include "base/instant.h"
 #include "base/loop.h"
 #include "sim/records/store.h"
 #include "sim/warning.h"

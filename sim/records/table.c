@@ -187,8 +187,9 @@ void records_need_index(struct records *records, const struct object *object, co
     if (object == meta_name_object())
         return;
     struct table *table = table_of(records, object);
-    if (table->object == object && !table->columns[field->index].indexed && field_is_stored(field) &&
-        !field->formula && table_most_rows(records, object) > ROWS_WORTH_AN_INDEX)
+    bool is_column = table->object == object && field_is_stored(field) && !field->formula;
+    if (is_column && !table->columns[field->index].indexed &&
+        table_most_rows(records, object) > ROWS_WORTH_AN_INDEX)
         create_index(table, field);
 }
 

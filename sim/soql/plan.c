@@ -3,7 +3,6 @@
 
 #include "base/jw.h"
 #include "sim/meta/lacking.h"
-#include "sim/records/records.h"
 #include "sim/soql/selection.h"
 #include "sim/soql/where.h"
 

@@ -4,7 +4,6 @@
 
 #include "base/instant.h"
 #include "base/journal.h"
-#include "base/json_text.h"
 #include "base/rng.h"
 #include "sim/api/rest/resources.h"
 #include "wire/entry.h"
