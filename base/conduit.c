@@ -91,15 +91,15 @@ struct conduit *conduit_new(struct loop *loop, int fd, const struct tls_authorit
                             const struct conduit_callbacks *callbacks, void *data)
 {
     struct conduit *conduit = g_new(struct conduit, 1);
-    *conduit = (struct conduit){fd,
-                                watch_new(loop, fd, EPOLLIN, on_ready, conduit),
-                                NULL,
-                                !tls,
-                                g_string_new(NULL),
-                                g_string_new(NULL),
-                                0,
-                                callbacks,
-                                data};
+    *conduit = (struct conduit){.fd = fd,
+                                .watch = watch_new(loop, fd, EPOLLIN, on_ready, conduit),
+                                .tls = NULL,
+                                .ready = !tls,
+                                .plain = g_string_new(NULL),
+                                .wire = g_string_new(NULL),
+                                .wire_sent = 0,
+                                .callbacks = callbacks,
+                                .data = data};
     if (tls) {
         gnutls_init(&conduit->tls, GNUTLS_SERVER | GNUTLS_NONBLOCK | GNUTLS_NO_TICKETS);
         gnutls_priority_set_direct(conduit->tls, PRIORITIES, NULL);

@@ -113,12 +113,6 @@ JW_INLINE void jw_put_integer(GString *out, const char *key, int64_t value)
     jw_integer(out, value);
 }
 
-JW_INLINE void jw_put_double(GString *out, const char *key, double value)
-{
-    jw_key(out, key);
-    jw_double(out, value);
-}
-
 JW_INLINE void jw_put_boolean(GString *out, const char *key, bool value)
 {
     jw_key(out, key);

@@ -136,8 +136,11 @@ static struct xml_stream *xml_stream_new(const char *document, size_t size,
     };
     xml_quiet();
     struct xml_stream *stream = g_new(struct xml_stream, 1);
-    *stream = (struct xml_stream){xmlCreatePushParserCtxt(&handler, stream, NULL, 0, NULL), document, size,
-                                  events, data};
+    *stream = (struct xml_stream){.parser = xmlCreatePushParserCtxt(&handler, stream, NULL, 0, NULL),
+                                  .unread = document,
+                                  .unread_size = size,
+                                  .events = events,
+                                  .data = data};
     xmlCtxtUseOptions(stream->parser, XML_PARSE_NONET);
     return stream;
 }

@@ -106,11 +106,14 @@ static bool send_request(const char *base, const struct verb *verb, const GStrin
     const char *token = g_getenv("ORGSIM_TOKEN");
     g_autofree char *url = g_strconcat(base, verb->path + g_str_has_suffix(base, "/"), NULL);
     g_autofree char *authorization = token ? g_strconcat("Authorization: Bearer ", token, NULL) : NULL;
-    struct control_call call = {loop_new_real(), base, error};
+    struct control_call call = {.loop = loop_new_real(), .url = base, .error = error};
     struct http_client *client = http_client_new(call.loop, NULL);
     http_client_call(client,
-                     &(struct http_request){verb->method, url, (const char *const[]){authorization, NULL},
-                                            body->str, body->len},
+                     &(struct http_request){.method = verb->method,
+                                            .url = url,
+                                            .headers = (const char *const[]){authorization, NULL},
+                                            .body = body->str,
+                                            .body_length = body->len},
                      on_reply, &call);
     loop_run(call.loop);
     http_client_free(client);

@@ -168,8 +168,11 @@ static bool run_session(struct suite_run *session, int *status, GError **error)
         return false;
 
     terminal_progress(&session->terminal, 0, session->picked->len);
-    bool ran = pool_run(&(struct pool){session->picked->len, session->runner.shared_world ? 1 : options->jobs,
-                                       work, collect, session},
+    bool ran = pool_run(&(struct pool){.task_count = session->picked->len,
+                                       .jobs = session->runner.shared_world ? 1 : options->jobs,
+                                       .work = work,
+                                       .collect = collect,
+                                       .data = session},
                         error);
     g_autoptr(json_t) results = gather(session, g_get_monotonic_time() - began_us);
     terminal_summary(&session->terminal, results);

@@ -161,7 +161,7 @@ json_t *merge_results(char **paths, const char *folder, GError **error)
     g_autoptr(GHashTable) ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     g_autoptr(json_t) results = json_pack("{s{}s[]}", "summary", "scenarios");
     g_autoptr(json_t) shards = json_object();
-    struct merge merge = {results, ids, folder, shards};
+    struct merge merge = {.results = results, .ids = ids, .folder = folder, .shards = shards};
     for (; *paths; paths++)
         if (!add_run(&merge, *paths, error))
             return NULL;

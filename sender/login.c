@@ -225,8 +225,12 @@ static void on_reply(const struct http_reply *reply, void *data)
     }
     struct login_failure failure = is_success(reply) ? (struct login_failure){0} : read_failure(reply);
     const char *type = http_reply_header(reply, "Content-Type", 0);
-    finish(call, &(struct login_reply){(int)reply->status, failure.code, failure.line, type ? type : "",
-                                       reply->body, reply->body_length});
+    finish(call, &(struct login_reply){.status = (int)reply->status,
+                                       .code = failure.code,
+                                       .error = failure.line,
+                                       .content_type = type ? type : "",
+                                       .body = reply->body,
+                                       .body_size = reply->body_length});
     clear_failure(&failure);
 }
 
@@ -381,8 +385,13 @@ static void request_token(struct login *login)
     add_pair(form, login, options->client_alias, "client_id", "client_secret");
     if (options->user_alias)
         add_pair(form, login, options->user_alias, "username", "password");
-    struct http_request request = {"POST",           "/services/oauth2/token", headers, form->str, form->len,
-                                   TOKEN_TIMEOUT_MS, MAX_TOKEN_REPLY_BYTES};
+    struct http_request request = {.method = "POST",
+                                   .url = "/services/oauth2/token",
+                                   .headers = headers,
+                                   .body = form->str,
+                                   .body_length = form->len,
+                                   .timeout_ms = TOKEN_TIMEOUT_MS,
+                                   .max_reply_bytes = MAX_TOKEN_REPLY_BYTES};
     login->token_call = send_to(login, options->url, NULL, request, on_token, login);
 }
 

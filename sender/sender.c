@@ -366,9 +366,12 @@ bool sender_start(struct sender *sender, const char *name, GError **error)
     {
         if (!is_due(slot, name))
             continue;
-        struct channel_env env = {&sender->env,   sender->state,
-                                  sender->flow,   login_for(sender, slot->settings),
-                                  on_channel_end, sender};
+        struct channel_env env = {.sender = &sender->env,
+                                  .state = sender->state,
+                                  .flow = sender->flow,
+                                  .login = login_for(sender, slot->settings),
+                                  .on_end = on_channel_end,
+                                  .data = sender};
         timer_stop(&slot->missed);
         slot->channel = channel_start(&env, slot->settings, error);
         if (!slot->channel)

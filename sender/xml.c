@@ -74,6 +74,6 @@ static void write_member(struct xml_writer *writer, struct span key, struct span
 void xml_write(GString *out, const char *root, struct span value, bool pretty)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    struct xml_writer writer = {out, text, pretty};
+    struct xml_writer writer = {.out = out, .text = text, .pretty = pretty};
     write_element(&writer, (struct span){root, strlen(root)}, value, 0);
 }

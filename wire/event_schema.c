@@ -124,7 +124,7 @@ static const struct avro_type *parse_members(struct schema_parser *parser, struc
 
     struct avro_member *members = keep(parser, g_new0(struct avro_member, type.count));
     struct measured_type *measured = keep(parser, g_new(struct measured_type, 1));
-    *measured = (struct measured_type){type, 1, 1};
+    *measured = (struct measured_type){.type = type, .depth = 1, .size = 1};
     scope.depth++;
     for (size_t i = 0; i < type.count; i++) {
         const json_t *json = type.kind == AVRO_KIND_ARRAY ? list : json_array_get(list, i);
@@ -267,7 +267,7 @@ struct event_schema *event_schema_parse(const char *json, GError **error)
 {
     g_autoptr(GPtrArray) blocks = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GHashTable) named = g_hash_table_new(g_str_hash, g_str_equal);
-    struct schema_parser parser = {blocks, named, error};
+    struct schema_parser parser = {.blocks = blocks, .named = named, .error = error};
     const struct avro_type *root = parse_root(&parser, json);
     if (!root)
         return NULL;

@@ -46,8 +46,11 @@ static struct trial trial_of(const struct exploration *exploration, int64_t seed
 {
     const struct explore_options *options = exploration->options;
     uint64_t index = (uint64_t)seed % options->scenarios->len;
-    return (struct trial){options->scenarios->pdata[index], exploration->troubles->pdata[index],
-                          options->standard, &options->sender, options->outside};
+    return (struct trial){.scenario = options->scenarios->pdata[index],
+                          .trouble = exploration->troubles->pdata[index],
+                          .standard = options->standard,
+                          .sender = &options->sender,
+                          .outside = options->outside};
 }
 
 static json_t *try_seed(size_t task, void *data)
@@ -272,14 +275,20 @@ static bool run(struct exploration *exploration, int *status, GError **error)
 {
     const struct explore_options *options = exploration->options;
     int64_t began_us = g_get_monotonic_time();
-    if (!pool_run(
-            &(struct pool){(size_t)options->runs, options->jobs, try_seed, collect_verdict, exploration},
-            error))
+    if (!pool_run(&(struct pool){.task_count = (size_t)options->runs,
+                                 .jobs = options->jobs,
+                                 .work = try_seed,
+                                 .collect = collect_verdict,
+                                 .data = exploration},
+                  error))
         return false;
     int64_t duration_us = g_get_monotonic_time() - began_us;
     terminal_progress_end(&exploration->terminal);
-    if (!pool_run(&(struct pool){exploration->failures->len, options->jobs, shrink_failure, collect_shrunk,
-                                 exploration},
+    if (!pool_run(&(struct pool){.task_count = exploration->failures->len,
+                                 .jobs = options->jobs,
+                                 .work = shrink_failure,
+                                 .collect = collect_shrunk,
+                                 .data = exploration},
                   error) ||
         !save_failures(exploration, error))
         return false;

@@ -162,7 +162,7 @@ static bool is_over(void *data)
 static bool step_wait(struct step_context *context, int64_t ms, bool (*done)(void *data), void *data,
                       GError **error)
 {
-    struct waiting waiting = {context->subject, done, data};
+    struct waiting waiting = {.subject = context->subject, .done = done, .data = data};
     bool ran = loop_wait_until(context->world->loop, ms, is_over, &waiting, error);
     if (ran && !waiting.failure)
         is_over(&waiting);

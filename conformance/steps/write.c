@@ -100,7 +100,7 @@ static bool pick_records(struct names *names, const struct node *reference, stru
     char id[RECORD_ID_SIZE];
     bool looks_like_id = !braced && g_ascii_isalnum(*text) && strpbrk(text, "0123456789");
     if (!names_pick(names, bare, reference, pick, NULL) && looks_like_id && record_id_parse(id, text)) {
-        *pick = (struct pick){NULL, 0, 1};
+        *pick = (struct pick){.name = NULL, .first = 0, .count = 1};
         return true;
     }
     return names_pick(names, bare, reference, pick, error) &&

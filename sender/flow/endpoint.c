@@ -75,7 +75,7 @@ static void start_message(struct endpoint *endpoint, struct http_exchange *excha
         .redelivered = true, /* a caller who gets no answer knows that it must try again */
     };
     struct caller *caller = g_new(struct caller, 1);
-    *caller = (struct caller){{caller}, endpoint, exchange};
+    *caller = (struct caller){.link = {caller}, .endpoint = endpoint, .exchange = exchange};
     g_queue_push_tail_link(&endpoint->callers, &caller->link);
     http_exchange_on_gone(exchange, on_gone, caller);
 

@@ -287,7 +287,7 @@ static void ask_next(struct line_child *child)
 void *line_child_ask(struct line_child *child, GString *line, line_child_answer *answer, void *user)
 {
     struct question *question = g_new(struct question, 1);
-    *question = (struct question){line, 0, answer, user};
+    *question = (struct question){.line = line, .written = 0, .answer = answer, .user = user};
     g_queue_push_tail(&child->questions, question);
     ask_next(child);
     return question;

@@ -174,9 +174,12 @@ GPtrArray *message_log_list(struct state *state)
                " FROM flow_messages WHERE status <> '" LOG_RUNNING "' OR NOT ? ORDER BY rowid");
     sqlite3_bind_int(row, 1, state_is_held_elsewhere(state));
     while (state_next_row(state, row)) {
-        struct kept_message message = {sqlite3_column_int64(row, 0), column_text(row, 1),
-                                       column_text(row, 2),          column_text(row, 3),
-                                       column_text(row, 4),          sqlite3_column_int64(row, 5)};
+        struct kept_message message = {.row = sqlite3_column_int64(row, 0),
+                                       .id = column_text(row, 1),
+                                       .channel = column_text(row, 2),
+                                       .status = column_text(row, 3),
+                                       .error = column_text(row, 4),
+                                       .at_ms = sqlite3_column_int64(row, 5)};
         g_ptr_array_add(messages, g_memdup2(&message, sizeof message));
     }
     sqlite3_reset(row);

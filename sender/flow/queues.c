@@ -109,7 +109,7 @@ static void on_due(void *data)
 static void schedule(struct queue *queue, int64_t row, int64_t bytes, int64_t wait_ms)
 {
     struct queue_entry *entry = g_new(struct queue_entry, 1);
-    *entry = (struct queue_entry){{entry}, queue, row, bytes};
+    *entry = (struct queue_entry){.link = {entry}, .queue = queue, .row = row, .bytes = bytes};
     queue->bytes += bytes;
     g_queue_push_tail_link(&queue->waiting, &entry->link);
     timer_start(queue->flow->env.loop, &entry->timer, wait_ms, on_due, entry);
@@ -331,7 +331,7 @@ bool queues_open(struct flow *flow, GError **error)
 {
     flow->queues = g_ptr_array_new_with_free_func(queue_free);
     node_foreach (node_get(flow->plan->root, "queues"), entry) {
-        struct queue queue = {flow, entry->key->text, entry->value};
+        struct queue queue = {.flow = flow, .name = entry->key->text, .definition = entry->value};
         g_ptr_array_add(flow->queues, g_memdup2(&queue, sizeof queue));
     }
     if (!state_define(flow->env.state, schema, error))

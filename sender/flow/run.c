@@ -204,7 +204,11 @@ void run_enter_process(struct flow_run *run, const char *process)
         remember_input(run, found);
         if (node_is(found, NODE_MAP) && node_boolean(found, "ownProperties", false))
             set_properties_aside(run);
-        push(run, (struct frame){FRAME_PROCESS, process_steps(found), 0, process_on_error(found), found});
+        push(run, (struct frame){.kind = FRAME_PROCESS,
+                                 .steps = process_steps(found),
+                                 .next = 0,
+                                 .on_error = process_on_error(found),
+                                 .process = found});
     }
 }
 

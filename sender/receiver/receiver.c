@@ -189,7 +189,8 @@ struct receiver_transfer *receiver_send(struct login *login, struct journal *jou
                                         void *user)
 {
     struct receiver_transfer *transfer = g_new(struct receiver_transfer, 1);
-    *transfer = (struct receiver_transfer){login, journal, *request, done, user};
+    *transfer = (struct receiver_transfer){
+        .login = login, .journal = journal, .request = *request, .done = done, .user = user};
     g_bytes_ref(request->body);
 
     g_autofree char *fields = g_strconcat(SOURCE_NAME ",", tier_fields, NULL);

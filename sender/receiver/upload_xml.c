@@ -64,7 +64,7 @@ static void on_text(const char *text, size_t length, void *data)
 static bool copy_roots(const char *text, size_t size, const char *object, struct upload_copy *copy,
                        GError **error)
 {
-    static const struct xml_stream_events events = {on_open, on_close, on_text};
+    static const struct xml_stream_events events = {.open = on_open, .close = on_close, .text = on_text};
 
     struct xml_roots reader = {.object = object, .copy = copy};
     if (xml_stream_read(text, size, &events, &reader, error))

@@ -72,8 +72,13 @@ static struct http_call *post(struct cometd_source *cometd, GString *message, in
     const char *headers[] = {"Content-Type: application/json", options,
                              cometd->cookies->len ? cookies->str : NULL, NULL};
     g_string_append(message, "}]");
-    struct http_request request = {
-        "POST", path, headers, message->str, message->len, timeout_ms, channel->settings->max_buffer_bytes};
+    struct http_request request = {.method = "POST",
+                                   .url = path,
+                                   .headers = headers,
+                                   .body = message->str,
+                                   .body_length = message->len,
+                                   .timeout_ms = timeout_ms,
+                                   .max_reply_bytes = channel->settings->max_buffer_bytes};
     cometd->session_number = login_session(channel->env.login)->number;
     return login_send(channel->env.login, &request, callback, cometd);
 }
@@ -305,5 +310,9 @@ static bool cometd_is_empty(void *transport)
     return ((struct cometd_source *)transport)->inbox.messages.length == 0;
 }
 
-const struct transport_kind cometd_transport = {cometd_create, cometd_destroy, cometd_open,
-                                                cometd_close,  cometd_next,    cometd_is_empty};
+const struct transport_kind cometd_transport = {.create = cometd_create,
+                                                .destroy = cometd_destroy,
+                                                .open = cometd_open,
+                                                .close = cometd_close,
+                                                .next = cometd_next,
+                                                .is_empty = cometd_is_empty};

@@ -391,5 +391,9 @@ static void *feed_start(struct channel *channel, GError **error)
     return feed;
 }
 
-const struct source_kind feed_source = {feed_start, feed_fire,    feed_finished,
-                                        wake,       close_window, feed_destroy};
+const struct source_kind feed_source = {.start = feed_start,
+                                        .fire = feed_fire,
+                                        .finished = feed_finished,
+                                        .resume = wake,
+                                        .stop = close_window,
+                                        .destroy = feed_destroy};

@@ -156,8 +156,13 @@ static struct channel_message *accept_event(struct intake *intake, const struct 
             *header++ = event->headers[i + 1];
         }
     }
-    struct channel_message *accepted = channel_accept(
-        channel, &(struct source_message){event->json, "Event", headers, key, replay_text, event->id});
+    struct channel_message *accepted =
+        channel_accept(channel, &(struct source_message){.json = event->json,
+                                                         .xml_root = "Event",
+                                                         .headers = headers,
+                                                         .key = key,
+                                                         .replay_id = replay_text,
+                                                         .event_id = event->id});
     if (!accepted)
         return NULL;
     intake->in_flight++;

@@ -50,5 +50,9 @@ static bool pubsub_is_empty(void *transport)
     return ((struct pubsub_source *)transport)->stream.fetched.count == 0;
 }
 
-const struct transport_kind pubsub_transport = {pubsub_create, pubsub_destroy, pubsub_open,
-                                                pubsub_close,  pubsub_next,    pubsub_is_empty};
+const struct transport_kind pubsub_transport = {.create = pubsub_create,
+                                                .destroy = pubsub_destroy,
+                                                .open = pubsub_open,
+                                                .close = pubsub_close,
+                                                .next = pubsub_next,
+                                                .is_empty = pubsub_is_empty};

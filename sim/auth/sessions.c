@@ -306,8 +306,12 @@ const struct authorization *sessions_authorize(struct auth *auth, const struct a
     if (auth->codes.length == MAX_CODES)
         authorization_free(g_queue_pop_tail(&auth->codes));
     struct authorization *authorization = g_new(struct authorization, 1);
-    *authorization =
-        (struct authorization){"", user, app, g_strdup(redirect_uri), g_strdup(challenge), now_ms(auth)};
+    *authorization = (struct authorization){.code = "",
+                                            .user = user,
+                                            .app = app,
+                                            .redirect_uri = g_strdup(redirect_uri),
+                                            .challenge = g_strdup(challenge),
+                                            .issued_ms = now_ms(auth)};
     make_token(auth, authorization->code, AUTHORIZATION_CODE_LENGTH - 2, "aPrx");
     g_strlcat(authorization->code, "==", sizeof authorization->code);
     g_queue_push_head(&auth->codes, authorization);

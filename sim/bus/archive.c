@@ -247,9 +247,11 @@ static bool restore_event(struct bus *bus, sqlite3_stmt *row)
 {
     int64_t kind = sqlite3_column_int64(row, 0);
     const void *bytes = sqlite3_column_blob(row, 6);
-    struct event head = {sqlite3_column_int64(row, 1), sqlite3_column_int64(row, 2),
-                         sqlite3_column_int64(row, 3), (uint32_t)sqlite3_column_bytes(row, 6),
-                         (uint32_t)sqlite3_column_int64(row, 4)};
+    struct event head = {.number = sqlite3_column_int64(row, 1),
+                         .replay_id = sqlite3_column_int64(row, 2),
+                         .time_ms = sqlite3_column_int64(row, 3),
+                         .size = (uint32_t)sqlite3_column_bytes(row, 6),
+                         .schema = (uint32_t)sqlite3_column_int64(row, 4)};
     bool lacks_schema = kind <= EVENT_CHANGE && head.schema >= schemas_count(bus->schemas);
     if (kind < 0 || kind >= EVENT_KIND_COUNT || !bytes || lacks_schema)
         return false;

@@ -147,9 +147,12 @@ static bool post_payload(const struct emit_step *step, const struct object *obje
     struct bus *bus = step->bus;
     if (step->receipt)
         bus_route(bus,
-                  &(struct new_event){bus_schema_of(bus, object), span_of_string(payload), header,
-                                      node_text(step->args, "eventId", NULL),
-                                      node_text(step->args, "schemaId", NULL), step->replay_id},
+                  &(struct new_event){.schema = bus_schema_of(bus, object),
+                                      .payload = span_of_string(payload),
+                                      .header = header,
+                                      .id = node_text(step->args, "eventId", NULL),
+                                      .schema_id = node_text(step->args, "schemaId", NULL),
+                                      .replay_id = step->replay_id},
                   step->receipt);
     return true;
 }
@@ -232,5 +235,5 @@ bool bus_emit_check(struct bus *bus, const struct node *args, GError **error)
 
 bool bus_emit_run(struct bus *bus, const struct node *args, struct bus_receipt *receipt, GError **error)
 {
-    return emit(&(struct emit_step){bus, args, receipt}, error);
+    return emit(&(struct emit_step){.bus = bus, .args = args, .receipt = receipt}, error);
 }

@@ -130,7 +130,7 @@ bool emit_change(struct bus *bus, const struct node *args, bool checking, struct
     struct change_header *header = &emitted->header;
     g_autoptr(Record) values = record_new(header->object);
     g_auto(ChangeMarks) marks = change_marks_new(header->object);
-    struct change_draft draft = {values, &marks, checking};
+    struct change_draft draft = {.values = values, .marks = &marks, .checking = checking};
     if (!read_header(bus, args, emitted, error) ||
         !read_fields(&draft, node_get(args, "fields"), NULL, error))
         return false;

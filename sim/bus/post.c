@@ -76,8 +76,8 @@ static void *ref_schema(const void *schema)
     return event_schema_ref(schema);
 }
 
-static const struct journal_tail payload_tail = {journal_payload, ref_schema,
-                                                 (GDestroyNotify)event_schema_free};
+static const struct journal_tail payload_tail = {
+    .write = journal_payload, .ref = ref_schema, .unref = (GDestroyNotify)event_schema_free};
 
 void bus_post(struct bus *bus, const struct new_event *new_event, GPtrArray *topics,
               struct bus_receipt *receipt)

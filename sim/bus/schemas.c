@@ -38,7 +38,7 @@ void schemas_free(struct schemas *schemas)
 const struct bus_schema *schemas_add(struct schemas *schemas, const char *entity, struct event_schema *avro)
 {
     struct bus_schema *schema = g_new(struct bus_schema, 1);
-    *schema = (struct bus_schema){schemas->all->len, g_strdup(entity), avro};
+    *schema = (struct bus_schema){.index = schemas->all->len, .entity = g_strdup(entity), .avro = avro};
     g_ptr_array_add(schemas->all, schema);
     g_hash_table_insert(schemas->by_id, avro->id, schema);
     return schema;

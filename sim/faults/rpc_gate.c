@@ -349,7 +349,12 @@ struct rpc_gate *rpc_gate_new(struct faults *faults, struct rpc_stream *stream,
 {
     static const struct rpc_stream_callbacks own = {on_message, on_half_close, pass_ready, on_gone};
     struct rpc_gate *gate = g_rc_box_new(struct rpc_gate);
-    *gate = (struct rpc_gate){faults, stream, callbacks, data, {gate}, .point = POINT_PUBSUB_SUBSCRIBE};
+    *gate = (struct rpc_gate){.faults = faults,
+                              .stream = stream,
+                              .callbacks = callbacks,
+                              .data = data,
+                              .link = {gate},
+                              .point = POINT_PUBSUB_SUBSCRIBE};
     gate->client = call_options_client(rpc_stream_metadata(stream, "sforce-call-options"));
     rng_text(faults->env.rng, "0123456789abcdef", gate->id, RPC_ID_LENGTH);
     g_queue_push_tail_link(&faults->rpc_gates, &gate->link);

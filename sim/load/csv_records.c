@@ -312,9 +312,9 @@ static bool read_file(struct csv_file *file, const char *path, const char *text,
     unsigned header_line = 0;
     g_auto(Csv) csv = {0};
     csv_init(&csv, path, text, find_header(file->object, text, &header_line));
-    file->spelling =
-        (struct spelling){node_word(options, "dateOrder", orders, ORDER_UNKNOWN),
-                          node_word(options, "decimalMark", marks, MARK_UNKNOWN), csv.delimiter == ','};
+    file->spelling = (struct spelling){.order = node_word(options, "dateOrder", orders, ORDER_UNKNOWN),
+                                       .mark = node_word(options, "decimalMark", marks, MARK_UNKNOWN),
+                                       .comma_separated = csv.delimiter == ','};
     if (!read_header(file, &csv, header_line, error))
         return false;
     for (;;) {

@@ -24,7 +24,7 @@ void transaction_log_at(struct records *records, guint place, enum change_kind k
                         struct record *after)
 {
     g_assert(records->savepoints->len);
-    struct change change = {kind, before, after};
+    struct change change = {.kind = kind, .before = before, .after = after};
     if (records->writer.quiet)
         change_clear(&change);
     else

@@ -51,7 +51,7 @@ struct soql_token soql_scan(const char *text)
         type = SOQL_TOKEN_SYMBOL;
         end = end_of_symbol(text);
     }
-    return (struct soql_token){type, text, (size_t)(end - text)};
+    return (struct soql_token){.type = type, .start = text, .length = (size_t)(end - text)};
 }
 
 bool soql_token_is(struct soql_token token, const char *spelling)

@@ -55,7 +55,7 @@ struct soql_predicate *soql_predicate_new(const struct soql_tree *tree,
                                           const struct soql_condition *condition, const char *entity,
                                           soql_describe_fn *describe, void *data, GError **error)
 {
-    struct binder binder = {tree->text, entity, describe, data};
+    struct binder binder = {.text = tree->text, .entity = entity, .describe = describe, .data = data};
     struct soql_predicate *predicate = g_new0(struct soql_predicate, 1);
     predicate->condition = condition;
     if (!condition || bind_condition(&binder, predicate, error))

@@ -69,7 +69,7 @@ const struct object *soql_find_object(struct soql_compiler *compiler, const stru
 void soql_need(struct soql_compiler *compiler, const struct object *object, const struct field *field)
 {
     struct soql_need *need = soql_tree_allocate(compiler->tree, sizeof *need);
-    *need = (struct soql_need){compiler->needs, object, field};
+    *need = (struct soql_need){.next = compiler->needs, .object = object, .field = field};
     compiler->needs = need;
 }
 

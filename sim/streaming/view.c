@@ -97,7 +97,7 @@ static struct topic_view *view_new(struct loop *loop, const struct push_topic *t
                                    const struct auth_user *user)
 {
     struct topic_view *view = g_new(struct topic_view, 1);
-    *view = (struct topic_view){loop, g_ptr_array_new(), g_ptr_array_new()};
+    *view = (struct topic_view){.loop = loop, .visible = g_ptr_array_new(), .hidden = g_ptr_array_new()};
     for (guint i = 0; i < topic->selected->len; i++) {
         struct field *field = topic->selected->pdata[i];
         bool visible = auth_can_field(user, topic->object->name, field->name, AUTH_READ);

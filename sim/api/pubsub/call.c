@@ -276,8 +276,12 @@ static const struct method *find_method(const char *path)
 
 void pubsub_serve(struct pubsub *pubsub, struct rpc_stream *stream)
 {
-    static const struct rpc_gate_callbacks callbacks = {point_of, on_message, on_half_close,
-                                                        on_ready, on_gone,    on_fault};
+    static const struct rpc_gate_callbacks callbacks = {.point_of = point_of,
+                                                        .on_message = on_message,
+                                                        .on_half_close = on_half_close,
+                                                        .on_ready = on_ready,
+                                                        .on_gone = on_gone,
+                                                        .on_fault = on_fault};
     const struct method *method = find_method(stream->path);
     if (!method) {
         rpc_stream_finish(stream, STATUS_UNIMPLEMENTED, "Method not found", NULL);

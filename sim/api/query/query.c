@@ -28,11 +28,11 @@ const struct shape query_page_size_shape = {SHAPE_INTEGER, .min = 1, .max = MAX_
 struct query_api *query_new(struct api_org *org)
 {
     struct query_api *query = g_new(struct query_api, 1);
-    *query = (struct query_api){org,
-                                plans_new(org),
-                                soql_statements_new(org->env.db),
-                                locators_new(org),
-                                soql_result_new(),
+    *query = (struct query_api){.org = org,
+                                .plans = plans_new(org),
+                                .statements = soql_statements_new(org->env.db),
+                                .locators = locators_new(org),
+                                .spare = soql_result_new(),
                                 .recent = recent_new()};
     return query;
 }

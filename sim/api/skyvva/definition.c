@@ -214,13 +214,22 @@ static bool complete_child(struct api_org *org, const struct defined_entry *entr
     return true;
 }
 
-static const struct level children = {
-    "children", SKYVVA_INTERFACE, child_settings, complete_child, {&children}};
-static const struct level interfaces = {
-    "interfaces", SKYVVA_INTERFACE, interface_settings, complete_interface, {&children}};
-static const struct level groups = {"groups", SKYVVA_GROUP, group_settings};
-static const struct level integrations = {
-    "skyvva", SKYVVA_INTEGRATION, integration_settings, NULL, {&groups, &interfaces}};
+static const struct level children = {.key = "children",
+                                      .object = SKYVVA_INTERFACE,
+                                      .settings = child_settings,
+                                      .complete = complete_child,
+                                      .below = {&children}};
+static const struct level interfaces = {.key = "interfaces",
+                                        .object = SKYVVA_INTERFACE,
+                                        .settings = interface_settings,
+                                        .complete = complete_interface,
+                                        .below = {&children}};
+static const struct level groups = {.key = "groups", .object = SKYVVA_GROUP, .settings = group_settings};
+static const struct level integrations = {.key = "skyvva",
+                                          .object = SKYVVA_INTEGRATION,
+                                          .settings = integration_settings,
+                                          .complete = NULL,
+                                          .below = {&groups, &interfaces}};
 
 static bool apply_level(struct api_org *org, const struct level *level, const struct defined_entry *owner,
                         const struct node *before, const struct node *after, GError **error);

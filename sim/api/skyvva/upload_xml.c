@@ -62,7 +62,7 @@ static void on_text(const char *text, size_t length, void *data)
 bool upload_read_xml(struct upload *upload, const struct mapping *root, const char *body, size_t length,
                      GError **error)
 {
-    static const struct xml_stream_events events = {on_open, on_close, on_text};
+    static const struct xml_stream_events events = {.open = on_open, .close = on_close, .text = on_text};
     g_autoptr(GString) text = g_string_new(NULL);
     g_autoptr(GError) problem = NULL;
     struct xml_upload reader = {.upload = upload, .root = root, .text = text};
