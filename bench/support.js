@@ -75,10 +75,11 @@ export async function measure(pid, work) {
  * Runs orgsim, which must end with the `expected` status, and gives its wall time in ms.
  * @param {string[]} args
  * @param {string} [cwd]
+ * @param {string} [build] another orgsim to run
  */
-export async function timed(args, cwd, expected = 0) {
+export async function timed(args, cwd, expected = 0, build = undefined) {
   const started = performance.now();
-  const { status, stdout, stderr } = await orgsim(args, { cwd });
+  const { status, stdout, stderr } = await orgsim(args, { cwd, program: build });
   if (status !== expected) throw new Error(`orgsim ${args.join(' ')}: ${stdout.replace(/^PASS .*\n/gm, '')}${stderr}`);
   return performance.now() - started;
 }

@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 
-import { measure, median, memoryMb, scratch, serve, timed } from '../support.js';
+import { earlier, measure, median, memoryMb, orgsim, scratch, serve, timed } from '../support.js';
 
 /** @typedef {import('../support.js').Bench} Bench */
 
@@ -37,14 +37,49 @@ steps:
   - start: {}
   - expect: {fates: {expired: 0}}`;
 
+/**
+ * The median wall time of a command in turns with the earlier build, if there is one, and divided by `count`.
+ * @param {Bench} bench
+ * @param {{args: string[], earlierArgs?: string[], cwd: string, count: number}} work
+ */
+async function besideEarlier(bench, { args, earlierArgs = args, cwd, count }) {
+  const ours = [];
+  const theirs = [];
+  for (let i = 0; i < (bench.quick ? 1 : 3); i++) {
+    ours.push((await timed(args, cwd)) / count);
+    if (earlier) theirs.push((await timed(earlierArgs, cwd, 0, earlier)) / count);
+  }
+  return { ours: median(ours), peer: 'earlier build', theirs: earlier ? median(theirs) : undefined };
+}
+
+/**
+ * @param {string} cwd
+ * @returns {{file: string, status: string, durationMs: number}[]}
+ */
+const reported = (cwd) => JSON.parse(fs.readFileSync(path.join(cwd, 'report/results.json'), 'utf8')).scenarios;
+
+/**
+ * Times the files of the earlier build's bundled suite that pass on both builds.
+ * @param {Bench} bench
+ */
+async function earlierSuite(bench) {
+  const cwd = scratch(bench);
+  await timed(['run', '--report', 'report'], cwd, 0, earlier);
+  const files = [...new Set(reported(cwd).map((each) => each.file))];
+  await orgsim(['run', ...files, '--remedies', 'none', '--report', 'report'], { cwd });
+  const failing = new Set(reported(cwd).filter((each) => each.status !== 'passed').map((each) => each.file));
+  const count = reported(cwd).filter((each) => !failing.has(each.file)).length;
+  const times = await besideEarlier(bench, { args: ['run', ...files.filter((file) => !failing.has(file))], cwd, count });
+  bench.row({ work: `${count} scenarios of the earlier build`, ...times, unit: 'ms a scenario', times: 2 });
+}
+
 /** @param {Bench} bench */
 async function suite(bench) {
   const cwd = scratch(bench);
   const some = bench.quick ? ['--filter', 'customer-master/'] : [];
   const wallMs = await timed(['run', ...some], cwd);
   await timed(['run', '--report', 'report', ...some], cwd);
-  /** @type {{scenarios: {durationMs: number}[]}} */
-  const { scenarios } = JSON.parse(fs.readFileSync(path.join(cwd, 'report/results.json'), 'utf8'));
+  const scenarios = reported(cwd);
   const note = `${scenarios.length} scenarios in ${(wallMs / 1000).toFixed(1)} s`;
   bench.row({ work: 'The bundled suite', ours: wallMs / scenarios.length / 5, unit: 's for 200 scenarios', under: 3, note });
   bench.row({ work: 'A bundled scenario (median)', ours: median(scenarios.map((each) => each.durationMs)), unit: 'ms', under: 10 });
@@ -53,8 +88,9 @@ async function suite(bench) {
 /** @param {Bench} bench */
 async function scenarios(bench) {
   for (const count of bench.quick ? [100] : [2000, 20_000]) {
-    const wallMs = await timed(['run', 'a.yaml'], scratch(bench, { 'a.yaml': orders(count) }));
-    bench.row({ work: `A scenario with ${count.toLocaleString('en')} events`, ours: (1000 * wallMs) / count, unit: 'µs an event' });
+    const cwd = scratch(bench, { 'a.yaml': orders(count) });
+    const times = await besideEarlier(bench, { args: ['run', 'a.yaml'], cwd, count: count / 1000 });
+    bench.row({ work: `A scenario with ${count.toLocaleString('en')} events`, ...times, unit: 'µs an event', times: 2.5 });
   }
   for (const count of bench.quick ? [30] : [3000, 12_000]) {
     const wallMs = await timed(['run', 'a.yaml'], scratch(bench, { 'a.yaml': checked(count) }));
@@ -67,10 +103,12 @@ async function scenarios(bench) {
     bench.row({ work: `The search for remedies where there is none, ${count} events`, ours, unit: 'ms', under: 1500 });
   }
   const runs = bench.quick ? 10 : 1000;
-  const guarded = orders(1).replace('sender: {', 'sender: {safeguards: true, ');
-  const wallMs = await timed(['explore', 'a.yaml', '--runs', String(runs)], scratch(bench, { 'a.yaml': guarded }));
-  const note = `${((1000 * runs) / wallMs).toFixed(0)} runs a second`;
-  bench.row({ work: '`explore`, managed subscription', ours: wallMs / runs, unit: 'ms a run', under: 10, note });
+  // Release 0.1.0 always has the safeguards, and no setting for them.
+  const cwd = scratch(bench, { 'a.yaml': orders(1).replace('sender: {', 'sender: {safeguards: true, '), 'b.yaml': orders(1) });
+  const explore = (/** @type {string} */ file) => ['explore', file, '--runs', String(runs)];
+  const times = await besideEarlier(bench, { args: explore('a.yaml'), earlierArgs: explore('b.yaml'), cwd, count: runs });
+  const note = `${(1000 / times.ours).toFixed(0)} runs a second`;
+  bench.row({ work: '`explore`, managed subscription', ...times, unit: 'ms a run', times: 2, note });
 }
 
 /** @param {Bench} bench */
@@ -102,4 +140,5 @@ export default async function runner(bench) {
   await served(bench);
   await scenarios(bench);
   await suite(bench);
+  if (earlier) await earlierSuite(bench);
 }

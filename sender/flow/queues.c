@@ -334,6 +334,8 @@ bool queues_open(struct flow *flow, GError **error)
         struct queue queue = {.flow = flow, .name = entry->key->text, .definition = entry->value};
         g_ptr_array_add(flow->queues, g_memdup2(&queue, sizeof queue));
     }
+    if (flow->queues->len == 0 && !state_has_table(flow->env.state, "flow_queued"))
+        return true;
     if (!state_define(flow->env.state, schema, error))
         return false;
 

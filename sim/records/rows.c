@@ -229,6 +229,35 @@ static sqlite3_stmt *select_records(struct records *records, const struct object
     return select_by(table, &table->columns[field->index].find, NULL, field, value);
 }
 
+/* Every start looks through a few PushTopics and SKYVVA interfaces, which is no reason to make their tables.
+ */
+static bool is_easier_without_table(const struct table *table, const struct field *field,
+                                    const struct value *value)
+{
+    enum { FEW_ROWS = 8 };
+    return !table->exists && table->waiting.rows->len <= FEW_ROWS &&
+           (!field || (value->kind == VALUE_TEXT && field_kind(field) == VALUE_TEXT)) &&
+           !table_is_stored(table->records, table->object->name);
+}
+
+static bool holds_text(const struct record *row, const struct field *field, const char *text)
+{
+    const struct value *held = &row->values[field->index];
+    return held->kind == VALUE_TEXT &&
+           (table_ignores_case(field) ? text_compare(held->text, strlen(held->text), text, strlen(text)) == 0
+                                      : g_str_equal(held->text, text));
+}
+
+static void find_waiting(const struct table *table, const struct field *field, const struct value *value,
+                         GPtrArray *found, guint most)
+{
+    for (guint i = 0; i < table->waiting.rows->len && found->len < most; i++) {
+        g_autoptr(Record) row = waiting_record(table, i);
+        if (!field || holds_text(row, field, value->text))
+            g_ptr_array_add(found, g_steal_pointer(&row));
+    }
+}
+
 GPtrArray *table_find(struct records *records, const struct object *object, const struct field *field,
                       const struct value *value, enum row_state state, guint most)
 {
@@ -239,11 +268,9 @@ GPtrArray *table_find(struct records *records, const struct object *object, cons
                         !is_column_default(field, value);
     if (is_in_no_row)
         return found;
-    /* Every start lists the PushTopics, which is no reason to make their table. */
     const struct table *table = table_known(records, object);
-    if (!field && state == ROW_LIVE && !table->exists && !table_is_stored(records, object->name)) {
-        for (guint i = 0; i < MIN(table->waiting.rows->len, most); i++)
-            g_ptr_array_add(found, waiting_record(table, i));
+    if (state == ROW_LIVE && is_easier_without_table(table, field, value)) {
+        find_waiting(table, field, value, found, most);
         return found;
     }
     g_autoptr(sqlite3_stmt) everything =

@@ -138,6 +138,8 @@ bool table_is_stored(const struct records *records, const char *name);
 /* Drops whatever a rollback to the savepoint of this number has made untrue. */
 void table_forget(struct records *records, uint64_t savepoint);
 
+bool table_ignores_case(const struct field *field);
+
 /* Appends a column's type and collation. */
 void table_write_column_type(GString *sql, const struct field *field);
 

@@ -32,6 +32,12 @@ void table_free(void *table)
     g_free(table);
 }
 
+bool table_ignores_case(const struct field *field)
+{
+    bool is_id = field->type == FIELD_ID || field->type == FIELD_LOOKUP;
+    return field_kind(field) == VALUE_TEXT && !is_id && !(field->flags & FIELD_CASE_SENSITIVE);
+}
+
 /* The declared type names the field's own, so that a table says what it was made for. */
 void table_write_column_type(GString *sql, const struct field *field)
 {
@@ -42,7 +48,7 @@ void table_write_column_type(GString *sql, const struct field *field)
         g_string_append(sql, " DEFAULT 0");
     else if (field->flags & FIELD_CASE_SENSITIVE)
         g_string_append(sql, "_exact");
-    else if (field_kind(field) == VALUE_TEXT && field->type != FIELD_ID && field->type != FIELD_LOOKUP)
+    else if (table_ignores_case(field))
         g_string_append(sql, " COLLATE " RECORDS_COLLATION);
 }
 
