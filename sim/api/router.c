@@ -168,7 +168,7 @@ static bool handle(struct routed_request *call, struct api_response *response, G
         return sf_refuse(error, SF_HEADERS_TOO_LARGE);
     if (!admit(request, call->family, error) || !decompress(request, error))
         return false;
-    if (request->route->handle(request, response, error))
+    if (unsimulated_check_headers(request, error) && request->route->handle(request, response, error))
         return true;
     bool is_lacking =
         g_error_matches(*error, SF_ERROR, SF_NOT_SIMULATED) || routes_is_unknown(request->route);

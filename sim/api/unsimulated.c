@@ -186,3 +186,21 @@ bool stubs_answer(struct api_request *request, struct api_response *response, GE
     }
     return false;
 }
+
+static bool names_only_xml(const struct api_request *request, const char *header)
+{
+    const char *types = api_header(request, header);
+    return types && strcasestr(types, "/xml") && !strchr(types, ',');
+}
+
+bool unsimulated_check_headers(const struct api_request *request, GError **error)
+{
+    if (!g_str_has_prefix(request->path, "/services/data/"))
+        return true;
+    if (api_header(request, "If-Match"))
+        return sf_not_simulated(error, "ETags");
+    bool sends_xml = request->body_length > 0 && names_only_xml(request, "Content-Type");
+    if (sends_xml || names_only_xml(request, "Accept"))
+        return sf_not_simulated(error, "XML in the REST API");
+    return true;
+}

@@ -18,3 +18,7 @@ bool stubs_check(const struct node *definition, GError **error);
 /* For a request that has been refused as not simulated or not found. If a stub fits, its reply replaces the
  * error, or the error becomes why it cannot be filled in. Returns whether there is now a reply. */
 bool stubs_answer(struct api_request *request, struct api_response *response, GError **error);
+
+/* Refuses a request to the REST API with a header that a real org heeds, and that it would be wrong to
+ * ignore. */
+bool unsimulated_check_headers(const struct api_request *request, GError **error);

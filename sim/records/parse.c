@@ -129,7 +129,11 @@ bool record_parse(struct record *record, const struct field *field, const char *
     while (text && g_ascii_isspace(*text))
         text++;
     if (!text || !*text) {
-        record_set(record, field, (struct value){VALUE_NULL});
+        bool is_empty_file = text && field->type == FIELD_BLOB;
+        if (is_empty_file)
+            record_set_text(record, field, "", 0);
+        else
+            record_set(record, field, (struct value){VALUE_NULL});
         return true;
     }
     size_t length = strlen(text);

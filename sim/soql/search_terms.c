@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_CHARACTERS = 4000, MAX_DEPTH = 100 };
+enum { MAX_CHARACTERS = 4000, MAX_DEPTH = 100, MIN_PHONE_DIGITS = 7, MAX_PHONE_DIGITS = 20 };
 
 /* Letters that stand in for the wildcards while GLib cuts a term into words. */
 #define ANY_RUN "\u01C0"
@@ -66,6 +66,31 @@ static GStrv read_patterns(struct terms_reader *reader)
     return patterns;
 }
 
+static bool is_made_of(const char *text, const char *characters)
+{
+    return text[strspn(text, characters)] == '\0';
+}
+
+/* Assumption: a phone number is found however either side groups its digits. */
+static bool finds_phone_number(char **patterns, char **words)
+{
+    if (!*patterns || !g_ascii_isdigit(**patterns))
+        return false;
+    g_autofree char *sought = g_strjoinv("", patterns);
+    if (strlen(sought) < MIN_PHONE_DIGITS || !is_made_of(sought, G_CSET_DIGITS "*?"))
+        return false;
+    for (char **first = words; *first; first++) {
+        char digits[MAX_PHONE_DIGITS + 1] = "";
+        for (char **word = first; *word && is_made_of(*word, G_CSET_DIGITS); word++) {
+            if (g_strlcat(digits, *word, sizeof digits) >= sizeof digits)
+                break;
+            if (g_pattern_match_simple(sought, digits))
+                return true;
+        }
+    }
+    return false;
+}
+
 /* A term of several words, such as an e-mail address, is a phrase too. One of none is found anywhere. */
 static bool read_term(struct terms_reader *reader)
 {
@@ -77,7 +102,7 @@ static bool read_term(struct terms_reader *reader)
         if (!patterns[i])
             return true;
     }
-    return false;
+    return finds_phone_number(patterns, reader->words);
 }
 
 static bool read_any(struct terms_reader *reader);

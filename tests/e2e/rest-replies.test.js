@@ -45,6 +45,9 @@ test('conditional requests', async (t) => {
   const patch = async () => (await call('PATCH', record, { 'If-Unmodified-Since': read }, '{"Phone": "1"}')).status;
   assert.deepEqual([await patch(), await patch()], [204, 412]);
   assert.equal((await call('DELETE', record, { 'If-Unmodified-Since': read })).status, 412);
+  for (const header of [{ 'If-Match': '"stale"' }, { Accept: 'application/xml' }, { 'Content-Type': 'text/xml' }])
+    assert.equal((await call('PATCH', record, header, '{"Phone": "2"}')).status, 501);
+  assert.equal((await call('GET', record, { Accept: 'text/html,application/xml,*/*' })).status, 200);
   for (const url of [`${V}/sobjects`, `${V}/sobjects/Account/describe`]) {
     const headers = { 'If-Modified-Since': await since(url) };
     assert.equal((await call('GET', url, headers)).status, 304);

@@ -15,8 +15,8 @@ records:
   Account:
     - {Name: Elbtal Baustoffe, Tier__c: High, Site: N, AnnualRevenue: 1234567, BillingLatitude: 51.05, BillingLongitude: 13.74, Seen__c: "2026-01-08T20:30:00Z"}
     - {Name: Öresund Bau, Tier__c: Low, Site: N, Description: "Buys from Elbtal (rarely)", BillingLatitude: 55.6, BillingLongitude: 13}
-    - {Name: Nordbank, Tier__c: "Mid's", Site: S}
-    - {Name: Südbank, Site: S}
+    - {Name: Nordbank, Phone: "+1 (415) 555-1234", Tier__c: "Mid's", Site: S}
+    - {Name: Südbank, Phone: "4155559876", Site: S}
   Contact: [{LastName: Weber, Email: a.weber@elbtal.example}]
 `;
 
@@ -33,6 +33,7 @@ test('search finds words, phrases and prefixes', async (t) => {
   for (const [term, names] of [
     ['{elbtal}', 'Elbtal Baustoffe,Öresund Bau'], ['{elbtal} IN NAME FIELDS', 'Elbtal Baustoffe'], ['{bau}', 'Öresund Bau'],
     ['{oresund}', 'Öresund Bau'], ['{SUDB*}', 'Südbank'], ['{nórdbank}', 'Nordbank'], ['{O\u0308resund}', 'Öresund Bau'],
+    ['{4155551234} IN PHONE FIELDS', 'Nordbank'], ['{415\\-555\\-9876}', 'Südbank'], ['{415555*}', 'Nordbank,Südbank'], ['{4155551235}', ''],
     ['{BAU*}', 'Elbtal Baustoffe,Öresund Bau'], ['{?resund}', 'Öresund Bau'], ['{"from elbtal \\(rarely\\)"}', 'Öresund Bau'],
     ['{"elbtal from"}', ''], ['{"baustoffe n"}', ''], ['{elbtal AND NOT rarely}', 'Elbtal Baustoffe'],
     ['{nordbank OR elbtal rarely}', 'Öresund Bau,Nordbank'], ['{(nordbank OR elbtal) rarely}', 'Öresund Bau'],

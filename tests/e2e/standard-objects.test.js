@@ -102,6 +102,9 @@ test('a file is stored, linked and read back', async (t) => {
   const attachment = await org.create('Attachment', { ParentId, Name: 'a.bin', Body: bytes.toString('base64') });
   assert.deepEqual(Buffer.concat(await connection.sobject('Attachment').record(attachment).blob('Body').toArray()), bytes);
   assert.deepEqual(await org.rows('SELECT BodyLength, Body FROM Attachment'), [[4, `/services/data/v66.0/sobjects/Attachment/${attachment}/Body`]]);
+  await org.create('Attachment', { ParentId, Name: 'empty.txt', Body: '' });
+  assert.deepEqual(await org.rows("SELECT BodyLength FROM Attachment WHERE Name = 'empty.txt'"), [[0]]);
+  assert.equal((await org.refusal('POST', 'Attachment', { ParentId, Name: 'none.txt' })).errorCode, 'REQUIRED_FIELD_MISSING');
 
   await org.create('ContentVersion', { PathOnClient: 'offer.pdf', VersionData: 'AAAA', FirstPublishLocationId: ParentId });
   const [[ContentDocumentId]] = await org.rows(`SELECT ContentDocumentId FROM ContentDocumentLink WHERE LinkedEntityId = '${ParentId}'`);
