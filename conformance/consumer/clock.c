@@ -96,6 +96,19 @@ static bool will_take_too_long(struct pace *pace, const struct loop *loop)
     return effort_ms + strides_left * stride_ms > BUDGET_MS;
 }
 
+/* The pauses between restarts double, so a step has few of those, and its first ones say nothing of its pace.
+ */
+void clock_note_restart(struct outsider *outsider)
+{
+    struct pace *pace = &outsider->pace;
+    if (!timer_running(&pace->timer))
+        return;
+    struct loop *loop = outsider->world->loop;
+    int64_t left_ms = pace->step.most_ms - (loop_elapsed_ms(loop) - pace->step.began_ms);
+    pace->step = patience_begin(loop, MAX(left_ms, 1));
+    pace->passed_ms = pace->effort_ms = 0;
+}
+
 static void check_pace(void *data)
 {
     struct outsider *outsider = data;

@@ -102,6 +102,8 @@ void outsider_drop_process(struct outsider *outsider);
 const char *clock_skip_reason(const struct consumer *consumer, const struct scenario *scenario);
 /* Fails the outsider, and sets `too_slow`, if the step turns out to need minutes of real time. */
 void clock_begin_step(struct outsider *outsider, const struct node *step);
+/* Gives the rest of the step its budget anew. */
+void clock_note_restart(struct outsider *outsider);
 
 bool crash_is_step(const struct node *step);
 bool crash_is_in(const struct scenario *scenario);

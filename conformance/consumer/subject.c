@@ -214,6 +214,7 @@ static void on_pause_over(void *data)
     outsider->supervisor.restarts++;
     if (outsider->failure)
         return;
+    clock_note_restart(outsider);
     launch(outsider);
     /* A start has its time anew, unless only the time ends its exits. */
     if (outsider->phase == PHASE_STARTING && outsider->supervisor.crashes > 0)

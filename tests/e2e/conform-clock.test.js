@@ -84,13 +84,32 @@ consumer.main(stamp)`;
     assert.match(run.results.scenarios[0].reason, /^not judged: the consumer was not seen to write/, run.text);
   });
 
-  test('a consumer that holds the clock does not make a wait take hours', async (t) => {
+  /** Gives shell commands that ask something of a server that never answers. */
+  async function holdClock(t) {
     const silent = net.createServer((socket) => socket.on('error', () => {}).resume());
     await once(silent.listen(0, '127.0.0.1'), 'listening');
     t.after(() => silent.close());
-    const busy = ['bash', '-c', `exec 3<>/dev/tcp/127.0.0.1/${silent.address().port}; echo hello >&3; "$@"`, 'bash', ...python('consumer.py')];
+    return `exec 3<>/dev/tcp/127.0.0.1/${silent.address().port}; echo hello >&3`;
+  }
+
+  test('a consumer that holds the clock does not make a wait take hours', async (t) => {
+    const busy = ['bash', '-c', `${await holdClock(t)}; "$@"`, 'bash', ...python('consumer.py')];
     const run = await conform(t, [...suite(t, `${publish}, {expect: {fates: {}}}, {wait: 2h}, ${publish}`), '--', ...busy]);
     assert.match(run.results.scenarios[0].reason, /^not judged: the consumer is too seldom idle/, run.text);
+  });
+
+  test('costly starts are not taken for the pace of a long wait', async (t) => {
+    const script = `
+      echo >> "$ORGSIM_STATE_DIR/starts"
+      case $(wc -l < "$ORGSIM_STATE_DIR/starts") in
+        1) exec timeout 10 "$@" ;;
+        [2-8]) ${await holdClock(t)}; exec sleep 2 ;;
+      esac
+      exec "$@"`;
+    const file = { command: ['bash', '-c', script, 'bash', ...python('consumer.py')], features: ['cometd'], restarts: 10 };
+    const consumer = path.join(scratch(t, { 'consumer.json': JSON.stringify(file) }), 'consumer.json');
+    const run = await conform(t, [...suite(t, `${publish}, {expect: {fates: {}}}, {wait: 2h}, ${publish}`), '--consumer', consumer]);
+    assert.deepEqual([run.results.scenarios[0].status, run.results.scenarios[0].restarts], ['passed', 8], run.text);
   });
 });
 
