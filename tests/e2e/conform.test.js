@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 
-import { conform, flawed, only } from './conform-support.js';
+import { conform, flawed, only, python } from './conform-support.js';
 import { launch, orgsim, scratch, start, until } from './support.js';
 
 const patience = ['--within', '60s', '--start-timeout', '60s'];
@@ -55,6 +55,28 @@ describe('conform', { concurrency: 4 }, () => {
     assert.deepEqual(run.results.scenarios.map((each) => each.reason ?? each.status), ['passed', 'it needs the feature cometd']);
   });
 
+  test('the org is called localhost, since some clients keep no cookies from an address', async (t) => {
+    const script = 'echo $ORGSIM_LOGIN_URL $ORGSIM_TLS_LOGIN_URL $ORGSIM_PUBSUB_HOST; exec "$@"';
+    const run = await conform(t, [...only('events-arrive'), '--features', 'pubsub', '--', 'sh', '-c', script, 'sh', ...flawed]);
+    assert.match(run.results.scenarios[0].output, /^http:\/\/localhost:\d+ https:\/\/localhost:\d+ localhost\n/);
+  });
+
+  test('the wait for a processor does not count against a start', async (t) => {
+    const [, processor] = fs.readFileSync('/proc/self/status', 'utf8').match(/Cpus_allowed_list:\s+(\d+)/);
+    // The consumer works for a second, on a processor that it shares with three others.
+    const script = `import consumer, os, time
+os.sched_setaffinity(0, {${processor}})
+end = time.process_time() + 1
+rivals = [os.fork() or os.execlp('sh', 'sh', '-c', 'while :; do :; done') for _ in range(3)]
+while time.process_time() < end: pass
+for rival in rivals: os.kill(rival, 9)
+consumer.main(consumer.call_target)`;
+    const [interpreter, option, file] = python('consumer.py');
+    const args = [...only('events-arrive'), '--features', 'cometd', '--clock', 'real', '--start-timeout', '3s'];
+    const run = await conform(t, [...args, '--', interpreter, option, '-c', script], { cwd: path.dirname(file) });
+    assert.deepEqual(run.judged('pass'), ['CONSUMER-EVERY-EVENT'], run.text);
+  });
+
   test('a consumer file gives its own channel, org, database and settings', async (t) => {
     const folder = scratch(t, {
       'org.yaml': 'events:\n  Invoice__e: {fields: {Number__c: text, Total__c: {type: number, required: true}}}\n',
@@ -100,6 +122,7 @@ observe: [cat, table.txt]
     const run = await child.done;
     assert.equal(run.status, 0, run.stdout + run.stderr);
     assert.match(run.stdout, /\b2 passed/);
+    assert.equal(run.stdout.match(/Running in real time, since the consumer is attached\./g).length, 1);
   });
 
   test('a wrong call or file is refused with its place and the nearest name', async (t) => {
