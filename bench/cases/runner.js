@@ -61,16 +61,17 @@ const reported = (cwd) => JSON.parse(fs.readFileSync(path.join(cwd, 'report/resu
 /**
  * Times the files of the earlier build's bundled suite that pass on both builds.
  * @param {Bench} bench
+ * @param {string} checkout the earlier build's
  */
-async function earlierSuite(bench) {
+async function earlierSuite(bench, checkout) {
   const cwd = scratch(bench);
   await timed(['run', '--report', 'report'], cwd, 0, earlier);
-  const files = [...new Set(reported(cwd).map((each) => each.file))];
+  const files = [...new Set(reported(cwd).map((each) => path.resolve(checkout, each.file)))];
   await orgsim(['run', ...files, '--remedies', 'none', '--report', 'report'], { cwd });
   const failing = new Set(reported(cwd).filter((each) => each.status !== 'passed').map((each) => each.file));
   const count = reported(cwd).filter((each) => !failing.has(each.file)).length;
-  const times = await besideEarlier(bench, { args: ['run', ...files.filter((file) => !failing.has(file))], cwd, count });
-  bench.row({ work: `${count} scenarios of the earlier build`, ...times, unit: 'ms a scenario', times: 2 });
+  const timing = await besideEarlier(bench, { args: ['run', ...files.filter((file) => !failing.has(file))], cwd, count });
+  bench.row({ work: `${count} scenarios of the earlier build`, ...timing, unit: 'ms a scenario', times: 2 });
 }
 
 /** @param {Bench} bench */
@@ -89,8 +90,8 @@ async function suite(bench) {
 async function scenarios(bench) {
   for (const count of bench.quick ? [100] : [2000, 20_000]) {
     const cwd = scratch(bench, { 'a.yaml': orders(count) });
-    const times = await besideEarlier(bench, { args: ['run', 'a.yaml'], cwd, count: count / 1000 });
-    bench.row({ work: `A scenario with ${count.toLocaleString('en')} events`, ...times, unit: 'µs an event', times: 2.5 });
+    const timing = await besideEarlier(bench, { args: ['run', 'a.yaml'], cwd, count: count / 1000 });
+    bench.row({ work: `A scenario with ${count.toLocaleString('en')} events`, ...timing, unit: 'µs an event', times: 2.5 });
   }
   for (const count of bench.quick ? [30] : [3000, 12_000]) {
     const wallMs = await timed(['run', 'a.yaml'], scratch(bench, { 'a.yaml': checked(count) }));
@@ -106,9 +107,9 @@ async function scenarios(bench) {
   // Release 0.1.0 always has the safeguards, and no setting for them.
   const cwd = scratch(bench, { 'a.yaml': orders(1).replace('sender: {', 'sender: {safeguards: true, '), 'b.yaml': orders(1) });
   const explore = (/** @type {string} */ file) => ['explore', file, '--runs', String(runs)];
-  const times = await besideEarlier(bench, { args: explore('a.yaml'), earlierArgs: explore('b.yaml'), cwd, count: runs });
-  const note = `${(1000 / times.ours).toFixed(0)} runs a second`;
-  bench.row({ work: '`explore`, managed subscription', ...times, unit: 'ms a run', times: 2, note });
+  const timing = await besideEarlier(bench, { args: explore('a.yaml'), earlierArgs: explore('b.yaml'), cwd, count: runs });
+  const note = `${(1000 / timing.ours).toFixed(0)} runs a second`;
+  bench.row({ work: '`explore`, managed subscription', ...timing, unit: 'ms a run', times: 2, note });
 }
 
 /** @param {Bench} bench */
@@ -140,5 +141,5 @@ export default async function runner(bench) {
   await served(bench);
   await scenarios(bench);
   await suite(bench);
-  if (earlier) await earlierSuite(bench);
+  if (earlier) await earlierSuite(bench, path.resolve(earlier, '../..'));
 }
