@@ -19,6 +19,7 @@
 #include <grpc/grpc_posix.h>
 #include <grpc/grpc_security.h>
 #include <grpc/support/alloc.h>
+#include <grpc/support/string_util.h>
 #if __has_include(<grpc/credentials.h>)
 #include <grpc/credentials.h>
 #endif
@@ -269,12 +270,26 @@ static void look_at_queue(void *data)
     on_completions(0, call);
 }
 
+static char *default_roots;
+
+static grpc_ssl_roots_override_result give_default_roots(char **pem)
+{
+    *pem = gpr_strdup(default_roots);
+    return GRPC_SSL_ROOTS_OVERRIDE_OK;
+}
+
+/* The core parses a channel's authorities anew, which for the system's takes 40 ms, but its default ones only
+ * once. So the first that are used become those, unless the environment names others. */
 static grpc_channel_credentials *credentials_for(const struct rpc_endpoint *endpoint)
 {
     if (!endpoint->tls)
         return grpc_insecure_credentials_create();
     g_autofree char *roots = tls_trusted_pem(endpoint->ca_file);
-    return grpc_ssl_credentials_create(roots, NULL, NULL, NULL);
+    if (!default_roots && *roots && !g_getenv(GRPC_DEFAULT_SSL_ROOTS_FILE_PATH_ENV_VAR)) {
+        default_roots = g_strdup(roots);
+        grpc_set_ssl_roots_override_callback(give_default_roots);
+    }
+    return grpc_ssl_credentials_create(g_strcmp0(roots, default_roots) == 0 ? NULL : roots, NULL, NULL, NULL);
 }
 
 #define INTEGER_ARGUMENT(key, number)                                                                        \
