@@ -24,13 +24,17 @@ const subfolderOrder = {
   sender: ['receiver', 'flow', 'iflow', 'source'],
 };
 
-/** Each [file, header] under a folder, both as paths from the root. */
-function includesOf(folder) {
+const read = (file) => fs.readFileSync(path.join(root, file), 'utf8');
+
+function sourcesOf(folder) {
   const files = fs.readdirSync(path.join(root, folder), { recursive: true }).filter((name) => /\.[ch]$/.test(name));
   assert.ok(files.length > 0, `${folder}/ has no sources`);
-  return files.flatMap((file) =>
-    [...fs.readFileSync(path.join(root, folder, file), 'utf8').matchAll(/^#include "(.*)"/gm)].map(([, header]) => [`${folder}/${file}`, header]));
+  return files.map((file) => `${folder}/${file}`);
 }
+
+/** Each [file, header] under a folder, both as paths from the root. */
+const includesOf = (folder) =>
+  sourcesOf(folder).flatMap((file) => [...read(file).matchAll(/^#include "(.*)"/gm)].map(([, header]) => [file, header]));
 
 for (const [layer, below] of Object.entries(mayInclude)) {
   test(`${layer}/ includes only what lies below it`, () => {
@@ -58,6 +62,17 @@ test('every sub-folder with sources has its place in an order', () => {
       assert.ok(folder === layer || order.includes(path.basename(folder)), `${folder}/ is in no order`);
     }
   }
+});
+
+test('a search for the name of a struct or enum finds one definition', () => {
+  const definedIn = new Map();
+  for (const file of Object.keys(mayInclude).flatMap(sourcesOf)) {
+    for (const [, name] of read(file).matchAll(/^(?:static |const )*(?:struct|enum) (\w+) \{/gm)) {
+      assert.ok(!definedIn.has(name), `${definedIn.get(name)} and ${file} both define ${name}`);
+      definedIn.set(name, file);
+    }
+  }
+  assert.equal(definedIn.get('org'), 'sim/org.h');
 });
 
 test("the org's parts do not reach up to the org", () => {
