@@ -46,6 +46,14 @@ static json_t *load(const char *text, size_t length, size_t flags, json_error_t 
     return tree ? tree : json_loadb(text, length, flags, why);
 }
 
+bool json_lists(const json_t *array, const char *text)
+{
+    for (size_t i = 0; text && i < json_array_size(array); i++)
+        if (g_strcmp0(json_string_value(json_array_get(array, i)), text) == 0)
+            return true;
+    return false;
+}
+
 json_t *json_read(const char *text, size_t length, size_t max_values, size_t flags, json_error_t *why)
 {
     if (!json_exceeds(text, length, max_values))

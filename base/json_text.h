@@ -36,3 +36,6 @@ static inline const char *json_text_or(const json_t *object, const char *key, co
     const char *text = json_text(object, key);
     return text ? text : fallback;
 }
+
+/* Whether an array has this string among its items. Either may be NULL. */
+bool json_lists(const json_t *array, const char *text);

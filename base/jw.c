@@ -275,13 +275,14 @@ void jw_pretty(GString *out, const char *json, size_t length, const char *colon)
 
     for (const char *c = json; c < end; c++) {
         const char *start = c;
+        bool opens = *c == '{' || *c == '[';
         if (*c == '"') {
             for (c++; c + 1 < end && *c != '"'; c++)
                 c += *c == '\\';
             jw_append(out, start, (size_t)(MIN(c + 1, end) - start));
-        } else if ((*c == '{' || *c == '[') && c + 1 < end && (c[1] == '}' || c[1] == ']')) {
+        } else if (opens && c + 1 < end && (c[1] == '}' || c[1] == ']')) {
             jw_append(out, c++, 2);
-        } else if (*c == '{' || *c == '[' || *c == ',') {
+        } else if (opens || *c == ',') {
             depth += *c != ',';
             jw_append(out, c, 1);
             break_line(out, depth);

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <sys/mman.h>
 
-struct mapping {
+struct file_mapping {
     GList link;
     char *start;
     size_t size;
@@ -29,7 +29,7 @@ void large_text_write_end(struct large_text *text)
 
 static void unmap(void *data)
 {
-    struct mapping *mapping = data;
+    struct file_mapping *mapping = data;
     g_queue_unlink(&mappings, &mapping->link);
     munmap(mapping->start, mapping->size);
 }
@@ -47,8 +47,8 @@ static GBytes *map(const struct spool *spool, GError **error)
         fail(error, FAIL_HARNESS, "cannot map a temporary file: %s", g_strerror(errno));
         return NULL;
     }
-    struct mapping *mapping = g_rc_box_new(struct mapping);
-    *mapping = (struct mapping){.link.data = mapping, .start = start, .size = size};
+    struct file_mapping *mapping = g_rc_box_new(struct file_mapping);
+    *mapping = (struct file_mapping){.link.data = mapping, .start = start, .size = size};
     g_queue_push_tail_link(&mappings, &mapping->link);
     return g_bytes_new_with_free_func(start, size - 1, mapping_release, mapping);
 }
@@ -69,7 +69,7 @@ GBytes *large_text_finish(struct large_text *text, GError **error)
 GBytes *large_text_keep(const char *bytes, size_t size)
 {
     for (const GList *link = mappings.head; link; link = link->next) {
-        struct mapping *mapping = link->data;
+        struct file_mapping *mapping = link->data;
         if ((uintptr_t)bytes - (uintptr_t)mapping->start < mapping->size)
             return g_bytes_new_with_free_func(bytes, size, mapping_release, g_rc_box_acquire(mapping));
     }
@@ -82,7 +82,7 @@ void large_text_passed(const char *from, const char *to)
     if ((uintptr_t)from / LARGE_TEXT_BYTES == (uintptr_t)to / LARGE_TEXT_BYTES)
         return;
     for (const GList *link = mappings.head; link; link = link->next) {
-        const struct mapping *mapping = link->data;
+        const struct file_mapping *mapping = link->data;
         madvise(mapping->start, mapping->size, MADV_DONTNEED);
     }
 }

@@ -19,3 +19,9 @@ struct sqlite_file_kind {
  * a file of another kind or a later format, and with FAIL_HARNESS for one that is locked or unreadable. */
 sqlite3 *sqlite_file_open(const char *path, const struct sqlite_file_kind *kind, int flags, int *format,
                           GError **error);
+
+/* Borrowed until the next step; NULL for SQL's NULL. */
+static inline const char *sqlite_text(sqlite3_stmt *row, int column)
+{
+    return (const char *)sqlite3_column_text(row, column);
+}

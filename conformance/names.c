@@ -1,5 +1,6 @@
 #include "conformance/names.h"
 
+#include "base/json_text.h"
 #include "base/template.h"
 #include "wire/entry.h"
 
@@ -180,16 +181,6 @@ const GArray *names_links(struct names *names, struct name *name, size_t index)
     return name->links && index < name->links->len ? name->links->pdata[index] : NULL;
 }
 
-bool entry_has_topic(const json_t *entry, const char *topic)
-{
-    size_t i;
-    json_t *each;
-    json_array_foreach (json_object_get(entry, "topics"), i, each)
-        if (g_strcmp0(json_string_value(each), topic) == 0)
-            return true;
-    return false;
-}
-
 int64_t names_event_seq(struct names *names, const struct pick *pick)
 {
     const GArray *links = names_links(names, pick->name, pick->first);
@@ -198,7 +189,7 @@ int64_t names_event_seq(struct names *names, const struct pick *pick)
     for (guint i = 1; i < links->len; i++) {
         g_autoptr(json_t) entry =
             journal_parse(names->journal, g_array_index(links, struct event_link, i).seq);
-        if (entry_has_topic(entry, names->topic))
+        if (json_lists(json_object_get(entry, "topics"), names->topic))
             return g_array_index(links, struct event_link, i).seq;
     }
     return g_array_index(links, struct event_link, 0).seq;

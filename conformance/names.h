@@ -65,9 +65,6 @@ const GArray *names_links(struct names *names, struct name *name, size_t index);
  * is 0 if the thing raised no event. */
 int64_t names_event_seq(struct names *names, const struct pick *pick);
 
-/* Whether a `published` entry lists the topic, which may be NULL. */
-bool entry_has_topic(const json_t *entry, const char *topic);
-
 /* Appends what a reference stands for. Names that are for checking append "1". */
 bool names_append(struct names *names, const char *reference, const struct node *at, GString *out,
                   GError **error);

@@ -4,11 +4,11 @@
 #include "conformance/expect/expect.h"
 #include "sim/org.h"
 
-struct mask {
+struct reason_mask {
     const char *pattern, *replacement;
 };
 
-static const struct mask varying[] = {
+static const struct reason_mask varying[] = {
     /* Places, which have the path as it was typed. */
     {"^.*?:\\d+:\\d+: (?!\\d+:)", ""},
     {"\\S+:\\d+:\\d+: ", ""},
@@ -32,19 +32,19 @@ static const struct mask varying[] = {
 };
 
 /* Where timing can differ between runs, so can every count and value. */
-static const struct mask timed[] = {
+static const struct reason_mask timed[] = {
     {"(:? expected\\b| \\d|[,.] | [\"(]).*", ""},
     {0},
 };
 
 /* Damage does not depend on timing, but the values that show it are long. */
-static const struct mask damage[] = {
+static const struct reason_mask damage[] = {
     {": the org sent .*", ""},
     {"(?<= )\\d+\\b", "*"},
     {0},
 };
 
-static void apply_masks(char **text, const struct mask *masks)
+static void apply_masks(char **text, const struct reason_mask *masks)
 {
     for (; masks->pattern; masks++) {
         g_autoptr(GRegex) regex = g_regex_new(masks->pattern, G_REGEX_DOTALL, 0, NULL);

@@ -68,6 +68,7 @@ extern const struct shape step_shape, step_list_shape;
 /* The row and the arguments of a node that has passed step_shape. */
 const struct step *step_of(const struct node *step);
 const struct node *step_args(const struct node *step);
+const struct node *transaction_steps(const struct node *args); /* of a `transaction` step, in either form */
 
 /* A new reference to those arguments with their names filled in, unless the step sees to that itself; or
  * NULL. */

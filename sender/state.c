@@ -1,7 +1,6 @@
 #include "sender/state.h"
 
 #include "base/large_text.h"
-#include "base/sqlite_file.h"
 
 #include <errno.h>
 #include <fcntl.h>

@@ -7,8 +7,8 @@
  */
 #pragma once
 
-#include <glib.h>
-#include <sqlite3.h>
+#include "base/sqlite_file.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 

@@ -22,7 +22,7 @@ static bool read_documents(struct org *org, const char *table, struct node *list
 {
     g_autoptr(sqlite3_stmt) rows = database_prepare(org->db, "SELECT * FROM %s ORDER BY rowid", table);
     while (database_step(rows)) {
-        const char *text = database_text(rows, 0);
+        const char *text = sqlite_text(rows, 0);
         struct node *document = yaml_parse("a definition kept in the data folder", text, strlen(text), error);
         if (!document)
             return false;
@@ -45,7 +45,7 @@ static void recall_place_and_time(struct org *org)
         loop_advance(org->loop, sqlite3_column_int64(calendar, 0) - calendar_offset_ms(org));
     g_autoptr(sqlite3_stmt) move = database_prepare(org->db, "SELECT host FROM _moved_to");
     if (database_step(move))
-        org->api.moved_to = g_strdup(database_text(move, 0));
+        org->api.moved_to = g_strdup(sqlite_text(move, 0));
 }
 
 struct node *org_store_recall(struct org *org, const struct node *definition, GError **error)

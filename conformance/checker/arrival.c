@@ -266,11 +266,6 @@ const char *arrival_change_type(const struct arrival *arrival)
 
 bool arrival_has_diff(const struct arrival *arrival, const char *path)
 {
-    size_t index;
-    json_t *name;
-    json_array_foreach (json_object_get(json_object_get(arrival->payload, "ChangeEventHeader"), "diffFields"),
-                        index, name)
-        if (g_strcmp0(json_string_value(name), path) == 0)
-            return true;
-    return false;
+    return json_lists(json_object_get(json_object_get(arrival->payload, "ChangeEventHeader"), "diffFields"),
+                      path);
 }

@@ -290,8 +290,8 @@ static const char *assumption_behind(const struct outcome *outcome)
         outcome->cause->context == CONTEXT_CROSSING && gap ? delivery->crossing.passage : PASSAGE_NONE;
     if (!recipient->built_in || recipient->safeguards)
         return NULL;
-    if (passage == PASSAGE_UNCOMMITTED ||
-        (passage == PASSAGE_LATEST && (gap->restart == RESTART_FIRST || gap->restart == RESTART_NO_POSITION)))
+    bool had_no_position = gap && (gap->restart == RESTART_FIRST || gap->restart == RESTART_NO_POSITION);
+    if (passage == PASSAGE_UNCOMMITTED || (passage == PASSAGE_LATEST && had_no_position))
         return "remembers where it started";
     if (passage == PASSAGE_FALLBACK && gap->restart == RESTART_EXPIRED && recipient->keepalive_id &&
         gap->to_ms - recipient->keepalive_ms < gap->retention_ms)

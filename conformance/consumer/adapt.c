@@ -284,8 +284,8 @@ static bool is_left_out(const struct consumer *consumer, const struct node *step
 {
     const struct node *expect = node_get(step, "expect");
     bool counts_calls = node_count(expect) == 1 && node_get(node_get(expect, "requests"), "target");
-    return node_get(step, "trigger") || (node_get(step, "wait") && adapt_is_check_step(next)) ||
-           (counts_calls && consumer_is_observed(consumer));
+    bool waits_for_check = node_get(step, "wait") && adapt_is_check_step(next);
+    return node_get(step, "trigger") || waits_for_check || (counts_calls && consumer_is_observed(consumer));
 }
 
 /* A sink may keep only the latest state of a record, so each state has to be seen before the next. */

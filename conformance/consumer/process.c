@@ -143,9 +143,9 @@ struct process *process_start(struct loop *loop, const struct process_plan *plan
     int *control = ends[0], *output = ends[1], *errors = ends[2];
     struct tracer_link link = {0};
     pid_t reaper = -1;
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 && pipe2(output, O_CLOEXEC) == 0 &&
-        pipe2(errors, O_CLOEXEC) == 0 &&
-        (!plan->traced || tracer_link_open(&link, offsets_of(loop), plan->wary)))
+    bool has_pipes = socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, control) == 0 &&
+                     pipe2(output, O_CLOEXEC) == 0 && pipe2(errors, O_CLOEXEC) == 0;
+    if (has_pipes && (!plan->traced || tracer_link_open(&link, offsets_of(loop), plan->wary)))
         reaper = fork();
     if (reaper == 0)
         reaper_run(plan, plan->traced ? &link : NULL, control[1], output[1],

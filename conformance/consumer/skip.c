@@ -1,6 +1,7 @@
 /* Decides whether a scenario can judge a consumer. */
 #include "conformance/consumer/adapt.h"
 #include "conformance/consumer/outsider.h"
+#include "conformance/step.h"
 
 /* The keys of `expect` that read what only the built-in sender journals. */
 static const char *const inside_keys[] = {"messages", "errors", "runs", "queues", "mail", "positions", NULL};
@@ -27,11 +28,6 @@ static const char *reason_at_sink(const struct consumer *consumer, const struct 
                : "it needs a sink that fails; give `breakSink` and `mendSink` in the consumer file";
 }
 
-static const struct node *steps_of(const struct node *transaction)
-{
-    return node_is(transaction, NODE_MAP) ? node_get(transaction, "steps") : transaction;
-}
-
 /* A sink shows a delete or a gap only by changing, so nothing else may be on its way then. Of any other
  * change without a marker, it need not show even that. */
 static bool hides_a_change(const struct node *steps)
@@ -46,7 +42,7 @@ static bool hides_a_change(const struct node *steps)
                            (node_get(step, "update") && !adapt_name_field(node_get(step, "update")));
         if (adapt_is_delete_or_gap(step) ? !stands_alone : is_unmarked)
             return true;
-        if (transaction && hides_a_change(steps_of(transaction)))
+        if (transaction && hides_a_change(transaction_steps(transaction)))
             return true;
         is_settled = node_get(step, "expect");
     }
@@ -92,7 +88,7 @@ static const char *reason_in_steps(const struct consumer *consumer, const struct
         if (strcmp(step->key->text, "transaction") != 0)
             reason = reason_in_step(consumer, step->key->text, step->value);
         else
-            reason = reason_in_steps(consumer, steps_of(step->value));
+            reason = reason_in_steps(consumer, transaction_steps(step->value));
     }
     return reason;
 }

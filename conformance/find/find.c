@@ -1,5 +1,6 @@
 #include "conformance/find/find.h"
 
+#include "base/sqlite_file.h"
 #include "conformance/find/quotes.h"
 #include "conformance/find/rank.h"
 
@@ -45,7 +46,7 @@ static sqlite3_stmt *select_entry(sqlite3_stmt *entry, int64_t id)
 
 static char *copy_column(sqlite3_stmt *entry, int column)
 {
-    char *text = g_strdup(find_index_text(entry, column));
+    char *text = g_strdup(sqlite_text(entry, column));
     return text ? g_strchomp(g_strdelimit(text, "\n", ' ')) : NULL;
 }
 
@@ -57,7 +58,7 @@ static gboolean has_file(const void *hit, const void *file)
 /* Gives the new hit, or NULL if its file has one already. */
 static struct find_hit *add_hit(struct find_answer *answer, sqlite3_stmt *entry)
 {
-    const char *file = find_index_text(entry, FILE_NAME);
+    const char *file = sqlite_text(entry, FILE_NAME);
     if (file && g_ptr_array_find_with_equal_func(answer->scenarios, file, has_file, NULL))
         return NULL;
     struct find_hit *hit = g_new(struct find_hit, 1);
@@ -110,7 +111,7 @@ static void answer_code(struct find_answer *answer, sqlite3 *index, const char *
     g_autoptr(sqlite3_stmt) entry = find_index_prepare(index, ENTRY_SQL);
     for (unsigned i = 0; i < ranking->len; i++) {
         const char *source =
-            find_index_text(select_entry(entry, g_array_index(ranking, struct ranked, i).entry), SOURCE);
+            sqlite_text(select_entry(entry, g_array_index(ranking, struct ranked, i).entry), SOURCE);
         if (source && strstr(source, answer->unknown_code))
             add_hit(answer, entry);
     }
@@ -128,7 +129,7 @@ static void answer_words(struct find_answer *answer, sqlite3 *index, const char 
         bool is_chance = ranked->words < 2 && ranked->coverage < LEAST_ERROR_COVERAGE;
         if (!shares_enough || is_chance || ranked->score < LEAST_OF_BEST * best)
             continue;
-        bool is_scenario = find_index_text(select_entry(entry, ranked->entry), FILE_NAME);
+        bool is_scenario = sqlite_text(select_entry(entry, ranked->entry), FILE_NAME);
         bool is_best_error = i == 0 && ranked->words >= 2 && ranked->coverage >= LEAST_ERROR_COVERAGE;
         if (is_scenario)
             best = MAX(best, ranked->score);

@@ -37,11 +37,6 @@ sqlite3_stmt *find_index_prepare(sqlite3 *index, const char *sql)
     return statement;
 }
 
-const char *find_index_text(sqlite3_stmt *row, int column)
-{
-    return (const char *)sqlite3_column_text(row, column);
-}
-
 /* Runs `sql` with a text or NULL for each of its parameters, and gives the new row's ID. */
 static int64_t insert(sqlite3 *index, const char *sql, ...)
 {

@@ -23,6 +23,3 @@ sqlite3 *find_index_open(const char *path, GError **error);
 
 /* A new statement. The index is the program's own, so `sql` cannot fail. */
 sqlite3_stmt *find_index_prepare(sqlite3 *index, const char *sql);
-
-/* Borrowed until the next step; NULL for SQL's NULL. */
-const char *find_index_text(sqlite3_stmt *row, int column);

@@ -1,5 +1,7 @@
 #include "conformance/find/quotes.h"
 
+#include "base/sqlite_file.h"
+
 #include <string.h>
 
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_DIGITS
@@ -119,11 +121,11 @@ struct candidate {
 
 static struct candidate read_candidate(const struct quote_scan *reading, sqlite3_stmt *row)
 {
-    const char *code = find_index_text(row, CODE), *wordings = find_index_text(row, WORDINGS);
+    const char *code = sqlite_text(row, CODE), *wordings = sqlite_text(row, WORDINGS);
     struct candidate candidate = {.quote = {.error = sqlite3_column_int64(row, ID),
                                             .by_code = code && has_code(reading->tokens, code),
                                             .is_general = wordings[0] == '?'},
-                                  .is_plain = code && g_str_has_suffix(code, find_index_text(row, NAME))};
+                                  .is_plain = code && g_str_has_suffix(code, sqlite_text(row, NAME))};
     bool takes_scraps = reading->reach == QUOTES_ALSO_SCRAPS;
     bool is_phrase = count_spaces(reading->words, strchr(reading->words, '\0')) > FEWEST_TELLING_WORDS;
     for (const char *line = wordings, *end; (end = strchr(line, '\n')); line = end + 1) {

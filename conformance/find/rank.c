@@ -1,5 +1,7 @@
 #include "conformance/find/rank.h"
 
+#include "base/sqlite_file.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -62,7 +64,7 @@ static char **find_alike(const struct ranking *ranking, const char *word)
     sqlite3_bind_text(ranking->alike, 1, g_strdup_printf("\"%s\"", word), -1, g_free);
     while (sqlite3_step(ranking->alike) == SQLITE_ROW) {
         is_ignored |= sqlite3_column_int64(ranking->alike, 0) == FIND_IGNORED_ROW;
-        g_string_append_printf(alike, "%s ", find_index_text(ranking->alike, 1));
+        g_string_append_printf(alike, "%s ", sqlite_text(ranking->alike, 1));
     }
     sqlite3_reset(ranking->alike);
     return is_ignored ? NULL : g_strsplit(g_strstrip(alike->str), " ", -1);

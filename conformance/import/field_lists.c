@@ -1,18 +1,11 @@
 #include "conformance/import/field_lists.h"
 
+#include "base/json_text.h"
 #include "conformance/import/printed.h"
 #include "conformance/import/values.h"
 #include "wire/change_header.h"
 
 enum { BITS_IN_DIGIT = 4 };
-
-bool field_lists_has(const json_t *names, const char *name)
-{
-    for (size_t i = 0; i < json_array_size(names); i++)
-        if (g_strcmp0(json_string_value(json_array_get(names, i)), name) == 0)
-            return true;
-    return false;
-}
 
 static void add_words(json_t *list, const json_t *value)
 {
@@ -100,7 +93,7 @@ static bool agrees(json_t *const names[LIST_COUNT], json_t *payload)
         for (size_t i = 0; i < json_array_size(names[list]); i++) {
             const char *path = json_string_value(json_array_get(names[list], i));
             bool is_null = !*path || json_is_null(value_at(payload, path));
-            if (strcmp(path, first_key) == 0 || is_null != field_lists_has(names[LIST_NULLED], path))
+            if (strcmp(path, first_key) == 0 || is_null != json_lists(names[LIST_NULLED], path))
                 return false;
         }
     }
@@ -151,7 +144,7 @@ static void drop_untouched(json_t *fields, const json_t *cleared, const char *co
         if (!compound)
             drop_untouched(value, cleared, name);
         bool is_empty = json_is_object(value) && json_object_size(value) == 0;
-        if (is_empty || (json_is_null(value) && !field_lists_has(cleared, path)))
+        if (is_empty || (json_is_null(value) && !json_lists(cleared, path)))
             json_object_del(fields, name);
     }
 }

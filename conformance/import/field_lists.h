@@ -7,6 +7,3 @@
 /* Puts the lists of `header` into the capture's own as arrays of names, and removes the nulls that stand for
  * fields which did not change from its values. `payload` is the message as it came. */
 void field_lists_read(struct capture *capture, json_t *header, json_t *payload, struct remarks *remarks);
-
-/* Whether an array has this text. */
-bool field_lists_has(const json_t *names, const char *name);

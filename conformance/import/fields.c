@@ -1,6 +1,7 @@
 #include "conformance/import/fields.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "conformance/import/field_lists.h"
 #include "conformance/import/values.h"
 #include "wire/change_header.h"
@@ -117,14 +118,6 @@ static bool is_compound(const json_t *value)
     return json_object_get(value, "diff") || (coordinates > 0 && coordinates == json_object_size(value));
 }
 
-static const struct field *find_member(const struct field *compound, const char *name)
-{
-    for (size_t i = 0; compound && i < compound->member_count; i++)
-        if (g_ascii_strcasecmp(compound->members[i]->member_name, name) == 0)
-            return compound->members[i];
-    return NULL;
-}
-
 static void fit_members(const struct field *compound, json_t *members, const struct capture *capture,
                         struct remarks *remarks)
 {
@@ -132,7 +125,7 @@ static void fit_members(const struct field *compound, json_t *members, const str
     json_t *value;
     void *next;
     json_object_foreach_safe (members, next, name, value) {
-        if (find_member(compound, name))
+        if (compound_member(compound, name))
             continue;
         remarks_add(remarks, capture->place, "Left out %s.%s, which the org lacks", compound->name, name);
         json_object_del(members, name);
@@ -177,12 +170,12 @@ static json_t *fit_list(struct field_book *book, const struct capture *capture, 
         const struct field *field = known_field(book, capture->object, parts[0]);
         bool has_members =
             field ? field->member_count > 0 : is_compound(json_object_get(capture->values, parts[0]));
-        bool lacks_member = field && has_members && parts[1] && !find_member(field, parts[1]);
+        bool lacks_member = field && has_members && parts[1] && !compound_member(field, parts[1]);
         if (lacks_member || (field && field->flags & FIELD_NOT_IN_EVENTS))
             continue;
         if (!field && !find_guess(book, capture->object, parts[0]))
             add_guess(book, capture->object, parts[0]);
-        if (!field_lists_has(fitted, has_members ? path : parts[0]))
+        if (!json_lists(fitted, has_members ? path : parts[0]))
             json_array_append_new(fitted, json_string(has_members ? path : parts[0]));
     }
     return fitted;
@@ -272,7 +265,7 @@ static enum field_type type_of_member(const struct field *compound, const char *
 {
     if (g_ascii_strcasecmp(name, "Latitude") == 0 || g_ascii_strcasecmp(name, "Longitude") == 0)
         return FIELD_GEOLOCATION;
-    const struct field *member = find_member(compound, name);
+    const struct field *member = compound_member(compound, name);
     return member ? member->type : FIELD_TEXT;
 }
 

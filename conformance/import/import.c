@@ -1,6 +1,7 @@
 #include "conformance/import/import.h"
 
 #include "base/instant.h"
+#include "base/json_text.h"
 #include "conformance/import/draft.h"
 #include "conformance/import/order.h"
 #include "conformance/import/rows.h"
@@ -21,10 +22,8 @@ static const struct {
 
 static void list_once(json_t *list, const char *text)
 {
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (g_strcmp0(json_string_value(json_array_get(list, i)), text) == 0)
-            return;
-    json_array_append_new(list, json_string(text));
+    if (!json_lists(list, text))
+        json_array_append_new(list, json_string(text));
 }
 
 /* A list replaces the base org's, so it starts as a copy. */

@@ -174,7 +174,7 @@ bool emit_check(struct rehearsal *rehearsal, const struct node *args, GError **e
            rehearse_name(rehearsal, args, (struct name){count_of(args)}, error);
 }
 
-static const struct node *transaction_steps(const struct node *args)
+const struct node *transaction_steps(const struct node *args)
 {
     return node_is(args, NODE_MAP) ? node_get(args, "steps") : args;
 }

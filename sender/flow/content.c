@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "base/large_text.h"
+#include "base/sqlite_file.h"
 
 enum { MAX_JOURNALLED_BYTES = 256 << 10 };
 
@@ -217,7 +218,7 @@ void content_of_row(struct content *content, sqlite3_stmt *statement, int first)
     const void *body = sqlite3_column_blob(statement, first + 2);
     *content = (struct content){
         .body = g_bytes_new(body, (size_t)sqlite3_column_bytes(statement, first + 2)),
-        .type = g_ref_string_new((const char *)sqlite3_column_text(statement, first)),
-        .headers_text = g_ref_string_new((const char *)sqlite3_column_text(statement, first + 1)),
+        .type = g_ref_string_new(sqlite_text(statement, first)),
+        .headers_text = g_ref_string_new(sqlite_text(statement, first + 1)),
     };
 }

@@ -27,11 +27,7 @@ static bool is_list_of_names(const json_t *list)
 
 static bool lists(const struct customer_change *change, const char *list_name, const char *field)
 {
-    const json_t *list = json_object_get(change->header, list_name);
-    for (size_t i = 0; i < json_array_size(list); i++)
-        if (g_str_equal(json_string_value(json_array_get(list, i)), field))
-            return true;
-    return false;
+    return json_lists(json_object_get(change->header, list_name), field);
 }
 
 static char *refuse_fields(const struct customer_change *change)

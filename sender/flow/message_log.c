@@ -15,9 +15,9 @@ static const char schema[] =
     "INSERT INTO flow_generation SELECT 0 WHERE NOT EXISTS (SELECT * FROM flow_generation);"
     "UPDATE flow_generation SET number = number + 1;";
 
-static char *column_text(sqlite3_stmt *row, int column)
+static char *copy_column(sqlite3_stmt *row, int column)
 {
-    return g_strdup((const char *)sqlite3_column_text(row, column));
+    return g_strdup(sqlite_text(row, column));
 }
 
 static void warn(const struct flow *flow, const char *channel, const char *text)
@@ -48,8 +48,7 @@ bool message_log_open(struct flow *flow, GError **error)
     sqlite3_stmt *running = state_statement(
         state, "SELECT channel, id FROM flow_messages WHERE status = '" LOG_RUNNING "' ORDER BY rowid");
     while (state_next_row(state, running))
-        report_cut_short(flow, (const char *)sqlite3_column_text(running, 0),
-                         (const char *)sqlite3_column_text(running, 1));
+        report_cut_short(flow, sqlite_text(running, 0), sqlite_text(running, 1));
     sqlite3_reset(running);
 
     g_autofree char *text =
@@ -175,10 +174,10 @@ GPtrArray *message_log_list(struct state *state)
     sqlite3_bind_int(row, 1, state_is_held_elsewhere(state));
     while (state_next_row(state, row)) {
         struct kept_message message = {.row = sqlite3_column_int64(row, 0),
-                                       .id = column_text(row, 1),
-                                       .channel = column_text(row, 2),
-                                       .status = column_text(row, 3),
-                                       .error = column_text(row, 4),
+                                       .id = copy_column(row, 1),
+                                       .channel = copy_column(row, 2),
+                                       .status = copy_column(row, 3),
+                                       .error = copy_column(row, 4),
                                        .at_ms = sqlite3_column_int64(row, 5)};
         g_ptr_array_add(messages, g_memdup2(&message, sizeof message));
     }
@@ -217,8 +216,8 @@ bool message_log_resend(struct flow *flow, const struct kept_message *message, f
     content_of_row(&content, row, 2);
     struct flow_run *run = run_new(flow, message->id, message->channel, &content);
     run->log_row = message->row;
-    run->queue = column_text(row, 0);
-    g_autofree char *process = column_text(row, 1);
+    run->queue = copy_column(row, 0);
+    g_autofree char *process = copy_column(row, 1);
     sqlite3_reset(row);
 
     run->on_end = message_log_finish;

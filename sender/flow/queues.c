@@ -204,11 +204,6 @@ static void on_retry_end(struct flow_run *run)
     end_turn(queue, run);
 }
 
-static const char *column_text(sqlite3_stmt *row, int column)
-{
-    return (const char *)sqlite3_column_text(row, column);
-}
-
 /* A state that has failed stops the sender, and the message stays where it is. */
 static void take_turn(void *data)
 {
@@ -222,8 +217,8 @@ static void take_turn(void *data)
         return;
     struct content content;
     content_of_row(&content, row, 4);
-    struct flow_run *run = run_new(queue->flow, column_text(row, 0), column_text(row, 1), &content);
-    queue->process = g_strdup(column_text(row, 2));
+    struct flow_run *run = run_new(queue->flow, sqlite_text(row, 0), sqlite_text(row, 1), &content);
+    queue->process = g_strdup(sqlite_text(row, 2));
     run->retries = sqlite3_column_int64(row, 3) + 1;
     sqlite3_reset(row);
 
@@ -316,11 +311,11 @@ static void queue_free(void *data)
 
 static bool resume(struct flow *flow, sqlite3_stmt *row, GError **error)
 {
-    struct queue *queue = find_queue(flow, column_text(row, 1));
+    struct queue *queue = find_queue(flow, sqlite_text(row, 1));
     if (!queue)
         return node_fail(flow->plan->root, error,
                          "messages are waiting in the queue \"%s\", which this flow does not have",
-                         column_text(row, 1));
+                         sqlite_text(row, 1));
     int64_t left_ms = sqlite3_column_int64(row, 2) - loop_calendar_ms(flow->env.loop);
     int64_t wait_ms = wait_after(queue, sqlite3_column_int64(row, 3));
     schedule(queue, sqlite3_column_int64(row, 0), sqlite3_column_int64(row, 4), CLAMP(left_ms, 0, wait_ms));
@@ -357,9 +352,9 @@ void queues_each(struct state *state, void (*visit)(const struct queued_message 
     sqlite3_stmt *row =
         state_statement(state, "SELECT id, queue, error, due FROM flow_queued ORDER BY rowid");
     while (state_next_row(state, row))
-        visit(&(struct queued_message){.id = column_text(row, 0),
-                                       .queue = column_text(row, 1),
-                                       .error = column_text(row, 2),
+        visit(&(struct queued_message){.id = sqlite_text(row, 0),
+                                       .queue = sqlite_text(row, 1),
+                                       .error = sqlite_text(row, 2),
                                        .due_ms = sqlite3_column_int64(row, 3)},
               data);
     sqlite3_reset(row);

@@ -10,9 +10,8 @@ json_t *variables_load(struct flow_run *run)
         return variables;
     sqlite3_stmt *row = state_statement(state, "SELECT name, value FROM flow_variables ORDER BY name");
     while (state_next_row(state, row))
-        json_object_set_new(
-            variables, (const char *)sqlite3_column_text(row, 0),
-            json_loads((const char *)sqlite3_column_text(row, 1), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL));
+        json_object_set_new(variables, sqlite_text(row, 0),
+                            json_loads(sqlite_text(row, 1), JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL));
     sqlite3_reset(row);
     return variables;
 }

@@ -32,7 +32,7 @@ static void read_row(struct position *position, sqlite3_stmt *row)
 {
     int64_t anchor_ms = sqlite3_column_int64(row, 2);
     position->stamp_ms = sqlite3_column_int64(row, 1);
-    position->org_id = g_strdup((const char *)sqlite3_column_text(row, 3));
+    position->org_id = g_strdup(sqlite_text(row, 3));
     bool is_at_latest = position->preset == REPLAY_FROM_LATEST || position->stamp_ms != 0;
     if (anchor_ms && !(position->channel->safeguards && is_at_latest))
         return;

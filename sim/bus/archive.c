@@ -199,7 +199,7 @@ int64_t archive_read_commit(struct bus *bus, const char *name)
 
 static const char *text_at(sqlite3_stmt *row, int column)
 {
-    const char *text = (const char *)sqlite3_column_text(row, column);
+    const char *text = sqlite_text(row, column);
     return text ? text : "";
 }
 

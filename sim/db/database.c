@@ -3,7 +3,6 @@
 #include "sim/db/database.h"
 
 #include "base/fail.h"
-#include "base/sqlite_file.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -138,9 +137,4 @@ bool database_step(sqlite3_stmt *statement)
     if (result == SQLITE_DONE)
         sqlite3_reset(statement);
     return result == SQLITE_ROW;
-}
-
-const char *database_text(sqlite3_stmt *statement, int column)
-{
-    return (const char *)sqlite3_column_text(statement, column);
 }

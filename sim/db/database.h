@@ -4,8 +4,8 @@
  * is ever acknowledged without being stored. */
 #pragma once
 
-#include <glib.h>
-#include <sqlite3.h>
+#include "base/sqlite_file.h"
+
 #include <stdbool.h>
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, sqlite3_finalize)
@@ -33,5 +33,3 @@ void database_run(struct database *db, const char *format, ...);
 
 /* Returns whether there is a row. After the last one the statement is reset. */
 bool database_step(sqlite3_stmt *statement);
-
-const char *database_text(sqlite3_stmt *statement, int column);

@@ -17,7 +17,7 @@ struct source {
     struct node *xml; /* once it has been read */
 };
 
-struct project {
+struct sfdx_scan {
     struct sfdx sfdx;
     GPtrArray *sources;
 };
@@ -68,7 +68,7 @@ static int compare_paths(const void *a, const void *b)
     return strcmp((*(const struct source *const *)a)->path, (*(const struct source *const *)b)->path);
 }
 
-static bool find_sources(struct project *project, const char *root, const struct node *at, GError **error)
+static bool find_sources(struct sfdx_scan *project, const char *root, const struct node *at, GError **error)
 {
     g_autoptr(GPtrArray) folders = g_ptr_array_new_with_free_func(g_free);
     g_ptr_array_add(folders, g_strdup(root));
@@ -233,7 +233,7 @@ static bool open_source(struct sfdx *sfdx, struct source *source, GError **error
     return true;
 }
 
-static bool read_project(struct project *project, GError **error)
+static bool read_project(struct sfdx_scan *project, GError **error)
 {
     struct sfdx *sfdx = &project->sfdx;
     struct source **sources = (struct source **)project->sources->pdata;
@@ -274,12 +274,12 @@ static struct node *read_folder(struct journal *journal, const struct node *path
     g_autoptr(GHashTable) value_sets = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GTree) passed_over = sfdx_passed_over_new();
     g_autoptr(Node) definition = node_new(NODE_MAP, path);
-    struct project project = {.sfdx = {.journal = journal,
-                                       .objects = objects,
-                                       .value_sets = value_sets,
-                                       .definition = definition,
-                                       .passed_over = passed_over},
-                              .sources = sources};
+    struct sfdx_scan project = {.sfdx = {.journal = journal,
+                                         .objects = objects,
+                                         .value_sets = value_sets,
+                                         .definition = definition,
+                                         .passed_over = passed_over},
+                                .sources = sources};
     return find_sources(&project, root, path, error) && read_project(&project, error)
                ? g_steal_pointer(&definition)
                : NULL;

@@ -103,3 +103,11 @@ const struct field *object_need_field(const struct object *object, const char *n
     node_fail_unknown(at, error, what, name, names);
     return NULL;
 }
+
+const struct field *compound_member(const struct field *compound, const char *name)
+{
+    for (size_t i = 0; compound && i < compound->member_count; i++)
+        if (g_ascii_strcasecmp(compound->members[i]->member_name, name) == 0)
+            return compound->members[i];
+    return NULL;
+}

@@ -55,7 +55,7 @@ static void restore_identities(struct meta *meta)
     database_run(meta->db, "CREATE TABLE IF NOT EXISTS _key_prefixes (object TEXT, prefix TEXT)");
     g_autoptr(sqlite3_stmt) rows = database_prepare(meta->db, "SELECT * FROM _key_prefixes");
     while (database_step(rows))
-        add_identity(meta, database_text(rows, 0), database_text(rows, 1));
+        add_identity(meta, sqlite_text(rows, 0), sqlite_text(rows, 1));
 }
 
 struct meta *meta_new(struct database *db)

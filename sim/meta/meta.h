@@ -256,6 +256,7 @@ const struct object *meta_event(const struct meta *meta, const char *name);
 const struct object *meta_object_of_id(const struct meta *meta, const char *id);
 const struct object *meta_object_of_change_event(const struct meta *meta, const char *name);
 const struct field *object_field(const struct object *object, const char *name);
+const struct field *compound_member(const struct field *compound, const char *name); /* takes NULL too */
 
 /* The lookup behind a parent relationship such as "Account". */
 const struct field *object_relationship(const struct object *object, const char *name);

@@ -52,7 +52,7 @@ static void fill(struct table *table, struct key_map *map)
         database_prepare(table->db, "SELECT \"%w\", rowid FROM \"%w\" WHERE \"%w\" NOT NULL", column,
                          table->object->name, column);
     while (database_step(rows))
-        add(map, database_text(rows, 0), sqlite3_column_int64(rows, 1));
+        add(map, sqlite_text(rows, 0), sqlite3_column_int64(rows, 1));
 }
 
 static struct key_map *need_map(struct table *table, const struct field *field)

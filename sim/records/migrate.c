@@ -89,8 +89,8 @@ static GPtrArray *read_columns(const struct table *table)
     g_autoptr(sqlite3_stmt) rows =
         database_prepare(table->db, "SELECT name, type FROM pragma_table_info(%Q)", table->object->name);
     while (database_step(rows)) {
-        g_ptr_array_add(columns, g_strdup(database_text(rows, 0)));
-        g_ptr_array_add(columns, g_strdup(database_text(rows, 1)));
+        g_ptr_array_add(columns, g_strdup(sqlite_text(rows, 0)));
+        g_ptr_array_add(columns, g_strdup(sqlite_text(rows, 1)));
     }
     return columns;
 }
@@ -191,7 +191,7 @@ static bool check_new_uniqueness(const struct records *records, const struct tab
                              field->name, field->flags & FIELD_CASE_SENSITIVE ? "BINARY" : RECORDS_COLLATION);
         if (database_step(shared))
             return fail(error, FAIL_INPUT, "%s.%s cannot become unique while %s and %s have the same value",
-                        object->name, field->name, database_text(shared, 0), database_text(shared, 1));
+                        object->name, field->name, sqlite_text(shared, 0), sqlite_text(shared, 1));
     }
     return true;
 }

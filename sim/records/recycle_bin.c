@@ -161,9 +161,9 @@ static bool undelete_one(struct records *records, struct record *stored, GQueue 
         records->env.db, "DELETE FROM _bin_links WHERE parent = %Q RETURNING child, field, deleted", id);
     while (database_step(links)) {
         if (sqlite3_column_int(links, 2))
-            g_queue_push_tail(pending, g_strdup(database_text(links, 0)));
+            g_queue_push_tail(pending, g_strdup(sqlite_text(links, 0)));
         else
-            relink(records, database_text(links, 0), database_text(links, 1), id);
+            relink(records, sqlite_text(links, 0), sqlite_text(links, 1), id);
     }
     return true;
 }

@@ -3,8 +3,8 @@
  *
  *   parse      the caller turns its input into a record of given values (record.h)
  *   authorize  the writer may make this write, to these fields
- *   default    the whole record is built: defaults or stored values, the given ones, then what follows from
- * them validate   required fields, lengths, lookups, unique values, validation rules and the object's guard
+ *   default    the whole record is built: defaults or stored values, the given ones, and what follows
+ *   validate   required fields, lengths, lookups, unique values, validation rules and the object's guard
  *   write      the row is stored
  *   derive     other records follow: roll-up summaries, and the document of a new file
  *   publish    the write joins the transaction's log, which listeners hear at commit

@@ -83,8 +83,8 @@ static void restore_serial(struct records *records, struct table *table)
         "SELECT max(Id) FROM \"%w\" WHERE Id <= %Q UNION ALL SELECT id FROM _last_ids WHERE object = %Q",
         table->object->name, last, table->object->name);
     while (database_step(highest))
-        if (database_text(highest, 0))
-            table->last_serial = MAX(table->last_serial, record_id_serial(database_text(highest, 0)));
+        if (sqlite_text(highest, 0))
+            table->last_serial = MAX(table->last_serial, record_id_serial(sqlite_text(highest, 0)));
 }
 
 bool table_is_stored(const struct records *records, const char *name)

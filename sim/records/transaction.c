@@ -160,6 +160,7 @@ static void announce(struct records *records)
         const struct commit_listener *listener =
             &g_array_index(records->listeners, struct commit_listener, i);
         listener->call(listener->data, &commit);
+        g_assert(writes->len == commit.write_count); /* a listener must not write records */
     }
 }
 

@@ -177,6 +177,7 @@ struct soql_select *sosl_select_ids(struct soql_tree *tree, const char *object);
 const char *soql_function_name(enum soql_function function);
 
 bool soql_is_aggregate(enum soql_function function);
+bool soql_select_aggregates(const struct soql_select *select); /* by a function or by GROUP BY */
 
 /* Whether its value belongs to a group of records, and not to one record. */
 bool soql_needs_groups(enum soql_function function);

@@ -17,14 +17,6 @@ struct parent_link {
 static struct soql_plan *compile(struct soql_compiler *compiler, const struct soql_select *select,
                                  const struct object *object, struct parent_link descent);
 
-static bool is_aggregated(const struct soql_select *select)
-{
-    for (const struct soql_item *item = select->items; item; item = item->next)
-        if (soql_is_aggregate(item->term.function))
-            return true;
-    return select->group_by != NULL;
-}
-
 static bool counts_only(const struct soql_select *select)
 {
     const struct soql_item *item = select->items;
@@ -46,7 +38,7 @@ static bool select_children(struct soql_selection *selection, const struct soql_
     if (!lookup || !soql_may_read(compiler, child, lookup))
         return soql_fail_no_relationship(compiler->error, compiler->tree->text, select->object_at, name,
                                          "FROM part of query call");
-    if (is_aggregated(select) || is_aggregated(scope->select))
+    if (soql_select_aggregates(select) || soql_select_aggregates(scope->select))
         return soql_refuse(scope, SF_MALFORMED_QUERY, select->object_at,
                            "only root queries without sub-queries support aggregate expressions");
     if (depth > MAX_CHILD_DEPTH)
@@ -65,7 +57,7 @@ static bool select_typeof(struct soql_selection *selection, const struct soql_it
     struct soql_plan **tail = &output->branches;
     for (const struct soql_select *branch = item->branches; branch && branch->object; branch = branch->next) {
         const struct object *object = soql_find_object(scope->compiler, branch);
-        if (object && is_aggregated(branch))
+        if (object && soql_select_aggregates(branch))
             return soql_refuse(scope, SF_MALFORMED_QUERY, branch->object_at, "TYPEOF cannot have aggregates");
         *tail = object ? compile(scope->compiler, branch, object, (struct parent_link){.lookup = object->id})
                        : NULL;
@@ -92,7 +84,7 @@ static bool write_selection(struct soql_scope *scope, GString *sql, struct soql_
     }
     g_string_append(sql, "SELECT ");
     struct soql_selection selection = {scope, sql};
-    soql_selection_begin(&selection, &plan->record, is_aggregated(scope->select));
+    soql_selection_begin(&selection, &plan->record, soql_select_aggregates(scope->select));
     for (const struct soql_item *item = scope->select->items; item; item = item->next)
         if (!select_item(&selection, item, depth))
             return false;
@@ -163,7 +155,7 @@ static bool write_sort_key(struct soql_scope *scope, struct order *order, const 
     struct soql_operand operand = {0};
     if (!soql_resolve_comparable(scope, &item->term, "sorted", &operand))
         return false;
-    if (is_aggregated(select) && !counts_only(select)) {
+    if (soql_select_aggregates(select) && !counts_only(select)) {
         if (!soql_require_grouped(scope, &item->term, &operand))
             return false;
     } else if (soql_is_aggregate(operand.function)) {
@@ -214,7 +206,7 @@ static bool write_window(struct soql_scope *scope, GString *sql)
     if (select->offset > MAX_OFFSET)
         return sf_fail(scope->compiler->error, SF_NUMBER_OUTSIDE_VALID_RANGE,
                        "Maximum SOQL offset allowed is %d", MAX_OFFSET);
-    if (select->limit >= 0 && is_aggregated(select) && !select->group_by && !counts_only(select))
+    if (select->limit >= 0 && soql_select_aggregates(select) && !select->group_by && !counts_only(select))
         return soql_refuse(scope, SF_MALFORMED_QUERY, select->object_at,
                            "Non-grouped query that uses overall aggregate functions cannot also use LIMIT");
     if (select->limit < 0 && select->offset < 0)

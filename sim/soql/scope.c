@@ -184,18 +184,10 @@ static bool is_comparable(const struct field *field)
            field->type != FIELD_BLOB;
 }
 
-static const struct field *member_named(const struct field *compound, const char *name)
-{
-    for (size_t i = 0; i < compound->member_count; i++)
-        if (g_ascii_strcasecmp(compound->members[i]->member_name, name) == 0)
-            return compound->members[i];
-    return NULL;
-}
-
 static bool suits_function(const struct soql_term *term, const struct soql_operand *operand)
 {
     if (term->function == SOQL_DISTANCE)
-        return member_named(operand->field, "Latitude") != NULL;
+        return compound_member(operand->field, "Latitude") != NULL;
     return is_comparable(operand->field) && (term->is_local ? KIND(DATETIME) : ANY_KIND) &
                                                 functions[term->function].kinds & (1U << operand->kind);
 }
@@ -355,9 +347,9 @@ static void write_distance(GString *sql, const struct soql_operand *operand)
     const struct soql_term *term = operand->term;
     g_string_append_printf(sql, "(%.3f*soql_angle(%.9f,%.9f,", term->earth_radius, term->latitude,
                            term->longitude);
-    soql_write_column(sql, operand->table, member_named(operand->field, "Latitude")->name);
+    soql_write_column(sql, operand->table, compound_member(operand->field, "Latitude")->name);
     soql_write_column(g_string_append_c(sql, ','), operand->table,
-                      member_named(operand->field, "Longitude")->name);
+                      compound_member(operand->field, "Longitude")->name);
     g_string_append(sql, "))");
 }
 

@@ -63,3 +63,11 @@ struct soql_select *sosl_select_ids(struct soql_tree *tree, const char *object)
     select->items->term.path = "Id";
     return select;
 }
+
+bool soql_select_aggregates(const struct soql_select *select)
+{
+    for (const struct soql_item *item = select->items; item; item = item->next)
+        if (soql_is_aggregate(item->term.function))
+            return true;
+    return select->group_by != NULL;
+}

@@ -100,9 +100,9 @@ static bool write_named(const struct streaming *streaming, const struct node *na
     g_autoptr(GError) refusal = NULL;
     char id[RECORD_ID_SIZE];
     bool created = false;
-    if (record_parse(row, object->name_field, text, &refusal) &&
-        (!topic || fill_topic(row, topic, &refusal)) &&
-        records_upsert(streaming->records, object->name_field, row, id, &created, &refusal))
+    bool is_filled =
+        record_parse(row, object->name_field, text, &refusal) && (!topic || fill_topic(row, topic, &refusal));
+    if (is_filled && records_upsert(streaming->records, object->name_field, row, id, &created, &refusal))
         return true;
     return explain(streaming, row, text, topic ? topic : name, refusal, error);
 }
@@ -159,7 +159,7 @@ static struct node *recall_keys(const struct streaming *streaming)
     database_run(streaming->env.db,
                  "CREATE TABLE IF NOT EXISTS _streaming (id INTEGER PRIMARY KEY, keys TEXT NOT NULL)");
     g_autoptr(sqlite3_stmt) row = database_prepare(streaming->env.db, "SELECT keys FROM _streaming");
-    const char *text = database_step(row) ? database_text(row, 0) : NULL;
+    const char *text = database_step(row) ? sqlite_text(row, 0) : NULL;
     return text ? yaml_parse("the data folder", text, strlen(text), NULL) : NULL;
 }
 

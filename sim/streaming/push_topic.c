@@ -17,15 +17,6 @@ static bool is_join(const struct soql_condition *condition, void *data)
     return condition->subselect != NULL;
 }
 
-static bool has_aggregate(const struct soql_select *select)
-{
-    for (const struct soql_item *item = select->items; item; item = item->next) {
-        if (soql_is_aggregate(item->term.function))
-            return true;
-    }
-    return select->group_by != NULL;
-}
-
 /* By its token, since the parser does not know the clause. */
 static bool has_typeof(const char *query)
 {
@@ -42,7 +33,7 @@ static bool check_clauses(const struct soql_select *select, GError **error)
         const char *text;
     } clauses[] = {
         {soql_condition_any(select->where, is_join, NULL), "semi/anti join sub-selects are not supported"},
-        {has_aggregate(select), "Aggregate queries are not supported"},
+        {soql_select_aggregates(select), "Aggregate queries are not supported"},
         {select->is_mine, "'USING SCOPE' clause is not allowed"},
         {select->limit >= 0, "'LIMIT' is not allowed"},
         {select->order_by != NULL, "'ORDER BY' clause is not allowed"},

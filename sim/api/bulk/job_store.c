@@ -101,7 +101,7 @@ static int64_t take_number(struct columns *columns)
 
 static const char *take_text(struct columns *columns)
 {
-    return database_text(columns->row, columns->next++);
+    return sqlite_text(columns->row, columns->next++);
 }
 
 static struct spool_piece take_piece(struct columns *columns)

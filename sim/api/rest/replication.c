@@ -73,11 +73,11 @@ static bool answer(struct api_request *request, GString *out, bool deleted, GErr
         if (count == MAX_IDS)
             return sf_fail(error, SF_EXCEEDED_ID_LIMIT, "ID limit exceeded: more than %d records", MAX_IDS);
         if (!deleted) {
-            jw_string(out, database_text(rows, 0));
+            jw_string(out, sqlite_text(rows, 0));
             continue;
         }
         jw_object(out);
-        jw_put_string(out, "id", database_text(rows, 0));
+        jw_put_string(out, "id", sqlite_text(rows, 0));
         put_moment(out, "deletedDate", sqlite3_column_int64(rows, 1));
         jw_object_end(out);
     }
