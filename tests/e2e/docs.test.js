@@ -131,6 +131,12 @@ test('the index lists every page', () => {
   assert.deepEqual(manual.filter((page) => !listed.includes(page)), []);
 });
 
+test('every source file that a page names exists', () => {
+  const SOURCE = /`((?:base|bench|cli|conformance|examples|fixtures|reports|scripts|sender|sim|tests|tracer|wire)\/[\w./-]*)`/g;
+  const named = pages.flatMap((page) => [...read(page).matchAll(SOURCE)].map(([, file]) => file));
+  assert.deepEqual(named.filter((file) => !fs.existsSync(path.join(root, file))), []);
+});
+
 test('every page that the code names exists', async () => {
   const { stdout } = await launch('git', ['grep', '--no-index', '--exclude-standard', '-ohE', 'docs/[a-z/-]+\\.md'], { cwd: root }).done;
   assert.deepEqual(stdout.trim().split('\n').filter((page) => !manual.includes(page)), []);
