@@ -255,7 +255,7 @@ struct span journal_span(const struct journal *journal, int64_t seq)
 json_t *journal_parse(const struct journal *journal, int64_t seq)
 {
     struct span line = journal_span(journal, seq);
-    return line.at ? span_to_tree(line) : NULL;
+    return line.at ? span_to_tree(line, NULL) : NULL;
 }
 
 void journal_dump(const struct journal *journal, GString *out)

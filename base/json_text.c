@@ -1,5 +1,6 @@
 #include "base/json_text.h"
 
+#include "base/jw.h"
 #include "base/span.h"
 
 #include <glib.h>
@@ -39,11 +40,18 @@ bool json_exceeds(const char *text, size_t length, size_t max_values)
 /* Spans read valid text several times faster, but jansson knows the options, and what is wrong where. */
 static json_t *load(const char *text, size_t length, size_t flags, json_error_t *why)
 {
-    bool is_plain = length > 0 && !(flags & ~(size_t)(JSON_ALLOW_NUL | JSON_DECODE_ANY)) &&
-                    !memmem(text, length, "\\u", 2);
-    struct span whole = is_plain ? span_parse(text, length) : (struct span){0};
-    json_t *tree = span_walk(whole).at ? span_to_tree(whole) : NULL;
-    return tree ? tree : json_loadb(text, length, flags, why);
+    struct span value = {0};
+    if (length > 0 && !(flags & JSON_DECODE_INT_AS_REAL))
+        value = (flags & JSON_DISABLE_EOF_CHECK ? span_parse_first : span_parse)(text, length);
+    bool is_plain = span_walk(value).at && !memmem(value.at, value.size, "\\u", 2);
+    bool repeats_key = false;
+    g_autoptr(json_t) tree =
+        is_plain ? span_to_tree(value, flags & JSON_REJECT_DUPLICATES ? &repeats_key : NULL) : NULL;
+    if (!tree || repeats_key)
+        return json_loadb(text, length, flags, why);
+    if (why)
+        why->position = (int)(value.at + value.size - text);
+    return g_steal_pointer(&tree);
 }
 
 bool json_lists(const json_t *array, const char *text)

@@ -108,12 +108,19 @@ static const char *check_value(const char *at, const char *end, int depth)
     }
 }
 
-struct span span_parse(const char *text, size_t size)
+struct span span_parse_first(const char *text, size_t size)
 {
-    const char *end = text + size, *first = check_space(text, end), *last = check_value(first, end, 0);
-    if (!last || check_space(last, end) != end || !g_utf8_validate_len(text, size, NULL))
+    const char *first = check_space(text, text + size), *last = check_value(first, text + size, 0);
+    if (!last || !g_utf8_validate_len(first, (size_t)(last - first), NULL))
         return (struct span){0};
     return (struct span){first, (size_t)(last - first)};
+}
+
+struct span span_parse(const char *text, size_t size)
+{
+    struct span value = span_parse_first(text, size);
+    return value.at && check_space(value.at + value.size, text + size) == text + size ? value
+                                                                                      : (struct span){0};
 }
 
 /* Skipping. Inside a valid object or array every value is followed by something, so these need no end. */
@@ -265,8 +272,6 @@ bool span_integer(struct span value, int64_t *integer)
 
 /* Trees. */
 
-static json_t *to_tree(struct span value, GString *scratch);
-
 /* The text of a string, which is in `scratch` only if it has escapes. */
 static struct span unquote(struct span string, GString *scratch)
 {
@@ -293,14 +298,14 @@ static json_t *scalar_to_tree(struct span value, GString *scratch)
     return json_loadb(value.at, value.size, JSON_DECODE_ANY | JSON_ALLOW_NUL, NULL);
 }
 
-static json_t *to_tree(struct span value, GString *scratch)
+static json_t *to_tree(struct span value, GString *scratch, bool *repeats_key)
 {
     struct span_walk member = span_walk(value);
     if (!member.at)
         return scalar_to_tree(value, scratch);
     json_t *parent = member.keyed ? json_object() : json_array();
     while (span_next(&member)) {
-        json_t *child = to_tree(member.value, scratch);
+        json_t *child = to_tree(member.value, scratch, repeats_key);
         if (!child) {
             json_decref(parent);
             return NULL;
@@ -310,13 +315,16 @@ static json_t *to_tree(struct span value, GString *scratch)
             continue;
         }
         struct span key = unquote(member.key, scratch);
+        size_t size_before = json_object_size(parent);
         json_object_setn_new_nocheck(parent, key.at, key.size, child);
+        if (repeats_key && json_object_size(parent) == size_before)
+            *repeats_key = true;
     }
     return parent;
 }
 
-json_t *span_to_tree(struct span parent)
+json_t *span_to_tree(struct span parent, bool *repeats_key)
 {
     g_autoptr(GString) scratch = g_string_sized_new(MIN(parent.size, 500));
-    return to_tree(parent, scratch);
+    return to_tree(parent, scratch, repeats_key);
 }

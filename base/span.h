@@ -21,6 +21,9 @@ struct span {
 /* The document's one value; the empty span if it is not JSON in UTF-8, or is nested too deep. */
 struct span span_parse(const char *text, size_t size);
 
+/* The same, but anything may follow the value. */
+struct span span_parse_first(const char *text, size_t size);
+
 /* The first byte, which tells the type: one of { [ " t f n, a digit or a minus; NUL for the empty span. */
 static inline char span_kind(struct span value)
 {
@@ -53,5 +56,6 @@ char *span_text(struct span value);
 bool span_integer(struct span value, int64_t *integer);
 
 /* The object or array as a new tree. For text that is known to be valid it is several times faster than
- * jansson's own reader. NULL if it holds a value that jansson refuses, such as a number out of range. */
-json_t *span_to_tree(struct span parent);
+ * jansson's own reader. NULL if it holds a value that jansson refuses, such as a number out of range.
+ * `repeats_key` is NULL, or is set if an object has a key twice, of which the last counts. */
+json_t *span_to_tree(struct span parent, bool *repeats_key);

@@ -108,7 +108,7 @@ static void on_entry(const char *kind, const char *line, size_t length, void *da
     if (!self->writer && !begins_write && !may_be_echo)
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(readers); i++) {
-        g_autoptr(json_t) entry = g_str_equal(kind, readers[i].kind) ? span_to_tree(whole) : NULL;
+        g_autoptr(json_t) entry = g_str_equal(kind, readers[i].kind) ? span_to_tree(whole, NULL) : NULL;
         if (entry)
             readers[i].read(self, entry);
     }

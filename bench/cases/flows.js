@@ -62,9 +62,10 @@ async function sendTwice(bench, { accounts, baskets }, body, program) {
       await org.steps({ reprocess: { interface: INTERFACE } });
     });
     const orgMs = (cpuMicros(org.child.pid) - orgBefore) / 1000;
-    rounds.push({ ms: cost.wallMs, cpu: `org ${orgMs.toFixed(0)} and sender ${(cost.cpuMicros / 1000).toFixed(0)} ms CPU` });
+    const counted = await measure(org.child.pid, async () => (await count('Account')) + (await count('Contact WHERE AccountId != null')));
+    rounds.push({ ms: cost.wallMs, queryMs: counted.wallMs, cpu: `org ${orgMs.toFixed(0)} and sender ${(cost.cpuMicros / 1000).toFixed(0)} ms CPU` });
     assert.equal(await count('skyvvasolutions__Basket__c'), baskets * round);
-    assert.equal((await count('Account')) + (await count('Contact WHERE AccountId != null')), accounts * (1 + CONTACTS));
+    assert.equal(counted.result, accounts * (1 + CONTACTS));
   }
   const peakMb = memoryMb(sender.pid, 'peak');
   sender.kill();
@@ -88,6 +89,10 @@ async function autoSwitch(bench, upload) {
     const note = before ? `${round.cpu}; earlier, ${before.cpu}` : round.cpu;
     bench.row({ work: work + what, ours: round.ms, unit: 'ms', peer, theirs: before?.ms, times: 2, note });
   }
+  // New rows reach SQLite when their table is first read, so this row has the part of the work that waits till then.
+  /** @param {typeof ours} run */
+  const withQuery = ({ rounds: [first] }) => first.ms + first.queryMs;
+  bench.row({ work: `${work}, and the first query of both`, ours: withQuery(ours), unit: 'ms', peer, theirs: theirs && withQuery(theirs) });
   const note = `${(body.length / 1e6).toFixed(0)} MB in ${upload.baskets} baskets`;
   bench.row({ work: `${work}: the sender's peak`, ours: ours.peakMb, unit: 'MB', peer, theirs: theirs?.peakMb, under: 100, note });
 }

@@ -37,6 +37,15 @@ static char lower(char c)
     return (char)(g_ascii_isupper(c) ? c - 'A' + 'a' : c);
 }
 
+/* Most routes of the API differ from a path in the first letter after the version. */
+static bool may_fit(const char *pattern, const struct segments *segments)
+{
+    if (pattern[0] != '$' || !pattern[strlen("$V")] || segments->count <= VERSION_SEGMENTS)
+        return true;
+    char letter = pattern[strlen("$V/")];
+    return letter == '*' || !letter || lower(letter) == lower(segments->texts[VERSION_SEGMENTS][0]);
+}
+
 static bool fits(const char *pattern, const struct segments *segments, const char **args)
 {
     size_t next = 0;
@@ -94,7 +103,7 @@ static const struct api_family *find_route(const struct route_table *tables, str
     for (const struct route_table *table = tables; table->routes; table++) {
         for (const struct route *route = table->routes; route->method; route++) {
             bool takes_any = route->method[0] == '*';
-            if (route->method[0] != method[0] && !takes_any)
+            if ((route->method[0] != method[0] && !takes_any) || !may_fit(route->pattern, segments))
                 continue;
             const char *args[G_N_ELEMENTS(request->args)] = {0};
             if (!fits(route->pattern, segments, args) || (!takes_any && strcmp(route->method, method) != 0))

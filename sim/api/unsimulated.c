@@ -17,7 +17,7 @@ static bool refuse_object(struct api_request *request, struct api_response *resp
 
 static bool names_lacking_object(struct api_request *request)
 {
-    return sf_feature_of_object(request->args[0]) && !meta_object(request->org->meta, request->args[0]);
+    return !meta_object(request->org->meta, request->args[0]) && sf_feature_of_object(request->args[0]);
 }
 
 /* The two Apex resources of SKYVVA are simulated, and refuse a wrong method themselves. */

@@ -1,4 +1,5 @@
 /* How the sender reads JSON in place, and the messages that it makes of it. */
+#include "base/json_text.h"
 #include "sender/source/event.h"
 #include "sender/source/page.h"
 #include "sender/xml.h"
@@ -7,6 +8,34 @@
 static struct span parse(const char *text)
 {
     return span_parse(text, strlen(text));
+}
+
+static void test_json_read_agrees_with_jansson(void **state)
+{
+    static const char *const texts[] = {
+        " { \"a\" : [ 1 , -2 , 3.5 , true , null , { } ] , \"b\" : { \"c\" : \"ä\\n\" } } ",
+        "[{\"a\":1,\"a\":2}]",
+        "{\"\\u0000\":1}",
+        "[\"\\ud800\"]",
+        "{\"a\":1e999}",
+        "[[1]] [2]",
+        "[1,]",
+        "[\"\xff\"]",
+        "7",
+        ""};
+    static const size_t flag_sets[] = {0, JSON_DECODE_INT_AS_REAL,
+                                       JSON_DECODE_ANY | JSON_DISABLE_EOF_CHECK | JSON_REJECT_DUPLICATES};
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(flag_sets); k++) {
+            json_error_t our_why, their_why;
+            json_auto_t *ours =
+                json_read(texts[i], strlen(texts[i]), JSON_MAX_VALUES, flag_sets[k], &our_why);
+            json_auto_t *theirs = json_loadb(texts[i], strlen(texts[i]), flag_sets[k], &their_why);
+            assert_true(ours == theirs || json_equal(ours, theirs));
+            if (!ours || flag_sets[k] & JSON_DISABLE_EOF_CHECK)
+                assert_int_equal(our_why.position, their_why.position);
+        }
+    }
 }
 
 static void test_only_json_is_a_span(void **state)
@@ -115,6 +144,7 @@ static void test_an_event_is_never_stamped_too_early(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_json_read_agrees_with_jansson),
         cmocka_unit_test(test_only_json_is_a_span),
         cmocka_unit_test(test_members_are_found_past_brackets_in_strings),
         cmocka_unit_test(test_xml_keeps_text_as_text),
