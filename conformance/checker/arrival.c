@@ -178,6 +178,7 @@ static void add_text(struct arrival *arrival, const json_t *entry)
         g_string_append(arrival->text, ROWS_GONE);
     if (!body)
         return;
+    arrival->is_observed |= !accepted;
     g_autofree char *text =
         accepted ? g_strdup_printf("%s %s\n%s\n", json_text(entry, "method"), json_text(entry, "path"), body)
                  : g_strconcat(body, "\n", NULL);

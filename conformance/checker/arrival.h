@@ -13,6 +13,7 @@ struct arrival {
     json_t *leaves;    /* the strings in whatever part of the text is JSON */
     GString *text;     /* with the method and path of each call */
     GPtrArray *plains; /* the text, and what it becomes when up to two layers of escaping are undone */
+    bool is_observed;  /* the text is from a sink, in which other rows may have moved */
     bool has_news;     /* the text has a marker that no event has carried, so a record was read */
 };
 typedef struct arrival Arrival;

@@ -1,12 +1,16 @@
 #include "conformance/checker/damage.h"
 
 #include "base/jw.h"
+#include "conformance/checker/marker.h"
 #include "conformance/checker/timing.h"
 
 enum { SHOWN_BEFORE = 12, SHOWN_CHARACTERS = 40, SHOWN_FIELDS = 5 };
 
 /* The samples of any two fields may begin with as many bytes that are the same. */
 enum { COMMON_BYTES = 4 };
+
+/* A shorter text, such as the picklist value "Web", may be there by chance. */
+enum { TELLING_BYTES = 7 };
 
 /* The forms in which a value can arrive, from the strictest. */
 enum value_form {
@@ -51,12 +55,19 @@ static bool text_has_number(const char *text, double number)
     return false;
 }
 
+static bool has_decimal_comma(const char *text, double number)
+{
+    g_autoptr(GRegex) comma = g_regex_new("(?<=\\d),(?=\\d)", G_REGEX_RAW, 0, NULL);
+    g_autofree char *pointed = g_regex_replace_literal(comma, text, -1, 0, ".", 0, NULL);
+    return text_has_number(pointed, number);
+}
+
 static bool has_number(const struct arrival *arrival, double number)
 {
     for (unsigned i = 0; i < arrival->plains->len; i++)
         if (text_has_number(arrival->plains->pdata[i], number))
             return true;
-    return false;
+    return has_decimal_comma(arrival->text->str, number);
 }
 
 static bool has_upper_case(const struct arrival *arrival, const char *text)
@@ -95,7 +106,8 @@ static enum value_form learn_form(const struct arrival *plain, const char *path)
     enum value_form form = 0;
     while (form < FORM_NONE && !has_value(plain, json_object_get(plain->fields, path), form))
         form++;
-    return form;
+    bool is_telling = json_string_length(json_object_get(plain->fields, path)) >= TELLING_BYTES;
+    return form == FORM_UPPER_CASE && !is_telling ? FORM_NONE : form;
 }
 
 /* A checkbox has no value of its own to look for, so its name has to do. */
@@ -126,6 +138,8 @@ static const char *loss_in(const struct arrival *plain, const char *path)
     enum timing timing = learn_timing(plain, path);
     if (timing == TIMING_SECONDS)
         return "without milliseconds";
+    if (timing == TIMING_DAY)
+        return "in a form of which only the day could be read";
     if (timing == TIMING_LOCAL)
         return "in a local time whose zone is not named";
     return learn_form(plain, path) == FORM_UPPER_CASE ? "with the case of letters changed" : NULL;
@@ -174,7 +188,8 @@ static bool is_whole(const struct arrival *plain, const struct arrival *hard, co
     /* A coarser form is a mapping, but a wrong value is none, even if the plain event has it too. */
     if (form == FORM_INSTANT) {
         enum timing timing = timing_of(hard, value, NULL);
-        return timing <= TIMING_LOCAL && timing <= learn_timing(plain, path);
+        return timing != TIMING_WRONG_FRACTION && timing != TIMING_SHIFTED &&
+               timing <= learn_timing(plain, path);
     }
     if (has_value(hard, value, form))
         return true;
@@ -277,4 +292,26 @@ bool damage_is_absent(const struct arrival *plain, const struct arrival *hard, G
     if (damaged > 1)
         g_string_append(why, ".\n");
     return damaged == 0;
+}
+
+/* A consumer that hands on more than the event's own record shows that by the marker of the earlier one. */
+bool damage_is_no_leak(const struct arrival *earlier, const struct arrival *event, GString *why)
+{
+    const char *path, *leaked = NULL;
+    json_t *value;
+    json_object_foreach (event->is_observed ? NULL : earlier->fields, path, value) {
+        const char *text = json_string_value(value);
+        /* An ordinary text may be the record's own from before. */
+        bool is_unique = text && !g_str_is_ascii(text) && !is_value_of(event, text);
+        if (!is_unique || !has_text(event, text))
+            continue;
+        if (marker_find(text, &(size_t){0}))
+            return true;
+        leaked = leaked ? leaked : path;
+    }
+    if (leaked && why)
+        g_string_append_printf(
+            why, "With the event \"%s\", the consumer handed on the %s of the event \"%s\" before it.\n",
+            event->name, leaked, earlier->name);
+    return !leaked;
 }

@@ -17,3 +17,7 @@ bool damage_is_absent(const struct arrival *plain, const struct arrival *hard, G
 /* Appends a line for each way in which the consumer's mapping loses a part of every value, such as its case.
  * Such values are judged by what is left of them. */
 void damage_tell_losses(const struct arrival *plain, GString *out);
+
+/* Whether `event` has come without the values of `earlier`, which is about another record. They are left over
+ * where a consumer fills one object again and again. If not `why`, which may be NULL, gains a line. */
+bool damage_is_no_leak(const struct arrival *earlier, const struct arrival *event, GString *why);

@@ -37,15 +37,24 @@ static int64_t round_down(int64_t ms, int64_t unit_ms)
     return ms - (ms % unit_ms + unit_ms) % unit_ms;
 }
 
-static bool has_field_of_day(const struct arrival *arrival, int64_t day_ms)
+static bool is_another_field(const struct arrival *arrival, const struct stamp *sent, const struct stamp *day)
 {
     const char *path;
     json_t *value;
-    struct stamp stamp;
+    struct stamp other;
     json_object_foreach (arrival->fields, path, value)
-        if (read_stamp(json_string_value(value), &stamp) && round_down(stamp.ms, DAYS(1)) == day_ms)
+        if (read_stamp(json_string_value(value), &other) && other.ms != sent->ms &&
+            round_down(other.ms, DAYS(1)) == day->ms)
             return true;
     return false;
+}
+
+/* The day of an instant depends on the zone. */
+static enum timing compare_with_day(const struct arrival *arrival, const struct stamp *sent,
+                                    const struct stamp *day)
+{
+    bool is_near = ABS(day->ms - round_down(sent->ms, DAYS(1))) <= DAYS(1);
+    return is_near && !is_another_field(arrival, sent, day) ? TIMING_DAY : TIMING_ABSENT;
 }
 
 /* A day that is taken for its midnight in UTC, and shown in a zone to the west, becomes the day before. */
@@ -55,16 +64,18 @@ static enum timing compare_days(const struct arrival *arrival, const struct stam
     if (found->ms == sent->ms)
         return TIMING_EXACT;
     bool is_day_before = found->is_day && found->ms == sent->ms - DAYS(1);
-    return is_day_before && !has_field_of_day(arrival, found->ms) ? TIMING_SHIFTED : TIMING_ABSENT;
+    return is_day_before && !is_another_field(arrival, sent, found) ? TIMING_SHIFTED : TIMING_ABSENT;
 }
 
 static enum timing compare(const struct arrival *arrival, const struct stamp *sent, const struct stamp *found)
 {
     if (sent->is_day)
         return compare_days(arrival, sent, found);
+    if (found->is_day)
+        return compare_with_day(arrival, sent, found);
     int64_t offset_ms = round_down(found->ms, SECONDS(1)) - round_down(sent->ms, SECONDS(1));
     bool has_same_fraction = found->ms - offset_ms == sent->ms;
-    if (found->is_day || ABS(offset_ms) > LARGEST_OFFSET_MS || offset_ms % OFFSET_STEP_MS != 0)
+    if (ABS(offset_ms) > LARGEST_OFFSET_MS || offset_ms % OFFSET_STEP_MS != 0)
         return TIMING_ABSENT;
     if (offset_ms != 0 && found->has_zone)
         return TIMING_SHIFTED;

@@ -11,6 +11,7 @@ enum timing {
     TIMING_LOCAL,          /* as the clock of another zone shows it, and without naming a zone */
     TIMING_WRONG_FRACTION, /* with other milliseconds than it had */
     TIMING_SHIFTED,        /* as another instant or day, which is a zone's offset away */
+    TIMING_DAY,            /* as a day, whose time is missing or in a form that is not known here */
     TIMING_ABSENT,
 };
 

@@ -5,14 +5,16 @@
 
 const struct shape contents_shape = {
     SHAPE_RECORD, "contents",
-    .keys =
-        SHAPE_KEYS({"plain", &shape_text,
-                    "The name of an event with plain values. It shows which fields are handed on.", true},
-                   {"required", &shape_text_list, "Fields that must be among those, if that event has them."},
-                   {"whole", &shape_text_list, "Events whose values must arrive whole in those fields."},
-                   {"distinct", &shape_text_list, "Events that must not look like the two under `between`."},
-                   {"between", &shape_text_list,
-                    "Two ordinary events that are alike: one from before those, one from after."})};
+    .keys = SHAPE_KEYS(
+        {"plain", &shape_text, "The name of an event with plain values. It shows which fields are handed on.",
+         true},
+        {"required", &shape_text_list, "Fields that must be among those, if that event has them."},
+        {"whole", &shape_text_list, "Events whose values must arrive whole in those fields."},
+        {"without", &shape_text,
+         "An event of another record, whose texts beyond ASCII must not come with the last of those."},
+        {"distinct", &shape_text_list, "Events that must not look like the two under `between`."},
+        {"between", &shape_text_list,
+         "Two ordinary events that are alike: one from before those, one from after."})};
 
 bool check_contents(struct rehearsal *rehearsal, const struct node *pattern, GError **error)
 {
@@ -27,6 +29,11 @@ bool check_contents(struct rehearsal *rehearsal, const struct node *pattern, GEr
         node_foreach (node_get(pattern, lists[i]), name)
             if (!names_pick(rehearsal->names, node_text(name->value, NULL, ""), name->value, &pick, error))
                 return false;
+    const struct node *without = node_get(pattern, "without");
+    if (without && node_count(node_get(pattern, "whole")) == 0)
+        return node_fail(without, error, "`without` needs an event under `whole`");
+    if (without && !names_pick(rehearsal->names, without->text, without, &pick, error))
+        return false;
     return names_pick(rehearsal->names, plain->text, plain, &pick, error);
 }
 
@@ -74,6 +81,17 @@ static bool has_arrived(const struct probe *probe, const struct arrival *arrival
     return arrival->text->len > 0;
 }
 
+static bool has_no_leak(const struct probe *probe)
+{
+    const struct node *whole = node_get(probe->pattern, "whole"),
+                      *without = node_get(probe->pattern, "without");
+    if (!without)
+        return true;
+    g_autoptr(Arrival) earlier = arrival_of(probe->context, without);
+    g_autoptr(Arrival) last = arrival_of(probe->context, node_at(whole, node_count(whole) - 1));
+    return damage_is_no_leak(earlier, last, probe->why);
+}
+
 bool test_contents(const struct probe *probe)
 {
     const struct node *between = node_get(probe->pattern, "between");
@@ -82,7 +100,7 @@ bool test_contents(const struct probe *probe)
     g_autoptr(Arrival) after = arrival_of(probe->context, node_at(between, 1));
     if (!has_arrived(probe, plain) || !has_required(probe, plain))
         return false;
-    bool holds = true;
+    bool holds = has_no_leak(probe);
     node_foreach (node_get(probe->pattern, "whole"), name) {
         g_autoptr(Arrival) hard = arrival_of(probe->context, name->value);
         holds &= has_arrived(probe, hard) && damage_is_absent(plain, hard, probe->why);

@@ -17,9 +17,9 @@ steps:
   - expect: {fates: {pending: 0}}
   - create: {object: Account, sample: unicode, fields: {Name: "${sample}"}, as: unicode}
   - expect: {fates: {pending: 0}}
-  - create: {object: Account, sample: large, fields: {Name: "${sample}"}, as: large}
-  - expect: {fates: {pending: 0}}
   - create: {object: Account, sample: lookalike, fields: {Name: "${sample}"}, as: lookalike}
+  - expect: {fates: {pending: 0}}
+  - create: {object: Account, sample: large, fields: {Name: "${sample}"}, as: large}
   - expect: {fates: {pending: 0}}
   # An update has only some fields, and only some members of an address.
   - update:
@@ -32,7 +32,7 @@ steps:
         AnnualRevenue: -987654321098
         Description: "Zoë's terms:\n\t<net 30> & 2% \\ 😀"
   - expect: {fates: {pending: 0}}
-  - expect: {contents: {plain: plain, whole: [awkward, unicode, large, lookalike, updated]}}
+  - expect: {contents: {plain: plain, whole: [awkward, unicode, lookalike, large, updated], without: large}}
   # A zero is a value, and no clear.
   - update: {record: awkward, fields: {Name: Elbtal, AnnualRevenue: null}, as: cleared}
   - expect: {fates: {pending: 0}}

@@ -23,6 +23,7 @@ const inHeader = (change) => (payload) => ({ ...payload, [HEADER]: payload[HEADE
 const changeType = (pattern, replacement) => inHeader((header) => ({ changeType: header.changeType.replace(pattern, replacement) }));
 const dropIf = (test) => (payload) => (test(payload) ? undefined : payload);
 
+const reused = {};
 const seen = new Set();
 const dropRepeats = (keyOf) => dropIf((payload) => payload[HEADER] && seen.size === seen.add(keyOf(payload[HEADER], payload)).size);
 
@@ -59,6 +60,7 @@ const flaws = {
   'two-decimals': eachNumber((number) => Number(number.toFixed(2))),
   'zero-as-null': eachNumber((number) => number || null),
   'always-true': eachValue((value) => value === false || value),
+  'one-object-reused': (payload) => Object.assign(reused, payload),
   'single-precision': eachNumber(Math.fround),
   'cents-lost': eachNumber(Math.round),
   'falsy-is-missing': eachValue((value) => (value === 0 || value === false ? undefined : value)),
@@ -92,6 +94,8 @@ const mappings = {
   'with-offset': eachInstant((ms) => iso(ms + 5.5 * HOUR_MS).replace('Z', '000+05:30')),
   'epoch-seconds': eachInstant((ms) => Math.floor(ms / 1000)),
   'local-time': eachInstant((ms) => iso(ms + 2 * HOUR_MS).slice(0, -1).replace('T', ' ')),
+  'day-only': eachInstant((ms) => iso(ms + 2 * HOUR_MS).slice(0, 10)),
+  'decimal-comma': eachNumber((number) => number.toLocaleString('de', { useGrouping: false, maximumFractionDigits: 9 })),
   'upper-case': eachText((text) => text.toUpperCase()),
   // A gap needs no sign where the target reads the record after any change.
   'ids-only': ({ [HEADER]: header, Ref__c }) => ({

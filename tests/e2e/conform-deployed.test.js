@@ -36,6 +36,8 @@ describe('conform', { concurrency: 4 }, () => {
 
   const conversions = [
     ['with-offset', /^PASS/],
+    ['decimal-comma', /^PASS/],
+    ['day-only', /^WARN.*\n +The consumer hands on Due__c in a form of which only the day could be read\./],
     ['epoch-seconds', /^WARN.*\n +The consumer hands on Due__c without milliseconds\./],
     ['local-time', /^WARN.*\n +The consumer hands on Due__c in a local time whose zone is not named\./],
     ['upper-case', /^WARN.*\n +The consumer hands on Ref__c, Note__c, Code__c with the case of letters changed\./],

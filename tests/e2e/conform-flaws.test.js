@@ -100,6 +100,7 @@ const flawsOfContents = [
   ['zero-as-null', 'pubsub', 'hard-values', 'VALUES-WHOLE', /value 0 of Qty__c did not arrive/],
   ['falsy-is-missing', 'pubsub,cdc', 'hard-values-in-changes', 'VALUES-WHOLE', /value 0 of AnnualRevenue did not arrive/],
   ['always-true', 'cometd', 'hard-values', 'VALUES-WHOLE', /value false of Paid__c did not arrive/],
+  ['one-object-reused', 'cometd,cdc', 'hard-values-in-changes', 'VALUES-WHOLE', /updated.*handed on the \S+ of the event ..large/],
   ['record-is-a-key', 'cometd,cdc', 'every-kind-of-change', 'EVERY-CHANGE', /and 6 more/],
   ['commit-time-is-a-key', 'cometd,cdc', 'one-transaction', 'EVERY-EVENT-OF-A-TRANSACTION', /never reached the target/],
   ['gap-as-update', 'pubsub,cdc', 'delete-looks-different', 'CHANGE-TYPES-DIFFER', /type GAP_UPDATE like one of type UPDATE/],
