@@ -48,13 +48,29 @@ bool instant_parse(const char *text, int64_t *epoch_ms)
     return time != NULL;
 }
 
+/* -1 unless all are digits. */
+static int read_digits(const char *text, size_t count)
+{
+    int number = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!g_ascii_isdigit(text[i]))
+            return -1;
+        number = number * 10 + (text[i] - '0');
+    }
+    return number;
+}
+
 bool instant_parse_date(const char *text, int64_t *epoch_ms)
 {
-    char midnight[INSTANT_SIZE];
     if (strlen(text) != INSTANT_DATE_LENGTH || text[4] != '-' || text[7] != '-')
         return false;
-    g_snprintf(midnight, sizeof midnight, "%sT00:00:00Z", text);
-    return instant_parse(midnight, epoch_ms);
+    int year = read_digits(text, 4), month = read_digits(text + 5, 2), day = read_digits(text + 8, 2);
+    if (year < 1 || month < 1 || day < 1 || !g_date_valid_dmy((GDateDay)day, month, (GDateYear)year))
+        return false;
+    GDate date = {0};
+    g_date_set_dmy(&date, (GDateDay)day, month, (GDateYear)year);
+    *epoch_ms = FIRST_MS + DAYS((int64_t)g_date_get_julian(&date) - 1);
+    return true;
 }
 
 bool instant_parse_duration(const char *text, int64_t *ms)

@@ -111,7 +111,8 @@ static void derive_opportunity(struct record *record, const struct record *given
 {
     if (has_changed(record, before, "StageName")) {
         const struct opportunity_stage *stage = stages;
-        while (stage->name && g_strcmp0(stage->name, record_text(record, "StageName")) != 0)
+        const char *stage_name = record_text(record, "StageName");
+        while (stage->name && g_strcmp0(stage->name, stage_name) != 0)
             stage++;
         put(record, "IsClosed", INTEGER_VALUE(stage->closed));
         put(record, "IsWon", INTEGER_VALUE(stage->won));

@@ -33,7 +33,7 @@ static bool read_checkbox(const char *text, struct value *value)
 
 static bool read_date_time(const char *text, struct value *value)
 {
-    return instant_parse(text, &value->integer) || instant_parse_date(text, &value->integer);
+    return instant_parse_date(text, &value->integer) || instant_parse(text, &value->integer);
 }
 
 /* Clients often send a whole timestamp for a date, whose day is taken as written. */

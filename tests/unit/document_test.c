@@ -175,6 +175,10 @@ static void test_instants_and_durations(void **state)
     assert_string_equal(instant_format(ms, text), "2024-02-29T23:30:00.129Z");
     assert_string_equal(instant_format(-1, text), "1969-12-31T23:59:59.999Z");
     assert_false(instant_parse_date("2023-02-29", &ms));
+    assert_false(instant_parse_date("0000-01-01", &ms));
+    assert_false(instant_parse_date("2024-+1-01", &ms));
+    assert_true(instant_parse_date("2024-02-29", &ms));
+    assert_int_equal(ms, INT64_C(1709164800000));
     assert_true(instant_parse_duration("3d 1.5h", &ms));
     g_autofree char *duration = instant_format_duration(ms);
     assert_string_equal(duration, "73h30m");
