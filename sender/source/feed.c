@@ -234,7 +234,9 @@ static void on_signed_in_to_anchor(const struct login_reply *reply, void *user)
     if (reply->code || feed->in_poll || !position_lacks_anchor(position))
         return;
     note_session(feed);
-    position_anchor(position, intake_org_ms(&feed->intake));
+    /* The channel has been ready since before the sign-in, however long that took. */
+    int64_t sign_in_ms = loop_calendar_ms(feed->channel->loop) - position->first_attempt_ms;
+    position_anchor(position, intake_org_ms(&feed->intake) - MAX(0, sign_in_ms));
 }
 
 /* A poll that begins at the start, as under `send --once`, leaves no gap. */

@@ -147,7 +147,7 @@ bool position_anchor(struct position *position, int64_t org_ms)
     }
     int64_t now_ms = loop_calendar_ms(position->channel->loop);
     g_string_truncate(position->sifted, 0);
-    position->anchor_ms = org_ms - MAX(0, now_ms - position->first_attempt_ms);
+    position->anchor_ms = org_ms - (position->attempts > 1 ? now_ms - position->first_attempt_ms : 0);
     position_store(position);
     return position->attempts <= 1;
 }
