@@ -43,7 +43,7 @@ static json_t *load(const char *text, size_t length, size_t flags, json_error_t 
     struct span value = {0};
     if (length > 0 && !(flags & JSON_DECODE_INT_AS_REAL))
         value = (flags & JSON_DISABLE_EOF_CHECK ? span_parse_first : span_parse)(text, length);
-    bool is_plain = span_walk(value).at && !memmem(value.at, value.size, "\\u", 2);
+    bool is_plain = value.at && span_walk(value).at && !memmem(value.at, value.size, "\\u", 2);
     bool repeats_key = false;
     g_autoptr(json_t) tree =
         is_plain ? span_to_tree(value, flags & JSON_REJECT_DUPLICATES ? &repeats_key : NULL) : NULL;
