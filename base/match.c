@@ -14,6 +14,7 @@ struct matcher {
     GString *why;  /* NULL while only trying */
     GString *path; /* from the root to the value in hand */
     bool exact;
+    bool lists_all;   /* a mismatch goes into `why`, and the members after it are tried too */
     GError **refusal; /* set once a value is too large to look into */
     bool *senseless;  /* set once a pattern has met a value that it cannot be compared with */
 };
@@ -292,7 +293,7 @@ static bool match_child(struct matcher *matcher, const char *key, size_t index, 
         g_string_append_printf(matcher->path, "[%zu]", index);
     bool matched = match_value(matcher, pattern, actual);
     g_string_truncate(matcher->path, length);
-    return matched;
+    return matched || (matcher->lists_all && matcher->why);
 }
 
 /* JSON that was too large to parse arrives as text, where a pattern would find none of its members. */
@@ -336,6 +337,21 @@ static bool match_mapping(struct matcher *matcher, const struct node *pattern, c
     return true;
 }
 
+/* In a list of the wrong length no item has its place, but each can still be one of those expected. */
+static void count_strays(struct matcher *matcher, const struct node *pattern, const json_t *list)
+{
+    size_t strays = 0;
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        bool is_expected = false;
+        for (unsigned j = 0; !is_expected && j < pattern->count; j++)
+            is_expected = fits(matcher, node_at(pattern, j), json_array_get(list, i));
+        strays += !is_expected;
+    }
+    if (strays > 0)
+        g_string_append_printf(matcher->why, "%s%s%zu unlike any that was expected\n", matcher->path->str,
+                               matcher->path->len ? ": " : "", strays);
+}
+
 static bool match_value(struct matcher *matcher, const struct node *pattern, const json_t *actual)
 {
     if (node_is(pattern, NODE_NULL))
@@ -347,6 +363,8 @@ static bool match_value(struct matcher *matcher, const struct node *pattern, con
 
     if (!json_is_array(actual) || json_array_size(actual) != pattern->count) {
         g_autofree char *wanted = g_strdup_printf("a list of %u: ", pattern->count);
+        if (matcher->lists_all && matcher->why && pattern->count > 0)
+            count_strays(matcher, pattern, actual);
         return lacks_members(matcher, wanted, pattern, actual);
     }
     for (unsigned i = 0; i < pattern->count; i++)
@@ -374,6 +392,16 @@ bool match_or_refuse(const struct node *pattern, const json_t *actual, GString *
 bool match(const struct node *pattern, const json_t *actual, GString *why)
 {
     return match_or_refuse(pattern, actual, why, NULL);
+}
+
+void match_list_mismatches(const struct node *pattern, const json_t *actual, GString *why)
+{
+    g_autoptr(GString) path = g_string_new(NULL);
+    g_autoptr(GError) refusal = NULL;
+    bool senseless = false;
+    struct matcher matcher = {
+        .why = why, .path = path, .lists_all = true, .refusal = &refusal, .senseless = &senseless};
+    match_value(&matcher, pattern, actual);
 }
 
 static bool check_expression(const struct node *expression, GError **error)

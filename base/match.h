@@ -22,6 +22,9 @@ bool match_check(const struct node *pattern, GError **error);
  * `items[0].fields.Phone: expected null, got "1"`. */
 bool match(const struct node *pattern, const json_t *actual, GString *why);
 
+/* Where match() stops at the first mismatch, this gives `why` a line for each. */
+void match_list_mismatches(const struct node *pattern, const json_t *actual, GString *why);
+
 /* JSON or XML text that is too large to look into matches nothing, not even under `$not`. This form tells
  * that from a mismatch, by setting `error`. */
 bool match_or_refuse(const struct node *pattern, const json_t *actual, GString *why, GError **error);

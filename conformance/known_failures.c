@@ -12,6 +12,7 @@ enum { MAX_FILE_BYTES = 16 << 20 };
 struct known_line {
     char *text;
     char *reason;         /* or NULL, for any */
+    bool is_stale;        /* its file or its case is gone */
     GPtrArray *scenarios; /* of struct known_scenario, borrowed */
 };
 
@@ -116,9 +117,12 @@ static bool ends_with_path(const char *path, const char *ending)
     return g_str_has_suffix(path, ending) && (rest == 0 || path[rest - 1] == '/');
 }
 
-/* A path that leads to a file from the list's folder means that file, even if it is not in this run. */
+enum path_state { PATH_UNKNOWN, PATH_LEFT_OUT, PATH_GONE };
+
+/* A path that leads to a file from the list's folder means that file, even if it is not in this run. `state`
+ * says why no scenario was found. */
 static bool match_path(const struct known_failures *known, const struct node *id, GPtrArray *found,
-                       bool *is_left_out, GError **error)
+                       enum path_state *state, GError **error)
 {
     g_autoptr(GRegex) with_case = g_regex_new("^(.*?\\.\\w+) \\[(.*)\\]$", 0, 0, NULL);
     g_auto(GStrv) pieces = g_regex_split(with_case, id->text, 0);
@@ -140,7 +144,8 @@ static bool match_path(const struct known_failures *known, const struct node *id
         if (!case_name || g_strcmp0(case_name, one->scenario->case_name) == 0)
             g_ptr_array_add(found, one);
     }
-    *is_left_out = real && !first;
+    bool is_path = g_regex_match_simple("\\.(ya?ml|json)$", path, G_REGEX_CASELESS, 0);
+    *state = real && !first ? PATH_LEFT_OUT : is_path ? PATH_GONE : PATH_UNKNOWN;
     return true;
 }
 
@@ -148,41 +153,56 @@ static bool fail_unknown(const struct known_failures *known, const struct node *
 {
     g_autoptr(GPtrArray) ids = g_ptr_array_new_null_terminated(1, g_free, true);
     for (guint i = 0; i < known->scenarios->len; i++) {
-        g_ptr_array_add(ids, g_strdup(scenario_at(known, i)->scenario->name));
-        g_ptr_array_add(ids, g_strdup(scenario_at(known, i)->scenario->id));
+        const struct scenario *scenario = scenario_at(known, i)->scenario;
+        g_ptr_array_add(ids, g_strdup(scenario->name));
+        if (!g_str_equal(scenario->id, scenario->name))
+            g_ptr_array_add(ids, g_strdup(scenario->id));
         g_ptr_array_add(ids, stable_id(known, scenario_at(known, i)));
     }
     return node_fail_unknown(id, error, "scenario", id->text, (const char *const *)ids->pdata);
 }
 
-static bool read_line(const struct known_failures *known, guint index, GError **error)
+/* A name, a path or a case may have an arrow of its own, so the line is cut at each arrow in turn, and last
+ * taken whole. */
+static bool read_line(const struct known_failures *known, guint index, bool is_update, GError **error)
 {
     struct known_line *line = line_at(known, index);
     g_autofree char *text = g_strstrip(g_strdup(line->text));
     struct node id = {.kind = NODE_SCALAR, .text = text, .place = {known->path, index + 1, 1}};
     if (!*text || *text == '#')
         return true;
-    /* A name may have an arrow of its own. */
     if (!match_names(known, &id, line->scenarios, error))
         return false;
-    char *arrow = line->scenarios->len == 0 ? strstr(text, BEFORE_REASON) : NULL;
-    if (arrow) {
-        line->reason = g_strstrip(g_strdup(arrow + strlen(BEFORE_REASON)));
-        *arrow = '\0';
-        g_strchomp(text);
+    if (line->scenarios->len > 0)
+        return true;
+    g_autofree char *first = NULL, *gone = NULL;
+    for (const char *arrow = text; arrow;) {
+        arrow = strstr(arrow + 1, BEFORE_REASON);
+        g_autofree char *name = g_strchomp(g_strndup(text, arrow ? (size_t)(arrow - text) : strlen(text)));
+        enum path_state state = PATH_UNKNOWN;
+        id.text = name;
         if (!match_names(known, &id, line->scenarios, error))
             return false;
+        if (line->scenarios->len == 0 && !match_path(known, &id, line->scenarios, &state, error))
+            return false;
+        if (line->scenarios->len > 0 || state == PATH_LEFT_OUT) {
+            line->reason = arrow ? g_strstrip(g_strdup(arrow + strlen(BEFORE_REASON))) : NULL;
+            return true;
+        }
+        if (!first)
+            first = g_strdup(name);
+        if (!gone && state == PATH_GONE)
+            gone = g_strdup(name);
     }
-    bool is_left_out = false;
-    if (line->scenarios->len == 0 && !match_path(known, &id, line->scenarios, &is_left_out, error))
-        return false;
-    return line->scenarios->len > 0 || is_left_out || fail_unknown(known, &id, error);
+    line->is_stale = gone != NULL;
+    id.text = gone ? gone : first;
+    return (line->is_stale && is_update) || fail_unknown(known, &id, error);
 }
 
-struct known_failures *known_failures_load(const char *path, const GPtrArray *scenarios, bool may_be_new,
+struct known_failures *known_failures_load(const char *path, const GPtrArray *scenarios, bool is_update,
                                            GError **error)
 {
-    bool is_new = may_be_new && !g_file_test(path, G_FILE_TEST_EXISTS);
+    bool is_new = is_update && !g_file_test(path, G_FILE_TEST_EXISTS);
     g_autofree char *text = is_new ? g_strdup("") : text_load(path, MAX_FILE_BYTES, NULL, error);
     if (!text)
         return NULL;
@@ -204,7 +224,7 @@ struct known_failures *known_failures_load(const char *path, const GPtrArray *sc
     for (guint i = 0; lines[i]; i++) {
         struct known_line line = {.text = g_strdup(lines[i]), .scenarios = g_ptr_array_new()};
         g_array_append_val(known->lines, line);
-        if (!read_line(known, i, error)) {
+        if (!read_line(known, i, is_update, error)) {
             known_failures_free(known);
             return NULL;
         }
@@ -311,7 +331,7 @@ bool known_failures_update(struct known_failures *known, GError **error)
     g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
     for (guint i = 0; i < known->lines->len; i++) {
         const struct known_line *line = line_at(known, i);
-        bool holds = true;
+        bool holds = !line->is_stale;
         for (guint j = 0; j < line->scenarios->len; j++)
             holds &= still_holds(line, line->scenarios->pdata[j]);
         if (holds)

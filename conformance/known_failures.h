@@ -9,8 +9,9 @@
 
 struct known_failures;
 
-/* Borrows `scenarios`, which are all that were loaded. With `may_be_new`, a missing file is an empty one. */
-struct known_failures *known_failures_load(const char *path, const GPtrArray *scenarios, bool may_be_new,
+/* Borrows `scenarios`, which are all that were loaded. For an update, a missing file is an empty one, and a
+ * line whose file or case is gone is no error. */
+struct known_failures *known_failures_load(const char *path, const GPtrArray *scenarios, bool is_update,
                                            GError **error);
 void known_failures_free(struct known_failures *known);
 

@@ -2,6 +2,7 @@
 
 #include "base/json_text.h"
 #include "conformance/expect/expect.h"
+#include "sim/faults/faults.h"
 #include "sim/org.h"
 
 struct reason_mask {
@@ -140,6 +141,18 @@ static void add_findings(GPtrArray *parts, const json_t *findings, bool is_repea
     g_ptr_array_extend(parts, told, NULL, NULL);
 }
 
+/* The failure names only the first fault that never fired. */
+static void add_unfired_faults(GPtrArray *parts, const struct faults *faults)
+{
+    if (!faults_unfired(faults, 1))
+        return;
+    GString *part = g_string_new("nor did those at");
+    const struct node *fault;
+    for (size_t i = 1; (fault = faults_unfired(faults, i)); i++)
+        g_string_append_printf(part, "%s %s", i > 1 ? "," : "", node_text(fault, "at", ""));
+    add_part(parts, g_string_free(part, false));
+}
+
 char *reason_describe(const struct result *result, const char *message, struct step_context *context)
 {
     /* Only the built-in sender does the same in every run, and only unless the seed draws the latency. */
@@ -154,6 +167,8 @@ char *reason_describe(const struct result *result, const char *message, struct s
         for (char **mismatch = mismatches; *mismatch; mismatch++)
             add_message(parts, step, *mismatch, is_repeatable);
     }
+    if (is_repeatable && result->missed_trouble)
+        add_unfired_faults(parts, context->world->org->faults);
     add_findings(parts, json_object_get(result->details, "findings"), is_repeatable);
     if (json_object_get(result->details, "nothingArrived"))
         add_part(parts, g_strdup("nothing arrived"));

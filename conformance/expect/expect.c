@@ -222,9 +222,25 @@ static void append_side(GString *why, const char *side, const json_t *value)
     g_string_append_c(why, '\n');
 }
 
+static void list_mismatches(GStrvBuilder *list, const char *label, const struct node *pattern,
+                            const json_t *actual)
+{
+    g_autoptr(GString) why = g_string_new(NULL);
+    match_list_mismatches(pattern, actual, why);
+    g_auto(GStrv) lines = g_strsplit(g_strchomp(why->str), "\n", 0);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *text = g_strconcat(label ? label : "", label ? ": " : "", *line, NULL);
+        g_strv_builder_add(list, text);
+    }
+}
+
 bool probe_match(const struct probe *probe, const char *label, const struct node *pattern, json_t *actual)
 {
     g_autoptr(json_t) owned = actual;
+    if (probe->mismatches) {
+        list_mismatches(probe->mismatches, label, pattern, owned);
+        return true;
+    }
     g_autoptr(GString) difference = probe->why ? g_string_new(NULL) : NULL;
     if (match(pattern, owned, difference))
         return true;
@@ -343,7 +359,8 @@ static struct probe probe_for(struct step_context *context, const struct node_en
 {
     const struct expectations *state = context->expectations;
     int64_t checked = state->checked[expectation_of(entry) - expectations_table];
-    return (struct probe){context, entry->value, MAX(checked, state->began), why};
+    return (struct probe){
+        .context = context, .pattern = entry->value, .after = MAX(checked, state->began), .why = why};
 }
 
 /* Under `serve` the journal is bounded, and what has left it cannot be counted. */
@@ -374,6 +391,22 @@ static bool holds(struct step_context *context, const struct node_entry *entry, 
     return why && node_fail(entry->key, error, "expect %s: %s", row->key.name, g_strchomp(why->str));
 }
 
+/* A check stops at the first value that differs, which must not hide the others. */
+static void add_each_mismatch(GStrvBuilder *messages, struct step_context *context,
+                              const struct node_entry *entry)
+{
+    g_autoptr(GStrvBuilder) found = g_strv_builder_new();
+    struct probe probe = probe_for(context, entry, NULL);
+    probe.mismatches = found;
+    expectation_of(entry)->test(&probe);
+    g_auto(GStrv) lines = g_strv_builder_end(found);
+    for (char **line = lines; *line; line++) {
+        g_autoptr(GError) mismatch = NULL;
+        node_fail(entry->key, &mismatch, "expect %s: %s", expectation_of(entry)->key.name, *line);
+        g_strv_builder_add(messages, mismatch->message);
+    }
+}
+
 char **expect_list_mismatches(struct step_context *context, const struct node *step)
 {
     g_autoptr(GStrvBuilder) messages = g_strv_builder_new();
@@ -383,8 +416,10 @@ char **expect_list_mismatches(struct step_context *context, const struct node *s
         g_autoptr(GError) mismatch = NULL;
         if (expectation_of(entry))
             holds(context, entry, &mismatch);
-        if (mismatch)
-            g_strv_builder_add(messages, mismatch->message);
+        if (!mismatch)
+            continue;
+        g_strv_builder_add(messages, mismatch->message);
+        add_each_mismatch(messages, context, entry);
     }
     return g_strv_builder_end(messages);
 }

@@ -14,7 +14,8 @@ bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flo
 /* Refuses a key that a fault's `when` denies, and that no request at its point could have. */
 bool expect_check_fault(const struct rehearsal *rehearsal, const struct node *fault, GError **error);
 
-/* The failure of each check of an `expect` step that does not hold now. Free it with g_strfreev. */
+/* The failure of each check of an `expect` step that does not hold now, and of each value in it. Some come
+ * twice. Free it with g_strfreev. */
 char **expect_list_mismatches(struct step_context *context, const struct node *step);
 
 /* What a run remembers from one `expect` to the next. Borrows `journal`. */

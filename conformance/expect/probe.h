@@ -22,6 +22,8 @@ struct probe {
     const struct node *pattern;
     int64_t after; /* only later entries count */
     GString *why;  /* gains lines on a mismatch; NULL while only trying */
+    GStrvBuilder
+        *mismatches; /* if set, probe_match() adds each one here and holds, so that the test goes on */
 };
 
 typedef bool probe_test(const struct probe *probe);

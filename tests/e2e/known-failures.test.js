@@ -57,6 +57,42 @@ test('a new reason fails the gate', async (t) => {
   }
 });
 
+test('a known mismatch hides no other in the same check, and a known idle fault no other', async (t) => {
+  const sent = (...quantities) => quantities.map((n) => `publish: {channel: /event/Order__e, fields: {Ref__c: A, Qty__c: ${n}}}`);
+  const body = (ref, n) => `{data: {payload: {Ref__c: ${ref}, Qty__c: ${n}}}}`;
+  const idle = (point) => `fault: {at: ${point}, error: service.unavailable}`;
+  for (const [before, after, check] of [
+    [sent(1), sent(2), `target: [${body('B', 1)}]`],
+    [sent(1, 2), sent(1, 3), `target: [${body('B', 1)}, ${body('A', 2)}]`],
+    [sent(1), sent(9), `target: [${body('A', 1)}, ${body('A', 2)}]`],
+    [sent(1), [...sent(1), 'restart: {}'], 'requests: {target: 2, pubsub.subscribe: 1}'],
+    [[idle('pubsub.commit'), ...sent(1)], [idle('pubsub.commit'), ...sent(1), idle('pubsub.getSchema')], 'target: 1'],
+  ]) {
+    const file = (steps) => scenario(ORDERS, START, ...steps, `expect: {${check}}`);
+    const known = (await run(t, file(before), ...UPDATE)).read('known.txt');
+    const again = (steps) => run(t, { 'known.txt': known, 'a.yaml': file(steps) }, ...KNOWN);
+    assert.equal((await again(before)).status, 0, known);
+    assert.match((await again(after)).stdout, /this known failure has a new reason/, known);
+  }
+});
+
+test('the list that an update writes can be read, whatever a file or a case is called', async (t) => {
+  const files = { 'x => y.yaml': FAILING, 'b.yaml': `${FAILING}cases: {"on => off": {}, "c # [d]": {}}\n` };
+  const { folder } = await run(t, files, ...UPDATE);
+  for (const [paths, skipped] of [[['.'], 3], [['b.yaml'], 2], [['x => y.yaml'], 1]]) {
+    const { stdout, stderr } = await orgsim(['run', ...paths, ...KNOWN], { cwd: folder });
+    assert.equal(stderr + stdout.trim().split('\n').at(-1), `0 passed, 0 failed, ${skipped} skipped`);
+  }
+});
+
+test('an update drops the lines of files and cases that are gone', async (t) => {
+  const files = { 'known.txt': 'gone.yaml => old\nb.yaml [gone] => old\n', 'b.yaml': `${FAILING}cases: {kept: {}}\n` };
+  assert.match((await run(t, files, ...KNOWN)).stderr, /known.txt:1:1: unknown scenario "gone.yaml"/);
+  const updated = await run(t, files, ...UPDATE);
+  assert.equal(updated.read('known.txt'), 'b.yaml [kept] => expect 1: target: expected 2, got a list of 1\n');
+  assert.equal((await run(t, { ...files, 'known.txt': 'mistyped-id\n' }, ...UPDATE)).status, 2);
+});
+
 test('a reason has nothing that the seed decides', async (t) => {
   const create = 'create: {object: Account, fields: {Name: A}}';
   const header = (pattern) => scenario(ACCOUNTS, START, create, `expect: {target: [{data: {payload: {ChangeEventHeader: ${pattern}}}}]}`);
