@@ -17,6 +17,7 @@ struct send_command {
     int journal_errno;  /* of the first failure to write it */
     unsigned runs_left; /* with --once */
     bool run_failed;
+    bool may_have_lost; /* a position was given up, or an event could not be decoded */
 };
 
 static void count_run(struct send_command *send, const char *line, size_t length)
@@ -31,6 +32,13 @@ static void count_run(struct send_command *send, const char *line, size_t length
         loop_quit(send->file->loop);
 }
 
+static bool tells_of_loss(const char *line, size_t length)
+{
+    g_autoptr(json_t) error = json_loadb(line, length, 0, NULL);
+    return g_strcmp0(json_text(error, "type"), "replay") == 0 ||
+           g_strcmp0(json_text(error, "code"), "UNDECODABLE_EVENT") == 0;
+}
+
 static void on_entry(const char *kind, const char *line, size_t length, void *data)
 {
     struct send_command *send = data;
@@ -42,6 +50,8 @@ static void on_entry(const char *kind, const char *line, size_t length, void *da
     static const char undelivered[] = "\"undelivered\":true";
     if (send->runs_left > 0 && strcmp(kind, ENTRY_FINISHED) == 0)
         send->run_failed |= memmem(line, length, undelivered, sizeof undelivered - 1) != NULL;
+    if (send->runs_left > 0 && strcmp(kind, ENTRY_ERROR) == 0)
+        send->may_have_lost |= tells_of_loss(line, length);
     if (strcmp(kind, ENTRY_STOPPED) == 0)
         loop_quit(send->file->loop);
     else if (send->runs_left > 0 && strcmp(kind, ENTRY_RUN) == 0)
@@ -84,8 +94,9 @@ static bool run(struct send_command *send, bool once, GError **error)
         return fail(error, fail_kind_of(sender_failure(sender)), "%s", sender_failure(sender)->message);
     if (send->journal_errno)
         return fail(error, FAIL_HARNESS, "cannot write the journal: %s", g_strerror(send->journal_errno));
-    return (!send->run_failed && send->runs_left == 0) ||
-           fail(error, FAIL_CHECK, "not everything was read and delivered");
+    if (send->run_failed || send->runs_left > 0)
+        return fail(error, FAIL_CHECK, "not everything was read and delivered");
+    return !send->may_have_lost || fail(error, FAIL_CHECK, "events may have been lost, as the log says");
 }
 
 int command_send(int argc, char **argv)

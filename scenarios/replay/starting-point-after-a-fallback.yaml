@@ -1,7 +1,7 @@
 name: After falling back to Latest, a restart before the next event skips nothing more
 covers: [REPLAY-LATEST-ANCHOR]
 complaints: [Orders keep going missing between runs since the replay ID expired]
-sender: {channelName: /event/Order__e, replayIdApproach: earliest, safeguards: true}
+sender: {channelName: /event/Order__e, replayIdApproach: earliest, replayPresetForInvalidReplayId: latest, safeguards: true}
 steps:
   - publish: {channel: /event/Order__e, as: first, fields: {Ref__c: first}}
   - start: {}

@@ -127,22 +127,32 @@ static bool is_routine(const struct feed *feed, const struct feed_trouble *troub
     return !trouble->code || (trouble->remedy == REMEDY_SIGN_IN && opens_poll);
 }
 
+/* With safeguards, only a setting that asks for it skips the events that the org still has. */
+static enum replay_preset fallback_of(const struct channel *channel)
+{
+    bool is_set = node_get(channel->settings->node, "replayPresetForInvalidReplayId") != NULL;
+    return channel->safeguards && !is_set ? REPLAY_FROM_EARLIEST : channel->settings->fallback;
+}
+
 static void report(struct feed *feed, const struct feed_trouble *trouble)
 {
     struct channel *channel = feed->channel;
-    enum replay_preset fallback = channel->settings->fallback;
+    enum replay_preset fallback = fallback_of(channel);
     if (is_routine(feed, trouble)) {
         channel_log(channel, LOG_INFO, "%s", trouble->text);
     } else if (trouble->remedy == REMEDY_FALL_BACK && position_sift_afresh(&feed->intake.position)) {
         channel_log(channel, LOG_INFO,
-                    "The events that were passed over have expired, so it replays from Earliest");
+                    "The org no longer knows the last event that was read, so it replays from Earliest");
     } else if (trouble->remedy == REMEDY_FALL_BACK) {
         channel_report(channel, trouble->type, trouble->code, "%s%s Going on from %s: reconcile",
                        trouble->text, g_str_has_suffix(trouble->text, ".") ? "" : ".",
                        fallback == REPLAY_FROM_LATEST
                            ? "Latest skips the events since that position"
                            : "Earliest may repeat events, and cannot bring back those that are gone");
-        position_fall_back(&feed->intake.position, fallback);
+        if (channel->safeguards && fallback == REPLAY_FROM_EARLIEST)
+            position_rewind(&feed->intake.position);
+        else
+            position_fall_back(&feed->intake.position, fallback);
     } else {
         channel_report(channel, trouble->type, trouble->code, "%s", trouble->text);
     }

@@ -1,9 +1,10 @@
 /* A Salesforce-managed subscription, whose position the org keeps and the sender commits.
  *
  * Until something is committed, each new stream starts at the subscription's default, and with LATEST that
- * would lose what came between two streams or failed on the first. And while an event keeps failing, each new
- * stream brings all the events behind it again. So with safeguards, in either case, a new subscription takes
- * a detour:
+ * would lose what came between two streams or failed on the first. The same holds once the commit has
+ * expired, as it does on a quiet topic whose polls are too short for a keep-alive. And while an event keeps
+ * failing, each new stream brings all the events behind it again. So with safeguards, in each case, a new
+ * subscription takes a detour:
  *
  *   LOOKING_UP    asks the Tooling API for the topic;
  *   CATCHING_UP   reads that by plain Subscribe: from the anchor, or after the last event that it has taken;
@@ -38,9 +39,10 @@ struct managed_source {
     int64_t refused; /* that of the last hand-back that the org refused, as it does one behind its own commit;
                         or 0 */
 
-    GString *sent;       /* the last commit of this stream, until it is confirmed */
-    char request_id[24]; /* of that commit, until it is answered */
-    char moot_id[24];    /* of a hand-back that the org is bound to refuse, or that changes nothing */
+    int64_t taken_ms, sent_ms; /* when the last event taken, and that of the last commit, were published */
+    GString *sent;             /* the last commit of this stream, until it is confirmed */
+    char request_id[24];       /* of that commit, until it is answered */
+    char moot_id[24];          /* of a hand-back that the org is bound to refuse, or that changes nothing */
     guint64 commits;
     struct timer timeout; /* of the commit of a hand-back or a close */
 };
@@ -65,6 +67,7 @@ static int64_t number_at(const fetch_response *response, size_t index)
 static void forget_position(struct managed_source *managed)
 {
     managed->has_looked = false;
+    position_of(managed)->stamp_ms = 0;
     position_fall_back(position_of(managed), REPLAY_FROM_LATEST);
     position_store(position_of(managed));
 }
@@ -76,6 +79,8 @@ static void end_link(struct managed_source *managed, const struct feed_trouble *
     g_clear_pointer(&managed->lookup, login_call_cancel);
     timer_stop(&managed->timeout);
     stream_drop(&managed->stream);
+    if (position_of(managed)->unsaved)
+        position_store(position_of(managed));
     feed_ended(managed->feed, trouble);
 }
 
@@ -147,6 +152,8 @@ static bool commit_done(struct managed_source *managed)
         return false;
     jw_append(g_string_truncate(managed->sent, 0), progress->done->str, progress->done->len);
     g_string_truncate(progress->done, 0);
+    if (progress->taken->len == 0) /* or else `done` is older than the last event taken */
+        managed->sent_ms = managed->taken_ms;
     progress->count = 0;
     progress->kept_alive = false;
     if (managed->phase == PHASE_CATCHING_UP)
@@ -187,20 +194,27 @@ static void on_stall(void *data)
         commit_done(managed);
 }
 
+/* The first commit is stored at once. A later one only dates the position, and can wait for the next write.
+ */
 static void confirm(struct managed_source *managed, const ProtobufCBinaryData *replay)
 {
     struct position *position = position_of(managed);
-    if (position->replay->len > 0 || replay->len == 0)
+    bool is_first = position->replay->len == 0;
+    if (replay->len == 0 || !(is_first || managed->channel->safeguards))
         return;
-    g_string_append_len(position->replay, (const char *)replay->data, (gssize)replay->len);
+    jw_append(g_string_truncate(position->replay, 0), replay->data, replay->len);
     position->anchor_ms = 0;
-    position_store(position);
+    position->unsaved = true;
+    if (is_first)
+        position_store(position);
 }
 
 /* Several commits may get one answer, which is the last one's. */
 static void on_commit_answer(struct managed_source *managed, const Eventbus__V1__CommitReplayResponse *answer)
 {
     bool is_last = *managed->request_id && strcmp(answer->commit_request_id, managed->request_id) == 0;
+    if (is_last && !answer->error && managed->sent_ms)
+        position_of(managed)->stamp_ms = managed->sent_ms;
     if (!answer->error)
         confirm(managed, &answer->replay_id);
     if (is_last)
@@ -239,6 +253,7 @@ static bool on_response(const fetch_response *response, void *data)
     struct managed_source *managed = data;
     if (managed->phase == PHASE_HANDING_BACK && starts_earlier(managed, response)) {
         managed->phase = PHASE_MANAGED;
+        position_of(managed)->stamp_ms = 0; /* This event is still owed, so no detour may start after it. */
         confirm(managed, &response->events[0]->replay_id);
         g_string_truncate(managed->sent, 0);
         g_strlcpy(managed->moot_id, managed->request_id, sizeof managed->moot_id);
@@ -262,6 +277,16 @@ static void subscribe(struct managed_source *managed)
     stream_subscribe_managed(&managed->stream, managed->channel->settings->batch_size);
 }
 
+static bool has_outlasted_commit(const struct managed_source *managed)
+{
+    return position_of(managed)->stamp_ms != 0;
+}
+
+static const char *describe_gap(const struct managed_source *managed)
+{
+    return has_outlasted_commit(managed) ? "The last commit may have expired" : "No commit is known yet";
+}
+
 static void catch_up(struct managed_source *managed, const char *topic)
 {
     const GString *taken = managed->intake->progress.taken;
@@ -271,8 +296,8 @@ static void catch_up(struct managed_source *managed, const char *topic)
                     "An event keeps failing, so %s is read directly until it has succeeded", topic);
     } else {
         start = position_sift(position_of(managed));
-        channel_log(managed->channel, LOG_INFO,
-                    "No commit is known yet, so %s is read directly until the first commit", topic);
+        channel_log(managed->channel, LOG_INFO, "%s, so %s is read directly until a commit is confirmed",
+                    describe_gap(managed), topic);
     }
     managed->newest = number_of(start.replay, start.replay_size);
     managed->phase = PHASE_CATCHING_UP;
@@ -300,13 +325,14 @@ static void on_looked_up(const struct login_reply *reply, void *user)
             reply->error);
     else if (reply->code)
         channel_report(managed->channel, ERROR_REPLAY, reply->code,
-                       "Nothing is committed yet and the subscription's topic cannot be read, so events "
-                       "since the last stream may be skipped: %s",
-                       reply->error);
+                       "%s, and the subscription's topic cannot be read, so events since the last stream "
+                       "may be skipped: %s",
+                       describe_gap(managed), reply->error);
     struct span metadata = span_get(soql_call_first(result), "Metadata");
     g_autofree char *topic = span_text(span_get(metadata, "topicName"));
     bool is_stopped = span_is(span_get(metadata, "state"), "STOP");
-    bool needs_detour = managed->goes_on || !span_is(span_get(metadata, "defaultReplay"), "EARLIEST");
+    const char *preset_key = has_outlasted_commit(managed) ? "errorRecoveryReplay" : "defaultReplay";
+    bool needs_detour = managed->goes_on || !span_is(span_get(metadata, preset_key), "EARLIEST");
     if (topic && needs_detour && !is_stopped)
         catch_up(managed, topic);
     else
@@ -332,6 +358,8 @@ static void managed_open(void *transport)
 {
     struct managed_source *managed = transport;
     struct position *position = position_of(managed);
+    if (managed->channel->safeguards)
+        position_outlast_commit(position, intake_org_ms(managed->intake));
     bool guards_gap = managed->channel->safeguards && position->replay->len == 0;
     managed->first_stream = guards_gap && position_anchor(position, intake_org_ms(managed->intake));
     managed->goes_on = intake_can_go_on(managed->intake);
@@ -373,6 +401,8 @@ static bool managed_next(void *transport, struct received_event *event)
         position->unsaved = true;
         managed->awaits_first = false;
     }
+    if (managed->channel->safeguards && event->kind != EVENT_UNDECODABLE)
+        managed->taken_ms = position_date_event(event, intake_org_ms(managed->intake));
     return true;
 }
 

@@ -7,6 +7,12 @@
  * well be new. */
 #define OLDEST_CREDIBLE_MS DAYS(365)
 
+/* An anchor before which there is no event. */
+#define ANCHOR_EARLIEST 1
+
+/* What a commit's age may be short of the retention, to allow for the org's clock and for a slow start. */
+#define EXPIRY_MARGIN_MS HOURS(1)
+
 /* In a row with an anchor, `replay_id` says how far the channel has sifted. */
 static const char table[] =
     "CREATE TABLE IF NOT EXISTS positions (channel TEXT, subscription TEXT, replay_id BLOB,"
@@ -33,7 +39,8 @@ static void read_row(struct position *position, sqlite3_stmt *row)
     int64_t anchor_ms = sqlite3_column_int64(row, 2);
     position->stamp_ms = sqlite3_column_int64(row, 1);
     position->org_id = g_strdup(sqlite_text(row, 3));
-    bool is_at_latest = position->preset == REPLAY_FROM_LATEST || position->stamp_ms != 0;
+    bool is_at_latest =
+        position->preset == REPLAY_FROM_LATEST || position->stamp_ms != 0 || anchor_ms == ANCHOR_EARLIEST;
     if (anchor_ms && !(position->channel->safeguards && is_at_latest))
         return;
     const char *replay = sqlite3_column_blob(row, 0);
@@ -129,6 +136,31 @@ static void warn_of_expiry(struct position *position)
         instant_format(position->anchor_ms, anchor));
 }
 
+void position_rewind(struct position *position)
+{
+    position_fall_back(position, REPLAY_FROM_LATEST);
+    position->anchor_ms = ANCHOR_EARLIEST;
+    position_store(position);
+}
+
+void position_outlast_commit(struct position *position, int64_t org_ms)
+{
+    int64_t age_ms = org_ms - position->stamp_ms;
+    bool is_dated = position->replay->len > 0 && position->stamp_ms != 0;
+    if (!is_dated || age_ms < retention_ms(position) - EXPIRY_MARGIN_MS)
+        return;
+    char stamp[INSTANT_SIZE];
+    if (age_ms > retention_ms(position))
+        channel_report(position->channel, ERROR_REPLAY, "COMMIT_EXPIRED",
+                       "The last commit is for %s, which is longer ago than Salesforce keeps events. If any "
+                       "were published since and have expired, they are gone: reconcile",
+                       instant_format(position->stamp_ms, stamp));
+    position_note_settled(position, position->replay);
+    g_string_truncate(position->replay, 0);
+    position->anchor_ms = ANCHOR_EARLIEST;
+    position_store(position);
+}
+
 bool position_lacks_anchor(const struct position *position)
 {
     return position->channel->safeguards && position->preset == REPLAY_FROM_LATEST &&
@@ -141,7 +173,9 @@ bool position_anchor(struct position *position, int64_t org_ms)
     if (position->anchor_ms) {
         /* An anchor in the future, as after a reset of the org's calendar, would sift out new events. */
         position->anchor_ms = MIN(position->anchor_ms, org_ms);
-        if (position->attempts == 1 && position->anchor_ms < org_ms - retention_ms(position))
+        bool has_outlived_events =
+            position->anchor_ms != ANCHOR_EARLIEST && position->anchor_ms < org_ms - retention_ms(position);
+        if (position->attempts == 1 && has_outlived_events)
             warn_of_expiry(position);
         return false;
     }
@@ -225,6 +259,12 @@ void position_advance(struct position *position, const struct received_event *ev
     position->unsaved = true;
     if (channel->traced)
         journal_position(channel, replay_text);
+}
+
+int64_t position_date_event(const struct received_event *event, int64_t org_ms)
+{
+    int64_t stamp_ms = event->kind == EVENT_MESSAGE ? event_stamp_ms(event) : org_ms;
+    return stamp_ms > org_ms - OLDEST_CREDIBLE_MS ? MIN(stamp_ms, org_ms) : org_ms;
 }
 
 bool position_is_before_anchor(const struct position *position, const struct received_event *event)

@@ -3,7 +3,9 @@
  * A channel that started at Latest has no position until its first event, and a second subscription at Latest
  * would miss what came between the two. So with safeguards it stores an anchor, the org's time of its first
  * attempt, and subscribes again from Earliest, sifting out the events stamped before that. It also stores how
- * far it has sifted, so that the old events are read only once. */
+ * far it has sifted, so that the old events are read only once.
+ *
+ * A position that is no longer valid gives way to an anchor before all events, since all are still owed. */
 #pragma once
 
 #include "sender/channel.h"
@@ -11,7 +13,7 @@
 
 struct position {
     struct channel *channel;
-    GString *replay; /* bytes, or empty; on a managed subscription, the sign that the org has a position */
+    GString *replay; /* bytes, or empty; on a managed subscription, the last commit that the org confirmed */
     int64_t
         stamp_ms; /* when the event at `replay` was published. It outlasts a fall back, and so shows one */
     char *org_id; /* whose stream it is in, or NULL */
@@ -75,6 +77,16 @@ bool position_is_before_anchor(const struct position *position, const struct rec
 
 /* Whether `event` is to be passed over. The first one from after the anchor ends the sifting. */
 bool position_sifts_out(struct position *position, const struct received_event *event);
+
+/* When `event` was published, as far as that can be believed. */
+int64_t position_date_event(const struct received_event *event, int64_t org_ms);
+
+/* The org silently replaces a commit that has expired. So one that is near that age gives way to an anchor,
+ * with everything up to the commit counted as sifted. */
+void position_outlast_commit(struct position *position, int64_t org_ms);
+
+/* Goes on from Earliest, and stores that, so that a restart does not offer the rejected position again. */
+void position_rewind(struct position *position);
 
 /* Goes on from `preset`. What is saved stays until an event or an anchor replaces it, so that a restart falls
  * back the same way. */

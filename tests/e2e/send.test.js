@@ -133,6 +133,24 @@ test('a stop waits for the message under way, and a second signal keeps it in th
   assert.match((await orgsim(['resend', file, '--all', '--show'], { env: environment(org) })).stdout, /"hanging"/);
 });
 
+test('--once says with its status that a position has expired, and takes what the org still has', async (t) => {
+  const managed = { subscriptionModel: 'salesforce-managed', managedSubscriptionName: 'AccountChangesToCustomerMaster' };
+  const story = async (settings) => {
+    const [org, { url, accepted }] = await Promise.all([serve(t), target(t)]);
+    await org.steps({ define: { managedSubscriptions: { [managed.managedSubscriptionName]: { errorRecoveryReplay: 'LATEST' } } } });
+    const file = sendFile(t, { sender: { ...settings, operation: 'polling', pollWaitTime: 1000 }, targetUrl: url });
+    const once = async (...steps) => {
+      for (const step of steps) await org.steps(step);
+      return (await orgsim(['send', '--once', file], { env: environment(org) })).status;
+    };
+    const create = (Name) => ({ create: { object: 'Account', fields: { Name } } });
+    const statuses = [await once(), await once(create('first')), await once({ advance: '73h' }), await once(create('second'))];
+    assert.deepEqual(statuses, [0, 0, 1, 0]);
+    assert.deepEqual(accepted.map((body) => JSON.parse(body).data.payload.Name), ['first', 'second']);
+  };
+  await Promise.all([story(managed), story({ channelName: '/data/AccountChangeEvent' })]);
+});
+
 test('--once runs the query now, and its exit status says whether everything arrived', async (t) => {
   const [org, { url, accepted }] = await Promise.all([serve(t), target(t)]);
   const file = sendFile(t, { sender: { ...EXPORT, processingPackageSize: 'custom' }, targetUrl: url });
