@@ -5,6 +5,7 @@
 #include "sender/flow/plan.h"
 #include "sender/flow_file.h"
 #include "sim/fault_points.h"
+#include "sim/faults/faults.h"
 #include "sim/meta/meta.h"
 #include "sim/org.h"
 #include "wire/entry.h"
@@ -31,9 +32,7 @@ static const char own_keys[] =
     "CamelSalesforcePlatformEventSchema "
     "CamelSalesforceReplayId SalesforceId SAPJMSRetries SAP_MessageProcessingLogID";
 
-/* What a fault's `when` sees of a request, as in sim/faults/context.c. */
-static const char *const http_keys[] = {"client", "method", "path", "headers",
-                                        "params", "query",  "body", NULL};
+/* What a fault's `when` sees of a call or a batch, as in sim/faults/context.c. */
 static const char *const grpc_keys[] = {"client", "rpc", "topic", "schemaId", "managed", NULL};
 static const char *const batch_keys[] = {"object", "operation", NULL};
 
@@ -213,7 +212,7 @@ static bool check_request_key(struct vocabulary *vocabulary, const struct node *
     const char *nearest = fail_nearest(key->text, vocabulary->request_keys);
     bool is_slip =
         fail_distance(key->text, nearest) <= 1 && !g_hash_table_contains(words_of(vocabulary), key->text);
-    if (is_slip || vocabulary->request_keys != http_keys)
+    if (is_slip || vocabulary->request_keys != fault_http_keys)
         return fail_idle(key, nearest, error);
     at.within = IN_BODY;
     return check_key(vocabulary, key, at, error);
@@ -333,7 +332,7 @@ bool expect_check_flow(const struct rehearsal *rehearsal, const struct node *flo
 bool expect_check_fault(const struct rehearsal *rehearsal, const struct node *fault, GError **error)
 {
     enum fault_point point = (enum fault_point)node_word(fault, "at", fault_point_names, POINT_TARGET);
-    struct vocabulary vocabulary = {.rehearsal = rehearsal, .request_keys = http_keys};
+    struct vocabulary vocabulary = {.rehearsal = rehearsal, .request_keys = fault_http_keys};
     if (point == POINT_BULK_BATCH)
         vocabulary.request_keys = batch_keys;
     else if (fault_point_transport(point) == TRANSPORT_GRPC)

@@ -154,14 +154,20 @@ static enum field_type type_of(const struct node *field)
 static void put_values(struct node *options, const struct node *field)
 {
     struct node *values = node_new(NODE_LIST, NULL);
+    g_autoptr(Node) labels = node_new(NODE_MAP, NULL);
     node_foreach (node_get(field, "picklistValues"), entry) {
         if (g_str_equal(text_of(entry->value, "active"), "false"))
             continue;
-        node_append(values, node_new_scalar(text_of(entry->value, "value"), true, NULL));
+        const char *value = text_of(entry->value, "value"), *label = text_of(entry->value, "label");
+        node_append(values, node_new_scalar(value, true, NULL));
+        if (!g_str_equal(label, value))
+            put_text(labels, value, label);
         if (flag_of(entry->value, "defaultValue"))
-            put_text(options, "default", text_of(entry->value, "value"));
+            put_text(options, "default", value);
     }
     node_put(options, "values", values);
+    if (node_count(labels))
+        node_put(options, "valueLabels", g_steal_pointer(&labels));
 }
 
 /* Only the parent's own reply says what it calls its children. */
@@ -249,6 +255,8 @@ static struct node *describe_field(const struct describe_import *import, const s
         put_reference(import, options, object, field);
     if (type != FIELD_GEOLOCATION)
         put_source(import, options, type, field);
+    bool is_fixed = flag_of(field, "createable") && g_str_equal(text_of(field, "updateable"), "false");
+    put_flag(options, "createOnly", is_fixed && object->id);
     return options;
 }
 

@@ -84,12 +84,35 @@ static bool accept_name(const char *name, const struct node *at, GString *out, v
     return true;
 }
 
+/* A mistyped key would make a stub answer never, or under `$not` always. The keys of a body stand at the top
+ * too, so only a near miss of the request's own keys is taken for a mistake. */
+/* NOLINTNEXTLINE(misc-no-recursion): a file has at most 64 levels. */
+static bool check_request_keys(const struct node *when, GError **error)
+{
+    node_foreach (when, entry) {
+        const char *key = entry->key ? entry->key->text : "$";
+        if (*key == '$') {
+            if (!check_request_keys(entry->value, error))
+                return false;
+            continue;
+        }
+        const char *nearest = fail_nearest(key, fault_http_keys);
+        if (!g_str_equal(key, nearest) && fail_distance(key, nearest) <= 1)
+            return node_fail(entry->key, error,
+                             "a request has no \"%s\"; did you mean \"%s\"? If it is a key of the body, put "
+                             "it under `body`",
+                             key, nearest);
+    }
+    return true;
+}
+
 bool stubs_check(const struct node *definition, GError **error)
 {
     node_foreach (node_get(definition, "stubs"), stub) {
         g_autoptr(Node) reply = node_is(stub->value, NODE_MAP) ? node_without(stub->value, "when") : NULL;
         g_autoptr(Node) filled = reply ? template_expand_tree(reply, accept_name, NULL, error) : NULL;
-        if (reply && (!filled || !match_check(node_get(stub->value, "when"), error)))
+        const struct node *when = node_get(stub->value, "when");
+        if (reply && !(filled && match_check(when, error) && check_request_keys(when, error)))
             return false;
     }
     return true;

@@ -8,6 +8,9 @@
 
 enum { MAX_FORM_BYTES = 1 << 20 };
 
+const char *const fault_http_keys[] = {"client", "method", "path", "headers",
+                                       "params", "query",  "body", NULL};
+
 static json_t *lenient_string(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -83,6 +83,9 @@ const struct node *faults_unfired(const struct faults *faults, size_t index);
 /* Journals the request, and returns the effect of the fault that fires on it, or NULL. */
 const struct effect *faults_at(struct faults *faults, const struct fault_context *context);
 
+/* The keys that `when` sees in every HTTP request, and then NULL. */
+extern const char *const fault_http_keys[];
+
 /* What the matcher `when` sees of a request, as a new object. */
 json_t *fault_context_describe(const struct fault_context *context, const struct node *when);
 

@@ -176,7 +176,9 @@ static const struct term *read_formula_field(const struct formula_scope *at, con
 /* NOLINTNEXTLINE(misc-no-recursion) */
 static const struct term *read_field(const struct formula_scope *at, const struct field *field)
 {
-    if (field->formula)
+    if (field->read_roll_ups)
+        at->compiler->formula->is_local = false;
+    else if (field->formula)
         return read_formula_field(at, field);
     if (!field_is_stored(field))
         return compiler_fail(at->compiler, FORMULA_UNSUPPORTED, "%s can be used only through its parts",

@@ -74,6 +74,9 @@ static void read_values(const struct sfdx *sfdx, const char *name, const struct 
         const char *shown =
             text && g_utf8_validate(text, -1, NULL) ? text : metadata_text(value, "fullName", NULL);
         node_append(list, node_new_scalar(shown, true, value));
+        if (!g_str_equal(metadata_text(value, "label", shown), shown))
+            node_put(sfdx_map(field, "valueLabels", value), shown,
+                     node_new_scalar(metadata_text(value, "label", shown), true, value));
         if (metadata_flag(value, "default"))
             sfdx_put(field, "default", shown, value);
     }
@@ -89,6 +92,8 @@ static void read_link(const struct sfdx *sfdx, const char *name, const struct no
     bool is_master = g_str_equal(type, "MasterDetail");
     if (is_master)
         sfdx_put(field, "required", "true", xml);
+    if (is_master && !metadata_flag(xml, "reparentableMasterDetail"))
+        sfdx_put(field, "createOnly", "true", xml);
     if (!g_hash_table_contains(sfdx->objects, target)) {
         warn_user(sfdx->journal, xml, "%s takes any ID, since the org has no object %s", name, target);
         return;

@@ -1,6 +1,7 @@
 #include "sim/load/spelling.h"
 
 #include "base/instant.h"
+#include "sim/meta/picklist.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -232,7 +233,8 @@ static bool respell_date(const struct spelling *spelling, const struct field *fi
 bool spelling_read(const struct spelling *spelling, const struct field *field, const struct node *cell,
                    GString *out, GError **error)
 {
-    g_string_assign(out, cell->text);
+    g_autofree char *selection = field->value_labels ? picklist_from_labels(field, cell->text) : NULL;
+    g_string_assign(out, selection ? selection : cell->text);
     if (field->type == FIELD_CHECKBOX)
         respell_checkbox(out);
     else if (field->type == FIELD_TIME)

@@ -375,7 +375,8 @@ static bool field_equal(const struct field *a, const struct field *b)
                      a->precision == b->precision && a->scale == b->scale &&
                      list_equal(a->values, b->values) && list_equal(a->reference_to, b->reference_to);
     bool same_names = text_equal(a->name, b->name) && text_equal(a->label, b->label) &&
-                      text_equal(a->child_relationship, b->child_relationship);
+                      text_equal(a->child_relationship, b->child_relationship) &&
+                      list_equal(a->value_labels, b->value_labels);
     bool same_source = text_equal(a->default_text, b->default_text) &&
                        text_equal(a->auto_number, b->auto_number) && text_equal(a->formula, b->formula) &&
                        text_equal(a->save_formula, b->save_formula) &&

@@ -9,6 +9,7 @@ static const struct {
 } flag_keys[] = {
     {"required", FIELD_REQUIRED},
     {"readOnly", FIELD_READ_ONLY},
+    {"createOnly", FIELD_CREATE_ONLY},
     {"unique", FIELD_UNIQUE},
     {"caseSensitive", FIELD_CASE_SENSITIVE},
     {"externalId", FIELD_EXTERNAL_ID},
@@ -36,6 +37,7 @@ static const struct {
     {"externalId", KEYS},
     {"caseSensitive", KEYS},
     {"values", PICKLISTS},
+    {"valueLabels", PICKLISTS},
     {"restricted", PICKLISTS},
     {"default", SINGLE_VALUES},
     {"defaultFormula", SINGLE_VALUES},
@@ -93,6 +95,18 @@ static void read_values(struct builder *builder, struct field *field, const stru
     node_foreach (list, entry)
         if (node_is(entry->value, NODE_SCALAR))
             *values++ = builder_text(builder, entry->value->text);
+}
+
+static void read_value_labels(struct builder *builder, struct field *field, const struct node *labels)
+{
+    const char **pairs = builder_keep(builder, g_new0(const char *, 2 * node_count(labels) + 1));
+    field->value_labels = pairs;
+    node_foreach (labels, entry) {
+        if (!node_is(entry->value, NODE_SCALAR))
+            continue;
+        *pairs++ = builder_text(builder, entry->key->text);
+        *pairs++ = builder_text(builder, entry->value->text);
+    }
 }
 
 static bool read_sizes(struct field *field, const struct node *options, GError **error)
@@ -171,6 +185,8 @@ static bool read_options(const struct object_builders *reading, struct builder *
                          "say where the number goes, as in INV-{0000}");
     if (given(options, "values"))
         read_values(builder, field, node_get(options, "values"));
+    if (given(options, "valueLabels"))
+        read_value_labels(builder, field, node_get(options, "valueLabels"));
     return read_sizes(field, options, error) && read_reference(reading, builder, field, options, error) &&
            read_computation(builder, field, options, error);
 }

@@ -88,8 +88,9 @@ enum field_flag {
     FIELD_RESTRICT = 1 << 11,     /* the parent cannot be deleted */
     FIELD_NAME = 1 << 12,         /* names the record */
     FIELD_MANAGED = 1 << 13, /* belongs to an object of a package, whose code depends on its kind of value */
-    FIELD_CREATE_ONLY = 1 << 14,    /* an update cannot set it */
-    FIELD_BLANKS_AS_ZERO = 1 << 15, /* its formula reads an empty number as 0 */
+    FIELD_CREATE_ONLY = 1 << 14,      /* an update cannot set it */
+    FIELD_BLANKS_AS_ZERO = 1 << 15,   /* its formula reads an empty number as 0 */
+    FIELD_SEARCHED_AS_NAME = 1 << 16, /* a search IN NAME FIELDS looks here too */
 };
 
 /* How the org meets a formula that it cannot compute. A function that it lacks is never an error. */
@@ -146,6 +147,7 @@ struct field {
     const char *const *reference_to; /* a lookup's objects, the usual one first; the org may lack them */
     const char *child_relationship;  /* such as "Contacts", or NULL */
     const char *const *values;       /* a picklist's, NULL-terminated, or NULL */
+    const char *const *value_labels; /* values and their labels in turn, where those differ; likewise */
     const char *default_text;
     const char *auto_number;     /* a format such as "INV-{0000}" */
     const char *avro_doc;        /* the whole `doc` of its Avro field, a custom field's ID included */
@@ -154,6 +156,10 @@ struct field {
     const char *default_formula; /* gives its value in a new record that has none */
     const struct roll_up *roll_up;
     struct origin origin; /* of those four */
+
+    /* Roll-ups that give its value together whenever it is read, so they may use the clock and they save
+     * nothing. A row of zeros ends them. The field's `formula` is its own name. */
+    const struct roll_up *read_roll_ups;
 
     /* Worked out when the object is built. */
     size_t index;                 /* in the object's `fields` and a record's `values` */

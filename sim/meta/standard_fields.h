@@ -43,7 +43,11 @@
     LOOKUP("LastModifiedById", "Last Modified By ID", "User", .flags = SYSTEM), \
     MODSTAMP
 #define AUDIT CREATED, LOOKUP("CreatedById", "Created By ID", "User", .flags = SYSTEM), MODIFIED
-#define LAST_ACTIVITY F("LastActivityDate", DATE, "Last Activity", .flags = DERIVED)
+#define FROM_CHILDREN(name, type, label, ...) \
+    F(name, type, label, ON_READ(name), .read_roll_ups = (const struct roll_up[]){__VA_ARGS__, {0}})
+#define LAST_ACTIVITY(lookup_) FROM_CHILDREN("LastActivityDate", DATE, "Last Activity", \
+    {.function = ROLL_UP_MAX, .child = "Task", .lookup = (lookup_), .value = "ActivityDate", .where = "IsClosed"}, \
+    {.function = ROLL_UP_MAX, .child = "Event", .lookup = (lookup_), .value = "ActivityDate"})
 #define LAST_VIEWED \
     F("LastViewedDate", DATE_TIME, "Last Viewed Date", .flags = DERIVED), \
     F("LastReferencedDate", DATE_TIME, "Last Referenced Date", .flags = DERIVED)

@@ -37,7 +37,7 @@ static const struct field campaign[] = {
           SALES(SUM, .value = "Amount", .where = "IsWon")),
     OWNER,
     AUDIT,
-    LAST_ACTIVITY,
+    LAST_ACTIVITY("WhatId"),
     LAST_VIEWED,
     LOOKUP("CampaignMemberRecordTypeId", "Record Type ID", "RecordType"),
 };
@@ -242,7 +242,7 @@ static const struct field contract[] = {
     NUMBERED("ContractNumber", "Contract Number", "{00000000}"),
     F("LastApprovedDate", DATE_TIME, "Last Approved Date", .flags = FIELD_READ_ONLY),
     AUDIT,
-    LAST_ACTIVITY,
+    LAST_ACTIVITY("WhatId"),
     LAST_VIEWED,
 };
 
@@ -259,7 +259,7 @@ static const struct field asset[] = {
     AUDIT,
     IS_DELETED,
     NAME("Asset Name", 255),
-    TEXT("SerialNumber", "Serial Number", 80),
+    TEXT("SerialNumber", "Serial Number", 80, .flags = FIELD_SEARCHED_AS_NAME),
     F("InstallDate", DATE, "Install Date"),
     F("PurchaseDate", DATE, "Purchase Date"),
     F("UsageEndDate", DATE, "Usage End Date"),

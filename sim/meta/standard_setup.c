@@ -37,7 +37,7 @@ static const struct field user[] = {
     F("Fax", PHONE, "Fax"),
     F("MobilePhone", PHONE, "Mobile"),
     TEXT("Alias", "Alias", 8, .flags = FIELD_REQUIRED),
-    TEXT("CommunityNickname", "Nickname", 40),
+    TEXT("CommunityNickname", "Nickname", 40, .flags = FIELD_SEARCHED_AS_NAME),
     TEXT("BadgeText", "User Photo badge text overlay", 80, .flags = DERIVED),
     F("IsActive", CHECKBOX, "Active", .default_text = "true"),
     F("TimeZoneSidKey", PICKLIST, "Time Zone", .flags = FIELD_REQUIRED, FIXED_LIST),

@@ -97,14 +97,14 @@ static bool compile_part(const struct records *records, const struct summary *su
         return true;
     *formula = compile(
         records, (struct formula_source){.object = summary->child, .text = text, .result = type}, error);
-    return *formula && (formula_is_local(*formula) ||
+    return *formula && (formula_is_local(*formula) || summary->field->read_roll_ups ||
                         refuse(error, "a roll-up can use only a child's own fields, and no clock"));
 }
 
 /* The caller clears `summary`, whatever the result. */
 static bool compile_summary(const struct records *records, struct summary *summary, GError **error)
 {
-    const struct roll_up *roll_up = summary->field->roll_up;
+    const struct roll_up *roll_up = summary->roll_up;
     if (!*roll_up->child || !*roll_up->lookup)
         return refuse(error, "a roll-up needs `object` and `lookup`");
     summary->child = meta_object(records->meta, roll_up->child);
@@ -123,18 +123,25 @@ static bool compile_summary(const struct records *records, struct summary *summa
            compile_part(records, summary, roll_up->where, FIELD_CHECKBOX, &summary->where, error);
 }
 
+static void add_summary(const struct records *records, GArray *summaries, const struct object *child,
+                        struct summary summary)
+{
+    if (g_ascii_strcasecmp(summary.roll_up->child, child->name) != 0)
+        return;
+    if (compile_summary(records, &summary, NULL))
+        g_array_append_val(summaries, summary);
+    else
+        summary_clear(&summary);
+}
+
 static void add_summaries(const struct records *records, struct automation *automation,
                           const struct object *parent)
 {
     for (size_t i = 0; parent->flags & OBJECT_HAS_ROLL_UPS && i < parent->field_count; i++) {
-        struct summary summary = {.parent = parent, .field = parent->fields[i]};
-        const struct roll_up *roll_up = summary.field->roll_up;
-        if (!roll_up || g_ascii_strcasecmp(roll_up->child, automation->object->name) != 0)
-            continue;
-        if (compile_summary(records, &summary, NULL))
-            g_array_append_val(automation->summaries, summary);
-        else
-            summary_clear(&summary);
+        const struct field *field = parent->fields[i];
+        if (field->roll_up)
+            add_summary(records, automation->summaries, automation->object,
+                        (struct summary){.parent = parent, .field = field, .roll_up = field->roll_up});
     }
 }
 
@@ -184,6 +191,7 @@ static void automation_free(struct automation *automation)
     g_array_unref(automation->on_save);
     g_array_unref(automation->rules);
     g_array_unref(automation->summaries);
+    g_clear_pointer(&automation->read_summaries, g_array_unref);
     g_free(automation);
 }
 
@@ -215,6 +223,22 @@ const struct formula *automation_formula(struct records *records, const struct o
     return automation->on_read[field->index];
 }
 
+const GArray *automation_read_summaries(struct records *records, const struct object *child)
+{
+    struct automation *automation = (struct automation *)automation_of(records, child);
+    if (automation->read_summaries)
+        return automation->read_summaries;
+    automation->read_summaries = list_new(sizeof(struct summary), summary_clear);
+    for (size_t i = 0; i < meta_count(records->meta); i++) {
+        const struct object *parent = meta_at(records->meta, i);
+        for (size_t k = 0; k < parent->field_count; k++)
+            for (const struct roll_up *each = parent->fields[k]->read_roll_ups; each && each->child; each++)
+                add_summary(records, automation->read_summaries, child,
+                            (struct summary){.parent = parent, .field = parent->fields[k], .roll_up = each});
+    }
+    return automation->read_summaries;
+}
+
 GHashTable *automation_table_new(void)
 {
     return g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)automation_free);
@@ -230,9 +254,10 @@ static void check_object(struct automation_build *build, const struct object *ob
 {
     need(build, object);
     for (size_t i = 0; i < object->field_count; i++) {
-        struct summary summary = {.parent = object, .field = object->fields[i]};
+        struct summary summary = {
+            .parent = object, .field = object->fields[i], .roll_up = object->fields[i]->roll_up};
         g_autoptr(GError) why = NULL;
-        if (summary.field->roll_up && !compile_summary(build->records, &summary, &why))
+        if (summary.roll_up && !compile_summary(build->records, &summary, &why))
             tell(build, summary.field->origin, object, summary.field->name, "is not computed", why);
         summary_clear(&summary);
     }

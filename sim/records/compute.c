@@ -62,10 +62,14 @@ static const struct record *find_record(struct field_reader *reader, const struc
     }
 }
 
-static struct value read_value(void *reader, const struct formula_read *read)
+static struct value read_value(void *data, const struct formula_read *read)
 {
+    struct field_reader *reader = data;
     const struct record *record = find_record(reader, read);
-    return record && record->object == read->object ? record->values[read->field->index] : NULL_VALUE;
+    if (!record || record->object != read->object)
+        return NULL_VALUE;
+    return read->field->read_roll_ups ? roll_up_read(reader->records, record, read->field)
+                                      : record->values[read->field->index];
 }
 
 static bool evaluate(struct field_reader reader, const struct formula *formula, struct value *result,

@@ -3,12 +3,15 @@
 #include "base/jw.h"
 #include "base/node.h"
 #include "sim/errors.h"
+#include "sim/meta/picklist.h"
 #include "sim/records/record.h"
 
 #include <math.h>
 
 /* Longer than any number, date or ID. */
 enum { SCALAR_SIZE = 400 };
+
+enum { MAX_SELECTION_BYTES = 1 << 16 };
 
 static bool read_number(const char *text, struct value *value)
 {
@@ -142,10 +145,17 @@ bool record_parse(struct record *record, const struct field *field, const char *
     bool is_scalar = readers[field->type].expected;
     if (!is_utf8(text, length) || (is_scalar && length >= SCALAR_SIZE))
         return fail_to_read(field, "VALUE_STRING", text, error);
+    /* A selection far past its field's length is left as it is, for validation to refuse. */
+    if (field->type == FIELD_MULTI_PICKLIST && length < MAX_SELECTION_BYTES) {
+        g_autofree char *sorted = picklist_sort_selection(field, text);
+        record_set(record, field, (struct value){*sorted ? VALUE_TEXT : VALUE_NULL, .text = sorted});
+        return true;
+    }
     if (!is_scalar) {
-        /* Salesforce keeps an e-mail address in lower case. */
+        /* Salesforce keeps an e-mail address in lower case, and a picklist's value as it is listed. */
         g_autofree char *lowered = field->type == FIELD_EMAIL ? g_ascii_strdown(text, (gssize)length) : NULL;
-        record_set_text(record, field, lowered ? lowered : text, length);
+        const char *respelled = field->values ? picklist_find(field, text, length) : lowered;
+        record_set_text(record, field, respelled ? respelled : text, length);
         return true;
     }
     char trimmed[SCALAR_SIZE];

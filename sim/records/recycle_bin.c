@@ -48,6 +48,37 @@ void recycle_bin_purge(struct records *records, struct table *table)
         value_is_empty(&since) ? INT64_MAX : MAX(since.integer, limit_ms + HOURS(1)) + DAYS(RECYCLE_BIN_DAYS);
 }
 
+static void remember(struct records *records, const char *parent, const struct record *child,
+                     const struct field *field)
+{
+    recycle_bin_need_tables(records);
+    if (!records->remember)
+        records->remember = database_prepare(records->env.db, "INSERT INTO _bin_links VALUES (?, ?, ?, ?)");
+    const struct value values[] = {TEXT_VALUE(parent), TEXT_VALUE(record_id(child)), TEXT_VALUE(field->name),
+                                   INTEGER_VALUE(field->flags & FIELD_CASCADE)};
+    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
+        value_bind(records->remember, (int)i + 1, &values[i]);
+    database_step(records->remember);
+}
+
+/* A parent that went while the record was in the bin did not empty the record's lookup then. */
+static void part_from_deleted_parents(struct records *records, struct record *child)
+{
+    for (size_t i = 0; i < child->object->field_count; i++) {
+        const struct field *field = child->object->fields[i];
+        bool may_be_emptied =
+            field->reference_to && !(field->flags & (FIELD_CASCADE | FIELD_REQUIRED | FIELD_SYSTEM));
+        if (!may_be_emptied || value_is_empty(&child->values[i]) ||
+            g_str_equal(child->values[i].text, record_id(child)))
+            continue;
+        g_autoptr(Record) parent = table_load(records, child->values[i].text, NULL);
+        if (!parent || !record_is_deleted(parent))
+            continue;
+        remember(records, record_id(parent), child, field);
+        record_set(child, field, NULL_VALUE);
+    }
+}
+
 /* Takes `stored`. A record without IsDeleted, such as a group's member, goes for good. */
 static bool move(struct records *records, struct record *stored, bool deleted, GError **error)
 {
@@ -67,25 +98,14 @@ static bool move(struct records *records, struct record *stored, bool deleted, G
     }
     struct record *after = record_copy(before);
     record_set(after, after->object->is_deleted, INTEGER_VALUE(deleted));
+    if (!deleted)
+        part_from_deleted_parents(records, after);
     transaction_stamp(records, after, NULL);
     table_update(table, after, before);
     table->next_purge_ms = MIN(table->next_purge_ms, records->time_ms + DAYS(RECYCLE_BIN_DAYS));
     transaction_log(records, deleted ? CHANGE_DELETE : CHANGE_UNDELETE,
                     deleted ? g_steal_pointer(&before) : NULL, after);
     return true;
-}
-
-static void remember(struct records *records, const char *parent, const struct record *child,
-                     const struct field *field)
-{
-    recycle_bin_need_tables(records);
-    if (!records->remember)
-        records->remember = database_prepare(records->env.db, "INSERT INTO _bin_links VALUES (?, ?, ?, ?)");
-    const struct value values[] = {TEXT_VALUE(parent), TEXT_VALUE(record_id(child)), TEXT_VALUE(field->name),
-                                   INTEGER_VALUE(field->flags & FIELD_CASCADE)};
-    for (size_t i = 0; i < G_N_ELEMENTS(values); i++)
-        value_bind(records->remember, (int)i + 1, &values[i]);
-    database_step(records->remember);
 }
 
 static bool part_children(struct records *records, const char *id, const struct meta_child *link,

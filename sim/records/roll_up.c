@@ -43,7 +43,7 @@ static struct value share_of(struct records *records, const struct summary *summ
 
 static struct value include(const struct summary *summary, struct value total, struct value share)
 {
-    enum roll_up_function function = summary->field->roll_up->function;
+    enum roll_up_function function = summary->roll_up->function;
     if (function <= ROLL_UP_SUM)
         return value_for(summary->field, formula_add(number_of(total), number_of(share)));
     if (value_is_empty(&total) || value_is_empty(&share))
@@ -141,6 +141,24 @@ static const struct summary *summary_of(struct records *records, const struct fi
         if (g_array_index(summaries, struct summary, i).field == field)
             return &g_array_index(summaries, struct summary, i);
     return NULL;
+}
+
+/* A date that was loaded with the record counts too, since its children may have been left behind. */
+struct value roll_up_read(struct records *records, const struct record *parent, const struct field *field)
+{
+    struct value total = field->type == FIELD_CHECKBOX ? INTEGER_VALUE(0) : parent->values[field->index];
+    for (const struct roll_up *each = field->read_roll_ups; each->child; each++) {
+        const struct object *child = meta_object(records->meta, each->child);
+        if (!child || !table_most_rows(records, child))
+            continue;
+        const GArray *summaries = automation_read_summaries(records, child);
+        for (guint i = 0; i < summaries->len; i++) {
+            const struct summary *summary = &g_array_index(summaries, struct summary, i);
+            if (summary->field == field && summary->roll_up == each)
+                total = include(summary, total, total_afresh(records, summary, record_id(parent)));
+        }
+    }
+    return total;
 }
 
 bool roll_up_owns(struct records *records, const struct field *field)

@@ -103,7 +103,7 @@ static bool authorize_update(struct save *save, GError **error)
 static bool authorize(struct save *save, GError **error)
 {
     return (save->before ? authorize_update : authorize_create)(save, error) &&
-           (save->is_derived || validate_writable(save->records, save->given, !save->before, error)) &&
+           (save->is_derived || validate_writable(save->records, save->given, save->before, error)) &&
            (!save->before || late_check(save->records, save->id, LOCK_NO_WRITE, error));
 }
 

@@ -229,7 +229,7 @@ bool save_derived(struct records *records, struct record *stored, const struct r
 
 /* validate.c */
 
-bool validate_writable(const struct records *records, const struct record *given, bool is_new,
+bool validate_writable(const struct records *records, const struct record *given, const struct record *before,
                        GError **error);
 
 /* Checks the record as it would be stored. `before` is NULL for a new one. */
@@ -262,6 +262,7 @@ struct computation {
 struct summary {
     const struct object *parent, *child;
     const struct field *field, *lookup;
+    const struct roll_up *roll_up; /* the field's own, or one of its `read_roll_ups` */
     struct formula *value, *where; /* either may be NULL */
 };
 
@@ -270,9 +271,10 @@ struct automation {
     const struct object *object;
     struct formula **on_read; /* by field; see automation_formula() */
     bool has_on_read;
-    GArray *on_save;   /* of struct computation, defaults included, in the order of the fields */
-    GArray *rules;     /* of struct computation */
-    GArray *summaries; /* of struct summary: those of other objects that sum this one up */
+    GArray *on_save;        /* of struct computation, defaults included, in the order of the fields */
+    GArray *rules;          /* of struct computation */
+    GArray *summaries;      /* of struct summary: those of other objects that sum this one up */
+    GArray *read_summaries; /* likewise, but see automation_read_summaries() */
     const struct field *blob;
 };
 
@@ -282,6 +284,9 @@ const struct automation *automation_of(struct records *records, const struct obj
 /* The formula of a field that has one, or NULL if it cannot be computed. */
 const struct formula *automation_formula(struct records *records, const struct object *object,
                                          const struct field *field);
+
+/* Of struct summary: the `read_roll_ups` of other objects that sum this one up. */
+const GArray *automation_read_summaries(struct records *records, const struct object *child);
 
 GHashTable *automation_table_new(void);
 
@@ -315,6 +320,9 @@ bool roll_up_child(struct records *records, const struct record *before, const s
 /* Works out a stored record's roll-ups afresh, unheard. Returns whether any has changed. */
 bool roll_up_refresh(struct records *records, struct record *parent);
 void roll_up_refresh_all(struct records *records);
+
+/* The value of a field that has `read_roll_ups`. */
+struct value roll_up_read(struct records *records, const struct record *parent, const struct field *field);
 
 /* Whether the org computes this field, so that a value given for it does not count. */
 bool roll_up_owns(struct records *records, const struct field *field);

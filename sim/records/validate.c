@@ -10,12 +10,24 @@ static void list_name(GString **names, const char *name)
     *names = *names ? g_string_append(g_string_append(*names, ", "), name) : g_string_new(name);
 }
 
-bool validate_writable(const struct records *records, const struct record *given, bool is_new, GError **error)
+/* Assumption: an update may repeat the value of a custom field that it cannot change, as an upsert of a child
+ * repeats its master. */
+static bool is_closed(const struct field *field, const struct value *value, const struct record *before)
 {
-    const unsigned closed = FIELD_READ_ONLY | (is_new ? 0 : FIELD_CREATE_ONLY);
+    if (field->flags & FIELD_READ_ONLY)
+        return true;
+    if (!before || !(field->flags & FIELD_CREATE_ONLY))
+        return false;
+    return !(field->flags & FIELD_CUSTOM) || !value_equal(value, &before->values[field->index]);
+}
+
+bool validate_writable(const struct records *records, const struct record *given, const struct record *before,
+                       GError **error)
+{
     g_autoptr(GString) names = NULL;
     for (size_t i = 1, count = records->writer.system ? 0 : given->object->field_count; i < count; i++)
-        if (given->values[i].kind != VALUE_UNSET && given->object->fields[i]->flags & closed)
+        if (given->values[i].kind != VALUE_UNSET &&
+            is_closed(given->object->fields[i], &given->values[i], before))
             list_name(&names, given->object->fields[i]->name);
     return !names || record_refuse_write(names->str, error);
 }
@@ -155,6 +167,44 @@ static bool check_hierarchy(struct records *records, const struct record *record
     return true;
 }
 
+/* Standard objects that join two records, each pair of which they join only once. The lookups never change.
+ */
+static const struct unique_pair {
+    const char *object, *lookup, *other;
+    enum sf_code code;
+    const char *message;
+} unique_pairs[] = {
+    {"PricebookEntry", "Product2Id", "Pricebook2Id", SF_FIELD_INTEGRITY_EXCEPTION,
+     "This price definition already exists in this price book"},
+    {"CampaignMember", "ContactId", "CampaignId", SF_DUPLICATE_VALUE, "Already a campaign member."},
+    {"CampaignMember", "LeadId", "CampaignId", SF_DUPLICATE_VALUE, "Already a campaign member."},
+};
+
+static bool is_paired(struct records *records, const struct record *record, const struct unique_pair *pair)
+{
+    const struct field *lookup = object_field(record->object, pair->lookup);
+    const struct value *id = &record->values[lookup->index];
+    if (value_is_empty(id))
+        return false;
+    g_autoptr(GPtrArray) siblings = table_find(records, record->object, lookup, id, ROW_LIVE, G_MAXUINT);
+    for (guint i = 0; i < siblings->len; i++)
+        if (value_equal(record_value(siblings->pdata[i], pair->other), record_value(record, pair->other)))
+            return true;
+    return false;
+}
+
+/* Loaded records are spared, since an org with several currencies has a price in each. */
+static bool check_pairs(struct records *records, const struct record *record, GError **error)
+{
+    bool may_join = (record->object->flags & (OBJECT_BUILT_IN | OBJECT_CORE)) == OBJECT_BUILT_IN;
+    for (size_t i = 0; may_join && !records->writer.quiet && i < G_N_ELEMENTS(unique_pairs); i++) {
+        const struct unique_pair *pair = &unique_pairs[i];
+        if (g_str_equal(pair->object, record->object->name) && is_paired(records, record, pair))
+            return sf_fail(error, pair->code, "%s", pair->message);
+    }
+    return true;
+}
+
 static bool pass_guard(const struct records *records, struct record *record, const struct record *before,
                        GError **error)
 {
@@ -206,5 +256,5 @@ bool validate_record(struct records *records, struct record *record, const struc
             !check_field(records, record, record->object->fields[i], !before, error))
             return false;
     }
-    return pass_guard(records, record, before, error);
+    return (before || check_pairs(records, record, error)) && pass_guard(records, record, before, error);
 }

@@ -1,6 +1,7 @@
 #include "sim/soql/functions.h"
 
 #include "base/instant.h"
+#include "sim/meta/picklist.h"
 #include "sim/soql/comparison.h"
 #include "sim/soql/search_terms.h"
 
@@ -134,6 +135,22 @@ static void format_value(sqlite3_context *context, int count, sqlite3_value **ar
                             -1, g_free);
 }
 
+/* soql_label(selection, is multiple, values and labels in turn with SOQL_LABEL_BREAK between them) */
+static void label_selection(sqlite3_context *context, int count, sqlite3_value **arguments)
+{
+    const char *selection = (const char *)sqlite3_value_text(arguments[0]);
+    if (!selection)
+        return;
+    char **kept = sqlite3_get_auxdata(context, 2);
+    char **pairs =
+        kept ? kept : g_strsplit((const char *)sqlite3_value_text(arguments[2]), SOQL_LABEL_BREAK, -1);
+    sqlite3_result_text(
+        context, picklist_to_labels((const char *const *)pairs, selection, sqlite3_value_int(arguments[1])),
+        -1, g_free);
+    if (!kept)
+        sqlite3_set_auxdata(context, 2, pairs, (GDestroyNotify)g_strfreev);
+}
+
 void soql_functions_install(sqlite3 *db)
 {
     const int flags = SQLITE_UTF8 | SQLITE_DETERMINISTIC;
@@ -144,5 +161,6 @@ void soql_functions_install(sqlite3 *db)
     sqlite3_create_function(db, "soql_avg", 1, flags, NULL, NULL, add_to_sum, finish_average);
     sqlite3_create_function(db, "soql_local", 2, flags, NULL, convert_time_zone, NULL, NULL);
     sqlite3_create_function(db, "soql_angle", 4, flags, NULL, measure_angle, NULL, NULL);
+    sqlite3_create_function(db, "soql_label", 3, flags, NULL, label_selection, NULL, NULL);
     sqlite3_create_function(db, "soql_format", 3, flags, NULL, format_value, NULL, NULL);
 }

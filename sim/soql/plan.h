@@ -67,8 +67,9 @@ struct soql_plan {
 /* Whether GROUP BY takes a field that can be compared. */
 static inline bool field_is_groupable(const struct field *field)
 {
+    bool is_formula_field = field->formula && field->flags & FIELD_CUSTOM;
     return field_kind(field) != VALUE_NUMBER && field->type != FIELD_DATE_TIME && field->type != FIELD_TIME &&
-           field->type != FIELD_MULTI_PICKLIST && !field->formula;
+           field->type != FIELD_MULTI_PICKLIST && !is_formula_field;
 }
 
 /* Who asks, and how. */

@@ -3,6 +3,7 @@
 #include "base/jw.h"
 #include "sim/auth/auth.h"
 #include "sim/records/records.h"
+#include "sim/soql/functions.h"
 
 enum { MAX_PATH_DEPTH = 5 };
 
@@ -342,6 +343,15 @@ static void write_ranked(GString *sql, const struct soql_operand *operand)
     g_string_append(sql, ") COLLATE " RECORDS_COLLATION);
 }
 
+static void write_label(GString *sql, const struct soql_operand *operand)
+{
+    g_autofree char *pairs = g_strjoinv(SOQL_LABEL_BREAK, (char **)operand->field->value_labels);
+    soql_write_column(g_string_append(sql, "soql_label("), operand->table, operand->field->name);
+    g_string_append_printf(sql, ",%d,", operand->field->type == FIELD_MULTI_PICKLIST);
+    write_text(sql, pairs);
+    g_string_append(sql, ") COLLATE " RECORDS_COLLATION);
+}
+
 static void write_distance(GString *sql, const struct soql_operand *operand)
 {
     const struct soql_term *term = operand->term;
@@ -380,6 +390,8 @@ void soql_write_operand(GString *sql, const struct soql_operand *operand)
         g_string_append(sql, "NULL");
     } else if (operand->function == SOQL_DISTANCE) {
         write_distance(sql, operand);
+    } else if (operand->function == SOQL_TO_LABEL && operand->field->value_labels) {
+        write_label(sql, operand);
     } else if (is_extreme && has_own_order(operand)) {
         write_ranked(g_string_append(g_string_append(sql, "substr("), functions[operand->function].before),
                      operand);

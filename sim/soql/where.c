@@ -3,6 +3,7 @@
 #include "sim/soql/where.h"
 
 #include "sim/auth/auth.h"
+#include "sim/meta/picklist.h"
 #include "sim/soql/comparison.h"
 #include "sim/soql/search_terms.h"
 
@@ -21,14 +22,21 @@ static bool write_condition(struct soql_scope *scope, GString *sql, const struct
                             struct condition_place position);
 
 static struct soql_range range_of(struct soql_scope *scope, const struct soql_literal *literal,
-                                  enum soql_kind kind)
+                                  const struct soql_operand *operand)
 {
+    enum soql_kind kind = operand->kind;
     struct soql_compiler *compiler = scope->compiler;
     const struct auth_user *user = compiler->caller->user;
     compiler->dated |= literal->type == SOQL_LITERAL_PERIOD;
     struct soql_clock clock = {compiler->now_ms, user ? user->time_zone : NULL};
     char *id = kind == SOQL_ID ? soql_tree_allocate(compiler->tree, RECORD_ID_SIZE) : NULL;
-    return soql_range_of(literal, kind, clock, id);
+    struct soql_range range = soql_range_of(literal, kind, clock, id);
+    if (kind == SOQL_MULTI_PICKLIST && !range.low.null) {
+        g_autofree char *sorted = picklist_sort_selection(operand->field, literal->text);
+        size_t size = strlen(sorted) + 1;
+        range.low.text = range.high.text = memcpy(soql_tree_allocate(compiler->tree, size), sorted, size);
+    }
+    return range;
 }
 
 static void write_value(struct soql_scope *scope, GString *sql, const char *before, struct soql_value value)
@@ -52,7 +60,7 @@ static void write_test(struct soql_scope *scope, GString *sql, const struct soql
 {
     static const char *const signs[SOQL_EXCLUDES + 1] = {
         [SOQL_LESS] = "<", [SOQL_LESS_EQUAL] = "<=", [SOQL_GREATER] = ">", [SOQL_GREATER_EQUAL] = ">="};
-    struct soql_range range = range_of(scope, literal, operand->kind);
+    struct soql_range range = range_of(scope, literal, operand);
     if (op == SOQL_LIKE || op >= SOQL_INCLUDES) {
         g_string_append(sql, op == SOQL_LIKE ? "soql_like(" : "soql_includes(");
         soql_write_operand(sql, operand);
@@ -115,7 +123,7 @@ static void write_literals(struct soql_scope *scope, GString *sql, const struct 
             write_link(sql, links, " OR ");
             soql_write_operand(sql, operand);
         }
-        write_value(scope, sql, listed++ ? "," : " IN (", range_of(scope, literal, operand->kind).low);
+        write_value(scope, sql, listed++ ? "," : " IN (", range_of(scope, literal, operand).low);
     }
     g_string_append(sql, listed ? ")))" : "))");
 }
@@ -283,7 +291,7 @@ static bool write_condition(struct soql_scope *scope, GString *sql, const struct
 
 static bool is_searched(const struct field *field, enum sosl_group group)
 {
-    bool is_name = field->flags & FIELD_NAME || field->type == FIELD_PERSON_NAME;
+    bool is_name = field->flags & (FIELD_NAME | FIELD_SEARCHED_AS_NAME) || field->type == FIELD_PERSON_NAME;
     bool is_email = field->type == FIELD_EMAIL, is_phone = field->type == FIELD_PHONE;
     bool is_prose = field->type == FIELD_TEXT || field->type == FIELD_TEXT_AREA ||
                     field->type == FIELD_LONG_TEXT || field->type == FIELD_RICH_TEXT ||

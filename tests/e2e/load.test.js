@@ -51,6 +51,41 @@ test('an SFDX folder gives objects, fields and events, and names the rest', asyn
   assert.doesNotMatch(org.child.err, /Phone/);
 });
 
+test("a project's picklists keep their labels, and take values in any case and order", async (t) => {
+  const values = (...pairs) => `<valueSet><restricted>true</restricted><valueSetDefinition>${
+    pairs.map(([value, label]) => `<value><fullName>${value}</fullName><label>${label}</label></value>`).join('')}</valueSetDefinition></valueSet>`;
+  const org = await open(t, {
+    'org.yaml': 'sfdx: force-app\nrecordFiles: [Account.csv]',
+    ...field('Account', 'State__c', `<type>Picklist</type>${values(['O', 'Open; unpaid'], ['P', "Paid, at O'Hare"])}`),
+    ...field('Account', 'Tags__c', `<type>MultiselectPicklist</type>${values(['z', 'Zinc'], ['a', 'Alloy'], ['Tin', 'Tin'])}`),
+    'Account.csv': 'Name,State__c,Tags__c\nA,Open; unpaid,Alloy; Zinc\nB,,\n',
+  });
+  await org.create('Account', { Name: 'C', State__c: 'p', Tags__c: 'tin; a;a;' });
+  assert.deepEqual(await org.rows('SELECT State__c, Tags__c FROM Account'), [['O', 'z;a'], [null, null], ['P', 'a;Tin']]);
+  assert.deepEqual(await org.rows('SELECT toLabel(State__c), toLabel(Tags__c) FROM Account'), [['Open; unpaid', 'Zinc;Alloy'], [null, null], ["Paid, at O'Hare", 'Alloy;Tin']]);
+  assert.deepEqual(await org.rows("SELECT Name FROM Account WHERE Tags__c = 'a;z' AND toLabel(State__c) = 'open; unpaid'"), [['A']]);
+  assert.deepEqual(await org.rows("SELECT Name FROM Account WHERE Tags__c INCLUDES ('Tin; a')"), [['C']]);
+  assert.equal((await org.refusal('POST', 'Account', { Name: 'D', Tags__c: 'Zinc' })).errorCode, 'INVALID_OR_NULL_FOR_RESTRICTED_PICKLIST');
+  const { fields } = (await org.rest('GET', '/sobjects/Account/describe')).body;
+  assert.deepEqual(fields.find(({ name }) => name === 'Tags__c').picklistValues.map(({ label }) => label), ['Zinc', 'Alloy', 'Tin']);
+  await org.create('Opportunity', { Name: 'Yard', StageName: 'closed won', CloseDate: '2026-05-01' });
+  assert.deepEqual(await org.rows('SELECT StageName, IsWon FROM Opportunity'), [['Closed Won', true]]);
+});
+
+test('a child moves to another master only if the project allows it', async (t) => {
+  const master = '<type>MasterDetail</type><referenceTo>Account</referenceTo>';
+  const org = await open(t, {
+    'org.yaml': 'sfdx: force-app',
+    ...field('Invoice__c', 'Buyer__c', master),
+    ...field('Invoice__c', 'Payer__c', `${master}<reparentableMasterDetail>true</reparentableMasterDetail>`),
+  });
+  const [first, second] = [await org.create('Account', { Name: 'A' }), await org.create('Account', { Name: 'B' })];
+  const invoice = `Invoice__c/${await org.create('Invoice__c', { Buyer__c: first, Payer__c: first })}`;
+  assert.equal((await org.refusal('PATCH', invoice, { Buyer__c: second })).errorCode, 'INVALID_FIELD_FOR_INSERT_UPDATE');
+  assert.equal(await org.refusal('PATCH', invoice, { Buyer__c: first, Payer__c: second }), undefined);
+  assert.deepEqual(await org.rows('SELECT Buyer__c, Payer__c FROM Invoice__c'), [[first, second]]);
+});
+
 test('a project in the older format gives rules, roll-ups, settings, metadata and channels', async (t) => {
   const tag = (name, ...body) => `<${name}>${body.join('')}</${name}>`;
   const part = (kind, name, body) => tag(kind, tag('fullName', name), body);
@@ -102,9 +137,9 @@ objects:
   Trip__c:
     keyPrefix: a7X
     fields:
-      Account__c: {type: lookup, referenceTo: Account, relationshipName: Trips__r, onDelete: cascade, required: true}
+      Account__c: {type: lookup, referenceTo: Account, relationshipName: Trips__r, onDelete: cascade, required: true, createOnly: true}
       Code__c: {type: text, length: 9, externalId: true, unique: true, label: "1: code"}
-      Kind__c: {type: picklist, values: ["01", "true"], default: "01", restricted: true}
+      Kind__c: {type: picklist, values: ["01", "true"], valueLabels: {"01": "1", "true": Real}, default: "01", restricted: true}
       Day__c: {type: date, defaultFormula: TODAY()}
       Done__c: {type: checkbox, default: true}
       Story__c: {type: longText, length: 4000}

@@ -122,3 +122,13 @@ test('a stub answers with values from the request, which stay text', async (t) =
   await org.steps({ define: { stubs: { price: null } } });
   assert.equal(await refusal('POST', '/services/apexrest/price', { item: 'a', count: 1 }), '501 NOT_SIMULATED');
 });
+
+test("a mistyped key in a stub's `when` is refused, but a key of the body is not", async (t) => {
+  const { org, call } = await rig(t);
+  const define = (when) => fetch(`${org.controlUrl}/steps`, { method: 'POST', body: JSON.stringify([{ define: { stubs: { mine: { when, body: 'yes' } } } }]) });
+  for (const [when, meant] of [[{ mehtod: 'GET' }, 'method'], [{ Path: '/a' }, 'path'], [{ $not: { header: { A: 'b' } } }, 'headers']]) {
+    assert.match((await (await define(when)).json()).error, new RegExp(`did you mean "${meant}"`));
+  }
+  assert.equal((await define({ item: 'a', body: { paths: 1 } })).status, 200);
+  assert.equal(await (await call('POST', '/services/apexrest/mine', {}, '{"item": "a", "paths": 1}')).text(), 'yes');
+});

@@ -40,6 +40,8 @@ test('search finds words, phrases and prefixes', async (t) => {
   ]) {
     assert.equal(await found(`FIND ${term} RETURNING Account(Name)`), names, term);
   }
+  await connection.sobject('Lead').create({ LastName: 'Ost', Company: 'Weserhof', City: 'Bremen' });
+  assert.deepEqual([await found('FIND {weserhof} IN NAME FIELDS'), await found('FIND {bremen} IN NAME FIELDS')], ['Lead', '']);
   assert.equal(await found('FIND {a.weber@elbtal.example} IN EMAIL FIELDS'), 'Contact');
   assert.equal(await found("FIND {elbtal} RETURNING Contact, Account(Name WHERE Site = 'N' ORDER BY Name DESC) LIMIT 2"), 'Contact,Öresund Bau');
   for (const [sosl, errorCode] of [['FIND {a*}', 'INVALID_SEARCH'], ['FIND elbtal', 'MALFORMED_SEARCH'], ['FIND {(ab}', 'MALFORMED_SEARCH'], ['FIND {ab} RETURNING Nope', 'INVALID_TYPE']]) {

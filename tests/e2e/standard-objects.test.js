@@ -149,3 +149,67 @@ recordFiles: [Opportunity.csv]`,
   assert.deepEqual(await org.rows('SELECT RecordType.DeveloperName, RecordType.SobjectType FROM Account'), [['Shop', 'Account']]);
   assert.equal((await org.refusal('POST', 'Account', { Name: 'B', RecordTypeId: '012Pc0000000001' })).errorCode, 'INVALID_CROSS_REFERENCE_KEY');
 });
+
+test('LastActivityDate, HasOpenActivity and HasOverdueTask follow activities and the calendar', async (t) => {
+  const org = await open(t, {
+    'org.yaml': `objects: {Contact: {fields: {Seen__c: {type: date, formula: Account.LastActivityDate + 1}}}}
+records: {Account: [{Name: Loaded, LastActivityDate: 2020-05-05}]}`,
+  });
+  const AccountId = await org.create('Account', { Name: 'Elbtal' });
+  const WhoId = await org.create('Contact', { LastName: 'Berg', AccountId });
+  const WhatId = await org.create('Opportunity', { Name: 'Yard', StageName: 'Prospecting', CloseDate: '2026-05-01', AccountId });
+  const sale = async () => (await org.rows('SELECT LastActivityDate, HasOpenActivity, HasOverdueTask FROM Opportunity'))[0];
+  const inDays = (days) => new Date(Date.now() + days * 86_400_000).toISOString().slice(0, 10);
+  const [due, meeting] = [inDays(3), inDays(9)];
+  assert.deepEqual(await sale(), [null, false, false]);
+  const task = await org.create('Task', { WhatId, ActivityDate: due });
+  assert.deepEqual(await sale(), [null, true, false]);
+  await org.steps({ define: { timeouts: { session: '30d' } } }, { advance: '5d' });
+  assert.deepEqual(await sale(), [null, true, true]);
+  await org.steps({ update: { record: task, fields: { Status: 'Completed' } } });
+  assert.deepEqual(await sale(), [due, false, false]);
+  const event = await org.create('Event', { WhatId, IsAllDayEvent: true, ActivityDate: meeting });
+  assert.deepEqual(await sale(), [meeting, true, false]);
+  assert.deepEqual(await org.rows('SELECT LastActivityDate, FiscalYear, COUNT(Id) FROM Opportunity GROUP BY LastActivityDate, FiscalYear'), [[meeting, 2026, 1]]);
+  await org.steps({ advance: '6d' });
+  assert.deepEqual(await sale(), [meeting, false, false]);
+
+  // This many tasks get an index, which is made while the query runs.
+  await org.steps({ delete: { record: event } }, { create: { object: 'Task', count: 40, fields: { WhoId, Status: 'Completed', ActivityDate: '2021-01-31' } } });
+  assert.deepEqual(await org.rows('SELECT Name, LastActivityDate FROM Account WHERE LastActivityDate > 2020-01-01 ORDER BY LastActivityDate'), [['Loaded', '2020-05-05'], ['Elbtal', due]]);
+  await org.steps({ delete: { record: task } });
+  const { LastActivityDate, Seen__c } = (await org.rest('GET', `/sobjects/Contact/${WhoId}`)).body;
+  assert.deepEqual([LastActivityDate, Seen__c], ['2021-01-31', '2021-02-01']);
+});
+
+test("a product has one price in a book, a person joins a campaign once, and a case gets its contact's account", async (t) => {
+  const org = await open(t, ORG);
+  const [[Pricebook2Id]] = await org.rows('SELECT Id FROM Pricebook2');
+  const price = { Pricebook2Id, UnitPrice: 10, Product2Id: await org.create('Product2', { Name: 'Sand' }) };
+  await org.create('PricebookEntry', price);
+  await org.create('PricebookEntry', { ...price, Pricebook2Id: await org.create('Pricebook2', { Name: 'Trade' }) });
+  assert.equal((await org.refusal('POST', 'PricebookEntry', price)).errorCode, 'FIELD_INTEGRITY_EXCEPTION');
+
+  const AccountId = await org.create('Account', { Name: 'Elbtal' });
+  const ContactId = await org.create('Contact', { LastName: 'Berg', AccountId });
+  const CampaignId = await org.create('Campaign', { Name: 'Spring' });
+  for (const person of [{ ContactId }, { LeadId: await org.create('Lead', { LastName: 'Ost', Company: 'Ost AG' }) }]) {
+    const record = await org.create('CampaignMember', { CampaignId, ...person });
+    assert.equal((await org.refusal('POST', 'CampaignMember', { CampaignId, ...person })).errorCode, 'DUPLICATE_VALUE');
+    await org.steps({ delete: { record } });
+    await org.create('CampaignMember', { CampaignId, ...person });
+  }
+  await org.create('Case', { ContactId });
+  assert.deepEqual(await org.rows('SELECT AccountId FROM Case'), [[AccountId]]);
+  assert.equal((await org.rest('GET', '/query?q=SELECT+Id+FROM+OpportunityStage')).status, 501);
+});
+
+test('an undeleted record does not point to a parent that was deleted after it, until that returns too', async (t) => {
+  const org = await open(t, ORG);
+  const ParentId = await org.create('Account', { Name: 'Group' });
+  const child = await org.create('Account', { Name: 'Branch', ParentId });
+  await org.steps({ delete: { record: child } }, { delete: { record: ParentId } }, { undelete: { record: child } });
+  assert.deepEqual(await org.rows('SELECT ParentId FROM Account'), [[null]]);
+  await org.steps({ undelete: { record: ParentId } });
+  assert.deepEqual(await org.rows('SELECT ParentId FROM Account'), [[null], [ParentId]]);
+});

@@ -2,6 +2,7 @@
 #include "sim/api/query/query.h"
 #include "sim/api/rest/resources.h"
 #include "sim/meta/lacking.h"
+#include "sim/meta/picklist.h"
 
 static bool may(const struct api_request *request, const struct object *object, unsigned access)
 {
@@ -59,7 +60,7 @@ static void put_picklist(GString *out, const struct field *field)
         jw_object(out);
         jw_put_boolean(out, "active", true);
         jw_put_boolean(out, "defaultValue", g_strcmp0(*value, field->default_text) == 0);
-        jw_put_string(out, "label", *value);
+        jw_put_string(out, "label", picklist_label(field->value_labels, *value));
         jw_put_string(out, "validFor", NULL);
         jw_put_string(out, "value", *value);
         jw_object_end(out);
