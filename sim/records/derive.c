@@ -106,6 +106,18 @@ static bool has_changed(const struct record *record, const struct record *before
     return !before || !value_equal(record_value(record, name), record_value(before, name));
 }
 
+/* Two of the categories have a code that differs from their name. */
+static void derive_forecast(struct record *record)
+{
+    const char *name = record_text(record, "ForecastCategoryName");
+    if (!name)
+        return;
+    g_autofree char *code = g_strdup(g_str_equal(name, "Best Case") ? "BestCase"
+                                     : g_str_equal(name, "Commit")  ? "Forecast"
+                                                                    : name);
+    put(record, "ForecastCategory", TEXT_VALUE(code));
+}
+
 static void derive_opportunity(struct record *record, const struct record *given, const struct record *before,
                                int64_t now_ms)
 {
@@ -116,7 +128,6 @@ static void derive_opportunity(struct record *record, const struct record *given
             stage++;
         put(record, "IsClosed", INTEGER_VALUE(stage->closed));
         put(record, "IsWon", INTEGER_VALUE(stage->won));
-        put(record, "ForecastCategory", TEXT_VALUE(stage->forecast));
         if (value_is_empty(record_value(given, "ForecastCategoryName")))
             put(record, "ForecastCategoryName", TEXT_VALUE(stage->forecast));
         if (before)
@@ -124,6 +135,8 @@ static void derive_opportunity(struct record *record, const struct record *given
         if (value_is_empty(record_value(given, "Probability")))
             put(record, "Probability", NUMBER_VALUE(stage->probability));
     }
+    if (has_changed(record, before, "ForecastCategoryName"))
+        derive_forecast(record);
     double expected = record_number(record, "Amount") * record_number(record, "Probability") / 100;
     put(record, "ExpectedRevenue",
         value_is_empty(record_value(record, "Amount")) ? NULL_VALUE : NUMBER_VALUE(expected));

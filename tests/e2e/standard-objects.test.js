@@ -213,3 +213,12 @@ test('an undeleted record does not point to a parent that was deleted after it, 
   await org.steps({ undelete: { record: ParentId } });
   assert.deepEqual(await org.rows('SELECT ParentId FROM Account'), [[null], [ParentId]]);
 });
+
+test("an opportunity's forecast category follows its stage, or the name that is given", async (t) => {
+  const org = await open(t, ORG);
+  const id = await org.create('Opportunity', { Name: 'Yard', StageName: 'Prospecting', CloseDate: '2026-05-01', ForecastCategoryName: 'Commit' });
+  for (const [fields, category] of [[{}, 'Forecast'], [{ ForecastCategoryName: 'Best Case' }, 'BestCase'], [{ StageName: 'Closed Lost' }, 'Omitted']]) {
+    await org.rest('PATCH', `/sobjects/Opportunity/${id}`, fields);
+    assert.deepEqual(await org.rows('SELECT ForecastCategory FROM Opportunity'), [[category]]);
+  }
+});
