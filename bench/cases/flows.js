@@ -7,7 +7,7 @@ import { cpuMicros, earlier, measure, memoryMb, until } from '../support.js';
 const CONTACTS = 30;
 const INTERFACE = 'AccountContactAutoSwitch_IN';
 
-/** @typedef {{accounts: number, baskets: number, format: 'XML' | 'JSON'}} Upload */
+/** @typedef {{accounts: number, baskets: number, tries: number, format: 'XML' | 'JSON'}} Upload */
 
 /** @param {number} a */
 const account = (a) => ({
@@ -80,8 +80,14 @@ async function sendTwice(bench, { accounts, baskets }, body, program) {
  */
 async function autoSwitch(bench, upload) {
   const body = bodyOf(upload);
-  const ours = await sendTwice(bench, upload, body);
-  const theirs = earlier ? await sendTwice(bench, upload, body, earlier) : undefined;
+  // The builds take turns and the best try counts, since a virtual machine is slow to give out memory that has lain idle.
+  const ourTries = [];
+  const theirTries = [];
+  while (ourTries.length < upload.tries) {
+    ourTries.push(await sendTwice(bench, upload, body));
+    if (earlier) theirTries.push(await sendTwice(bench, upload, body, earlier));
+  }
+  const [ours, theirs] = [ourTries, theirTries].map((tries) => tries.sort((a, b) => a.rounds[0].ms - b.rounds[0].ms)[0]);
   const work = `Auto-Switch: ${upload.accounts} Accounts with ${CONTACTS} Contacts each, in ${upload.format}`;
   const peer = 'earlier build';
   for (const [i, what] of ['', ', sent again'].entries()) {
@@ -122,9 +128,9 @@ export default async function (bench) {
   await changes(bench, '`forward`', 'forward');
   await changes(bench, '`customer-master`', 'customer-master');
   await changes(bench, '`exec: [cat]` and `http`', { steps: [{ exec: ['cat'] }, { http: {} }] });
-  if (bench.quick) return autoSwitch(bench, { accounts: 201, baskets: 11, format: 'XML' });
+  if (bench.quick) return autoSwitch(bench, { accounts: 201, baskets: 11, tries: 1, format: 'XML' });
   for (const format of /** @type {const} */ (['XML', 'JSON'])) {
-    await autoSwitch(bench, { accounts: 4460, baskets: 223, format });
-    await autoSwitch(bench, { accounts: 44_600, baskets: 23, format });
+    await autoSwitch(bench, { accounts: 4460, baskets: 223, tries: 5, format });
+    await autoSwitch(bench, { accounts: 44_600, baskets: 23, tries: 2, format });
   }
 }
