@@ -36,10 +36,11 @@ static const char *describe_error(const json_t *entry, GString *text)
 
 static const char *describe_run(const json_t *entry, GString *text)
 {
-    g_string_append_printf(text, "Run %s: %lld records in %lld messages, of which %lld failed%s%s",
-                           field(entry, "status"), count(entry, "records"), count(entry, "messages"),
-                           count(entry, "failedMessages"), *field(entry, "text") ? ". " : "",
-                           field(entry, "text"));
+    long long records = count(entry, "records"), messages = count(entry, "messages");
+    g_string_append_printf(text, "Run %s: %lld record%s in %lld message%s, of which %lld failed%s%s",
+                           field(entry, "status"), records, records == 1 ? "" : "s", messages,
+                           messages == 1 ? "" : "s", count(entry, "failedMessages"),
+                           *field(entry, "text") ? ". " : "", field(entry, "text"));
     return strcmp(field(entry, "status"), "completed") == 0 && count(entry, "failedMessages") == 0
                ? "info"
                : "warning";

@@ -28,6 +28,7 @@ struct login {
     struct timer resume; /* serves the waiting when there is a session already, or a standing refusal */
 
     bool has_signed_in;
+    bool has_given_up;
     struct login_failure refusal; /* the latest definite one */
     int64_t refusal_pause_ms;     /* after it; 0 once a sign-in has succeeded */
     int64_t refused_until_ms;     /* timer time */
@@ -99,6 +100,11 @@ const struct login_session *login_session(const struct login *login)
 int64_t login_pause_ms(const struct login *login)
 {
     return MAX(login->refused_until_ms - loop_elapsed_ms(login->options.loop), 0);
+}
+
+bool login_has_given_up(const struct login *login)
+{
+    return login->has_given_up;
 }
 
 void login_reject(struct login *login, unsigned number)
@@ -334,7 +340,8 @@ static void note_refusal(struct login *login, const struct login_failure *failur
             CLAMP(2 * login->refusal_pause_ms, FIRST_REFUSAL_PAUSE_MS, LONGEST_REFUSAL_PAUSE_MS);
         login->refused_until_ms = loop_elapsed_ms(options->loop) + login->refusal_pause_ms;
     }
-    if (!login->has_signed_in && options->on_first_refused)
+    login->has_given_up = !login->has_signed_in && options->on_first_refused;
+    if (login->has_given_up)
         options->on_first_refused(failure->line, options->data);
 }
 

@@ -44,6 +44,9 @@ struct login_call *login_sign_in(struct login *login, login_done_fn *done, void 
 /* For how much longer a definite refusal stands, or 0. */
 int64_t login_pause_ms(const struct login *login);
 
+/* Whether `on_first_refused` has been called, so that the sender is about to end. */
+bool login_has_given_up(const struct login *login);
+
 /* Forgets the session with this number, which the org has rejected. A newer one stays. */
 void login_reject(struct login *login, unsigned number);
 

@@ -173,7 +173,8 @@ static void back_off(struct feed *feed, enum remedy remedy)
     int64_t pause_ms = next_pause_ms(&feed->pauses);
     pause_ms = MAX(pause_ms, login_pause_ms(channel->env.login));
     timer_start(channel->loop, &feed->pause, pause_ms, wake, feed);
-    channel_log(channel, LOG_WARNING, "Trying again in %" G_GINT64_FORMAT " s", pause_ms / 1000);
+    if (!login_has_given_up(channel->env.login))
+        channel_log(channel, LOG_WARNING, "Trying again in %" G_GINT64_FORMAT " s", pause_ms / 1000);
     channel_ready(channel);
 }
 

@@ -151,10 +151,11 @@ void position_outlast_commit(struct position *position, int64_t org_ms)
         return;
     char stamp[INSTANT_SIZE];
     if (age_ms > retention_ms(position))
-        channel_report(position->channel, ERROR_REPLAY, "COMMIT_EXPIRED",
-                       "The last commit is for %s, which is longer ago than Salesforce keeps events. If any "
-                       "were published since and have expired, they are gone: reconcile",
-                       instant_format(position->stamp_ms, stamp));
+        channel_report(
+            position->channel, ERROR_REPLAY, "COMMIT_EXPIRED",
+            "This sender's last commit is for %s, which is longer ago than Salesforce keeps events. If any "
+            "were published since and have expired, they are gone: reconcile",
+            instant_format(position->stamp_ms, stamp));
     position_note_settled(position, position->replay);
     g_string_truncate(position->replay, 0);
     position->anchor_ms = ANCHOR_EARLIEST;

@@ -151,6 +151,15 @@ test('--once says with its status that a position has expired, and takes what th
   await Promise.all([story(managed), story({ channelName: '/data/AccountChangeEvent' })]);
 });
 
+test('--once exits with 1 when it skips an event that cannot be decoded', async (t) => {
+  const org = await serve(t);
+  const file = sendFile(t, { sender: { channelName: ORDERS, replayIdApproach: 'earliest', operation: 'polling', pollWaitTime: 1000 } });
+  await org.steps({ emit: { channel: ORDERS, truncate: 3 } }, { publish: { channel: ORDERS } });
+  const { status, stderr } = await orgsim(['send', '--once', file], { env: environment(org) });
+  assert.match(stderr, /UNDECODABLE_EVENT[^]*Run completed: 1 record in 1 message,/);
+  assert.equal(status, 1);
+});
+
 test('--once runs the query now, and its exit status says whether everything arrived', async (t) => {
   const [org, { url, accepted }] = await Promise.all([serve(t), target(t)]);
   const file = sendFile(t, { sender: { ...EXPORT, processingPackageSize: 'custom' }, targetUrl: url });
@@ -171,6 +180,7 @@ test('a definite refusal of the first sign-in ends send, and says what to change
     const before = (await org.journal('request')).length;
     const { status, stderr } = await orgsim(['send', sendFile(t, { sender })], { env: { ...environment(org), ...env } });
     assert.match(stderr.trim().split('\n').at(-1), pattern);
+    assert.doesNotMatch(stderr, /Trying again/);
     assert.equal(status, 2);
     assert.equal((await org.journal('request')).length, before + 1);
   };
