@@ -90,8 +90,7 @@ static const struct setting table[] = {
      TRAIT_EVENTS | TRAIT_CLIENT_MANAGED,
      "Subscription Behavior On Reset|Behaviour On Reset"},
     {{"replayPresetForInvalidReplayId", SHAPE_WORDS("latest", "earliest"),
-      "Where to go on when the org rejects the position. Default `latest`, which skips retained events, "
-      "or `earliest` with `safeguards`."},
+      "Where to go on when the org rejects the position. Default `latest`, which skips retained events."},
      TRAIT_EVENTS | TRAIT_CLIENT_MANAGED},
     {{"maxPositionAge", &shape_duration,
       "Go on from Latest when the event at the position is older than this. Default no limit."},

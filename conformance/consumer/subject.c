@@ -118,7 +118,8 @@ static void outsider_close(struct subject *subject)
     g_free(outsider->elsewhere);
     g_free(outsider->last_seen);
     json_decref(outsider->fields);
-    g_string_free(outsider->losses, true);
+    if (outsider->losses)
+        g_string_free(outsider->losses, true);
     g_free(outsider->refusal);
     g_free(outsider);
 }

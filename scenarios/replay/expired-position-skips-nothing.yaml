@@ -5,8 +5,8 @@ org:
   managedSubscriptions: {AccountChangesToCustomerMaster: {errorRecoveryReplay: LATEST}}
 sender: {safeguards: true}
 cases:
-  pubsub: {sender: {channelName: /data/AccountChangeEvent}}
-  cometd: {sender: {channelName: /data/AccountChangeEvent, transport: cometd}}
+  pubsub: {sender: {channelName: /data/AccountChangeEvent, replayPresetForInvalidReplayId: earliest}}
+  cometd: {sender: {channelName: /data/AccountChangeEvent, transport: cometd, replayPresetForInvalidReplayId: earliest}}
   managed: {sender: {subscriptionModel: salesforce-managed, managedSubscriptionName: AccountChangesToCustomerMaster}}
 steps:
   - start: {}

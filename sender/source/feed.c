@@ -127,17 +127,10 @@ static bool is_routine(const struct feed *feed, const struct feed_trouble *troub
     return !trouble->code || (trouble->remedy == REMEDY_SIGN_IN && opens_poll);
 }
 
-/* With safeguards, only a setting that asks for it skips the events that the org still has. */
-static enum replay_preset fallback_of(const struct channel *channel)
-{
-    bool is_set = node_get(channel->settings->node, "replayPresetForInvalidReplayId") != NULL;
-    return channel->safeguards && !is_set ? REPLAY_FROM_EARLIEST : channel->settings->fallback;
-}
-
 static void report(struct feed *feed, const struct feed_trouble *trouble)
 {
     struct channel *channel = feed->channel;
-    enum replay_preset fallback = fallback_of(channel);
+    enum replay_preset fallback = channel->settings->fallback;
     if (is_routine(feed, trouble)) {
         channel_log(channel, LOG_INFO, "%s", trouble->text);
     } else if (trouble->remedy == REMEDY_FALL_BACK && position_sift_afresh(&feed->intake.position)) {
