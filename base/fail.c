@@ -68,3 +68,16 @@ const char *fail_nearest(const char *name, const char *const *candidates)
     }
     return nearest;
 }
+
+static bool is_part(const char *part, const char *whole)
+{
+    return strlen(part) >= 3 && strcasestr(whole, part);
+}
+
+const char *fail_likeliest(const char *name, const char *const *candidates)
+{
+    const char *nearest = fail_nearest(name, candidates);
+    if (!nearest || is_part(name, nearest) || is_part(nearest, name))
+        return nearest;
+    return 2 * fail_distance(name, nearest) <= strnlen(name, NEAREST_MAX_LENGTH) ? nearest : NULL;
+}

@@ -26,3 +26,6 @@ size_t fail_distance(const char *a, const char *b);
 /* The candidate that is the fewest edits from `name`, ignoring case; NULL only if there is none.
  * `candidates` ends with NULL. Borrowed. */
 const char *fail_nearest(const char *name, const char *const *candidates);
+
+/* The same, but NULL unless `name` could be a slip for it. */
+const char *fail_likeliest(const char *name, const char *const *candidates);

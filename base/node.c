@@ -300,15 +300,16 @@ enum { LISTED_CHOICES = 30 };
 bool node_fail_unknown(const struct node *at, GError **error, const char *what, const char *name,
                        const char *const *candidates)
 {
-    const char *nearest = fail_nearest(name, candidates);
-    if (!nearest)
+    const char *likeliest = fail_likeliest(name, candidates);
+    if (likeliest)
+        return node_fail(at, error, "unknown %s \"%s\"; did you mean \"%s\"?", what, name, likeliest);
+    if (!candidates || !*candidates)
         return node_fail(at, error, "unknown %s \"%s\"; there is none here", what, name);
-    /* The nearest name may be far from what was meant; a short list then says more. */
-    bool lists = 2 * fail_distance(name, nearest) > strlen(name) &&
-                 g_strv_length((char **)candidates) <= LISTED_CHOICES && candidates[1];
-    g_autofree char *choices = lists ? g_strjoinv(", ", (char **)candidates) : NULL;
-    return node_fail(at, error, "unknown %s \"%s\"; did you mean \"%s\"?%s%s", what, name, nearest,
-                     lists ? " The choices are " : "", lists ? choices : "");
+    if (g_strv_length((char **)candidates) > LISTED_CHOICES)
+        return node_fail(at, error, "unknown %s \"%s\"", what, name);
+    g_autofree char *choices = g_strjoinv(", ", (char **)candidates);
+    return node_fail(at, error, "unknown %s \"%s\"; the %s %s", what, name,
+                     candidates[1] ? "choices are" : "only choice is", choices);
 }
 
 struct node *node_without(const struct node *map, const char *key)

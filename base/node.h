@@ -100,7 +100,8 @@ struct node *node_from_json(const json_t *json, const struct node *at);
 char *node_path(const struct node *scalar, GError **error);
 
 /* Set a FAIL_INPUT error "FILE:LINE:COLUMN: ..." and return false. The second says
- * `unknown WHAT "NAME"; did you mean "NEAREST"?`; `candidates` ends with NULL. */
+ * `unknown WHAT "NAME"`, with the likeliest of `candidates` or else a short list of all. They end with NULL.
+ */
 bool node_fail(const struct node *at, GError **error, const char *format, ...) G_GNUC_PRINTF(3, 4);
 bool node_fail_unknown(const struct node *at, GError **error, const char *what, const char *name,
                        const char *const *candidates);

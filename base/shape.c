@@ -66,6 +66,14 @@ static enum node_kind node_kind_of(const struct shape *shape)
     return shape->kind >= SHAPE_MAP ? NODE_MAP : NODE_SCALAR;
 }
 
+static bool takes_kind(const struct shape *shape, enum node_kind kind)
+{
+    for (size_t i = 0; shape->kind == SHAPE_EITHER && shape->parts[i]; i++)
+        if (takes_kind(shape->parts[i], kind))
+            return true;
+    return shape->kind == SHAPE_ANY || (shape->kind != SHAPE_EITHER && node_kind_of(shape) == kind);
+}
+
 static void append_wanted(GString *out, const struct shape *shape)
 {
     static const char *const wanted[] = {
@@ -111,9 +119,13 @@ static bool refuse_value(const struct shape *shape, const struct node *node, con
     append_wanted(text, shape);
     if (!node || node->kind != NODE_SCALAR)
         return node_fail(node, error, "%s, not %s", text->str, found[node ? node->kind : NODE_NULL]);
-    if (shape->kind == SHAPE_WORD)
-        return node_fail(node, error, "%s, not \"%s\"; did you mean \"%s\"?", text->str, node->text,
-                         fail_nearest(node->text, shape->words));
+    const char *word = shape->kind == SHAPE_WORD ? fail_likeliest(node->text, shape->words) : NULL;
+    if (word)
+        return node_fail(node, error, "%s, not \"%s\"; did you mean \"%s\"?", text->str, node->text, word);
+    const struct shape_key *key = shape->kind == SHAPE_ONE_OF ? shape_find(shape, node->text) : NULL;
+    if (key)
+        return node_fail(node, error, "%s, not \"%s\"; write `%s: %s`", text->str, node->text, key->name,
+                         takes_kind(key->shape, NODE_MAP) ? "{}" : "VALUE");
     return node_fail(node, error, "%s, not \"%s\"", text->str, node->text);
 }
 
@@ -178,16 +190,48 @@ static bool check_one_chosen(const struct shape *shape, const struct node *node,
     return !node_is(value, NODE_NULL) || check(chosen->shape, value, chosen->name, error);
 }
 
+/* The one of `keys` whose value could hold the key `name`. Among several, it is one that `node` leaves empty.
+ */
+static const char *find_parent(const GPtrArray *keys, const struct node *node, const char *name)
+{
+    const char *parent = NULL;
+    unsigned count = 0;
+    for (unsigned i = 0; i < keys->len; i++) {
+        const struct shape_key *key = keys->pdata[i];
+        g_autoptr(GPtrArray) inner = shape_all_keys(key->shape);
+        if (!find_in(inner, name))
+            continue;
+        const struct node *value = node_get(node, key->name);
+        if (value && value->kind == NODE_NULL)
+            return key->name;
+        parent = key->name;
+        count++;
+    }
+    return count == 1 ? parent : NULL;
+}
+
+static bool refuse_key(const GPtrArray *keys, const struct node *node, const struct node *key, GError **error)
+{
+    if (!error)
+        return false;
+    g_autofree const char **names = names_of(keys);
+    const char *nearest = fail_nearest(key->text, names);
+    bool is_typo = nearest && fail_distance(key->text, nearest) <= 1;
+    const char *parent = is_typo ? NULL : find_parent(keys, node, key->text);
+    if (parent)
+        return node_fail(key, error, "unknown key \"%s\"; did you mean to put it under \"%s\"?", key->text,
+                         parent);
+    return node_fail_unknown(key, error, "key", key->text, names);
+}
+
 static bool check_record(const struct shape *shape, const struct node *node, const char *name, GError **error)
 {
     g_autoptr(GPtrArray) keys = shape_all_keys(shape);
 
     node_foreach (node, entry) {
         const struct shape_key *key = find_in(keys, entry->key->text);
-        if (!key) {
-            g_autofree const char **names = names_of(keys);
-            return node_fail_unknown(entry->key, error, "key", entry->key->text, names);
-        }
+        if (!key)
+            return refuse_key(keys, node, entry->key, error);
         if (!node_is(entry->value, NODE_NULL) && !check(key->shape, entry->value, key->name, error))
             return false;
     }
@@ -197,14 +241,6 @@ static bool check_record(const struct shape *shape, const struct node *node, con
             return node_fail(node, error, "%s needs the key \"%s\"", name, key->name);
     }
     return shape->kind != SHAPE_ONE_OF || check_one_chosen(shape, node, name, error);
-}
-
-static bool takes_kind(const struct shape *shape, enum node_kind kind)
-{
-    for (size_t i = 0; shape->kind == SHAPE_EITHER && shape->parts[i]; i++)
-        if (takes_kind(shape->parts[i], kind))
-            return true;
-    return shape->kind == SHAPE_ANY || (shape->kind != SHAPE_EITHER && node_kind_of(shape) == kind);
 }
 
 static bool resembles(const struct node *node, const struct shape *shape)

@@ -62,8 +62,10 @@ static struct fy_event *next_event(struct yaml_reader *reader, const struct node
         at.place = within->place;
     else if (cause && cause->line > 0)
         at.place = place_at(reader, cause->line, cause->column);
-    node_fail(&at, reader->error, "not valid YAML or JSON: %s",
-              cause ? cause->msg : "cannot read on from here");
+    bool lacks_comma = cause && strstr(cause->msg, "missing comma");
+    node_fail(
+        &at, reader->error, "not valid YAML or JSON: %s%s", cause ? cause->msg : "cannot read on from here",
+        lacks_comma ? "; between brackets, quote a value that has a bracket of its own, as in \"${a}\"" : "");
     return NULL;
 }
 
