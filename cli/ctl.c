@@ -13,10 +13,15 @@
 
 static const struct verb {
     const char *word, *method, *path;
+    const char *mark; /* in the reply to a POST, since the mock target answers any POST with 200 too */
 } verbs[] = {
-    {"reset", "POST", "/reset"},    {"info", "GET", "/info"},         {"state", "GET", "/state"},
-    {"journal", "GET", "/journal"}, {"scenario", "GET", "/scenario"}, {"health", "GET", "/health"},
-    {NULL, "POST", "/steps"},
+    {"reset", "POST", "/reset", "\"orgId\":"},
+    {"info", "GET", "/info"},
+    {"state", "GET", "/state"},
+    {"journal", "GET", "/journal"},
+    {"scenario", "GET", "/scenario"},
+    {"health", "GET", "/health"},
+    {NULL, "POST", "/steps", "\"results\":"},
 };
 
 static const struct verb *find_verb(int argc, char **argv)
@@ -35,8 +40,15 @@ static struct node *read_operand(const char *operand, GError **error)
         g_autofree char *text = text_read(stdin, "input", YAML_MAX_BYTES, &length, error);
         return text ? yaml_parse("input", text, length, error) : NULL;
     }
-    bool is_file = g_file_test(operand, G_FILE_TEST_EXISTS) || !strpbrk(operand, ":{[");
-    return is_file ? yaml_load(operand, error) : yaml_parse("argument", operand, strlen(operand), error);
+    if (g_file_test(operand, G_FILE_TEST_EXISTS))
+        return yaml_load(operand, error);
+    if (strpbrk(operand, ":{["))
+        return yaml_parse("argument", operand, strlen(operand), error);
+    fail(error, FAIL_INPUT,
+         "\"%s\" is not a file, a step such as `start: {}`, or one of the words that "
+         "`orgsim ctl --help` lists, given alone. Put each whole step in quotes.",
+         operand);
+    return NULL;
 }
 
 /* It holds a step, a list of steps or a scenario. */
@@ -74,6 +86,7 @@ static void print_body(const struct http_reply *reply)
 struct control_call {
     struct loop *loop;
     const char *url;
+    const struct verb *verb;
     GError **error;
     bool passed;
 };
@@ -84,14 +97,15 @@ static void on_reply(const struct http_reply *reply, void *data)
     g_autoptr(json_t) body =
         reply->status == 200 ? NULL : json_read(reply->body, reply->body_length, JSON_MAX_VALUES, 0, NULL);
     const char *why = json_string_value(json_object_get(body, "error"));
-    call->passed = reply->status == 200;
+    call->passed = reply->status == 200 && (!call->verb->mark || strstr(reply->body, call->verb->mark));
     if (call->passed)
         print_body(reply);
     else if (reply->failure != HTTP_ANSWERED)
         fail(call->error, FAIL_HARNESS, "%s: %s; is `orgsim serve` running there?", call->url,
              reply->failure_text);
     else if (!why)
-        fail(call->error, FAIL_HARNESS, "%s answered %u; is that the control API?", call->url, reply->status);
+        fail(call->error, FAIL_HARNESS, "%s answered %u, but not as the control API does", call->url,
+             reply->status);
     else
         fail(call->error,
              reply->status == 409   ? FAIL_CHECK
@@ -106,7 +120,7 @@ static bool send_request(const char *base, const struct verb *verb, const GStrin
     const char *token = g_getenv("ORGSIM_TOKEN");
     g_autofree char *url = g_strconcat(base, verb->path + g_str_has_suffix(base, "/"), NULL);
     g_autofree char *authorization = token ? g_strconcat("Authorization: Bearer ", token, NULL) : NULL;
-    struct control_call call = {.loop = loop_new_real(), .url = base, .error = error};
+    struct control_call call = {.loop = loop_new_real(), .url = base, .verb = verb, .error = error};
     struct http_client *client = http_client_new(call.loop, NULL);
     http_client_call(client,
                      &(struct http_request){.method = verb->method,

@@ -213,6 +213,13 @@ test('ctl sends steps from arguments, files and standard input', async (t) => {
   assert.equal((await ctl(['create: {object: Acount}'])).status, 2);
   assert.equal(JSON.parse((await ctl(['info'])).stdout).orgId, org.orgId);
   assert.equal((await orgsim(['ctl', '--url', org.loginUrl, 'health'])).status, 3);
+  assert.match((await ctl(['status'])).stderr, /^"status" is not a file, a step such as `start: \{\}`, or /);
+
+  // The mock target answers 200 to any POST.
+  for (const operand of ['expect: {target: 7}', 'reset']) {
+    const { status, stderr } = await orgsim(['ctl', '--url', org.targetUrl, operand]);
+    assert.deepEqual([status, stderr], [3, `${org.targetUrl} answered 200, but not as the control API does\n`]);
+  }
 });
 
 /** Makes an Account and publishes an Order, in a transaction that then rolls back. */
