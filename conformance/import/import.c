@@ -251,6 +251,8 @@ static json_t *write_scenario(struct draft *draft, GPtrArray *captures)
         json_object_set_new(draft->org, "replayIds", json_pack("{sI}", "base", (json_int_t)lowest - 1));
     if (draft->row_messages > 0)
         json_array_append_new(draft->steps, json_pack("{s{}}", "trigger"));
+    else /* time to recover from the trouble that the user will add */
+        json_array_append_new(draft->steps, json_pack("{ss}", "wait", "15m"));
     json_array_append_new(draft->steps, json_pack("{s{s{si}}}", "expect", "target", "$gte",
                                                   (int)draft->events + (draft->row_messages > 0)));
 

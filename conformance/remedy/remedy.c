@@ -285,14 +285,42 @@ static void report(struct search *search, const char *advice, struct journal *jo
     journal_end(journal);
 }
 
+static bool has_entry(const struct journal *journal, const char *kind)
+{
+    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++)
+        if (g_str_equal(journal_kind(journal, seq), kind))
+            return true;
+    return false;
+}
+
+/* A check on what has arrived can fail although nothing went wrong, because nothing was owed. */
+static void advise_idle(const struct journal *journal, struct result *result)
+{
+    const struct node *checks = node_get(result->failed_step, "expect");
+    struct score score = score_of(result->details);
+    if (score.owed + score.fates[FATE_FILTERED] > 0 ||
+        !(node_get(checks, "target") || node_get(checks, "fates")))
+        return;
+    const char *advice = NULL;
+    if (!has_entry(journal, ENTRY_STARTED))
+        advice = "The sender had not been started. The step `start: {}` starts it.";
+    else if (has_entry(journal, ENTRY_SUBSCRIBED) && has_entry(journal, ENTRY_PUBLISHED))
+        advice = "The sender was owed none of the events. Each is on a topic that it does not read, or came "
+                 "before the place at which it was set to begin.";
+    if (advice)
+        json_object_set_new(result->details, "advice", json_string(advice));
+}
+
 void remedy_search(const struct builtin_config *config, struct remedy_flow flow, struct world *world,
                    struct result *result)
 {
     if (config->remedies == REMEDIES_NONE || !result->failure || fail_kind_of(result->failure) != FAIL_CHECK)
         return;
     g_autoptr(GPtrArray) causes = causes_in(result->checker, loop_calendar_ms(world->loop));
-    if (causes->len == 0)
+    if (causes->len == 0) {
+        advise_idle(world->journal, result);
         return;
+    }
 
     const struct node *steps = node_get(result->scenario->root, "steps");
     g_autoptr(GArray) cures = g_array_new(false, false, sizeof(struct cure));

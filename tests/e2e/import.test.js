@@ -157,3 +157,10 @@ test('a damaged file, one without messages, and an existing scenario are refused
     assert.match(run.stderr, says);
   }
 });
+
+test('trouble that is added to an imported scenario gets a remedy that needs time', async (t) => {
+  const cwd = scratch(t, { 'a.json': '{"channel": "/event/Order__e", "data": {"event": {"replayId": 7}, "payload": {"Ref__c": "A"}}}' });
+  const { stdout } = await orgsim(['import', 'a.json'], { cwd });
+  fs.writeFileSync(path.join(cwd, 'a.yaml'), stdout.replace('steps:\n', '$&  - fault: {at: target, reply: {status: 500}}\n'));
+  assert.match((await orgsim(['run', 'a.yaml'], { cwd })).stdout, /Remedy: Retry failed messages/);
+});

@@ -82,3 +82,19 @@ test('a failure without a loss has no remedies', async (t) => {
   const [result] = (await run(t, asFiles([['a', { sender: ORDERS, steps: [start, order(), { expect: { target: 2 } }] }]]))).results.scenarios;
   assert.deepEqual([result.remedies, result.advice], [[], undefined]);
 });
+
+test('a check that finds nothing because nothing was owed says why', async (t) => {
+  const arrives = { expect: { target: 1 } };
+  for (const [steps, advice] of [
+    [[order(), arrives], /^The sender had not been started/],
+    [[order(), start, arrives], /^The sender was owed none of the events/],
+    [[start, account, { expect: { fates: { delivered: 1 } } }], /^The sender was owed none of the events/],
+    [[start, arrives], /^$/],
+    [[start, order(2), arrives], /^$/],
+    [[order(), { expect: { records: { Account: 1 } } }], /^$/],
+  ]) {
+    const { status, results } = await run(t, JSON.stringify({ sender: ORDERS, steps }));
+    assert.equal(status, 1);
+    assert.match(results.scenarios[0].advice ?? '', advice, JSON.stringify(steps));
+  }
+});
