@@ -18,7 +18,7 @@ struct journal_search {
 static void read_entry(struct journal_search *search, const json_t *entry)
 {
     const char *kind = json_string_value(json_object_get(entry, "kind"));
-    search->entries += kind != NULL;
+    search->entries += kind && json_object_get(entry, "at");
     checker_read(search->checker, entry);
     if (g_strcmp0(kind, ENTRY_WRITTEN) != 0)
         return;
@@ -45,11 +45,12 @@ static bool explain(const char *path, const char *key, GError **error)
     g_autoptr(GString) story = g_string_new(NULL);
     struct journal_search search = {key, checker};
     checker_follow(checker, key);
-    if (!series_read(path, read_value, &search, error))
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR) && !series_read(path, read_value, &search, error))
         return false;
     if (search.entries == 0)
         return fail(error, FAIL_INPUT,
-                    "%s is not a journal; `orgsim run --report DIR` writes them to DIR/journals", path);
+                    "%s is not a journal; `orgsim run --report DIR` writes one as DIR/journals/NAME.jsonl",
+                    path);
     if (checker_tell(checker, story))
         printable_printf(stdout, "%s", story->str);
     else if (search.written)

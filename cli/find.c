@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-enum { DEFAULT_LIMIT = 5 };
+enum { DEFAULT_LIMIT = 5, MAX_TICKET_BYTES = 128 << 10 };
 
 static void print_line(const char *label, const char *text)
 {
@@ -71,9 +71,19 @@ static bool find(const char *text, int limit, GError **error)
     return true;
 }
 
+static char *read_ticket(char **operands, GError **error)
+{
+    if (!operands[1] && g_str_equal(operands[0], "-"))
+        return text_read(stdin, "input", MAX_TICKET_BYTES, NULL, error);
+    if (!operands[1] && g_file_test(operands[0], G_FILE_TEST_IS_REGULAR))
+        return text_load(operands[0], MAX_TICKET_BYTES, NULL, error);
+    return g_strjoinv(" ", operands);
+}
+
 int command_find(int argc, char **argv)
 {
-    static const struct command_usage usage = {"TEXT", "orgsim find \"we get every order twice\"", 1, -1};
+    static const struct command_usage usage = {"TEXT | FILE | -", "orgsim find \"we get every order twice\"",
+                                               1, -1};
     int limit = DEFAULT_LIMIT;
     gboolean writes_index = FALSE;
     const GOptionEntry options[] = {
@@ -84,7 +94,8 @@ int command_find(int argc, char **argv)
     g_autoptr(GError) error = NULL;
     if (!command_parse(&usage, options, &argc, &argv, &error))
         return command_fail(error);
-    g_autofree char *text = g_strjoinv(" ", argv + 1);
-    bool is_done = writes_index ? find_index_write(text, &error) : find(text, limit, &error);
-    return is_done ? 0 : command_fail(error);
+    if (writes_index)
+        return find_index_write(argv[1], &error) ? 0 : command_fail(error);
+    g_autofree char *text = read_ticket(argv + 1, &error);
+    return text && find(text, limit, &error) ? 0 : command_fail(error);
 }

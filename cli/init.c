@@ -95,11 +95,15 @@ static const char *find_file(const GPtrArray *scenarios, const char *name, GErro
         }
         found = file;
     }
+    if (found)
+        return found;
     g_autofree char *stem = stem_of(name);
-    if (!found)
-        fail(error, FAIL_INPUT, "there is no bundled scenario \"%s\"; did you mean \"%s\"?", name,
-             fail_nearest(stem, (const char *const *)stems->pdata));
-    return found;
+    const char *likeliest = fail_likeliest(stem, (const char *const *)stems->pdata);
+    if (likeliest)
+        fail(error, FAIL_INPUT, "there is no bundled scenario \"%s\"; did you mean \"%s\"?", name, likeliest);
+    else
+        fail(error, FAIL_INPUT, "there is no bundled scenario \"%s\"; `orgsim find` names some", name);
+    return NULL;
 }
 
 static bool start_scenario(const char *name, const char *place, GError **error)

@@ -56,8 +56,11 @@ static int refuse_command(const char *name)
     const char *names[G_N_ELEMENTS(commands) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
         names[i] = commands[i].name;
-    printable_printf(stderr, "orgsim: unknown command \"%s\"; did you mean \"%s\"?\n", name,
-                     fail_nearest(name, names));
+    const char *likeliest = fail_likeliest(name, names);
+    if (likeliest)
+        printable_printf(stderr, "orgsim: unknown command \"%s\"; did you mean \"%s\"?\n", name, likeliest);
+    else
+        printable_printf(stderr, "orgsim: unknown command \"%s\"; see `orgsim --help`\n", name);
     return FAIL_INPUT;
 }
 
@@ -108,8 +111,8 @@ bool command_parse(const struct command_usage *usage, const GOptionEntry *option
 
     int operands = *argc - 1;
     if (operands < usage->min_operands || (usage->max_operands >= 0 && operands > usage->max_operands))
-        return fail(error, FAIL_INPUT, "usage: %s [OPTION...] %s\nexample: %s", program,
-                    usage->operands ? usage->operands : "", usage->example);
+        return fail(error, FAIL_INPUT, "usage: %s [OPTION...]%s%s\nexample: %s", program,
+                    usage->operands ? " " : "", usage->operands ? usage->operands : "", usage->example);
     return true;
 }
 
@@ -142,6 +145,10 @@ int main(int argc, char **argv)
     if (argc < 2) {
         print_usage(stderr);
         return FAIL_INPUT;
+    }
+    if (argc == 3 && strcmp(argv[1], "help") == 0) {
+        argv[1] = argv[2];
+        argv[2] = (char *)"--help";
     }
     if (g_strv_contains((const char *const[]){"--help", "-h", "help", NULL}, argv[1])) {
         print_usage(stdout);

@@ -4,11 +4,24 @@
 #include "conformance/requirements.h"
 #include "conformance/suite.h"
 
+#include <glob.h>
+#include <stdio.h>
+
 static bool load(GPtrArray *scenarios, char **paths, GError **error)
 {
     if (!*paths)
         return scenario_load_bundled(scenarios, "scenarios", error);
     return scenario_load_all(scenarios, (const char *const *)paths, error);
+}
+
+/* In a project's folder, a pass of the bundled scenarios could be taken for a pass of its own. */
+static void tell_of_own_files(void)
+{
+    glob_t found;
+    fflush(stdout);
+    if (glob("{,scenarios/}*.{yaml,yml}", GLOB_BRACE, NULL, &found) == 0)
+        fputs("These were the bundled scenarios. To run those in this folder, use `orgsim run .`\n", stderr);
+    globfree(&found);
 }
 
 int command_run(int argc, char **argv)
@@ -35,6 +48,8 @@ int command_run(int argc, char **argv)
     int status =
         ready ? suite_run(&(struct suite){&options, {&builtin_subject, &config}, scenarios, requirements})
               : command_fail(error);
+    if (ready && argc == 1 && status != FAIL_INPUT)
+        tell_of_own_files();
     suite_options_clear(&options);
     return status;
 }

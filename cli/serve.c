@@ -81,7 +81,7 @@ static bool serve(struct serve_options *options, GError **error)
 
 int command_serve(int argc, char **argv)
 {
-    static const struct command_usage usage = {"", "orgsim serve --org org.yaml --port 0 --json", 0, 0};
+    static const struct command_usage usage = {NULL, "orgsim serve --org org.yaml --port 0 --json", 0, 0};
     struct serve_options options = {LISTEN_DEFAULTS, .journal_mib = DEFAULT_JOURNAL_MIB};
     const GOptionEntry entries[] = {
         {"org", 0, 0, G_OPTION_ARG_FILENAME, &options.org, "An org file, or a bundled org's name", "FILE"},

@@ -131,3 +131,10 @@ test('every error of the org is found, has a meaning, and is provoked by the ste
   const { status, stdout, stderr } = await orgsim(['run', 'errors.json'], { cwd });
   assert.equal(status, 0, stdout.replace(/^PASS .*\n/gm, '') + stderr);
 });
+
+test('a ticket may come in a file or on standard input', async (t) => {
+  const ticket = 'Hello,\nthe log says "403::Unknown client".\n';
+  const cwd = scratch(t, { 'ticket.txt': ticket });
+  for (const operand of ['ticket.txt', '-'])
+    assert.deepEqual(errorsOf(await orgsim(['find', operand], { cwd, input: ticket })), ['unknown-client']);
+});

@@ -10,6 +10,7 @@ test('every command has help with an example of itself', async () => {
     const { status, stdout } = await orgsim([command, '--help']);
     assert.equal(status, 0);
     assert.match(stdout, new RegExp(`Example:\\n.*orgsim ${command}\\b`));
+    assert.equal((await orgsim(['help', command])).stdout, stdout);
   }
 });
 
@@ -17,6 +18,9 @@ test('a wrong call has exit status 2, and says what would be right', async () =>
   for (const [args, hint] of [
     [[], /Usage: orgsim COMMAND/],
     [['sevre'], /did you mean "serve"/],
+    [['orders/lost.yaml'], /unknown command "orders\/lost.yaml"; see `orgsim --help`/],
+    [['help', 'sevre'], /did you mean "serve"/],
+    [['serve', 'org.yaml'], /^usage: orgsim serve \[OPTION...\]\n/],
     [['run', '--nope'], /--nope.*orgsim run --help/],
     [['explain'], /usage: orgsim explain/],
   ]) {
@@ -24,6 +28,14 @@ test('a wrong call has exit status 2, and says what would be right', async () =>
     assert.equal(status, 2);
     assert.match(stderr, hint);
   }
+});
+
+test('a run without a path, among scenario files, says that it has left them out', async (t) => {
+  const run = (files, ...args) => orgsim(['run', '--filter', 'phone-clear', ...args], { cwd: scratch(t, files) });
+  const own = { 'phone-clear.yaml': 'steps: [{expect: {records: {Account: 0}}}]' };
+  assert.match((await run(own)).stderr, /bundled scenarios.*`orgsim run \.`/);
+  assert.equal((await run(own, '.')).stderr, '');
+  assert.equal((await run({})).stderr, '');
 });
 
 test('a short option may have its value attached', async (t) => {

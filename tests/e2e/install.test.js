@@ -30,7 +30,9 @@ test('the package runs its own scenarios from any folder, with a man page and co
   assert.ok(results.scenarios.every(({ file }) => file.includes('customer-master/')));
 
   assert.match(await run(orgsim, ['find', 'the cleared phone is still in SAP']), /phone-clear/);
-  assert.match(await run('zcat', [path.join(folder, 'usr/share/man/man1/orgsim.1.gz')]), /\.SS conform[^]*\\-\\-standard/);
+  const manual = await run('zcat', [path.join(folder, 'usr/share/man/man1/orgsim.1.gz')]);
+  assert.match(manual, /\.SS conform[^]*\\-\\-standard/);
+  assert.doesNotMatch(manual, /[^\n -~]/, 'man drops what is not ASCII in the C locale');
   const complete = (...words) =>
     run('bash', [
       '-c',

@@ -16,6 +16,7 @@ test('init scaffolds a project that passes, and replaces nothing', async (t) => 
   assert.equal(again.status, 2);
   assert.equal(fs.existsSync(path.join(cwd, 'project/org.yaml')), false);
   assert.match((await orgsim(['init', '--from', 'long-baklog'], { cwd })).stderr, /did you mean "long-backlog"/);
+  assert.match((await orgsim(['init', '--from', '1'], { cwd })).stderr, /scenario "1"; `orgsim find` names some/);
 });
 
 test('explain finds an event by each of its keys, and names the cause', async (t) => {
@@ -39,7 +40,8 @@ steps:
   const early = fs.readFileSync(path.join(cwd, 'journals/gap.jsonl'), 'utf8').match(/"recordIds":\["(\w+)/)[1];
   assert.match((await explain(early)).stdout, /is not owed it: it is older/);
   assert.equal((await explain('0015g00000AbCdF')).status, 1);
-  assert.match((await orgsim(['explain', 'gap.yaml', '1'], { cwd })).stderr, /is not a journal/);
+  for (const file of ['gap.yaml', 'journals', 'journals/gap.fates.json'])
+    assert.match((await orgsim(['explain', file, '4000000000'], { cwd })).stderr, /is not a journal/);
 });
 
 test("explain reads a served org's journal, and says when a write gave no event", async (t) => {
