@@ -79,12 +79,14 @@ void tracee_reload(struct tracee *process)
             process->vdso = vector[i].a_un.a_val;
 }
 
+/* Returns 0 for a thread that has ended. We may hear of its end before we hear of its start from its parent.
+ */
 static pid_t process_of(pid_t tid)
 {
     char status[256] = "";
     read_in_proc(tid, "status", status, sizeof status - 1);
     const char *line = strstr(status, "\nTgid:");
-    return line ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
+    return line && !strstr(status, "\nState:\tZ") ? (pid_t)strtol(line + strlen("\nTgid:"), NULL, 10) : 0;
 }
 
 struct thread *tree_add(struct tree *tree, pid_t tid)
@@ -132,21 +134,24 @@ static bool has_sleeping_state(const struct thread *thread)
     return name_end && strchr("StTZ", name_end[2]);
 }
 
-/* A thread takes the state of sleep before it looks for the last time whether it has work, and may lose its
- * processor in between. So we first ask for the call that it is in, which the kernel tells only of a thread
- * that waits for no processor. It also tells it of one that is being woken on an idle processor, which only
- * its state gives away. */
-static bool sleeps(const struct thread *thread)
+/* The kernel tells which call a thread is in only if it neither has a processor nor waits for one. */
+static bool runs(const struct thread *thread)
 {
     char call[8] = "";
-    bool runs = pread(thread->call_fd, call, sizeof call - 1, 0) > 0 && call[0] == 'r';
-    return !runs && has_sleeping_state(thread);
+    return pread(thread->call_fd, call, sizeof call - 1, 0) > 0 && call[0] == 'r';
+}
+
+/* Neither sign is enough, and their order matters. A thread that is being woken does not run yet, but has
+ * left the state of sleep. Once it runs, it may take that state again while it looks for work. */
+static bool sleeps(const struct thread *thread)
+{
+    return has_sleeping_state(thread) && !runs(thread);
 }
 
 bool tree_seems_asleep(const struct tree *tree)
 {
     const struct thread *likeliest = tree_find(tree, tree->last_awake);
-    return !likeliest || sleeps(likeliest);
+    return !likeliest || !runs(likeliest);
 }
 
 bool tree_is_asleep(struct tree *tree)

@@ -26,9 +26,10 @@ function journal(run, kind) {
 }
 
 // One at a time, since a thread takes longest to wake on a processor that is idle.
-test('time does not jump while one thread wakes another', async (t) => {
+test('time does not jump while one thread or process wakes another', async (t) => {
+  const script = ['bash', '-c', 'for i in $(seq 100); do x=$(echo a | cat); done; exec "$@"', 'script'];
   for (let i = 0; i < 10; i++) {
-    const run = await conform(t, [...suite(t, publish), '--', ...flawed]);
+    const run = await conform(t, [...suite(t, publish), '--', ...script, ...flawed]);
     assert.equal(run.status, 0, run.text);
   }
 });

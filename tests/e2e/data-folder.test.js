@@ -146,7 +146,7 @@ test('Bulk jobs outlast the process, and go on where they were', async (t) => {
   await Promise.all([done, deleted].map(close));
   await pass(2);
   await org.rest('DELETE', deleted);
-  const query = await open('query', { operation: 'query', query: 'SELECT Name FROM Account' });
+  const query = await open('query', { operation: 'query', query: 'SELECT Name FROM Account ORDER BY Name' });
   const [half, waiting] = [await upload(`Name\n${'Many\n'.repeat(10_001)}`), await upload('Name\nWaiting\n')];
   await close(half);
   await pass(2);

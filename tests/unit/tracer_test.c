@@ -10,6 +10,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <sched.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
@@ -256,6 +257,19 @@ static void be_client(const char *port, const char *folder)
     printf("%d answers%s", answers, saved ? ", saved" : "");
 }
 
+/* As the subshell of a script does. */
+static void run_grandchildren(void)
+{
+    if (fork() == 0) {
+        for (int i = 0; i < 2000; i++)
+            if (fork() == 0 || wait(NULL) < 0)
+                break;
+        _exit(0);
+    }
+    wait(NULL);
+    printf("%u left", sleep(30));
+}
+
 static void be_traced(char **argv)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(waits); i++)
@@ -263,6 +277,8 @@ static void be_traced(char **argv)
             make_wait(&waits[i]);
     if (strcmp(argv[0], "client") == 0)
         be_client(argv[1], argv[2]);
+    if (strcmp(argv[0], "grandchildren") == 0)
+        run_grandchildren();
     if (strcmp(argv[0], "lock") == 0)
         printf("%d", flock(open(argv[1], O_RDONLY), LOCK_EX));
     if (strcmp(argv[0], "date") == 0)
@@ -364,6 +380,23 @@ static void test_the_calendar_is_the_loops(void **state)
     assert_true(loop_wait(rig->loop, MINUTES(30), NULL));
     loop_advance(rig->loop, DAYS(3));
     assert_string_equal(finish(rig), "10003 days");
+}
+
+/* On several processors a parent wakes slowly. On one, a child can end before its start is reported. */
+static void test_short_lived_processes_neither_hurry_nor_hold_the_clocks(void **state)
+{
+    struct rig *rig = *state;
+    cpu_set_t all, one = {0};
+    sched_getaffinity(0, sizeof all, &all);
+    CPU_SET(sched_getcpu(), &one);
+    const cpu_set_t *processors[] = {&one, &all};
+    for (size_t i = 0; i < G_N_ELEMENTS(processors); i++) {
+        int64_t skipped_ms = loop_skipped_ms(rig->loop);
+        sched_setaffinity(0, sizeof all, processors[i]);
+        START(rig, "grandchildren");
+        assert_string_equal(finish(rig), "0 left");
+        assert_in_range(loop_skipped_ms(rig->loop) - skipped_ms, 1, 30000);
+    }
 }
 
 static char *listen_on_loopback(struct rig *rig)
@@ -469,6 +502,7 @@ int main(int argc, char **argv)
         TEST(test_tracing_is_possible_here),
         TEST(test_each_way_to_wait_takes_an_hour_on_every_clock),
         TEST(test_the_calendar_is_the_loops),
+        TEST(test_short_lived_processes_neither_hurry_nor_hold_the_clocks),
         TEST(test_time_stands_while_bytes_are_in_flight),
         TEST(test_time_stands_while_somebody_outside_owes_an_answer),
         TEST(test_time_stands_while_a_lock_is_awaited),
