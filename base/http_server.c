@@ -471,6 +471,15 @@ const char *http_exchange_cookie(const struct http_exchange *exchange, const cha
     return look_up(exchange, MHD_COOKIE_KIND, name);
 }
 
+void http_exchange_replace_body(struct http_exchange *exchange, GString *body)
+{
+    struct exchange *whole = (struct exchange *)exchange;
+    exchange->body = body->str;
+    exchange->body_length = body->len;
+    g_bytes_unref(whole->spooled_body);
+    whole->spooled_body = g_string_free_to_bytes(body);
+}
+
 struct header_visit {
     void (*visit)(const char *name, const char *value, void *data);
     void *data;

@@ -46,6 +46,10 @@ void http_server_refuse(struct http_server *server, bool refuse);
 
 /* NULL when absent. Header names ignore case. Borrowed from the exchange. */
 const char *http_exchange_header(const struct http_exchange *exchange, const char *name);
+
+/* Takes `body`, such as the inflated form of what came. */
+void http_exchange_replace_body(struct http_exchange *exchange, GString *body);
+
 const char *http_exchange_parameter(const struct http_exchange *exchange, const char *name);
 const char *http_exchange_cookie(const struct http_exchange *exchange, const char *name);
 void http_exchange_each_header(const struct http_exchange *exchange,

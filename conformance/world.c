@@ -2,6 +2,7 @@
 
 #include "base/http_server.h"
 #include "base/rpc_server.h"
+#include "sim/api/compression.h"
 #include "sim/auth/auth.h"
 #include "sim/bus/bus.h"
 #include "sim/org.h"
@@ -21,6 +22,12 @@ static void serve_pubsub(struct rpc_stream *stream, void *data)
 static void serve_target(struct http_exchange *exchange, void *data)
 {
     struct world *world = data;
+    GString *inflated =
+        http_exchange_header(exchange, "Content-Encoding")
+            ? compression_inflate(exchange->body, exchange->body_length, HTTP_MAX_BODY_BYTES, NULL)
+            : NULL;
+    if (inflated)
+        http_exchange_replace_body(exchange, inflated);
     target_serve(world->target, world->org->faults, exchange);
 }
 

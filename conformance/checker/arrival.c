@@ -143,7 +143,10 @@ static void add_leaves(json_t *leaves, json_t *value)
         add_leaves(leaves, member);
     json_array_foreach (value, index, member)
         add_leaves(leaves, member);
-    if (json_is_string(value) && !add_leaves_of_text(leaves, json_string_value(value)))
+    if (!json_is_string(value) || add_leaves_of_text(leaves, json_string_value(value)))
+        return;
+    g_autofree char *decoded = marker_undo_base64(json_string_value(value));
+    if (g_str_equal(decoded, json_string_value(value)) || !add_leaves_of_text(leaves, decoded))
         json_array_append(leaves, value);
 }
 
@@ -179,9 +182,10 @@ static void add_text(struct arrival *arrival, const json_t *entry)
     if (!body)
         return;
     arrival->is_observed |= !accepted;
-    g_autofree char *text =
-        accepted ? g_strdup_printf("%s %s\n%s\n", json_text(entry, "method"), json_text(entry, "path"), body)
-                 : g_strconcat(body, "\n", NULL);
+    g_autofree char *decoded = accepted ? marker_undo_base64(body) : NULL;
+    g_autofree char *text = accepted ? g_strdup_printf("%s %s\n%s\n", json_text(entry, "method"),
+                                                       json_text(entry, "path"), decoded)
+                                     : g_strconcat(body, "\n", NULL);
     if (strstr(arrival->text->str, text))
         return;
     g_string_append(arrival->text, text);

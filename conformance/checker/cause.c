@@ -7,7 +7,6 @@
 #define RECONCILE "Nothing brings it back: reconcile the records with a query."
 #define RESUME "Save the position, and resume from it after every reconnect and restart."
 #define RESUBSCRIBE "Subscribe again after every error, disconnect and handshake."
-#define PASSED_BY_CONSUMER "The consumer's position has passed it, as when a position is saved on receipt."
 
 /* A channel that has run for this long while an event was retained has had its chance to get it. */
 #define FAIR_CHANCE_MS HOURS(1)
@@ -45,9 +44,9 @@ static const struct cause
     row_unread = {"row-unread", FATE_PENDING, BLAME_CONSUMER, .story = "A later run may still select it."},
     in_basket = {"in-basket", FATE_PENDING, BLAME_CONSUMER, .story = "The basket has not been processed."},
 
-    saved_on_receipt = {"saved-on-receipt", FATE_DROPPED, BLAME_DOCUMENTED,
+    saved_on_receipt = {"saved-on-receipt", FATE_DROPPED, BLAME_DOCUMENTED, CONTEXT_PASSAGE,
         .story = "The position was saved on receipt, before the event was processed, so it will not come again.",
-        .outside = PASSED_BY_CONSUMER, .advice = AFTER_ACCEPTANCE},
+        .outside = "", .advice = AFTER_ACCEPTANCE},
     left_behind = {"left-behind", FATE_DROPPED, BLAME_DOCUMENTED, CONTEXT_CROSSING,
         .story = "The channel then subscribed at Latest, so it will not come again.", .advice = RESUME},
     swallowed = {"swallowed", FATE_DROPPED, BLAME_DOCUMENTED,
@@ -62,9 +61,9 @@ static const struct cause
         .story = "It could not be decoded at the time, and the undecodable event was skipped."},
     suppressed = {"suppressed", FATE_DROPPED, BLAME_DOCUMENTED,
         .story = "The sender took it for a repeat, since it had seen that ID before."},
-    abandoned = {"abandoned", FATE_DROPPED, BLAME_CONSUMER,
-        .story = "The channel's position passed it before it entered the flow.",
-        .outside = PASSED_BY_CONSUMER, .advice = AFTER_ACCEPTANCE},
+    abandoned = {"abandoned", FATE_DROPPED, BLAME_CONSUMER, CONTEXT_PASSAGE,
+        .story = "The channel's position passed it before it entered the flow.", .outside = "",
+        .advice = "Hand on every event, and move the position past one only once it has been accepted."},
     partial = {"partial", FATE_DROPPED, BLAME_CONSUMER, .story = "It names several records, and only some of them arrived.",
         .advice = "Hand on every ID in ChangeEventHeader.recordIds."},
     outlived = {"outlived", FATE_DROPPED, BLAME_NOBODY, CONTEXT_EXPIRY,

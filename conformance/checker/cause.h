@@ -17,6 +17,7 @@ enum cause_context {
     CONTEXT_REPEAT,   /* how it came to be accepted again */
     CONTEXT_PRESENT,  /* the gap that is open now */
     CONTEXT_CROSSING, /* the gap before the position passed it, and why the old position was given up */
+    CONTEXT_PASSAGE,  /* what showed that an outside consumer's position had passed it */
     CONTEXT_EXPIRY,   /* the gap in which it expired, and the retention */
 };
 

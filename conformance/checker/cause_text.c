@@ -30,6 +30,28 @@ static void tell_acceptances(const struct delivery *delivery, GString *out)
         say(out, is_record ? "The org wrote it %u times." : "It was accepted %u times.", delivery->accepted);
 }
 
+/* For an event that was sent, and that no call is known to have carried. */
+static void tell_absence(const struct delivery *delivery, GString *out)
+{
+    const struct checker *checker = delivery->inbox->recipient->checker;
+    const char *change = delivery->item->bare_change;
+    g_autofree char *it = change ? g_strconcat("This ", change, NULL) : g_strdup("It");
+    if (checker->observed && change)
+        say(out,
+            "%s was sent, and the output of `observe`, which has to show it, neither grew nor changed for "
+            "its record.",
+            it);
+    else if (checker->observed)
+        say(out, "It was sent, and never showed in the output of `observe`.");
+    else if (checker->unrecognised_seq > delivery->item->seq && delivery->item->decodes)
+        say(out,
+            "%s was sent, and the target got a call in which no event could be recognised. This one is known "
+            "by %s.",
+            it, change ? "its transaction key and record ID" : "the marker in its text");
+    else
+        say(out, "%s was sent, and never reached the target.", it);
+}
+
 static void tell_failure(const struct delivery *delivery, GString *out)
 {
     /* The journal does not show which rows of a message went into which call. */
@@ -48,19 +70,15 @@ static void tell_failure(const struct delivery *delivery, GString *out)
     else if (delivery->refusal)
         say(out, "The target did not accept it in %u calls, and last answered %d.", delivery->refusals,
             delivery->refusal);
+    else if (delivery->refusals > 1 && !delivery->inbox->recipient->built_in)
+        say(out, "The target did not accept it in %u calls, and the last ended without an answer.",
+            delivery->refusals);
     else if (delivery->refusals > 0)
         say(out, "The call to the target ended without an answer.");
     else if (delivery->error)
         say(out, "The flow failed with \"%s\".", delivery->error);
-    else if (delivery->item->bare_change && delivery->inbox->recipient->checker->observed)
-        say(out,
-            "This %s was sent, and the output of `observe`, which has to show it, neither grew nor changed "
-            "for its record.",
-            delivery->item->bare_change);
-    else if (delivery->item->bare_change && delivery->accepted == 0 && !delivery->dead_lettered)
-        say(out, "This %s was sent, and never reached the target.", delivery->item->bare_change);
     else if (delivery->item->kind == ITEM_EVENT && delivery->accepted == 0 && !delivery->dead_lettered)
-        say(out, "It was sent, and never reached the target.");
+        tell_absence(delivery, out);
 }
 
 static void tell_last_try(const struct outcome *outcome, GString *out)
@@ -271,6 +289,12 @@ static void tell_context(const struct outcome *outcome, GString *out)
             tell_restart(delivery->inbox, crossing->gap,
                          tell_gap(delivery->inbox, crossing->gap, outcome->now_ms, out), out);
         break;
+    case CONTEXT_PASSAGE:
+        if (crossing->passage == PASSAGE_OVERTAKEN)
+            say(out, "The consumer went on to hand on a later event.");
+        else if (crossing->passage == PASSAGE_RESUMED && !delivery->inbox->recipient->built_in)
+            say(out, "The consumer subscribed again from a position that had passed it.");
+        break;
     case CONTEXT_EXPIRY:
         tell_expiry(outcome, out);
         break;
@@ -310,7 +334,7 @@ char *outcome_cause(const struct outcome *outcome)
     GString *out = g_string_new(NULL);
     tell_last_try(outcome, out);
     tell_context(outcome, out);
-    if (story)
+    if (story && *story)
         say(out, "%s", story);
     if (assumption)
         say(out, "The adapter's guide does not say whether it %s, so orgsim assumes that it does not.",

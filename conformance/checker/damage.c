@@ -179,6 +179,24 @@ static bool has_applied_diff(const struct arrival *hard, const char *diff, enum 
     return form != FORM_JSON_STRING;
 }
 
+/* The character that ends the value in what the consumer handed on, and that stands unescaped inside it too,
+ * so that no reader can tell the two apart. 0 if there is none. JSON that parses has no such fault, and an
+ * `observe` command may print as it likes. */
+static char unescaped_delimiter(const struct arrival *hard, const json_t *value)
+{
+    static const char *const enclosures[] = {"\"\"", "''", "><",  "=&", ",,",
+                                             "\n,",  ";;", "\n;", "||", "\t\t"};
+    const char *text = json_string_value(value);
+    if (!text || hard->is_observed || json_array_size(hard->leaves) > 0)
+        return 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(enclosures); i++) {
+        g_autofree char *enclosed = g_strdup_printf("%c%s%c", enclosures[i][0], text, enclosures[i][1]);
+        if (strchr(text, enclosures[i][1]) && strstr(hard->text->str, enclosed))
+            return enclosures[i][1];
+    }
+    return 0;
+}
+
 static bool is_whole(const struct arrival *plain, const struct arrival *hard, const char *path)
 {
     const json_t *value = json_object_get(hard->fields, path);
@@ -192,7 +210,7 @@ static bool is_whole(const struct arrival *plain, const struct arrival *hard, co
                timing <= learn_timing(plain, path);
     }
     if (has_value(hard, value, form))
-        return true;
+        return !unescaped_delimiter(hard, value);
     return arrival_has_diff(hard, path) && has_applied_diff(hard, json_string_value(value), form);
 }
 
@@ -251,6 +269,7 @@ static void tell_damage(const struct arrival *plain, const struct arrival *hard,
     const json_t *value = json_object_get(hard->fields, path);
     const char *sent = json_string_value(value);
     const char *arrived = learn_form(plain, path) == FORM_JSON_STRING ? nearest_leaf(hard, sent) : NULL;
+    char delimiter = unescaped_delimiter(hard, value);
     g_autoptr(GString) written = g_string_new(NULL);
     long agreed = arrived ? g_utf8_strlen(sent, (gssize)common_bytes(sent, arrived)) : 0;
     g_string_append_printf(why, "In the event \"%s\", %s did not arrive whole: the org sent ", hard->name,
@@ -264,6 +283,11 @@ static void tell_damage(const struct arrival *plain, const struct arrival *hard,
                                g_utf8_strlen(sent, -1));
         append_excerpt(why, arrived, agreed);
         g_string_append_printf(why, " (%ld).\n", g_utf8_strlen(arrived, -1));
+    } else if (delimiter) {
+        g_string_append_printf(
+            why,
+            ", and the consumer did not escape the %s in it, which also ends the value in its message.\n",
+            delimiter == '\t' ? "tab" : (char[]){delimiter, '\0'});
     } else if (timing_of(hard, value, written) != TIMING_ABSENT) {
         g_string_append_printf(why, ", and the consumer handed on %s.\n", written->str);
     } else {
@@ -271,11 +295,29 @@ static void tell_damage(const struct arrival *plain, const struct arrival *hard,
     }
 }
 
+static bool is_broken_json(const struct arrival *plain, const struct arrival *hard)
+{
+    const char *path;
+    json_t *value;
+    json_object_foreach (json_array_size(hard->leaves) > 0 ? NULL : hard->fields, path, value)
+        if (!json_is_null(value) && learn_form(plain, path) == FORM_JSON_STRING)
+            return true;
+    return false;
+}
+
 bool damage_is_absent(const struct arrival *plain, const struct arrival *hard, GString *why)
 {
     const char *path;
     json_t *value;
     unsigned damaged = 0;
+    if (is_broken_json(plain, hard)) {
+        if (why)
+            g_string_append_printf(why,
+                                   "The consumer handed on JSON for the event \"%s\", but what it handed on "
+                                   "for \"%s\" is not valid JSON.\n",
+                                   plain->name, hard->name);
+        return false;
+    }
     json_object_foreach (hard->fields, path, value) {
         if (is_whole(plain, hard, path))
             continue;

@@ -230,9 +230,7 @@ static void tell_likeness(const struct comparison *comparison, const char *path,
             path);
     else if (is_zero(value))
         g_string_append_printf(
-            why,
-            "The value 0 of %s did not arrive: what the consumer handed on has as many numbers without it",
-            path);
+            why, "The value 0 of %s did not arrive: the consumer handed on no number in its place", path);
     else
         g_string_append_printf(
             why, "The value %s of %s did not arrive: what the consumer handed on looks the same without it",

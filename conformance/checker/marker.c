@@ -2,11 +2,18 @@
 
 #include "conformance/checker/model.h"
 #include "wire/record_id.h"
+#include "wire/replay_id.h"
+
+#define BASE64_DIGITS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/"
+
+/* A shorter run may be a word or a record ID that decodes to text by chance. */
+enum { SHORTEST_BASE64 = 20 };
 
 struct marker_index {
     GHashTable *items; /* a marker, an ID, or "TRANSACTION RECORD" -> the items that it stands for */
     GHashTable *transactions, *records; /* sets */
     GHashTable *origins;                /* a marker -> the transaction that first carried it, if one did */
+    GPtrArray *undecodable;             /* items */
 };
 
 /* Reads `letters` in either case, and at least one digit after them. */
@@ -30,9 +37,46 @@ const char *marker_find(const char *text, size_t *length)
     return NULL;
 }
 
+static bool is_text(const char *bytes, size_t length)
+{
+    for (size_t i = 0; i < length; i++)
+        if (g_ascii_iscntrl(bytes[i]) && !g_ascii_isspace(bytes[i]))
+            return false;
+    return g_utf8_validate_len(bytes, length, NULL);
+}
+
+/* Returns whether the digits stand for text, which is then appended. */
+static bool append_decoded(GString *out, const char *digits, size_t count)
+{
+    g_autofree char *padded = g_strdup_printf("%.*s%.*s", (int)count, digits, (int)(-count % 4), "===");
+    gsize length;
+    g_base64_decode_inplace(padded, &length);
+    if (!is_text(padded, length))
+        return false;
+    g_string_append_len(out, padded, (gssize)length);
+    return true;
+}
+
+char *marker_undo_base64(const char *text)
+{
+    GString *out = g_string_new(NULL);
+    while (*text) {
+        size_t count = strspn(text, BASE64_DIGITS);
+        if (count >= SHORTEST_BASE64 && append_decoded(out, text, count)) {
+            text += count + strspn(text + count, "=");
+            continue;
+        }
+        count += strcspn(text + count, BASE64_DIGITS);
+        g_string_append_len(out, text, (gssize)count);
+        text += count;
+    }
+    return g_string_free(out, false);
+}
+
 struct marker_index *marker_index_new(void)
 {
     struct marker_index *index = g_new(struct marker_index, 1);
+    index->undecodable = g_ptr_array_new();
     index->items = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
     index->transactions = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     index->records = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -46,6 +90,7 @@ void marker_index_free(struct marker_index *index)
     g_hash_table_unref(index->transactions);
     g_hash_table_unref(index->records);
     g_hash_table_unref(index->origins);
+    g_ptr_array_unref(index->undecodable);
     g_free(index);
 }
 
@@ -95,6 +140,8 @@ bool marker_index_add(struct marker_index *index, struct item *item, const json_
     }
     if (transaction)
         g_hash_table_add(index->transactions, g_strdup(transaction));
+    if (!item->decodes)
+        g_ptr_array_add(index->undecodable, item);
     if (marked || (transaction && item->decodes))
         return marked;
     add_key(index, g_strdup(item->replay_id), item);
@@ -154,20 +201,47 @@ static bool is_left_over(const struct marker_index *index, const char *marker, G
            !g_ptr_array_find_with_equal_func(transactions, origin, g_str_equal, NULL);
 }
 
+/* To a Pub/Sub consumer a replay ID is only bytes, which it may write in base64, in hexadecimal or as one
+ * number. Its short form is the beginning of its long one. */
+static bool has_replay_bytes(const char *text, const struct item *item)
+{
+    int64_t position = g_ascii_strtoll(item->replay_id, NULL, 10);
+    uint8_t bytes[REPLAY_ID_LONG];
+    replay_id_encode(position, bytes);
+    g_autofree char *base64 = g_strdelimit(g_base64_encode(bytes, REPLAY_ID_SHORT), "=", '\0');
+    g_autofree char *hex = g_strdup_printf("%016" G_GINT64_MODIFIER "x", position);
+    g_autofree char *number = g_strdup_printf("\\b%" G_GUINT64_FORMAT "\\b",
+                                              (uint64_t)position << 8 * (REPLAY_ID_LONG - REPLAY_ID_SHORT));
+    return strstr(text, base64) || strcasestr(text, hex) ||
+           g_regex_match_simple(number, text, G_REGEX_RAW, 0);
+}
+
+/* An escape such as %2C or \n is no part of the word that follows it. 0 if none is at `text`. */
+static size_t escape_length(const char *text)
+{
+    if (text[0] == '%')
+        return g_ascii_isxdigit(text[1]) && g_ascii_isxdigit(text[2]) ? strlen("%2C") : 0;
+    if (text[0] != '\\' || !text[1] || !strchr("nrtu", text[1]))
+        return 0;
+    return text[1] == 'u' ? strnlen(text, strlen("\\u0022")) : strlen("\\n");
+}
+
 void marker_index_search(const struct marker_index *index, const char *text, struct marker_matches *matches)
 {
     g_autoptr(GString) word = g_string_new(NULL);
     g_autoptr(GPtrArray) markers = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) transactions = g_ptr_array_new();
     *matches = (struct marker_matches){g_ptr_array_new(), g_hash_table_new(g_str_hash, g_str_equal)};
-    do {
-        if (is_word_character(*text)) {
-            g_string_append_c(word, *text);
-        } else if (word->len > 0) {
+    g_autofree char *plain = marker_undo_base64(text);
+    for (const char *at = plain; *at; at += MAX(escape_length(at), *at != '\0')) {
+        for (g_string_truncate(word, 0); is_word_character(*at); at++)
+            g_string_append_c(word, *at);
+        if (word->len > 0)
             read_word(index, word, markers, transactions, matches);
-            g_string_truncate(word, 0);
-        }
-    } while (*text++);
+    }
+    for (unsigned i = 0; i < index->undecodable->len; i++)
+        if (has_replay_bytes(plain, index->undecodable->pdata[i]))
+            g_ptr_array_add(matches->items, index->undecodable->pdata[i]);
     for (unsigned i = 0; i < markers->len; i++)
         if (!is_left_over(index, markers->pdata[i], transactions))
             look_up(index, markers->pdata[i], matches);

@@ -15,6 +15,10 @@
 /* The next marker at or after `text`, with its length; NULL if there is none. */
 const char *marker_find(const char *text, size_t *length);
 
+/* The text, with what each run of base64 in it stands for in its place, where that is text too. Queues take
+ * their messages in that form. The caller frees it. */
+char *marker_undo_base64(const char *text);
+
 struct marker_index;
 struct item;
 

@@ -109,10 +109,11 @@ struct delivery {
     const char *withheld;                    /* the org's reason, or NULL */
     const struct subscription_state *withheld_from;
     unsigned sends;
-    bool awaited;    /* sent or selected, and the built-in sender has yet to take it in */
-    unsigned flying; /* messages under way */
-    unsigned queued; /* messages that wait for a retry */
-    bool waived;     /* not owed: it is older than the channel's start, or another item stands for it */
+    bool is_replayed; /* it is counted in its inbox's `replayed` */
+    bool awaited;     /* sent or selected, and the built-in sender has yet to take it in */
+    unsigned flying;  /* messages under way */
+    unsigned queued;  /* messages that wait for a retry */
+    bool waived;      /* not owed: it is older than the channel's start, or another item stands for it */
     const struct delivery
         *original; /* the earlier event with its event ID, if it was passed over as a repeat of that */
     enum ending ending;
@@ -236,6 +237,7 @@ struct recipient {
     bool safeguards, resets, polls, ages; /* its settings; `ages` is maxPositionAge */
     const char *topic;                    /* that it was set to read at its last start, or NULL */
     GArray *uptimes;
+    unsigned kills;        /* of an outside consumer by the scenario, each of which may cost a repeat */
     int64_t position_seq;  /* the last entry at which it had saved a position; INT64_MAX while it has one */
     const char *error;     /* its last in receiving, until it subscribes or takes an event in; or NULL */
     bool has_unread_rows;  /* that no completed run has come after */
@@ -276,6 +278,7 @@ struct checker {
     GHashTable *baskets;       /* by ID */
     GHashTable *arrivals;      /* how often each destination has accepted each delivery */
     struct marker_index *markers;
+    int64_t unrecognised_seq; /* the last call from an outside consumer in which no event was found, or 0 */
     struct trail *trail;
     bool silenced;        /* a fault has made a stream go silent */
     bool owes_events;     /* somebody is owed some */

@@ -208,8 +208,11 @@ void read_delivered(struct checker *checker, const json_t *entry)
         delivery->awaited = true;
         delivery->sends++;
         inbox->repeats += delivery->accepted > 0;
-        if (delivery->accepted > 0 && delivery->sends == REPLAY_STORM_SENDS)
+        bool storms =
+            delivery->accepted > 0 && delivery->sends >= REPLAY_STORM_SENDS + inbox->recipient->kills;
+        if (storms && !delivery->is_replayed)
             tally_add(&inbox->replayed, checker->seq, delivery);
+        delivery->is_replayed |= storms;
         remember_sent(inbox->recipient, delivery);
         story_note(checker, delivery, "was sent it on subscription %" G_GINT64_FORMAT,
                    entry_integer(entry, "subscription"));

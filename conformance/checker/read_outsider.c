@@ -74,6 +74,8 @@ static void read_text(struct checker *checker, const char *text, const json_t *c
         return;
     struct marker_matches matches;
     marker_index_search(checker->markers, text, &matches);
+    if (call && matches.items->len == 0)
+        checker->unrecognised_seq = checker->seq;
     g_ptr_array_sort(matches.items, compare_items);
     for (unsigned i = 0; i < matches.items->len; i++) {
         const struct item *item = matches.items->pdata[i];

@@ -73,6 +73,7 @@ void read_stopped(struct checker *checker, const json_t *entry)
     GHashTableIter inboxes, flying;
     void *inbox, *each;
     end_uptime(checker, recipient, killed);
+    recipient->kills += killed && !recipient->built_in && !json_object_get(entry, "ending");
     g_hash_table_iter_init(&inboxes, recipient->inboxes);
     while (g_hash_table_iter_next(&inboxes, NULL, &inbox)) {
         g_ptr_array_set_size(((struct inbox *)inbox)->subscriptions, 0);

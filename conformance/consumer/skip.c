@@ -3,6 +3,9 @@
 #include "conformance/consumer/outsider.h"
 #include "conformance/step.h"
 
+#define NEEDS_THE_TARGET                                                                                     \
+    "it needs trouble that only the mock target can make, and this consumer is observed instead"
+
 /* The keys of `expect` that read what only the built-in sender journals. */
 static const char *const inside_keys[] = {"messages", "errors", "runs", "queues", "mail", "positions", NULL};
 
@@ -22,7 +25,7 @@ static const char *reason_at_sink(const struct consumer *consumer, const struct 
 {
     bool is_unreachable = node_get(fault, "cut") && strcmp(node_text(fault, "phase", ""), "after") != 0;
     if (!node_get(fault, "reply") && !node_get(fault, "silence") && !is_unreachable)
-        return "it needs a slow target or a lost reply, and this consumer is observed instead";
+        return NEEDS_THE_TARGET;
     return node_count(node_get(consumer->file, "breakSink")) > 0
                ? NULL
                : "it needs a sink that fails; give `breakSink` and `mendSink` in the consumer file";
@@ -107,7 +110,7 @@ char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *
 {
     const struct node *sender = node_get(scenario->root, "sender");
     const char *channel = node_text(sender, "channelName", SUITE_CHANNEL);
-    for (int feature = 0; feature < FEATURE_COUNT; feature++)
+    for (int feature = 0; consumer->features != 0 && feature < FEATURE_COUNT; feature++)
         if (scenario_lists(scenario, "features", feature_names[feature]) &&
             !(consumer->features & 1U << feature))
             return g_strdup_printf("it needs the feature %s", feature_names[feature]);
@@ -115,6 +118,8 @@ char *adapt_skip_reason(const struct consumer *consumer, const struct scenario *
         return g_strdup_printf("%s does not ask for it", standard_names[consumer->standard]);
     if (scenario_lists(scenario, "tags", "observed") && !consumer_is_observed(consumer))
         return g_strdup("it is for a consumer with `observe`");
+    if (scenario_lists(scenario, "tags", "unobserved") && consumer_is_observed(consumer))
+        return g_strdup(NEEDS_THE_TARGET);
     if (!node_is(sender, NODE_MAP))
         return g_strdup("it does not have exactly one channel");
     bool fits_any_channel = strcmp(channel, SUITE_CHANNEL) == 0 || adapt_takes_own_object(consumer, scenario);

@@ -119,6 +119,23 @@ static void append_limited_findings(GString *text, const struct node *expect, co
     }
 }
 
+static bool forbids_refused_replay_ids(const struct node *expect)
+{
+    const struct node *forbidden = node_get(node_get(node_get(expect, "journal"), "refused"), "$not");
+    return node_get(node_get(forbidden, "$contains"), "replayId") != NULL;
+}
+
+static void append_refused_replay_id(GString *text, const struct journal *journal)
+{
+    for (int64_t seq = journal_first(journal); text->len == 0 && seq <= journal_last(journal); seq++) {
+        g_autoptr(json_t) entry =
+            g_str_equal(journal_kind(journal, seq), ENTRY_REFUSED) ? journal_parse(journal, seq) : NULL;
+        if (json_text(entry, "replayId"))
+            g_string_printf(text, "The consumer offered the replay ID %s, which the org refused.",
+                            json_text(entry, "replayId"));
+    }
+}
+
 /* The words for a failure that the journal explains better than the step that met it. NULL for any other. */
 static char *diagnose(const struct outsider *outsider, const struct result *result, const GPtrArray *findings)
 {
@@ -148,6 +165,9 @@ static char *diagnose(const struct outsider *outsider, const struct result *resu
                             "A consumer that is only slow, or pauses for longer, needs a longer --within.");
     } else if (has_limited_finding(expect, findings) && strstr(result->failure->message, "expect findings")) {
         append_limited_findings(text, expect, findings);
+    } else if (forbids_refused_replay_ids(expect) &&
+               strstr(result->failure->message, "expect journal: refused")) {
+        append_refused_replay_id(text, outsider->world->journal);
     } else if (node_get(expect, "contents") && strstr(result->failure->message, CONTENTS_PREFIX)) {
         g_string_assign(text, strstr(result->failure->message, CONTENTS_PREFIX) + strlen(CONTENTS_PREFIX));
         if (outsider->observer)
@@ -156,7 +176,7 @@ static char *diagnose(const struct outsider *outsider, const struct result *resu
     } else {
         return NULL;
     }
-    return g_strdup(g_strchomp(text->str));
+    return text->len > 0 ? g_strdup(g_strchomp(text->str)) : NULL;
 }
 
 static void warn(struct result *result)
@@ -184,10 +204,11 @@ static void set_aside_for_trouble(const struct outsider *outsider, struct result
 {
     const struct node *missed = result->missed_trouble;
     bool is_fault = node_is(missed, NODE_MAP);
-    g_autofree char *why = is_fault
-                               ? g_strdup_printf("the consumer made no call to %s for the fault to strike",
-                                                 node_text(missed, "at", ""))
-                               : g_strdup_printf("it never happened that %s", missed->text);
+    g_autofree char *why =
+        is_fault ? g_strdup_printf("the consumer made no call to %s %s", node_text(missed, "at", ""),
+                                   node_get(missed, "when") ? "that fits the fault's `when`"
+                                                            : "for the fault to strike")
+                 : g_strdup_printf("it never happened that %s", missed->text);
     set_aside(result, why);
     result->try_again =
         !is_fault && has_stop(result->scenario) && outsider->subject.attempt + 1 < CONSUMER_ATTEMPTS;

@@ -49,6 +49,10 @@ static bool prepare_one(const struct outside *outside, struct scenario *scenario
         return fail(error, FAIL_CHECK, "%s%s%s", consumer->trial_failure,
                     *consumer->trial_output ? "\nThe consumer's output:\n" : "",
                     g_strchomp(consumer->trial_output));
+    const char *other = tried && transport == FEATURE_COMETD ? "pubsub" : "cometd";
+    if (tried && consumer->features == 0 && scenario_lists(scenario, "features", other))
+        return fail(error, FAIL_INPUT, "%s cannot judge this consumer: it needs the feature %s",
+                    scenario->file, other);
     return tried && (transport != FEATURE_COMETD || use_cometd(scenario, error));
 }
 

@@ -76,6 +76,22 @@
     position is saved on receipt, does not send it again.
   fix: Retry with a pause, or subscribe again from the last event that was accepted.
 
+- id: CONSUMER-RETRIES-A-THROTTLED-CALL
+  text: An event to which the target answers 429 still arrives.
+  level: MUST
+  standards: [at-least-once]
+  features: [pubsub, cometd]
+  why: Unlike most statuses from 400 to 499, it says nothing against the event. A backlog is what brings it on.
+  fix: Wait as long as Retry-After says, and send the event again.
+
+- id: CONSUMER-TIMES-OUT-THE-TARGET
+  text: An event still arrives after a call to the target was never answered.
+  level: MUST
+  standards: [at-least-once]
+  features: [pubsub, cometd]
+  why: A connection can die without an error, and many HTTP clients then wait for ever by default.
+  fix: Give each call a timeout, and treat its end as a refusal.
+
 - id: CONSUMER-OUTLASTS-THE-TARGET
   text: An event still arrives after the target could not be reached for a quarter of an hour.
   level: MUST
@@ -227,6 +243,14 @@
   why: A consumer that keeps only the highest ID takes every new event for a repeat.
   fix: >-
     Never compare replay IDs: store the one that came last.
+
+- id: CONSUMER-LARGE-REPLAY-IDS
+  text: Replay IDs beyond 32 bits are offered back as they came, and events still arrive when they gain a digit.
+  level: MUST
+  standards: [at-least-once, at-most-once, skyvva]
+  features: [pubsub, cometd]
+  why: Replay IDs keep growing, and as text 10 comes before 9.
+  fix: Keep a replay ID as it came, and do not compare it with another.
 
 - id: CONSUMER-OPAQUE-REPLAY-IDS
   text: Replay IDs of any length are accepted, and offered back in a form that the org knows.

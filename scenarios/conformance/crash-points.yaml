@@ -12,8 +12,9 @@ steps:
   - expect: {fates: {delivered: 1}}
   # A consumer that saves its position on a timer has one to lose by then.
   - wait: 40s
-  - publish: {channel: /event/Order__e, fields: {Ref__c: interrupted}, as: interrupted}
+  # Two come together, so that the position of a batch cannot be saved with its first event.
+  - publish: {channel: /event/Order__e, fields: {Ref__c: interrupted}, as: interrupted, count: 2}
   - kill: {atEveryWrite: true}
   - publish: {channel: /event/Order__e, fields: {Ref__c: whileDead}, as: whileDead}
   - start: {}
-  - expect: {fates: {delivered: 3}}
+  - expect: {fates: {delivered: 4}}

@@ -34,7 +34,8 @@ async function openClient() {
 
 async function subscribe(send) {
   if (flaw('no-resubscribe') && handshakes > 1) return;
-  const from = flaw('restarts-at-latest') ? -1 : (position.value ?? -2);
+  const saved = flaw('ids-in-32-bits') ? position.value | 0 || null : position.value;
+  const from = flaw('restarts-at-latest') ? -1 : (saved ?? -2);
   const replay = flaw('replay-map-emptied') && handshakes > 1 ? {} : { [channel]: from };
   const [reply] = await send({ channel: '/meta/subscribe', subscription: channel, ext: { replay } });
   if (reply.successful || flaw('subscribe-reply-ignored')) return;
@@ -51,9 +52,11 @@ export async function consume() {
     await subscribe(send);
     for (;;) {
       const messages = await send({ channel: '/meta/connect', connectionType: 'long-polling' });
-      for (const { data } of messages.filter((message) => message.data)) {
+      const events = messages.filter((message) => message.data).map((message) => message.data);
+      for (const data of events) {
+        if (flaw('ids-compared-as-text') && String(data.event.replayId) <= String(position.value ?? '')) continue;
         if (flaw('reconciles')) await fillGap(data.payload?.ChangeEventHeader ?? {});
-        await handle(data, () => position.save(data.event.replayId));
+        await handle(data, () => position.save((flaw('batch-position-saved-first') ? events.at(-1) : data).event.replayId));
       }
       const failure = messages.find((message) => message.successful === false);
       if (failure) throw refusal(failure);

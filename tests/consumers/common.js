@@ -1,6 +1,7 @@
 import { appendFileSync, existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { request } from 'node:http';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { gzipSync } from 'node:zlib';
 import { reshape } from './contents.js';
 
 export const settings = JSON.parse(readFileSync(process.env.ORGSIM_SETTINGS, 'utf8'));
@@ -60,6 +61,11 @@ async function store(row) {
   return { status: 200 };
 }
 
+function send(body) {
+  const signal = flaw('target-awaited-for-ever') ? undefined : AbortSignal.timeout(30_000);
+  return call(settings.targetUrl, flaw('gzip') ? { body: gzipSync(body), headers: { 'content-encoding': 'gzip' }, signal } : { body, signal });
+}
+
 export async function post(value) {
   if (flaw('login-per-event')) {
     session.forget();
@@ -67,9 +73,10 @@ export async function post(value) {
   }
   const body = typeof value === 'string' ? value : JSON.stringify(value);
   for (let tries = 1; ; tries++) {
-    const reply = await (process.env.TABLE ? store(body) : call(settings.targetUrl, { body })).catch(() => ({}));
+    const reply = await (process.env.TABLE ? store(body) : send(body)).catch(() => ({}));
     if (reply.status === 200 || flaw('target-not-retried')) return;
     if (flaw('only-a-status-is-retried') && !reply.status) return;
+    if (flaw('4xx-is-final') && reply.status < 500) return;
     if (flaw('target-given-up') && tries === 5) return;
     await sleep(tries > 50 ? 60_000 : 100);
   }

@@ -67,7 +67,9 @@ async function decode({ event, replayId }, metadata) {
     return nameFields(schema, schema.fromBuffer(event.payload));
   } catch (error) {
     if (flaw('broken-event-retried') || flaw('schema-per-topic')) throw error;
-    return { undecodable: String(replayId.readBigUInt64BE()) };
+    if (flaw('replay-id-as-one-number')) return { undecodable: String(BigInt(`0x${replayId.toString('hex')}`)) };
+    const encoding = ['hex', 'base64'].find((name) => flaw(`replay-id-in-${name}`));
+    return { undecodable: encoding ? replayId.toString(encoding) : String(replayId.readBigUInt64BE()) };
   }
 }
 

@@ -26,7 +26,7 @@ const database = (...flaws) => ({
 });
 
 describe('conform', { concurrency: 4 }, () => {
-  for (const mapping of ['enveloped', 'few-fields', 'xml', 'form', 'csv'])
+  for (const mapping of ['enveloped', 'few-fields', 'xml', 'form', 'csv', 'sql', 'base64', 'gzip'])
     test(`a sound consumer may reshape events: ${mapping}`, async (t) => {
       const run = await conform(t, ['--features', 'cometd,cdc', ...contents, '--', ...flawed, mapping]);
       assert.equal(run.status, 0, run.text);
@@ -54,6 +54,18 @@ describe('conform', { concurrency: 4 }, () => {
     const run = await conform(t, ['--features', 'cometd', ...only('hard-values'), '--', ...flawed, 'upper-case', 'emoji-lost']);
     assert.match(run.stdout, /^FAIL.*\n.*"unicode", Ref__c did not arrive whole/);
   });
+
+  for (const mapping of ['ids-in-a-form', 'ids-on-lines'])
+    test(`a record ID is found behind an escape: ${mapping}`, async (t) => {
+      const run = await conform(t, ['--features', 'cometd,cdc', ...only('merged-change'), '--', ...flawed, mapping]);
+      assert.deepEqual(run.judged('pass'), ['CONSUMER-EVERY-RECORD'], run.text);
+    });
+
+  for (const form of ['in-hex', 'in-base64', 'as-one-number'])
+    test(`an event that does not decode may be reported by its replay ID ${form}`, async (t) => {
+      const run = await conform(t, [...only('broken-event'), '--', ...flawed, `replay-id-${form}`]);
+      assert.deepEqual(run.judged('pass'), ['CONSUMER-PASSES-A-BROKEN-EVENT'], run.text);
+    });
 
   for (const mapping of ['ids-only', 'undelete-as-create', 'reconciles gap-as-update'])
     test(`a change type may be left out where that loses nothing: ${mapping}`, async (t) => {
@@ -112,6 +124,11 @@ describe('conform', { concurrency: 4 }, () => {
     assert.equal(run.results.summary.passed, 0);
   });
 
+  test('a fault that its calls did not fit is not blamed on a lack of calls', async (t) => {
+    const run = await conform(t, ['--features', 'cometd', ...only('slow-first-event'), '--', ...flawed, 'base64']);
+    assert.match(run.stdout, /not judged: the consumer made no call to target that fits the fault's `when`/);
+  });
+
   test('jsforce alone meets the maintenance page at its SOAP login, and has no fallback', async (t) => {
     const run = await conform(t, ['--within', '8s', ...filters('maintenance-page', 'replay-id-expired'), '--', ...jsforce]);
     assert.deepEqual(run.judged('pass'), ['CONSUMER-SURVIVES-MAINTENANCE'], run.text);
@@ -128,6 +145,20 @@ describe('conform', { concurrency: 4 }, () => {
   test('a sound consumer with a database passes kills and a broken sink', async (t) => {
     const run = await conform(t, [...described(t, database()), ...sinkTrouble, ...filters('killed-in-a-burst', 'hard-values')]);
     assert.deepEqual(ran(run).map((each) => each.status), Array(4).fill('passed'), run.text);
+    assert.deepEqual(run.judged('warning'), []);
+  });
+
+  test('the repeats that kills cost are no replay storm', async (t) => {
+    const steps = [{ start: {} }, { publish: { channel: '/event/Order__e' } }, { expect: { fates: {} } }];
+    const again = [{ kill: {} }, { start: {} }, { until: { subscribed: '/event/Order__e' } }];
+    const scenario = {
+      name: 'Ten kills',
+      sender: { eventType: 'platform-event', channelName: '/event/Order__e', transport: 'cometd' },
+      steps: [...steps, ...Array(10).fill(again).flat(), ...steps.slice(1)],
+    };
+    const file = path.join(scratch(t, { 'kills.yaml': JSON.stringify(scenario) }), 'kills.yaml');
+    const run = await conform(t, ['--suite', file, '--', ...flawed, 'position-in-memory']);
+    assert.match(run.stdout, /^PASS {2}Ten kills.*1 duplicated/, run.text);
   });
 
   const mirror = (...flaws) => ({

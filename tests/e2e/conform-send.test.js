@@ -15,10 +15,12 @@ test('it is not at-least-once, just where the guide documents a loss', async (t)
   const run = await conform(t, ['--features', 'pubsub,cdc,managed', '--jobs', '8', '--within', '10s', '--', program, 'send']);
   const failure = (id) => JSON.stringify(run.results.scenarios.find((each) => each.failure && each.covers.includes(id)).failure);
   const documented = {
-    'CONSUMER-SAVES-AFTER-PROCESSING': /saved on receipt/,
+    'CONSUMER-SAVES-AFTER-PROCESSING': /subscribed again from a position that had passed it/,
     'CONSUMER-SURVIVES-ANY-CRASH': /killed at crash point/,
-    'CONSUMER-RETRIES-THE-TARGET': /saved on receipt/,
-    'CONSUMER-OUTLASTS-THE-TARGET': /saved on receipt/,
+    'CONSUMER-RETRIES-THE-TARGET': /answered 503.*a later event/,
+    'CONSUMER-RETRIES-A-THROTTLED-CALL': /answered 429.*a later event/,
+    'CONSUMER-TIMES-OUT-THE-TARGET': /without an answer.*a later event/,
+    'CONSUMER-OUTLASTS-THE-TARGET': /without an answer.*a later event/,
     'CONSUMER-FALLS-BACK-TO-EARLIEST': /Latest fallback/,
   };
   assert.equal(run.status, 1);

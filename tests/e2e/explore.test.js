@@ -88,6 +88,14 @@ test('a sound consumer in a file withstands the trouble', async (t) => {
   assert.match(stdout, /^12 runs with \d\d+ events .* 0 failed at-least-once\n$/);
 });
 
+test('a command is explored with a scenario that lists its transport, and with no other', async (t) => {
+  const listing = (feature) => `features: [${feature}]\n${scenario(ORDERS, ...HAPPY)}`;
+  const explore = (feature) =>
+    orgsim(['explore', ...EXPLORE, '1', '--', ...python('consumer.py')], { cwd: scratch(t, { 'happy.yaml': listing(feature) }) });
+  assert.match((await explore('cometd')).stdout, /0 failed at-least-once/);
+  assert.match((await explore('pubsub')).stderr, /it needs the feature pubsub/);
+});
+
 test('a failure that does not repeat is not kept', async (t) => {
   const cwd = scratch(t, { 'happy.yaml': scenario(ORDERS, ...HAPPY) });
   const script = `import consumer, os
