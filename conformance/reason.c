@@ -34,6 +34,8 @@ static const struct reason_mask varying[] = {
 
 /* Where timing can differ between runs, so can every count and value. */
 static const struct reason_mask timed[] = {
+    {".*\\bafter \\S+, (\\S+) has \\d+ subscribers.*", "\\1 has too few subscribers"},
+    {"^(\\w+: )?Time ran out: (.*) within \\d.*", "\\2 in time"},
     {"(:? expected\\b| \\d|[,.] | [\"(]).*", ""},
     {0},
 };

@@ -67,7 +67,11 @@ static bool check_program(const struct consumer *consumer, const char *key, GErr
                                 ? g_canonicalize_filename(program->text, consumer->folder)
                                 : g_strdup(program->text);
     g_autofree char *found = g_find_program_in_path(path);
-    return found || node_fail(program, error, "cannot run \"%s\": there is no such program", program->text);
+    if (found)
+        return true;
+    bool exists = strchr(path, '/') && g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    return node_fail(program, error, "cannot run \"%s\": %s", program->text,
+                     exists ? "the file is not executable" : "there is no such program");
 }
 
 static bool check_sink(const struct consumer *consumer, GError **error)

@@ -144,6 +144,7 @@ observe: [cat, table.txt]
       [['--standard', 'at-lest-once', '--', 'true'], /did you mean "at-least-once"/],
       [['--features', 'pubsub,comet', '--', 'true'], /did you mean "cometd"/],
       [['--', 'no-such-consumer'], /cannot run "no-such-consumer"/],
+      [['--', './env.yaml'], /env\.yaml": the file is not executable/],
       [[], /give either a command/],
     ];
     for (const [args, says] of refusals) {

@@ -128,3 +128,12 @@ test("a consumer's known flaw is let through, and another in the same scenario i
   assert.equal(other.status, 1);
   assert.match(other.stdout, /has a new reason/);
 });
+
+test("a consumer's reasons are whole phrases", async (t) => {
+  const list = path.join(scratch(t), 'known.txt');
+  const stale = ['--filter', 'org-move.cometd', '--filter', 'replay-id-expired.cometd'];
+  await conform(t, ['--features', 'cometd', ...stale, '--known-failures', list, '--update-known-failures', '--', ...flawed, 'subscribe-reply-ignored']);
+  const text = fs.readFileSync(list, 'utf8');
+  assert.match(text, /^org-move.cometd => until 1: \/event\/Order__e has too few subscribers(;|$)/m);
+  assert.match(text, /^replay-id-expired.cometd => start 2: the consumer did not subscribe to \/event\/Order__e in time(;|$)/m);
+});
