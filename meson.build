@@ -1,4 +1,4 @@
-project('orgsim', 'c', version: '0.1.0', meson_version: '>=0.61',
+project('orgsim', 'c', version: '0.2.0', meson_version: '>=0.61',
   default_options: ['c_std=c17', 'warning_level=2', 'optimization=2', 'debug=false'])
 
 compiler = meson.get_compiler('c')

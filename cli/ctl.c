@@ -66,14 +66,31 @@ static bool add_steps(struct node *steps, const char *operand, GError **error)
 }
 
 /* The shape is checked here too, so that a mistake is told with its place in the user's own text. */
-static bool write_steps(GString *body, char **operands, GError **error)
+static bool write_steps(GString *body, struct node *steps, char **operands, GError **error)
 {
-    g_autoptr(Node) steps = node_new(NODE_LIST, NULL);
     for (; *operands; operands++)
         if (!add_steps(steps, *operands, error))
             return false;
     yaml_write(body, steps);
     return shape_check(&step_list_shape, steps, error);
+}
+
+/* The org names a place in the request. `sent` is that request, and `given` the same tree in the user's text.
+ */
+static void restore_places(GString *message, const struct node *sent, const struct node *given)
+{
+    if (!sent || !given)
+        return;
+    if (given->place.file) {
+        g_autofree char *from = g_strdup_printf("request:%u:%u: ", sent->place.line, sent->place.column);
+        g_autofree char *to =
+            g_strdup_printf("%s:%u:%u: ", given->place.file, given->place.line, given->place.column);
+        g_string_replace(message, from, to, 0);
+    }
+    for (unsigned i = 0; i < MIN(sent->count, given->count); i++) {
+        restore_places(message, sent->entries[i].key, given->entries[i].key);
+        restore_places(message, sent->entries[i].value, given->entries[i].value);
+    }
 }
 
 static void print_body(const struct http_reply *reply)
@@ -155,7 +172,15 @@ int command_ctl(int argc, char **argv)
         url = g_strdup_printf("http://" WORLD_LOOPBACK ":%d", LISTEN_DEFAULT_PORT + LISTEN_CONTROL_OFFSET);
 
     const struct verb *verb = find_verb(argc, argv);
-    bool passed =
-        (verb->word || write_steps(body, argv + 1, &error)) && send_request(url, verb, body, &error);
-    return passed ? 0 : command_fail(error);
+    g_autoptr(Node) steps = node_new(NODE_LIST, NULL);
+    if (!verb->word && !write_steps(body, steps, argv + 1, &error))
+        return command_fail(error);
+    if (send_request(url, verb, body, &error))
+        return 0;
+    g_autoptr(Node) sent = yaml_parse("request", body->str, body->len, NULL);
+    GString *message = g_string_new(error->message);
+    restore_places(message, sent, steps);
+    g_free(error->message);
+    error->message = g_string_free(message, false);
+    return command_fail(error);
 }

@@ -210,7 +210,9 @@ test('ctl sends steps from arguments, files and standard input', async (t) => {
   const { stdout } = await ctl(['steps.yaml', '-', 'query: {soql: SELECT Name FROM Account}'], '[{"advance": "1h"}]');
   assert.equal(JSON.parse(stdout).results[2].records[0].Name, '007');
   assert.equal((await ctl(['expect: {records: {Account: 2}, within: 0}'])).status, 1);
-  assert.equal((await ctl(['create: {object: Acount}'])).status, 2);
+  const mistyped = await ctl(['advance: 1h', '-'], '# A comment\n\n- create:\n    object:   Acount\n');
+  assert.equal(mistyped.status, 2);
+  assert.match(mistyped.stderr, /^input:4:15: .*"Acount"/);
   assert.equal(JSON.parse((await ctl(['info'])).stdout).orgId, org.orgId);
   assert.equal((await orgsim(['ctl', '--url', org.loginUrl, 'health'])).status, 3);
   assert.match((await ctl(['status'])).stderr, /^"status" is not a file, a step such as `start: \{\}`, or /);
