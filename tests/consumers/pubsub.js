@@ -64,7 +64,7 @@ function nameFields(schema, record) {
 async function decode({ event, replayId }, metadata) {
   const schema = await schemaOf(event.schemaId, metadata);
   try {
-    return nameFields(schema, schema.fromBuffer(event.payload));
+    return nameFields(schema, flaw('spare-bytes-ignored') ? schema.decode(event.payload).value : schema.fromBuffer(event.payload));
   } catch (error) {
     if (flaw('broken-event-retried') || flaw('schema-per-topic')) throw error;
     if (flaw('replay-id-as-one-number')) return { undecodable: String(BigInt(`0x${replayId.toString('hex')}`)) };

@@ -27,6 +27,7 @@ const flaws = [
   ['eight-byte-ids', 'pubsub', 'replay-ids-grow', 'OPAQUE-REPLAY-IDS', /never reached the target/],
   ['replay-id-as-text', 'pubsub', 'replay-ids-grow', 'OPAQUE-REPLAY-IDS', /refused the replay ID/],
   ['schema-per-topic', 'pubsub', 'field-added', 'SCHEMA-PER-EVENT', /never reached the target/],
+  ['schema-per-topic spare-bytes-ignored', 'pubsub', 'field-added', 'SCHEMA-PER-EVENT', /Event 3 .*never reached the target/],
   ['schema-per-topic', 'pubsub,cdc', 'mixed-entities', 'MIXED-ENTITIES', /never reached the target/],
   ['schema-failure-skipped', 'pubsub', 'schema-fetch-fails', 'RETRIES-THE-SCHEMA', /no event could be recognised/],
   ['broken-event-retried', 'pubsub', 'broken-event', 'PASSES-A-BROKEN-EVENT', /pending/],
