@@ -20,7 +20,12 @@ static const struct shape_key scenario_keys[] = {
      "The path of a file to start from, which need not have steps. Mappings merge, and lists replace."},
     {"name", &shape_text, "What the scenario shows, in a sentence. Default: the file's name."},
     {"description", &shape_text, "More about it, for the reports."},
-    {"tags", &shape_text_list, "Words for `--filter`."},
+    {"tags", &shape_text_list,
+     "Words for `--filter`. A scenario with `long` is begun before the others. Under `conform`, one with "
+     "`slow` "
+     "runs in real time only with `--slow`, and one with `observed` or `unobserved` runs only with or "
+     "without "
+     "`observe`."},
     {"covers", &shape_text_list, "The IDs of the requirements that it tests."},
     {"features", &feature_list_shape,
      "What a consumer must support for `conform` to judge it by this scenario."},

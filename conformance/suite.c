@@ -52,6 +52,7 @@ struct suite_run {
     const struct suite *suite;
     struct runner runner;
     GPtrArray *picked;
+    guint *tasks;                 /* indexes into `picked`, in the order in which they are begun */
     struct known_failures *known; /* or NULL */
     json_t *results;              /* for each one picked; null until it has ended */
     size_t ended, shown;
@@ -79,6 +80,17 @@ static bool check_something_runs(const struct suite *suite, GError **error)
                 "nothing is left to run: every scenario would be skipped, the first because %s", reason);
 }
 
+/* A long scenario that is begun last would leave the other processors idle. */
+static guint *order_tasks(const GPtrArray *picked)
+{
+    guint *tasks = g_new(guint, picked->len), count = 0;
+    for (int is_long = 1; is_long >= 0; is_long--)
+        for (guint i = 0; i < picked->len; i++)
+            if (scenario_lists(picked->pdata[i], "tags", "long") == is_long)
+                tasks[count++] = i;
+    return tasks;
+}
+
 static bool prepare(struct suite_run *session, GError **error)
 {
     const struct suite *suite = session->suite;
@@ -88,6 +100,7 @@ static bool prepare(struct suite_run *session, GError **error)
     session->picked = selection_pick(suite->scenarios, options->filters, options->shard, error);
     if (!session->picked)
         return false;
+    session->tasks = order_tasks(session->picked);
     if (options->known_failures) {
         session->known =
             known_failures_load(options->known_failures, suite->scenarios, options->updates_known, error);
@@ -110,7 +123,7 @@ static bool prepare(struct suite_run *session, GError **error)
 static json_t *work(size_t task, void *data)
 {
     const struct suite_run *session = data;
-    const struct scenario *scenario = session->picked->pdata[task];
+    const struct scenario *scenario = session->picked->pdata[session->tasks[task]];
     g_autofree char *reason = reason_to_skip(session->suite, scenario);
     return reason ? runner_unfinished(scenario, RESULT_SKIPPED, reason)
                   : runner_run(&session->runner, scenario);
@@ -120,12 +133,13 @@ static json_t *work(size_t task, void *data)
 static bool collect(size_t task, json_t *result, void *data)
 {
     struct suite_run *session = data;
-    const struct scenario *scenario = session->picked->pdata[task];
+    guint index = session->tasks[task];
+    const struct scenario *scenario = session->picked->pdata[index];
     result = result ? json_incref(result)
                     : runner_unfinished(scenario, RESULT_FAILED, "orgsim crashed while running it");
     if (session->known)
         known_failures_judge(session->known, scenario, result);
-    json_array_set_new(session->results, task, result);
+    json_array_set_new(session->results, index, result);
     while (json_is_object(json_array_get(session->results, session->shown)))
         terminal_scenario(&session->terminal, session->results, session->shown++);
     terminal_progress(&session->terminal, ++session->ended, session->picked->len);
@@ -204,6 +218,7 @@ int suite_run(const struct suite *suite)
         status = (int)fail_kind_of(error);
     }
     g_clear_pointer(&session.picked, g_ptr_array_unref);
+    g_free(session.tasks);
     g_clear_pointer(&session.known, known_failures_free);
     json_decref(session.results);
     return status;

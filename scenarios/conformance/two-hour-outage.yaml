@@ -1,5 +1,6 @@
 name: The org refuses every subscription for two hours
 covers: [CONSUMER-OUTLASTS-AN-OUTAGE]
+tags: [long]
 complaints:
   - The consumer never came back after a long maintenance window and had to be restarted by hand
 cause: A consumer has stopped for good during a maintenance window, because it ran out of retries.

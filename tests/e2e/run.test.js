@@ -130,6 +130,14 @@ for (const jobs of ['1', '2']) {
   });
 }
 
+test('a long scenario is begun first, and reported in its place', async (t) => {
+  const slow = scenario(ORDERS, START, 'wait: 20d', 'expect: {target: 0}');
+  const { folder, results } = await run(t, { 'a.yaml': slow, 'b.yaml': `tags: [long]\n${PASSING}` }, '--jobs', '1');
+  assert.deepEqual(results.scenarios.map((each) => [each.id, each.status]), [['a', 'passed'], ['b', 'passed']]);
+  const [a, b] = results.scenarios.map((each) => fs.statSync(path.join(folder, 'report', each.journal)).mtimeMs);
+  assert.ok(b < a);
+});
+
 test('a worker that dies fails its scenario, and the rest still run', async (t) => {
   const cwd = scratch(t, { 'a.yaml': ENDLESS, 'b.yaml': ENDLESS, 'c.yaml': PASSING });
   const child = start(t, ['run', '.', '--jobs', '2'], { cwd });
