@@ -42,6 +42,7 @@ test('an error gets no scenario of another error, and an unknown one gets nothin
     ['error=invalid_grant&error_description=audience%20is%20invalid', 'invalid-audience'],
     ['{"error":"invalid_grant","error_description":"invalid code verifier"}', 'invalid-code-verifier'],
     ['5 NOT_FOUND: No managed subscription has this ID.', 'managed.subscription.subscription.id.not.found'],
+    ['RESOURCE_EXHAUSTED: The service received too many connections or requests.', 'service.protection.triggered'],
   ];
   for (const [text, name] of withoutScenario) {
     const found = await find(text);
