@@ -249,6 +249,19 @@ void marker_index_search(const struct marker_index *index, const char *text, str
         look_up_changes(index, transactions->pdata[i], matches);
 }
 
+void marker_index_add_marked_records(const struct marker_index *index, struct marker_matches *matches)
+{
+    for (unsigned i = 0; i < matches->items->len; i++) {
+        const struct item *item = matches->items->pdata[i];
+        if (item->record_count != 1)
+            continue;
+        g_autofree char *short_id = g_strndup(item->record_ids[0], RECORD_ID_SHORT_LENGTH);
+        char *known = g_hash_table_lookup(index->records, short_id);
+        if (known)
+            g_hash_table_add(matches->records, known);
+    }
+}
+
 bool marker_matches_record(const struct marker_matches *matches, const char *record_id)
 {
     char short_id[RECORD_ID_SHORT_LENGTH + 1];

@@ -35,5 +35,7 @@ struct marker_matches {
 };
 
 void marker_index_search(const struct marker_index *index, const char *text, struct marker_matches *matches);
+/* A line of a sink may name a record only by the marker of an earlier change. */
+void marker_index_add_marked_records(const struct marker_index *index, struct marker_matches *matches);
 bool marker_matches_record(const struct marker_matches *matches, const char *record_id);
 void marker_matches_clear(struct marker_matches *matches);

@@ -1,19 +1,25 @@
 #include "conformance/checker/marker.h"
 #include "conformance/checker/readers.h"
 
+static bool names_a_record(const struct marker_matches *matches, const struct item *item)
+{
+    for (unsigned i = 0; i < item->record_count; i++)
+        if (marker_matches_record(matches, item->record_ids[i]))
+            return true;
+    return false;
+}
+
 /* A consumer may hand on the records of a merged event together or one by one. Text that names none of them
  * stands for them all. Returns the most that any has now been accepted. */
 static unsigned share_out(struct delivery *delivery, const struct marker_matches *matches)
 {
     const struct item *item = delivery->item;
-    bool names_any = false;
+    bool names_any = names_a_record(matches, item);
     unsigned most = 0;
     if (!delivery->shares) {
         delivery->shares = g_new0(unsigned, item->record_count);
         delivery->records_owing = item->record_count;
     }
-    for (unsigned i = 0; i < item->record_count; i++)
-        names_any |= marker_matches_record(matches, item->record_ids[i]);
     for (unsigned i = 0; i < item->record_count; i++) {
         if (names_any && !marker_matches_record(matches, item->record_ids[i]))
             continue;
@@ -44,14 +50,6 @@ static int compare_items(const void *a, const void *b)
 {
     int64_t left = (*(struct item *const *)a)->number, right = (*(struct item *const *)b)->number;
     return (left > right) - (left < right);
-}
-
-static bool share_a_record(const struct item *item, const struct item *other)
-{
-    for (unsigned i = 0; i < item->record_count; i++)
-        if (g_strv_contains(other->record_ids, item->record_ids[i]))
-            return true;
-    return false;
 }
 
 /* A sink may hold a record's marker once more because of a later change, such as an undelete. */
@@ -98,18 +96,6 @@ void read_outsider_call(struct checker *checker, const json_t *entry)
     read_text(checker, json_text(entry, "body"), entry);
 }
 
-/* Whether the text names one of the item's records, by its ID or by the marker of an earlier change. */
-static bool is_about(const struct marker_matches *matches, const struct item *item)
-{
-    for (unsigned i = 0; i < item->record_count; i++)
-        if (marker_matches_record(matches, item->record_ids[i]))
-            return true;
-    for (unsigned i = 0; i < matches->items->len; i++)
-        if (share_a_record(item, matches->items->pdata[i]))
-            return true;
-    return false;
-}
-
 /* A delete or a gap has no marker to look for, so a scenario sends it alone. It has arrived once the sink has
  * grown, or a line about its record has come, changed or gone. */
 static void read_changed_lines(struct checker *checker, const json_t *entry)
@@ -118,11 +104,12 @@ static void read_changed_lines(struct checker *checker, const json_t *entry)
         g_strjoin("\n", json_text_or(entry, "lines", ""), json_text_or(entry, "gone", ""), NULL);
     struct marker_matches matches;
     marker_index_search(checker->markers, text, &matches);
+    marker_index_add_marked_records(checker->markers, &matches);
     for (unsigned i = 0; i < checker->inboxes->len; i++) {
         const GPtrArray *deliveries = ((const struct inbox *)checker->inboxes->pdata[i])->deliveries;
         struct delivery *last = deliveries->len > 0 ? deliveries->pdata[deliveries->len - 1] : NULL;
         bool is_awaited = last && last->item->bare_change && last->sends > 0 && !delivery_arrived(last);
-        if (is_awaited && (entry_integer(entry, "growth") > 0 || is_about(&matches, last->item))) {
+        if (is_awaited && (entry_integer(entry, "growth") > 0 || names_a_record(&matches, last->item))) {
             story_note(checker, last, "changed its sink");
             credit(checker, last, &matches);
         }

@@ -231,6 +231,9 @@ static struct node *adapt_contents(const struct consumer *consumer, const struct
 
 bool adapt_is_delete_or_gap(const struct node *step)
 {
+    const struct node *transaction = node_get(step, "transaction");
+    if (node_is(transaction, NODE_LIST) && node_count(transaction) == 1)
+        step = node_at(transaction, 0);
     return node_get(step, "delete") || node_get(step, "undelete") ||
            g_str_has_prefix(node_text(node_get(step, "emit"), "changeType", ""), "GAP_");
 }

@@ -45,7 +45,7 @@ static bool hides_a_change(const struct node *steps)
                            (node_get(step, "update") && !adapt_name_field(node_get(step, "update")));
         if (adapt_is_delete_or_gap(step) ? !stands_alone : is_unmarked)
             return true;
-        if (transaction && hides_a_change(transaction_steps(transaction)))
+        if (transaction && !adapt_is_delete_or_gap(step) && hides_a_change(transaction_steps(transaction)))
             return true;
         is_settled = node_get(step, "expect");
     }

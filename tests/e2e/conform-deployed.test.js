@@ -177,6 +177,16 @@ describe('conform', { concurrency: 4 }, () => {
       assert.deepEqual(ran(run).map((each) => [each.status, each.fates.duplicated]), Array(count).fill(['passed', 0]), run.text);
     });
 
+  const withoutIds = (...flaws) => ({ ...mirror(...flaws), observe: ['sed', 's/"Id":"[^"]*"//', 'table'] });
+  for (const [name, sink] of Object.entries({ log, mirror, withoutIds }))
+    test(`every record of a merged delete must leave a sink: ${name}`, async (t) => {
+      const sound = await conform(t, [...described(t, sink()), ...only('merged-delete')]);
+      assert.deepEqual(sound.judged('pass'), ['CONSUMER-EVERY-RECORD'], sound.text);
+      const run = await conform(t, [...described(t, sink('first-record-only')), '--within', '3s', ...only('merged-delete')]);
+      assert.deepEqual(run.judged('fail'), ['CONSUMER-EVERY-RECORD'], run.text);
+      assert.match(run.stdout, /only some of them arrived/);
+    });
+
   const sinkFlaws = [
     [mirror, 'deletes-ignored', /This DELETE was sent.*neither grew nor changed for its record/],
     [mirror, 'delete-as-update', /type DELETE from one of type UPDATE/],
