@@ -245,6 +245,14 @@ const char *journal_kind(const struct journal *journal, int64_t seq)
     return chunk ? g_array_index(chunk->marks, struct line_mark, seq - chunk->first).kind : NULL;
 }
 
+bool journal_has(const struct journal *journal, const char *kind, int64_t after)
+{
+    for (int64_t seq = journal_last(journal); seq > after && seq >= journal_first(journal); seq--)
+        if (g_strcmp0(journal_kind(journal, seq), kind) == 0)
+            return true;
+    return false;
+}
+
 struct span journal_span(const struct journal *journal, int64_t seq)
 {
     struct span line = {0};

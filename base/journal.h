@@ -44,7 +44,10 @@ const char *journal_line(const struct journal *journal, int64_t seq, size_t *len
 /* The `kind` that the entry was opened with, without parsing it; NULL if it is not held. */
 const char *journal_kind(const struct journal *journal, int64_t seq);
 
-/* The same line, for a reader that wants a field or two; empty if it is not held. */
+/* Whether an entry of that kind is held that comes after the entry `after`, which may be 0. */
+bool journal_has(const struct journal *journal, const char *kind, int64_t after);
+
+/* The line of an entry, for a reader that wants a field or two; empty if it is not held. */
 struct span journal_span(const struct journal *journal, int64_t seq);
 
 /* An entry as a new reference; NULL if it is not held. */

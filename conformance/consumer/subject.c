@@ -224,11 +224,7 @@ static void on_pause_over(void *data)
 
 static bool has_journalled(const struct outsider *outsider, const char *kind)
 {
-    const struct journal *journal = outsider->world->journal;
-    for (int64_t seq = journal_last(journal); seq > outsider->supervisor.started_seq; seq--)
-        if (strcmp(journal_kind(journal, seq), kind) == 0)
-            return true;
-    return false;
+    return journal_has(outsider->world->journal, kind, outsider->supervisor.started_seq);
 }
 
 static bool has_handed_on(const struct outsider *outsider)

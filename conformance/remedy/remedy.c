@@ -285,14 +285,6 @@ static void report(struct search *search, const char *advice, struct journal *jo
     journal_end(journal);
 }
 
-static bool has_entry(const struct journal *journal, const char *kind)
-{
-    for (int64_t seq = journal_first(journal); seq <= journal_last(journal); seq++)
-        if (g_str_equal(journal_kind(journal, seq), kind))
-            return true;
-    return false;
-}
-
 /* A check on what has arrived can fail although nothing went wrong, because nothing was owed. */
 static void advise_idle(const struct journal *journal, struct result *result)
 {
@@ -302,9 +294,9 @@ static void advise_idle(const struct journal *journal, struct result *result)
         !(node_get(checks, "target") || node_get(checks, "fates")))
         return;
     const char *advice = NULL;
-    if (!has_entry(journal, ENTRY_STARTED))
+    if (!journal_has(journal, ENTRY_STARTED, 0))
         advice = "The sender had not been started. The step `start: {}` starts it.";
-    else if (has_entry(journal, ENTRY_SUBSCRIBED) && has_entry(journal, ENTRY_PUBLISHED))
+    else if (journal_has(journal, ENTRY_SUBSCRIBED, 0) && journal_has(journal, ENTRY_PUBLISHED, 0))
         advice = "The sender was owed none of the events. Each is on a topic that it does not read, or came "
                  "before the place at which it was set to begin.";
     if (advice)
